@@ -1,0 +1,1 @@
+"""A verifier for the inequalities of concentration of measure and bandit regret."""

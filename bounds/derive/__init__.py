@@ -1,0 +1,1 @@
+"""Closed forms that SymPy finds and the prover confirms."""

@@ -1,0 +1,1 @@
+"""The claim language: terms, and how they are read, printed and evaluated."""

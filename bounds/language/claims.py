@@ -1,0 +1,99 @@
+"""A claim, and what its givens say about each name."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from bounds.language.laws import validity
+from bounds.language.terms import Apply, Name, Term, conjuncts, heads, substitute
+
+QUANTITIES = frozenset(("P", "E", "Var", "regret", "pulls"))
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int
+    cell: int | None = None  # Counted from 1, in a notebook.
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" + (f" (cell {self.cell})" if self.cell else "")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """For all values that satisfy everything in `given`, `show` holds."""
+
+    given: tuple[Term, ...]
+    show: Term
+    name: str = "claim"
+    note: str = ""
+    place: Place | None = None
+
+    @cached_property
+    def definitions(self) -> dict[str, Term]:
+        """The defined names in order, each in terms of names that are not defined."""
+        found: dict[str, Term] = {}
+        mentioned: set[str] = set()
+        for given in self.given:
+            match given:
+                case Apply("=", (Name(name), body)) if name not in mentioned | body.names:
+                    found[name] = substitute(body, found)
+            mentioned |= given.names
+        return found
+
+    def inline(self, term: Term) -> Term:
+        """`term` with every defined name written out."""
+        return substitute(term, self.definitions)
+
+    @cached_property
+    def variables(self) -> dict[str, Apply]:
+        """Each random variable's law or class, with definitions written out."""
+        found = {}
+        for given in self.given:
+            match self.inline(given):
+                case Apply("~", (Name(name), Apply() as law)):
+                    found[name] = law
+        return found
+
+    @cached_property
+    def assumptions(self) -> tuple[Term, ...]:
+        """What the givens say of the parameters: no chains, definitions or declarations.
+
+        A declaration contributes the validity of its parameters.
+        """
+        found: list[Term] = []
+        for given in self.given:
+            match self.inline(given):
+                case Apply("~", (_, Apply() as law)):
+                    found += conjuncts(validity(law))
+                case Apply("=", (left, right)) if left == right:
+                    pass
+                case condition:
+                    found += conjuncts(condition)
+        return tuple(dict.fromkeys(found))
+
+    @cached_property
+    def goal(self) -> Term:
+        """`show` with definitions written out."""
+        return self.inline(self.show)
+
+    @cached_property
+    def parameters(self) -> tuple[str, ...]:
+        """The names that range over numbers freely, roughly in order of appearance."""
+        names = (name for term in (*self.given, self.show) for name in sorted(term.names))
+        fixed = self.definitions.keys() | self.variables.keys()
+        return tuple(name for name in dict.fromkeys(names) if name not in fixed)
+
+    @cached_property
+    def integers(self) -> frozenset[str]:
+        """The parameters declared `in Integers`."""
+        return frozenset(
+            name for name in self.parameters if Apply("integer", (Name(name),)) in self.assumptions
+        )
+
+    @cached_property
+    def is_random(self) -> bool:
+        terms = (*self.given, self.show)
+        return bool(self.variables) or any(heads(term) & QUANTITIES for term in terms)

@@ -1,0 +1,1 @@
+"""The kernel, the axioms of probability, and the tactics built on them."""

@@ -1,0 +1,1 @@
+"""Shows results in the terminal, JSON, LaTeX and HTML."""

@@ -1,0 +1,1 @@
+"""Reads claim files, LaTeX formulas and documents."""

@@ -1,0 +1,1 @@
+"""Exact values, Monte Carlo and bandit simulation."""

@@ -1,0 +1,1 @@
+"""The bundled theorems, one file per chapter."""
