@@ -1,0 +1,125 @@
+"""Monte Carlo work in seeded chunks, on threads or on a Dask cluster.
+
+A chunk's seed depends on its index alone and the results are merged in order, so the answer is the
+same wherever the chunks run.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+from numpy.random import SeedSequence
+
+from bounds.language.errors import BoundsError
+from bounds.results import Options
+
+T = TypeVar("T")
+Progress = Callable[[int, int], object]  # Takes the samples done and the samples planned.
+
+INTERRUPTED = ", interrupted"  # Ends the `method` of an estimate that Ctrl-C cut short.
+CHUNKS_PER_THREAD = 4  # In flight at once: enough to hide latency, and a bound on memory.
+
+_progress: ContextVar[Progress] = ContextVar("progress", default=lambda done, planned: None)
+
+
+@dataclass(frozen=True)
+class Gathered(Generic[T]):
+    total: T
+    samples: int
+    interrupted: bool = False
+
+
+def gather(
+    work: Callable[[SeedSequence, int], T],
+    merge: Callable[[T, T], T],
+    samples: int,
+    chunk: int,
+    options: Options,
+    stream: int = 0,
+) -> Gathered[T]:
+    """Merge `work(seed, size)` over `samples` samples, `chunk` at a time.
+
+    `work` must pickle, should release the GIL, and should take a fraction of a second. Different
+    streams are independent. Ctrl-C returns the chunks that are merged, or passes on if none is.
+    """
+    starts = range(0, samples, chunk)
+    chunks = (
+        (SeedSequence(options.seed, spawn_key=(stream, index)), min(chunk, samples - start))
+        for index, start in enumerate(starts)
+    )
+    threads = 1 if samples <= chunk else options.jobs or os.cpu_count() or 1
+    report = _progress.get()
+    gathered: Gathered[T] | None = None
+    try:
+        with closing(_in_order(work, chunks, threads, options.scheduler)) as parts:
+            for start, part in zip(starts, parts, strict=True):
+                total = part if gathered is None else merge(gathered.total, part)
+                gathered = Gathered(total, min(start + chunk, samples))
+                report(gathered.samples, samples)
+    except KeyboardInterrupt:
+        if gathered is None:
+            raise
+        return Gathered(gathered.total, gathered.samples, interrupted=True)
+    if gathered is None:
+        raise BoundsError("the number of samples must be at least 1")
+    return gathered
+
+
+@contextmanager
+def reporting(progress: Progress) -> Iterator[None]:
+    """Call `progress` after each chunk. A pilot run and the main run each count from 0."""
+    token = _progress.set(progress)
+    try:
+        yield
+    finally:
+        _progress.reset(token)
+
+
+@cache
+def dask_client(address: str) -> Any:
+    """The `distributed.Client` of that scheduler, shared by all who ask."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise BoundsError("a scheduler needs Dask: install bandit-bounds[dask]") from None
+    try:
+        return Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise BoundsError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+
+
+def _in_order(
+    work: Callable[[SeedSequence, int], T],
+    chunks: Iterable[tuple[SeedSequence, int]],
+    threads: int,
+    scheduler: str | None,
+) -> Generator[T]:
+    executor: Executor
+    if scheduler:
+        client = dask_client(scheduler)
+        executor, threads = client.get_executor(pure=False), sum(client.nthreads().values())
+    elif threads > 1:
+        executor = ThreadPoolExecutor(threads)
+    else:
+        yield from (work(*chunk) for chunk in chunks)
+        return
+    pending: deque[Future[T]] = deque()
+    try:
+        for chunk in chunks:
+            pending.append(executor.submit(work, *chunk))
+            if len(pending) > CHUNKS_PER_THREAD * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+        executor.shutdown(wait=False)
