@@ -57,22 +57,20 @@ class Claim:
                     found[name] = law
         return found
 
+    def assumed(self, given: Term) -> list[Term]:
+        """What one given says of the parameters. A declaration says that they are valid."""
+        match self.inline(given):
+            case Apply("~", (_, Apply() as law)):
+                return conjuncts(validity(law))
+            case Apply("=", (left, right)) if left == right:
+                return []
+            case condition:
+                return conjuncts(condition)
+
     @cached_property
     def assumptions(self) -> tuple[Term, ...]:
-        """What the givens say of the parameters: no chains, definitions or declarations.
-
-        A declaration contributes the validity of its parameters.
-        """
-        found: list[Term] = []
-        for given in self.given:
-            match self.inline(given):
-                case Apply("~", (_, Apply() as law)):
-                    found += conjuncts(validity(law))
-                case Apply("=", (left, right)) if left == right:
-                    pass
-                case condition:
-                    found += conjuncts(condition)
-        return tuple(dict.fromkeys(found))
+        """What the givens say of the parameters: no chains, definitions or declarations."""
+        return tuple(dict.fromkeys(part for given in self.given for part in self.assumed(given)))
 
     @cached_property
     def goal(self) -> Term:
@@ -93,7 +91,10 @@ class Claim:
             name for name in self.parameters if Apply("integer", (Name(name),)) in self.assumptions
         )
 
+    def is_plain(self, term: Term) -> bool:
+        """Whether a term with no defined names is free of probability."""
+        return not (term.names & self.variables.keys() or heads(term) & QUANTITIES)
+
     @cached_property
     def is_random(self) -> bool:
-        terms = (*self.given, self.show)
-        return bool(self.variables) or any(heads(term) & QUANTITIES for term in terms)
+        return not all(map(self.is_plain, (*self.given, self.show)))

@@ -1,0 +1,59 @@
+"""Differentiates terms."""
+
+from bounds.language.domains import literal
+from bounds.language.errors import Undecided
+from bounds.language.functions import FUNCTIONS
+from bounds.language.terms import Apply, Name, Number, Term, call
+
+ZERO, ONE = Number(0), Number(1)
+
+
+def _plus(a: Term, b: Term) -> Term:
+    return b if a == ZERO else a if b == ZERO else a + b
+
+
+def _minus(a: Term, b: Term) -> Term:
+    return a if b == ZERO else -b if a == ZERO else a - b
+
+
+def _times(a: Term, b: Term) -> Term:
+    return ZERO if ZERO in (a, b) else b if a == ONE else a if b == ONE else a * b
+
+
+def derivative(term: Term, name: str) -> Term:
+    """The derivative, right wherever both it and `term` are defined near the point.
+
+    Raises `Undecided` if `name` lies under a function that is not smooth.
+    """
+    if name not in term.names:
+        return ZERO
+
+    def slope(part: Term) -> Term:
+        return derivative(part, name)
+
+    match term:
+        case Name():
+            return ONE
+        case Apply("+", (a, b)):
+            return _plus(slope(a), slope(b))
+        case Apply("-", (a, b)):
+            return _minus(slope(a), slope(b))
+        case Apply("neg", (a,)):
+            return _minus(ZERO, slope(a))
+        case Apply("*", (a, b)):
+            return _plus(_times(slope(a), b), _times(a, slope(b)))
+        case Apply("/", (a, b)) if name not in b.names:
+            return slope(a) / b
+        case Apply("/", (a, b)):
+            return _minus(_times(slope(a), b), _times(a, slope(b))) / b**2
+        case Apply("^", (a, b)) if name not in b.names:
+            power = literal(b)
+            lower = b - 1 if power is None else Number(power.value - 1)
+            return _times(_times(b, a if lower == ONE else a**lower), slope(a))
+        case Apply("^", (a, b)):
+            return term * slope(b * call("log", a))
+        case Apply("sum", (body, index, low, high)) if name not in low.names | high.names:
+            return call("sum", slope(body), index, low, high)
+        case Apply(head, (a,)) if head in FUNCTIONS and (outer := FUNCTIONS[head].derivative):
+            return _times(outer(a), slope(a))
+    raise Undecided(f"{term} is not smooth in {name}")

@@ -1,0 +1,253 @@
+"""Reads the plain claim language."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from fractions import Fraction
+from itertools import pairwise
+from typing import NoReturn
+
+from bounds.language.errors import Unreadable
+from bounds.language.functions import FUNCTIONS
+from bounds.language.laws import LAWS, items
+from bounds.language.policies import POLICIES
+from bounds.language.terms import RELATIONS, Apply, Chain, Name, Number, Term, is_formula
+from bounds.language.tokens import Token, tokens
+
+LONGEST_TEXT = 20_000
+DEEPEST_TERM = 150
+MOST_DIGITS = 2_000  # In a number, counting the zeros that its exponent stands for.
+
+# How tightly each operator binds. The printer brackets by the same table.
+BINDING = {
+    "or": 1, "and": 2, "not": 3, **dict.fromkeys((*RELATIONS, "in", "~"), 4),
+    "+": 5, "-": 5, "*": 6, "/": 6, "neg": 7, "^": 8,
+}  # fmt: skip
+_SIGNATURES = {
+    "sum": ("body", "index", "low", "high"),
+    "P": ("event",),
+    "E": ("expression",),
+    "Var": ("expression",),
+    "mean": ("variable", "n"),
+    "total": ("variable", "n"),
+    "maximum": ("variable", "n"),
+    "regret": ("policy", "[arms]", "n"),
+    "pulls": ("policy", "[arms]", "n", "i"),
+}
+_HINTS = {
+    "|": "write abs(x) for |x|",
+    "!": "write factorial(n) for n!",
+    "\\": "LaTeX must start and end with $",
+    "{": "group with round brackets",
+    "[": "a function takes its argument in round brackets, as in exp(x)",
+    "&": "join relations with `and`",
+    ",": "write one relation at a time, and decimals with a point",
+    "=": "the relations are < <= > >= = and !=",
+}
+
+
+def parse(source: str) -> Term:
+    """Read an expression or a formula."""
+    if len(source) > LONGEST_TEXT:
+        raise Unreadable(f"too long: the limit is {LONGEST_TEXT:,} characters")
+    return _Parser(source).whole()
+
+
+def _signature(head: str) -> tuple[str, ...] | None:
+    if head in FUNCTIONS:
+        return ("x", "y")[: FUNCTIONS[head].arity]
+    described = LAWS.get(head) or POLICIES.get(head)
+    return described.parameters if described else _SIGNATURES.get(head)
+
+
+class _Parser:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.stream = tokens(source)
+        self.token = next(self.stream)
+        self.nesting = 0
+        self.depths: dict[Term, int] = {}
+
+    def fail(self, message: str, at: Token | None = None) -> NoReturn:
+        raise Unreadable(message, self.source, (at or self.token).column)
+
+    def advance(self) -> Token:
+        passed, self.token = self.token, next(self.stream, self.token)
+        return passed
+
+    def accept(self, sign: str) -> bool:
+        found = self.token[:2] == ("sign", sign)
+        if found:
+            self.advance()
+        return found
+
+    def expect(self, sign: str) -> None:
+        if not self.accept(sign):
+            self.unexpected(f"`{sign}`")
+
+    def unexpected(self, wanted: str) -> NoReturn:
+        kind, text, _ = self.token
+        if kind in ("name", "number") or text == "(":
+            self.fail("missing operator: write a product with *, as in 2*n")
+        found = f"`{text if text.isprintable() else ascii(text)}`" if text else "the end"
+        hint = f": {_HINTS[text]}" if text in _HINTS else ""
+        self.fail(f"expected {wanted}, found {found}{hint}")
+
+    def build(self, head: str, args: Iterable[Term], kind: type[Apply] = Apply) -> Apply:
+        term = kind(head, args)
+        self.depths[term] = 1 + max((self.depths.get(arg, 0) for arg in term.args), default=0)
+        self.limit(self.depths[term])
+        return term
+
+    def limit(self, depth: int) -> None:
+        if depth > DEEPEST_TERM:
+            self.fail(f"too deep: the limit is {DEEPEST_TERM} nested brackets or operations")
+
+    def whole(self) -> Term:
+        term = self.term()
+        if self.token.kind != "end":
+            self.unexpected("an operator")
+        return term
+
+    def term(self, binding: int = 0) -> Term:
+        """Read as far as operators bind tighter than `binding`."""
+        self.nesting += 1
+        self.limit(self.nesting)
+        start = self.token
+        left = self.prefix()
+        while self.token.kind == "sign" and BINDING.get(self.token.text, 0) > binding:
+            if self.token.text == "not":
+                break
+            self.require(left, start, formula=self.token.text in ("and", "or"))
+            left = self.infix(left, start)
+        self.nesting -= 1
+        return left
+
+    def require(self, term: Term, start: Token, *, formula: bool) -> Term:
+        if is_formula(term) != formula:
+            self.fail("expected a relation" if formula else "a relation is not a number", start)
+        return term
+
+    def operand(self, binding: int = 0, *, formula: bool = False) -> Term:
+        start = self.token
+        return self.require(self.term(binding), start, formula=formula)
+
+    def infix(self, left: Term, start: Token) -> Term:
+        sign = self.token.text
+        binding = BINDING[sign]
+        if sign in RELATIONS:
+            return self.chain(left)
+        if sign in ("and", "or"):
+            parts = [left]
+            while self.accept(sign):
+                parts.append(self.operand(binding, formula=True))
+            return self.build(sign, parts)
+        self.advance()
+        if sign == "in":
+            if self.token.text != "Integers":
+                self.fail("only `in Integers` can be declared; write a range as 0 < x <= 1")
+            self.advance()
+            return self.build("integer", [left])
+        if sign == "~":
+            return self.build("~", [self.name(left, start), self.law()])
+        return self.build(sign, [left, self.operand(binding - (sign == "^"))])
+
+    def chain(self, first: Term) -> Term:
+        sides, signs = [first], []
+        while self.token.text in RELATIONS:
+            signs.append(self.advance().text)
+            sides.append(self.operand(BINDING["<"]))
+        links = [self.build(*link) for link in zip(signs, pairwise(sides), strict=True)]
+        return links[0] if len(links) == 1 else self.build("and", links, Chain)
+
+    def prefix(self) -> Term:
+        if self.accept("-"):
+            return self.build("neg", [self.operand(BINDING["neg"])])
+        if self.accept("+"):
+            return self.operand(BINDING["neg"])
+        if self.accept("not"):
+            return self.build("not", [self.operand(BINDING["not"], formula=True)])
+        if self.accept("("):
+            inner = self.term()
+            self.expect(")")
+            return inner
+        if self.token.kind not in ("number", "name"):
+            self.unexpected("a number, a name or `(`")
+        token = self.advance()
+        if token.kind == "number":
+            return self.number(token)
+        if self.token.text != "(":
+            return Apply(token.text) if token.text in ("pi", "e") else Name(token.text)
+        if token.text in LAWS or token.text in POLICIES:
+            self.fail(f"{token.text}(...) is not a number", token)
+        return self.application(token)
+
+    def number(self, token: Token) -> Term:
+        exponent = token.text.lower().partition("e")[2] or "0"
+        if len(token.text) > MOST_DIGITS or abs(int(exponent)) > MOST_DIGITS:
+            self.fail(f"too many digits: the limit is {MOST_DIGITS:,}; write 10^n", token)
+        return Number(Fraction(token.text), token.text)
+
+    def name(self, term: Term, start: Token) -> Term:
+        if not isinstance(term, Name):
+            self.fail("expected a name (`e` and `pi` are constants)", start)
+        return term
+
+    def law(self) -> Term:
+        return self.member(LAWS, "law")
+
+    def member(self, table: Iterable[str], noun: str) -> Term:
+        if self.token.text not in table:
+            self.fail(f"expected a {noun}{_suggestion(self.token.text, table)}")
+        return self.application(self.advance())
+
+    def sequence(self, item: Callable[[], Term]) -> list[Term]:
+        found = [item()]
+        while self.accept(","):
+            found.append(item())
+        return found
+
+    def argument(self, role: str) -> Term:
+        start = self.token
+        if role.startswith("["):
+            self.expect("[")
+            members = self.sequence(self.law if role == "[arms]" else self.operand)
+            self.expect("]")
+            return self.build("list", members)
+        if role == "policy":
+            return self.member(POLICIES, "policy")
+        term = self.operand(formula=role == "event")
+        return self.name(term, start) if role in ("index", "variable") else term
+
+    def application(self, token: Token) -> Term:
+        head = "log" if token.text == "ln" else token.text
+        roles = _signature(head)
+        if roles is None:
+            hint = _suggestion(head, [*FUNCTIONS, *_SIGNATURES])
+            self.fail(f"unknown function `{head}`{hint} (a product is {head}*(...))", token)
+        usage = f"write {head}({', '.join(roles)})"
+        if not self.accept("("):
+            self.fail(usage)
+        if head in FUNCTIONS and FUNCTIONS[head].arity is None:
+            args = self.sequence(self.operand)
+        else:
+            args = []
+            for role in roles:
+                if self.token.text == ")":
+                    self.fail(f"too few arguments: {usage}")
+                if args:
+                    self.expect(",")
+                args.append(self.argument(role))
+            if self.token.text == "," or (not roles and self.token.text != ")"):
+                self.fail(f"too many arguments: {usage}")
+        self.expect(")")
+        if head == "Discrete" and len(items(args[0])) != len(items(args[1])):
+            self.fail("Discrete needs one probability for each value", token)
+        return self.build(head, args)
+
+
+def _suggestion(word: str, known: Iterable[str]) -> str:
+    by_case = {name.lower(): name for name in known}
+    close = get_close_matches(word.lower(), by_case, n=1)
+    return f"; did you mean `{by_case[close[0]]}`?" if close else ""

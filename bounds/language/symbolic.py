@@ -1,0 +1,145 @@
+"""Converts terms to and from SymPy, which suggests but never certifies."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from bounds.language.errors import Unreadable
+from bounds.language.exact import ARITHMETIC
+from bounds.language.functions import FUNCTIONS
+from bounds.language.terms import (
+    EULER,
+    FALSE,
+    PI,
+    RELATIONS,
+    TRUE,
+    Apply,
+    Name,
+    Number,
+    Term,
+    call,
+)
+
+_CONSTRUCTORS = {
+    **ARITHMETIC, "^": operator.pow, "neg": operator.neg, "list": sympy.Tuple,
+    "and": sympy.And, "or": sympy.Or, "not": sympy.Not, "implies": sympy.Implies,
+    "pi": lambda: sympy.pi, "e": lambda: sympy.E,
+    "integer": lambda x: sympy.Contains(x, sympy.Integers, evaluate=False),
+}  # fmt: skip
+_HEADS = {
+    **{f.sympy: head for head, f in FUNCTIONS.items() if isinstance(f.sympy, str)},
+    "And": "and", "Or": "or", "Not": "not", "Tuple": "list",
+}  # fmt: skip
+_CONSTANTS = {sympy.pi: PI, sympy.E: EULER, sympy.true: TRUE, sympy.false: FALSE}
+
+
+def to_sympy(term: Term, symbols: Mapping[str, Any] = {}) -> Any:
+    """Names that `symbols` lacks become real symbols; `P`, `E` and laws, undefined functions."""
+    match term:
+        case Number(value):
+            return sympy.Rational(*value.as_integer_ratio())
+        case Name(name):
+            return symbols[name] if name in symbols else sympy.Symbol(name, real=True)
+        case Apply("sum", (body, Name(name), low, high)):
+            index = sympy.Symbol(name, integer=True)
+            limits = (index, to_sympy(low, symbols), to_sympy(high, symbols))
+            return sympy.Sum(to_sympy(body, {**symbols, name: index}), limits)
+        case Apply(head, parts):
+            args = [to_sympy(part, symbols) for part in parts]
+            if head in RELATIONS:
+                return sympy.Rel(*args, "==" if head == "=" else head, evaluate=False)
+            if head in FUNCTIONS:
+                twin = FUNCTIONS[head].sympy
+                return getattr(sympy, twin)(*args) if isinstance(twin, str) else twin(sympy, *args)
+            if head in _CONSTRUCTORS:
+                return _CONSTRUCTORS[head](*args)
+            return sympy.Function(head)(*args)
+    raise TypeError(f"{term} has no SymPy form")
+
+
+def from_sympy(expression: Any) -> Term:
+    """The term as an author would lay it out: differences, fractions and roots."""
+    kind = type(expression).__name__
+    if expression in _CONSTANTS:
+        return _CONSTANTS[expression]
+    if isinstance(expression, sympy.Symbol):
+        if expression.name in ("e", "pi") or not expression.name.isidentifier():
+            raise Unreadable(f"`{expression.name}` cannot name a variable")
+        return Name(expression.name)
+    if isinstance(expression, sympy.Float):
+        return Number(Fraction(str(expression)))
+    if isinstance(expression, sympy.Rational):
+        return Number(Fraction(expression.p, expression.q))
+    if isinstance(expression, sympy.Add):
+        return _difference(expression)
+    if isinstance(expression, sympy.Mul | sympy.Pow):
+        return _fraction(expression)
+    if isinstance(expression, sympy.Rel):
+        head = "=" if expression.rel_op == "==" else expression.rel_op
+        return Apply(head, map(from_sympy, expression.args))
+    if isinstance(expression, sympy.Contains) and expression.args[1] == sympy.Integers:
+        return call("integer", from_sympy(expression.args[0]))
+    if isinstance(expression, sympy.Sum) and all(len(ends) == 3 for ends in expression.limits):
+        total = from_sympy(expression.function)
+        for limits in expression.limits:
+            total = call("sum", total, *map(from_sympy, limits))
+        return total
+    if isinstance(expression, AppliedUndef):
+        return Apply(kind, map(from_sympy, expression.args))
+    if kind in _HEADS:
+        return Apply(_HEADS[kind], map(from_sympy, expression.args))
+    raise Unreadable(f"SymPy's {kind} is not in the claim language")
+
+
+def assumptions_of(symbol: Any) -> list[Term]:
+    """What a symbol's own assumptions, such as `positive=True`, say."""
+    name = from_sympy(symbol)
+    signs = {
+        "positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="
+    }  # fmt: skip
+    held = [call(sign, name, 0) for key, sign in signs.items() if symbol.assumptions0.get(key)]
+    whole = {"integer": name, "even": name / 2, "odd": (name - 1) / 2}
+    return [call("integer", x) for key, x in whole.items() if symbol.assumptions0.get(key)] + held[
+        :1
+    ]
+
+
+def _difference(expression: Any) -> Term:
+    first, *rest = sorted(expression.as_ordered_terms(), key=lambda t: t.could_extract_minus_sign())
+    total = from_sympy(first)
+    for part in rest:
+        negative = part.could_extract_minus_sign()
+        total = total - from_sympy(-part) if negative else total + from_sympy(part)
+    return total
+
+
+def _power(base: Any, exponent: Any) -> Term:
+    if exponent == 1:
+        return from_sympy(base)
+    if exponent == sympy.S.Half:
+        return call("sqrt", from_sympy(base))
+    return from_sympy(base) ** from_sympy(exponent)
+
+
+def _fraction(expression: Any) -> Term:
+    coefficient, rest = expression.as_coeff_Mul(rational=True)
+    top: list[Term] = [Number(abs(coefficient.p))] if abs(coefficient.p) != 1 else []
+    bottom: list[Term] = [Number(coefficient.q)] if coefficient.q != 1 else []
+    for factor in rest.as_ordered_factors():
+        base, exponent = factor.args if isinstance(factor, sympy.Pow) else (factor, sympy.S.One)
+        if exponent.is_Number and exponent < 0:
+            bottom.append(_power(base, -exponent))
+        else:
+            top.append(_power(base, exponent))
+    top = top or [Number(1)]
+    if coefficient < 0:
+        top[0] = -top[0]
+    product: Term = reduce(operator.mul, top)
+    return product / reduce(operator.mul, bottom) if bottom else product

@@ -1,0 +1,115 @@
+"""Assembles terms into a claim, and refuses one that has no meaning."""
+
+from collections.abc import Iterable, Iterator, Set
+
+from bounds.language.claims import QUANTITIES, Claim, Place
+from bounds.language.errors import Unreadable
+from bounds.language.terms import (
+    EULER,
+    PI,
+    Apply,
+    Name,
+    Term,
+    conjuncts,
+    heads,
+    is_formula,
+)
+
+STATISTICS = ("mean", "total", "maximum")
+LARGEST_EXPANSION = 100_000  # Nodes in a term once its definitions are written out.
+
+
+def make_claim(
+    given: Iterable[Term],
+    show: Term,
+    name: str = "claim",
+    note: str = "",
+    place: Place | None = None,
+) -> Claim:
+    claim = Claim(
+        tuple(part for g in given for part in _declarations_apart(g)), show, name, note, place
+    )
+    for formula in (*claim.given, show):
+        if not is_formula(formula):
+            raise Unreadable(f"`{formula}` is not a relation")
+    mentioned: set[str] = set()
+    for formula in claim.given:
+        _refuse_variable_constants(formula)
+        match formula:
+            case Apply("~", (Name(variable), law)) if variable in mentioned | law.names:
+                raise Unreadable(f"`{variable}` is used or declared before `{formula}`")
+        mentioned |= formula.names
+    _refuse_explosions(claim)
+    for formula in (*claim.given, show):
+        match claim.inline(formula):
+            case Apply("~", (_, law)) if formula is not show:
+                check_randomness(law, claim.variables.keys())
+            case Apply("=", (left, right)) if left == right and formula is not show:
+                check_randomness(left, claim.variables.keys(), inside=True)
+            case inlined:
+                check_randomness(inlined, claim.variables.keys())
+    return claim
+
+
+def _declarations_apart(given: Term) -> Iterator[Term]:
+    if isinstance(given, Apply) and given.head == "and" and "~" in heads(given):
+        for part in given.args:
+            yield from _declarations_apart(part)
+    else:
+        yield given
+
+
+def _refuse_variable_constants(given: Term) -> None:
+    for link in conjuncts(given):
+        if isinstance(link, Apply) and link.args:
+            bare = [side for side in link.args if side in (EULER, PI)]
+            defined = link.head == "=" and link.args[0] in bare
+            if bare and (defined or not link.names):
+                raise Unreadable(
+                    f"`{link}` treats the constant `{bare[0]}` as a variable: use another name"
+                )
+
+
+def _refuse_explosions(claim: Claim) -> None:
+    """Each definition can double the size of the next."""
+    sizes: dict[str, int] = {}
+
+    def size(term: Term) -> int:
+        if isinstance(term, Apply):
+            return 1 + sum(map(size, term.args))
+        return sizes.get(term.name, 1) if isinstance(term, Name) else 1
+
+    for formula in (*claim.given, claim.show):
+        if (nodes := size(formula)) > LARGEST_EXPANSION:
+            raise Unreadable(f"too large: definitions expand past {LARGEST_EXPANSION:,} symbols")
+        match formula:
+            case Apply("=", (Name(name), _)):
+                sizes.setdefault(name, nodes)
+
+
+def check_randomness(term: Term, variables: Set[str], *, inside: bool = False) -> None:
+    """Random variables belong inside `P`, `E` or `Var`, and counts and limits are not random."""
+    match term:
+        case Name(name) if name in variables and not inside:
+            raise Unreadable(f"`{name}` is random: use it inside P(...), E(...) or Var(...)")
+        case Apply("~"):
+            raise Unreadable(f"`{term}` declares a variable: make it a given of its own")
+        case Apply(head, (variable, count)) if head in STATISTICS:
+            if not (isinstance(variable, Name) and variable.name in variables):
+                raise Unreadable(f"`{term}` needs a variable declared with ~ as its first argument")
+            check_randomness(variable, variables, inside=inside)
+            check_randomness(count, variables)
+        case Apply("sum", (body, index, *limits)):
+            check_randomness(body, variables - index.names, inside=inside)
+            for limit in limits:
+                check_randomness(limit, variables)
+        case Apply(head, args):
+            averages = head in ("P", "E", "Var")
+            if averages and not term.names & variables:
+                raise Unreadable(
+                    f"`{term}` has no random variable: declare one, as in X ~ Normal(0, 1)"
+                )
+            for arg in args:
+                check_randomness(
+                    arg, variables, inside=averages or (inside and head not in QUANTITIES)
+                )

@@ -1,0 +1,38 @@
+"""Reads one claim from strings, in the plain language or in LaTeX."""
+
+from collections.abc import Iterable
+
+from bounds.language.claims import Claim
+from bounds.language.errors import Unreadable
+from bounds.language.parser import parse
+from bounds.language.terms import Term, all_of
+from bounds.language.wellformed import make_claim
+
+
+def read_claim(show: str | Term, given: Iterable[str | Term] = (), name: str = "claim") -> Claim:
+    givens, shown = read_terms(show, given)
+    return make_claim(givens, shown, name)
+
+
+def read_terms(subject: str | Term, given: Iterable[str | Term]) -> tuple[list[Term], Term]:
+    """The givens, and the formula or expression that they are about."""
+    sources = list(given)
+    givens: list[Term] = []
+    for source in sources:
+        givens += _read(source, givens)
+    term = all_of(_read(subject, givens))
+    has_greek = any(isinstance(s, str) and {"ε", "ϵ"} & set(s) for s in (*sources, subject))
+    if has_greek and any("eps" in part.names for part in (*givens, term)):
+        raise Unreadable("`ε` is read as `epsilon`, which is not `eps`: use one spelling")
+    return givens, term
+
+
+def _read(source: str | Term, earlier: list[Term]) -> list[Term]:
+    if isinstance(source, Term):
+        return [source]
+    stripped = source.strip()
+    if len(stripped) > 1 and stripped[0] == stripped[-1] == "$":
+        from bounds.readers.formulas import read_formula
+
+        return read_formula(stripped.strip("$"), earlier)
+    return [parse(source)]
