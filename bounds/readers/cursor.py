@@ -1,0 +1,78 @@
+"""A position in a list of grouped tokens, and ways to cut such lists."""
+
+from collections.abc import Container, Sequence
+from typing import NoReturn
+
+from bounds.language.errors import Unreadable
+from bounds.readers.groups import latex
+from bounds.readers.tokens import Token
+
+END = Token("")
+Items = Sequence[Token]
+
+
+class Cursor:
+    def __init__(self, items: Items) -> None:
+        self.items = list(items)
+        self.at = 0
+
+    def peek(self, ahead: int = 0) -> Token:
+        at = self.at + ahead
+        return self.items[at] if 0 <= at < len(self.items) else END
+
+    def take(self) -> Token:
+        if (token := self.peek()) is END:
+            self.refuse()
+        self.at += 1
+        return token
+
+    def accept(self, *texts: str) -> Token | None:
+        return self.take() if self.peek().text in texts else None
+
+    def since(self, start: int) -> list[Token]:
+        return self.items[start : self.at]
+
+    def argument(self) -> Items:
+        """What TeX gives a command: the inside of braces, or one symbol."""
+        token = self.take()
+        return token.items if is_group(token, "{") else [token]
+
+    def refuse(self) -> NoReturn:
+        token = self.peek()
+        if token is END:
+            last = latex(self.items[-1:])
+            raise Unreadable(f"something is missing after `{last}`" if last else "nothing to read")
+        if token.text[:6] in ("(", ")", "[", "]", "{", "}", "|") and not token.close:
+            raise Unreadable(f"the bracket `{token.text}` has no partner")
+        raise Unreadable(f"cannot read `{latex([token.like(token.text)])}` here")
+
+
+def is_group(token: Token, *openers: str) -> bool:
+    return bool(token.close) and token.text in openers
+
+
+def is_bracket(token: Token) -> bool:
+    return token.text + token.close in ("()", "[]", r"\{\}")
+
+
+def texts(items: Items) -> list[str]:
+    return [item.text for item in items]
+
+
+def split(items: Items, separators: Container[str]) -> tuple[list[list[Token]], list[Token]]:
+    """The pieces between separators, and the separators."""
+    pieces: list[list[Token]] = [[]]
+    found: list[Token] = []
+    for item in items:
+        if item.text in separators:
+            found.append(item)
+            pieces.append([])
+        else:
+            pieces[-1].append(item)
+    return pieces, found
+
+
+def unbraced(items: Items) -> Items:
+    while len(items) == 1 and is_group(items[0], "{"):
+        items = items[0].items
+    return items

@@ -1,0 +1,92 @@
+r"""What symbols are called in the claim language.
+
+A decorated letter is its letter, then its accents, font and marks, then its subscript, joined by
+`_`: `\hat\mu^\star_n` is `mu_hat_star_n`. A term that the language cannot express, such as
+`\|x\|`, is an *unknown*: a name that holds its kind and its LaTeX, so that equal terms are equal.
+"""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+
+from bounds.language.terms import Name
+from bounds.readers import symbols
+from bounds.readers.groups import flat, latex
+from bounds.readers.tokens import Token
+
+MARKS = {"*": "star", "'": "prime", r"\prime": "prime", r"\dagger": "dagger", r"\circ": "circ"}
+_SIGNS = MARKS | {"+": "plus", "-": "minus", "_": "sub", "^": "sup", ":": "to", "/": "over"}
+_DECORATIONS = frozenset((*MARKS.values(), *symbols.FONTS.values())) | {
+    accent[1:] for accent in symbols.ACCENTS
+}
+_RESERVED = _DECORATIONS | symbols.GREEK | set(_SIGNS.values())
+_WHOLE_WORDS = _RESERVED | {"min", "max", "opt", "inf", "infty"}
+
+
+class Kind(StrEnum):
+    """What an unknown is. The value starts the short name that it is shown by."""
+
+    PROBABILITY = "Pr"
+    INDICATOR = "Ind"
+    EXPECTATION = "Ex"
+    MOMENT = "Moment"  # An expectation that cannot be negative.
+    NORM = "Norm"
+    SUM = "Sum"
+    OTHER = "Term"
+
+
+def unknown(kind: Kind, items: Iterable[Token]) -> Name:
+    return Name(f"{kind}:{latex(items)}")
+
+
+def is_unknown(name: str) -> bool:
+    return ":" in name
+
+
+def kind_of(name: str) -> Kind:
+    return Kind(name.partition(":")[0])
+
+
+def latex_of(name: str) -> str:
+    return name.partition(":")[2]
+
+
+def stem(name: str) -> str:
+    return name.partition("_")[0]
+
+
+def is_decorated(name: str) -> bool:
+    return not _DECORATIONS.isdisjoint(name.split("_")[1:])
+
+
+def mentions(name: str, index: str) -> bool:
+    """Whether a name may change with `index`, as `x_ij` and `f(i)` do with `i`."""
+    if is_unknown(name):
+        return stem(index) in latex_of(name).replace("\\", "").split()
+    letter = stem(index)
+    return any(
+        part == letter or (len(letter) == 1 and letter in part and part not in _WHOLE_WORDS)
+        for part in name.split("_")[1:]
+    )
+
+
+def spelling(subscript: Sequence[Token]) -> str | None:
+    """A subscript as the end of a name, or None if it holds a sign that has no spelling."""
+    parts: list[str] = []
+    run = ""
+    for text in [*(text for text in flat(subscript) if text not in "{}"), ","]:
+        if len(text) == 1 and text.isascii() and text.isalnum():
+            run += text
+            continue
+        if run:
+            parts.append(run + "_" * (run in _RESERVED))  # `x_{hat}` is not `\hat x`.
+            run = ""
+        word = text.lstrip("\\" + symbols.QUOTE)
+        if text in _SIGNS:
+            parts.append(_SIGNS[text])
+        elif word.isascii() and word.isalpha():
+            parts.append(word + "_" * (text in _DECORATIONS))
+        elif text != ",":
+            return None
+    if parts and parts[0] in _DECORATIONS:
+        parts.insert(0, "sub")  # `\mu_\star` is not `\mu^\star`.
+    return "_".join(parts) or None

@@ -1,0 +1,120 @@
+r"""What `x \in S` and `X \sim L` say, in the claim language."""
+
+from collections.abc import Callable
+
+from bounds.language.errors import Unreadable
+from bounds.language.terms import Apply, Chain, Number, Term, any_of, call, equal
+from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
+from bounds.readers.groups import flat, latex
+from bounds.readers.tokens import Token
+
+Reader = Callable[[Items], Term]
+
+_INFINITE = ([r"\infty"], ["+", r"\infty"], ["-", r"\infty"])
+_SIGNS = {"+": ">=", "++": ">", ">0": ">", ">=0": ">=", "0": ">=", "0+": ">=", "+0": ">="}
+_LAWS = {
+    spelling: law
+    for law, spellings in {
+        "Normal": "n normal gaussian",
+        "Bernoulli": "ber bern bernoulli",
+        "Binomial": "bin binom binomial",
+        "Uniform": "u unif uniform",
+        "Exponential": "exp expo exponential",
+        "Poisson": "poi pois poisson",
+        "Laplace": "lap laplace",
+        "Rademacher": "rad rademacher",
+        "ChiSquared": "chi chisquared",
+        "StudentT": "t studentt",
+        "Beta": "beta",
+        "Pareto": "pareto",
+        "NonNegative": "nonnegative",
+        "FiniteVariance": "finitevariance",
+        "Bounded": "bounded",
+        "SubGaussian": "subgaussian",
+    }.items()
+    for spelling in spellings.split()
+}
+
+
+def membership(element: Term, items: Items, read: Reader) -> list[Term]:
+    match items := unbraced(items):
+        case [Token(text="(" | "[", close=")" | "]") as interval]:
+            return _in_interval(element, interval, read)
+        case [Token(text=r"\{") as listed]:
+            return _in_list(element, split(listed.items, (",",))[0], read)
+    spelled = "".join(t for t in flat(items) if t not in ("{", "}", r"\mathbb", r"\mathbf"))
+    letter, marks = spelled[:1], spelled[1:]
+    sign = marks.replace("_", "").replace("^", "")
+    integer = [call("integer", element)] if letter != "R" else []
+    if letter in ("N", "Z") and (sign in ("+", "*", ">=1") or marks == r"\setminus\{0\}"):
+        is_doubtful = letter == "Z" and marks in ("_+", r"\setminus\{0\}", "^*")
+        if not is_doubtful:
+            return [*integer, element >= 1]
+    if letter in ("N", "Z", "R") and sign in _SIGNS and marks[0] in "_^":
+        return [*integer, call(_SIGNS[sign], element, 0)]
+    if letter in ("N", "Z", "R") and sign[:2] == ">=" and sign[2:].isdecimal():
+        return [*integer, element >= int(sign[2:20])]
+    if spelled in ("N", "Z", "R"):
+        return [*integer, element >= 0] if letter == "N" else integer
+    raise Unreadable(f"cannot read the set `{latex(items)}`")
+
+
+def _in_interval(element: Term, interval: Token, read: Reader) -> list[Term]:
+    match split(interval.items, (",", ";"))[0]:
+        case [count] if interval.text + interval.close == "[]":
+            return [call("integer", element), element >= 1, element <= read(count)]
+        case [low, high]:
+            links = []
+            if texts(low) not in _INFINITE:
+                links.append(call("<" if interval.text == "(" else "<=", read(low), element))
+            if texts(high) not in _INFINITE:
+                links.append(call("<" if interval.close == ")" else "<=", element, read(high)))
+            return [Chain("and", links)] if len(links) == 2 else [*links]
+    raise Unreadable(f"cannot read the interval `{latex([interval])}`")
+
+
+def _in_list(element: Term, members: list[list[Token]], read: Reader) -> list[Term]:
+    dots = [at for at, member in enumerate(members) if _is_dots(member)]
+    if not dots:
+        return [any_of(equal(element, read(member)) for member in members)]
+    before, after = [*map(read, members[: dots[0]])], members[dots[0] + 1 :]
+    first = before[0] if before else None
+    if isinstance(first, Number) and first.value.denominator == 1 and len(dots) == 1:
+        counted = [Number(first.value + step) for step in range(len(before))]
+        if before == counted:
+            upper = [element <= read(member) for member in after[-1:]]
+            return [call("integer", element), element >= first, *upper]
+    raise Unreadable("cannot tell what the dots leave out")
+
+
+def _is_dots(items: Items) -> bool:
+    return texts(items) in ([r"\dots"], ["."] * 3)
+
+
+def law(items: Items, read: Reader) -> Term:
+    r"""As is usual in LaTeX, the second parameter of `\mathcal{N}` is the variance."""
+    title, parameters = items, []
+    if items and (is_bracket(items[-1]) or items[-1].text == "["):
+        title, inside = items[:-1], items[-1].items
+        if len(inside) == 1 and inside[0].text == "[":
+            inside = inside[0].items
+        parameters = [read(piece) for piece in split(inside, (",",))[0] if piece]
+    elif "_" in texts(items):
+        at = texts(items).index("_")
+        title, parameters = items[:at], [read(items[at + 1 : at + 2])]
+    spelled = "".join(text for text in flat(title) if text.isalpha() or text == r"\exp")
+    head = _LAWS.get(spelled.lstrip("\\").lower())
+    if head is None or (head == "Uniform" and items[-1].text == r"\{"):
+        raise Unreadable(f"cannot read the law `{latex(items)}`")
+    if head == "Normal" and len(parameters) == 2:
+        parameters[1] = _root(parameters[1])
+    return Apply(head, parameters)
+
+
+def _root(variance: Term) -> Term:
+    match variance:
+        case Apply("^", (scale, Number(2))):
+            return scale
+        case Number(1):
+            return variance
+    return call("sqrt", variance)

@@ -1,0 +1,169 @@
+"""The vocabulary of formulas, and the one spelling that stands for each family of synonyms."""
+
+import unicodedata
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+def _synonyms(families: dict[str, str]) -> dict[str, str]:
+    return {other: usual for usual, others in families.items() for other in others.split()}
+
+
+GREEK = frozenset(
+    """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda
+    mu nu xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta
+    Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell""".split()  # noqa: SIM905
+)
+
+SYNONYMS = _synonyms(
+    {
+        "<=": r"\le \leq \leqslant \leqq ≤ ⩽ ≦",
+        ">=": r"\ge \geq \geqslant \geqq ≥ ⩾ ≧",
+        "<": r"\lt",
+        ">": r"\gt",
+        "!=": r"\ne \neq ≠",
+        ":=": r"\coloneqq \coloneq \triangleq \doteq \defeq \eqdef \equiv ≔ ≜ ≝ ≡",
+        "=:": r"\eqqcolon \eqcolon ≕",
+        ":": r"\colon \vcentcolon",
+        "-": "− –",
+        "/": r"\slash \div ÷ ∕ ⁄",
+        "'": "′ ’",
+        "*": r"\ast \star ∗ ⋆",
+        "|": r"\vert",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        r"\{": r"\lbrace",
+        r"\}": r"\rbrace",
+        r"\|": r"\Vert ‖ ∥",
+        r"\mid": "∣",
+        r"\cdot": r"\times \cdotp · ⋅ × ∙",
+        r"\frac": r"\tfrac \dfrac \cfrac \nicefrac \sfrac",
+        r"\binom": r"\tbinom \dbinom",
+        r"\sqrt": "√",
+        r"\sum": "∑",
+        r"\prod": "∏",
+        r"\int": "∫",
+        r"\log": r"\ln",
+        r"\in": "∈",
+        r"\sim": "∼",
+        r"\infty": "∞",
+        r"\forall": "∀",
+        r"\wedge": r"\land ∧",
+        r"\vee": r"\lor ∨",
+        r"\lceil": "⌈",
+        r"\rceil": "⌉",
+        r"\lfloor": "⌊",
+        r"\rfloor": "⌋",
+        r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \hdots … ⋯",
+        r"\hat": r"\widehat",
+        r"\bar": r"\overline \widebar",
+        r"\tilde": r"\widetilde",
+        r"\check": r"\widecheck",
+        r"\mathbf": r"\bm \boldsymbol \pmb \textbf \bf",
+        r"\mathbb": r"\mathbbm \mathds \Bbb \mathbbold",
+        r"\mathcal": r"\cal",
+        r"\implies": r"\Rightarrow \Longrightarrow ⇒ ⟹",
+        r"\iff": r"\Leftrightarrow \Longleftrightarrow ⇔ ⟺",
+        r"\quad": r"\qquad",
+        "\\\\": r"\cr \newline",
+        "Delta": r"\varDelta ∆",
+        "epsilon": "ϵ",
+        "varepsilon": "ε",
+        "phi": "ϕ",
+        "varphi": "φ",
+        "lambda": "λ",
+        "Lambda": "Λ",
+        "mu": "µ",
+        "ell": "ℓ",
+    }
+) | {"\\" + letter: letter for letter in GREEK}
+
+# Pairs of signs that are typed apart and read as one.
+LIGATURES = {
+    ("<", "="): "<=",
+    (">", "="): ">=",
+    (":", "="): ":=",
+    ("=", ":"): "=:",
+    (r"\not", "="): "!=",
+}
+
+ORDERS = frozenset(("<", "<=", ">", ">=", "=", "!="))
+DEFINING = frozenset((":=", "=:"))
+# Relations that split a chain like the others, though no step across them can be judged.
+VAGUE = _commands(
+    """approx lesssim gtrsim ll gg asymp simeq propto preceq succeq prec succ subset subseteq
+    supset supseteq to rightarrow longrightarrow mapsto leftarrow gets notin cong lessapprox"""
+) | frozenset("≈≲≳≪≫→⊂⊆∉")
+RELATIONS = ORDERS | DEFINING | VAGUE | {r"\in", r"\sim"}
+
+FUNCTIONS = _commands("exp log lg sinh cosh tanh erf erfc")
+EXTREMA = _commands("min max")
+# Real functions that the claim language lacks, and operators that take the rest of a product.
+OTHER_FUNCTIONS = _commands("sin cos tan cot arcsin arccos arctan coth det dim tr ker deg")
+OPERATORS = _commands("sum prod sup inf lim limsup liminf arg argmax argmin nabla")
+
+ACCENTS = _commands("hat bar tilde check dot ddot vec breve underline mathring")
+FONTS = {
+    r"\mathbf": "bf",
+    r"\mathbb": "bb",
+    r"\mathcal": "cal",
+    r"\mathscr": "scr",
+    r"\mathfrak": "frak",
+}
+UPRIGHT = _commands("mathrm operatorname mathit mathsf mathtt mathnormal")
+TEXT = _commands("text textrm textit textnormal textsf textsc texttt textup mbox hbox emph")
+
+SPACES = _commands(", ; : > thinspace enspace medspace thickspace enskip") | {"\\ ", "~"}
+SIZES = frozenset(
+    f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
+) | _commands("left right middle mleft mright")
+INVISIBLE = _commands(
+    """! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere
+    qed allowbreak relax rm it sf tt mathstrut strut negthinspace protect small footnotesize
+    scriptsize tiny normalsize large hfill xspace par nobreak unskip"""
+)
+# Commands whose argument is no part of the formula, and those that only dress their argument.
+ANNOTATIONS = _commands(
+    """label tag hspace vspace phantom hphantom vphantom color footnote mspace eqref ref cref Cref
+    cite autoref"""
+)
+WRAPPERS = _commands(
+    """mathop mathrel mathbin mathord mathopen mathclose mathinner ensuremath boxed smash lefteqn
+    mathclap mathllap mathrlap substack shoveleft shoveright"""
+)
+
+# Words that join statements. Any other single word in a formula is a name.
+PROSE = frozenset(
+    """and or for all any every each some if when whenever where with then so since because by
+    hence thus otherwise else as provided but while which that such is""".split()  # noqa: SIM905
+)
+QUOTE = '"'  # Starts a token that is a word of prose.
+
+_SCRIPTS = {"<super>": "^", "<sub>": "_"}
+_COMBINING = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305": r"\bar"}
+_STYLES = {"DOUBLE-STRUCK": r"\mathbb", "SCRIPT": r"\mathcal", "BOLD": r"\mathbf"}
+
+
+def script_of(sign: str) -> str:
+    """`^` for a sign such as `²`, `_` for one such as `ᵢ`, and otherwise nothing."""
+    return _SCRIPTS.get(unicodedata.decomposition(sign).split(" ")[0], "") if len(sign) == 1 else ""
+
+
+def accent_of(sign: str) -> str:
+    return _COMBINING.get(sign, "")
+
+
+def as_latex(sign: str) -> str:
+    """LaTeX for a Unicode letter, fraction or script, or else the sign itself."""
+    name = unicodedata.name(sign, "")
+    if name.startswith("VULGAR FRACTION"):
+        return r"\frac{{{}}}{{{}}}".format(*unicodedata.normalize("NFKC", sign).split("⁄"))
+    if (plain := unicodedata.normalize("NFKD", sign)) != sign:
+        return next((font + " " for style, font in _STYLES.items() if style in name), "") + plain
+    if name.startswith("GREEK"):
+        letter = name.split()[-1].lower()
+        letter = letter.capitalize() if "CAPITAL" in name else letter
+        return "\\" + letter if letter in GREEK else sign
+    return sign

@@ -1,0 +1,135 @@
+"""LaTeX as a sequence of tokens that remember where they stand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+from bounds.language.claims import Place
+
+_TOKEN = re.compile(
+    r"""(?P<space>\s+)
+      | (?P<comment>%[^\n]*)
+      | \\(?:begin|end)\s*\{[^{}\s]*\} | \\[A-Za-z@]+ | \\. | [A-Za-z]+ | \$\$ | .""",
+    re.VERBOSE | re.DOTALL,
+)
+DIRECTIVE = re.compile(r"%+\s*bounds\s*:\s*(.*)")
+PARAGRAPH = r"\par"
+
+
+class Gap(IntEnum):
+    """What separates a token from the one before it."""
+
+    NONE = 0
+    BLANK = 1
+    TYPESET = 2  # A command such as `\,`.
+
+
+class Token(NamedTuple):
+    """A command, word or sign. A bracket that `groups` has matched holds its `items`."""
+
+    text: str
+    place: Place | None = None
+    gap: Gap = Gap.NONE
+    items: tuple[Token, ...] = ()
+    close: str = ""
+
+    def like(self, text: str) -> Token:
+        return Token(text, self.place, self.gap)
+
+
+def tokenize(source: str, start: Place | None = None) -> list[Token]:
+    """Drop comments, except those that speak to `bounds`, and mark paragraph breaks."""
+    tokens: list[Token] = []
+    place, gap = start, Gap.NONE
+    for match in _TOKEN.finditer(source):
+        text = match[0]
+        if match.lastgroup == "space":
+            gap = Gap.BLANK
+            if text.count("\n") > 1:
+                tokens.append(Token(PARAGRAPH, place, gap))
+        elif match.lastgroup != "comment" or DIRECTIVE.match(text):
+            tokens.append(Token(_tidy(text) if text[0] == "\\" else text, place, gap))
+            gap = Gap.NONE
+        if place and "\n" in text:
+            place = Place(place.file, place.line + text.count("\n"), place.cell)
+    return tokens
+
+
+def _tidy(command: str) -> str:
+    return "\\ " if command[1:].isspace() else "".join(command.split())
+
+
+def written(tokens: Iterable[Token]) -> str:
+    """LaTeX that reads as these tokens do."""
+    parts: list[str] = []
+    for token in tokens:
+        after_command = bool(parts) and re.fullmatch(r"\\[A-Za-z]+", parts[-1])
+        if parts and (token.gap or (after_command and token.text[0].isalpha())):
+            parts.append(" ")
+        parts.append(token.text)
+    return "".join(parts)
+
+
+class Stream:
+    """Tokens to be taken one by one, as TeX takes them."""
+
+    def __init__(self, tokens: Iterable[Token]) -> None:
+        self._stack = list(tokens)[::-1]
+
+    def __bool__(self) -> bool:
+        return bool(self._stack)
+
+    def __len__(self) -> int:
+        return len(self._stack)
+
+    def peek(self, ahead: int = 0) -> str:
+        return self._stack[-1 - ahead].text if ahead < len(self._stack) else ""
+
+    def gap(self) -> Gap:
+        return self._stack[-1].gap if self._stack else Gap.NONE
+
+    def upcoming(self) -> list[Token]:
+        return self._stack[::-1]
+
+    def take(self) -> Token:
+        return self._stack.pop()
+
+    def accept(self, *texts: str) -> Token | None:
+        return self.take() if self.peek() in texts else None
+
+    def push(self, tokens: Iterable[Token]) -> None:
+        self._stack.extend(reversed(list(tokens)))
+
+    def until(self, *ends: str) -> list[Token]:
+        """The tokens before the first of `ends` outside braces, which is dropped."""
+        taken: list[Token] = []
+        depth = 0
+        while self._stack:
+            token = self._stack.pop()
+            if depth <= 0 and token.text in ends:
+                break
+            depth += (token.text == "{") - (token.text == "}")
+            taken.append(token)
+        return taken
+
+    def argument(self) -> list[Token]:
+        """A braced group without its braces, or one token, or the first letter of a word."""
+        if self.peek() in ("", "}"):
+            return []
+        token = self.take()
+        if token.text == "{":
+            return self.until("}")
+        if token.text.isalpha() and len(token.text) > 1:
+            self.push([Token(token.text[1:], token.place)])
+            return [token.like(token.text[0])]
+        return [token]
+
+    def option(self) -> list[Token] | None:
+        return self.until("]") if self.accept("[") else None
+
+    def word(self) -> str:
+        """An argument as plain text, such as a label or a file's name."""
+        return "".join(token.text for token in self.argument())
