@@ -1,0 +1,96 @@
+"""Closed terms as exact numbers: arithmetic that folds rationals, and comparisons that see ties."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import lru_cache
+from typing import TypeAlias
+
+from flint import arb, fmpq
+
+from bounds.language.errors import Undecided
+from bounds.language.exact import Value, refine, truth, value
+from bounds.language.functions import Ball
+from bounds.language.terms import Number, Term, equal
+
+Real: TypeAlias = Ball  # Or flint's rational `fmpq`, which mixes with balls as `Fraction` does not.
+
+ZERO, ONE, MINUS_ONE = Number(0), Number(1), Number(-1)
+INFINITY = arb.pos_inf()
+
+
+def real(term: Term) -> Real:
+    return as_real(value(term))
+
+
+def as_real(x: Value) -> Real:
+    return fmpq(x.numerator, x.denominator) if isinstance(x, Fraction) else x
+
+
+def as_value(x: Real) -> Value:
+    return x if isinstance(x, arb) else Fraction(int(x.numerator), int(x.denominator))
+
+
+def fold(term: Term) -> Term:
+    """A number, if the closed term is plainly rational."""
+    x = value(term)
+    return Number(x) if isinstance(x, Fraction) else term
+
+
+def plus(a: Term, b: Term) -> Term:
+    if isinstance(a, Number) and isinstance(b, Number):
+        return Number(a.value + b.value)
+    return b if a == ZERO else a if b == ZERO else a + b
+
+
+def minus(a: Term, b: Term) -> Term:
+    return ZERO if a == b else plus(a, times(MINUS_ONE, b))
+
+
+def times(a: Term, b: Term) -> Term:
+    if isinstance(a, Number) and isinstance(b, Number):
+        return Number(a.value * b.value)
+    return ZERO if ZERO in (a, b) else b if a == ONE else a if b == ONE else a * b
+
+
+def over(a: Term, b: Term) -> Term:
+    if isinstance(b, Number):
+        return times(a, Number(1 / b.value))
+    return ONE if a == b else ZERO if a == ZERO else a / b
+
+
+def sign(term: Term) -> int:
+    if isinstance(term, Number):
+        return (term.value > 0) - (term.value < 0)
+    found = _irrational_sign(term)
+    if found is None:
+        raise Undecided(f"{term} is too close to 0 to call")
+    return found
+
+
+@lru_cache(1024)
+def _irrational_sign(term: Term) -> int | None:
+    try:
+        return refine(lambda: truth(term > 0, {}) - truth(term < 0, {}), (64, 256, 2048))
+    except Undecided:
+        from bounds.algebra.prover import prove  # Balls never show that sqrt(2)^2 is 2.
+
+        return 0 if prove((), equal(term, 0), effort=0.05) is not None else None
+
+
+def compare(a: Term, b: Term) -> int:
+    return sign(minus(a, b))
+
+
+def floor(term: Term) -> int:
+    near = refine(lambda: _near_integer(term))
+    return near - (compare(term, Number(near)) < 0)
+
+
+def _near_integer(term: Term) -> int:
+    x = value(term)
+    if isinstance(x, Fraction):
+        return round(x)
+    if not x.rad() < 0.25:
+        raise Undecided(f"{term} is too large to round")
+    return int((x + 0.5).mid().floor().unique_fmpz())

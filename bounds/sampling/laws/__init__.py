@@ -1,0 +1,1 @@
+"""The numeric side of each law: exact tails and moments, densities and samplers."""

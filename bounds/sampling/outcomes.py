@@ -1,0 +1,105 @@
+"""Draws the names of a model, and evaluates terms and events on the draws."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache, reduce
+from threading import Lock
+from typing import TypeAlias
+
+import numpy as np
+from numpy.random import Generator
+
+from bounds.language.arrays import array
+from bounds.language.errors import Undecided
+from bounds.language.exact import approximate, holds
+from bounds.language.terms import TRUE, Apply, Term, is_formula, substitute
+from bounds.sampling.events import normal
+from bounds.sampling.laws.base import Floats
+from bounds.sampling.laws.discrete import SURE
+from bounds.sampling.linear import linear
+from bounds.sampling.model import Model
+from bounds.sampling.tilting import Beyond, Tilt
+
+Draws: TypeAlias = Mapping[str, Floats]
+
+TOO_CLOSE = 1e-13  # Floats do not decide a relation whose sides are within this share.
+MOST_TIES = 2000  # Distinct outcomes that one chunk decides exactly.
+
+_exact_arithmetic = Lock()  # Flint's precision is shared by all threads.
+
+
+def cost(model: Model) -> int:
+    """The raw draws in one outcome."""
+    paired = sum(model.maximum(peak).count for peak in model.totals)
+    return max(1, paired + sum(law.cost for law in model.laws.values()))
+
+
+def draw(model: Model, changes: Mapping[str, Tilt | Beyond], rng: Generator, size: int) -> Draws:
+    draws = {}
+    for peak, total in model.totals.items():
+        tilt = changes.get(total)
+        draws[peak], draws[total] = np.full(size, -np.inf), np.zeros(size)
+        for slab in model.maximum(peak).slabs(
+            rng, size, tilt.rate if isinstance(tilt, Tilt) else 0
+        ):
+            draws[peak] = np.maximum(draws[peak], slab.max(axis=0))
+            draws[total] += slab.sum(axis=0)
+    for name, law in model.laws.items():
+        if name not in draws:
+            draws[name] = changes.get(name, Tilt()).draw(law, rng, size)
+    return draws
+
+
+def hits(event: Term, model: Model, draws: Draws) -> tuple[Floats, Floats]:
+    """Where a normal event surely holds, and where it may hold."""
+    match event:
+        case Apply("and" | "or" as head, parts):
+            join = np.logical_and if head == "and" else np.logical_or
+            pairs = [hits(part, model, draws) for part in parts]
+            surely, maybe = (reduce(join, (p[i] for p in pairs), head == "and") for i in (0, 1))
+            return surely, maybe
+        case Apply(relation, (subject, level)) if relation in SURE:
+            summands = [array(c * atom, draws) for atom, c in linear(subject).parts.items()]
+            summands.append(-array(level, {}))
+            with np.errstate(invalid="ignore"):
+                gap = sum(summands) * (1 if relation[0] == ">" else -1)
+            clear = (np.abs(gap) > TOO_CLOSE * sum(map(np.abs, summands))) | np.isinf(gap)
+            surely, maybe = clear & (gap > 0), ~clear | (gap > 0)
+            if not clear.all():
+                surely[~clear], maybe[~clear] = _ties(event, model, draws, ~clear)
+            return surely, maybe
+    found = array(event, draws)
+    return found, found
+
+
+def _ties(cut: Term, model: Model, draws: Draws, tied: Floats) -> tuple[Floats, Floats]:
+    names = sorted(cut.names)
+    rows = np.column_stack([draws[name][tied] for name in names])
+    distinct, places = np.unique(rows, axis=0, return_inverse=True)
+    verdicts = np.tile([False, True], (len(distinct), 1))
+    for index, row in enumerate(distinct[:MOST_TIES].tolist()):
+        exact = {name: model.laws[name].exactly(x) for name, x in zip(names, row, strict=True)}
+        point = {name: x for name, x in exact.items() if x is not None}
+        if len(point) == len(names):
+            with _exact_arithmetic, suppress(Undecided):
+                verdicts[index] = _decided(substitute(cut, point))
+    return verdicts[places.ravel(), 0], verdicts[places.ravel(), 1]
+
+
+@lru_cache(4096)
+def _decided(cut: Term) -> bool:
+    return normal(cut, Model({})) == TRUE
+
+
+def check_defined(term: Term, draws: Draws) -> None:
+    """Raise `Undefined` if exact arithmetic confirms that the term is undefined at some draw."""
+    formula = is_formula(term)
+    failed = ~array(term | ~term, draws) if formula else np.isnan(array(term, draws))
+    for index in np.flatnonzero(failed)[:1]:
+        if all(np.isfinite(column[index]) for column in draws.values()):
+            point = {name: Fraction(column[index]) for name, column in draws.items()}
+            with _exact_arithmetic, suppress(Undecided):
+                (holds if formula else approximate)(term, point)

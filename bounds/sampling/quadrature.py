@@ -1,0 +1,154 @@
+"""Rigorous integrals and long sums against one law.
+
+The window grows outwards from the middle of the law until Hölder's inequality shows the rest to be
+negligible. That rest goes into the radius of the ball.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import reduce
+from math import ceil, inf
+
+import numpy as np
+from flint import acb, arb, ctx, fmpq
+
+from bounds.language.errors import Undecided
+from bounds.language.exact import ARITHMETIC, ball, value
+from bounds.language.terms import Apply, Name, Number, Term, call
+from bounds.sampling.constants import Real, as_real, real
+from bounds.sampling.laws.base import Complex, Law
+from bounds.sampling.laws.discrete import Count
+from bounds.sampling.model import Model
+from bounds.sampling.norms import ORDERS, moment_bound
+
+Analytic = Callable[[Complex, bool], Complex]  # As `Law.density`.
+
+MOST_PIECES = 120  # On each side.
+MOST_EVALUATIONS = 6000  # In each piece.
+_MEROMORPHIC = ("exp", "sinh", "cosh", "tanh", "erf", "erfc")
+_BRANCHED = {"log": "log", "abs": "real_abs", "floor": "real_floor", "ceil": "real_ceil"}
+
+
+def integral(term: Term, model: Model, budget: float) -> Real:
+    """E(term), for a tidy term with one name."""
+    (name,) = term.names
+    law = model.laws[name]
+    middle, spread = _bulk(law)
+    if law.discrete and (not law.whole or 30 * spread > budget):
+        raise Undecided("too many outcomes")
+    for order in ORDERS:
+        if (norm := moment_bound(term, order, model)).is_finite():
+            break
+    else:
+        raise Undecided(f"{term} may have no expectation")
+    tolerance = arb(2) ** -min(max(44, ctx.prec // 2), 128)
+    piece = _summed(term, law, budget) if law.discrete else _integrated(term, law, tolerance)
+    total, scale, rests = arb(0), arb(0), {True: norm, False: norm}
+    edges = {upper: _edges(law, middle, spread, upper) for upper in rests}
+    reached = dict.fromkeys(rests, middle)
+    for _ in range(MOST_PIECES):
+        for upper in [side for side in rests if side in edges]:
+            edge = next(edges[upper])
+            part = piece(*sorted((reached[upper], edge)), scale)
+            total, scale, reached[upper] = total + part, scale + abs(part).lower(), edge
+            mass = arb(law.chance(">=" if upper else "<", Number(edge))).upper()
+            rests[upper] = (
+                mass if mass == 0 else (norm * mass ** ball(order - 1)) ** ball(1 / order)
+            )
+            if rests[upper] <= tolerance * scale:
+                del edges[upper]
+        if not (edges and total.is_finite()):
+            break
+    if not total.is_finite():
+        raise Undecided(f"cannot integrate {term}")
+    return total + arb(0, sum(rests.values()).upper())
+
+
+def _bulk(law: Law) -> tuple[Fraction, Fraction]:
+    """Roughly the middle and the width of a law. They steer the work, not its result."""
+    if not law.discrete:
+        law.density(acb(1), False)  # Refuse a law without a density before drawing from it.
+    elif not isinstance(law, Count):
+        law.chance("<", Number(0))
+    low, middle, high = np.quantile(law.draw(np.random.default_rng(0), 32), [0.15, 0.5, 0.85])
+    if law.discrete:
+        return Fraction(int(middle)), Fraction(max(1, ceil((high - low) / 2)))
+    if not 0 < high - low < inf:
+        raise Undecided("the law is too narrow or too wide")
+    return Fraction(middle), Fraction(high - low)
+
+
+def _edges(law: Law, middle: Fraction, spread: Fraction, upper: bool) -> Iterator[Fraction]:
+    """Points ever further out. They near a finite end geometrically, as it may be a pole."""
+    end, way = (law.high, 1) if upper else (law.low, -1)
+    edge = middle
+    for count in range(MOST_PIECES):
+        step = spread if law.discrete else max(spread, abs(edge - middle) * min(count, 15))
+        edge, last = edge + way * step * (1 + count // 8), edge
+        if isinstance(end, Number):
+            limit = end.value + upper if law.discrete else end.value + (last - end.value) / 16
+            edge = min(edge, limit) if upper else max(edge, limit)
+        yield edge
+
+
+def _summed(term: Term, law: Law, budget: float) -> Callable[[Fraction, Fraction, Real], Real]:
+    (name,) = term.names
+
+    def piece(start: Fraction, stop: Fraction, scale: Real) -> Real:
+        if stop - start > budget:
+            raise Undecided("too many outcomes")
+        total = fmpq(0)
+        for k in range(int(start), int(stop)):
+            x = Number(k)
+            mass = law.mass(k) if isinstance(law, Count) else law.between((">=", x), ("<=", x))
+            total += 0 if mass == 0 else mass * as_real(value(term, {name: k}))
+        return arb(total)
+
+    return piece
+
+
+def _integrated(
+    term: Term, law: Law, tolerance: Real
+) -> Callable[[Fraction, Fraction, Real], Real]:
+    function = _analytic(term)
+
+    def piece(start: Fraction, stop: Fraction, scale: Real) -> Real:
+        return acb.integral(
+            lambda z, analytic: function(z, analytic) * law.density(z, analytic),
+            ball(start),
+            ball(stop),
+            rel_tol=tolerance,
+            abs_tol=tolerance * scale,
+            eval_limit=MOST_EVALUATIONS,
+        ).real
+
+    return piece
+
+
+def _analytic(term: Term) -> Analytic:
+    if not term.names:
+        constant = acb(real(term))
+        return lambda z, analytic: constant
+    if isinstance(term, Name):
+        return lambda z, analytic: z
+    assert isinstance(term, Apply)
+    head = term.head
+    if head == "Phi":
+        return _analytic(call("erfc", -1 * term.args[0] / call("sqrt", 2)) / 2)
+    first, *others = parts = [_analytic(arg) for arg in term.args]
+    if head in ARITHMETIC:
+        return lambda z, analytic: ARITHMETIC[head](first(z, analytic), others[0](z, analytic))
+    if head == "^":
+        return lambda z, analytic: first(z, analytic).pow(others[0](z, analytic), analytic)
+    if head in _MEROMORPHIC:
+        return lambda z, analytic: getattr(first(z, analytic), head)()
+    if head in _BRANCHED:
+        return lambda z, analytic: getattr(first(z, analytic), _BRANCHED[head])(analytic)
+    if head in ("max", "min"):
+        choose = getattr(acb, f"real_{head}")
+        return lambda z, analytic: reduce(
+            lambda a, b: choose(a, b, analytic), (part(z, analytic) for part in parts)
+        )
+    raise Undecided(f"cannot integrate {term}")
