@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any
 
 from bounds.language.claims import Claim, Place
+from bounds.language.errors import BoundsError
 from bounds.language.terms import Term
 
 
@@ -21,6 +22,20 @@ class Options:
     simulate: bool = False  # Set exact formulas aside.
     scheduler: str | None = None  # The address of a Dask scheduler.
     test_proved: bool = False  # Property-test a claim even when it is proved.
+    repair: bool = True  # Look for a repair of a refuted claim.
+    cache: bool = True  # Reuse the verdicts on documents' steps that have not changed.
+
+    def __post_init__(self) -> None:
+        needs = {
+            "the timeout must lie between 0 and 1,000,000 seconds": 0 < self.timeout <= 1e6,
+            "jobs must be at least 1": self.jobs is None or self.jobs >= 1,
+            "the seed cannot be negative": self.seed >= 0,
+            "samples must be at least 1": self.samples is None or self.samples >= 1,
+            "the confidence must lie between 0 and 1, as 0.99 does": 0 < self.confidence < 1,
+        }
+        for message, is_met in needs.items():
+            if not is_met:
+                raise BoundsError(message)
 
 
 class Verdict(StrEnum):

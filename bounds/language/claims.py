@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bounds.language.laws import validity
-from bounds.language.terms import Apply, Name, Term, conjuncts, heads, substitute
+from bounds.language.terms import Apply, Name, Term, all_of, conjuncts, heads, substitute
 
 QUANTITIES = frozenset(("P", "E", "Var", "regret", "pulls"))
 
@@ -76,6 +76,11 @@ class Claim:
     def goal(self) -> Term:
         """`show` with definitions written out."""
         return self.inline(self.show)
+
+    @property
+    def formula(self) -> Term:
+        """The whole claim as one implication."""
+        return Apply("implies", (all_of(self.given), self.show)) if self.given else self.show
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ Value: TypeAlias = "Fraction | Ball"
 Point: TypeAlias = Mapping[str, "Term | int | Value | Callable[[], Value]"]
 T = TypeVar("T")
 
+NOWHERE: Point = {}
 PRECISIONS = (64, 256, 1024, 4096, 16384)
 LONGEST_SUM = 100_000
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -48,11 +49,11 @@ def refine(compute: Callable[[], T], precisions: tuple[int, ...] = PRECISIONS) -
         return compute()
 
 
-def holds(formula: Term, point: Point = {}) -> bool:
+def holds(formula: Term, point: Point = NOWHERE) -> bool:
     return refine(lambda: truth(formula, point))
 
 
-def approximate(term: Term, point: Point = {}) -> float:
+def approximate(term: Term, point: Point = NOWHERE) -> float:
     """The nearest float, give or take a rounding; a value too close to 0 to tell is 0."""
 
     def accurate() -> float:
@@ -64,7 +65,7 @@ def approximate(term: Term, point: Point = {}) -> float:
     return refine(accurate)
 
 
-def sides(link: Term, point: Point = {}) -> tuple[str, str]:
+def sides(link: Term, point: Point = NOWHERE) -> tuple[str, str]:
     """The two sides of a relation, with enough digits to tell them apart if they differ."""
     if not (isinstance(link, Apply) and link.head in RELATIONS):
         return "", ""
@@ -125,7 +126,7 @@ def _is_integer(x: Value) -> bool:
     raise Undecided("too close to an integer to call")
 
 
-def value(term: Term, point: Point = {}) -> Value:
+def value(term: Term, point: Point = NOWHERE) -> Value:
     """A rational, or a finite ball at the current precision."""
     match term:
         case Number(number):

@@ -76,4 +76,4 @@ def text(term: Term) -> str:
             return f"{text(symbol)}({', '.join(map(text, indices))})"
         case Apply(head, args):
             return f"{head}({', '.join(map(text, args))})"
-    return object.__repr__(term)
+    return repr(term)  # The kernel's own kinds of term print themselves.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -14,6 +14,7 @@ from sympy.core.function import AppliedUndef
 from bounds.language.errors import Unreadable
 from bounds.language.exact import ARITHMETIC
 from bounds.language.functions import FUNCTIONS
+from bounds.language.parser import parse
 from bounds.language.terms import (
     EULER,
     FALSE,
@@ -31,6 +32,7 @@ _CONSTRUCTORS = {
     **ARITHMETIC, "^": operator.pow, "neg": operator.neg, "list": sympy.Tuple,
     "and": sympy.And, "or": sympy.Or, "not": sympy.Not, "implies": sympy.Implies,
     "pi": lambda: sympy.pi, "e": lambda: sympy.E,
+    "~": sympy.Function("Distributed"),
     "integer": lambda x: sympy.Contains(x, sympy.Integers, evaluate=False),
 }  # fmt: skip
 _HEADS = {
@@ -92,10 +94,27 @@ def from_sympy(expression: Any) -> Term:
             total = call("sum", total, *map(from_sympy, limits))
         return total
     if isinstance(expression, AppliedUndef):
-        return Apply(kind, map(from_sympy, expression.args))
+        return Apply("~" if kind == "Distributed" else kind, map(from_sympy, expression.args))
     if kind in _HEADS:
         return Apply(_HEADS[kind], map(from_sympy, expression.args))
     raise Unreadable(f"SymPy's {kind} is not in the claim language")
+
+
+def from_input(sources: Sequence[Any]) -> tuple[list[str | Term], list[Term]]:
+    """Users' SymPy expressions as terms, and what their symbols assume. Text stays as it is."""
+    expressions = [source for source in sources if not isinstance(source, str | Term)]
+    for expression in expressions:
+        if not isinstance(expression, sympy.Basic):
+            raise Unreadable(
+                f"expected text or a SymPy expression, not {type(expression).__name__}"
+                " (for an equation use sympy.Eq, not ==)"
+            )
+    symbols = sorted({s for expression in expressions for s in expression.free_symbols}, key=str)
+    if len({symbol.name for symbol in symbols}) < len(symbols):
+        raise Unreadable("two different SymPy symbols share a name")
+    # Reading the printed term back checks the sorts, arities and limits that typed text meets.
+    terms = [s if isinstance(s, str | Term) else parse(str(from_sympy(s))) for s in sources]
+    return terms, [fact for symbol in symbols for fact in assumptions_of(symbol)]
 
 
 def assumptions_of(symbol: Any) -> list[Term]:

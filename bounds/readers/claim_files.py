@@ -11,6 +11,7 @@ from typing import Any
 
 from bounds.language.claims import Claim, Place
 from bounds.language.errors import Unreadable
+from bounds.language.terms import Term
 from bounds.language.wellformed import make_claim
 from bounds.readers.claims import read_terms
 from bounds.results import Result, Verdict
@@ -25,7 +26,7 @@ _SCANNER = re.compile(
 )
 
 
-def read_claim_file(path: Path, given: Sequence[str] = ()) -> list[Claim | Result]:
+def read_claim_file(path: Path, given: Sequence[str | Term] = ()) -> list[Claim | Result]:
     """The claims in order, with an `invalid` result in place of each that cannot be read."""
     whole = _Block(str(path), "", 1)
     try:
@@ -60,7 +61,7 @@ class _Block:
         name = named[2] if named else Path(self.file).name
         return Result(name, Verdict.INVALID, None, Place(self.file, self.line + offset), reason)
 
-    def entries(self, given: Sequence[str]) -> list[Claim | Result]:
+    def entries(self, given: Sequence[str | Term]) -> list[Claim | Result]:
         for match in _SCANNER.finditer(self.text):
             quoted = match["quoted"] or ""
             # TOML would turn the start of \frac, \nu or \tau into a control character.
@@ -90,7 +91,7 @@ class _Block:
         reason = f"not valid TOML: {message.partition(' (at ')[0]}{hint}"
         return self.fault(str(Unreadable(reason, lines[offset], column)), offset)
 
-    def entry(self, table: Any, extra: Sequence[str]) -> Claim | Result:
+    def entry(self, table: Any, extra: Sequence[str | Term]) -> Claim | Result:
         if not isinstance(table, dict):
             return self.fault("a claim starts with a line [[claim]]")
         if isinstance(table.get("given"), str):

@@ -17,14 +17,19 @@ def read_claim(show: str | Term, given: Iterable[str | Term] = (), name: str = "
 def read_terms(subject: str | Term, given: Iterable[str | Term]) -> tuple[list[Term], Term]:
     """The givens, and the formula or expression that they are about."""
     sources = list(given)
-    givens: list[Term] = []
-    for source in sources:
-        givens += _read(source, givens)
+    givens = read_givens(sources)
     term = all_of(_read(subject, givens))
     has_greek = any(isinstance(s, str) and {"ε", "ϵ"} & set(s) for s in (*sources, subject))
     if has_greek and any("eps" in part.names for part in (*givens, term)):
         raise Unreadable("`ε` is read as `epsilon`, which is not `eps`: use one spelling")
     return givens, term
+
+
+def read_givens(given: Iterable[str | Term]) -> list[Term]:
+    givens: list[Term] = []
+    for source in given:
+        givens += _read(source, givens)
+    return givens
 
 
 def _read(source: str | Term, earlier: list[Term]) -> list[Term]:
@@ -34,5 +39,5 @@ def _read(source: str | Term, earlier: list[Term]) -> list[Term]:
     if len(stripped) > 1 and stripped[0] == stripped[-1] == "$":
         from bounds.readers.formulas import read_formula
 
-        return read_formula(stripped.strip("$"), earlier)
+        return read_formula(stripped, earlier)
     return [parse(source)]

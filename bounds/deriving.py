@@ -1,0 +1,43 @@
+"""Chooses the derivation that a request asks for."""
+
+from importlib import import_module
+
+from bounds.language.errors import BoundsError
+from bounds.language.terms import Term, is_formula
+from bounds.language.wellformed import make_claim
+from bounds.results import Derivation, Options
+
+
+def prepare() -> None:
+    import_module("bounds.derive.forms")
+
+
+def bundled() -> list[Derivation]:
+    found: list[Derivation] = import_module("bounds.proofs.derivations").derivations()
+    return found
+
+
+def derivations(
+    subject: Term, given: list[Term], method: str | None, name: str, options: Options
+) -> list[Derivation]:
+    """`method` is `solve`, `minimize` or `best`, for `name`; or None, to bound a probability."""
+    from bounds.derive import forms
+
+    claim = make_claim(given, subject if is_formula(subject) else subject >= 0)
+    if method is None:
+        if is_formula(subject) or not claim.is_random:
+            raise BoundsError("say what to derive: --solve, --minimize or --best with a name")
+        from bounds.derive.advice import advise
+
+        return advise(subject, claim.given, options)
+    if is_formula(subject) == (method == "minimize"):
+        needed = "an expression" if method == "minimize" else "a relation"
+        raise BoundsError(f"--{method} needs {needed}")
+    if name not in subject.names | claim.goal.names:
+        raise BoundsError(f"`{name}` does not appear in {subject}")
+    if claim.is_random and method == "solve":
+        from bounds.derive.advice import solve
+
+        return solve(subject, name, claim.given, options)
+    found: list[Derivation] = getattr(forms, method)(subject, name, claim.given)
+    return found

@@ -1,0 +1,189 @@
+"""Writes results and derivations as a LaTeX document."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from bounds.language.terms import RELATIONS, Apply, Term
+from bounds.outcomes import Results
+from bounds.output.findings import continuation, effort
+from bounds.output.layout import LINE, escaped, width, wrapped
+from bounds.output.statements import Math, Sentence, Statement
+from bounds.results import Derivation, Result, Role, Step, Verdict
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage{amsmath,amssymb,amsthm,graphicx}
+\usepackage[textwidth=44em,textheight=66em,centering]{geometry}
+\newtheorem{theorem}{Theorem}
+\allowdisplaybreaks
+\sloppy
+\begin{document}
+"""
+_FRAGMENT = "% Needs amsmath, amssymb, amsthm, graphicx and \\newtheorem{theorem}{Theorem}.\n"
+_SECTIONS = {
+    Role.CLAIM: "Statements",
+    Role.STEP: "Steps",
+    Role.ERRATUM: "Known errors",
+    Role.SIMULATED: "Checked by simulation alone",
+}
+_WIDEST_LEFT_SIDE = 14.0
+_LONGEST_TAG = 70  # Characters of a reason that fit on a line.
+
+
+def document(results: Results, derivations: Sequence[Derivation], *, fragment: bool) -> str:
+    writer = _Writer(results, derivations)
+    body = "\n\n".join(writer.parts(headings=not fragment)) + "\n"
+    return _FRAGMENT + body if fragment else f"{_PREAMBLE}\n{body}\n\\end{{document}}\n"
+
+
+def _prose(sentence: Sentence) -> str:
+    def inline(tex: str) -> str:
+        return f"${tex}$" if width(tex) < LINE / 2 else rf"\[{wrapped([tex], LINE)[0]}\]"
+
+    return "".join(inline(p.tex) if isinstance(p, Math) else escaped(p) for p in sentence)
+
+
+def _aligned(rows: list[str]) -> str:
+    return "\\begin{align*}\n  " + " \\\\\n  ".join(rows) + "\n\\end{align*}"
+
+
+def _display(statement: Statement, formula: Term) -> str:
+    lines = wrapped(statement.tex.pieces(formula), LINE)
+    lines[-1] += "."
+    return rf"\[ {lines[0]} \]" if len(lines) == 1 else _aligned([f"&{line}" for line in lines])
+
+
+def _chains(steps: Sequence[Step]) -> Iterator[list[Step]]:
+    chain: list[Step] = []
+    for step in steps:
+        if chain and not continuation(step, chain[-1]):
+            yield chain
+            chain = []
+        chain.append(step)
+    if chain:
+        yield chain
+
+
+class _Writer:
+    def __init__(self, results: Results, derivations: Sequence[Derivation]) -> None:
+        self.results, self.derivations = results, derivations
+        self.labels: dict[str, str] = {}
+        for result in results.of(Role.CLAIM):
+            if result.verdict is Verdict.PROVED and result.name not in self.labels:
+                label = "thm:" + re.sub(r"[^A-Za-z0-9]+", "-", result.name)[:60]
+                is_taken = label in self.labels.values()
+                self.labels[result.name] = f"{label}:{len(self.labels)}" if is_taken else label
+        self.placed: set[str] = set()
+
+    def parts(self, *, headings: bool) -> Iterator[str]:
+        if headings and self.results:
+            yield rf"\noindent {escaped(self.results.summary)}"
+        for role, title in _SECTIONS.items():
+            shown = [r for r in self.results.of(role) if r.claim or role is not Role.STEP]
+            if shown and headings:
+                yield rf"\section*{{{title}}}"
+            for result in shown:
+                yield self.result(result)
+                yield from (self.derivation(d) for d in self.derivations if d.name == result.name)
+        names = {result.name for result in self.results}
+        yield from (self.derivation(d) for d in self.derivations if d.name not in names)
+
+    def cited(self, reason: str, uses: Sequence[str]) -> str:
+        """The reason, with a reference in place of each theorem that is in this document."""
+        return "".join(
+            rf"Theorem~\ref{{{self.labels[word]}}}"
+            if word in uses and word in self.labels
+            else escaped(word)
+            for word in re.split(r"([\w-]+)", reason)
+        )
+
+    def result(self, result: Result) -> str:
+        statement, claim = Statement(result.claim, result.proof), result.claim
+        stated = [_prose(statement.hypotheses()), _display(statement, claim.show)] if claim else []
+        note = [escaped(claim.note)] if claim and claim.note else []
+        title = escaped(str(result.place) if result.role is Role.STEP else result.name)
+        if result.verdict is not Verdict.PROVED:
+            heading = rf"\medskip\noindent\textbf{{{title}}} (\emph{{{result.verdict}}})."
+            return "\n".join([heading, *stated, *note, *self.remarks(result, statement)])
+        opening = rf"\begin{{theorem}}[{{{title}}}]"
+        if result.name in self.labels and result.name not in self.placed:
+            self.placed.add(result.name)
+            opening += rf"\label{{{self.labels[result.name]}}}"
+        proof = self.steps(result.proof, statement, result.uses)
+        proof_lines = [r"\begin{proof}", *proof, r"\end{proof}"] if proof else []
+        return "\n".join([opening, *stated, r"\end{theorem}", *note, *proof_lines])
+
+    def remarks(self, result: Result, statement: Statement) -> Iterator[str]:
+        if result.reason:
+            yield escaped(f"Reason: {result.reason.partition(chr(10))[0]}.")
+        if (found := result.counterexample) and found.values:
+            verb = "fails" if result.verdict is Verdict.REFUTED else "is undefined"
+            sides = f", where the sides are {found.left} and {found.right}" if found.left else ""
+            yield _prose([f"This {verb} at ", *statement.assignments(found.values), f"{sides}."])
+        elif result.evidence:
+            yield escaped(f"No counterexample was found in {effort(result.evidence)}.")
+        if result.role is Role.ERRATUM and result.uses:
+            yield f"See {self.cited(', '.join(result.uses), result.uses)} instead."
+        if result.repair:
+            repaired = Statement(result.repair.claim)
+            yield r"\par\noindent\emph{Proved repair.} " + _prose(repaired.hypotheses())
+            yield _display(repaired, result.repair.claim.show)
+
+    def derivation(self, found: Derivation) -> str:
+        statement = Statement(found.claim, found.steps)
+        heading = (
+            rf"\medskip\noindent\emph{{Derivation for {escaped(found.name)} ({found.verdict}).}}"
+        )
+        steps = self.steps(found.steps, statement, tuple(self.labels))
+        return "\n".join(
+            [heading, *steps, "The closed form is", _display(statement, found.expression)]
+        )
+
+    def steps(self, steps: Sequence[Step], statement: Statement, uses: Sequence[str]) -> list[str]:
+        """Prose for steps without a formula, a display for each chain, and one for a run of facts."""
+        blocks = []
+        for (is_prose, is_lone), run in groupby(
+            _chains(steps), key=lambda chain: (chain[0].formula is None, len(chain) == 1)
+        ):
+            chains = list(run)
+            if is_prose:
+                sentences = (self.cited(chain[0].reason.rstrip(".:"), uses) for chain in chains)
+                blocks += [f"{sentence[:1].upper()}{sentence[1:]}." for sentence in sentences]
+            elif is_lone:
+                blocks.append(
+                    _aligned([row for [fact] in chains for row in self.fact(fact, statement, uses)])
+                )
+            else:
+                blocks += [_aligned(self.chain(chain, statement, uses)) for chain in chains]
+        return blocks
+
+    def tagged(self, lines: list[str], reason: str, uses: Sequence[str]) -> list[str]:
+        text = self.cited(reason, uses)
+        if len(reason) > _LONGEST_TAG:
+            text = rf"\parbox[t]{{{0.8 * LINE:.0f}em}}{{\raggedleft {text}}}"
+        rows = [f"&{line}" for line in lines]
+        rows[-1] += rf" \tag*{{\footnotesize {text}}}" if reason else ""
+        return rows
+
+    def fact(self, step: Step, statement: Statement, uses: Sequence[str]) -> list[str]:
+        pieces = statement.tex.pieces(step.formula) if step.formula is not None else []
+        return self.tagged(wrapped(pieces, LINE), step.reason, uses)
+
+    def chain(self, chain: list[Step], statement: Statement, uses: Sequence[str]) -> list[str]:
+        links = [
+            s.formula for s in chain if isinstance(s.formula, Apply) and s.formula.head in RELATIONS
+        ]
+        start = statement.tex(links[0].args[0])
+        is_beside = width(start) <= _WIDEST_LEFT_SIDE
+        room = LINE - (width(start) if is_beside else 0)
+        rows = []
+        for step, link in zip(chain, links, strict=True):
+            first, *rest = statement.tex.signed(link.head, link.args[1])
+            lines = wrapped([first if is_beside else rf"\quad {first}", *rest], room)
+            rows += self.tagged(lines, step.reason, uses)
+        if is_beside:
+            return [f"{start} {rows[0]}", *rows[1:]]
+        return [
+            *(f"&{line}" for line in wrapped(statement.tex.pieces(links[0].args[0]), LINE)),
+            *rows,
+        ]

@@ -1,0 +1,106 @@
+"""Says in plain text what was found for one result."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from bounds.language.terms import RELATIONS, Apply, Term
+from bounds.outcomes import plural
+from bounds.output.statements import assignment
+from bounds.results import Estimate, Evidence, Result, Role, Step, Verdict
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelt out, so that none acts on a terminal."""
+    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
+
+
+def setting(values: Mapping[str, Term]) -> str:
+    return ", ".join(str(assignment(name, value)) for name, value in values.items())
+
+
+def interval(estimate: Estimate) -> str:
+    ends = f"{estimate.low:.4g}", f"{estimate.high:.4g}"
+    return f"{estimate.value:.4g}" + (" in [{}, {}]".format(*ends) if ends[0] != ends[1] else "")
+
+
+def effort(evidence: Evidence) -> str:
+    samples = f" and {evidence.samples:,} draws or runs" if evidence.samples else ""
+    return f"{plural(evidence.examples, 'setting')}{samples}, seed {evidence.seed}"
+
+
+def continuation(step: Step, previous: Step | None) -> tuple[str, Term] | None:
+    """The sign and right side of a step that goes on from the right side of the one before."""
+    match previous and previous.formula, step.formula:
+        case Apply(before, (_, last)), Apply(sign, (first, right)):
+            is_chain = before in RELATIONS and sign in RELATIONS and last == first
+            if is_chain and previous and previous.depth == step.depth:
+                return sign, right
+    return None
+
+
+def step_lines(steps: Iterable[Step]) -> Iterator[str]:
+    previous = None
+    for step in steps:
+        indent = "  " * step.depth
+        if step.formula is None:
+            yield indent + step.reason
+        else:
+            link = continuation(step, previous)
+            formula = "  {} {}".format(*link) if link else step.formula
+            yield f"{indent}{formula}" + (f"   [{step.reason}]" if step.reason else "")
+        previous = step
+
+
+def findings(result: Result, *, explain: bool = False) -> Iterator[tuple[str, str]]:
+    """Labelled lines, in the order that a reader needs them."""
+    if result.source:
+        yield "source", " ".join(result.source.split())
+    if claim := result.claim:
+        if result.origins:
+            for given, origin in zip(claim.given, result.origins, strict=False):
+                yield "given", f"{given}   ({origin})"
+        elif claim.given:
+            yield "given", "; ".join(map(str, claim.given))
+        yield "read as" if result.role is Role.STEP else "show", str(claim.show)
+        if claim.note:
+            yield "note", claim.note
+    if result.reason:
+        yield "why", result.reason
+    if found := result.counterexample:
+        if found.values:
+            yield "fails at" if result.verdict is Verdict.REFUTED else "at", setting(found.values)
+        if found.left:
+            if found.link is not None and claim and found.link not in (claim.show, claim.goal):
+                yield "in", str(found.link)
+            yield "left", found.left
+            yield "right", found.right
+        if found.method:
+            yield "checked", found.method
+    if result.repair:
+        yield "repair", f"{result.repair.change} (proved)"
+        if claim and result.repair.claim.show != claim.show:
+            yield "", str(result.repair.claim.show)
+    if result.role is Role.ERRATUM and result.uses:
+        yield "instead", ", ".join(result.uses)
+    if result.evidence and result.verdict is not Verdict.REFUTED:
+        yield "tested", effort(result.evidence)
+        if trial := result.evidence.tightest:
+            yield "tightest", f"{interval(trial.estimate)} against the bound {trial.bound:.4g}"
+            if trial.values:
+                yield "at", setting(trial.values)
+    if explain and result.proof:
+        yield "proof", "\n".join(step_lines(result.proof))
+        for label, names in (("uses", result.uses), ("rests on", result.rests_on)):
+            if names:
+                yield label, "\n".join(names)
+
+
+def heading(result: Result) -> str:
+    name = "" if result.role is Role.STEP or result.name == "claim" else f": {result.name}"
+    return f"{result.verdict}{name}"
+
+
+def plain(result: Result) -> str:
+    lines = [f"{result.place}: {heading(result)}" if result.place else heading(result)]
+    for label, text in findings(result):
+        lines.append(f"  {label:9}" + text.replace("\n", "\n" + " " * 11))
+    return printable("\n".join(lines))

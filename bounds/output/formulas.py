@@ -1,0 +1,282 @@
+"""Typesets terms as an author would: in their order, with no needless brackets."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+
+from bounds.language.functions import FUNCTIONS
+from bounds.language.laws import items
+from bounds.language.parser import BINDING
+from bounds.language.printer import ATOM, binding, rational
+from bounds.language.terms import FALSE, TRUE, Apply, Chain, Name, Number, Term, fresh, subterms
+
+SIGNS = {
+    "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "=": "=", "!=": r"\ne", "~": r"\sim",
+    "+": "+", "-": "-", "and": r"\text{ and }", "or": r"\text{ or }", "implies": r"\implies",
+}  # fmt: skip
+_GREEK = (
+    "alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "zeta", "eta", "theta", "vartheta",
+    "iota", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "varrho", "sigma", "tau", "upsilon",
+    "phi", "varphi", "chi", "psi", "omega", "ell", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi",
+    "Sigma", "Upsilon", "Phi", "Psi", "Omega",
+)  # fmt: skip
+_NICKNAMES = {"eps": "varepsilon", "lam": "lambda"}
+_ACCENTS = {
+    **{accent: accent for accent in ("hat", "bar", "tilde", "check", "dot", "vec")},
+    "bf": "mathbf", "bb": "mathbb", "cal": "mathcal", "frak": "mathfrak",
+}  # fmt: skip
+_MARKS = {"star": r"\star", "prime": r"\prime", "dagger": r"\dagger"}
+_SUM, _PRODUCT = BINDING["+"], BINDING["*"]
+_BIG_OPERATORS = ("sum", "total", "maximum")
+_CLOSING = {
+    "(": ")", "[": "]", r"\{": r"\}",
+    r"\lvert": r"\rvert", r"\lceil": r"\rceil", r"\lfloor": r"\rfloor",
+}  # fmt: skip
+
+
+def _word(word: str, font: str) -> str:
+    word = _NICKNAMES.get(word, word)
+    if word in _GREEK:
+        return f"\\{word}"
+    return word if len(word) == 1 or word.isdigit() else f"\\{font}{{{word}}}"
+
+
+def _script(sign: str, tex: str) -> str:
+    return f"{sign}{tex}" if len(tex) == 1 else f"{sign}{{{tex}}}"
+
+
+def symbol(name: str, extra: Iterable[str] = ()) -> str:
+    """`mu_hat_n` is `\\hat\\mu_n`. `extra` holds further subscripts."""
+    match = re.fullmatch(r"([A-Za-z]+)(\d*)((?:_[A-Za-z0-9]+)*)", name)
+    if match is None:
+        tex = r"\mathit{" + re.sub(r"[^A-Za-z0-9]", r"\\_", name) + "}"
+        parts = []
+    else:
+        tex = _word(match[1], "mathit")
+        parts = [part for part in (match[2], *match[3].split("_")) if part]
+    for accent in (_ACCENTS[part] for part in parts if part in _ACCENTS):
+        tex = f"\\{accent}" + (tex if tex[1:] in _GREEK else f"{{{tex}}}")
+    below = [_word(part, "mathrm") for part in parts if part not in (*_ACCENTS, *_MARKS)]
+    above = [_MARKS[part] for part in parts if part in _MARKS]
+    for sign, scripts in (("_", ",".join((*below, *extra))), ("^", "".join(above))):
+        tex += _script(sign, scripts) if scripts else ""
+    return tex
+
+
+def fenced(tex: str, opening: str = "(") -> str:
+    closing = _CLOSING[opening]
+    if re.search(r"\\(frac|sum|binom|left|max_)", tex):
+        return rf"\left{opening} {tex} \right{closing}"
+    return f"{opening}{' ' * opening[-1].isalpha()}{tex}{closing}"
+
+
+def _factors(term: Term) -> list[Term]:
+    match term:
+        case Apply("*", (left, right)):
+            return [*_factors(left), right]
+    return [term]
+
+
+def _unsigned(term: Term) -> Term | None:
+    """What is left of a product or quotient whose first factor has a minus sign."""
+    match term:
+        case Apply("neg", (inner,)):
+            return inner
+        case Number(value) if value < 0:
+            return Number(-value)
+        case Apply("*" | "/" as head, (left, right)) if (rest := _unsigned(left)) is not None:
+            return Apply(head, (rest, right))
+    return None
+
+
+class Typesetter:
+    """Writes the terms of one statement, with the short notation that they allow."""
+
+    def __init__(self, terms: Iterable[Term] = ()) -> None:
+        parts = [part for term in terms for part in subterms(term)]
+        calls = [part for part in parts if isinstance(part, Apply)]
+        self.names = {part.name for part in parts if isinstance(part, Name)}
+        self.averaged = list(dict.fromkeys(c.args[0] for c in calls if c.head == "mean"))
+        self.games = list(dict.fromkeys(c.args[:2] for c in calls if c.head in ("regret", "pulls")))
+        self.heads = {call.head for call in calls}
+        self.small = False  # In an exponent or a subscript, where fractions take a slash.
+
+    def __call__(self, term: Term) -> str:
+        if (unsigned := _unsigned(term)) is not None:
+            return "-" + self.operand(unsigned, _SUM)
+        match term:
+            case Number():
+                return self.number(term)
+            case Name(name):
+                return symbol(name)
+            case Apply("pi" | "e" as constant):
+                return symbol(constant)
+            case Apply("*"):
+                return self.product(_factors(term))
+            case Apply("/", (top, bottom)) if self.small:
+                return f"{self.product(_factors(top), closed=True)}/{self.base(bottom, _PRODUCT)}"
+            case Apply("/", (top, bottom)):
+                return rf"\frac{{{self(top)}}}{{{self(bottom)}}}"
+            case Apply("^", (base, exponent)):
+                return self.base(base) + _script("^", self.shrunk(exponent))
+            case Apply(head) if head in SIGNS and term not in (TRUE, FALSE):
+                return " ".join(self.pieces(term))
+            case Apply(head) if head in FUNCTIONS:
+                return self.function(term)
+            case Apply():
+                return self.logical(term) or self.indexed(term) or self.probabilistic(term)
+        raise TypeError(f"{term} cannot be typeset")
+
+    def pieces(self, term: Term) -> list[str]:
+        """The term cut before each outermost sign, where a line may break."""
+        if not (isinstance(term, Apply) and term.head in SIGNS and term.args):
+            return [self(term)]
+        if isinstance(term, Chain):
+            links = (link for link in term.args[1:] if isinstance(link, Apply))
+            later = (piece for link in links for piece in self.signed(link.head, link.args[1]))
+            return [*self.pieces(term.args[0]), *later]
+        first, *rest = term.args
+        level = binding(term)
+        needs_brackets = level != _SUM and binding(first) <= level
+        start = [fenced(self(first))] if needs_brackets else self.pieces(first)
+        return [*start, *(piece for part in rest for piece in self.signed(term.head, part))]
+
+    def signed(self, head: str, term: Term) -> list[str]:
+        level = BINDING.get(head, 0)
+        is_negative = level == _SUM and self(term).startswith("-")
+        needs_brackets = is_negative or (binding(term) <= level and head != "+")
+        first, *rest = [fenced(self(term))] if needs_brackets else self.pieces(term)
+        return [f"{SIGNS[head]} {first}", *rest]
+
+    def shrunk(self, term: Term) -> str:
+        was_small, self.small = self.small, True
+        tex = self(term)
+        self.small = was_small
+        return tex
+
+    def listed(self, terms: Iterable[Term]) -> str:
+        return ", ".join(map(self, terms))
+
+    def operand(self, term: Term, level: int) -> str:
+        tex = self(term)
+        return fenced(tex) if binding(term) <= level or tex.startswith("-") else tex
+
+    def base(self, term: Term, level: int = ATOM - 1) -> str:
+        """Bracketed unless a superscript or `!` after it would plainly apply to all of it."""
+        tex = self.operand(term, level)
+        is_open = tex.startswith((r"\log", r"\exp", r"\sum", r"\max_", r"\sqrt")) or tex[-1] == "!"
+        is_raised = re.search(r"\^(.|\{.*\})$", tex) is not None
+        return fenced(tex) if level > _PRODUCT and (is_open or is_raised) else tex
+
+    def number(self, number: Number) -> str:
+        mantissa, _, exponent = number.digits.lower().partition("e")
+        if exponent:
+            power = f"10^{{{int(exponent)}}}"
+            return power if mantissa == "1" else rf"{mantissa} \cdot {power}"
+        if mantissa or number.value.denominator == 1:
+            return mantissa or rational(number.value)
+        top, bottom = (Number(Fraction(part)) for part in number.value.as_integer_ratio())
+        return self(top / bottom)
+
+    def product(self, factors: list[Term], *, closed: bool = False) -> str:
+        written = ""
+        for position, factor in enumerate(factors, 1):
+            tex = self.operand(factor, _SUM)
+            is_followed = closed or position < len(factors)
+            match factor:
+                case Apply("log", (argument,)) if is_followed:
+                    tex = r"\log" + fenced(self(argument))
+                case Apply(head) if head in _BIG_OPERATORS and is_followed:
+                    tex = fenced(tex)
+                case _ if self.small and binding(factor) == _PRODUCT and len(factors) > 1:
+                    tex = fenced(tex)
+            if written and re.match(r"[\d.]|\\frac\{[\d.]", tex):
+                written += r" \cdot "
+            elif written:
+                is_word = r"\mathit" in (written.rpartition(" ")[2][:7], tex[:7])
+                written += r" \, " if is_word or tex.startswith((r"\mathbb", r"\mathbf")) else " "
+            written += tex
+        return written
+
+    def function(self, call: Apply) -> str:
+        args = [self(arg) for arg in call.args]
+        template = FUNCTIONS[call.head].latex
+        if (
+            call.head == "exp"
+            and not self.small
+            and len(re.sub(r"\\\w+|\W", "x", args[0])) <= 7
+            and "frac" not in args[0]
+        ):
+            return f"e^{{{self.shrunk(call.args[0])}}}"
+        if call.head == "log" and re.fullmatch(r"\\?[A-Za-z]+|\d+", args[0]):
+            return rf"\log {args[0]}"
+        if call.head == "factorial":
+            return self.base(call.args[0]) + "!"
+        if fence := re.fullmatch(r"(.*?)(\(|\\\{|\\l[a-z]+ )#[1*].*", template):
+            return fence[1] + fenced(", ".join(args), fence[2].strip())
+        return re.sub(r"#(\d)", lambda slot: args[int(slot[1]) - 1], template)
+
+    def logical(self, term: Apply) -> str:
+        match term.head, term.args:
+            case "and" | "or", ():
+                return r"\text{true}" if term == TRUE else r"\text{false}"
+            case "not", (inner,):
+                return r"\text{not }" + fenced(self(inner))
+            case "integer", (inner,):
+                return rf"{self(inner)} \in \mathbb{{Z}}"
+            case "forall", (body, index):
+                return rf"\forall {self(index)} : {self(body)}"
+            case "indicator", (event,):
+                return r"\mathbf{1}" + fenced(self(event), r"\{")
+            case "list", members:
+                return fenced(self.listed(members), "[")
+        return ""
+
+    def indexed(self, term: Apply) -> str:
+        match term.head, term.args:
+            case "at", (Name(name), *indices):
+                return symbol(name, map(self.shrunk, indices))
+            case "sum", (body, index, low, high):
+                limits = f"_{{{self(index)}={self.shrunk(low)}}}^{{{self.shrunk(high)}}}"
+                return rf"\sum{limits} {self.operand(body, _SUM)}"
+            case "mean", (Name(name) as variable, count):
+                stem = "mu_hat" if self.averaged == [variable] else f"{name}_bar"
+                return symbol(stem, [self.shrunk(count)])
+            case "total" | "maximum" as head, (Name(name), count):
+                index = self(fresh("j", self.names))
+                member, last = symbol(name, [index]), self.shrunk(count)
+                if head == "total":
+                    return rf"\sum_{{{index}=1}}^{{{last}}} {member}"
+                return rf"\max_{{{index} \le {last}}} {member}"
+        return ""
+
+    def probabilistic(self, term: Apply) -> str:
+        match term.head, term.args:
+            case "P", (event,):
+                return r"\mathbb{P}" + fenced(self(event))
+            case "E", (inner,):
+                return r"\mathbb{E}" + fenced(self(inner), "[")
+            case "L1", (inner,):
+                return rf"{self(inner)} \in L^1"
+            case "Indep", (left, right):
+                return rf"{self.operand(left, _SUM)} \perp {self.operand(right, _SUM)}"
+            case "SubG", (inner, variance):
+                return rf"{self(inner)} \in \operatorname{{SG}}{fenced(self(variance))}"
+            case "regret", (policy, arms, horizon):
+                return symbol("R", [self.shrunk(horizon)]) + self.game(policy, arms)
+            case "pulls", (policy, arms, horizon, arm):
+                count = symbol("T", [self.shrunk(arm)]) + self.game(policy, arms)
+                return rf"\mathbb{{E}}[{count}({self(horizon)})]"
+        name = re.sub(r"[^A-Za-z0-9]", r"\\_", term.head)
+        return rf"\operatorname{{{name}}}" + (fenced(self.listed(term.args)) if term.args else "")
+
+    def game(self, policy: Term, arms: Term) -> str:
+        if (policy, arms) not in self.games:
+            return fenced(f"{self(policy)}; {self.listed(items(arms))}", "[")
+        return f"^{{({self.games.index((policy, arms)) + 1})}}" if len(self.games) > 1 else ""
+
+
+def latex(term: Term) -> str:
+    return Typesetter([term])(term)

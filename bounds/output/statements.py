@@ -1,0 +1,105 @@
+"""Puts claims into words and formulas, for LaTeX and HTML alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from bounds.language.claims import Claim
+from bounds.language.laws import LAWS, items
+from bounds.language.terms import Apply, Name, Term, call, equal
+from bounds.output.formulas import Typesetter, symbol
+from bounds.results import Step
+
+
+class Math(NamedTuple):
+    tex: str
+
+
+Sentence: TypeAlias = list[str | Math]  # Each `str` is plain text, still to be escaped.
+
+
+def joined(parts: Sequence[Sentence]) -> Sentence:
+    """`a, b and c`."""
+    sentence: Sentence = []
+    for position, part in enumerate(parts):
+        if position:
+            sentence.append(" and " if position == len(parts) - 1 else ", ")
+        sentence += part
+    return sentence
+
+
+class Statement:
+    def __init__(self, claim: Claim | None, steps: Iterable[Step] = ()) -> None:
+        self.claim = claim
+        own = (*claim.given, claim.show) if claim else ()
+        self.tex = Typesetter([*own, *(s.formula for s in steps if s.formula is not None)])
+
+    def math(self, term: Term) -> Math:
+        return Math(self.tex(term))
+
+    def hypotheses(self) -> Sentence:
+        """All that comes before the displayed conclusion."""
+        given = self.claim.given if self.claim else ()
+        sentence: Sentence = []
+        if given:
+            sentence += ["Suppose that ", *joined([self.condition(part) for part in given]), ". "]
+        if self.claim and len(self.claim.variables) > 1:
+            sentence.append("The variables are independent. ")
+        if notation := self.notation():
+            sentence += ["Write ", *joined(notation), ". "]
+        return [*sentence, "Then"] if sentence else ["For all values,"]
+
+    def condition(self, given: Term) -> Sentence:
+        match given:
+            case Apply("~", (variable, Apply(head) as law)) if LAWS[head].is_class:
+                return [self.math(variable), " is ", *self.member(law)]
+        return [self.math(given)]
+
+    def member(self, law: Term) -> Sentence:
+        match law:
+            case Apply("NonNegative", (mu,)):
+                return ["non-negative with mean ", self.math(mu)]
+            case Apply("FiniteVariance", (mu, sigma)):
+                return ["of mean ", self.math(mu), " and variance ", self.math(sigma**2)]
+            case Apply("Bounded", (a, b, mu)):
+                return ["in ", self.math(call("list", a, b)), " with mean ", self.math(mu)]
+            case Apply("SubGaussian", (mu, sigma)):
+                return [Math(self.tex.base(sigma)), "-subgaussian about its mean ", self.math(mu)]
+        return [self.math(law)]
+
+    def notation(self) -> list[Sentence]:
+        size, notes = Name("n"), list[Sentence]()
+        for variable in self.tex.averaged:
+            average = self.math(call("mean", variable, size))
+            notes.append(
+                [
+                    average,
+                    " for the mean of ",
+                    Math("n"),
+                    " independent copies of ",
+                    self.math(variable),
+                ]
+            )
+        if self.tex.heads & {"total", "maximum"}:
+            notes.append(["a subscript for a variable's independent copies"])
+        for policy, arms in self.tex.games:
+            measures: list[Sentence] = []
+            if "regret" in self.tex.heads:
+                regret = self.math(call("regret", policy, arms, size))
+                measures.append([regret, " for the expected regret"])
+            if "pulls" in self.tex.heads:
+                count = symbol("T_i") + self.tex.game(policy, arms)
+                measures.append([Math(f"{count}(n)"), " for the pulls of arm ", Math("i")])
+            played = joined([self.member(arm) for arm in items(arms)])
+            rounds: Sentence = [" in ", Math("n"), " rounds of ", self.math(policy)]
+            notes.append([*joined(measures), *rounds, " on arms that are ", *played])
+        return notes
+
+    def assignments(self, values: Mapping[str, Term]) -> Sentence:
+        return joined([[self.math(assignment(name, value))] for name, value in values.items()])
+
+
+def assignment(name: str, value: Term) -> Term:
+    is_law = isinstance(value, Apply) and value.head in LAWS
+    return call("~", Name(name), value) if is_law else equal(Name(name), value)
