@@ -1,0 +1,243 @@
+"""How close a formula is to failing, so that a search can tell truth from rounding noise."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bounds.language.arrays import array
+from bounds.language.calculus import ZERO
+from bounds.language.errors import Undecided, Undefined
+from bounds.language.exact import LONGEST_SUM, Point, ball, refine, truth, value
+from bounds.language.functions import FUNCTIONS
+from bounds.language.terms import (
+    OPPOSITE,
+    RELATIONS,
+    Apply,
+    Name,
+    Number,
+    Term,
+    all_of,
+    any_of,
+    subterms,
+)
+
+ROUNDING = 5e-16
+UNDERFLOW = 1e-300
+SEARCH_PRECISIONS = (192, 1536)
+# What a gap is measured against. Each leads a descent to different places.
+SIDES, SUMMANDS, NOTHING = SCALES = range(3)
+
+
+class Margin(NamedTuple):
+    """The formula surely holds where `low >= 0`, and surely fails where `high < 0`."""
+
+    low: Any
+    high: Any
+
+
+@lru_cache(maxsize=1024)
+def negation(formula: Term) -> Term:
+    match formula:
+        case Apply("not", (part,)):
+            return part
+        case Apply("and", parts):
+            return any_of(map(negation, parts))
+        case Apply("or", parts):
+            return all_of(map(negation, parts))
+        case Apply("implies", (premise, conclusion)):
+            return premise & negation(conclusion)
+        case Apply(head, args) if head in RELATIONS:
+            return Apply(OPPOSITE[head], args)
+    return ~formula
+
+
+def links(formula: Term) -> list[Apply]:
+    """The relations inside a formula that speak only of its free names."""
+    return [
+        part
+        for part in subterms(formula)
+        if isinstance(part, Apply) and part.head in RELATIONS and part.names <= formula.names
+    ]
+
+
+def _signed_summands(term: Term, sign: int = 1) -> list[tuple[Term, int]]:
+    match term:
+        case Apply("+" | "-" as head, (a, b)):
+            return _signed_summands(a, sign) + _signed_summands(b, sign if head == "+" else -sign)
+        case Apply("neg", (a,)):
+            return _signed_summands(a, -sign)
+    return [] if term == ZERO else [(term, sign)]
+
+
+@lru_cache(maxsize=1024)
+def _cancelled(small: Term, large: Term) -> tuple[list[tuple[Term, int]], ...]:
+    """The summands of each side, less those that the sides share."""
+    first, second = Counter(_signed_summands(small)), Counter(_signed_summands(large))
+    return list((first - second).elements()), list((second - first).elements())
+
+
+@lru_cache(maxsize=16)
+def _partial_sums(body: Term, index: str, first: int) -> tuple[Any, Any]:
+    summands = array(body, {index: np.arange(first, first + LONGEST_SUM - 1)})
+    return np.cumsum([0, *summands]), np.cumsum(np.append(0, abs(summands)))
+
+
+class Gauge:
+    """Evaluates terms on arrays of floats, each with an estimate of its error."""
+
+    def __init__(self, env: Mapping[str, Any], scale: Any = SIDES) -> None:
+        self.env, self.scale = env, scale
+        self.known: dict[Term, tuple[Any, Any]] = {}
+
+    def __call__(self, term: Term) -> tuple[Any, Any]:
+        if (found := self.known.get(term)) is None:
+            found = self.known[term] = self.measure(term)
+        return found
+
+    def measure(self, term: Term) -> tuple[Any, Any]:
+        match term:
+            case Name(name):
+                return self.env[name], 0.0
+            case Number(number):
+                near = float(ball(number))
+                return np.float64(near), 0.0 if near == number else ROUNDING * abs(near) + UNDERFLOW
+            case Apply("neg", (inner,)):
+                x, error = self(inner)
+                return -x, error
+            case Apply("+" | "-" | "*" | "/" | "^" as head, (left, right)):
+                x, error = _arithmetic(head, *self(left), *self(right))
+            case Apply("factorial" | "binomial"):
+                x = array(term, self.env)
+                error = 1e-11 * x
+            case Apply(head, args) if head in FUNCTIONS:
+                function, measured = FUNCTIONS[head].array, [self(arg) for arg in args]
+                x = function(*(a for a, _ in measured))
+                above, below = (function(*(a + s * e for a, e in measured)) for s in (1, -1))
+                error = np.maximum(abs(above - x), abs(below - x))
+                if head in ("abs", "min", "max", "ceil", "floor"):
+                    return x, error
+                error *= 4
+            case Apply("sum", (body, Name(index), Number(first), high)) if body.names == {index}:
+                totals, sizes = _partial_sums(body, index, int(first))
+                count = np.maximum(self(high)[0] - int(first) + 1, 0)
+                row = np.where(count < len(totals), count, 0).astype(int)
+                x, error = np.where(row == count, totals[row], np.nan), 1e-13 * sizes[row]
+            case _:
+                x = array(term, self.env)
+                error = 1e-12 * abs(x) if term.names else 0.0
+        return x, error + ROUNDING * abs(x) + UNDERFLOW
+
+    def gap(self, small: Term, large: Term) -> Margin:
+        """Bounds on `large - small`, relative to the scale."""
+        sides, error, bulk = [], np.float64(0), np.float64(0)
+        both = _cancelled(small, large)
+        for summands in both:
+            total = np.float64(0)
+            for summand, sign in summands:
+                x, slack = self(summand)
+                total, bulk = total + sign * x, bulk + abs(x)
+                error = error + slack + (ROUNDING * abs(x) if len(summands) > 1 else 0)
+            sides.append(total)
+        size = abs(sides[0]) + abs(sides[1]) if all(both) else bulk
+        scale = np.choose(self.scale, (size, bulk, 1.0)) + UNDERFLOW
+        gap = sides[1] - sides[0]
+        return Margin(
+            np.fmax((gap - error) / scale, -np.inf), np.fmin((gap + error) / scale, np.inf)
+        )
+
+    def margin(self, formula: Term) -> Margin:
+        """Where the formula is undefined or overflows, nothing is sure."""
+        match formula:
+            case Apply("<=", (a, b)) | Apply(">=", (b, a)):
+                return self.gap(a, b)
+            case Apply("<", (a, b)) | Apply(">", (b, a)):
+                return Margin(*(bound - UNDERFLOW for bound in self.gap(a, b)))
+            case Apply("=", (a, b)):
+                low, high = self.gap(a, b)
+                return Margin(np.minimum(low, -high), np.minimum(high, -low).clip(max=0))
+            case Apply("!=", (a, b)):
+                return self.margin((a < b) | (a > b))
+            case Apply("integer", (inner,)):
+                x, error = self(inner)
+                distance = abs(x - np.round(x))
+                return Margin(np.fmax(-distance - error, -1), np.fmin(error - distance, 0))
+            case Apply("not", (Apply("integer") as part,)):
+                low, high = self.margin(part)
+                return Margin(-high - UNDERFLOW, -low - UNDERFLOW)
+            case Apply("not", (part,)) if (opposite := negation(part)) != formula:
+                return self.margin(opposite)
+            case Apply("implies", (premise, conclusion)):
+                return self.margin(negation(premise) | conclusion)
+            case Apply("and" | "or" as head, parts):
+                join, unit = (np.minimum, np.inf) if head == "and" else (np.maximum, -np.inf)
+                margins = [self.margin(part) for part in parts]
+                return Margin(*(reduce(join, (m[end] for m in margins), unit) for end in (0, 1)))
+        return Margin(-np.inf, np.inf)
+
+    def shortfall(self, condition: Term) -> Any:
+        """From 0, where the condition holds or is on its very edge, to 1."""
+        low, high = self.margin(condition)
+        if np.any(overflow := (low == -np.inf) & (high == np.inf)):
+            low = np.where(overflow & array(condition, self.env), 0, low)
+        if isinstance(condition, Apply) and condition.head in ("<", ">", "!="):
+            return np.where(low >= 0, 0, np.clip(-low, 1e-15, 1))
+        return np.where((high >= 0) & (low > -1e-11), 0, np.clip(-low, 0, 1))
+
+    def longest_sum(self, formula: Term) -> Any:
+        lengths = [
+            self(part.args[3] - part.args[2])[0]
+            for part in subterms(formula)
+            if isinstance(part, Apply) and part.head == "sum" and part.names <= formula.names
+        ]
+        return reduce(np.fmax, lengths, 0)
+
+
+def _arithmetic(head: str, a: Any, da: Any, b: Any, db: Any) -> tuple[Any, Any]:
+    match head:
+        case "+":
+            return a + b, da + db
+        case "-":
+            return a - b, da + db
+        case "*":
+            return a * b, (abs(a) + da) * db + abs(b) * da
+        case "/":
+            return (x := a / b), (da + abs(x) * db) / np.maximum(abs(b) - db, 0)
+    x, size = a**b, abs(a)
+    moved = np.maximum(abs((size + da) ** b - abs(x)), abs(np.maximum(size - da, 0) ** b - abs(x)))
+    return x, moved + abs(x * np.log(size + UNDERFLOW)) * db
+
+
+def precise_margin(formula: Term, point: Point) -> float:
+    """The relative margin at one point, in balls: 0 for a tie, and infinite if out of reach."""
+    try:
+        return refine(lambda: _precise_margin(formula, point), SEARCH_PRECISIONS)
+    except _Tie:
+        return 0.0
+    except (Undecided, Undefined):
+        return math.inf
+
+
+class _Tie(Undecided):
+    """The two sides agree to every digit computed."""
+
+
+def _precise_margin(formula: Term, point: Point) -> float:
+    match formula:
+        case Apply("and" | "or" as head, parts) if parts:
+            return (min if head == "and" else max)(precise_margin(part, point) for part in parts)
+        case Apply(head, args) if head in RELATIONS:
+            a, b = (value(side, point) for side in args)
+            if a == b:
+                return 0.0
+            gap = ball(b) - ball(a)
+            if gap.rel_accuracy_bits() < 40:
+                raise _Tie("too close to call")
+            size = max(float(abs(gap) / (abs(ball(a)) + abs(ball(b)))), UNDERFLOW)
+            return size if truth(formula, point) else -size
+    return 1.0 if truth(formula, point) else -1.0
