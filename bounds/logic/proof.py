@@ -1,0 +1,304 @@
+"""Proofs as a textbook writes them: one statement and its reasons a line. None of it is trusted."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from bounds.language.terms import TRUE, Apply, Operand, Term, as_term, call, conjuncts
+from bounds.logic import kernel
+from bounds.logic.failures import Unproved, WrongStep, authors_line
+from bounds.logic.kernel import Theorem
+from bounds.logic.matching import is_a, match, routes
+from bounds.logic.notation import displayed
+from bounds.logic.routine import by_algebra
+from bounds.logic.syntax import Binder, Refused, Symbol, implies, is_fixed, symbols, unused
+from bounds.results import Step
+
+# A formula as a reason is first shown itself: that is how a step cites a hypothesis.
+Reason: TypeAlias = "Theorem | Term | Method"
+Reasons: TypeAlias = "Reason | Sequence[Reason]"
+
+
+class Method(ABC):
+    """A reason that looks at the goal, and supplies facts from which it follows by algebra."""
+
+    name: str
+    takes_conjunctions = False  # Otherwise it is given each part in turn.
+
+    @abstractmethod
+    def facts(self, proof: Proof, goal: Term, cited: Sequence[Theorem]) -> Iterable[Theorem]: ...
+
+
+@dataclass(frozen=True)
+class Tactic(Method):
+    """Calling it gives the reasons for the goal that it reduces the step to."""
+
+    name: str
+    function: Callable[[Proof, Term, Sequence[Reason]], Iterable[Theorem]]
+    reasons: tuple[Reason, ...] = ()
+
+    def __call__(self, *reasons: Reason) -> Tactic:
+        return replace(self, reasons=reasons)
+
+    def facts(self, proof: Proof, goal: Term, cited: Sequence[Theorem]) -> Iterable[Theorem]:
+        return self.function(proof, goal, (*cited, *self.reasons))
+
+
+def tactic(
+    name: str,
+) -> Callable[[Callable[[Proof, Term, Sequence[Reason]], Iterable[Theorem]]], Tactic]:
+    return lambda function: Tactic(name, function)
+
+
+class Proof:
+    """What is assumed and what has been shown so far.
+
+    Algebra sees the assumptions and what a step cites. A goal that is literally an instance of an
+    earlier statement needs no reason, and nor do integrability and independence.
+    """
+
+    def __init__(self, given: Iterable[Term] = (), effort: float = 1.0) -> None:
+        self.given = tuple(given)
+        self.assumed = [kernel.assume(formula) for formula in self.given]
+        self.known: list[Theorem] = []
+        self.steps: list[Step] = []
+        self.methods: dict[Method, None] = {}  # The lemmas and tactics used, in order.
+        self.effort = effort
+        self._depth = 0
+        self._pending: set[Term] = set()
+
+    def have(self, goal: Term, by: Sequence[Reason] = ()) -> Theorem:
+        """A step: show the goal, record it, and remember it for later steps.
+
+        Lemmas among the reasons are applied in order, and then tactics; each sees those before.
+        """
+        try:
+            theorem = self.show(goal, by)
+        except (Unproved, Refused) as cause:
+            raise WrongStep(goal, cause, authors_line()) from None
+        return self.note(theorem, described(goal, by))
+
+    def note(self, theorem: Theorem, reason: str) -> Theorem:
+        self.steps.append(Step(displayed(theorem.conclusion), reason, self._depth))
+        self.known.append(theorem)
+        return theorem
+
+    def chain(self, start: Operand) -> Chain:
+        return Chain(self, as_term(start), as_term(start))
+
+    @contextmanager
+    def assuming(self, *conditions: Term) -> Iterator[None]:
+        """Reason under fixed conditions. Cited outside the block, a step becomes conditional."""
+        for condition in conditions:
+            self.steps.append(Step(displayed(condition), "suppose", self._depth))
+        self._depth += 1
+        with self._scope(conditions):
+            yield
+        self._depth -= 1
+
+    def at(self, universal: Theorem | Term, *values: Operand) -> Theorem:
+        """What a universal fact says of these values. Its conditions must be routine."""
+        fact = self.cite(universal)
+        ends = [route for route in routes(fact.conclusion) if len(route.variables) == len(values)]
+        found: list[Theorem] = []
+        for route in ends:
+            if not is_a(route.end, "implies"):
+                chosen = dict(zip(route.variables, map(as_term, values), strict=True))
+                instances, conditions = route.follow(chosen)
+                facts = [fact, *instances, *map(self.show, conditions)]
+                found.append(kernel.detach(kernel.substitute(route.end, chosen), facts))
+        if not found:
+            raise Refused(f"{displayed(fact.conclusion)} does not have {len(values)} quantifiers")
+        return kernel.detach(call("and", *(part.conclusion for part in found)), found)
+
+    def induction(
+        self,
+        k: Symbol,
+        start: Operand,
+        formula: Term,
+        base: Sequence[Reason] = (),
+        step: Sequence[Reason] = (),
+    ) -> Theorem:
+        """The formula for every `k >= start`.
+
+        For a long step, prove it first under `assuming(k >= start, formula)` and cite it.
+        """
+        principle = kernel.induct(k, as_term(start), formula)
+        assert isinstance(principle.conclusion, Apply)
+        cases, result = principle.conclusion.args
+        assert isinstance(cases, Apply)
+        shown = [self.have(*case) for case in zip(cases.args, (base, step), strict=True)]
+        return self.note(kernel.detach(result, [principle, *shown]), f"induction on {k}")
+
+    def attempt(self, goal: Term, by: Sequence[Reason] = ()) -> Theorem | None:
+        """As `show`, with z3's quick methods only, and None on failure."""
+        effort, self.effort = self.effort, 0.0
+        try:
+            return self.show(goal, by)
+        except (Unproved, Refused):
+            return None
+        finally:
+            self.effort = effort
+
+    def show(self, goal: Term, by: Sequence[Reason] = ()) -> Theorem:
+        """A theorem with exactly this conclusion, or `Unproved`. Nothing is recorded."""
+        cited = [self.cite(reason) for reason in by if isinstance(reason, Theorem)]
+        if recalled := self.recall(goal, self.in_sight(cited), cited):
+            return recalled
+        match goal:
+            case Binder(head="forall"):
+                return kernel.detach(goal, [self._show_all(TRUE, goal, by)])
+            case Apply("implies", (condition, consequence)) if is_fixed(condition):
+                return self._show_if(condition, consequence, by)
+            case Apply("implies", (condition, Binder(head="forall") as universal)):
+                return self._show_all(condition, universal, by)
+
+        methods = [reason for reason in by if isinstance(reason, Method)]
+        seen = len(cited)
+        cited += [self.show(reason, cited) for reason in by if isinstance(reason, Term)]
+        later = [m for m in methods if is_a(goal, "and") and not m.takes_conjunctions]
+        for method in sorted(methods, key=lambda method: isinstance(method, Tactic)):
+            if method not in later:
+                cited += list(method.facts(self, goal, tuple(cited)))
+                self.methods[method] = None
+        if isinstance(goal, Apply) and goal.head == "and":
+            for part in goal.args:
+                cited.append(self.show(part, (*cited, *later)))
+            return kernel.detach(goal, cited[len(cited) - len(goal.args) :])
+        if recalled := self.recall(goal, cited[seen:], cited):
+            return recalled
+        if is_a(goal, "L1", "Indep"):
+            from bounds.logic.expectation import by_form  # It is itself proved with this class.
+
+            if found := by_form(self, goal, cited):
+                return found
+        return by_algebra(goal, cited, self.assumed, self.effort)
+
+    def cite(self, reason: Theorem | Term) -> Theorem:
+        """The fact, with whatever it assumed in a block that has ended turned into a condition."""
+        if isinstance(reason, Term):
+            return self.show(reason)
+        in_force = {fact.conclusion for fact in self.assumed}
+        for hypothesis in reversed(reason.hypotheses):
+            if hypothesis not in in_force:
+                reason = kernel.discharge(hypothesis, reason)
+        return reason
+
+    def in_sight(self, cited: Sequence[Theorem]) -> list[Theorem]:
+        return [*cited, *reversed(self.known), *self.assumed]
+
+    def recall(
+        self, goal: Term, among: Iterable[Theorem], cited: Sequence[Theorem]
+    ) -> Theorem | None:
+        """The goal as a literal instance of one of these facts, whose conditions are routine."""
+        if goal in self._pending or is_a(goal, "and"):
+            return None
+        candidates = [
+            (fact, route, values)
+            for fact in dict.fromkeys(among)
+            for route in routes(fact.conclusion)
+            if (values := match(route.end, goal, route.variables)) is not None
+        ]
+        for fact, route, values in sorted(candidates, key=lambda found: len(found[1].gates)):
+            with suppress(Refused), self.pursuing(goal):
+                instances, conditions = route.follow(values)
+                if met := self.attempt(call("and", *conditions), cited):
+                    return kernel.detach(goal, [fact, *instances, met])
+        return None
+
+    @contextmanager
+    def pursuing(self, goal: Term) -> Iterator[None]:
+        """Keeps a search from coming back to the goal that it started from."""
+        self._pending.add(goal)
+        try:
+            yield
+        finally:
+            self._pending.discard(goal)
+
+    def is_pursuing(self, goal: Term) -> bool:
+        return goal in self._pending
+
+    @contextmanager
+    def _scope(self, conditions: Iterable[Term]) -> Iterator[None]:
+        assumed, known = len(self.assumed), len(self.known)
+        parts = [part for condition in conditions for part in conjuncts(condition)]
+        self.assumed += map(kernel.assume, parts)
+        try:
+            yield
+        finally:
+            del self.assumed[assumed:], self.known[known:]
+
+    def _show_if(self, condition: Term, consequence: Term, by: Sequence[Reason]) -> Theorem:
+        with self._scope([condition]):
+            theorem = self.show(consequence, by)
+        for part in conjuncts(condition):
+            theorem = kernel.cut(kernel.detach(part, [kernel.assume(condition)]), theorem)
+        return kernel.discharge(condition, theorem)
+
+    def _show_all(self, condition: Term, universal: Binder, by: Sequence[Reason]) -> Theorem:
+        taken = symbols(condition).union(*(symbols(fact.conclusion) for fact in self.assumed))
+        index = universal.index
+        if index in taken:
+            index = unused(index, taken | symbols(universal))
+        return kernel.generalize(index, self.show(implies(condition, universal.at(index)), by))
+
+
+def described(goal: Term, by: Sequence[Reason]) -> str:
+    names = [name for reason in by for name in _names(reason)]
+    routine = {"L1": "integrability", "Indep": "independence"}
+    default = next((name for head, name in routine.items() if is_a(goal, head)), "algebra")
+    return ", ".join(dict.fromkeys(names)) or default
+
+
+def _names(reason: Reason) -> list[str]:
+    if isinstance(reason, Tactic):
+        inner = (name for part in reason.reasons for name in _names(part))
+        return [reason.name, *inner]
+    if isinstance(reason, Method):
+        return [reason.name]
+    return ["the above" if isinstance(reason, Theorem) else str(displayed(reason))]
+
+
+@dataclass(frozen=True)
+class Chain:
+    """`a <= b = c < d`, one link at a time."""
+
+    proof: Proof
+    first: Term
+    last: Term
+    links: tuple[Theorem, ...] = ()
+
+    def _link(self, relation: str, right: Operand, by: Sequence[Reason]) -> Chain:
+        link = self.proof.have(call(relation, self.last, right), by)
+        return replace(self, last=as_term(right), links=(*self.links, link))
+
+    def eq(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
+        return self._link("=", right, by)
+
+    def le(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
+        return self._link("<=", right, by)
+
+    def lt(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
+        return self._link("<", right, by)
+
+    def ge(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
+        return self._link(">=", right, by)
+
+    def gt(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
+        return self._link(">", right, by)
+
+    def qed(self) -> Theorem:
+        """The relation between the two ends."""
+        relations = ("<", ">", "<=", ">=", "=")
+        used = (r for r in relations if any(is_a(link.conclusion, r) for link in self.links))
+        goal = call(next(used, "="), self.first, self.last)
+        try:
+            theorem = kernel.smt(goal, self.links)
+        except Refused as cause:  # The links point both ways.
+            raise WrongStep(goal, cause, authors_line()) from None
+        self.proof.known.append(theorem)
+        return theorem

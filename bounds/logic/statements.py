@@ -1,0 +1,94 @@
+"""The named entries of a suite: theorems with their proofs, errata, and what is only simulated."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from bounds.language.claims import Claim
+from bounds.language.terms import Term, all_of, call
+from bounds.logic.failures import authors_line
+from bounds.logic.lemmas import Lemma, Script, place_of, summary_of
+from bounds.logic.model import Model, existence
+from bounds.logic.notation import displayed
+from bounds.logic.syntax import Refused, Sort, symbols
+from bounds.readers.claims import read_claim
+from bounds.results import Role
+
+
+@dataclass(frozen=True, eq=False)
+class Statement(Lemma):
+    """A lemma that the suite reports. `given` and `show` are what `claim` means in the logic."""
+
+    claim: Claim
+    model: Mapping[Term, str]  # The hypotheses that the model asserts, each with its name.
+    instances: tuple[Claim, ...]  # What is property-tested: the claim itself, if it can be typed.
+
+
+def theorem(
+    name: str, *, given: Sequence[str], show: str, model: Callable[[Claim], Model] = Model
+) -> Callable[[Script], Statement]:
+    """State a theorem in the claim language; the decorated function proves it."""
+
+    def declare(script: Script) -> Statement:
+        claim = _signed(read_claim(show, given, name), script)
+        meaning = model(claim)
+        return Statement(
+            name, meaning.hypotheses, meaning.goal, script, claim, meaning.facts, (claim,)
+        )
+
+    return declare
+
+
+def general_theorem(
+    name: str,
+    *,
+    given: Sequence[Term],
+    show: Term,
+    model: Mapping[Term, str],
+    instances: Sequence[Claim],
+) -> Callable[[Script], Statement]:
+    """State a theorem that the claim language cannot say, such as one for any number of arms.
+
+    The instances are special cases that it can say. They show that the hypotheses can be met.
+    """
+    hypotheses = (*given, *model)
+    free = sorted(symbols(all_of([*hypotheses, show])), key=lambda symbol: symbol.name)
+    if len({symbol.name for symbol in free}) < len(free):
+        raise Refused(f"{name} would mislead a reader: two of its symbols have the same name")
+    if not instances:
+        raise Refused(f"{name} needs an instance, to show that its hypotheses can be met")
+    whole = [call("integer", x) for x in free if x.sort == Sort.INT and not x.arity]
+    claim = Claim(tuple(map(displayed, (*whole, *hypotheses))), displayed(show), name)
+    goal = all_of([show, existence(show)])
+    return lambda script: Statement(
+        name, hypotheses, goal, script, _signed(claim, script), model, tuple(instances)
+    )
+
+
+def _signed(claim: Claim, script: Script) -> Claim:
+    return replace(claim, note=summary_of(script), place=place_of(script))
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A claim with no proof, which the suite checks as it would check a user's."""
+
+    claim: Claim
+    role: Role
+    corrected_by: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.claim.name
+
+
+def erratum(name: str, *, given: Sequence[str], show: str, note: str, corrected_by: str) -> Checked:
+    """A concrete form of a published error. The suite passes only if it is refuted."""
+    claim = replace(read_claim(show, given, name), note=note, place=authors_line())
+    return Checked(claim, Role.ERRATUM, (corrected_by,))
+
+
+def simulated(name: str, *, given: Sequence[str], show: str, note: str) -> Checked:
+    claim = replace(read_claim(show, given, name), note=note, place=authors_line())
+    return Checked(claim, Role.SIMULATED)

@@ -1,0 +1,92 @@
+"""The bundled theorems of `proofs/` as jobs. Nothing is proved until a job runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+from importlib import import_module
+
+from bounds.jobs import Job
+from bounds.language.claims import Claim
+from bounds.language.errors import BoundsError
+from bounds.logic.explanation import explain
+from bounds.logic.statements import Checked, Statement
+from bounds.results import Evidence, Options, Result, Verdict
+
+
+@cache
+def statements() -> dict[str, Statement | Checked]:
+    """Every entry by name: the theorems in the order of the chapters, then the others."""
+    chapters = import_module("bounds.proofs.contents").CHAPTERS
+    modules = (import_module(f"bounds.proofs.{chapter}") for chapter in chapters)
+    entries = [x for m in modules for x in vars(m).values() if isinstance(x, Statement | Checked)]
+    return {entry.name: entry for entry in sorted(entries, key=lambda x: isinstance(x, Checked))}
+
+
+def jobs() -> list[Job]:
+    return [Job(_first(entry), partial(_stages, name)) for name, entry in statements().items()]
+
+
+def _first(entry: Statement | Checked) -> Result:
+    first = Result.of(entry.claim, Verdict.UNKNOWN)
+    if isinstance(entry, Checked):
+        return replace(first, role=entry.role, uses=entry.corrected_by)
+    return first
+
+
+def _stages(name: str, options: Options) -> Iterator[Result]:
+    return stages(statements()[name], options)
+
+
+def stages(entry: Statement | Checked, options: Options) -> Iterator[Result]:
+    """A theorem is reported as proved, and again with the evidence of its property test."""
+    if isinstance(entry, Checked):
+        for result in _tested(entry.claim, options):
+            yield replace(result, role=entry.role, uses=entry.corrected_by)
+        return
+    yield (result := _proved(entry, options))
+    for instance in entry.instances if result.verdict is Verdict.PROVED else ():
+        *_, test = result, *_tested(instance, options)
+        if test.verdict in (Verdict.REFUTED, Verdict.INVALID):
+            reason = "the kernel proved it, yet its property test fails: please report this"
+            yield replace(test, name=entry.name, reason=reason)
+            return
+        if test is not result and test.evidence:
+            yield (result := replace(result, evidence=_pooled(result.evidence, test.evidence)))
+
+
+def _proved(statement: Statement, options: Options) -> Result:
+    from bounds.algebra.decide import vet
+
+    claim = statement.claim
+    for instance in statement.instances:
+        if fault := vet(instance, options):
+            return replace(fault, name=claim.name)
+    try:
+        proved = statement.proved
+    except BoundsError as error:
+        return Result.of(claim, Verdict.UNKNOWN, reason=str(error))
+    told = explain(proved, statement.model, statements().keys() - {statement.name})
+    return Result.of(
+        claim, Verdict.PROVED, proof=told.steps, rests_on=told.rests_on, uses=told.uses
+    )
+
+
+def _tested(claim: Claim, options: Options) -> Iterator[Result]:
+    from bounds.algebra import decide
+    from bounds.sampling import attack
+
+    return (attack if claim.is_random else decide).stages(claim, options)
+
+
+def _pooled(first: Evidence | None, second: Evidence) -> Evidence:
+    if first is None:
+        return second
+    return Evidence(
+        first.examples + second.examples,
+        first.samples + second.samples,
+        first.seed,
+        {**second.ranges, **first.ranges},
+        first.trials + second.trials,
+    )

@@ -1,0 +1,7 @@
+"""The chapters whose statements `bounds check` reports, in order."""
+
+CHAPTERS = (
+    "moments",
+    "subgaussian",
+    "means",
+)

@@ -1,0 +1,117 @@
+"""What the mean and the variance say about the tails: Markov and Chebyshev."""
+
+from bounds.logic.writing import *
+
+(Y,) = randoms("Y")
+(Z,) = randoms("Z", arity=1)
+X = source("X")
+mu, sigma, v, eps, delta = reals("mu sigma v eps delta")
+i, j, k, n = integers("i j k n")
+
+
+@lemma(given=[Y >= 0, L1(Y), eps > 0], show=P(eps <= Y) <= E(Y) / eps)
+def markov(proof: Proof) -> Reasons:
+    return proof.have(eps * P(eps <= Y) <= E(Y), by=[pointwise])
+
+
+@theorem("markov", given=["X ~ NonNegative(mu)", "eps > 0"], show="P(X >= eps) <= mu/eps")
+def markov_theorem(proof: Proof) -> Reasons:
+    """A variable that is never negative is rarely much above its mean."""
+    return markov
+
+
+@lemma(given=[L1(Y**2), eps > 0], show=P(Abs(Y) >= eps) <= E(Y**2) / eps**2)
+def chebyshev(proof: Proof) -> Reasons:
+    return (
+        proof.chain(P(Abs(Y) >= eps))
+        .le(P(eps**2 <= Y**2), by=[pointwise])
+        .le(E(Y**2) / eps**2, by=[markov])
+        .qed()
+    )
+
+
+@theorem(
+    "chebyshev",
+    given=["X ~ FiniteVariance(mu, sigma)", "eps > 0"],
+    show="P(abs(X - mu) >= eps) <= sigma^2/eps^2",
+)
+def chebyshev_theorem(proof: Proof) -> Reasons:
+    """A variable is rarely many standard deviations from its mean."""
+    return chebyshev
+
+
+def S(count: Term) -> Term:
+    return Sum(Z(j), j, 1, count)
+
+
+_each_new_term_is_uncorrelated = each(k, 1, n - 1, HasMean(S(k) * Z(k + 1), 0))
+
+
+@lemma(
+    given=[n >= 1, each(j, 1, n, HasMean(Z(j) ** 2, v)), _each_new_term_is_uncorrelated],
+    show=HasMean(S(n) ** 2, n * v),
+)
+def variances_add(proof: Proof) -> Reasons:
+    claim = implies(k <= n, HasMean(S(k) ** 2, k * v))
+    one_term = Sum(Z(j), j, 1, 1) ** 2
+    first = proof.have(equal(E(one_term), E(Z(1) ** 2)), by=[pointwise(unfolding)])
+    with proof.assuming(k >= 1, claim, k + 1 <= n):
+        square = E(S(k) ** 2) + 2 * E(S(k) * Z(k + 1)) + E(Z(k + 1) ** 2)
+        longer = proof.have(equal(E(S(k + 1) ** 2), square), by=[pointwise(unfolding)])
+        longer = proof.have(HasMean(S(k + 1) ** 2, (k + 1) * v), by=[longer])
+    return proof.induction(k, 1, claim, base=[first], step=[longer])
+
+
+@lemma(
+    given=[
+        n >= 1,
+        each(j, 1, n, HasMean(Z(j) ** 2, v)),
+        each(j, 1, n, each(i, 1, j - 1, HasMean(Z(i) * Z(j), 0))),
+    ],
+    show=HasMean(S(n) ** 2, n * v),
+)
+def uncorrelated_sum(proof: Proof) -> Reasons:
+    """The variances of centred, uncorrelated terms add."""
+    with proof.assuming(within(k, 1, n - 1)):
+        products = Sum(Z(i) * Z(k + 1), i, 1, k)
+        (
+            proof.chain(E(S(k) * Z(k + 1)))
+            .eq(E(products), by=[pointwise(termwise)])
+            .eq(Sum(E(Z(i) * Z(k + 1)), i, 1, k), by=[linearity])
+            .eq(0, by=[termwise])
+            .qed()
+        )
+        cross_term = proof.have(HasMean(S(k) * Z(k + 1), 0))
+    return [cross_term, variances_add]
+
+
+@theorem(
+    "chebyshev-mean",
+    given=["X ~ FiniteVariance(mu, sigma)", "n in Integers", "n >= 1", "eps > 0", "delta > 0"],
+    show="Var(mean(X, n)) = sigma^2/n"
+    " and P(abs(mean(X, n) - mu) >= eps) <= sigma^2/(n*eps^2)"
+    " and (n < sigma^2/(eps^2*delta) or P(abs(mean(X, n) - mu) >= eps) <= delta)",
+)
+def chebyshev_mean(proof: Proof) -> Reasons:
+    """The variance of a mean falls as 1/n, so sigma^2/(eps^2*delta) samples are enough."""
+    error, errors = Mean(X, n) - mu, Sum(X(j) - mu, j, 1, n)
+    centred = proof.have(ForAll(j, HasMean(X(j) - mu, 0)), by=[linearity])
+    uncorrelated = proof.have(
+        each(j, 1, n, each(i, 1, j - 1, HasMean((X(i) - mu) * (X(j) - mu), 0))),
+        by=[independence, centred],
+    )
+    added = proof.have(
+        HasMean(errors**2, n * sigma**2), by=[uncorrelated_sum(v=sigma**2), uncorrelated]
+    )
+    shift = proof.have(equal(errors, Sum(X(j), j, 1, n) - n * mu), by=[termwise])
+    spread = (
+        proof.chain(E(error**2))
+        .eq(E(errors**2) / n**2, by=[pointwise, shift])
+        .eq(sigma**2 / n, by=[added])
+        .qed()
+    )
+    means = proof.have(equal(Sum(E(X(j)), j, 1, n), n * mu), by=[termwise])
+    unbiased = proof.have(HasMean(Mean(X, n), mu), by=[linearity, means])
+    proof.have(equal((Mean(X, n) - E(Mean(X, n))) ** 2, error**2), by=[unbiased])
+    tail = proof.have(P(Abs(error) >= eps) <= sigma**2 / (n * eps**2), by=[chebyshev, spread])
+    return [spread, unbiased, tail]
