@@ -11,11 +11,11 @@ l, c, d, t = reals("l c d t")
 j, k, n = integers("j k n")
 
 
-@lemma(given=[l >= 0, MgfAtMost(Y, l, c)], show=P(t <= Y) <= exp(c - l * t))
+@lemma(given=[l >= 0, MgfAtMost(Y, l, c)], show=P(Y >= t) <= exp(c - l * t))
 def chernoff(proof: Proof) -> Reasons:
     """The general Chernoff bound, for any rate l."""
     return (
-        proof.chain(P(t <= Y))
+        proof.chain(P(Y >= t))
         # Not an equality: at l = 0 the second event is certain.
         .le(P(exp(l * Y) >= exp(l * t)), by=[pointwise, exp_increases(x=l * t, y=l * Y)])
         .le(E(exp(l * Y)) / exp(l * t), by=[markov])

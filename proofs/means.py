@@ -28,12 +28,12 @@ def subgaussian_mean(proof: Proof) -> Reasons:
     return [scaled, shift, subgaussian_rewritten(W=1 / n * errors, w=(1 / n) ** 2 * (n * v))]
 
 
-@lemma(given=[SubG(Y, v), v > 0, eps >= 0], show=P(-eps >= Y) <= exp(-(eps**2) / (2 * v)))
+@lemma(given=[SubG(Y, v), v > 0, eps >= 0], show=P(Y <= -eps) <= exp(-(eps**2) / (2 * v)))
 def subgaussian_lower_tail(proof: Proof) -> Reasons:
     mirrored = subgaussian_scale(c=-1), subgaussian_rewritten(W=-1 * Y, w=Number(-1) ** 2 * v)
     proof.have(SubG(-Y, v), by=mirrored)
     return (
-        proof.chain(P(-eps >= Y))
+        proof.chain(P(Y <= -eps))
         .le(P(eps <= -Y), by=[pointwise])
         .le(exp(-(eps**2) / (2 * v)), by=[subgaussian_tail])
         .qed()

@@ -9,9 +9,9 @@ mu, sigma, v, eps, delta = reals("mu sigma v eps delta")
 i, j, k, n = integers("i j k n")
 
 
-@lemma(given=[Y >= 0, L1(Y), eps > 0], show=P(eps <= Y) <= E(Y) / eps)
+@lemma(given=[Y >= 0, L1(Y), eps > 0], show=P(Y >= eps) <= E(Y) / eps)
 def markov(proof: Proof) -> Reasons:
-    return proof.have(eps * P(eps <= Y) <= E(Y), by=[pointwise])
+    return proof.have(eps * P(Y >= eps) <= E(Y), by=[pointwise])
 
 
 @theorem("markov", given=["X ~ NonNegative(mu)", "eps > 0"], show="P(X >= eps) <= mu/eps")
@@ -24,7 +24,7 @@ def markov_theorem(proof: Proof) -> Reasons:
 def chebyshev(proof: Proof) -> Reasons:
     return (
         proof.chain(P(Abs(Y) >= eps))
-        .le(P(eps**2 <= Y**2), by=[pointwise])
+        .le(P(Y**2 >= eps**2), by=[pointwise])
         .le(E(Y**2) / eps**2, by=[markov])
         .qed()
     )

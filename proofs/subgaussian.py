@@ -24,12 +24,12 @@ def subgaussian_rewritten(proof: Proof) -> Reasons:
     return [centred, proof.have(bound, by=[mgf_rewritten(t=l, d=l**2 * w / 2)])]
 
 
-@lemma(given=[SubG(Y, v), v > 0, eps >= 0], show=P(eps <= Y) <= exp(-(eps**2) / (2 * v)))
+@lemma(given=[SubG(Y, v), v > 0, eps >= 0], show=P(Y >= eps) <= exp(-(eps**2) / (2 * v)))
 def subgaussian_tail(proof: Proof) -> Reasons:
     best = eps / v  # Minimises l**2 * v / 2 - l * eps.
     exponent = proof.have(equal(best**2 * v / 2 - best * eps, -(eps**2) / (2 * v)))
     return (
-        proof.chain(P(eps <= Y))
+        proof.chain(P(Y >= eps))
         .le(exp(best**2 * v / 2 - best * eps), by=[chernoff(l=best, c=best**2 * v / 2)])
         .eq(exp(-(eps**2) / (2 * v)), by=[exponent])
         .qed()
@@ -53,7 +53,7 @@ def subgaussian_variance(proof: Proof) -> Reasons:
         cosh = proof.have(
             2 + (l * Y) ** 2 <= exp(l * Y) + exp(-l * Y), by=[cosh_above_parabola(x=l * Y)]
         )
-        proof.have((exp(l * Y) + exp(-l * Y)) / l**2 >= Y**2, by=[cosh])
+        proof.have(Y**2 <= (exp(l * Y) + exp(-l * Y)) / l**2, by=[cosh])
         exists = proof.have(L1(Y**2))
         at_each_rate = (
             proof.chain(2 + l**2 * E(Y**2))

@@ -44,9 +44,9 @@ def law_facts(law: Apply, Y: Term) -> Iterator[tuple[str, Term]]:
         return TRUE if limit is None else as_term(limit(*parameters)) > order
 
     if facts.low:
-        yield "support", facts.low(*parameters) <= Y
+        yield "support", Y >= facts.low(*parameters)
     if facts.high:
-        yield "support", facts.high(*parameters) >= Y
+        yield "support", Y <= facts.high(*parameters)
     if facts.integer_valued:
         yield "support", call("integer", Y)
     if facts.mean:
@@ -62,7 +62,7 @@ def law_facts(law: Apply, Y: Term) -> Iterator[tuple[str, Term]]:
             ForAll(l, provided(facts.mgf_domain(l, *parameters), value)),
         )
     if facts.cdf:
-        yield "distribution function", ForAll(x, equal(P(x >= Y), facts.cdf(x, *parameters)))
+        yield "distribution function", ForAll(x, equal(P(Y <= x), facts.cdf(x, *parameters)))
     if law.head == "SubGaussian":
         mu, sigma = parameters
         yield "definition", SubG(Y - mu, sigma**2)
