@@ -9,11 +9,13 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any, Generic, TypeVar
 
 from numpy.random import SeedSequence
@@ -44,8 +46,9 @@ def gather(
     chunk: int,
     options: Options,
     stream: int = 0,
+    until: Callable[[T], bool] = lambda total: False,
 ) -> Gathered[T]:
-    """Merge `work(seed, size)` over `samples` samples, `chunk` at a time.
+    """Merge `work(seed, size)` over `samples` samples, `chunk` at a time, or `until` it will do.
 
     `work` must pickle, should release the GIL, and should take a fraction of a second. Different
     streams are independent. Ctrl-C returns the chunks that are merged, or passes on if none is.
@@ -55,7 +58,7 @@ def gather(
         (SeedSequence(options.seed, spawn_key=(stream, index)), min(chunk, samples - start))
         for index, start in enumerate(starts)
     )
-    threads = 1 if samples <= chunk else options.jobs or os.cpu_count() or 1
+    threads = min(options.jobs or os.cpu_count() or 1, len(starts))
     report = _progress.get()
     gathered: Gathered[T] | None = None
     try:
@@ -64,6 +67,8 @@ def gather(
                 total = part if gathered is None else merge(gathered.total, part)
                 gathered = Gathered(total, min(start + chunk, samples))
                 report(gathered.samples, samples)
+                if until(total):
+                    break
     except KeyboardInterrupt:
         if gathered is None:
             raise
@@ -96,6 +101,33 @@ def dask_client(address: str) -> Any:
         raise BoundsError(f"cannot reach a Dask scheduler at {address}: {error}") from None
 
 
+class _Threads(Executor):
+    """Daemon threads, so that neither Ctrl-C nor the exit waits for compiled code to return."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self.tasks: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+        for _ in range(count):
+            Thread(target=self._serve, daemon=True).start()
+
+    def _serve(self) -> None:
+        for future, task in filter(None, iter(self.tasks.get, None)):
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(task())
+                except BaseException as error:
+                    future.set_exception(error)
+
+    def submit(self, work: Callable[..., T], /, *args: Any, **keywords: Any) -> Future[T]:
+        future: Future[T] = Future()
+        self.tasks.put((future, partial(work, *args, **keywords)))
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        for _ in range(self.count):
+            self.tasks.put(None)
+
+
 def _in_order(
     work: Callable[[SeedSequence, int], T],
     chunks: Iterable[tuple[SeedSequence, int]],
@@ -105,17 +137,15 @@ def _in_order(
     executor: Executor
     if scheduler:
         client = dask_client(scheduler)
-        executor, threads = client.get_executor(pure=False), sum(client.nthreads().values())
-    elif threads > 1:
-        executor = ThreadPoolExecutor(threads)
+        executor = client.get_executor(pure=False)
+        ahead = CHUNKS_PER_THREAD * max(1, sum(client.nthreads().values()))
     else:
-        yield from (work(*chunk) for chunk in chunks)
-        return
+        executor, ahead = _Threads(threads), CHUNKS_PER_THREAD * (threads - 1)
     pending: deque[Future[T]] = deque()
     try:
         for chunk in chunks:
             pending.append(executor.submit(work, *chunk))
-            if len(pending) > CHUNKS_PER_THREAD * threads:
+            if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

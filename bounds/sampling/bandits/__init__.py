@@ -1,0 +1,1 @@
+"""Bandit play: exact values, simulation, and intervals for the regret."""

@@ -1,0 +1,39 @@
+"""How this package calls Numba."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they can do without reference counts, which are slow in a hot loop.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+
+
+def kernel(function: F) -> F:
+    """Compile at the first call, release the GIL, and keep the code on disk where that is allowed.
+
+    Numba renews the code when the kernel's own file changes, but not when a helper's file does.
+    """
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
+        return uncached_kernel(function)
+
+
+def uncached_kernel(function: F) -> F:
+    return cast(F, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+def helper(function: F) -> F:
+    """Let kernels call this function."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: F) -> F:
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
