@@ -11,7 +11,7 @@ _HOMES = {
     "bounds.outcomes": "Results",
     "bounds.results": "Derivation Estimate Options Result Verdict",
     "bounds.sampling.bandits.policies": "register_policy",
-    "bounds.sampling.custom": "register_law",
+    "bounds.sampling.laws.custom": "register_law",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from bounds.results import Result as Result
     from bounds.results import Verdict as Verdict
     from bounds.sampling.bandits.policies import register_policy as register_policy
-    from bounds.sampling.custom import register_law as register_law
+    from bounds.sampling.laws.custom import register_law as register_law
 else:
     # The first import of a subpackage binds its name here, and `derive` must stay the function.
     import_module("bounds.derive")

@@ -114,11 +114,10 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
             command.add_argument(option, **_OPTIONS[option])
     if not words or words[0] not in parsers:
         return parser.parse_args(words or ["--help"])
-    # A leading space keeps argparse from taking the claim `-x^2<=0` for an option.
-    rest = [
-        f" {word}"
-        if re.match(r"-(?!-|h$|o)", word) and not re.fullmatch(r"-[\d.]+", word)
-        else word
-        for word in words[1:]
-    ]
+    rest = list(map(_shielded, words[1:]))
     return parsers[words[0]].parse_intermixed_args(rest, Namespace(command=words[0]))
+
+
+def _shielded(word: str) -> str:
+    """A leading space keeps argparse from taking the formula `-x^2<=0` for an option."""
+    return f" {word}" if re.match(r"-[^-].*[<>=^*(]|-\(", word) else word

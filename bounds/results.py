@@ -133,6 +133,7 @@ class Result:
     proof: tuple[Step, ...] = ()
     rests_on: tuple[str, ...] = ()  # The axioms and facts of the model that the proof uses.
     uses: tuple[str, ...] = ()  # The theorems that it cites; for an erratum, its correction.
+    witness: Mapping[str, Term] | None = None  # Values and laws that meet the hypotheses.
     evidence: Evidence | None = None
     role: Role = Role.CLAIM
     origins: tuple[str, ...] = ()  # For a document's step, where each given came from.

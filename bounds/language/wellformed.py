@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Set
 
 from bounds.language.claims import QUANTITIES, Claim, Place
 from bounds.language.errors import Unreadable
+from bounds.language.parser import DEEPEST_TERM
 from bounds.language.terms import (
     EULER,
     PI,
@@ -71,20 +72,24 @@ def _refuse_variable_constants(given: Term) -> None:
 
 
 def _refuse_explosions(claim: Claim) -> None:
-    """Each definition can double the size of the next."""
-    sizes: dict[str, int] = {}
+    """Each definition can double the size of the next, and adds to its depth."""
+    extents: dict[Term, tuple[int, int]] = {}
 
-    def size(term: Term) -> int:
-        if isinstance(term, Apply):
-            return 1 + sum(map(size, term.args))
-        return sizes.get(term.name, 1) if isinstance(term, Name) else 1
+    def extent(term: Term) -> tuple[int, int]:
+        if not (isinstance(term, Apply) and term.args):
+            return extents.get(term, (1, 0))
+        sizes, depths = zip(*map(extent, term.args), strict=True)
+        return 1 + sum(sizes), 1 + max(depths)
 
     for formula in (*claim.given, claim.show):
-        if (nodes := size(formula)) > LARGEST_EXPANSION:
+        size, depth = extent(formula)
+        if size > LARGEST_EXPANSION:
             raise Unreadable(f"too large: definitions expand past {LARGEST_EXPANSION:,} symbols")
+        if depth > DEEPEST_TERM:
+            raise Unreadable(f"too deep: definitions nest past {DEEPEST_TERM} operations")
         match formula:
-            case Apply("=", (Name(name), _)):
-                sizes.setdefault(name, nodes)
+            case Apply("=", (Name() as name, _)):
+                extents.setdefault(name, (size, depth - 1))
 
 
 def check_randomness(term: Term, variables: Set[str], *, inside: bool = False) -> None:

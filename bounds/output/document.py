@@ -140,7 +140,7 @@ class _Writer:
         )
 
     def steps(self, steps: Sequence[Step], statement: Statement, uses: Sequence[str]) -> list[str]:
-        """Prose for steps without a formula, a display for each chain, and one for a run of facts."""
+        """Prose for steps with no formula, a display for each chain, one for a run of facts."""
         blocks = []
         for (is_prose, is_lone), run in groupby(
             _chains(steps), key=lambda chain: (chain[0].formula is None, len(chain) == 1)

@@ -89,6 +89,8 @@ def findings(result: Result, *, explain: bool = False) -> Iterator[tuple[str, st
                 yield "at", setting(trial.values)
     if explain and result.proof:
         yield "proof", "\n".join(step_lines(result.proof))
+        if result.witness:
+            yield "met at", setting(result.witness)
         for label, names in (("uses", result.uses), ("rests on", result.rests_on)):
             if names:
                 yield label, "\n".join(names)

@@ -85,6 +85,8 @@ def result_record(result: Result) -> Record:
         link = None if found.link is None else str(found.link)
         record["counterexample"] = _values(found.values)
         record |= _present(fails=link, left=found.left, right=found.right, confirmed=found.method)
+    if result.witness:
+        record["witness"] = _values(result.witness)
     if result.repair:
         record["repair"] = {"change": result.repair.change, **_claim(result.repair.claim)}
     record |= _present(proof=_steps(result.proof), rests_on=result.rests_on, uses=result.uses)

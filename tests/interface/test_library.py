@@ -1,0 +1,46 @@
+import pytest
+import scipy.stats
+import sympy
+
+import bounds
+
+
+def test_sympy_symbols_bring_their_assumptions():
+    positive, real = sympy.Symbol("x", positive=True), sympy.Symbol("x", real=True)
+    assert bounds.prove(sympy.log(positive) <= positive - 1).verdict == "proved"
+    assert bounds.prove(sympy.log(real) <= real - 1).verdict == "invalid"
+    assert bounds.prove(sympy.log(real) <= real - 1, real > 0).verdict == "proved"
+
+
+def test_two_symbols_with_one_name_are_not_merged():
+    result = bounds.prove(sympy.Symbol("x", positive=True) >= sympy.Symbol("x", real=True))
+    assert result.verdict == "invalid"
+
+
+def test_a_theorem_has_a_sympy_form_that_reads_back():
+    markov = bounds.theorem("markov")
+    form = bounds.to_sympy(markov.show)
+    assert isinstance(form, sympy.LessThan)
+    assert bounds.prove(form, markov.given).verdict == "proved"
+
+
+def test_derive_stays_a_function_once_its_package_is_in_use():
+    from bounds.derive import forms  # noqa: F401
+
+    x, a = sympy.symbols("x a", positive=True)
+    [found] = bounds.derive(x + a / x, minimize=x)
+    assert found.verdict == "proved"
+    assert bounds.to_sympy(found.expression) == sympy.sqrt(sympy.Symbol("a", real=True))
+
+
+def test_a_law_registered_after_workers_began_reaches_them():
+    bounds.prove("1 > 0")
+    bounds.register_law("Logistic", scipy.stats.logistic)
+    result = bounds.prove("P(X > 0) <= 1/4", "X ~ Logistic(0, 1)")
+    assert result.verdict == "refuted"
+
+
+def test_an_unreadable_claim_is_invalid_or_raises():
+    assert "missing operator" in bounds.prove("2n > 0").reason
+    with pytest.raises(bounds.BoundsError):
+        bounds.claim("2n > 0")

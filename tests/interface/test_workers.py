@@ -1,0 +1,31 @@
+import pytest
+from interface import stalling
+
+from bounds.jobs import Job
+from bounds.results import Options, Result, Verdict
+from bounds.running import INTERRUPTED, run
+
+
+def jobs(*stages):
+    return [Job(Result(f"job{n}", Verdict.UNKNOWN), stage) for n, stage in enumerate(stages)]
+
+
+@pytest.mark.parametrize(
+    ("stages", "verdict", "cause"),
+    [
+        (stalling.hang, "supported", "timeout"),
+        (stalling.die, "unknown", "worker died"),
+        (stalling.fail, "unknown", "ValueError"),
+    ],
+)
+def test_a_claim_that_hangs_or_dies_costs_no_other(stages, verdict, cause):
+    results = run(jobs(stalling.succeed, stages, stalling.succeed), Options(timeout=2, jobs=1))
+    assert [result.verdict for result in results] == ["proved", verdict, "proved"]
+    assert [result.name for result in results] == ["job0", "job1", "job2"]
+    assert cause in results[1].reason
+
+
+def test_ctrl_c_keeps_what_is_finished():
+    results = run(jobs(stalling.succeed, stalling.interrupt, stalling.succeed), Options(jobs=1))
+    assert [result.verdict for result in results] == ["proved", "unknown", "unknown"]
+    assert results[2].reason == INTERRUPTED
