@@ -67,7 +67,7 @@ class Arithmetic(ABC):
                     term = term if total is None else total - term if negative else total + term
                     total, negative = None, False
                 term = self.lattice(term, cursor)
-            for index in indices:
+            for index in set(indices) - set(self.bound[passed:]):
                 if any(name == index or mentions(name, index) for name in term.names):
                     raise Unreadable(f"it is not clear where the range of `{index}` ends")
             indices += self.bound[passed:]

@@ -35,7 +35,7 @@ def read_formula(source: str, declared: Sequence[Term] = ()) -> list[Term]:
         raise Unreadable(f"ambiguous: either {_shown(first)} or {_shown(others[0])}; add brackets")
     for name in sorted(name for term in first for name in term.names):
         if names.is_unknown(name):
-            raise Unreadable(f"the claim language has no value for `{names.latex_of(name)}`")
+            raise Unreadable(f"the claim language has no value for `{names.shown(name)}`")
     return first
 
 
@@ -47,7 +47,7 @@ def readings(items: Items, notation: Notation) -> list[list[Term]]:
 def _shown(reading: list[Term]) -> str:
     text = ", ".join(map(str, reading))
     for name in sorted({n for term in reading for n in term.names if names.is_unknown(n)}):
-        text = text.replace(name, names.latex_of(name).replace(" ", ""))
+        text = text.replace(name, names.shown(name))
     return f"`{text}`"
 
 

@@ -19,7 +19,10 @@ MAX_DEPTH = 40
 _OPERATORS = symbols.FUNCTIONS | symbols.EXTREMA | symbols.OTHER_FUNCTIONS | symbols.OPERATORS
 _WORDS = {command[1:]: command for command in _OPERATORS | {r"\sqrt"}} | {"ln": r"\log"}
 _LOOKS_LIKE_A_WORD = re.compile(r"Var|Cov|Pr|KL|(?=.{4})[A-Za-z]*[aiouy][a-z]{2,}")
-_LAYOUT = re.compile(r"\\(begin|end)\{(align(ed)?(at)?|split|gather(ed)?|multlined|equation)\*?\}")
+_LAYOUT = re.compile(
+    r"\\(begin|end)\{(align(ed)?(at)?|split|gather(ed)?|multline(d)?|equation)\*?\}"
+)
+_TYPED = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 _CLOSERS = {
     "(": (")", "]"),
     "[": ("]", ")"),
@@ -55,6 +58,12 @@ def latex(items: Iterable[Token]) -> str:
     """LaTeX with a space between any two symbols, and no braces around a single one."""
     words = ("\\" + text if text in symbols.GREEK else text.lstrip(QUOTE) for text in flat(items))
     return re.sub(r"(?<!\\)\{ (\S+) \}", r"\1", " ".join(words))
+
+
+def compact(spaced: str) -> str:
+    """What `latex` gives, spaced as people type it."""
+    tight = re.sub(r"(\\[A-Za-z]+ (?=[A-Za-z0-9]))| ", lambda found: found[1] or "", spaced)
+    return re.sub(r"[<>!:]?=:?|[<>]", lambda sign: f" {_TYPED.get(sign[0], sign[0])} ", tight)
 
 
 class _Normaliser:
@@ -98,7 +107,9 @@ class _Normaliser:
             self.read_sized(token)
         elif text in symbols.ANNOTATIONS:
             stream.accept("*")
-            stream.argument()
+            note = stream.argument()
+            if text == r"\tag" and any(part.text in symbols.SIGNS_OF_ORDER for part in note):
+                self.read_prose([token.like("since"), *note])
         elif text in symbols.WRAPPERS or text == r"\textcolor":
             if text == r"\textcolor":
                 stream.argument()

@@ -5,12 +5,13 @@ A decorated letter is its letter, then its accents, font and marks, then its sub
 `\|x\|`, is an *unknown*: a name that holds its kind and its LaTeX, so that equal terms are equal.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 from bounds.language.terms import Name
 from bounds.readers import symbols
-from bounds.readers.groups import flat, latex
+from bounds.readers.groups import compact, flat, latex
 from bounds.readers.tokens import Token
 
 MARKS = {"*": "star", "'": "prime", r"\prime": "prime", r"\dagger": "dagger", r"\circ": "circ"}
@@ -50,6 +51,11 @@ def latex_of(name: str) -> str:
     return name.partition(":")[2]
 
 
+def shown(name: str) -> str:
+    """An unknown's LaTeX, without the spaces that it does not need."""
+    return compact(latex_of(name))
+
+
 def stem(name: str) -> str:
     return name.partition("_")[0]
 
@@ -61,7 +67,9 @@ def is_decorated(name: str) -> bool:
 def mentions(name: str, index: str) -> bool:
     """Whether a name may change with `index`, as `x_ij` and `f(i)` do with `i`."""
     if is_unknown(name):
-        return stem(index) in latex_of(name).replace("\\", "").split()
+        words = " ".join(latex_of(name).replace("\\", " ").split())
+        binds = re.match(rf"(sum|prod|max|min|sup|inf) _ (\{{ )?{stem(index)} ", words)
+        return not binds and stem(index) in words.split()
     letter = stem(index)
     return any(
         part == letter or (len(letter) == 1 and letter in part and part not in _WHOLE_WORDS)

@@ -157,7 +157,7 @@ class Grammar(Arithmetic):
         is_normal = name.name == "Phi" and self.notation.normal_phi and not is_raised
         if (is_normal or name.name in _SPELLED_OUT) and len(arguments) == 1:
             return call(name.name, self.expression(cursor.take().items))
-        if len(arguments) == 1 and self.multiplies(name.name, cursor.peek(), is_raised=is_raised):
+        if len(arguments) == 1 and self.multiplies(name.name, cursor, is_raised=is_raised):
             return name
         cursor.take()
         if is_raised:
@@ -166,8 +166,8 @@ class Grammar(Arithmetic):
         kind = Kind.PROBABILITY if names.stem(name.name) == "P" and is_event else Kind.OTHER
         return unknown(Kind.NORM if root in ("KL", "kl") else kind, cursor.since(start))
 
-    def multiplies(self, name: str, bracket: Token, *, is_raised: bool) -> bool:
-        letter, inside = names.stem(name), set(texts(bracket.items))
+    def multiplies(self, name: str, cursor: Cursor, *, is_raised: bool) -> bool:
+        letter, inside = names.stem(name), set(texts(cursor.peek().items))
         if inside & symbols.RELATIONS:
             return False
         is_number = name in self.notation.numbers or name in self.indices
@@ -176,7 +176,8 @@ class Grammar(Arithmetic):
         if not self.notation.in_document:
             return is_number or is_bare or self.forks.other_way()
         if inside.isdisjoint(("+", "-", "/", r"\frac")) and not is_raised:
-            return False  # Nobody brackets a lone factor: this is `N_i(n)`.
+            # Nobody brackets a lone factor, except to raise it: this is `N_i(n)`.
+            return cursor.peek(1).text == "^" and name == letter and (is_number or is_bare)
         return is_bare or (is_number and (name == letter or not is_function))
 
     def quantity_head(self, base: str, subscript: Items, following: Token) -> str | None:

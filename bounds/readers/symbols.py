@@ -1,9 +1,10 @@
 """The vocabulary of formulas, and the one spelling that stands for each family of synonyms."""
 
+import re
 import unicodedata
 
 
-def _commands(names: str) -> frozenset[str]:
+def commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
 
@@ -90,21 +91,22 @@ LIGATURES = {
 }
 
 ORDERS = frozenset(("<", "<=", ">", ">=", "=", "!="))
+SIGNS_OF_ORDER = ORDERS | {sign for sign, usual in SYNONYMS.items() if usual in ORDERS}
 DEFINING = frozenset((":=", "=:"))
 # Relations that split a chain like the others, though no step across them can be judged.
-VAGUE = _commands(
+VAGUE = commands(
     """approx lesssim gtrsim ll gg asymp simeq propto preceq succeq prec succ subset subseteq
     supset supseteq to rightarrow longrightarrow mapsto leftarrow gets notin cong lessapprox"""
 ) | frozenset("≈≲≳≪≫→⊂⊆∉")
 RELATIONS = ORDERS | DEFINING | VAGUE | {r"\in", r"\sim"}
 
-FUNCTIONS = _commands("exp log lg sinh cosh tanh erf erfc")
-EXTREMA = _commands("min max")
+FUNCTIONS = commands("exp log lg sinh cosh tanh erf erfc")
+EXTREMA = commands("min max")
 # Real functions that the claim language lacks, and operators that take the rest of a product.
-OTHER_FUNCTIONS = _commands("sin cos tan cot arcsin arccos arctan coth det dim tr ker deg")
-OPERATORS = _commands("sum prod sup inf lim limsup liminf arg argmax argmin nabla")
+OTHER_FUNCTIONS = commands("sin cos tan cot arcsin arccos arctan coth det dim tr ker deg")
+OPERATORS = commands("sum prod sup inf lim limsup liminf arg argmax argmin nabla")
 
-ACCENTS = _commands("hat bar tilde check dot ddot vec breve underline mathring")
+ACCENTS = commands("hat bar tilde check dot ddot vec breve underline mathring")
 FONTS = {
     r"\mathbf": "bf",
     r"\mathbb": "bb",
@@ -112,24 +114,24 @@ FONTS = {
     r"\mathscr": "scr",
     r"\mathfrak": "frak",
 }
-UPRIGHT = _commands("mathrm operatorname mathit mathsf mathtt mathnormal")
-TEXT = _commands("text textrm textit textnormal textsf textsc texttt textup mbox hbox emph")
+UPRIGHT = commands("mathrm operatorname mathit mathsf mathtt mathnormal")
+TEXT = commands("text textrm textit textnormal textsf textsc texttt textup mbox hbox emph")
 
-SPACES = _commands(", ; : > thinspace enspace medspace thickspace enskip") | {"\\ ", "~"}
+SPACES = commands(", ; : > thinspace enspace medspace thickspace enskip") | {"\\ ", "~"}
 SIZES = frozenset(
     f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
-) | _commands("left right middle mleft mright")
-INVISIBLE = _commands(
+) | commands("left right middle mleft mright")
+INVISIBLE = commands(
     """! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere
     qed allowbreak relax rm it sf tt mathstrut strut negthinspace protect small footnotesize
     scriptsize tiny normalsize large hfill xspace par nobreak unskip"""
 )
 # Commands whose argument is no part of the formula, and those that only dress their argument.
-ANNOTATIONS = _commands(
+ANNOTATIONS = commands(
     """label tag hspace vspace phantom hphantom vphantom color footnote mspace eqref ref cref Cref
     cite autoref"""
 )
-WRAPPERS = _commands(
+WRAPPERS = commands(
     """mathop mathrel mathbin mathord mathopen mathclose mathinner ensuremath boxed smash lefteqn
     mathclap mathllap mathrlap substack shoveleft shoveright"""
 )
@@ -141,9 +143,34 @@ PROSE = frozenset(
 )
 QUOTE = '"'  # Starts a token that is a word of prose.
 
+DISPLAYS = (
+    "equation",
+    "align",
+    "alignat",
+    "flalign",
+    "gather",
+    "multline",
+    "eqnarray",
+    "displaymath",
+    "dmath",
+    "IEEEeqnarray",
+)
+_DISPLAY = re.compile(rf"\\begin(\{{(?:{'|'.join(DISPLAYS)})\*?\}})")
+# Environments that only arrange the page, and the words that start a block in Markdown.
+LAYOUTS = frozenset(("subequations", "center", "small", "footnotesize", "minipage", "quote"))
+BLOCKS = "Theorem|Lemma|Proposition|Corollary|Claim|Fact|Example|Exercise|Remark|Proof"
+RUN_IN = r"\run-in"
+
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 _COMBINING = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305": r"\bar"}
 _STYLES = {"DOUBLE-STRUCK": r"\mathbb", "SCRIPT": r"\mathcal", "BOLD": r"\mathbf"}
+
+
+def closer_of(opener: str) -> str:
+    """What ends the display that `opener` starts, if it starts one."""
+    if environment := _DISPLAY.fullmatch(opener):
+        return r"\end" + environment[1]
+    return {"$$": "$$", r"\[": r"\]"}.get(opener, "")
 
 
 def script_of(sign: str) -> str:

@@ -62,17 +62,6 @@ def _tidy(command: str) -> str:
     return "\\ " if command[1:].isspace() else "".join(command.split())
 
 
-def written(tokens: Iterable[Token]) -> str:
-    """LaTeX that reads as these tokens do."""
-    parts: list[str] = []
-    for token in tokens:
-        after_command = bool(parts) and re.fullmatch(r"\\[A-Za-z]+", parts[-1])
-        if parts and (token.gap or (after_command and token.text[0].isalpha())):
-            parts.append(" ")
-        parts.append(token.text)
-    return "".join(parts)
-
-
 class Stream:
     """Tokens to be taken one by one, as TeX takes them."""
 
@@ -91,8 +80,12 @@ class Stream:
     def gap(self) -> Gap:
         return self._stack[-1].gap if self._stack else Gap.NONE
 
-    def upcoming(self) -> list[Token]:
-        return self._stack[::-1]
+    def top(self) -> Token:
+        return self._stack[-1]
+
+    def truncate(self, length: int) -> None:
+        """Drop tokens from the front until `length` are left."""
+        del self._stack[max(length, 0) :]
 
     def take(self) -> Token:
         return self._stack.pop()

@@ -1,0 +1,248 @@
+"""Expands a document's own macros and conditionals. Nothing else of TeX is run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bounds.language.claims import Place
+from bounds.readers import symbols
+from bounds.readers.tokens import Stream, Token, tokenize
+
+MAX_EXPANSION = 200_000  # Tokens that one use of a macro may produce.
+MAX_TOTAL = 3_000_000  # And all uses and included files together.
+
+# Style files redefine these for their looks, which would hide the document's structure.
+_PROTECTED = symbols.SIZES | symbols.ANNOTATIONS | symbols.SPACES | symbols.TEXT
+_PROTECTED |= symbols.commands(
+    r"""part chapter section subsection subsubsection paragraph item par begin end input include
+    frac sqrt sum [ ] ( ) \ caption appendix maketitle usepackage newcommand def proof endproof"""
+)
+_CONDITIONALS = symbols.commands(
+    """if ifx ifcat ifnum ifdim ifodd ifcase ifmmode ifhmode ifvmode ifdefined ifcsname ifpdf
+    ifxetex ifluatex ifvoid iftrue iffalse"""
+)
+_FINAL = "!"  # Starts a command that `\let` saved before the document redefined it.
+
+
+@dataclass(frozen=True)
+class Macro:
+    body: tuple[Token, ...]
+    arity: int = 0
+    default: tuple[Token, ...] | None = None  # Of the first argument, if that is optional.
+    is_delimiter: bool = False  # Then a star or a size may come before the argument.
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A part of a document that could not be read."""
+
+    place: Place | None
+    message: str
+
+
+class Expander:
+    def __init__(self) -> None:
+        self.macros: dict[str, Macro] = {}
+        self.switches: dict[str, bool] = {r"\iftrue": True, r"\iffalse": False}
+        self.shadowed: list[dict[str, Macro]] = []  # For each open group, what it redefined.
+        self.faults: list[Fault] = []
+        self.total = 0
+        self.commands: dict[str, Callable[[Token, Stream], object]] = {
+            **dict.fromkeys(symbols.commands("def gdef edef xdef"), self.define_plain),
+            **dict.fromkeys(
+                symbols.commands("newcommand renewcommand providecommand DeclareRobustCommand"),
+                self.define_command,
+            ),
+            **dict.fromkeys(
+                symbols.commands("NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand"),
+                self.define_with_signature,
+            ),
+            r"\newenvironment": self.define_environment,
+            r"\renewenvironment": self.define_environment,
+            r"\DeclareMathOperator": self.define_operator,
+            r"\DeclarePairedDelimiter": self.define_delimiter,
+            r"\let": self.let,
+            r"\newif": lambda _, stream: self.switches.setdefault(stream.word(), False),
+            r"\else": lambda _, stream: self.skip_branch(stream),
+            r"\fi": lambda _, __: None,
+            r"\csname": self.build_name,
+            r"\expandafter": self.expand_after,
+            r"\@ifstar": self.if_star,
+        }
+
+    def expand(self, tokens: list[Token]) -> list[Token]:
+        stream, done = Stream(tokens), list[Token]()
+        floor, spent, use = len(stream), 0, Token("")
+        while stream:
+            if len(stream) <= floor:  # No expansion is under way.
+                spent, use = 0, stream.top()
+            token = stream.take()
+            produced = self.step(token, stream, done) if token.text[0] in "\\{}!" else None
+            floor = min(floor, len(stream) - (produced or 0))
+            if produced is None:
+                done.append(token)
+                continue
+            spent += produced + 1
+            self.total += produced
+            if spent > MAX_EXPANSION or (produced and self.total > MAX_TOTAL):
+                self.give_up(use, spent)
+                stream.truncate(floor)
+                done.append(use.like(r"\undefined"))
+        return done
+
+    def give_up(self, use: Token, spent: int) -> None:
+        limit = MAX_EXPANSION if spent > MAX_EXPANSION else MAX_TOTAL
+        message = f"`{use.text}` expands without end, or to more than {limit:,} symbols"
+        self.faults.append(Fault(use.place, message))
+        self.macros.pop(use.text, None)
+        if limit == MAX_TOTAL:
+            self.macros.clear()
+
+    def step(self, token: Token, stream: Stream, done: list[Token]) -> int | None:
+        """How many tokens `token` put back on the stream, or None if it stands for itself."""
+        text = token.text
+        if text == "{" or text.startswith(r"\begin{"):
+            self.shadowed.append({})
+        elif (text == "}" or text.startswith(r"\end{")) and self.shadowed:
+            self.macros.update(self.shadowed.pop())
+        if text in self.macros:
+            return self.apply(token, stream)
+        if text in self.commands:
+            produced = self.commands[text](token, stream)
+            return produced if type(produced) is int else 0
+        if text in _CONDITIONALS or text in self.switches:
+            if not self.holds(text, stream):
+                self.skip_branch(stream)
+            return 0
+        for ending, value in (("true", True), ("false", False)):
+            if text.endswith(ending) and (name := r"\if" + text[1 : -len(ending)]) in self.switches:
+                self.switches[name] = value
+                return 0
+        if text.startswith(_FINAL + "\\"):
+            done.append(token.like(text[1:]))
+            return 0
+        return None
+
+    def apply(self, use: Token, stream: Stream) -> int:
+        macro = self.macros[use.text]
+        if macro.is_delimiter and not stream.accept("*"):
+            stream.option()
+        arguments: list[list[Token]] = []
+        if macro.default is not None:
+            option = stream.option()
+            arguments.append([*macro.default] if option is None else option)
+        arguments += [stream.argument() for _ in range(macro.arity - len(arguments))]
+        produced: list[Token] = []
+        body = Stream(macro.body)
+        while body and len(produced) <= MAX_EXPANSION:
+            token = body.take()
+            if token.text == "#" and body.peek() in map(str, range(1, len(arguments) + 1)):
+                produced += arguments[int(body.take().text) - 1]
+            elif token.text == "#" and body.peek() == "#":
+                produced.append(Token(body.take().text, use.place))
+            else:
+                produced.append(Token(token.text, use.place, token.gap))
+        if produced:
+            produced[0] = produced[0]._replace(gap=use.gap)
+        stream.push(produced)
+        return len(produced)
+
+    def define(self, name: str, macro: Macro, *, everywhere: bool = False) -> None:
+        if name in _PROTECTED or not name.startswith("\\"):
+            return
+        if name in self.macros and self.shadowed and not everywhere:
+            self.shadowed[-1].setdefault(name, self.macros[name])
+        self.macros[name] = macro
+
+    def define_plain(self, command: Token, stream: Stream) -> None:
+        name = stream.word()
+        pattern = "".join(token.text for token in stream.until("{"))
+        body, arity = stream.until("}"), pattern.count("#")
+        if pattern == "".join(f"#{number + 1}" for number in range(arity)):
+            self.define(name, Macro((*body,), arity), everywhere=command.text[1] in "gx")
+        else:
+            self.macros.pop(name, None)
+
+    def signature(self, stream: Stream) -> tuple[int, tuple[Token, ...] | None]:
+        count, default = stream.option(), stream.option()
+        arity = int(count[0].text) if count and count[0].text in "123456789" else 0
+        return arity, None if default is None else (*default,)
+
+    def define_command(self, command: Token, stream: Stream) -> None:
+        stream.accept("*")
+        name, signature = stream.word(), self.signature(stream)
+        macro = Macro((*stream.argument(),), *signature)
+        if command.text != r"\providecommand" or name not in self.macros:
+            self.define(name, macro)
+
+    def define_with_signature(self, _: Token, stream: Stream) -> None:
+        name, signature, body = stream.word(), stream.word(), stream.argument()
+        if set(signature) <= {"m"}:
+            self.define(name, Macro((*body,), len(signature)))
+
+    def define_environment(self, _: Token, stream: Stream) -> None:
+        """Only an environment that wraps a display is written out."""
+        stream.accept("*")
+        name, signature = stream.word(), self.signature(stream)
+        opening, closing = stream.argument(), stream.argument()
+        if name not in symbols.DISPLAYS and any(symbols.closer_of(t.text) for t in opening[-1:]):
+            self.define(rf"\begin{{{name}}}", Macro((*opening,), *signature))
+            self.define(rf"\end{{{name}}}", Macro((*closing,)))
+
+    def define_operator(self, _: Token, stream: Stream) -> None:
+        stream.accept("*")
+        name, body = stream.word(), stream.argument()
+        self.define(name, Macro((*tokenize(r"\operatorname{"), *body, Token("}"))))
+
+    def define_delimiter(self, _: Token, stream: Stream) -> None:
+        name, left, right = stream.word(), stream.argument(), stream.argument()
+        body = (Token(r"\left"), *left, *tokenize(r"#1\right"), *right)
+        self.define(name, Macro(body, 1, is_delimiter=True))
+
+    def let(self, _: Token, stream: Stream) -> None:
+        name = stream.word()
+        stream.accept("=")
+        meaning = stream.word()
+        if meaning in (r"\relax", r"\undefined", ""):
+            self.macros.pop(name, None)
+        elif meaning in self.switches:
+            self.switches[name] = self.switches[meaning]
+        else:
+            final = _FINAL + meaning if meaning[0] == "\\" else meaning
+            self.define(name, self.macros.get(meaning, Macro((Token(final),))))
+
+    def holds(self, conditional: str, stream: Stream) -> bool:
+        """A test that only TeX could make is taken to succeed."""
+        if conditional == r"\ifx":
+            first, second = stream.word(), stream.word()
+            is_unset = second in (r"\undefined", r"\relax") and first not in self.macros
+            return is_unset or self.macros.get(first, first) == self.macros.get(second, second)
+        if conditional == r"\ifdefined":
+            return stream.word() in self.macros
+        return self.switches.get(conditional, True)
+
+    def skip_branch(self, stream: Stream) -> None:
+        depth = 0
+        while stream:
+            text = stream.take().text
+            if depth == 0 and text in (r"\else", r"\fi"):
+                return
+            depth += (text in _CONDITIONALS or text in self.switches) - (text == r"\fi")
+
+    def build_name(self, command: Token, stream: Stream) -> int:
+        name = "".join(token.text for token in stream.until(r"\endcsname"))
+        stream.push([command.like("\\" + name)])
+        return 1
+
+    def expand_after(self, _: Token, stream: Stream) -> int:
+        held = [stream.take()] if stream else []
+        produced = 0
+        if stream.peek() in self.macros or stream.peek() in (r"\csname", r"\fi", r"\else"):
+            produced = self.step(stream.take(), stream, []) or 0
+        stream.push(held)
+        return produced + len(held)
+
+    def if_star(self, _: Token, stream: Stream) -> int:
+        starred, plain = stream.argument(), stream.argument()
+        chosen = starred if stream.accept("*") else plain
+        stream.push(chosen)
+        return len(chosen)

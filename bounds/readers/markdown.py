@@ -1,0 +1,169 @@
+"""Markdown and notebooks as the tokens of the same document in LaTeX."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from bounds.language.claims import Place
+from bounds.language.errors import BoundsError
+from bounds.readers import symbols
+from bounds.readers.macros import Expander, Fault
+from bounds.readers.tex import blank, read_source
+from bounds.readers.tokens import PARAGRAPH, Gap, Token, tokenize
+
+_WITHIN_A_PARAGRAPH = r"(?:[^\n{}]|\n(?![ \t]*\n))"
+_SPECIAL = re.compile(
+    rf"""<!--\s*(?P<directive>bounds\s*:.*?)--> | ^[ ]*%+[ ]*(?P<comment>bounds[ ]*:[^\n]*)
+      | (?P<hidden><!--.*?(?:-->|\Z) | <(?P<tag>pre|code|script|style)\b.*?(?:</(?P=tag)>|\Z))
+      | \$`(?P<quoted>[^`\n]+)`\$
+      | (?P<code>(?P<ticks>`+)(?!`){_WITHIN_A_PARAGRAPH.format("")}{{1,2000}}?(?P=ticks))
+      | \\\$
+      | \$\$(?P<display>(?:[^$]|\$(?!\$))*?)\$\$
+      | \\\\\[(?P<escaped_display>.{{1,20000}}?)\\\\\] | \\\\\((?P<escaped>.{{1,2000}}?)\\\\\)
+      | \\\[(?P<bracketed>.{{1,20000}}?)\\\] | \\\((?P<inline>.{{1,2000}}?)\\\)
+      | (?P<environment>\\begin\{{(?P<name>(?:{"|".join(symbols.DISPLAYS)})\*?)\}}
+                        .*?(?:\\end\{{(?P=name)\}}|\Z))
+      | \$(?P<dollars>(?:\\.|{_WITHIN_A_PARAGRAPH.format("$")})+?)\$(?!\d)
+      | ^(?P<heading>\#{{1,6}})[ ][^\n]* | ^(?P<underlined>[^\n$]+\n(?:=+|-{{2,}}))[ ]*$
+      | ^[ ]*(?P<item>[-*+•]|\d+[.)])[ ]
+      | ^[ ]*(?:\*\*|__?|\*|<(?:b|strong)>)?(?P<block>{symbols.BLOCKS})\b
+        (?=[ ]?[\d.]*[ ]?(?:[.:(*_<]|$|of\b))
+      | (?P<qed>[∎□■◻]|\bQ\.?E\.?D\b)""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_PRICE = re.compile(r"\d[\d.,]*(\s+[A-Za-z]{2}|[,.;:)]?\s+$|[,.;:)]+\s+[A-Za-z])")
+_PROSE = re.compile(r"\n\s*\n|[A-Za-z]+|\d+|[.,;:?!()]|\n")
+_HEADINGS = (r"\part", r"\section", r"\subsection", r"\subsubsection", r"\paragraph", r"\paragraph")
+_JSON = re.compile(r'"(?:[^"\\]|\\.)*+"')
+
+
+def read_markdown(path: Path) -> tuple[list[Token], list[Fault]]:
+    expander = Expander()
+    tokens = _tokens(read_source(path), lambda line: Place(str(path), line + 1))
+    return expander.expand(tokens), expander.faults
+
+
+def read_notebook(path: Path) -> tuple[list[Token], list[Fault]]:
+    tokens: list[Token] = []
+    for number, pieces in _markdown_cells(read_source(path)):
+        source = "".join(text for text, _ in pieces)
+        ends = [*accumulate(len(text) for text, _ in pieces)]
+        starts = [0, *(found.end() for found in re.finditer("\n", source))]
+        lines = [pieces[min(bisect_right(ends, at), len(pieces) - 1)][1] for at in starts]
+        places = [Place(str(path), line, number) for line in lines]
+        tokens += [*_tokens(source.replace("\r", " "), places.__getitem__), Token(PARAGRAPH)]
+    expander = Expander()
+    return expander.expand(tokens), expander.faults
+
+
+def _markdown_cells(source: str) -> Iterator[tuple[int, list[tuple[str, int]]]]:
+    """Each Markdown cell's number and strings, with their lines in the file as stored."""
+    line, end = 1, 0
+
+    def with_line(found: re.Match[str]) -> str:
+        nonlocal line, end
+        line, end = line + source.count("\n", end, found.start()), found.start()
+        is_key = source[found.end() : found.end() + 20].lstrip().startswith(":")
+        return found[0] if is_key else f'{{"text": {found[0]}, "line": {line}}}'
+
+    try:
+        json.loads(source)
+        for number, cell in enumerate(json.loads(_JSON.sub(with_line, source))["cells"], 1):
+            pieces = cell["source"] if isinstance(cell["source"], list) else [cell["source"]]
+            if cell["cell_type"]["text"] == "markdown" and pieces:
+                yield number, [(piece["text"], piece["line"]) for piece in pieces]
+    except json.JSONDecodeError as error:
+        raise BoundsError(f"this is not a notebook: {error}") from error
+    except (KeyError, TypeError, RecursionError, ValueError) as error:
+        raise BoundsError("this is not a notebook: it has no list of cells") from error
+
+
+def _without_code(source: str) -> str:
+    """Blank the front matter and code blocks, and drop the marks of quotations."""
+    source = re.sub(r"\A(---|\+\+\+)\n.*?\n\1\n", lambda m: blank(m[0]), source, flags=re.DOTALL)
+    lines = source.split("\n")
+    in_display = [*accumulate(line.count("$$") for line in lines)]
+    for block in MarkdownIt("commonmark").disable("inline").parse(source):
+        if block.type in ("fence", "code_block") and block.map:
+            first, end = block.map
+            is_indented_mathematics = block.type == "code_block" and (
+                in_display[first] % 2 or re.match(r"\s*(\$\$|\\+\[|\\begin|&)", lines[first])
+            )
+            if block.info.strip() in ("math", "{math}"):
+                lines[first] = lines[end - 1] = "$$"
+            elif not is_indented_mathematics:
+                lines[first:end] = [""] * (end - first)
+    is_quoted = False
+    for number, line in enumerate(lines):
+        # Inside a display that is not quoted, a line may well start with the relation `>`.
+        if number == 0 or in_display[number - 1] % 2 == 0:
+            is_quoted = line.lstrip().startswith(">")
+        if is_quoted:
+            lines[number] = re.sub(r"^\s*>( ?>)* ?", "", line)
+    return "\n".join(lines)
+
+
+def _tokens(source: str, place_of: Callable[[int], Place]) -> list[Token]:
+    source = _without_code(source)
+    tokens: list[Token] = []
+    at = line = 0
+
+    def add(*texts: str) -> None:
+        tokens.extend(Token(text, place_of(line), Gap.BLANK) for text in texts)
+
+    def add_prose(text: str) -> None:
+        nonlocal line
+        text = re.sub(r"</?[a-z][^<>\n]*>|\]\([^()\n]*\)", " ", text)
+        for found in _PROSE.finditer(text):
+            line += (breaks := found[0].count("\n"))
+            if breaks != 1:
+                gap = Gap(text[found.start() - 1 : found.start()] != ".")
+                tokens.append(Token(PARAGRAPH if breaks else found[0], place_of(line), gap))
+
+    while found := _SPECIAL.search(source, at):
+        kind = found.lastgroup or ""
+        if kind == "dollars" and _PRICE.match(found[kind]):
+            add_prose(source[at : found.start() + 1])
+            at = found.start() + 1
+            continue
+        add_prose(source[at : found.start()])
+        if kind in ("directive", "comment"):
+            add("% " + " ".join(found[kind].split()))
+        elif kind in ("heading", "underlined"):
+            level = len(found[kind]) if kind == "heading" else 1 + found[kind].endswith("-")
+            add(_HEADINGS[level - 1], "{", *re.findall("[A-Za-z]+", found[0]), "}")
+        elif kind == "item":
+            add(r"\item")
+        elif kind == "block":
+            add(symbols.RUN_IN, found[kind].lower())
+        elif kind == "qed":
+            add(r"\qed")
+        elif kind not in ("hidden", "code", ""):
+            delimiters = _delimiters(kind)
+            add(*delimiters[:1])
+            for token in tokenize(_unescaped(found[kind], kind), Place("", line)):
+                tokens.append(token._replace(place=token.place and place_of(token.place.line)))
+            add(*delimiters[1:])
+        line += found[0].count("\n")
+        at = found.end()
+    add_prose(source[at:])
+    return tokens
+
+
+def _delimiters(kind: str) -> tuple[str, ...]:
+    if kind == "environment":
+        return ()
+    is_display = kind in ("display", "bracketed", "escaped_display")
+    return (r"\[", r"\]") if is_display else (r"\(", r"\)")
+
+
+def _unescaped(formula: str, kind: str) -> str:
+    """Undo the backslashes that keep Markdown's hands off a formula."""
+    if kind.startswith("escaped"):
+        return re.sub(r"\\([\\_*{}\[\]])", r"\1", formula)
+    return formula.replace(r"\_", "_").replace(r"\*", "*")

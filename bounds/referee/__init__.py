@@ -1,0 +1,1 @@
+"""Checks the steps of a document under what its text assumes."""

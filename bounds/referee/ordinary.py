@@ -1,0 +1,69 @@
+"""What this field takes a name to be when the text gives no range for it."""
+
+from collections.abc import Collection, Iterator
+from enum import Enum
+from fractions import Fraction
+from itertools import pairwise
+
+from bounds.language.terms import Name, Term, call
+from bounds.readers.names import is_decorated, stem
+
+
+class Use(Enum):
+    """Each value lists the letters."""
+
+    HORIZON = "n N T"
+    COUNT = "K k d m H"
+    GAP = "Delta"
+    LEVEL = "delta"  # Of confidence.
+    FRACTION = "epsilon varepsilon p q gamma eta"
+    NUMBER = "a b r s t u v w x y z alpha beta lambda sigma tau rho kappa theta mu nu B D G L M"
+
+
+_USES = {letter: use for use in Use for letter in use.value.split()}
+_COUNTS = (Use.HORIZON, Use.COUNT)
+_SMALL = (Use.GAP, Use.LEVEL, Use.FRACTION)
+_TYPICAL_TOP = {Use.GAP: Fraction(1), Use.LEVEL: Fraction(1, 10), Use.FRACTION: Fraction(1, 2)}
+
+
+def use_of(name: str) -> Use | None:
+    """None for a name such as `R_n`, `mu_hat` or `C`, which stands for something in particular."""
+    is_a_gap = stem(name) == "Delta" and not is_decorated(name) and name.count("_") == 1
+    return Use.GAP if is_a_gap else _USES.get(name)
+
+
+def is_count(name: str) -> bool:
+    return _USES.get(stem(name)) in _COUNTS or name in ("i", "j")
+
+
+def least(name: str) -> list[Term]:
+    """The mildest range that anyone would assume."""
+    x = Name(name)
+    return [call("integer", x), x >= 1] if use_of(name) in _COUNTS else [x > 0]
+
+
+def usual(name: str) -> list[Term]:
+    """A range that an author may well leave unsaid."""
+    x, use = Name(name), use_of(name)
+    if use in _COUNTS:
+        return [call("integer", x), x >= 2]
+    return [x > 0, x <= 1 if use is Use.GAP else x < 1] if use in _SMALL else [x > 0]
+
+
+def regimes(unranged: Collection[str]) -> list[list[Term]]:
+    """Ranges in each of which a step must fail, if it is to be wrong whatever was left unsaid."""
+    by_use = {use: [Name(n) for n in sorted(unranged) if use_of(n) is use] for use in Use}
+    typical = [bound for name in sorted(unranged) for bound in usual(name)]
+    typical += [x >= 10 for x in by_use[Use.HORIZON]]
+    typical += [x <= top for use, top in _TYPICAL_TOP.items() for x in by_use[use]]
+    typical += [2 * count <= n for count in by_use[Use.COUNT] for n in by_use[Use.HORIZON]]
+    numbers = by_use[Use.NUMBER]
+    sizes = [[x <= Fraction(1, 2) for x in numbers], [x >= 2 for x in numbers]]
+    found = [typical + size + [*_in_order(by_use, step)] for size in sizes for step in (1, -1)]
+    return [[*regime] for regime in dict.fromkeys(map(tuple, found))]
+
+
+def _in_order(by_use: dict[Use, list[Name]], step: int) -> Iterator[Term]:
+    """Two names of one use may be ordered, as `a <= b` and `n <= N` so often are."""
+    for alike in by_use.values():
+        yield from (low < high for low, high in pairwise(alike[::step]))

@@ -1,0 +1,186 @@
+"""What the text has said so far, and for how long each thing holds."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from bounds.language.claims import Place
+from bounds.language.terms import Term
+
+_REMEMBERED = 60  # Facts for each name, which keeps the time linear in the document's length.
+_CHAPTER = 1
+
+
+class Force(Enum):
+    GIVEN = auto()  # A proof may use it, and a counterexample must meet it.
+    DOUBT = auto()  # It may be meant, so a counterexample must meet it, but no proof may use it.
+    FIXED = auto()  # Its subjects have values that no counterexample may choose.
+
+
+class Span(Enum):
+    SENTENCE = auto()
+    PARAGRAPH = auto()
+    SECTION = auto()  # Or the theorem with its proof, inside one.
+    CHAPTER = auto()  # Likewise.
+    DOCUMENT = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    formula: Term  # TRUE if the text only says that a name is real, or fixed.
+    subjects: frozenset[str]
+    place: Place | None
+    force: Force = Force.GIVEN
+    defines: str = ""
+    note: str = ""  # Why its subjects are fixed, or where it came from if it has no place.
+    is_weak: bool = False  # Said by `for ...`, which the next `for ...` overrides.
+    is_pinned: bool = False  # Said to hold throughout.
+    time: int = 0  # The number of its sentence.
+
+    @property
+    def names(self) -> frozenset[str]:
+        return self.subjects | self.formula.names
+
+
+@dataclass(eq=False)
+class Frame:
+    """A stretch of text: a sentence, a paragraph, an environment or a section."""
+
+    kind: str = ""
+    level: int | None = None  # Of a section.
+    time: int = 0  # The number of the last sentence before it.
+    is_open: bool = True
+    facts: list[Fact] = field(default_factory=list)
+    overrides: list[Fact] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class _Entry:
+    fact: Fact
+    frame: Frame
+    home: Frame  # The section in which it was said.
+    hidden_in: Frame | None = None
+
+    @property
+    def is_live(self) -> bool:
+        return self.frame.is_open and not (self.hidden_in and self.hidden_in.is_open)
+
+
+class Scope:
+    def __init__(self) -> None:
+        self.sections = [Frame(level=-1)]
+        self.blocks: list[Frame] = []
+        self.paragraph, self.sentence = Frame(), Frame()
+        self.entries: defaultdict[str, list[_Entry]] = defaultdict(list)
+        self.history: defaultdict[str, list[Fact]] = defaultdict(list)  # By subject, in order.
+
+    def __contains__(self, name: object) -> bool:
+        """Whether the text now takes `name` for a number."""
+        return isinstance(name, str) and any(f.force is Force.GIVEN for f in self.about(name))
+
+    def __iter__(self) -> Iterator[str]:
+        return filter(self.__contains__, self.entries)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def mentioning(self, name: str) -> list[Fact]:
+        return [entry.fact for entry in self.entries.get(name, ()) if entry.is_live]
+
+    def about(self, name: str) -> list[Fact]:
+        return [fact for fact in self.mentioning(name) if name in fact.subjects]
+
+    def definition(self, name: str) -> Fact | None:
+        found = (f for f in self.about(name) if f.defines == name and f.force is Force.GIVEN)
+        return next(found, None)
+
+    def is_from_another_section(self, fact: Fact) -> bool:
+        entries = (e for name in fact.subjects for e in self.entries[name] if e.fact is fact)
+        return not any(entry.home.is_open for entry in entries)
+
+    def frame(self, span: Span) -> Frame:
+        if span in (Span.SENTENCE, Span.PARAGRAPH):
+            return self.sentence if span is Span.SENTENCE else self.paragraph
+        if self.blocks:
+            return self.blocks[-1]
+        if span is Span.SECTION:
+            return self.sections[-1]
+        chapters = [frame for frame in self.sections if frame.level == _CHAPTER]
+        return chapters[0] if chapters and span is Span.CHAPTER else self.sections[0]
+
+    def add(self, fact: Fact, span: Span) -> None:
+        self.keep(fact, self.frame(span))
+        for name in fact.subjects:
+            self.history[name].append(fact)
+
+    def keep(self, fact: Fact, frame: Frame) -> None:
+        entry = _Entry(fact, frame, self.sections[-1])
+        frame.facts.append(fact)
+        for name in fact.names:
+            kept = self.entries[name]
+            kept.append(entry)
+            if len(kept) > 2 * _REMEMBERED:
+                live = [e for e in kept if e.frame.is_open and e.hidden_in is not e.frame]
+                old, recent = live[:-_REMEMBERED], live[-_REMEMBERED:]
+                own = [e for e in old if e.is_live and e.fact.names == {name}]
+                kept[:] = own[-_REMEMBERED // 2 :] + recent
+
+    def hide(self, facts: Iterable[Fact], span: Span) -> None:
+        """Set facts aside while `span` lasts."""
+        frame = self.frame(span)
+        for fact in [*facts]:
+            frame.overrides.append(fact)
+            for entry in self.entries[min(fact.subjects)]:
+                if entry.fact is fact and entry.is_live:
+                    entry.hidden_in = frame
+
+    def forget_since(self, time: int) -> None:
+        """End what a remark beside one row of a display assumed."""
+        self.hide([fact for fact in self.sentence.facts if fact.time >= time], Span.SENTENCE)
+
+    def end_sentence(self) -> None:
+        self.sentence.is_open = False
+        self.sentence = Frame()
+
+    def end_paragraph(self) -> None:
+        self.end_sentence()
+        self.paragraph.is_open = False
+        self.paragraph = Frame()
+
+    def begin_section(self, level: int, time: int) -> None:
+        self.end_blocks(lambda _: False)
+        while (self.sections[-1].level or 0) >= level and len(self.sections) > 1:
+            self.sections.pop().is_open = False
+        self.sections.append(Frame(level=level, time=time))
+
+    def begin_block(self, kind: str, resumes: Iterable[Frame] = ()) -> Frame:
+        """A proof `resumes` its theorem, with all that the statement assumed."""
+        self.end_paragraph()
+        self.blocks.append(block := Frame(kind))
+        for theorem in resumes:
+            for fact in theorem.facts:
+                self.keep(fact, block)
+            self.hide(self.rivals(theorem), Span.SECTION)
+        return block
+
+    def rivals(self, theorem: Frame) -> list[Fact]:
+        """What a statement overrode, and what the text has said of its names since."""
+        stated = max((fact.time for fact in theorem.facts), default=0)
+        names = {name for fact in theorem.facts for name in fact.subjects}
+        later = [fact for name in names for fact in self.about(name) if fact.time > stated]
+        return [*theorem.overrides, *(fact for fact in later if not fact.is_pinned)]
+
+    def end_blocks(self, is_last: Callable[[Frame], bool]) -> None:
+        self.end_paragraph()
+        while self.blocks:
+            block = self.blocks.pop()
+            block.is_open = False
+            if is_last(block):
+                return
+
+
+def doubted(fact: Fact) -> Fact:
+    return replace(fact, force=Force.DOUBT) if fact.force is Force.GIVEN else fact
