@@ -5,7 +5,7 @@ from fractions import Fraction
 from flint import fmpq
 
 from bounds.language.parser import BINDING
-from bounds.language.terms import FALSE, TRUE, Apply, Chain, Name, Number, Term
+from bounds.language.terms import FALSE, TRUE, Apply, Chain, Name, Number, Phrase, Term
 
 ATOM = 9
 
@@ -19,7 +19,7 @@ def binding(term: Term) -> int:
             return BINDING["neg"]
         case Chain() | Apply("integer") | Apply("and" | "or", ()):
             return BINDING["<"]
-        case Apply("implies" | "forall"):
+        case Apply("implies" | "forall") | Phrase():
             return 0
         case Apply(head):
             return BINDING.get(head, ATOM)
@@ -46,6 +46,10 @@ def text(term: Term) -> str:
             return term.digits or rational(value)
         case Name(name) | Apply("pi" | "e" as name):
             return name
+        case Phrase(words, args):
+            return words.format(*map(text, args))
+        case Phrase(words, args):
+            return words.format(*map(text, args))
         case Chain(_, (first, *rest)):
             links = (link for link in rest if isinstance(link, Apply))
             return text(first) + "".join(f" {link.head} {text(link.args[1])}" for link in links)

@@ -135,6 +135,18 @@ class Chain(Apply):
     __slots__ = ()
 
 
+class Phrase(Apply):
+    """A hypothesis in words, for a reader only. The head has a `{}` for each argument."""
+
+    __slots__ = ()
+
+
+class Phrase(Apply):
+    """A theorem's hypothesis in words. The head is the text, with `{}` for each argument."""
+
+    __slots__ = ()
+
+
 def as_term(value: Operand) -> Term:
     if isinstance(value, Term):
         return value
@@ -173,7 +185,7 @@ def conjuncts(formula: Term) -> list[Term]:
 
 def is_formula(term: Term) -> bool:
     heads = (*RELATIONS, *CONNECTIVES, "integer", "~", "forall", "L1", "Indep", "SubG")
-    return isinstance(term, Apply) and term.head in heads
+    return isinstance(term, Phrase) or (isinstance(term, Apply) and term.head in heads)
 
 
 def subterms(term: Term) -> Iterator[Term]:
