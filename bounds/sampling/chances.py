@@ -14,15 +14,17 @@ from flint import arb, ctx, fmpq
 
 from bounds.language.errors import Undecided
 from bounds.language.exact import ball, holds
-from bounds.language.terms import FALSE, TRUE, Apply, Number, Term
-from bounds.sampling.constants import Real, compare, minus, over
+from bounds.language.terms import FALSE, TRUE, Apply, Name, Number, Term, substitute
+from bounds.sampling.constants import Real, compare, minus, over, sign
 from bounds.sampling.events import assume, leaves, normal
-from bounds.sampling.laws.base import Law
-from bounds.sampling.laws.discrete import SURE
+from bounds.sampling.expectations import CASE_COST, expectation
+from bounds.sampling.laws.base import Law, Named
+from bounds.sampling.laws.discrete import SURE, Poisson
+from bounds.sampling.linear import linear, tidy
 from bounds.sampling.model import Model
 from bounds.sampling.spans import Span, decide
 
-CASE_COST = 8  # Fixing a block and normalising again costs as much as this many outcomes.
+INTEGRAL_COST = 1000
 MOST_CELLS = 1500  # In one bisection.
 
 End: TypeAlias = Fraction | float  # A float only if infinite.
@@ -50,7 +52,7 @@ def _normal_chance(event: Term, model: Model, budget: float) -> Real:
         others = (other for other in cuts if other != subject)
         if not any(model.blocks(subject) & model.blocks(other) for other in others):
             with suppress(Undecided):
-                masses = _cells(event, subject, cuts[subject], model)
+                masses = _cells(event, subject, cuts[subject], model, budget)
                 share = budget / max(1, len(masses.keys() - {TRUE, FALSE}))
                 if share < 1:
                     break
@@ -64,14 +66,47 @@ def _normal_chance(event: Term, model: Model, budget: float) -> Real:
             return _bisected(event, law)
         count, cases = model.cases(event, budget)
     else:
-        count, cases = model.cases(event, budget / CASE_COST)
+        try:
+            count, cases = model.cases(event, budget / CASE_COST)
+        except Undecided:
+            if budget < INTEGRAL_COST or model.is_tangled(event):
+                raise
+            return _mixed(event, model, budget)
     return sum((mass * chance(case, model, budget / count) for case, mass in cases), fmpq(0))
 
 
-def _cells(event: Term, subject: Term, cuts: list[Apply], model: Model) -> dict[Term, Real]:
+def _mixed(event: Term, model: Model, budget: float) -> Real:
+    """Average over the other names the chance given them, or the chance given a Poisson count."""
+    if isinstance(event, Apply) and event.head in SURE:
+        form = linear(event.args[0] - event.args[1])
+        for atom, factor in form.parts.items():
+            rest = tidy(Name(min(atom.names)) - form.term / factor)
+            law = model.laws[min(atom.names)]
+            if isinstance(atom, Name) and isinstance(law, Named) and atom.name not in rest.names:
+                below = (event.head[0] == "<") == (sign(factor) > 0)
+                with suppress(Undecided):
+                    return expectation(law.tail_formula(rest, not below), model, budget)
+    for name in sorted(event.names):
+        law, total = model.laws[name], fmpq(0)
+        if (
+            isinstance(law, Poisson)
+            and (count := 2 * int(law.floats[0]) + 200) * CASE_COST < budget
+        ):
+            for k in range(count):
+                total += law.mass(k) * chance(substitute(event, {name: k}), model, budget / count)
+                if (doubt := law.split(k + 1, True)) < total * 2.0**-60:
+                    break
+            return total + arb(0).union(doubt)
+    raise Undecided("the event depends on several laws")
+
+
+def _cells(
+    event: Term, subject: Term, cuts: list[Apply], model: Model, budget: float
+) -> dict[Term, Real]:
     """What is left of the event once the subject is known, with the probability of each remnant."""
     law, shift, scale = model.law_of(subject)
-    assert law is not None
+    if law is None or law.work > budget:
+        raise Undecided("too many outcomes")
 
     def edge(cut: Apply) -> tuple[Term, bool]:
         """Where the cut lies, and whether it is just above an atom there."""
@@ -137,5 +172,5 @@ def _ball(end: End) -> Real:
 
 def _middle(low: End, high: End) -> End:
     if high == inf:
-        return Fraction(0) if low == -inf else 2 * abs(low) + 1
-    return -2 * abs(high) - 1 if low == -inf else Fraction(low + high, 2)  # type: ignore[arg-type]
+        return Fraction(0) if low == -inf else 2 * max(low, -low) + 1
+    return -_middle(-high, inf) if low == -inf else (low + high) / Fraction(2)

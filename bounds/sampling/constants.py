@@ -9,13 +9,16 @@ from typing import TypeAlias
 from flint import arb, fmpq
 
 from bounds.language.errors import Undecided
-from bounds.language.exact import Value, refine, truth, value
+from bounds.language.exact import Value, refine, value
 from bounds.language.functions import Ball
-from bounds.language.terms import Number, Term, equal
+from bounds.language.terms import Number, Term
+from bounds.sampling.surds import vanishes
 
 Real: TypeAlias = Ball  # Or flint's rational `fmpq`, which mixes with balls as `Fraction` does not.
 
-ZERO, ONE, MINUS_ONE = Number(0), Number(1), Number(-1)
+ZERO: Term = Number(0)
+ONE: Term = Number(1)
+MINUS_ONE: Term = Number(-1)
 INFINITY = arb.pos_inf()
 
 
@@ -62,20 +65,20 @@ def over(a: Term, b: Term) -> Term:
 def sign(term: Term) -> int:
     if isinstance(term, Number):
         return (term.value > 0) - (term.value < 0)
-    found = _irrational_sign(term)
-    if found is None:
-        raise Undecided(f"{term} is too close to 0 to call")
-    return found
+    return _irrational_sign(term)
 
 
 @lru_cache(1024)
-def _irrational_sign(term: Term) -> int | None:
-    try:
-        return refine(lambda: truth(term > 0, {}) - truth(term < 0, {}), (64, 256, 2048))
-    except Undecided:
-        from bounds.algebra.prover import prove  # Balls never show that sqrt(2)^2 is 2.
+def _irrational_sign(term: Term) -> int:
+    def attempt() -> int:
+        x = value(term)
+        if x > 0 or x < 0:
+            return 1 if x > 0 else -1
+        if vanishes(term):
+            return 0
+        raise Undecided(f"{term} is too close to 0 to call")
 
-        return 0 if prove((), equal(term, 0), effort=0.05) is not None else None
+    return refine(attempt, (64, 256, 2048))
 
 
 def compare(a: Term, b: Term) -> int:
@@ -83,6 +86,8 @@ def compare(a: Term, b: Term) -> int:
 
 
 def floor(term: Term) -> int:
+    if isinstance(term, Number):
+        return term.value // 1
     near = refine(lambda: _near_integer(term))
     return near - (compare(term, Number(near)) < 0)
 

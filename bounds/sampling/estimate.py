@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import count
 from math import inf, isnan
 from time import perf_counter
 
@@ -17,14 +16,17 @@ from bounds.language.errors import BoundsError, Undecided
 from bounds.language.exact import Value, ball, decimal, value
 from bounds.language.terms import Apply, Name, Number, Term, is_formula
 from bounds.results import Estimate, Options
+from bounds.sampling.bandits.estimate import estimate_play
+from bounds.sampling.bandits.exact import enclose_play
 from bounds.sampling.chunks import INTERRUPTED
-from bounds.sampling.exact import ACCURATE, enclose, outermost, prepare
+from bounds.sampling.exact import enclose, is_accurate, outermost, prepare
+from bounds.sampling.laws.special import scipy
 from bounds.sampling.model import unrolled
 from bounds.sampling.montecarlo import Experiment, experiment
-from bounds.sampling.outcomes import cost
 from bounds.sampling.spans import Span, span
 
 PLAYS = ("regret", "pulls")
+PRECISIONS = (96, 512, 4096)
 THOROUGH = 60_000  # Outcomes that an exact value may go through.
 TARGET = 0.04  # Of the value, on each side: that keeps the interval within 5% of the truth.
 FIRST_SAMPLES, MOST_SAMPLES = 2**13, 2**24  # In one stage.
@@ -34,7 +36,7 @@ MOST_DRAWS = 2**28  # Raw draws in one stage.
 def estimate(
     expression: Term,
     variables: Mapping[str, Apply],
-    options: Options = Options(),  # noqa: B008
+    options: Options,
     *,
     rigorous: bool = False,
     budget: float = THOROUGH,
@@ -49,155 +51,153 @@ def estimate(
     if is_formula(expression):
         raise BoundsError(f"{expression} is an event: write P({expression})")
     expression = unrolled(expression, frozenset(variables))
-    quantities = {f"quantity {k}": part for k, part in enumerate(outermost(expression))}
+    quantities = {str(part): part for part in outermost(expression)}
     formula = terms.replace(expression, {part: Name(name) for name, part in quantities.items()})
-    for name in sorted(formula.names - quantities.keys()):
-        random = f"{name} is random: put it inside P, E or Var"
-        raise BoundsError(random if name in variables else f"a value is needed for {name}")
-    _load(quantities, options)
-    start = perf_counter()
-    known, found = _exact(formula, quantities, variables, options, budget)
-    if found is None:
-        unknown = {name: part for name, part in quantities.items() if name not in known}
-        with ctx.workprec(96):
-            found = _simulated(formula, known, unknown, variables, options, rigorous, budget)
-    return replace(found, seconds=perf_counter() - start)
+    if loose := sorted(formula.names & variables.keys()):
+        raise BoundsError(f"{loose[0]} is random: put it inside P, E or Var")
+    if free := sorted(expression.names - variables.keys()):
+        raise BoundsError(f"a value is needed for {', '.join(free)}")
+    task = _Task(formula, quantities, variables, options, rigorous, budget)
+    with ctx.workprec(PRECISIONS[0]):
+        start = perf_counter()
+        exact = task.exact()
+        seconds = perf_counter() - start
+        found = exact or task.simulated()
+    return replace(found, seconds=found.seconds + seconds)
 
 
-def _exact(
-    formula: Term,
-    quantities: Mapping[str, Apply],
-    variables: Mapping[str, Apply],
-    options: Options,
-    budget: float,
-) -> tuple[dict[str, Value], Estimate | None]:
-    """The quantities that have exact values, and the result if they all do."""
-    for precision in (96, 512, 4096):
-        with ctx.workprec(precision):
-            wanted = {} if options.simulate else quantities
-            values = {name: _enclosed(part, variables, budget) for name, part in wanted.items()}
-            known = {name: x for name, x in values.items() if x is not None}
-            if len(known) < len(quantities):
-                return known, None
-            try:
-                result = value(formula, known)
-            except Undecided:
-                if precision == 4096:
-                    raise
-                continue
-            inputs = all(map(_is_accurate, known.values()))
-            if _is_accurate(result) or not inputs or precision == 4096:
-                break
-    return known, _rounded(result)
+@dataclass
+class _Task:
+    formula: Term  # The expression, with a name for each quantity.
+    quantities: Mapping[str, Apply]
+    variables: Mapping[str, Apply]
+    options: Options
+    rigorous: bool
+    budget: float
+    known: dict[str, Value] = field(default_factory=dict)
+    parts: dict[str, Estimate] = field(default_factory=dict)  # The latest of each other quantity.
+    plugged: list[Apply] = field(default_factory=list)
 
-
-def _is_accurate(x: Value) -> bool:
-    return isinstance(x, Fraction) or bool(x.rel_accuracy_bits() >= ACCURATE)
-
-
-def _enclosed(quantity: Apply, variables: Mapping[str, Apply], budget: float) -> Value | None:
-    if quantity.head in PLAYS:
-        from bounds.sampling.bandits.exact import enclose_play
-
-        return enclose_play(quantity)
-    found = enclose(quantity, variables, budget)
-    vague = isinstance(found, arb) and found.rel_accuracy_bits() < 10 and found.rad() > 1e-12
-    return None if vague else found
-
-
-def _rounded(x: Value) -> Estimate:
-    with ctx.workprec(96):
-        enclosure = ball(x)
-        low, high = Span.around(enclosure).floats
-        middle = 0.0 if enclosure.contains(0) else float(enclosure)
-        lost = abs(middle) in (0, inf) and not enclosure.contains(0)
-        return Estimate(middle, low, high, f"exact: {decimal(x)}" if lost else "exact")
-
-
-def _simulated(
-    formula: Term,
-    known: Mapping[str, Value],
-    unknown: Mapping[str, Apply],
-    variables: Mapping[str, Apply],
-    options: Options,
-    rigorous: bool,
-    budget: float,
-) -> Estimate:
-    """Stages of ever more fresh samples. Their errors add up to the one allowed, so any may be last."""
-    error = (1 - options.confidence) / len(unknown)
-    parts: dict[str, Estimate] = {}
-    experiments: dict[str, Experiment] = {}
-    plugged: list[Apply] = []
-
-    def plug_in(inner: Apply) -> Term:
-        plugged.append(inner)
-        return Number(Fraction(estimate(inner, variables, replace(options, simulate=False)).value))
-
-    for name, quantity in unknown.items():
-        if quantity.head in PLAYS:
-            parts[name] = _played(quantity, replace(options, confidence=1 - error), rigorous)
-        else:
-            experiments[name] = experiment(prepare(quantity, variables, budget, plug_in), rigorous)
-    draws = sum(cost(one.model) for one in experiments.values())
-    most = max(2, min(MOST_SAMPLES, MOST_DRAWS // max(1, draws)))
-    samples = min(FIRST_SAMPLES, most) if options.samples is None else options.samples
-    spent, best = sum(part.samples for part in parts.values()), None
-    for stage in count(1):
-        share = 1 if options.samples else 1 / (stage * (stage + 1))
-        try:
-            for index, (name, one) in enumerate(experiments.items()):
-                parts[name] = one.run(samples, error * share, options, stage * len(unknown) + index)
-                spent += parts[name].samples
-                if best is not None and parts[name].method.endswith(INTERRUPTED):
+    def exact(self) -> Estimate | None:
+        wanted = {} if self.options.simulate else self.quantities
+        for precision in PRECISIONS:
+            last = precision == PRECISIONS[-1]
+            with ctx.workprec(precision):
+                values = {name: self._enclosed(part) for name, part in wanted.items()}
+                self.known = {name: x for name, x in values.items() if x is not None}
+                if len(self.known) < len(self.quantities):
                     break
-        except KeyboardInterrupt:
-            if best is None:
-                raise
-            best = replace(best, method=best.method + INTERRUPTED)
-            break
-        found = _combined(formula, known, parts)
-        if best is not None and best.high - best.low < found.high - found.low:
-            found = replace(best, method=found.method)
-        best, excess = found, _excess_width(found)
-        finished = options.samples or not experiments or samples >= most or excess <= 1
-        if finished or found.method.endswith(INTERRUPTED):
-            break
-        samples = min(most, int(samples * min(32, max(2, 1.4 * excess * excess))))
-    if isnan(best.value):
-        raise Undecided("the expression is undefined at the simulated values")
-    if plugged:
-        best = replace(best, method=f"asymptotic, with {plugged[0]} plugged in: {best.method}")
-    return replace(best, samples=spent, asymptotic=best.asymptotic or bool(plugged))
+                try:
+                    result = value(self.formula, self.known)
+                except Undecided:
+                    if last:
+                        raise
+                    continue
+            if last or is_accurate(result) or not all(map(is_accurate, self.known.values())):
+                return _rounded(result)
+        return None
+
+    def _enclosed(self, quantity: Apply) -> Value | None:
+        if quantity.head in PLAYS:
+            found = enclose_play(quantity)
+        else:
+            found = enclose(quantity, self.variables, self.budget)
+        vague = isinstance(found, arb) and found.rel_accuracy_bits() < 10 and found.rad() > 1e-12
+        return None if vague else found
+
+    def simulated(self) -> Estimate:
+        unknown = {name: part for name, part in self.quantities.items() if name not in self.known}
+        error = (1 - self.options.confidence) / len(unknown)
+        options = replace(self.options, confidence=1 - error)
+        for name, quantity in unknown.items():
+            if quantity.head in PLAYS:
+                self.parts[name] = estimate_play(quantity, options, self.rigorous)
+                if _is_interrupted(self.parts[name]) and len(self.parts) < len(unknown):
+                    raise KeyboardInterrupt
+        plays = list(self.parts.values())
+        scipy()  # Loading it is start-up, which `seconds` leaves out.
+        start = perf_counter()
+        experiments = {
+            name: experiment(
+                prepare(quantity, self.variables, self.budget, self._plug_in), self.rigorous
+            )
+            for name, quantity in unknown.items()
+            if quantity.head not in PLAYS
+        }
+        found = self._staged(experiments, error) if experiments else self._combined()
+        if isnan(found.value):
+            raise Undecided("the expression is undefined at the simulated values")
+        if self.plugged:
+            method = f"asymptotic, with {self.plugged[0]} plugged in: {found.method}"
+            found = replace(found, method=method, asymptotic=True)
+        samples = found.samples + sum(play.samples for play in plays)
+        seconds = perf_counter() - start + sum(play.seconds for play in plays)
+        return replace(found, samples=samples, seconds=seconds)
+
+    def _plug_in(self, inner: Apply) -> Term:
+        found = estimate(inner, self.variables, replace(self.options, simulate=False))
+        self.plugged.append(inner)
+        return Number(Fraction(found.value))
+
+    def _staged(self, experiments: Mapping[str, Experiment], error: float) -> Estimate:
+        """Stages of ever more fresh samples. Their errors add up to `error`, so any may be last."""
+        fixed = self.options.samples is not None
+        most = min(MOST_SAMPLES, max(2, MOST_DRAWS // sum(e.cost for e in experiments.values())))
+        samples = min(FIRST_SAMPLES, most) if self.options.samples is None else self.options.samples
+        best = self._stage(experiments, samples, error if fixed else error / 2, 1)
+        spent, stage = best.samples, 1
+        while not (fixed or _is_interrupted(best) or samples >= most or _excess(best) <= 1):
+            stage += 1
+            samples = min(most, int(samples * min(32, max(2, 1.4 * _excess(best) ** 2))))
+            try:
+                found = self._stage(experiments, samples, error / (stage * (stage + 1)), stage)
+            except KeyboardInterrupt:
+                found = replace(best, method=best.method + INTERRUPTED, samples=0)
+            spent += found.samples
+            narrower = min(found, best, key=lambda one: one.high - one.low)
+            best = replace(narrower, method=found.method)
+        return replace(best, samples=spent)
+
+    def _stage(
+        self, experiments: Mapping[str, Experiment], samples: int, error: float, stage: int
+    ) -> Estimate:
+        for index, (name, one) in enumerate(experiments.items(), 1):
+            stream = stage * len(experiments) + index
+            self.parts[name] = one.run(samples, error, self.options, stream)
+            if _is_interrupted(self.parts[name]) and index < len(experiments):
+                raise KeyboardInterrupt
+        return replace(self._combined(), samples=sum(self.parts[x].samples for x in experiments))
+
+    def _combined(self) -> Estimate:
+        spans = {name: Span.around(ball(x)) for name, x in self.known.items()}
+        values = {name: float(ball(x)) for name, x in self.known.items()}
+        for name, part in self.parts.items():
+            spans[name], values[name] = Span(arb(part.low), arb(part.high)), part.value
+        parts = self.parts.values()
+        methods = dict.fromkeys(part.method.removesuffix(INTERRUPTED) for part in parts)
+        return Estimate(
+            float(array(self.formula, values)),
+            *span(self.formula, spans).floats,
+            method=" and ".join(methods) + INTERRUPTED * any(map(_is_interrupted, parts)),
+            asymptotic=any(part.asymptotic for part in parts),
+        )
 
 
-def _excess_width(found: Estimate) -> float:
+def _is_interrupted(found: Estimate) -> bool:
+    return found.method.endswith(INTERRUPTED)
+
+
+def _excess(found: Estimate) -> float:
     """How many times wider than the target the interval is."""
     radius = max(found.high - found.value, found.value - found.low)
-    if radius <= 1e-320:
+    if radius <= 1e-320:  # It is below the range of floats.
         return 0.0
     return min(1e6, radius / TARGET / abs(found.value)) if abs(found.value) > 0 else 1e6
 
 
-def _combined(formula: Term, known: Mapping[str, Value], parts: Mapping[str, Estimate]) -> Estimate:
-    spans = {name: Span.around(ball(x)) for name, x in known.items()}
-    spans |= {name: Span(arb(part.low), arb(part.high)) for name, part in parts.items()}
-    values = {name: float(ball(x)) for name, x in known.items()}
-    values |= {name: part.value for name, part in parts.items()}
-    methods = dict.fromkeys(part.method.removesuffix(INTERRUPTED) for part in parts.values())
-    interrupted = any(part.method.endswith(INTERRUPTED) for part in parts.values())
-    return Estimate(
-        float(array(formula, values)),
-        *span(formula, spans).floats,
-        method=" and ".join(methods) + INTERRUPTED * interrupted,
-        asymptotic=any(part.asymptotic for part in parts.values()),
-    )
-
-
-def _played(quantity: Apply, options: Options, rigorous: bool) -> Estimate:
-    from bounds.sampling.bandits.estimate import estimate_play
-
-    return estimate_play(quantity, options)
-
-
-def _load(quantities: Mapping[str, Apply], options: Options) -> None:
-    pass
+def _rounded(x: Value) -> Estimate:
+    enclosure = ball(x)
+    middle = 0.0 if enclosure.contains(0) else float(enclosure)
+    past_floats = abs(middle) in (0, inf) and not enclosure.contains(0)
+    method = f"exact: {decimal(x)}" if past_floats else "exact"
+    return Estimate(middle, *Span.around(enclosure).floats, method)

@@ -20,7 +20,7 @@ from bounds.language.terms import (
 )  # fmt: skip
 from bounds.sampling.constants import ONE, ZERO, fold, over, sign
 from bounds.sampling.laws.discrete import SURE
-from bounds.sampling.linear import branches, linear
+from bounds.sampling.linear import Linear, branches, linear
 from bounds.sampling.model import Model
 
 MOST_BRANCHES = 64  # Of the `abs`, `max` and `min` in one relation, all told.
@@ -107,7 +107,8 @@ def _related(relation: str, difference: Term, model: Model) -> Term:
     if kinks and (len(kinks) == 1 or prod(len(branches(k)) for k in kinks) <= MOST_BRANCHES):
         kink, factor = kinks[0], form.parts[kinks[0]]
         largest = (getattr(kink, "head", "") != "min") == (sign(factor) > 0)
-        cases = (form.term + factor * (branch - kink) for branch in branches(kink))
+        rest = Linear(form.constant, {a: c for a, c in form.parts.items() if a != kink}).term
+        cases = (rest + factor * branch for branch in branches(kink))
         head = "or" if largest == (relation[0] == ">") else "and"
         return join(head, (_related(relation, case, model) for case in cases))
     relation = relation if sign(form.lead) > 0 else MIRRORED[relation]

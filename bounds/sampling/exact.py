@@ -52,7 +52,7 @@ class Quantity:
                     found = self._compute(budget)
             except Undecided:
                 break
-            if not isinstance(found, arb) or found.rel_accuracy_bits() >= ACCURATE:
+            if is_accurate(found):
                 break
         if found is None or not arb(found).is_finite():
             self.check_existence()
@@ -79,6 +79,10 @@ def enclose(quantity: Term, variables: Mapping[str, Apply], budget: float = QUIC
         return prepare(quantity, variables, budget).enclose(budget)
     except Undecided:
         return None
+
+
+def is_accurate(x: Real) -> bool:
+    return not isinstance(x, arb) or bool(x.rel_accuracy_bits() >= ACCURATE)
 
 
 def outermost(term: Term) -> list[Apply]:

@@ -48,7 +48,7 @@ def clopper_pearson(hits: int, trials: int, error: float) -> tuple[float, float]
 
 
 def lower_limit(summary: Summary, floor: float, error: float) -> float:
-    """A lower limit for the mean of draws that are never below `floor`, at all sample sizes at once.
+    """A lower limit for the mean of draws never below `floor`, at all sample sizes at once.
 
     No upper range is needed, nor a finite variance. If the tail is heavy, cap the draws at a level
     chosen beforehand: that only lowers their mean, and it tightens the limit.
@@ -83,7 +83,7 @@ def betting(summary: Summary, floor: float, ceiling: float, error: float) -> tup
 
 
 def asymptotic(summary: Summary, error: float) -> tuple[float, float]:
-    """Student's interval. It promises nothing at a finite sample size: say so wherever it is used."""
+    """Student's interval. It promises nothing at a finite sample size, so mark each use."""
     from scipy.special import stdtrit
 
     if summary.count < 2:

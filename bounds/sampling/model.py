@@ -1,7 +1,7 @@
 """Rewrites a random term over independent standard laws.
 
-The counts that a term mentions cut each sequence into blocks: `mean(X, 10) - X` needs the first draw
-and the total of the next nine. The total of each block, and its maximum, gets a name of its own.
+The counts that a term mentions cut each sequence into blocks: `mean(X, 10) - X` needs the first
+draw and the total of the other nine. Each block's total, and its maximum, gets a name of its own.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ from bounds.sampling.constants import (
     times,
 )  # fmt: skip
 from bounds.sampling.laws.base import Law, Maximum
-from bounds.sampling.laws.continuous import Laplace, Normal, Uniform
+from bounds.sampling.laws.continuous import ChiSquared, Laplace, Normal, Uniform
 from bounds.sampling.laws.discrete import joint_atoms, tallies
 from bounds.sampling.laws.standard import Standard, standard
 from bounds.sampling.linear import linear
@@ -60,9 +60,9 @@ class Model:
     def law_of(self, subject: Term) -> Standard:
         """The law of a linear form with no constant and a lead of 1."""
         form = linear(subject)
-        if not form.is_plain or self.is_tangled(subject):
-            raise Undecided(f"{subject} has no known law")
-        parts = [(self.laws[min(atom.names)], factor) for atom, factor in form.parts.items()]
+        if len(self.blocks(subject)) != len(form.parts):
+            raise Undecided(f"the parts of {subject} are not independent")
+        parts = [(self._law_of_atom(atom), factor) for atom, factor in form.parts.items()]
         law, shift = parts[0][0], ZERO
         if len(parts) > 1 and all(isinstance(part, Normal) for part, _ in parts):
             variance = reduce(plus, (times(factor, factor) for _, factor in parts))
@@ -75,6 +75,14 @@ class Model:
                 raise Undecided(f"{subject} has no known law")
             law = law.merged(other)
         return Standard(law, shift)
+
+    def _law_of_atom(self, atom: Term) -> Law:
+        match atom:
+            case Name(name):
+                return self.laws[name]
+            case Apply("^", (Name(name), Number(2))) if isinstance(self.laws[name], Normal):
+                return ChiSquared((ONE,))
+        raise Undecided(f"{atom} has no known law")
 
     def cases(self, term: Term, budget: float) -> tuple[float, Iterator[tuple[Term, Real]]]:
         """Fix the finite block with the fewest outcomes: their number, and each with its mass."""

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from math import exp, inf, isfinite, log, nextafter
+from sys import float_info
 
 import numpy as np
 from flint import arb
 from numpy.random import Generator, SeedSequence, default_rng
 
 from bounds.language.arrays import array
-from bounds.language.errors import Undecided
+from bounds.language.errors import Undecided, Undefined
 from bounds.language.terms import FALSE, TRUE, Name, Term, substitute
 from bounds.results import Estimate, Options
 from bounds.sampling import intervals
@@ -25,8 +26,8 @@ from bounds.sampling.laws.base import Floats
 from bounds.sampling.linear import tidy
 from bounds.sampling.model import Model
 from bounds.sampling.moments import closed_form
-from bounds.sampling.norms import ORDERS, moment_bound
-from bounds.sampling.outcomes import Draws, check_defined, cost, draw, hits
+from bounds.sampling.norms import moment_bound
+from bounds.sampling.outcomes import Draws, check_defined, cost, draw, hits, rounded
 from bounds.sampling.spans import span
 from bounds.sampling.tilting import Region, cover, jumps_apart, log_bound, weights
 
@@ -44,13 +45,21 @@ class Experiment:
     model: Model
     doubted: Term | None  # The body, if it was not shown to be defined almost surely.
 
+    @property
+    def cost(self) -> int:
+        """The work of one sample, in raw draws."""
+        return cost(self.model)
+
     def run(self, samples: int, error: float, options: Options, stream: int) -> Estimate:
-        draws = cost(self.model)
+        draws = self.cost
         if draws > COSTLIEST_SAMPLE:
             raise Undecided(f"one sample would take {draws:,} draws, past {COSTLIEST_SAMPLE:,}")
         chunk = min(CHUNK_SAMPLES, max(1, CHUNK_DRAWS // draws))
         work = partial(self._chunk, self.limits(samples, error))
-        gathered = gather(work, _pooled, samples, chunk, options, stream)
+        try:
+            gathered = gather(work, _pooled, samples, chunk, options, stream)
+        except Undefined:
+            raise Undefined("the random term is undefined at a value that was drawn") from None
         found = self.conclude(gathered.total, samples, error)
         if self.doubted is not None:
             method = f"{found.method} (asymptotic: not shown to be defined)"
@@ -103,6 +112,10 @@ class RareEvent(Experiment):
     regions: list[Region]
     complement: bool  # The quantity is the chance that the event does not happen.
 
+    @property
+    def cost(self) -> int:
+        return super().cost + sum(len(region.changes) for region in self.regions)
+
     def run(self, samples: int, error: float, options: Options, stream: int) -> Estimate:
         if log_bound(self.regions) < UNDERFLOW:
             return self._signed(Estimate(0.0, 0.0, nextafter(0, 1), "Chernoff bound"))
@@ -145,7 +158,9 @@ class Average(Experiment):
         """The level that balances the loss against the cost of a long range, and the loss."""
         rate = log(40 / error) / samples
         levels = {p: (moment / rate) ** (1 / p) for p, moment in self.moments.items()}
-        return min(((level, level * rate / p) for p, level in levels.items()), default=(inf, 0.0))
+        # x - level is at most x^p * level^(1 - p) * (p - 1)^(p - 1) / p^p.
+        losses = {x: x * rate * (p - 1) ** (p - 1) / p**p for p, x in levels.items()}
+        return min(losses.items(), default=(inf, 0.0))
 
     def limits(self, samples: int, error: float) -> tuple[float, float]:
         level, _ = self._clipping(samples, error)
@@ -183,7 +198,7 @@ def experiment(quantity: Quantity, rigorous: bool) -> Experiment:
         body = (body - substitute(body, {name: Name(f"{name}'") for name in body.names})) ** 2 / 2
     body = tidy(body)
     floor, ceiling = span(body, model.spans).floats
-    return Average(body, model, doubted, floor, ceiling, _moments(body, model), rigorous)
+    return Average(rounded(body), model, doubted, floor, ceiling, _moments(body, model), rigorous)
 
 
 def _event(body: Term, model: Model, doubted: Term | None) -> Experiment:
@@ -198,14 +213,19 @@ def _event(body: Term, model: Model, doubted: Term | None) -> Experiment:
 
 
 def _moments(term: Term, model: Model) -> dict[float, float]:
-    found: dict[float, float] = {}
-    for order in (Fraction(8), Fraction(4), Fraction(3), *ORDERS):
-        bound = moment_bound(term, order, model)
+    def bound(order: Fraction) -> float:
+        least = moment_bound(term, order, model)
         if order % 2 == 0:
             with suppress(Undecided):
-                bound = min(bound, arb(closed_form(term**order, model)).upper())
-        if 0 < float(bound) < inf:
-            found[float(order)] = float(bound) * (1 + 1e-9)
-        if found and order <= 2:
-            break
-    return found
+                least = min(least, arb(closed_form(term**order, model)).upper())
+        return max(float(least) * (1 + 1e-9), float_info.min)
+
+    found = {order: bound(order) for order in map(Fraction, (8, 4, 2))}
+    if not isfinite(found[Fraction(8)]):  # Close in on the highest moment that is finite.
+        low = max((order for order in found if isfinite(found[order])), default=Fraction(1))
+        high = 2 * low
+        for _ in range(5):
+            middle = (low + high) / 2
+            found[middle] = bound(middle)
+            low, high = (middle, high) if isfinite(found[middle]) else (low, middle)
+    return {float(order): moment for order, moment in found.items() if isfinite(moment)}

@@ -15,7 +15,7 @@ from numpy.random import Generator
 from bounds.language.arrays import array
 from bounds.language.errors import Undecided
 from bounds.language.exact import approximate, holds
-from bounds.language.terms import TRUE, Apply, Term, is_formula, substitute
+from bounds.language.terms import TRUE, Apply, Number, Term, is_formula, substitute
 from bounds.sampling.events import normal
 from bounds.sampling.laws.base import Floats
 from bounds.sampling.laws.discrete import SURE
@@ -62,8 +62,7 @@ def hits(event: Term, model: Model, draws: Draws) -> tuple[Floats, Floats]:
             surely, maybe = (reduce(join, (p[i] for p in pairs), head == "and") for i in (0, 1))
             return surely, maybe
         case Apply(relation, (subject, level)) if relation in SURE:
-            summands = [array(c * atom, draws) for atom, c in linear(subject).parts.items()]
-            summands.append(-array(level, {}))
+            summands = [array(summand, draws) for summand in _summands(subject, level)]
             with np.errstate(invalid="ignore"):
                 gap = sum(summands) * (1 if relation[0] == ">" else -1)
             clear = (np.abs(gap) > TOO_CLOSE * sum(map(np.abs, summands))) | np.isinf(gap)
@@ -75,18 +74,38 @@ def hits(event: Term, model: Model, draws: Draws) -> tuple[Floats, Floats]:
     return found, found
 
 
+@lru_cache(4096)
+def _summands(subject: Term, level: Term) -> list[Term]:
+    with _exact_arithmetic:
+        parts = (factor * atom for atom, factor in linear(subject).parts.items())
+        return [rounded(part) for part in (*parts, -level)]
+
+
+def rounded(term: Term) -> Term:
+    """Each closed part as its nearest float, since floats could cancel all its digits."""
+    if not isinstance(term, Apply) or is_formula(term):
+        return term
+    if term.names:
+        return term.rebuilt(map(rounded, term.args))
+    nearest = approximate(term)
+    return Number(Fraction(nearest)) if np.isfinite(nearest) else term
+
+
 def _ties(cut: Term, model: Model, draws: Draws, tied: Floats) -> tuple[Floats, Floats]:
     names = sorted(cut.names)
     rows = np.column_stack([draws[name][tied] for name in names])
-    distinct, places = np.unique(rows, axis=0, return_inverse=True)
-    verdicts = np.tile([False, True], (len(distinct), 1))
-    for index, row in enumerate(distinct[:MOST_TIES].tolist()):
+    places = np.zeros(len(rows), int)
+    for column in rows.T:  # Many times quicker than `np.unique(rows, axis=0)`.
+        codes = places * len(rows) + np.searchsorted(np.unique(column), column)
+        _, firsts, places = np.unique(codes, return_index=True, return_inverse=True)
+    verdicts = np.tile([False, True], (len(firsts), 1))
+    for index, row in enumerate(rows[firsts[:MOST_TIES]].tolist()):
         exact = {name: model.laws[name].exactly(x) for name, x in zip(names, row, strict=True)}
         point = {name: x for name, x in exact.items() if x is not None}
         if len(point) == len(names):
             with _exact_arithmetic, suppress(Undecided):
                 verdicts[index] = _decided(substitute(cut, point))
-    return verdicts[places.ravel(), 0], verdicts[places.ravel(), 1]
+    return verdicts[places, 0], verdicts[places, 1]
 
 
 @lru_cache(4096)

@@ -33,17 +33,22 @@ _BRANCHED = {"log": "log", "abs": "real_abs", "floor": "real_floor", "ceil": "re
 
 def integral(term: Term, model: Model, budget: float) -> Real:
     """E(term), for a tidy term with one name."""
+    with ctx.workprec(min(ctx.prec, 256)):
+        return _windowed(term, model, budget)
+
+
+def _windowed(term: Term, model: Model, budget: float) -> Real:
     (name,) = term.names
     law = model.laws[name]
     middle, spread = _bulk(law)
-    if law.discrete and (not law.whole or 30 * spread > budget):
+    if law.discrete and (not law.whole or 30 * spread * law.work > budget):
         raise Undecided("too many outcomes")
     for order in ORDERS:
         if (norm := moment_bound(term, order, model)).is_finite():
             break
     else:
         raise Undecided(f"{term} may have no expectation")
-    tolerance = arb(2) ** -min(max(44, ctx.prec // 2), 128)
+    tolerance = arb(2) ** -max(44, ctx.prec // 2)
     piece = _summed(term, law, budget) if law.discrete else _integrated(term, law, tolerance)
     total, scale, rests = arb(0), arb(0), {True: norm, False: norm}
     edges = {upper: _edges(law, middle, spread, upper) for upper in rests}
@@ -51,7 +56,7 @@ def integral(term: Term, model: Model, budget: float) -> Real:
     for _ in range(MOST_PIECES):
         for upper in [side for side in rests if side in edges]:
             edge = next(edges[upper])
-            part = piece(*sorted((reached[upper], edge)), scale)
+            part = piece(min(reached[upper], edge), max(reached[upper], edge), scale)
             total, scale, reached[upper] = total + part, scale + abs(part).lower(), edge
             mass = arb(law.chance(">=" if upper else "<", Number(edge))).upper()
             rests[upper] = (
@@ -63,15 +68,13 @@ def integral(term: Term, model: Model, budget: float) -> Real:
             break
     if not total.is_finite():
         raise Undecided(f"cannot integrate {term}")
-    return total + arb(0, sum(rests.values()).upper())
+    return total + arb(0, (rests[True] + rests[False]).upper())
 
 
 def _bulk(law: Law) -> tuple[Fraction, Fraction]:
     """Roughly the middle and the width of a law. They steer the work, not its result."""
     if not law.discrete:
         law.density(acb(1), False)  # Refuse a law without a density before drawing from it.
-    elif not isinstance(law, Count):
-        law.chance("<", Number(0))
     low, middle, high = np.quantile(law.draw(np.random.default_rng(0), 32), [0.15, 0.5, 0.85])
     if law.discrete:
         return Fraction(int(middle)), Fraction(max(1, ceil((high - low) / 2)))
@@ -82,7 +85,7 @@ def _bulk(law: Law) -> tuple[Fraction, Fraction]:
 
 def _edges(law: Law, middle: Fraction, spread: Fraction, upper: bool) -> Iterator[Fraction]:
     """Points ever further out. They near a finite end geometrically, as it may be a pole."""
-    end, way = (law.high, 1) if upper else (law.low, -1)
+    end, way = law.end(upper), 1 if upper else -1
     edge = middle
     for count in range(MOST_PIECES):
         step = spread if law.discrete else max(spread, abs(edge - middle) * min(count, 15))

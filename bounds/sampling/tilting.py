@@ -2,7 +2,7 @@
 
 The event is covered by regions. Each has a change of measure under which, inside the region, the
 likelihood ratio is at most a known bound: Chernoff's, for an exponential tilt. Draws come from the
-mixture in proportion to the bounds, so no hit weighs more than their total. That known range is what
+mixture in proportion to the bounds, so no hit weighs more than their total. That known range
 makes the interval valid at a finite sample size. A poor cover costs width, never validity.
 """
 
@@ -22,10 +22,10 @@ from numpy.random import Generator
 from bounds.language.errors import Undecided
 from bounds.language.exact import approximate
 from bounds.language.terms import Apply, Name, Term, call, substitute
-from bounds.sampling.constants import floor, plus
+from bounds.sampling.constants import ZERO, floor, plus
 from bounds.sampling.events import is_whole, normal
 from bounds.sampling.laws.base import Floats, Law, Sum
-from bounds.sampling.laws.discrete import SURE
+from bounds.sampling.laws.discrete import SURE, Discrete
 from bounds.sampling.linear import linear
 from bounds.sampling.model import Model
 
@@ -98,7 +98,7 @@ def jumps_apart(event: Term, model: Model) -> tuple[Term, Model]:
             base, count = laws.pop(name).summands
             names = [f"{name} {k}" for k in range(count)]
             laws.update(dict.fromkeys(names, base))
-            sums[name] = reduce(plus, map(Name, names))
+            sums[name] = reduce(plus, map(Name, names), ZERO)
     return substitute(event, sums), Model(laws, model.totals)
 
 
@@ -147,12 +147,17 @@ def _face(relation: str, subject: Term, level: Term, model: Model) -> Face:
 
 
 def _region(faces: list[Face], model: Model) -> Region:
-    smooth = [f for f in faces if all(_tiltable(model.laws[name]) for name in f.coefficients)]
+    def is_smooth(face: Face) -> bool:
+        laws = [model.laws[name] for name in face.coefficients]
+        gapped = len(laws) == 1 and isinstance(laws[0], Discrete)  # Chernoff's bound ignores gaps.
+        return all(map(_tiltable, laws)) and not gapped
+
+    smooth = list(filter(is_smooth, faces))
     tilts, bound = _chernoff(smooth, model)
     tails: dict[str, Beyond] = {}
     for face in faces:
         (name, way), *_ = face.coefficients.items()
-        if face not in smooth and name not in model.totals:
+        if face not in smooth and name not in {*model.totals, *model.totals.values(), *tilts}:
             with suppress(Undecided):
                 law, edge = model.laws[name], face.level * way
                 mass = law.rough_chance(">=" if way > 0 else "<=", edge)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import ceil, comb, inf
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from flint import arb, fmpq
@@ -41,10 +41,26 @@ class Order(NamedTuple):
 
 
 class Law:
-    discrete: ClassVar[bool] = False
-    whole: ClassVar[bool] = False  # Whether it lives on the integers.
-    low: Term | None  # The ends of the support.
-    high: Term | None
+    @property
+    def discrete(self) -> bool:
+        return self.whole
+
+    @property
+    def whole(self) -> bool:
+        """Whether it lives on the integers."""
+        return False
+
+    def end(self, upper: bool) -> Term | None:
+        """An end of the support, if it is finite."""
+        raise NotImplementedError
+
+    @cached_property
+    def low(self) -> Term | None:
+        return self.end(False)
+
+    @cached_property
+    def high(self) -> Term | None:
+        return self.end(True)
 
     @property
     def span(self) -> Span:
@@ -55,6 +71,11 @@ class Law:
     def outcomes(self) -> float:
         """How many values `atoms` goes through."""
         return inf
+
+    @property
+    def work(self) -> float:
+        """The cost of `chance`, in outcomes."""
+        return 1
 
     def atoms(self) -> Iterator[tuple[Term, Real]]:
         """Each value of a finite law, with its probability."""
@@ -76,7 +97,7 @@ class Law:
         return self, 1
 
     def chance(self, relation: str, x: Term) -> Real:
-        """P(X relation x) for `<`, `<=`, `>` or `>=`, to a relative accuracy however small it is."""
+        """P(X relation x) for `<`, `<=`, `>` or `>=`, accurate far into either tail."""
         upper = relation[0] == ">"
         if self.low is not None and compare(x, self.low) <= 0:
             return fmpq(int(upper))
@@ -101,6 +122,8 @@ class Law:
         raise Undecided("no closed form for the moment")
 
     def absolute_moment(self, order: Fraction) -> Real:
+        if order == 1:
+            return 2 * self.excess(fmpq(0)) - self.moment(1)
         raise Undecided("no closed form for the moment")
 
     def moment_bound(self, order: Fraction) -> Real:
@@ -167,12 +190,10 @@ class Named(Law):
     def declaration(self) -> Apply:
         return call(type(self).__name__, *self.parameters)
 
-    def _end(self, side: str) -> Term | None:
-        fact = getattr(LAWS[self.declaration.head], side)
+    def end(self, upper: bool) -> Term | None:
+        facts = LAWS[self.declaration.head]
+        fact = facts.high if upper else facts.low
         return None if fact is None else fold(as_term(fact(*self.declaration.args)))
-
-    low = cached_property(lambda self: self._end("low"))  # type: ignore[assignment]
-    high = cached_property(lambda self: self._end("high"))  # type: ignore[assignment]
 
     @property
     def reals(self) -> list[Real]:
@@ -181,6 +202,14 @@ class Named(Law):
     @cached_property
     def floats(self) -> list[float]:
         return [approximate(parameter) for parameter in self.parameters]
+
+    def tail_formula(self, x: Term, upper: bool) -> Term:
+        """The mass of a continuous law above or below any x."""
+        cdf = LAWS[self.declaration.head].cdf
+        if cdf is None:
+            raise Undecided("no formula for the tail")
+        below = as_term(cdf(x, *self.declaration.args))
+        return 1 - below if upper else below
 
     def mgf(self, t: Term) -> tuple[Term, Term]:
         facts, args = LAWS[self.declaration.head], self.declaration.args
@@ -195,8 +224,14 @@ class Copies(Law):
 
     base: Law
     count: int
-    discrete = property(lambda self: self.base.discrete)  # type: ignore[assignment]
-    whole = property(lambda self: self.base.whole)  # type: ignore[assignment]
+
+    @property
+    def discrete(self) -> bool:
+        return self.base.discrete
+
+    @property
+    def whole(self) -> bool:
+        return self.base.whole
 
     def slabs(self, rng: Generator, size: int, tilt: float = 0.0) -> Iterator[Floats]:
         """The raw draws, `size` to a row and a few rows at a time."""
@@ -206,11 +241,9 @@ class Copies(Law):
 
 
 class Sum(Copies):
-    def _end(self, end: Term | None) -> Term | None:
-        return None if end is None else times(Number(self.count), end)
-
-    low = property(lambda self: self._end(self.base.low))  # type: ignore[assignment]
-    high = property(lambda self: self._end(self.base.high))  # type: ignore[assignment]
+    def end(self, upper: bool) -> Term | None:
+        single = self.base.end(upper)
+        return None if single is None else times(Number(self.count), single)
 
     @property
     def summands(self) -> tuple[Law, int]:
@@ -239,7 +272,7 @@ class Sum(Copies):
 
     def decay(self, upper: bool) -> Order:
         single = self.base.decay(upper)
-        if (self.high if upper else self.low) is not None:  # Every draw is near the end.
+        if self.end(upper) is not None:  # Every draw is near the end.
             return Order(power=self.count * (single.power + 1) - 1)
         if single.square == 0 and single.rate == 0:  # One draw is far out.
             return single
@@ -257,8 +290,8 @@ class Sum(Copies):
 
 
 class Maximum(Copies):
-    low = property(lambda self: self.base.low)  # type: ignore[assignment]
-    high = property(lambda self: self.base.high)  # type: ignore[assignment]
+    def end(self, upper: bool) -> Term | None:
+        return self.base.end(upper)
 
     @property
     def outcomes(self) -> float:

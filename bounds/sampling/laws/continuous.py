@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from importlib import import_module
 from math import comb, expm1, factorial, inf, log, log1p, prod
 from typing import Any
 
@@ -12,17 +11,13 @@ from flint import acb, arb, fmpq, fmpz
 from numpy.random import Generator
 
 from bounds.language.errors import Undecided
-from bounds.language.terms import Apply, Number, call
+from bounds.language.terms import Apply, Number, Term, call
 from bounds.sampling.constants import Real, plus, times
 from bounds.sampling.laws.base import Complex, Floats, Law, Named, Order, Sum
-from bounds.sampling.laws.special import beta_tail, gamma_tail
+from bounds.sampling.laws.special import beta_tail, gamma_tail, scipy
 
 LONGEST_FORMULA = 2000  # The most draws in a sum whose tail takes a term for each.
 STEEPEST_BETA = 1e6  # The largest tilt of a Beta law, whose mixture has about as many parts.
-
-
-def _scipy() -> Any:
-    return import_module("scipy.special")
 
 
 def _gamma(x: Real) -> Real:
@@ -43,6 +38,9 @@ class Normal(Named):
 
     def tail(self, x: Real, upper: bool) -> Real:
         return fmpq(1, 2) if x == 0 else ((x if upper else -x) / arb(2).sqrt()).erfc() / 2
+
+    def tail_formula(self, x: Term, upper: bool) -> Term:
+        return super().tail_formula(-x if upper else x, False)
 
     def moment(self, order: int) -> Real:
         return fmpq(0 if order % 2 else prod(range(1, order, 2)))
@@ -70,11 +68,17 @@ class Normal(Named):
         return tilt * tilt / 2
 
     def quantile(self, mass: Floats, upper: bool) -> Floats:
-        return _scipy().ndtri(mass) * (-1 if upper else 1)
+        return scipy().ndtri(mass) * (-1 if upper else 1)
 
 
 class ChiSquared(Named):
     """Any gamma law, and so the exponential and its sums too."""
+
+    def tail_formula(self, x: Term, upper: bool) -> Term:
+        if self.parameters != (Number(2),):
+            return super().tail_formula(x, upper)
+        above = call("exp", -call("max", 0, x) / 2)
+        return above if upper else 1 - above
 
     def total(self, count: int) -> Law:
         return ChiSquared((times(self.parameters[0], Number(count)),))
@@ -119,7 +123,7 @@ class ChiSquared(Named):
         return -self.floats[0] / 2 * log1p(-2 * tilt) if tilt < 0.5 else inf
 
     def quantile(self, mass: Floats, upper: bool) -> Floats:
-        inverse = _scipy().gammainccinv if upper else _scipy().gammaincinv
+        inverse = scipy().gammainccinv if upper else scipy().gammaincinv
         return 2 * inverse(self.floats[0] / 2, mass)
 
 
@@ -302,7 +306,7 @@ class StudentT(Named):
         return rng.standard_t(self.floats[0], size)
 
     def quantile(self, mass: Floats, upper: bool) -> Floats:
-        return _scipy().stdtrit(self.floats[0], mass) * (-1 if upper else 1)
+        return scipy().stdtrit(self.floats[0], mass) * (-1 if upper else 1)
 
 
 class Pareto(Named):
@@ -374,7 +378,7 @@ class Beta(Named):
         a, b = self.floats
         if not tilt:
             return rng.beta(a, b, size)
-        weights = _scipy().softmax(self._mixture(tilt))
+        weights = scipy().softmax(self._mixture(tilt))
         extra = rng.choice(len(weights), size, p=weights)
         return rng.beta(a + extra, b) if tilt > 0 else rng.beta(a, b + extra)
 
@@ -384,4 +388,4 @@ class Beta(Named):
         return min(tilt, 0) + float(np.logaddexp.reduce(self._mixture(tilt)))
 
     def quantile(self, mass: Floats, upper: bool) -> Floats:
-        return (_scipy().betainccinv if upper else _scipy().betaincinv)(*self.floats, mass)
+        return (scipy().betainccinv if upper else scipy().betaincinv)(*self.floats, mass)

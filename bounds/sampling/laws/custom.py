@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from math import isfinite, isnan
 from typing import Any
 
 from numpy.random import Generator
 
 from bounds.language import laws
-from bounds.language.errors import BoundsError, Undefined
+from bounds.language.errors import BoundsError, Undecided, Undefined
 from bounds.language.exact import approximate
 from bounds.language.functions import FUNCTIONS
 from bounds.language.policies import POLICIES
 from bounds.language.terms import TRUE, Apply, Number, Term
+from bounds.sampling.constants import Real
 from bounds.sampling.laws.base import Floats, Law
 
 _RESERVED = "P E Var mean total maximum regret pulls sum list integer pi e and or not in neg"
@@ -52,16 +52,16 @@ def frozen(law: Apply) -> Any:
 class Registered(Law):
     distribution: Any
 
-    def _end(self, side: int) -> Term | None:
-        end = float(self.distribution.support()[side])
+    @property
+    def discrete(self) -> bool:
+        return hasattr(self.distribution, "pmf")
+
+    def end(self, upper: bool) -> Term | None:
+        end = float(self.distribution.support()[int(upper)])
         return Number(Fraction(end)) if isfinite(end) else None
 
-    low = cached_property(lambda self: self._end(0))  # type: ignore[assignment]
-    high = cached_property(lambda self: self._end(1))  # type: ignore[assignment]
-    discrete = property(lambda self: hasattr(self.distribution, "pmf"))  # type: ignore[assignment]
-
-    def chance(self, relation: str, x: Term) -> Any:
-        return self.tail(x, relation[0] == ">")  # SciPy's floats are not rigorous.
+    def chance(self, relation: str, x: Term) -> Real:
+        raise Undecided("SciPy's tails are not rigorous")
 
     def rough_chance(self, relation: str, x: float) -> float:
         return float(self.distribution.sf(x) if relation[0] == ">" else self.distribution.cdf(x))

@@ -17,26 +17,43 @@ from numpy.random import Generator
 from bounds.language.errors import Undecided
 from bounds.language.exact import approximate
 from bounds.language.terms import Apply, Number, Term, call
-from bounds.sampling.constants import MINUS_ONE, ONE, Real, compare, floor, minus, plus, real, times
+from bounds.sampling.constants import (
+    MINUS_ONE,
+    ONE,
+    Real,
+    compare,
+    floor,
+    minus,
+    over,
+    plus,
+    real,
+    sign,
+    times,
+)
 from bounds.sampling.laws.base import (
     LARGEST_COUNT,
     LONGEST_RATIONAL,
+    SLAB,
     Floats,
     Law,
     Named,
     Order,
     Sum,
 )
-from bounds.sampling.laws.special import beta_tail, gamma_tail
+from bounds.sampling.laws.special import beta_tail, gamma_tail, scipy
 
-MOST_ATOMS = 5000  # Of a sum of draws from a finite law, if its tails are to be exact.
+MOST_TALLIED = 5000  # Draws or values, if every way to tally the draws is to be gone through.
+MOST_WORK = 20_000  # Outcomes, for one tail of a sum of draws from a finite law.
+PEELING_COST = 10  # A binomial tail costs as much as this many outcomes.
 SURE = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}  # The signs that meet each relation.
 
 
 class Count(Named):
     """A law on 0, 1, 2, ..."""
 
-    discrete = whole = True
+    @property
+    def whole(self) -> bool:
+        return True
 
     def chance(self, relation: str, x: Term) -> Real:
         upper = relation[0] == ">"
@@ -59,14 +76,30 @@ class Count(Named):
         terms = (fmpz.stirling_s2(order, j) * self.factorial_moment(j) for j in range(order + 1))
         return sum(terms, fmpq(0))
 
-    def _searched(self, mass: Floats, upper: bool, distribution: Any) -> Floats:
-        """Quantiles from a table of tails, since SciPy's own fail for tiny masses."""
-        reach = 40 * distribution.std() + 200
-        first = max(0, int(distribution.mean() - reach))
-        points = np.arange(first, min(first + 2 * reach, self.outcomes))
-        if upper:
-            return first + np.searchsorted(-distribution.sf(points), -mass, side="right")
-        return first + np.searchsorted(distribution.cdf(points), mass)
+    def excess(self, x: Real) -> Real:
+        if isinstance(x, arb):  # The excess moves no faster than x.
+            return self.excess(x.mid().fmpq()) + arb(0, x.rad())
+        first = int(x.floor()) + 1
+        return self.partial_mean(first) - x * self.chance(">=", Number(first))
+
+    def partial_mean(self, first: int) -> Real:
+        """The part of the mean that comes from `first` on."""
+        raise NotImplementedError
+
+    def rough_tail(self, counts: Floats, upper: bool) -> Floats:
+        """The mass above each count, or up to it."""
+        raise NotImplementedError
+
+    def quantile(self, mass: Floats, upper: bool) -> Floats:
+        """From a table of tails, since SciPy's own quantiles fail for tiny masses."""
+        mean = float(self.moment(1))
+        reach = int(40 * mean**0.5) + 200
+        if reach > SLAB:
+            raise Undecided("the law is too wide to tabulate")
+        first = max(0, int(mean) - reach)
+        tails = self.rough_tail(np.arange(first, min(first + 2 * reach, self.outcomes - 1)), upper)
+        places = np.searchsorted(-tails, -mass, "right") if upper else np.searchsorted(tails, mass)
+        return first + places.astype(float)
 
 
 class Binomial(Count):
@@ -121,10 +154,13 @@ class Binomial(Count):
     def cgf(self, tilt: float) -> float:
         return self.trials * float(np.logaddexp(self._logs[0], self._logs[1] + tilt))
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
-        from scipy.stats import binom
+    def partial_mean(self, first: int) -> Real:
+        others = Binomial((Number(self.trials - 1), self.parameters[1]))
+        return self.moment(1) * others.chance(">=", Number(first - 1))
 
-        return self._searched(mass, upper, binom(*self.floats))
+    def rough_tail(self, counts: Floats, upper: bool) -> Floats:
+        tail = scipy().betainc if upper else scipy().betaincc
+        return tail(counts + 1, self.trials - counts, self.floats[1])
 
 
 class Poisson(Count):
@@ -158,20 +194,21 @@ class Poisson(Count):
     def cgf(self, tilt: float) -> float:
         return self.floats[0] * expm1(tilt) if tilt < 700 else inf
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
-        from scipy.stats import poisson
+    def partial_mean(self, first: int) -> Real:
+        return self.moment(1) * self.chance(">=", Number(first - 1))
 
-        return self._searched(mass, upper, poisson(*self.floats))
+    def rough_tail(self, counts: Floats, upper: bool) -> Floats:
+        return (scipy().gammainc if upper else scipy().gammaincc)(counts + 1, self.floats[0])
 
 
 class Tabulated(Law):
     """A law whose tails are sums over its atoms."""
 
-    discrete = True
+    @property
+    def discrete(self) -> bool:
+        return True
 
     def chance(self, relation: str, x: Term) -> Real:
-        if self.outcomes > MOST_ATOMS:
-            raise Undecided("too many atoms")
         met = (mass for atom, mass in self.atoms() if compare(atom, x) in SURE[relation])
         return sum(met, fmpq(0))
 
@@ -183,7 +220,7 @@ class Discrete(Tabulated, Named):
     weights: tuple[Term, ...] = ()
 
     @property
-    def whole(self) -> bool:  # type: ignore[override]
+    def whole(self) -> bool:
         return all(isinstance(x, Number) and x.value % 1 == 0 for x in self.parameters)
 
     @property
@@ -244,6 +281,33 @@ class DiscreteSum(Tabulated, Sum):
             return tallies(self.base, self.count)
         return self._lattice[-1] * self.count + 1
 
+    @property
+    def work(self) -> float:
+        others = len(self.base.weights) - 2
+        peeled = comb(self.count + others, others) * PEELING_COST
+        return min(peeled, inf if self._lattice is None else self.outcomes)
+
+    def chance(self, relation: str, x: Term) -> Real:
+        """From the atoms, or else given each number of draws of the largest value."""
+        if self.work > MOST_WORK:
+            raise Undecided("too many atoms")
+        if self._lattice is not None and self.work == self.outcomes:
+            return super().chance(relation, x)
+        (*values, top), (*weights, weight) = self.base.parameters, self.base.weights
+        weights = [over(other, minus(ONE, weight)) for other in weights]
+        rest: Law = Discrete(tuple(values), tuple(weights))
+        unit = ONE
+        if len(values) == 2:
+            rest, unit = Binomial((ONE, weights[1])), values[1]
+        total = fmpq(0)
+        for tops, mass in enumerate(m for _, m in Binomial((Number(self.count), weight)).atoms()):
+            left = over(minus(x, times(Number(tops), top)), unit)
+            if tops < self.count:
+                total += mass * rest.total(self.count - tops).chance(relation, left)
+            elif sign(times(MINUS_ONE, left)) in SURE[relation]:
+                total += mass
+        return total
+
     def atoms(self) -> Iterator[tuple[Term, Real]]:
         if self._lattice is None:
             return ((total, mass) for total, _, mass in joint_atoms(self.base, self.count))
@@ -273,7 +337,7 @@ class DiscreteSum(Tabulated, Sum):
 
 def tallies(law: Law, count: int) -> float:
     """How many outcomes `joint_atoms` goes through, or infinity if they are far too many."""
-    if law.outcomes > MOST_ATOMS or count > MOST_ATOMS:
+    if max(law.outcomes, count) > MOST_TALLIED:
         return inf
     return min(comb(count + int(law.outcomes) - 1, count), LARGEST_COUNT)
 

@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+from typing import Any
+
 from flint import arb, ctx, fmpq
 
 from bounds.language.errors import Undecided
 from bounds.sampling.constants import Real
 
 LONGEST_SERIES = 200_000
+
+
+def scipy() -> Any:
+    """`scipy.special`, which is slow to load and which exact values never need."""
+    return import_module("scipy.special")
 
 
 def gamma_tail(shape: Real, x: Real, upper: bool) -> Real:
