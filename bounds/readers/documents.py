@@ -107,10 +107,10 @@ class _Walker:
             self.parts.append(text)
         elif closer := _INLINE.get(text) or symbols.closer_of(text):
             self.read_formula(token, closer)
-        elif text == PARAGRAPH:
+        elif text == PARAGRAPH and stream.peek() != PARAGRAPH:
             # Markdown sets a display apart by blank lines, even in mid-sentence.
             goes_on = self.follows_a_display() and stream.peek()[:1].islower()
-            if not goes_on and not symbols.closer_of(stream.peek()):
+            if not goes_on and not symbols.closer_of(stream.peek()) and stream.peek() != r"\item":
                 self.mark(Boundary(Mark.PARAGRAPH))
         elif text[0] == "%" and (directive := DIRECTIVE.match(text)):
             self.found.append(Boundary(Mark.DIRECTIVE, directive[1].strip(), place=token.place))
@@ -143,7 +143,7 @@ class _Walker:
         elif text == r"\qed":
             self.mark(Boundary(Mark.RUN_IN))
         elif text == r"\item":
-            self.mark(Boundary(Mark.PARAGRAPH))
+            self.mark(Boundary(Mark.PARAGRAPH, "item"))
         elif text == r"\label":
             self.found.append(Boundary(Mark.LABEL, stream.word()))
         elif text in _REFERENCES:

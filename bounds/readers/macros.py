@@ -149,6 +149,9 @@ class Expander:
     def define(self, name: str, macro: Macro, *, everywhere: bool = False) -> None:
         if name in _PROTECTED or not name.startswith("\\"):
             return
+        if any("@" in token.text[1:] and token.text != r"\@ifstar" for token in macro.body):
+            self.macros.pop(name, None)  # It works on TeX's insides, which are not here.
+            return
         if name in self.macros and self.shadowed and not everywhere:
             self.shadowed[-1].setdefault(name, self.macros[name])
         self.macros[name] = macro

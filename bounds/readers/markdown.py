@@ -1,5 +1,6 @@
 """Markdown and notebooks as the tokens of the same document in LaTeX."""
 
+import html
 import json
 import re
 from bisect import bisect_right
@@ -24,7 +25,8 @@ _SPECIAL = re.compile(
       | (?P<code>(?P<ticks>`+)(?!`){_WITHIN_A_PARAGRAPH.format("")}{{1,2000}}?(?P=ticks))
       | \\\$
       | \$\$(?P<display>(?:[^$]|\$(?!\$))*?)\$\$
-      | \\\\\[(?P<escaped_display>.{{1,20000}}?)\\\\\] | \\\\\((?P<escaped>.{{1,2000}}?)\\\\\)
+      | \\{{2,3}}\[(?P<escaped_display>.{{1,20000}}?)\\{{2,3}}\]
+      | \\{{2,3}}\((?P<escaped>.{{1,2000}}?)\\{{2,3}}\)
       | \\\[(?P<bracketed>.{{1,20000}}?)\\\] | \\\((?P<inline>.{{1,2000}}?)\\\)
       | (?P<environment>\\begin\{{(?P<name>(?:{"|".join(symbols.DISPLAYS)})\*?)\}}
                         .*?(?:\\end\{{(?P=name)\}}|\Z))
@@ -39,6 +41,7 @@ _SPECIAL = re.compile(
 _PRICE = re.compile(r"\d[\d.,]*(\s+[A-Za-z]{2}|[,.;:)]?\s+$|[,.;:)]+\s+[A-Za-z])")
 _PROSE = re.compile(r"\n\s*\n|[A-Za-z]+|\d+|[.,;:?!()]|\n")
 _HEADINGS = (r"\part", r"\section", r"\subsection", r"\subsubsection", r"\paragraph", r"\paragraph")
+_SHORT = 60
 _JSON = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
 
@@ -144,7 +147,7 @@ def _tokens(source: str, place_of: Callable[[int], Place]) -> list[Token]:
         elif kind == "qed":
             add(r"\qed")
         elif kind not in ("hidden", "code", ""):
-            delimiters = _delimiters(kind)
+            delimiters = _delimiters(found)
             add(*delimiters[:1])
             for token in tokenize(_unescaped(found[kind], kind), Place("", line)):
                 tokens.append(token._replace(place=token.place and place_of(token.place.line)))
@@ -155,15 +158,22 @@ def _tokens(source: str, place_of: Callable[[int], Place]) -> list[Token]:
     return tokens
 
 
-def _delimiters(kind: str) -> tuple[str, ...]:
+def _delimiters(found: re.Match[str]) -> tuple[str, ...]:
+    kind, source = found.lastgroup, found.string
     if kind == "environment":
         return ()
     is_display = kind in ("display", "bracketed", "escaped_display")
+    if kind == "display" and len(found[0]) < _SHORT and "\n" not in found[0]:
+        # Jekyll writes every formula between `$$`, and a display is one that stands alone.
+        before = source[max(found.start() - 8, 0) : found.start()].rpartition("\n")[2]
+        after = source[found.end() : found.end() + 8].partition("\n")[0]
+        is_display = before.strip()[-1:] in ":," and not after.strip()[:1].isalpha()
     return (r"\[", r"\]") if is_display else (r"\(", r"\)")
 
 
 def _unescaped(formula: str, kind: str) -> str:
     """Undo the backslashes that keep Markdown's hands off a formula."""
     if kind.startswith("escaped"):
-        return re.sub(r"\\([\\_*{}\[\]])", r"\1", formula)
+        return html.unescape(re.sub(r"\\([^A-Za-z0-9\s,;!])", r"\1", formula))
+    formula = re.sub(r"&(?:lt|gt|amp);", lambda entity: html.unescape(entity[0]), formula)
     return formula.replace(r"\_", "_").replace(r"\*", "*")

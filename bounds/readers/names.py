@@ -68,8 +68,9 @@ def mentions(name: str, index: str) -> bool:
     """Whether a name may change with `index`, as `x_ij` and `f(i)` do with `i`."""
     if is_unknown(name):
         words = " ".join(latex_of(name).replace("\\", " ").split())
-        binds = re.match(rf"(sum|prod|max|min|sup|inf) _ (\{{ )?{stem(index)} ", words)
-        return not binds and stem(index) in words.split()
+        binder = rf"\b(sum|prod|max|min|sup|inf) _ (\{{ )?{stem(index)} "
+        is_an_operator = "\\" + words.split()[0] in symbols.OPERATORS | symbols.EXTREMA
+        return stem(index) in (re.split(binder, words)[0] if is_an_operator else words).split()
     letter = stem(index)
     return any(
         part == letter or (len(letter) == 1 and letter in part and part not in _WHOLE_WORDS)

@@ -31,6 +31,7 @@ _QUANTITIES = {
 _SPELLED_OUT = ("abs", "ceil", "floor", "factorial")
 _FUNCTION_LETTERS = frozenset(("f", "g", "h", "F", "phi", "varphi", "psi", "Psi", "Gamma", "ell"))
 _ASYMPTOTIC = frozenset(("O", "o", "Omega", "omega", "Theta"))
+_ITERATES = frozenset(("x", "y", "z", "u", "v", "w", "theta"))
 _LONGEST_PRODUCT = 20
 
 
@@ -56,11 +57,24 @@ class Grammar(Arithmetic):
         if parts[0] in _ASYMPTOTIC and is_group(following, "(") and not subscript:
             raise Unreadable("an asymptotic term has no value")
         term = self.letter(parts, subscript, cursor.since(start))
+        if isinstance(term, Name) and exponent and self.is_an_index(term.name, exponent):
+            term, exponent = unknown(Kind.OTHER, cursor.since(start)), None
         if isinstance(term, Name) and is_bracket(following):
+            end = cursor.at
             term = self.applied(term, cursor, start, is_raised=exponent is not None)
+            is_swallowed = cursor.at > end and isinstance(term, Name)
+            exponent = None if is_swallowed and names.is_unknown(*term.names) else exponent
         elif parts[1:] == ["bar"] and subscript and parts[0] in self.notation.variables:
             term = call("mean", Name(parts[0]), self.expression(subscript))
         return term if exponent is None else self.power(term, self.expression(exponent))
+
+    def is_an_index(self, name: str, superscript: Items) -> bool:
+        r"""In a document, `v^\pi` and the iterate `x^t` are no powers."""
+        letters = {text for text in flat(superscript) if text.isalpha()}
+        if not self.notation.in_document or not letters or name in self.notation.numbers:
+            return False
+        is_an_iterate = name in _ITERATES and letters <= {"t", "s", "k"}
+        return "pi" in letters or "_" in name or is_an_iterate
 
     def symbol(self, cursor: Cursor) -> tuple[list[str], Items, Items | None]:
         """A letter with its accents and marks, its subscript, and its exponent."""
@@ -160,8 +174,6 @@ class Grammar(Arithmetic):
         if len(arguments) == 1 and self.multiplies(name.name, cursor, is_raised=is_raised):
             return name
         cursor.take()
-        if is_raised:
-            raise Unreadable(f"cannot read the superscript of `{latex(cursor.since(start))}`")
         is_event = not symbols.RELATIONS.isdisjoint(texts(cursor.peek(-1).items))
         kind = Kind.PROBABILITY if names.stem(name.name) == "P" and is_event else Kind.OTHER
         return unknown(Kind.NORM if root in ("KL", "kl") else kind, cursor.since(start))
@@ -170,14 +182,17 @@ class Grammar(Arithmetic):
         letter, inside = names.stem(name), set(texts(cursor.peek().items))
         if inside & symbols.RELATIONS:
             return False
+        if names.is_unknown(name):
+            return False
         is_number = name in self.notation.numbers or name in self.indices
         is_function = letter in _FUNCTION_LETTERS or name in self.notation.applied
         is_bare = not is_function and (is_raised or (name == letter and letter in self.bare))
         if not self.notation.in_document:
             return is_number or is_bare or self.forks.other_way()
-        if inside.isdisjoint(("+", "-", "/", r"\frac")) and not is_raised:
+        if inside.isdisjoint(("+", "-", "/", r"\frac")):
             # Nobody brackets a lone factor, except to raise it: this is `N_i(n)`.
-            return cursor.peek(1).text == "^" and name == letter and (is_number or is_bare)
+            is_plain = name == letter and (is_number or (is_bare and not is_raised))
+            return is_plain and cursor.peek(1).text == "^"
         return is_bare or (is_number and (name == letter or not is_function))
 
     def quantity_head(self, base: str, subscript: Items, following: Token) -> str | None:

@@ -34,7 +34,12 @@ def cancelled(link: Apply, unwanted: Set[str], signs: Signs) -> Apply | None:
 
     left, right = remaining(left), remaining(right)
     shared = {_key(_part(factors, unwanted)) for _, factors in left + right}
-    if len(shared) > 1 or not all(signs.is_positive(f) for key in shared for (f, _), _ in key):
+    is_sign_alone = not (left and right) and any(shared)  # The text's word against itself.
+    if (
+        len(shared) > 1
+        or is_sign_alone
+        or not all(signs.is_positive(f) for key in shared for (f, _), _ in key)
+    ):
         return None
     return call(link.head, _total(left, unwanted), _total(right, unwanted))
 

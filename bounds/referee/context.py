@@ -229,7 +229,7 @@ class Context:
             ]
             span = self.span_of(fact, setting, older)
             if fact.force is not Force.GIVEN or span is None:
-                is_noise = setting.tone.in_passing or (fact.defines and setting.cue is Cue.AT)
+                is_noise = setting.tone.in_passing or setting.cue is Cue.ASIDE
                 if not is_noise:
                     is_companion = any(other.force is Force.GIVEN for other in facts) and span
                     scope.add(doubted(fact), span if span and is_companion else Span.PARAGRAPH)
@@ -253,7 +253,9 @@ class Context:
             return Span.SENTENCE if cue in (Cue.NONE, Cue.SINCE) else None
         if cue is Cue.WISH or (cue is Cue.THEN and fact.is_weak and not self.is_told(fact, tone)):
             return None
-        if tone.in_passing or cue is Cue.AT and is_numeric:
+        if cue is Cue.ASIDE and (is_numeric or not fact.defines):
+            return None
+        if tone.in_passing or (cue is Cue.AT and is_numeric):
             return Span.SENTENCE
         known = [old for old in older if old.force is Force.GIVEN]
         is_brief = cue is Cue.IF or (cue in (Cue.FOR, Cue.ANY) and (fact.defines or _firm(known)))
@@ -261,6 +263,8 @@ class Context:
             return Span.SENTENCE if setting.leads_to_a_display or cue is Cue.IF else Span.PARAGRAPH
         if any(map(names.is_unknown, fact.subjects)):
             return Span.SECTION if self.scope.blocks else Span.PARAGRAPH
+        if cue in (Cue.THEN, Cue.SINCE) and not known and is_numeric:
+            return Span.CHAPTER  # `The gap satisfies 0 < Delta < 1` introduces it.
         if fact.is_weak:
             is_local = (known and cue not in (Cue.FOR, Cue.ANY)) or (fact.defines and is_numeric)
             return Span.PARAGRAPH if is_local and not self.scope.blocks else Span.SECTION

@@ -15,10 +15,17 @@ from bounds.readers import names
 from bounds.readers.names import Kind
 from bounds.referee import ordinary
 from bounds.referee.ordinary import Use
-from bounds.referee.ranges import bounds_on, is_a_law, is_integrality, occurrences
+from bounds.referee.ranges import (
+    bounds_in,
+    bounds_on,
+    contradict,
+    is_a_law,
+    is_integrality,
+    occurrences,
+)
 from bounds.referee.scope import Fact, Force
 
-NEARBY = 25  # Sentences.
+NEARBY, REMOTE = 25, 80  # Sentences.
 _CONSULTED = 12  # Facts about a name on each side of the step.
 _KINDS = {
     Kind.PROBABILITY: "a probability",
@@ -129,6 +136,23 @@ class Freedom:
                 found.append(x < 1)
         return [formula for formula in dict.fromkeys(found) if formula != TRUE]
 
+    def is_remote(self, name: str) -> bool:
+        """Whether a name's range was last given so long ago that it may be another's."""
+        stated = [fact for fact in self.about(name) if fact.force is Force.GIVEN]
+        return bool(stated) and all(
+            self.time - fact.time > REMOTE and not fact.is_pinned for fact in stated
+        )
+
+    def unsaid_tops(self, free: Set[str]) -> list[Term]:
+        """A text that leaves ranges out is not taken to mean a large `eps` by `eps > 0`."""
+        return [
+            bound
+            for name in sorted(free)
+            if self.is_ranged(name) and not any(b.is_upper for b in bounds_on(name, self.given))
+            for bound in ordinary.usual(name)
+            if not any(contradict(bound, formula) for formula in self.given)
+        ]
+
     def counts(self, name: str, stated: list[Term]) -> bool:
         """`n >= 1` is seldom said to be an integer, but nearly always is one."""
         lower = [bound for bound in bounds_on(name, stated) if bound.is_lower]
@@ -154,6 +178,8 @@ class Freedom:
         lone = sorted(left ^ right)
         if unranged := [name for name in lone if not self.is_mentioned(name)]:
             return f"it relates `{unranged[0]}` to other things, and the text does not say how"
+        if any(not b.limit.names for b in bounds_in(link)):
+            return "it gives the range of a name"
         uses = occurrences(link)
         if link.head == "=" and any(isinstance(side, Name) for side in claim.show.args[:1]):
             own = claim.show.args[0].names

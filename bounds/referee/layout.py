@@ -10,10 +10,12 @@ from bounds.readers.groups import flat, grouped
 from bounds.readers.symbols import QUOTE, RELATIONS
 from bounds.readers.tokens import Token
 
+UNCLEAR = r"\dots?"  # Ends a side that the next row may or may not continue.
 _OPERATORS = frozenset(("+", "-", "/", r"\cdot", r"\wedge", r"\vee"))
 _JOINING = RELATIONS | _OPERATORS
 _PADDING = ("&", r"\quad")
-_STOPS = (",", ";", ".", ":")
+_STOPS = frozenset(",;.:")
+_ELLIPSES = ([r"\dots"], [r"\vdots"])
 _ARROWS = symbols.commands("implies iff impliedby Leftarrow Longleftarrow leftrightarrow")
 _QUANTIFIERS = {r"\forall": ("for", "all"), r"\exists": ("there", "exists")}
 _CONDITIONS = frozenset(
@@ -86,9 +88,6 @@ def _breaks(row: Items, at: int, formula: Items) -> list[str] | None:
         return [item.text]
     if item.text in _QUANTIFIERS:
         return [*_QUANTIFIERS[item.text]]
-    is_aside = item.text == "(" and item.items and formula and item.gap
-    if is_aside and (item.items[0].text[0] == QUOTE or item.items[0].text in _QUANTIFIERS):
-        return []
     return None
 
 
@@ -123,60 +122,64 @@ class _Cutter:
         self.wraps = wraps  # In `multline`, every row goes on from the last.
         self.found: list[Chain] = []
         self.waiting: list[str | Items] = []  # Remarks that come before their chain.
-        self.is_stopped = True
+        self.is_stopped = True  # Whether punctuation has ended the last chain.
         self.caveat = ""
 
     def add_row(self, row: Items) -> None:
         remarks: list[str | Items] | None = None
         has_chain = False
-        segments = _segments(_opened(row))
-        for number, (words, formula) in enumerate(segments):
-            if _ARROWS.intersection(words):
+        is_indented = bool(row) and row[0].text in _PADDING
+        for words, formula in _segments(_opened(row)):
+            if has_arrow := not _ARROWS.isdisjoint(words):
                 self.caveat = "it is one side of an implication"
                 for chain in self.found[-1:]:
                     chain.caveat = self.caveat
-            is_led = not _CONDITIONS.isdisjoint(words)
-            is_long = len(split(formula, RELATIONS)[0][0]) > 3 or formula[:1] == []
-            goes_on = remarks is not None and (
-                has_chain or not is_long or not has_relation(formula)
-            )
-            continues = number == 0 and bool(formula) and formula[0].text in _JOINING
-            if not continues and (is_led or goes_on or (has_chain and _is_a_range(formula))):
+            self.is_stopped |= has_chain and not formula and not _STOPS.isdisjoint(words)
+            is_remark = _is_a_remark(words, formula, has_chain=has_chain, goes_on=bool(remarks))
+            if is_remark and not has_arrow:
                 if remarks is None:
                     remarks = self.found[-1].remarks if has_chain else self.waiting
-                    remarks += [] if is_led else ["for"]
+                    remarks += ["for"] if _CONDITIONS.isdisjoint(words) else []
                 _add_remark(remarks, words, formula)
             elif formula:
-                self.add_formula(words, formula, starts_row=not has_chain)
-                remarks, has_chain = None, True
-            elif words[:1] in ([","], ["."], [";"]):
-                self.is_stopped = True
+                if not has_chain and not has_arrow and self.goes_on(formula, is_indented):
+                    self.found[-1].items += formula
+                    self.found[-1].remarks += self.waiting
+                else:
+                    self.begin(formula)
+                remarks, has_chain, self.waiting, self.is_stopped = None, True, [], False
 
-    def add_formula(self, words: list[str], formula: list[Token], *, starts_row: bool) -> None:
-        last = self.found[-1] if self.found else None
-        if last and starts_row and not _ARROWS.intersection(words) and self.goes_on(last, formula):
-            last.items += formula
-            last.remarks += self.waiting
-        else:
-            if last and not has_relation(formula) and not self.is_stopped:
-                is_prose = any(word.isalpha() for word in words)
-                is_tag = len(formula) == 1 and is_group(formula[0], "(")
-                if not is_tag and not (is_prose and len(formula) > 3):
-                    last.caveat = "it is not clear where the formula ends"
-            if last and not starts_row and not has_relation(formula):
-                return
-            self.found.append(Chain(formula, self.waiting, self.caveat))
-        self.waiting, self.is_stopped = [], False
-
-    def goes_on(self, last: Chain, formula: Items) -> bool:
-        if formula[0].text in RELATIONS or last.items[-1].text in _JOINING:
+    def goes_on(self, formula: Items, is_indented: bool) -> bool:
+        """Whether a row that starts with `formula` continues the last chain."""
+        if not self.found:
+            return False
+        first = formula[0].text
+        if first in RELATIONS or self.found[-1].items[-1].text in _JOINING:
             return True
-        if self.is_stopped:
-            return False
-        if formula[0].text == "-" and has_relation(formula) and has_relation(last.items):
-            last.caveat = self.caveat = "it is not clear where the formula ends"
-            return False
-        return formula[0].text in _OPERATORS or self.wraps
+        starts_anew = first == "-" and has_relation(formula) and not is_indented
+        return not self.is_stopped and (self.wraps or (first in _OPERATORS and not starts_anew))
+
+    def begin(self, formula: list[Token]) -> None:
+        if not self.is_stopped and not has_relation(formula):
+            self.found[-1].items.append(formula[0].like(UNCLEAR))
+        if texts(formula) not in _ELLIPSES or not self.found:
+            self.found.append(Chain(formula, self.waiting, self.caveat))
+
+
+def _is_a_remark(words: list[str], formula: Items, *, has_chain: bool, goes_on: bool) -> bool:
+    if not has_chain and formula and formula[0].text in _JOINING:
+        return False
+    if not _CONDITIONS.isdisjoint(words):
+        return True
+    if has_chain:
+        is_set_off = any(word.isalpha() or word == "(" for word in words) or _is_a_tag(formula)
+        is_aside = is_set_off and (not has_relation(formula) or "(" in words)
+        return goes_on or is_aside or _is_a_range(formula)
+    return goes_on and (not has_relation(formula) or _is_a_range(formula))
+
+
+def _is_a_tag(formula: Items) -> bool:
+    return len(formula) == 1 and is_group(formula[0], "(")
 
 
 def _add_remark(remarks: list[str | Items], words: list[str], formula: list[Token]) -> None:

@@ -25,19 +25,30 @@ class Cue(Enum):
     IF = "if when whenever provided once case cases regime"
     SINCE = "since because as using use uses used note recall recalling noting observe fact"
     AT = "at"
+    ASIDE = "attained achieved"  # Also `both sides vanish at x = 0`.
     EXISTS = "exists exist some"
     THEN = """then hence thus therefore so gives give giving yields yield yielding get gets obtain
         obtains implies imply implying shows show conclude follows prove proves claim becomes
         find see deduce leads means have has satisfies satisfy reads arrive which"""
     WISH = """need needs want wants require requires requiring ensure ensures guarantee iff
         equivalent equivalently whether unless until solve solves solving suffices enough
-        sufficient violates not cannot never"""
+        sufficient violates"""
     NONE = ""
 
 
 _CUES = {word: cue for cue in Cue for word in cue.value.split()}
 # These govern a clause of their own, which a comma ends.
-_SUBORDINATE = (Cue.FOR, Cue.IF, Cue.ANY, Cue.SINCE, Cue.WITH, Cue.AT, Cue.EXISTS, Cue.WISH)
+_SUBORDINATE = (
+    Cue.FOR,
+    Cue.IF,
+    Cue.ANY,
+    Cue.SINCE,
+    Cue.WITH,
+    Cue.AT,
+    Cue.ASIDE,
+    Cue.EXISTS,
+    Cue.WISH,
+)
 _DECLARING = (Cue.LET, Cue.DEFINE, Cue.ASSUME, Cue.IF, Cue.WHERE, Cue.ANY, Cue.FOR, Cue.EXISTS)
 _CONTINUES_A_LIST = frozenset(("and", "a", "an", "integer", "integers", "real", "positive"))
 
@@ -66,6 +77,18 @@ def cue_of(parts: Parts, at: int) -> Cue:
     return Cue.NONE
 
 
+def cue_of_display(parts: Parts, at: int) -> Cue:
+    """A display is asserted, unless the words just before it say otherwise."""
+    cue, previous = cue_of(parts, at), parts[at - 1] if at else ""
+    if previous == "," and at > 1 and isinstance(parts[at - 2], Formula):
+        is_inserted = "that" in parts[:at] and parts[parts.index("that") + 1] in (",", "for")
+        return cue if is_inserted and cue is Cue.ASSUME else Cue.THEN
+    if cue in (Cue.FOR, Cue.ANY, Cue.AT, Cue.ASIDE) and previous not in _CUES:
+        return Cue.THEN
+    is_a_result = previous in ("is", "are", "equals", "most", "least", "by")
+    return Cue.THEN if is_a_result and cue in (Cue.WITH, Cue.IF, Cue.ASSUME) else cue
+
+
 def _cue_at(parts: Parts, at: int) -> Cue | None:
     word = str(parts[at])
     before = [part if isinstance(part, str) else "$" for part in parts[max(at - 4, 0) : at]]
@@ -86,17 +109,22 @@ def _cue_at(parts: Parts, at: int) -> Cue | None:
             return outer if outer in _DECLARING else Cue.ASSUME
     if word == "for" and (after in ("example", "instance") or "write" in before[-2:]):
         return None
-    if word == "at" and after in ("most", "least"):
-        return None
+    if word == "at":
+        is_in_passing = isinstance(after, Formula) and previous not in ("", ",", "evaluating")
+        return None if after in ("most", "least") else Cue.ASIDE if is_in_passing else cue
     if word == "with" and after in ("probability", "high", "respect"):
         return None
+    if cue in (Cue.IF, Cue.FOR) and {"equality", "tight", "attained", "sharp"} & set(before):
+        return Cue.ASIDE
     if word in ("some", "fixed") and cue_of(parts, at) in _DECLARING[:3]:
         return None
     if word == "if" and previous == "only":
         return Cue.WISH
     if word in ("any", "all", "every", "each") and cue_of(parts, at) in _DECLARING[:3]:
         return None
-    if cue in _DECLARING and {"not", "longer", "never"} & set(before[-2:]):
+    if cue and {"not", "longer", "never", "cannot"} & set(before[-2:]):
+        return Cue.WISH
+    if word == "not" and isinstance(after, Formula):
         return Cue.WISH
     return cue
 

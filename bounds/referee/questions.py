@@ -81,7 +81,7 @@ def _pose(
     freedom = replace(freedom, facts=_without_idle_definitions(freedom.facts, link))
     fixed = {name: reason for name in sorted(link.names) if (reason := freedom.why_fixed(name))}
     bare = cancelled(link, fixed.keys(), Signs(freedom.given))
-    if bare is not None and fixed:
+    if bare is not None and fixed and bare.args[0] != bare.args[1]:
         facts = freedom.facts
         lookup = lambda name: [fact for fact in facts if name in fact.names]  # noqa: E731
         link, freedom = bare, replace(freedom, facts=relevant(bare.names, lookup))
@@ -94,6 +94,8 @@ def _pose(
     excuse = excuse or freedom.why_a_condition(claim)
     precautions = [claim.inline(formula) for formula in freedom.precautions(free, known)]
     partly = [name for name in unranged if freedom.is_mentioned(name)]
+    if len(partly) < len(unranged) or any(map(freedom.is_remote, free)):
+        precautions += freedom.unsaid_tops(free)
     precautions += [bound for name in partly for bound in ordinary.usual(name)]
     silent = set(unranged) - set(partly)
     regimes = [] if excuse else [(*precautions, *r) for r in ordinary.regimes(silent)]

@@ -49,8 +49,8 @@ class Fact:
 class Frame:
     """A stretch of text: a sentence, a paragraph, an environment or a section."""
 
-    kind: str = ""
-    level: int | None = None  # Of a section.
+    kind: str = ""  # Such as `lemma`; a section has one if its title does.
+    level: int = 0  # Of a section.
     time: int = 0  # The number of the last sentence before it.
     is_open: bool = True
     facts: list[Fact] = field(default_factory=list)
@@ -108,8 +108,8 @@ class Scope:
             return self.blocks[-1]
         if span is Span.SECTION:
             return self.sections[-1]
-        chapters = [frame for frame in self.sections if frame.level == _CHAPTER]
-        return chapters[0] if chapters and span is Span.CHAPTER else self.sections[0]
+        chapters = [frame for frame in self.sections if frame.level == _CHAPTER or frame.kind]
+        return chapters[-1] if chapters and span is Span.CHAPTER else self.sections[0]
 
     def add(self, fact: Fact, span: Span) -> None:
         self.keep(fact, self.frame(span))
@@ -150,21 +150,24 @@ class Scope:
         self.paragraph.is_open = False
         self.paragraph = Frame()
 
-    def begin_section(self, level: int, time: int) -> None:
+    def begin_section(self, section: Frame, resumes: Iterable[Frame] = ()) -> None:
         self.end_blocks(lambda _: False)
-        while (self.sections[-1].level or 0) >= level and len(self.sections) > 1:
+        while self.sections[-1].level >= section.level and len(self.sections) > 1:
             self.sections.pop().is_open = False
-        self.sections.append(Frame(level=level, time=time))
+        self.sections.append(section)
+        self.resume(resumes, section)
 
-    def begin_block(self, kind: str, resumes: Iterable[Frame] = ()) -> Frame:
-        """A proof `resumes` its theorem, with all that the statement assumed."""
+    def begin_block(self, kind: str, resumes: Iterable[Frame] = ()) -> None:
         self.end_paragraph()
         self.blocks.append(block := Frame(kind))
-        for theorem in resumes:
+        self.resume(resumes, block)
+
+    def resume(self, theorems: Iterable[Frame], proof: Frame) -> None:
+        """A proof takes up all that its theorem's statement assumed."""
+        for theorem in (theorem for theorem in theorems if not theorem.is_open):
             for fact in theorem.facts:
-                self.keep(fact, block)
+                self.keep(fact, proof)
             self.hide(self.rivals(theorem), Span.SECTION)
-        return block
 
     def rivals(self, theorem: Frame) -> list[Fact]:
         """What a statement overrode, and what the text has said of its names since."""

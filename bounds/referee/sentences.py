@@ -12,7 +12,7 @@ from bounds.readers.groups import compact, flat, grouped, latex
 from bounds.readers.tokens import Token
 from bounds.referee import prose
 from bounds.referee.context import Context, Setting
-from bounds.referee.layout import Chain, chains
+from bounds.referee.layout import UNCLEAR, Chain, chains
 from bounds.referee.prose import Cue, Parts, Trait
 from bounds.referee.questions import Step
 from bounds.referee.ranges import bounds_in, is_a_law
@@ -21,6 +21,7 @@ from bounds.referee.relevance import relevant
 _RECENT = 8  # Sentences within which an equation for a defined name is a claim about it.
 _ASSUMING = (Cue.ASSUME, Cue.IF, Cue.EXISTS)
 _DEFINING = (Cue.LET, Cue.DEFINE, Cue.WITH, Cue.WHERE)
+_RANGING = (*_DEFINING, Cue.FOR, Cue.ANY)
 _ASSERTING = (Cue.THEN, Cue.SINCE, Cue.NONE)
 
 
@@ -49,6 +50,9 @@ class SentenceReader:
                 done.add(at)
                 leads = is_trailing or (bool(displays) and at < displays[-1])
                 cue = _inline_cue(parts, at, is_trailing=is_trailing)
+                if cue in _ASSERTING and not is_trailing and self.is_a_claim(formula):
+                    for later in prose.trailing(parts, at):
+                        read_inline(later, is_trailing=True)
                 setting = Setting(cue, tone, formula.place, leads, *traits.get(at, ()))
                 self.read_inline(formula, setting)
 
@@ -56,7 +60,9 @@ class SentenceReader:
             if isinstance(part, Formula) and part.environment:
                 for later in prose.trailing(parts, at):
                     read_inline(later, is_trailing=True)
-                self.read_display(part, Setting(prose.cue_of(parts, at), tone, part.place, True))
+                self.read_display(
+                    part, Setting(prose.cue_of_display(parts, at), tone, part.place, True)
+                )
                 self.context.time += 1
             else:
                 read_inline(at)
@@ -76,6 +82,13 @@ class SentenceReader:
                 if "," in spelled:
                     break
         return found
+
+    def is_a_claim(self, formula: Formula) -> bool:
+        try:
+            links = self.context.sole_reading(grouped(formula.tokens)) or ()
+        except Unreadable:
+            return False
+        return any(map(is_a_law, links))
 
     def read_inline(self, formula: Formula, setting: Setting) -> None:
         try:
@@ -158,9 +171,8 @@ class SentenceReader:
         self.last_side = sides[-1]
         caveat = "a comment says to skip it" if self.skips_next else ""
         is_definition = self.is_a_definition(chain, setting)
-        is_assumed = setting.cue in _ASSUMING or (
-            setting.cue in (*_DEFINING, Cue.FOR, Cue.ANY) and self.is_a_range(chain.items)
-        )
+        is_range = self.is_a_range(chain.items)
+        is_assumed = setting.cue in _ASSUMING or (setting.cue in _RANGING and is_range)
         doubt = chain.caveat or _caveat(setting)
         if setting.cue in _DEFINING and not is_definition and signs[0].text == "=":
             doubt = doubt or (
@@ -177,7 +189,7 @@ class SentenceReader:
                 self.steps.append(Step(sign.place, _source(link), caveat="it is a definition"))
                 cue = setting.cue if setting.cue in (*_DEFINING, Cue.WISH, Cue.IF) else Cue.DEFINE
                 self.context.assume(link, replace(stated, cue=cue))
-            elif is_assumed and (number == 0 or self.is_a_range(chain.items)):
+            elif is_assumed and (number == 0 or is_range):
                 self.steps.append(Step(sign.place, _source(link), caveat="it is an assumption"))
                 self.context.assume(link, stated)
             else:
@@ -196,6 +208,8 @@ class SentenceReader:
         items = [*left, sign, *right]
         step = Step(sign.place, _source(items), time=self.context.time, is_inline=is_inline)
         try:
+            if UNCLEAR in texts(items):
+                raise Unreadable("it is not clear where the formula ends")
             if sign.text not in symbols.ORDERS:
                 raise Unreadable(f"`{sign.text}` is not a relation between two numbers")
             readings = [link for terms in self.context.read(items) for link in terms]

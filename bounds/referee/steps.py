@@ -80,7 +80,7 @@ class _Referee:
         self.reader = SentenceReader(self.context)
         self.labelled: dict[str, Frame] = {}
         self.statement: Frame | None = None  # The theorem that a proof without a title proves.
-        self.section_proves: list[Frame] = []
+        self.steps_before = 0  # The innermost block.
 
     def read(self, sentence: Sentence) -> None:
         self.reader.read(sentence.parts)
@@ -90,13 +90,8 @@ class _Referee:
         scope, kind = self.context.scope, boundary.text
         cited = [self.labelled[label] for label in boundary.cites if label in self.labelled]
         match boundary.mark:
-            case Mark.HEADING if (title := _STATEMENT.match(kind)) and not cited:
-                self.run_in(title[1])
             case Mark.HEADING:
-                scope.begin_section(boundary.level, self.context.time)
-                self.statement, self.section_proves = None, cited if "proof" in kind else []
-                if self.section_proves:
-                    scope.begin_block("proof", cited)
+                self.begin_section(boundary, cited)
             case Mark.BEGIN if not _OPEN_ENDED.search(kind) or _PROOF.search(kind):
                 self.begin(kind, cited, is_titled=bool(boundary.cites))
             case Mark.END if any(block.kind == kind for block in scope.blocks):
@@ -110,8 +105,21 @@ class _Referee:
                 self.obey(boundary)
             case _:
                 scope.end_paragraph()
+                is_stated = len(self.reader.steps) > self.steps_before and boundary.text != "item"
+                if is_stated and scope.blocks and scope.blocks[-1].kind != "proof.":
+                    self.run_in("")
+
+    def begin_section(self, heading: Boundary, cited: list[Frame]) -> None:
+        self.run_in("")
+        title = _STATEMENT.match(heading.text)
+        section = Frame(title[1] if title else "", heading.level, self.context.time)
+        is_a_proof = section.kind == "proof"
+        proves = [self.statement] if self.statement and not heading.cites else cited
+        self.context.scope.begin_section(section, proves if is_a_proof else ())
+        self.statement = section if title and not is_a_proof else None
 
     def begin(self, kind: str, cited: list[Frame], *, is_titled: bool = False) -> None:
+        self.steps_before = len(self.reader.steps)
         proves = cited if is_titled or not self.statement else [self.statement]
         self.context.scope.begin_block(kind, proves if _PROOF.search(kind) else ())
 
@@ -125,6 +133,7 @@ class _Referee:
             self.statement = block
 
     def run_in(self, kind: str) -> None:
+        """Begin a block as Markdown does, by a word in bold. Its kind ends with a full stop."""
         blocks = self.context.scope.blocks
         if blocks and blocks[-1].kind.endswith("."):
             self.end(blocks[-1].kind)
