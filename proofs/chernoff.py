@@ -7,7 +7,7 @@ from .moments import markov
 
 Y, W = randoms("Y W")
 (Z,) = randoms("Z", arity=1)
-l, c, d, t = reals("l c d t")
+l, c, d, t, mu = reals("l c d t mu")
 j, k, n = integers("j k n")
 
 
@@ -50,6 +50,17 @@ def mgf_rewritten(proof: Proof) -> Reasons:
     )
 
 
+@lemma(given=[MgfAtMost(Y, l, l * mu + c)], show=MgfAtMost(Y - mu, l, c))
+def mgf_centred(proof: Proof) -> Reasons:
+    split = exp_of_sum(z=l * (Y - mu), x=-l * mu, y=l * Y)
+    return (
+        proof.chain(E(exp(l * (Y - mu))))
+        .eq(exp(-l * mu) * E(exp(l * Y)), by=[pointwise, split])
+        .le(exp(c), by=[exp_of_sum(z=c, x=-l * mu, y=l * mu + c)])
+        .qed()
+    )
+
+
 def S(count: Term | int) -> Term:
     return Sum(Z(j), j, 1, count)
 
@@ -72,3 +83,23 @@ def mgf_of_series(proof: Proof) -> Reasons:
         )
     base = [one_term, mgf_rewritten(W=Z(1), t=l, d=c)]
     return proof.induction(k, 1, claim, base=base, step=[longer])
+
+
+@lemma(
+    given=[
+        n >= 1,
+        Independent(Z, n),
+        l >= 0,
+        each(j, 1, n, MgfAtMost(Z(j), l, c)),
+        n * c - l * t <= d,
+    ],
+    show=P(S(n) >= t) <= exp(d),
+)
+def chernoff_for_sums(proof: Proof) -> Reasons:
+    proof.have(MgfAtMost(S(n), l, n * c), by=[mgf_of_series])
+    return (
+        proof.chain(P(S(n) >= t))
+        .le(exp(n * c - l * t), by=[chernoff(l=l, c=n * c)])
+        .le(exp(d), by=[exp_increases(x=n * c - l * t, y=d)])
+        .qed()
+    )

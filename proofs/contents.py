@@ -4,4 +4,8 @@ CHAPTERS = (
     "moments",
     "subgaussian",
     "means",
+    "bounded",
+    "classical",
+    "chi_squared",
+    "maxima",
 )

@@ -34,7 +34,7 @@ def subgaussian_lower_tail(proof: Proof) -> Reasons:
     proof.have(SubG(-Y, v), by=mirrored)
     return (
         proof.chain(P(Y <= -eps))
-        .le(P(eps <= -Y), by=[pointwise])
+        .le(P(-Y >= eps), by=[pointwise])
         .le(exp(-(eps**2) / (2 * v)), by=[subgaussian_tail])
         .qed()
     )

@@ -5,7 +5,7 @@ from bounds.logic.writing import *
 (Y,) = randoms("Y")
 (Z,) = randoms("Z", arity=1)
 X = source("X")
-mu, sigma, v, eps, delta = reals("mu sigma v eps delta")
+mu, sigma, eps, delta = reals("mu sigma eps delta")
 i, j, k, n = integers("i j k n")
 
 
@@ -44,31 +44,31 @@ def S(count: Term) -> Term:
     return Sum(Z(j), j, 1, count)
 
 
-_each_new_term_is_uncorrelated = each(k, 1, n - 1, HasMean(S(k) * Z(k + 1), 0))
+def _variances_add(count: Term) -> Term:
+    return HasMean(S(count) ** 2, Sum(E(Z(j) ** 2), j, 1, count))
+
+
+_squares_exist = each(j, 1, n, L1(Z(j) ** 2))
 
 
 @lemma(
-    given=[n >= 1, each(j, 1, n, HasMean(Z(j) ** 2, v)), _each_new_term_is_uncorrelated],
-    show=HasMean(S(n) ** 2, n * v),
+    given=[n >= 1, _squares_exist, each(k, 1, n - 1, HasMean(S(k) * Z(k + 1), 0))],
+    show=_variances_add(n),
 )
 def variances_add(proof: Proof) -> Reasons:
-    claim = implies(k <= n, HasMean(S(k) ** 2, k * v))
-    one_term = Sum(Z(j), j, 1, 1) ** 2
-    first = proof.have(equal(E(one_term), E(Z(1) ** 2)), by=[pointwise(unfolding)])
+    """If each term is uncorrelated with the sum of those before it."""
+    claim = implies(k <= n, _variances_add(k))
+    first = proof.have(equal(E(S(Number(1)) ** 2), E(Z(1) ** 2)), by=[pointwise(unfolding)])
     with proof.assuming(k >= 1, claim, k + 1 <= n):
         square = E(S(k) ** 2) + 2 * E(S(k) * Z(k + 1)) + E(Z(k + 1) ** 2)
-        longer = proof.have(equal(E(S(k + 1) ** 2), square), by=[pointwise(unfolding)])
-        longer = proof.have(HasMean(S(k + 1) ** 2, (k + 1) * v), by=[longer])
-    return proof.induction(k, 1, claim, base=[first], step=[longer])
+        expanded = proof.have(equal(E(S(k + 1) ** 2), square), by=[pointwise(unfolding)])
+        longer = proof.have(_variances_add(k + 1), by=[expanded, unfolding])
+    return proof.induction(k, 1, claim, base=[first, unfolding], step=[longer])
 
 
 @lemma(
-    given=[
-        n >= 1,
-        each(j, 1, n, HasMean(Z(j) ** 2, v)),
-        each(j, 1, n, each(i, 1, j - 1, HasMean(Z(i) * Z(j), 0))),
-    ],
-    show=HasMean(S(n) ** 2, n * v),
+    given=[n >= 1, _squares_exist, each(j, 1, n, each(i, 1, j - 1, HasMean(Z(i) * Z(j), 0)))],
+    show=_variances_add(n),
 )
 def uncorrelated_sum(proof: Proof) -> Reasons:
     """The variances of centred, uncorrelated terms add."""
@@ -100,8 +100,11 @@ def chebyshev_mean(proof: Proof) -> Reasons:
         each(j, 1, n, each(i, 1, j - 1, HasMean((X(i) - mu) * (X(j) - mu), 0))),
         by=[independence, centred],
     )
-    added = proof.have(
-        HasMean(errors**2, n * sigma**2), by=[uncorrelated_sum(v=sigma**2), uncorrelated]
+    added = (
+        proof.chain(E(errors**2))
+        .eq(Sum(E((X(j) - mu) ** 2), j, 1, n), by=[uncorrelated_sum, uncorrelated])
+        .eq(n * sigma**2, by=[termwise])
+        .qed()
     )
     shift = proof.have(equal(errors, Sum(X(j), j, 1, n) - n * mu), by=[termwise])
     spread = (
@@ -115,3 +118,13 @@ def chebyshev_mean(proof: Proof) -> Reasons:
     proof.have(equal((Mean(X, n) - E(Mean(X, n))) ** 2, error**2), by=[unbiased])
     tail = proof.have(P(Abs(error) >= eps) <= sigma**2 / (n * eps**2), by=[chebyshev, spread])
     return [spread, unbiased, tail]
+
+
+needless_samples = erratum(
+    "chebyshev-sample-size-is-necessary",
+    given=["X ~ Normal(0, 1)", "n in Integers", "1 <= n < 100"],
+    show="P(abs(mean(X, n)) >= 1) > 0.01",
+    note="With sigma = eps = 1 and delta = 0.01, Chebyshev asks for 100 samples."
+    " That many are enough; they are not needed, and a Gaussian needs 7.",
+    corrected_by="chebyshev-mean",
+)

@@ -5,8 +5,8 @@
 
 from bounds.logic.writing import *
 
-from .chernoff import chernoff, mgf_of_series, mgf_of_sum, mgf_rewritten
-from .elementary import cosh_above_parabola, exp_below_hyperbola, exp_of_sum
+from .chernoff import chernoff, mgf_centred, mgf_of_series, mgf_of_sum, mgf_rewritten
+from .elementary import cosh_above_parabola, exp_below_hyperbola
 
 Y, W = randoms("Y W")
 (Z,) = randoms("Z", arity=1)
@@ -147,16 +147,7 @@ def subgaussian_series(proof: Proof) -> Reasons:
 )
 def gaussian_subgaussian(proof: Proof) -> Reasons:
     centred = proof.have(HasMean(Y - mu, 0), by=[linearity])
-    bound = (
-        proof.chain(E(exp(l * (Y - mu))))
-        .eq(
-            exp(-l * mu) * E(exp(l * Y)),
-            by=[pointwise, exp_of_sum(z=l * (Y - mu), x=-l * mu, y=l * Y)],
-        )
-        .eq(exp(l**2 * v / 2), by=[exp_of_sum(z=l**2 * v / 2, x=-l * mu, y=l * mu + l**2 * v / 2)])
-        .qed()
-    )
-    return [centred, bound]
+    return [centred, proof.have(ForAll(l, MgfAtMost(Y - mu, l, l**2 * v / 2)), by=[mgf_centred])]
 
 
 @theorem(
@@ -167,3 +158,13 @@ def gaussian_subgaussian(proof: Proof) -> Reasons:
 def gaussian_subgaussian_theorem(proof: Proof) -> Reasons:
     """A Gaussian variable, centred, is subgaussian with its standard deviation as constant."""
     return proof.have(SubG(X(1) - mu, sigma**2), by=[gaussian_subgaussian])
+
+
+heavier_than_gaussian = erratum(
+    "subgaussian-tails-are-gaussian",
+    given=["X ~ SubGaussian(0, 1)", "eps > 0"],
+    show="P(X >= eps) <= 1 - Phi(eps)",
+    note="A subgaussian tail obeys the same exponential bound as the Gaussian's,"
+    " but can be heavier: a fair sign reaches 1 half the time.",
+    corrected_by="subgaussian-tail",
+)

@@ -188,14 +188,13 @@ def pointwise(proof: Proof, goal: Term, by: Sequence[Reason]) -> Iterator[Theore
     order = proof.show(Apply(goal.head, (left, right)), by)
     smaller, larger = (right, left) if goal.head == ">=" else (left, right)
     facts = [order, *(reason for reason in by if isinstance(reason, Theorem))]
-    proof.known.append(integrable := proof.show(L1(larger) & L1(smaller), facts))
-    yield integrable
+    yield (integrable := proof.show(L1(larger) & L1(smaller), facts))
     yield squeezed(smaller, smaller, larger, order)
     if goal.head == "=":
         yield squeezed(larger, larger, smaller, order)
     for side in sides:
         if side.terms != ((ONE, side.term),):
-            yield _expanded(proof, side, side.term, facts)
+            yield _expanded(proof, side, side.term, [*facts, integrable])
 
 
 def _total(body: Term, end: Term = high) -> Term:

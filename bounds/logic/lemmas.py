@@ -158,3 +158,12 @@ def lemma(*, given: Sequence[Term] = (), show: Term, name: str = "") -> Callable
         return Lemma(name or script.__name__.strip("_").replace("_", "-"), (*given,), show, script)
 
     return declare
+
+
+def by_calculus(name: str, show: Term) -> Lemma:
+    """A fact about real numbers that the prover shows unaided."""
+    return Lemma(name, (), show, _no_reasons)
+
+
+def _no_reasons(proof: Proof) -> Reasons:
+    return ()

@@ -110,6 +110,17 @@ def SubG(variable: Term, variance: Operand) -> Term:
     return HasMean(variable, 0) & bound
 
 
+def VarianceAtMost(centred: Term, variance: Operand) -> Term:
+    return L1(centred**2) & (E(centred**2) <= variance)
+
+
+def SubGamma(centred: Term, variance: Operand, scale: Operand) -> Term:
+    """Its upper tail is Gaussian near 0, and exponential with this scale far out."""
+    rate = unused(Symbol("l", Sort.REAL), symbols(centred * variance * scale))
+    bound = MgfAtMost(centred, rate, rate**2 / (2 * (1 - scale * rate)) * variance)
+    return ForAll(rate, implies((rate >= 0) & (scale * rate < 1), bound))
+
+
 def Independent(term: Callable[[Term], Term], count: Term) -> Term:
     """Each of `term(1), ..., term(count)` is independent of the sum of those before it."""
     taken = symbols(term(count) + count)
@@ -138,4 +149,4 @@ def displayed(term: Term) -> Term:
         case Binder():
             index = unused(term.index, symbols(term))  # A reader tells symbols apart by name.
             return Apply(term.head, map(displayed, (term.at(index), index, *term.limits)))
-    return Apply(term.head, map(displayed, term.args)) if isinstance(term, Apply) else term
+    return term.rebuilt(map(displayed, term.args)) if isinstance(term, Apply) else term

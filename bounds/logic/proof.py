@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from bounds.language.terms import TRUE, Apply, Operand, Term, as_term, call, conjuncts
 from bounds.logic import kernel
+from bounds.logic.chains import Chain
 from bounds.logic.failures import Unproved, WrongStep, authors_line
 from bounds.logic.kernel import Theorem
 from bounds.logic.matching import is_a, match, routes
@@ -163,7 +164,7 @@ class Proof:
         later = [m for m in methods if is_a(goal, "and") and not m.takes_conjunctions]
         for method in sorted(methods, key=lambda method: isinstance(method, Tactic)):
             if method not in later:
-                cited += list(method.facts(self, goal, tuple(cited)))
+                cited += self._with_integrability_noted(method.facts(self, goal, tuple(cited)))
                 self.methods[method] = None
         if isinstance(goal, Apply) and goal.head == "and":
             for part in goal.args:
@@ -222,6 +223,14 @@ class Proof:
     def is_pursuing(self, goal: Term) -> bool:
         return goal in self._pending
 
+    def _with_integrability_noted(self, facts: Iterable[Theorem]) -> list[Theorem]:
+        """A step says nothing of what it found integrable on the way, but later steps need it."""
+        facts = list(facts)
+        for fact in facts:
+            found = (part for part in conjuncts(fact.conclusion) if is_a(part, "L1"))
+            self.known += [kernel.detach(part, [fact]) for part in found]
+        return facts
+
     @contextmanager
     def _scope(self, conditions: Iterable[Term]) -> Iterator[None]:
         assumed, known = len(self.assumed), len(self.known)
@@ -261,44 +270,3 @@ def _names(reason: Reason) -> list[str]:
     if isinstance(reason, Method):
         return [reason.name]
     return ["the above" if isinstance(reason, Theorem) else str(displayed(reason))]
-
-
-@dataclass(frozen=True)
-class Chain:
-    """`a <= b = c < d`, one link at a time."""
-
-    proof: Proof
-    first: Term
-    last: Term
-    links: tuple[Theorem, ...] = ()
-
-    def _link(self, relation: str, right: Operand, by: Sequence[Reason]) -> Chain:
-        link = self.proof.have(call(relation, self.last, right), by)
-        return replace(self, last=as_term(right), links=(*self.links, link))
-
-    def eq(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
-        return self._link("=", right, by)
-
-    def le(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
-        return self._link("<=", right, by)
-
-    def lt(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
-        return self._link("<", right, by)
-
-    def ge(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
-        return self._link(">=", right, by)
-
-    def gt(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
-        return self._link(">", right, by)
-
-    def qed(self) -> Theorem:
-        """The relation between the two ends."""
-        relations = ("<", ">", "<=", ">=", "=")
-        used = (r for r in relations if any(is_a(link.conclusion, r) for link in self.links))
-        goal = call(next(used, "="), self.first, self.last)
-        try:
-            theorem = kernel.smt(goal, self.links)
-        except Refused as cause:  # The links point both ways.
-            raise WrongStep(goal, cause, authors_line()) from None
-        self.proof.known.append(theorem)
-        return theorem

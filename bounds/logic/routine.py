@@ -32,7 +32,9 @@ def by_algebra(
         elif any(part in targets for part in parts(fact.conclusion)):
             facts.append(fact)
 
-    theories = [Theory.GROUND, Theory.POLYNOMIAL]
+    theories = [Theory.QUICK, Theory.POLYNOMIAL]
+    if effort:
+        theories.append(Theory.GROUND)
     if effort and any(map(quantifiers, formulas)):
         theories.append(Theory.QUANTIFIED)
     for theory in theories:
@@ -71,7 +73,7 @@ def _met(condition: Term, facts: Sequence[Theorem]) -> Theorem | None:
     with suppress(Refused):
         return kernel.detach(condition, facts)
     with suppress(Refused):
-        return kernel.smt(condition, facts)
+        return kernel.smt(condition, facts, Theory.QUICK)
     return None
 
 

@@ -32,8 +32,9 @@ _SMT_HEADS = {"neg": "-", "!=": "distinct", "implies": "=>"} | {
 class Theory(Enum):
     """How much z3 is told, with its budget of steps."""
 
-    GROUND = 60_000  # Integers and unknown functions; a quantified formula is an unknown truth.
+    QUICK = 30_000  # As GROUND, but a product of unknowns is an unknown of its own.
     POLYNOMIAL = 400_000  # Real numbers only, for which z3 has a complete method.
+    GROUND = 60_000  # Integers and unknown functions; a quantified formula is an unknown truth.
     QUANTIFIED = 1_000_000  # As GROUND, and the meaning of quantifiers over the integers.
 
 
@@ -41,12 +42,22 @@ def z3_derives(goal: Term, facts: Sequence[Term], theory: Theory) -> bool:
     script = _Script(theory)
     for formula in (*facts, ~goal):
         script.require(formula)
-    polynomial = theory is Theory.POLYNOMIAL
-    method = "qfnra-nlsat" if polynomial else "smt"
-    solver = z3.Then(z3.With("simplify", som=True), method).solver()
-    solver.set("rlimit", theory.value)
+    answer = _answer(script, z3.main_ctx())
+    if answer == z3.unknown and theory is not Theory.QUICK:
+        # z3's search depends on what it was asked before. A new context does not, but is slow.
+        answer = _answer(script, z3.Context())
+    return bool(answer == z3.unsat)
+
+
+def _answer(script: _Script, context: z3.Context) -> z3.CheckSatResult:
+    method = "qfnra-nlsat" if script.theory is Theory.POLYNOMIAL else "smt"
+    solver = z3.Then(z3.With("simplify", som=True, ctx=context), method, ctx=context).solver()
+    if script.theory is Theory.QUICK:
+        solver.set("arith.solver", 2, "arith.nl", False)
+    # Steps make the answer independent of the load, but one step on algebraic numbers can be long.
+    solver.set(rlimit=script.theory.value, timeout=3000)
     solver.from_string("\n".join(script.lines))
-    return bool(solver.check() == z3.unsat)
+    return solver.check()
 
 
 @remembered

@@ -4,7 +4,7 @@ from bounds.language.terms import Number, Term, all_of, any_of, equal
 from bounds.logic.expectation import expected_sum, independence, linearity, pointwise, union_bound
 from bounds.logic.failures import WrongStep
 from bounds.logic.kernel import Theorem
-from bounds.logic.lemmas import Lemma, lemma
+from bounds.logic.lemmas import Lemma, by_calculus, lemma
 from bounds.logic.notation import (
     Abs,
     Greatest,
@@ -16,8 +16,10 @@ from bounds.logic.notation import (
     Min,
     P,
     SubG,
+    SubGamma,
     Sum,
     Var,
+    VarianceAtMost,
     ceil,
     each,
     exp,
@@ -34,6 +36,7 @@ from bounds.logic.notation import (
     within,
 )
 from bounds.logic.proof import Proof, Reason, Reasons
+from bounds.logic.settings import theorem_in
 from bounds.logic.statements import erratum, general_theorem, simulated, theorem
 from bounds.logic.sums import (
     greatest_exceeds_terms,
@@ -69,13 +72,16 @@ __all__ = [
     "Reasons",
     "Sort",
     "SubG",
+    "SubGamma",
     "Sum",
     "Term",
     "Theorem",
     "Var",
+    "VarianceAtMost",
     "WrongStep",
     "all_of",
     "any_of",
+    "by_calculus",
     "ceil",
     "each",
     "equal",
@@ -107,6 +113,7 @@ __all__ = [
     "sums_commute",
     "termwise",
     "theorem",
+    "theorem_in",
     "unequal",
     "unfolding",
     "union_bound",

@@ -1,0 +1,199 @@
+"""Each side condition of the kernel refuses the inference that it is there to stop."""
+
+import copy
+import dataclasses
+import pickle
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from logic.finite import T, U, W, X, Y, Z, a, b, f, i, j, n
+
+import bounds
+from bounds.language.terms import FALSE, TRUE, Apply, Name, Number, call
+from bounds.logic import axioms, kernel
+from bounds.logic.kernel import Theorem, assume
+from bounds.logic.solvers import Theory
+from bounds.logic.syntax import Binder, Function, Refused, substitute, symbols
+from bounds.logic.writing import (
+    L1,
+    E,
+    ForAll,
+    Greatest,
+    Indep,
+    Sum,
+    equal,
+    implies,
+    indicator,
+    log,
+    sqrt,
+    unequal,
+)
+
+IDENTITY = Function((a,), a)
+REFUSALS = {
+    "assume a number": lambda: assume(a + 1),
+    "assume an untyped name": lambda: assume(Name("x") > 0),
+    "assume an unknown function": lambda: assume(call("mystery", a) > 0),
+    "assume a real index": lambda: assume(X(a) > 0),
+    "assume a table without its index": lambda: assume(X > 0),
+    "assume a sum of the claim language": lambda: assume(call("sum", j, j, 1, n) > 0),
+    "assume a sum to a real limit": lambda: assume(Sum(j, j, 1, a) > 0),
+    "assume uncountably many events": lambda: assume(ForAll(a, Y <= a)),
+    "bind a random index": lambda: ForAll(T, T >= 0),
+    "bind with another head": lambda: Binder("E", Y, j),
+    "discharge a random hypothesis": lambda: kernel.discharge(Y >= 0, assume(Y >= 0)),
+    "generalize an assumed variable": lambda: kernel.generalize(n, assume(implies(TRUE, n > 0))),
+    "generalize a variable of the condition": lambda: kernel.generalize(
+        n, kernel.discharge(n > 0, assume(n > 0))
+    ),
+    "specialize under E at a random count": lambda: kernel.specialize(ForAll(j, E(X(j)) > 0), T),
+    "specialize an integer at a real": lambda: kernel.specialize(ForAll(j, j * j >= j), a),
+    "specialize a sum": lambda: kernel.specialize(Sum(j, j, 1, n), n),
+    "instantiate a fixed symbol at random": lambda: kernel.instantiate(assume(a > 0), {a: Y}),
+    "instantiate a fixed table at random": lambda: kernel.instantiate(
+        assume(f(n) > 0), {f: Function((j,), X(j))}
+    ),
+    "instantiate a source": lambda: kernel.instantiate(axioms.blocks(W, X(1)), {W: X(1)}),
+    "instantiate a random index into E": lambda: kernel.instantiate(
+        assume(U(T) > 0), {U: Function((j,), E(X(j)))}
+    ),
+    "induct over the reals": lambda: kernel.induct(a, Number(0), a >= 0),
+    "induct from the variable itself": lambda: kernel.induct(n, n, n >= 0),
+    "induct from a random start under E": lambda: kernel.induct(n, T, E(X(n)) > 0),
+    "unfold a random limit under E": lambda: kernel.unfold(Sum(E(X(j)), j, 1, T)),
+    "detach without the condition": lambda: kernel.detach(a > 0, [assume(implies(b > 0, a > 0))]),
+    "a random constant": lambda: axioms.constant(Y),
+    "a fixed table at a random index as a constant": lambda: axioms.constant(f(T)),
+    "a random coefficient": lambda: axioms.linear(Y, Y, a, Z),
+    "a sandwich with two fillings": lambda: axioms.sandwich(assume((a <= Y) & (Z <= b))),
+    "an image with randomness of its own": lambda: axioms.image(
+        Function((a,), a + Z), Y, IDENTITY, Z
+    ),
+    "an image that averages its argument": lambda: axioms.image(
+        Function((a,), E(a)), Y, IDENTITY, Z
+    ),
+    "blocks of what is no source": lambda: axioms.blocks(Y, X(1)),
+    "blocks at a random index": lambda: axioms.blocks(X(call("floor", W)), X(1)),
+    "blocks to a random limit": lambda: axioms.blocks(Sum(X(j), j, 2, call("floor", W)), X(1)),
+}
+
+
+@pytest.mark.parametrize("name", REFUSALS)
+def test_the_kernel_refuses_to(name):
+    with pytest.raises(Refused):
+        REFUSALS[name]()
+
+
+NOT_THEOREMS = [
+    (equal(E(Y), Y), []),
+    (implies(equal(Y, Z), equal(E(Y), E(Z))), []),
+    (implies(equal(Y, Z), equal(Sum(E(Y * X(j)), j, 1, n), Sum(E(Z * X(j)), j, 1, n))), []),
+    (equal(a / a, 1), []),
+    (equal(1 / Number(0), 0), []),
+    (equal(a * (1 / a), 1), []),
+    (equal(n / 2, call("floor", n / 2)), []),
+    (unequal(a, 0), [equal(1 / a, b)]),  # The prover alone would take the given to be defined.
+    (a > 0, [log(a) <= 1]),
+    (a >= 0, [sqrt(a) >= 0]),
+    (equal(sqrt(a) ** 2, a), []),
+    (L1(Y), [Y >= 0]),
+    (E(Y) >= 0, [Y >= 0]),
+    (Greatest(X(j), j, 1, 0) >= X(1), []),
+    (FALSE, [ForAll(j, unequal(2 * j, 1))]),
+]
+
+
+@pytest.mark.parametrize(("goal", "given"), NOT_THEOREMS, ids=str)
+def test_no_solver_derives(goal, given):
+    premises = [assume(formula) for formula in given]
+    for theory in Theory:
+        with pytest.raises(Refused):
+            kernel.smt(goal, premises, theory)
+    with pytest.raises(Refused):
+        kernel.real(goal, premises, effort=0.05)
+
+
+def test_a_given_reaches_the_prover_once_it_is_shown_defined():
+    premises = [assume(log(a) <= 0), assume(a > 0)]
+    assert kernel.real(a <= 1, premises).hypotheses == (log(a) <= 0, a > 0)
+
+
+def test_overlapping_blocks_ask_for_the_impossible():
+    theorem = axioms.blocks(Sum(X(j), j, 1, 3), X(3))
+    with pytest.raises(Refused):
+        kernel.smt(Indep(Sum(X(j), j, 1, 3), X(3)), [theorem], Theory.QUANTIFIED)
+    kernel.smt(
+        Indep(Sum(X(j), j, 1, 3), X(4)),
+        [axioms.blocks(Sum(X(j), j, 1, 3), X(4))],
+        Theory.QUANTIFIED,
+    )
+
+
+def test_substitution_captures_no_index():
+    result = substitute(Sum(f(j) * n, j, 1, n), {n: j})
+    assert result == Sum(f(i) * j, i, 1, j)
+    assert result != Sum(f(j) * j, j, 1, j)
+    assert substitute(Sum(U(j), j, 1, 2), {U: Function((i,), i * j)}) == Sum(i * j, i, 1, 2)
+    assert j in symbols(kernel.specialize(ForAll(n, ForAll(j, j <= n)), j).conclusion)
+
+
+def test_binders_are_equal_just_when_they_differ_in_the_names_of_their_indices():
+    assert ForAll(i, ForAll(j, i < j)) == ForAll(j, ForAll(i, j < i))
+    assert ForAll(i, ForAll(j, i < j)) != ForAll(j, ForAll(i, i < j))
+    assert ForAll(a, a * a >= a) != ForAll(n, n * n >= n)
+
+
+def test_a_comparison_with_a_sum_keeps_its_direction():
+    total = Sum(indicator(X(j) > 0), j, 1, n)
+    assert (E(Y) <= total) == Apply("<=", (E(Y), total))
+
+
+FORGERIES = {
+    "constructor": lambda theorem: Theorem(),
+    "constructor with fields": lambda theorem: Theorem(hypotheses=(), conclusion=FALSE),
+    "assignment": lambda theorem: setattr(theorem, "hypotheses", ()),
+    "deletion": lambda theorem: delattr(theorem, "hypotheses"),
+    "pickle": pickle.dumps,
+    "copy": copy.copy,
+    "deepcopy": copy.deepcopy,
+    "dataclasses.replace": lambda theorem: dataclasses.replace(theorem, conclusion=FALSE),
+    "subclass": lambda theorem: type("Forged", (Theorem,), {}),
+}
+
+
+@pytest.mark.parametrize("name", FORGERIES)
+def test_a_theorem_cannot_be_forged_by(name):
+    with pytest.raises(TypeError):
+        FORGERIES[name](assume(FALSE))
+
+
+def test_a_theorems_terms_cannot_be_changed():
+    with pytest.raises(AttributeError):
+        assume(a > 0).conclusion.head = "<"
+
+
+def test_a_lookalike_is_no_premise():
+    fake = SimpleNamespace(
+        hypotheses=(), conclusion=implies(TRUE, (a <= a) & FALSE), axioms=frozenset()
+    )
+    order = SimpleNamespace(hypotheses=(), conclusion=(a <= b) & (b <= a), axioms=frozenset())
+    for attempt in (
+        lambda: kernel.smt(FALSE, [fake]),
+        lambda: kernel.detach(FALSE, [fake]),
+        lambda: kernel.cut(fake, assume(fake.conclusion)),
+        lambda: kernel.discharge(TRUE, fake),
+        lambda: kernel.generalize(n, fake),
+        lambda: kernel.instantiate(fake, {}),
+        lambda: axioms.sandwich(order),
+    ):
+        with pytest.raises(Refused, match="not a theorem"):
+            attempt()
+
+
+def test_only_the_rules_and_axioms_use_the_private_constructor():
+    package = Path(bounds.__file__).parent
+    files = [*package.rglob("*.py"), *(package.parent / "proofs").rglob("*.py")]
+    makers = {path.name for path in files if re.search(r"\b_theorem\b", path.read_text())}
+    assert makers == {"kernel.py", "axioms.py"}

@@ -1,0 +1,157 @@
+"""Whatever a rule or an axiom gives is true in exact finite probability spaces."""
+
+from contextlib import suppress
+
+import pytest
+from logic.finite import Space, T, Terms, U, W, X, Y, Z, a, b, f, i, j, m, n
+
+from bounds.language.terms import Number, call
+from bounds.logic import axioms, kernel
+from bounds.logic.solvers import Theory
+from bounds.logic.syntax import Function, Refused, substitute
+from bounds.logic.writing import Abs, E, ForAll, Greatest, Sum, equal, implies, indicator
+
+SPACES = [Space(seed) for seed in range(4)]
+
+
+def everywhere(terms):
+    """A theorem that needs its hypothesis at every outcome: `Y >= c |- E(Y) >= c`."""
+    variable, least = terms.pick(Y, X(1), U(n)), terms.pick(Number(0), a, Number(-1))
+    order = kernel.smt(
+        (least <= variable) & (variable <= variable), [kernel.assume(variable >= least)]
+    )
+    facts = [axioms.sandwich(order), axioms.constant(least), kernel.assume(call("L1", variable))]
+    return kernel.smt(E(variable) >= least, facts)
+
+
+def premise(terms):
+    return terms.pick(
+        lambda: kernel.assume(terms.formula()),
+        lambda: kernel.unfold(Sum(terms.number(1), j, 1, terms.integer())),
+        lambda: axioms.linear(a, terms.leaf(), f(n), terms.leaf()),
+        lambda: axioms.constant(terms.pick(a, n, f(m))),
+        lambda: axioms.blocks(terms.pick(X(n), W), X(m)),
+        lambda: everywhere(terms),
+    )
+
+
+def cut(terms):
+    known = premise(terms)
+    weaker = kernel.smt(known.conclusion | terms.formula(), [kernel.assume(known.conclusion)])
+    return kernel.cut(terms.pick(known, lambda: premise(terms)), weaker)
+
+
+def discharge(terms):
+    known = terms.pick(lambda: everywhere(terms), lambda: premise(terms))
+    return kernel.discharge(terms.pick(terms.formula, *known.hypotheses[:1] * 3), known)
+
+
+def generalize(terms):
+    known = premise(terms)
+    condition = terms.pick(n >= 1, m >= 1, *known.hypotheses)
+    return kernel.generalize(terms.pick(m, n, j), kernel.discharge(condition, known))
+
+
+def specialize(terms):
+    body = terms.pick(terms.formula, equal(E(f(j)), f(j)), Sum(f(j), i, 1, 2) >= f(j) * 2)
+    return kernel.specialize(ForAll(j, body), terms.pick(T, i, terms.integer))
+
+
+def instantiate(terms):
+    values = terms.pick(
+        lambda: {terms.pick(a, Y, W): terms.number(1)},
+        lambda: {terms.pick(n, m, T): terms.integer()},
+        lambda: {terms.pick(f, U, X): Function((i,), terms.number(1))},
+    )
+    return kernel.instantiate(premise(terms), values)
+
+
+def congruence(terms):
+    """Equal at one outcome is not equal at all of them, however the two are wrapped."""
+    hole = terms.pick(a, Y, Y, n)
+    left, right = (terms.integer() if hole is n else terms.leaf() for _ in range(2))
+    inner = hole * terms.leaf()
+    context = terms.pick(inner, E(inner), E(indicator(hole >= 0)), Sum(E(hole * X(j)), j, 1, 2))
+    same = equal(*(substitute(context, {hole: side}) for side in (left, right)))
+    return kernel.smt(implies(equal(left, right), same), [], terms.pick(*Theory))
+
+
+def smt(terms):
+    goal = terms.pick(terms.formula, lambda: implies(terms.formula(), terms.formula()))
+    return kernel.smt(goal | terms.relation(), [premise(terms)], terms.pick(*Theory))
+
+
+def real(terms):
+    x, y = terms.number(1), terms.leaf()
+    goal = terms.pick(terms.relation, call("!=", y, 0), x * y >= 0, Abs(x) >= x, x >= y)
+    known = terms.pick(terms.relation, equal(x / y, 0), x / y >= 1, x > y + 1)
+    return kernel.real(goal, [kernel.assume(known)], effort=0.01)
+
+
+def detach(terms):
+    p, q = terms.formula(), terms.formula()
+    facts = [implies(p, q), terms.pick(p, q, p & q, p | q), terms.pick(implies(q, p), ~p)]
+    return kernel.detach(terms.pick(p, q, p & q), [*map(kernel.assume, facts)])
+
+
+def sandwich(terms):
+    middle = terms.number(1)
+    low, high = terms.pick(-Abs(middle), middle, terms.leaf), terms.pick(Abs(middle), terms.leaf)
+    return axioms.sandwich(kernel.assume((low <= middle) & (terms.pick(middle, low) <= high)))
+
+
+def image(terms):
+    def function():
+        return Function((a,), terms.pick(a * a, a + b, a * Z, a - E(a), a * X(1), E(Y) * a))
+
+    return axioms.image(function(), terms.pick(X(1), W), function(), terms.pick(X(2), X(n), Y))
+
+
+def blocks(terms):
+    def block():
+        cell = X(terms.integer())
+        folded = Sum(terms.pick(X(j), X(j + 1), cell), j, terms.integer(), terms.integer())
+        return terms.pick(cell, folded, folded * W, cell - E(X(1)), terms.number)
+
+    return axioms.blocks(block(), block())
+
+
+RULES = {
+    rule.__name__: rule
+    for rule in (cut, discharge, generalize, specialize, instantiate, congruence, smt, real, detach)
+} | {
+    "induct": lambda terms: kernel.induct(j, terms.integer(), terms.formula()),
+    "unfold": lambda terms: kernel.unfold(
+        terms.rng.choice((Sum, Greatest))(terms.number(1), j, terms.integer(), terms.integer())
+    ),
+    "constant": lambda terms: axioms.constant(terms.number()),
+    "linear": lambda terms: axioms.linear(terms.leaf(), terms.number(), terms.leaf(), terms.leaf()),
+    "sandwich": sandwich,
+    "product": lambda terms: axioms.product(terms.number(1), terms.number(1)),
+    "image": image,
+    "blocks": blocks,
+}
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_what_a_rule_gives_holds_wherever_its_hypotheses_do(name):
+    checked = 0
+    for seed in range(150):
+        with suppress(Refused):
+            theorem = RULES[name](Terms(seed))
+            for space in SPACES:
+                assert space.obeys(theorem), (seed, space.seed, theorem)
+                checked += all(map(space.always, theorem.hypotheses))
+    assert checked >= 20  # A run that checks nothing must not pass.
+
+
+def test_the_oracle_tells_the_usual_fallacies_from_theorems():
+    fallacies = [
+        equal(E(Y), Y),
+        implies(Y >= 0, E(Y) >= 0),
+        equal(E(X(1) * X(1)), E(X(1)) * E(X(1))),
+        call("Indep", X(T), X(1)),
+        equal(E(X(T)), Sum(indicator(equal(T, j)) * E(X(j)), j, 0, 2)),
+    ]
+    for fallacy in fallacies:
+        assert not all(Space(seed).always(fallacy) for seed in range(12)), fallacy
