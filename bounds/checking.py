@@ -29,14 +29,14 @@ def prepare(claim: Claim | None) -> None:
 def stages(claim: Claim, options: Options) -> Iterator[Result]:
     """Ever better results. A refutation is given first without its repair, then with it."""
     method = _random_stages if claim.is_random else decide.stages
+    result = None
     for result in method(claim, options):
         yield result
-        if result.verdict is Verdict.REFUTED and result.counterexample and options.repair:
-            from bounds.derive.repair import repair
+    if options.repair and result and result.verdict is Verdict.REFUTED and result.counterexample:
+        from bounds.derive.repair import repair
 
-            if found := repair(claim, result.counterexample, partial(_is_proved, options=options)):
-                yield replace(result, repair=found)
-            return
+        if found := repair(claim, result.counterexample, partial(_is_proved, options=options)):
+            yield replace(result, repair=found)
 
 
 def _is_proved(claim: Claim, options: Options) -> bool:

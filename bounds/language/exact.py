@@ -69,10 +69,17 @@ def sides(link: Term, point: Point = NOWHERE) -> tuple[str, str]:
     """The two sides of a relation, with enough digits to tell them apart if they differ."""
     if not (isinstance(link, Apply) and link.head in RELATIONS):
         return "", ""
-    with ctx.workprec(1024):
+
+    def distinct() -> tuple[str, str]:
         left, right = (value(side, point) for side in link.args)
+        is_accurate = all(ball(side).rel_accuracy_bits() > 100 for side in (left, right))
         pairs = [(decimal(left, digits), decimal(right, digits)) for digits in (6, 12, 24, 60)]
-    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+        apart = [pair for pair in pairs[: 3 if ctx.prec < 256 else 4] if pair[0] != pair[1]]
+        if not (apart and is_accurate) and ctx.prec < 1024:
+            raise Undecided("the sides need more digits")
+        return (apart or pairs)[0]
+
+    return refine(distinct, (128, 1024, PRECISIONS[-1]))
 
 
 def decimal(x: Value, digits: int = 6) -> str:

@@ -48,8 +48,6 @@ def text(term: Term) -> str:
             return name
         case Phrase(words, args):
             return words.format(*map(text, args))
-        case Phrase(words, args):
-            return words.format(*map(text, args))
         case Chain(_, (first, *rest)):
             links = (link for link in rest if isinstance(link, Apply))
             return text(first) + "".join(f" {link.head} {text(link.args[1])}" for link in links)

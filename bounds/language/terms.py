@@ -141,12 +141,6 @@ class Phrase(Apply):
     __slots__ = ()
 
 
-class Phrase(Apply):
-    """A theorem's hypothesis in words. The head is the text, with `{}` for each argument."""
-
-    __slots__ = ()
-
-
 def as_term(value: Operand) -> Term:
     if isinstance(value, Term):
         return value

@@ -5,12 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from fractions import Fraction
+from itertools import zip_longest
 
 from bounds.language.functions import FUNCTIONS
 from bounds.language.laws import items
 from bounds.language.parser import BINDING
 from bounds.language.printer import ATOM, binding, rational
-from bounds.language.terms import FALSE, TRUE, Apply, Chain, Name, Number, Term, fresh, subterms
+from bounds.language.terms import (
+    FALSE,
+    TRUE,
+    Apply,
+    Chain,
+    Name,
+    Number,
+    Phrase,
+    Term,
+    fresh,
+    subterms,
+)
 
 SIGNS = {
     "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "=": "=", "!=": r"\ne", "~": r"\sim",
@@ -111,6 +123,9 @@ class Typesetter:
                 return self.number(term)
             case Name(name):
                 return symbol(name)
+            case Phrase(words, args):
+                parts = (rf"\text{{{part}}}" if part else "" for part in words.split("{}"))
+                return "".join(map("".join, zip_longest(parts, map(self, args), fillvalue="")))
             case Apply("pi" | "e" as constant):
                 return symbol(constant)
             case Apply("*"):
@@ -236,8 +251,10 @@ class Typesetter:
 
     def indexed(self, term: Apply) -> str:
         match term.head, term.args:
-            case "at", (Name(name), *indices):
-                return symbol(name, map(self.shrunk, indices))
+            case "at", (Name(name), first, *rest):
+                return symbol(name, [self.shrunk(first)]) + (
+                    fenced(self.listed(rest)) if rest else ""
+                )
             case "sum", (body, index, low, high):
                 limits = f"_{{{self(index)}={self.shrunk(low)}}}^{{{self.shrunk(high)}}}"
                 return rf"\sum{limits} {self.operand(body, _SUM)}"

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from bounds.language.claims import Claim
 from bounds.language.laws import LAWS, items
-from bounds.language.terms import Apply, Name, Term, call, equal
+from bounds.language.terms import Apply, Name, Phrase, Term, call, equal
 from bounds.output.formulas import Typesetter, symbol
 from bounds.results import Step
 
@@ -52,6 +52,10 @@ class Statement:
 
     def condition(self, given: Term) -> Sentence:
         match given:
+            case Phrase(words, args):
+                first, *rest = words.split("{}")
+                pairs = zip(map(self.math, args), rest, strict=True)
+                return [first, *(part for pair in pairs for part in pair)]
             case Apply("~", (variable, Apply(head) as law)) if LAWS[head].is_class:
                 return [self.math(variable), " is ", *self.member(law)]
         return [self.math(given)]
