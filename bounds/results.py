@@ -68,6 +68,9 @@ class Estimate:
     asymptotic: bool = False
 
 
+SUPPOSE = "suppose"  # The reason of a step that opens a case.
+
+
 @dataclass(frozen=True)
 class Step:
     """A line of a proof or derivation. In a chain, `formula` starts with the last right side."""
@@ -131,6 +134,7 @@ class Result:
     counterexample: Counterexample | None = None  # For `invalid`, where it is undefined.
     repair: Repair | None = None
     proof: tuple[Step, ...] = ()
+    lemmas: tuple[Result, ...] = ()  # Those that `proof` cites, each after any that it needs.
     rests_on: tuple[str, ...] = ()  # The axioms and facts of the model that the proof uses.
     uses: tuple[str, ...] = ()  # The theorems that it cites; for an erratum, its correction.
     witness: Mapping[str, Term] | None = None  # Values and laws that meet the hypotheses.

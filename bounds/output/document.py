@@ -9,23 +9,26 @@ from bounds.outcomes import Results
 from bounds.output.findings import continuation, effort
 from bounds.output.layout import LINE, escaped, width, wrapped
 from bounds.output.statements import Math, Sentence, Statement
-from bounds.results import Derivation, Result, Role, Step, Verdict
+from bounds.results import SUPPOSE, Derivation, Result, Role, Step, Verdict
 
-_PREAMBLE = r"""\documentclass{article}
+_PREAMBLE = r"""\documentclass[fleqn]{article}
 \usepackage{amsmath,amssymb,amsthm,graphicx}
 \usepackage[textwidth=44em,textheight=66em,centering]{geometry}
 \newtheorem{theorem}{Theorem}
+\newtheorem{lemma}{Lemma}
+\setlength{\mathindent}{1em}
 \allowdisplaybreaks
 \sloppy
 \begin{document}
 """
-_FRAGMENT = "% Needs amsmath, amssymb, amsthm, graphicx and \\newtheorem{theorem}{Theorem}.\n"
+_FRAGMENT = "% Needs amsmath, amssymb, amsthm, graphicx, and the environments theorem and lemma.\n"
 _SECTIONS = {
     Role.CLAIM: "Statements",
     Role.STEP: "Steps",
     Role.ERRATUM: "Known errors",
     Role.SIMULATED: "Checked by simulation alone",
 }
+_PREFIXES = {"theorem": "thm", "lemma": "lem"}
 _WIDEST_LEFT_SIDE = 14.0
 _LONGEST_TAG = 70  # Characters of a reason that fit on a line.
 
@@ -53,6 +56,10 @@ def _display(statement: Statement, formula: Term) -> str:
     return rf"\[ {lines[0]} \]" if len(lines) == 1 else _aligned([f"&{line}" for line in lines])
 
 
+def _is_prose(step: Step) -> bool:
+    return step.formula is None or step.reason == SUPPOSE
+
+
 def _chains(steps: Sequence[Step]) -> Iterator[list[Step]]:
     chain: list[Step] = []
     for step in steps:
@@ -67,13 +74,18 @@ def _chains(steps: Sequence[Step]) -> Iterator[list[Step]]:
 class _Writer:
     def __init__(self, results: Results, derivations: Sequence[Derivation]) -> None:
         self.results, self.derivations = results, derivations
-        self.labels: dict[str, str] = {}
+        self.labels: dict[tuple[str, str], str] = {}  # By environment and name.
         for result in results.of(Role.CLAIM):
-            if result.verdict is Verdict.PROVED and result.name not in self.labels:
-                label = "thm:" + re.sub(r"[^A-Za-z0-9]+", "-", result.name)[:60]
-                is_taken = label in self.labels.values()
-                self.labels[result.name] = f"{label}:{len(self.labels)}" if is_taken else label
+            if result.verdict is Verdict.PROVED:
+                self.label("theorem", result.name)
         self.placed: set[str] = set()
+
+    def label(self, kind: str, name: str) -> str:
+        if (kind, name) not in self.labels:
+            label = f"{_PREFIXES[kind]}:" + re.sub(r"[^A-Za-z0-9]+", "-", name)[:60]
+            is_taken = label in self.labels.values()
+            self.labels[kind, name] = f"{label}:{len(self.labels)}" if is_taken else label
+        return self.labels[kind, name]
 
     def parts(self, *, headings: bool) -> Iterator[str]:
         if headings and self.results:
@@ -83,35 +95,41 @@ class _Writer:
             if shown and headings:
                 yield rf"\section*{{{title}}}"
             for result in shown:
-                yield self.result(result)
+                for lemma in result.lemmas:
+                    if self.label("lemma", lemma.name) not in self.placed:
+                        yield self.result(lemma, "lemma")
+                yield self.result(result, "theorem")
                 yield from (self.derivation(d) for d in self.derivations if d.name == result.name)
         names = {result.name for result in self.results}
         yield from (self.derivation(d) for d in self.derivations if d.name not in names)
 
     def cited(self, reason: str, uses: Sequence[str]) -> str:
-        """The reason, with a reference in place of each theorem that is in this document."""
-        return "".join(
-            rf"Theorem~\ref{{{self.labels[word]}}}"
-            if word in uses and word in self.labels
-            else escaped(word)
-            for word in re.split(r"([\w-]+)", reason)
-        )
+        """The reason, with a reference in place of each lemma or theorem of this document."""
 
-    def result(self, result: Result) -> str:
+        def reference(word: str) -> str:
+            if ("lemma", word) in self.labels:
+                return rf"Lemma~\ref{{{self.labels['lemma', word]}}}"
+            if word in uses and ("theorem", word) in self.labels:
+                return rf"Theorem~\ref{{{self.labels['theorem', word]}}}"
+            return escaped(word)
+
+        return "".join(map(reference, re.split(r"([\w-]+)", reason)))
+
+    def result(self, result: Result, kind: str) -> str:
         statement, claim = Statement(result.claim, result.proof), result.claim
         stated = [_prose(statement.hypotheses()), _display(statement, claim.show)] if claim else []
-        note = [escaped(claim.note)] if claim and claim.note else []
+        note = [rf"\noindent {escaped(claim.note)}"] if claim and claim.note else []
         title = escaped(str(result.place) if result.role is Role.STEP else result.name)
         if result.verdict is not Verdict.PROVED:
             heading = rf"\medskip\noindent\textbf{{{title}}} (\emph{{{result.verdict}}})."
             return "\n".join([heading, *stated, *note, *self.remarks(result, statement)])
-        opening = rf"\begin{{theorem}}[{{{title}}}]"
-        if result.name in self.labels and result.name not in self.placed:
-            self.placed.add(result.name)
-            opening += rf"\label{{{self.labels[result.name]}}}"
+        opening = rf"\begin{{{kind}}}[{{{title}}}]"
+        if (label := self.label(kind, result.name)) not in self.placed:
+            self.placed.add(label)
+            opening += rf"\label{{{label}}}"
         proof = self.steps(result.proof, statement, result.uses)
         proof_lines = [r"\begin{proof}", *proof, r"\end{proof}"] if proof else []
-        return "\n".join([opening, *stated, r"\end{theorem}", *note, *proof_lines])
+        return "\n".join([opening, *stated, rf"\end{{{kind}}}", *note, *proof_lines])
 
     def remarks(self, result: Result, statement: Statement) -> Iterator[str]:
         if result.reason:
@@ -134,7 +152,7 @@ class _Writer:
         heading = (
             rf"\medskip\noindent\emph{{Derivation for {escaped(found.name)} ({found.verdict}).}}"
         )
-        steps = self.steps(found.steps, statement, tuple(self.labels))
+        steps = self.steps(found.steps, statement, [name for _, name in self.labels])
         return "\n".join(
             [heading, *steps, "The closed form is", _display(statement, found.expression)]
         )
@@ -143,12 +161,11 @@ class _Writer:
         """Prose for steps with no formula, a display for each chain, one for a run of facts."""
         blocks = []
         for (is_prose, is_lone), run in groupby(
-            _chains(steps), key=lambda chain: (chain[0].formula is None, len(chain) == 1)
+            _chains(steps), key=lambda chain: (_is_prose(chain[0]), len(chain) == 1)
         ):
             chains = list(run)
             if is_prose:
-                sentences = (self.cited(chain[0].reason.rstrip(".:"), uses) for chain in chains)
-                blocks += [f"{sentence[:1].upper()}{sentence[1:]}." for sentence in sentences]
+                blocks += [self.sentence(chain[0], statement, uses) for chain in chains]
             elif is_lone:
                 blocks.append(
                     _aligned([row for [fact] in chains for row in self.fact(fact, statement, uses)])
@@ -156,6 +173,12 @@ class _Writer:
             else:
                 blocks += [_aligned(self.chain(chain, statement, uses)) for chain in chains]
         return blocks
+
+    def sentence(self, step: Step, statement: Statement, uses: Sequence[str]) -> str:
+        if step.formula is not None:
+            return _prose(["Suppose that ", statement.math(step.formula), "."])
+        words = self.cited(step.reason.rstrip(".:"), uses)
+        return f"{words[:1].upper()}{words[1:]}."
 
     def tagged(self, lines: list[str], reason: str, uses: Sequence[str]) -> list[str]:
         text = self.cited(reason, uses)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from bounds.language.terms import RELATIONS, Apply, Term
 from bounds.outcomes import plural
 from bounds.output.statements import assignment
-from bounds.results import Estimate, Evidence, Result, Role, Step, Verdict
+from bounds.results import SUPPOSE, Estimate, Evidence, Result, Role, Step, Verdict
 
 
 def printable(text: str) -> str:
@@ -32,7 +32,12 @@ def continuation(step: Step, previous: Step | None) -> tuple[str, Term] | None:
     match previous and previous.formula, step.formula:
         case Apply(before, (_, last)), Apply(sign, (first, right)):
             is_chain = before in RELATIONS and sign in RELATIONS and last == first
-            if is_chain and previous and previous.depth == step.depth:
+            if (
+                is_chain
+                and previous
+                and previous.depth == step.depth
+                and SUPPOSE not in (previous.reason, step.reason)
+            ):
                 return sign, right
     return None
 
@@ -43,6 +48,8 @@ def step_lines(steps: Iterable[Step]) -> Iterator[str]:
         indent = "  " * step.depth
         if step.formula is None:
             yield indent + step.reason
+        elif step.reason == SUPPOSE:
+            yield f"{indent}{SUPPOSE} {step.formula}"
         else:
             link = continuation(step, previous)
             formula = "  {} {}".format(*link) if link else step.formula
@@ -88,6 +95,9 @@ def findings(result: Result, *, explain: bool = False) -> Iterator[tuple[str, st
             if trial.values:
                 yield "at", setting(trial.values)
     if explain and result.proof:
+        for lemma in result.lemmas:
+            stated = f"{lemma.name}: {lemma.claim.formula if lemma.claim else ''}"
+            yield "lemma", "\n  ".join((stated, *step_lines(lemma.proof)))
         yield "proof", "\n".join(step_lines(result.proof))
         if result.witness:
             yield "met at", setting(result.witness)

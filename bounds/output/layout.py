@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-LINE = 42.0  # Ems of a 10pt article with the margins of our preamble, less a margin of error.
+LINE = 41.5  # Ems of a 10pt article with the margins of our preamble, less a margin of error.
 
 _TEX_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
 _WIDTHS = {

@@ -12,7 +12,7 @@ from bounds.language.terms import Term
 from bounds.outcomes import Results, passes
 from bounds.output import findings, plots
 from bounds.output.statements import Math, Sentence, Statement
-from bounds.results import Derivation, Result, Role, Step
+from bounds.results import SUPPOSE, Derivation, Result, Role, Step
 
 
 @lru_cache(maxsize=4096)
@@ -41,6 +41,8 @@ def _lines(statement: Statement, steps: Sequence[Step]) -> Iterator[tuple[Markup
     for previous, step in zip((None, *steps), steps, strict=False):
         if link := findings.continuation(step, previous):
             yield _pieces(statement.tex.signed(*link)), step.depth + 1, step.reason
+        elif step.reason == SUPPOSE and step.formula is not None:
+            yield "Suppose " + _formula(statement, step.formula), step.depth, ""
         else:
             formula = Markup() if step.formula is None else _formula(statement, step.formula)
             yield formula, step.depth, step.reason

@@ -85,6 +85,11 @@ def result_record(result: Result) -> Record:
         link = None if found.link is None else str(found.link)
         record["counterexample"] = _values(found.values)
         record |= _present(fails=link, left=found.left, right=found.right, confirmed=found.method)
+    if result.lemmas:
+        record["lemmas"] = [
+            {"name": lemma.name, **_claim(lemma.claim), "proof": _steps(lemma.proof)}
+            for lemma in result.lemmas
+        ]
     if result.witness:
         record["witness"] = _values(result.witness)
     if result.repair:
