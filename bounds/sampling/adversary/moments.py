@@ -1,0 +1,74 @@
+"""Looks for a setting at which a moment does not exist, or a random term is undefined."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from bounds.language.claims import QUANTITIES
+from bounds.language.domains import obligations
+from bounds.language.errors import BoundsError, Undecided, Undefined
+from bounds.language.laws import LAWS
+from bounds.language.terms import Apply, Number, Term, heads, subterms
+from bounds.sampling.adversary.meter import GLANCE, OUTCOMES, Meter, concrete
+from bounds.sampling.adversary.search import Search
+from bounds.sampling.adversary.settings import PLAYS, Arena, Member, Setting
+from bounds.sampling.adversary.verdicts import Finding, undefined_at
+from bounds.sampling.exact import prepare
+
+HEAVIEST = {"NonNegative": "Pareto", "FiniteVariance": "Student", "SubGaussian": "normal"}
+REACHES = tuple(map(Number, (1, 9, 999)))  # A Pareto or a Student law gets heavier with its reach.
+
+
+def find_undefined(search: Search, rows: int) -> Finding | None:
+    arena = search.arena
+    needs = [need.condition for need in obligations(arena.claim)]
+    random = [need for need in needs if not arena.claim.is_plain(need)]
+    if not (random or _may_diverge(arena)):
+        return None
+    needs_values = any(heads(need) & QUANTITIES for need in random)
+    drawn = arena.settings(arena.draw(rows, search.rng, spread=2))
+    heavier = (_heavier(x, REACHES[k % 3]) if k % 2 else x for k, x in enumerate(drawn) if x)
+    for setting in dict.fromkeys(heavier):
+        if setting and (needs_values or _seems_undefined(setting)):
+            try:
+                with suppress(Undecided):
+                    Meter(setting, GLANCE).read()  # This heeds the guards.
+            except Undefined as error:
+                if finding := undefined_at(setting, error):
+                    return finding
+    return None
+
+
+def _may_diverge(arena: Arena) -> bool:
+    used = heads(arena.statement)
+    laws = [LAWS[law.head] for law in arena.claim.variables.values()]
+    unbounded = any(not (law.low and law.high) for law in laws)
+    heavy_arms = any(LAWS[head].moments_below for head in used & LAWS.keys())
+    return heavy_arms or (unbounded and bool(used & {"E", "Var"}))
+
+
+def _heavier(setting: Setting, reach: Term) -> Setting | None:
+    arena, members = setting.arena, dict(setting.members)
+    for name, law_class in arena.classes.items():
+        if law_class.head in HEAVIEST:
+            members[name] = Member(HEAVIEST[law_class.head], reach)
+    return arena.setting(setting.point, members)
+
+
+def _seems_undefined(setting: Setting) -> bool:
+    """A quick screen, which computes no values."""
+    for part in subterms(setting.arena.statement):
+        if isinstance(part, Apply) and part.head in QUANTITIES:
+            term, variables = concrete(part, setting)
+            try:
+                if part.head in PLAYS:
+                    from bounds.sampling.bandits.plays import quantity_of
+
+                    quantity_of(term)
+                else:
+                    prepare(term, variables, OUTCOMES).check_existence()
+            except Undecided:
+                continue
+            except BoundsError:  # Also if it speaks of the index of a sum, which the meter unrolls.
+                return True
+    return False

@@ -1,0 +1,281 @@
+"""Everything that a claim leaves open, and a map from genes to one choice of it all."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import exp
+from typing import NamedTuple
+
+import numpy as np
+
+from bounds.algebra.roots import roots
+from bounds.algebra.space import DIGITS, LEVEL, ON_EDGE, Genes, Space
+from bounds.language.arrays import array
+from bounds.language.claims import QUANTITIES, Claim
+from bounds.language.domains import conditions
+from bounds.language.errors import Undecided, Undefined
+from bounds.language.exact import approximate, truth, value
+from bounds.language.laws import LAWS, items
+from bounds.language.terms import (
+    RELATIONS,
+    Apply,
+    Name,
+    Number,
+    Term,
+    all_of,
+    as_term,
+    call,
+    fresh,
+    heads,
+    replace,
+    substitute,
+    subterms,
+)
+from bounds.sampling.adversary.witnesses import EXTREMAL, FAMILIES, reach_of, witness
+
+PLAYS = frozenset(("regret", "pulls"))
+COUNTED = {"mean": 1, "total": 1, "maximum": 1, "regret": 2, "pulls": 2}  # Where the count stands.
+FARTHEST_LEVEL = 20.0  # Values stay within a factor of exp(20) of their anchors.
+NUDGE = Fraction(1, 10**6)  # Moves an atom just off a threshold.
+MOST_THRESHOLDS = 12
+
+
+class Member(NamedTuple):
+    """Picks a law from a class. `reach` may speak of the parameters, to follow a threshold."""
+
+    family: str
+    reach: Term = Number(1)
+    dial: Fraction = Fraction(1)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A value for each parameter, and a law for each class. It meets the givens that are plain."""
+
+    arena: Arena
+    point: Mapping[str, Term]
+    members: Mapping[str, Member]
+    laws: Mapping[str, Apply]
+
+    @cached_property
+    def values(self) -> dict[str, Term]:
+        return {**self.point, **self.laws}
+
+    @cached_property
+    def variables(self) -> dict[str, Apply]:
+        declared = self.arena.claim.variables
+        return {x: self.laws.get(x, closed(law, self.point)) for x, law in declared.items()}
+
+    @cached_property
+    def known(self) -> dict[str, Term]:
+        """What closes a quantity: the parameters and the arms."""
+        return {name: x for name, x in self.values.items() if name not in self.variables}
+
+    @property
+    def families(self) -> tuple[str, ...]:
+        return tuple(member.family for member in self.members.values())
+
+    @property
+    def longest_count(self) -> float:
+        """The most draws in a statistic, or rounds in a play."""
+        floats = {name: float(array(x, {})) for name, x in self.point.items()}
+        return max([1.0, *(min(float(array(n, floats)), 1e18) for n in self.arena.counts)])
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.values.values()))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Setting) and self.values == other.values
+
+    def __repr__(self) -> str:
+        laws = (f"{name} ~ {law}" for name, law in self.laws.items())
+        return ", ".join([*(f"{name} = {x}" for name, x in self.point.items()), *laws])
+
+
+def closed(term: Apply, values: Mapping[str, Term]) -> Apply:
+    return term.rebuilt(substitute(arg, values) for arg in term.args)
+
+
+class Arena:
+    """The settings of one claim.
+
+    Genes are those of a `Space`, with one more name for each class. Its four genes choose the
+    reach, the threshold to aim at, the family and the dial.
+    """
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.classes = {x: law for x, law in claim.variables.items() if LAWS[law.head].is_class}
+        self.plain = [given for given in claim.assumptions if claim.is_plain(given)]
+        premises = all_of(given for given in claim.assumptions if not claim.is_plain(given))
+        self.premises, self.goal = self._arms_named(premises), self._arms_named(claim.goal)
+        self.space = Space(self.plain, claim.parameters)
+        self.statement = self.premises & self.goal
+        self.has_plays = bool(heads(self.statement) & PLAYS)
+        self.counts = [
+            count
+            for part in subterms(self.statement)
+            if isinstance(part, Apply) and part.head in COUNTED
+            if (count := part.args[COUNTED[part.head]]).names <= {*claim.parameters}
+            if claim.is_plain(count)
+        ]
+        self.thresholds = {name: self._thresholds(name) for name in self.classes}
+
+    def as_written(self, term: Term) -> Term:
+        """With the class of each arm in place of its name."""
+        arms = self.classes.keys() - self.claim.variables.keys()
+        return substitute(term, {name: self.classes[name] for name in arms})
+
+    def _arms_named(self, formula: Term) -> Term:
+        """Give each class arm a name. Lists that have a class in common get the same law for it."""
+        named: dict[Term, Term] = {}
+        for part in subterms(formula):
+            if isinstance(part, Apply) and part.head in PLAYS:
+                arms, used = list(items(part.args[1])), Counter[Term]()
+                for index, arm in enumerate(arms):
+                    if isinstance(arm, Apply) and LAWS[arm.head].is_class and not self._binds(arm):
+                        arms[index] = self._arm_name(arm, index + 1, used[arm])
+                        used[arm] += 1
+                named[part.args[1]] = call("list", *arms)
+        return replace(formula, named)
+
+    def _binds(self, arm: Apply) -> bool:
+        """Whether the arm speaks of the index of a sum, so that no one law can stand for it."""
+        return not arm.names <= {*self.claim.parameters, *self.claim.variables}
+
+    def _arm_name(self, arm: Apply, number: int, copy: int) -> Name:
+        declared = self.claim.variables
+        earlier = [x for x, law in self.classes.items() if law == arm and x not in declared]
+        if copy < len(earlier):
+            return Name(earlier[copy])
+        taken = [*self.claim.parameters, *self.claim.definitions, *declared, *self.classes]
+        name = fresh(f"arm_{number}", taken)
+        self.classes[name.name] = arm
+        return name
+
+    def _thresholds(self, name: str) -> list[Term]:
+        """The reaches at which an atom meets the edge of an event, of a domain or of a kink."""
+        if name not in self.claim.variables:
+            return []
+        found: dict[Term, None] = {}
+        for alone in (False, True):
+            for edge in self._edges(name):
+                difference = replace(edge, self._one_atom(edge, name, alone))
+                if difference.names <= {*self.claim.parameters, name}:
+                    found |= dict.fromkeys(roots(difference, Number(0), name))
+        usable = [atom for atom in found if not heads(atom) & QUANTITIES]
+        return [reach_of(atom, self.classes[name]) for atom in usable[:MOST_THRESHOLDS]]
+
+    def _edges(self, name: str) -> Iterator[Term]:
+        averages = [x for x in subterms(self.statement) if getattr(x, "head", "") in QUANTITIES]
+        bodies = [x.args[0] for x in averages if isinstance(x, Apply) and name in x.names]
+        domains = [needed for body in bodies for _, needed, _ in conditions(body)]
+        for part in subterms(call("list", *bodies, *domains)):
+            if isinstance(part, Apply) and name in part.names:
+                if part.head in (*RELATIONS, "min", "max") and len(part.args) > 1:
+                    yield part.args[0] - part.args[1]
+
+    def _one_atom(self, term: Term, name: str, alone: bool) -> dict[Term, Term]:
+        """The statistics if every draw of `name`, or one `alone`, is at the atom and no other strays."""
+        meanings: dict[Term, Term] = {}
+        for variable in term.names & self.claim.variables.keys():
+            law = self.claim.variables[variable]
+            facts = LAWS[law.head]
+            mu = as_term(facts.mean(*law.args) if facts.mean else 0)
+            atom = meanings[Name(variable)] = Name(name) if variable == name else mu
+            meanings[call("E", Name(variable))] = mu
+            if facts.variance:
+                meanings[call("Var", Name(variable))] = as_term(facts.variance(*law.args))
+            for part in subterms(term):
+                match part:
+                    case Apply("mean" | "total" | "maximum", (Name(x), n)) if x == variable:
+                        mean = mu + (atom - mu) / n if alone else atom
+                        meanings[part] = {"mean": mean, "total": n * mean}.get(part.head, atom)
+        return meanings
+
+    def draw(self, count: int, rng: np.random.Generator, spread: float) -> Genes:
+        """Random genes. With a `spread` of 1 most values lie between 1/20 and 20."""
+        genes = self.space.draw(count, rng, wild=0)
+        shape = genes.shape[1:]
+        far = np.where(rng.random(shape) < 0.5, spread, 1) * rng.choice([0.6, 1, 1.4], count)
+        levels = genes[LEVEL]
+        for row, scale, axis in zip(levels, far, self.space.axes, strict=True):
+            stretched = (row + 1) * scale * 1.3 if axis.integer else row * scale
+            row[:] = np.where(abs(row) < ON_EDGE, stretched, row)
+        genes[DIGITS] = genes[DIGITS].clip(max=3)
+        choices = rng.random((4, len(self.classes), count))
+        choices[LEVEL] = rng.normal(size=choices.shape[1:]) * rng.choice([0.5, 1, 3], count)
+        return np.concatenate([genes, choices], axis=1)
+
+    def settings(self, genes: Genes) -> Iterator[Setting | None]:
+        """One for each row, or None if the row misses the givens."""
+        count, axes = genes.shape[2], len(self.space.axes)
+        genes = genes.copy()
+        inside = abs(genes[LEVEL]) < ON_EDGE
+        genes[LEVEL, inside] = genes[LEVEL, inside].clip(-FARTHEST_LEVEL, FARTHEST_LEVEL)
+        env = self.space.place(genes[:, :axes])
+        feasible = np.broadcast_to(self.space.shortfall(env) == 0, count)
+        for row in range(count):
+            members = self.members(genes[:, axes:, row])
+            yield self.setting(self.space.exact(env, row), members) if feasible[row] else None
+
+    def members(self, genes: Genes) -> dict[str, Member]:
+        return {name: self._member(name, *own) for name, own in zip(self.classes, genes.T.tolist())}  # noqa: B905
+
+    def _member(self, name: str, level: float, aim: float, kind: float, dial: float) -> Member:
+        families = FAMILIES[self.classes[name].head]
+        weighted = [family for family in families for _ in range(3 if family in EXTREMAL else 1)]
+        family = weighted[int(kind * len(weighted))]
+        turned = Fraction(1) if dial < 0.6 else _short(((1 - dial) / 0.4) ** 2)
+        thresholds = self.thresholds[name]
+        if not thresholds or aim >= 0.7:
+            sign = 1 if aim * 1024 % 1 < 0.6 else -1
+            return Member(family, Number(sign * _short(exp(level))), turned)
+        which, way = divmod(int(aim / 0.7 * 4 * len(thresholds)), 4)
+        at = thresholds[which]
+        moved = (at, at + NUDGE, at - NUDGE, at * _short(exp(level / 2)))
+        return Member(family, moved[way], turned)
+
+    def setting(self, point: Mapping[str, Term], members: Mapping[str, Member]) -> Setting | None:
+        """None if the point misses the givens, or a family has no law there."""
+        point = {name: point[name] for name in self.claim.parameters}
+        if not all(_seems_met(given, point) for given in self.plain):
+            return None
+        laws = {}
+        for name, (family, reach, dial) in members.items():
+            law = None
+            with suppress(Undecided, Undefined):
+                law = witness(
+                    closed(self.classes[name], point), family, rational(reach, point), dial
+                )
+            if law is None:
+                return None
+            laws[name] = law
+        return Setting(self, point, members, laws)
+
+
+def _seems_met(given: Term, point: Mapping[str, Term]) -> bool:
+    """A value on an irrational edge ties with it. That is settled only for a counterexample."""
+    try:
+        return truth(given, point)
+    except Undecided:
+        return True
+    except Undefined:
+        return False
+
+
+def rational(term: Term, point: Mapping[str, Term]) -> Fraction:
+    """The value if it is rational, and else a decimal close to it."""
+    number = value(term, point)
+    return number if isinstance(number, Fraction) else _short(approximate(term, point), 9)
+
+
+def _short(x: float, digits: int = 3) -> Fraction:
+    if not np.isfinite(x):
+        raise Undecided("the value is past the range of floating point")
+    return Fraction(f"{x:.{digits}g}")
