@@ -1,0 +1,1 @@
+"""Looks for proofs. A fault here can lose a proof, but cannot make a wrong one."""

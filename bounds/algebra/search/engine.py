@@ -1,0 +1,142 @@
+"""Iterative deepening over priced moves, within a budget of work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from bounds.algebra.search import tidying
+from bounds.algebra.search.moves import Move, Offers, move
+from bounds.algebra.search.samples import looks_true
+from bounds.algebra.trusted import rules
+from bounds.algebra.trusted.checker import Inference, Proof
+from bounds.algebra.trusted.polynomials import Refused
+from bounds.algebra.trusted.problems import Problem
+
+Strategy = tuple[float, Callable[[Problem], Offers]]  # None of its moves is cheaper than this.
+DEEPEST = 12
+LONGEST_PATH = 60
+
+
+class Exhausted(Exception):
+    """The budget is spent."""
+
+
+class Search:
+    def __init__(self, strategies: Iterable[Strategy], budget: float) -> None:
+        self.strategies, self.budget = list(strategies), budget
+        self.proved: dict[Problem, Proof] = {}
+        self.failed: dict[Problem, float] = {}
+        self.offers: dict[tuple[Problem, int], list[tuple[float, Move]]] = {}
+        self.applied: dict[tuple[Problem, Move], list[Inference] | None] = {}
+        self.path: list[Problem] = []
+
+    def spend(self, work: float) -> None:
+        """Work is in units of about a millisecond, counted and never timed."""
+        self.budget -= work
+        if self.budget < 0:
+            raise Exhausted
+
+    def prove(self, problem: Problem) -> Proof | None:
+        with suppress(Exhausted):
+            for depth in range(DEEPEST):
+                if proof := self.within(problem, depth):
+                    return proof
+        return None
+
+    def within(self, problem: Problem, depth: float) -> Proof | None:
+        if problem in self.proved:
+            return self.proved[problem]
+        if self.failed.get(problem, -1) >= depth or len(self.path) > LONGEST_PATH:
+            return None
+        if problem in self.path:
+            return None
+        self.path.append(problem)
+        proof = self.explore(problem, depth)
+        self.path.pop()
+        if proof:
+            self.proved[problem] = proof
+        else:
+            self.failed[problem] = max(depth, self.failed.get(problem, -1))
+        return proof
+
+    def explore(self, problem: Problem, depth: float) -> Proof | None:
+        self.spend(0.05)
+        if plan := self.apply(problem, move(rules.evident)):
+            return self.complete(plan, depth)
+        for step in self.listed(problem, -1, tidying.forced):
+            if plan := self.apply(problem, step[1], screen=False):
+                return self.complete(plan, depth)
+        if not looks_true(problem):
+            self.failed[problem] = DEEPEST
+            return None
+        waiting: list[tuple[float, Move]] = []
+        for number, (least, strategy) in enumerate([*self.strategies, (DEEPEST, None)]):
+            waiting.sort(key=lambda offer: offer[0])
+            while waiting and waiting[0][0] <= min(least, depth):
+                price, step = waiting.pop(0)
+                plan = self.apply(problem, step)
+                if plan and (proof := self.complete(plan, depth - price)):
+                    return proof
+            if least > depth or strategy is None:
+                break
+            waiting += self.listed(problem, number, strategy)
+        return None
+
+    def listed(
+        self, problem: Problem, number: int, strategy: Callable[[Problem], Offers]
+    ) -> list[tuple[float, Move]]:
+        if (problem, number) not in self.offers:
+            found = self.offers[problem, number] = []
+            with suppress(Refused):
+                found.extend(strategy(problem))
+            self.spend((0.1 + problem.goal.poly.size / 300) * (1 + len(found)))
+        return self.offers[problem, number]
+
+    def apply(self, problem: Problem, step: Move, screen: bool = True) -> list[Inference] | None:
+        """The inferences of a move, unless one is refused or leaves something that looks false."""
+        if (problem, step) not in self.applied:
+            plan: list[Inference] = []
+            self.applied[problem, step] = None
+            current, following = problem, step
+            self.spend(0.1 + problem.goal.poly.size / 200)
+            try:
+                while True:
+                    plan.append(self.infer(current, following))
+                    if following.then is None:
+                        break
+                    current, following = plan[-1].premises[-1], following.then
+                if screen and not all(map(self.may_hold, _open_premises(plan)[::-1])):
+                    return None
+            except Refused:
+                return None
+            self.applied[problem, step] = plan
+        return self.applied[problem, step]
+
+    def infer(self, problem: Problem, step: Move) -> Inference:
+        try:
+            return Inference(problem, step.rule, step.args)
+        except Refused as refusal:
+            self.spend(refusal.work)
+            raise
+
+    def may_hold(self, problem: Problem) -> bool:
+        self.spend(0.5)
+        return problem in self.proved or (
+            self.failed.get(problem) != DEEPEST and looks_true(problem)
+        )
+
+    def complete(self, plan: list[Inference], depth: float) -> Proof | None:
+        for premise in _open_premises(plan):
+            if not self.within(premise, depth):
+                return None
+        proof = None
+        for inference in reversed(plan):
+            premises = inference.premises[:-1] if proof else inference.premises
+            proofs = [self.proved[premise] for premise in premises]
+            proof = Proof(inference, (*proofs, proof) if proof else tuple(proofs))
+        return proof
+
+
+def _open_premises(plan: list[Inference]) -> list[Problem]:
+    return [p for inference in plan[:-1] for p in inference.premises[:-1]] + list(plan[-1].premises)

@@ -1,0 +1,136 @@
+"""Moves that give something away: a term is replaced by a bound from a fact or a lemma."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import permutations
+
+from bounds.algebra.search.calculus import log_groups
+from bounds.algebra.search.moves import (
+    TRANSCENDENTAL,
+    Move,
+    Offers,
+    at_least,
+    chain,
+    difficulty,
+    grouped,
+    move,
+)
+from bounds.algebra.search.samples import cloud_of
+from bounds.algebra.trusted import normal, rules
+from bounds.algebra.trusted.factors import primitive
+from bounds.algebra.trusted.intervals import as_rational
+from bounds.algebra.trusted.lemmas import LEMMAS
+from bounds.algebra.trusted.polynomials import ONE, ZERO, Fact, Poly, Refused, as_poly, total
+from bounds.algebra.trusted.problems import Problem, at
+from bounds.algebra.trusted.rules import Instance
+
+
+def _coefficient(poly: Poly, target: Poly) -> Poly:
+    """What multiplies a product of functions."""
+    heads = tuple({atom.head for atom in target.atoms})
+    if "log" in heads or "sum" in heads or "Phi" in heads:
+        pair = target.items[0][0][0]
+        terms = ((m, c) for m, c in poly.items if pair in m)
+        return total(Poly({tuple(p for p in m if p != pair): c}) for m, c in terms)
+    return grouped(poly, heads).get(target, ZERO)
+
+
+def subtracting(problem: Problem, fact: Fact, target: Poly) -> tuple[Poly, Move] | None:
+    """Take from the goal the multiple of a fact that rids it of `target`, if that looks safe."""
+    cloud, signs = cloud_of(problem), problem.signs
+    wanted, available = (_coefficient(poly, target) for poly in (problem.goal.poly, fact.poly))
+    if ZERO in (wanted, available) or not cloud.sign(available):
+        return None
+    multiple = normal.cancel(normal.divide(wanted, available, signs), signs)
+    if cloud.sign(multiple) <= 0:
+        return None
+    rest = problem.goal.poly - multiple * fact.poly
+    if cloud.fails(rest >= 0).any():
+        return None
+    rest = total(key * normal.cancel(c, signs) for key, c in grouped(rest, TRANSCENDENTAL).items())
+    strict = problem.goal.relation == ">" and not (
+        fact.relation == ">" and signs.shows(multiple > 0)
+    )
+    factor = Fact(multiple, ">" if problem.goal.relation == ">" and not strict else ">=")
+    return rest, move(rules.decompose, factor, fact, strict)
+
+
+def _targets(poly: Poly) -> list[Poly]:
+    plain = [a.poly for a in poly.atoms if a.names and a.head in ("log", "Phi", "sum")]
+    return plain + [key for key in grouped(poly, ("exp",)) if key != ONE]
+
+
+def from_facts(problem: Problem) -> Offers:
+    for fact in problem.facts if problem.goal.is_inequality else ():
+        for target in _targets(fact.poly) if fact.relation in (">", ">=", "=") else ():
+            for side in (1, -1) if fact.relation == "=" else (1,):
+                oriented = fact if fact.is_inequality else fact.poly * side >= 0
+                with suppress(Refused):
+                    if found := subtracting(problem, oriented, target):
+                        easier = difficulty(found[0]) < difficulty(problem.goal.poly)
+                        yield 0.25 if easier else 1.5, found[1]
+
+
+def _instances(problem: Problem) -> Iterator[tuple[Instance, Poly]]:
+    """Lemmas that bound a function in the goal, the crudest first."""
+    poly = problem.goal.poly
+    exponentials = [key for key in grouped(poly, ("exp",)) if key != ONE]
+    options = [(normal.log(key), key) for key in exponentials]
+    for logs in log_groups(poly).values():
+        logs = primitive(logs)[1]
+        if all(part.atoms[0].poly == part.scaled(1 / part.items[0][1]) for part in logs.parts):
+            options.append((logs, logs.atoms[0].poly))
+    options += [(a.poly, a.poly) for a in poly.atoms if a.names and a.head == "log"]
+    for name in ("exp is above its tangents", "the trapezoid bound on exp"):
+        for a, target in dict.fromkeys(options):
+            yield from (((name, pair), target) for pair in permutations((a, ZERO)))
+    for a, target in options[: len(exponentials)]:
+        yield ("exp is above its cubic", (a,)), target
+        yield ("exp is below its quadratic", (a,)), target
+        for atom in a.atoms:
+            if atom.head == "name" and len(a.names) > 1:
+                for name in ("exp is below its chords", "Bernoulli's inequality"):
+                    yield (name, (normal.divide(a, atom.poly), atom.poly)), target
+    for atom in poly.atoms:
+        if atom.head == "Phi":
+            for name in ("the Gaussian tail bound", "Mills' upper bound", "Mills' lower bound"):
+                yield (name, atom.args), atom.poly
+
+
+def from_lemmas(problem: Problem) -> Offers:
+    cloud, found = cloud_of(problem), {}
+    for (name, args), target in _instances(problem) if problem.goal.is_inequality else ():
+        with suppress(Refused):
+            conditions, conclusion = LEMMAS[name](*args)
+            if any(cloud.fails(condition).any() for condition in conditions):
+                continue
+            if step := subtracting(problem, at(conclusion, {}, problem.signs), target):
+                found[step[0]] = chain(step[1], move(rules.lemma, name, args))
+    for rank, rest in enumerate(sorted(found, key=difficulty)[:5]):
+        if difficulty(rest) < difficulty(problem.goal.poly) + 2:
+            yield 0.75 + rank / 4, found[rest]
+
+
+def from_ranges(problem: Problem) -> Offers:
+    """Drop a nonnegative part, or put a function at the end of its range."""
+    poly, cloud, found = problem.goal.poly, cloud_of(problem), {}
+    for key, coefficient in (
+        grouped(poly, TRANSCENDENTAL).items() if problem.goal.is_inequality else ()
+    ):
+        side = cloud.sign(coefficient)
+        if key == ONE or not side:
+            continue
+        end = problem.signs.range(key)[side < 0]
+        values = [ZERO] if cloud.sign(key) == side else []
+        if end.is_finite() and 1e-6 < abs(end) < 1e6:
+            scaled = as_rational(end) * 64
+            values.append(as_poly(scaled.floor() if side > 0 else scaled.ceil()) / 64)
+        for value in values:
+            lower = poly + (value - key) * coefficient
+            if not cloud.fails(Fact(lower, problem.goal.relation)).any():
+                found[lower] = at_least(problem, lower)
+                break
+    for rank, lower in enumerate(sorted(found, key=difficulty)[:3]):
+        yield 0.5 + rank / 2, found[lower]

@@ -1,0 +1,75 @@
+"""A move is a rule to try, with what to do next. This module also measures problems."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from bounds.algebra.search.samples import cloud_of
+from bounds.algebra.trusted import rules
+from bounds.algebra.trusted.checker import Rule
+from bounds.algebra.trusted.polynomials import ONE, Atom, Fact, Monomial, Poly, product_of, total
+from bounds.algebra.trusted.problems import Problem
+from bounds.algebra.trusted.signs import NULL
+
+TRANSCENDENTAL = ("exp", "log", "Phi", "factorial", "binomial", "sum", "^")
+
+
+class Move(NamedTuple):
+    rule: Rule
+    args: tuple[object, ...] = ()
+    then: Move | None = None  # Applied to the last premise.
+
+
+# Each move comes with a price, which is taken from the depth that the search may still go to.
+Offers: TypeAlias = Iterator[tuple[float, Move]]
+
+
+def move(rule: Rule, *args: object) -> Move:
+    return Move(rule, args)
+
+
+def chain(*moves: Move | None) -> Move:
+    first, *others = (step for step in moves if step)
+    rest = [step for step in (first.then, *others) if step]
+    return first._replace(then=chain(*rest)) if rest else first
+
+
+def transcendentals(poly: Poly) -> list[Atom]:
+    return [atom for atom in poly.all_atoms if atom.names and atom.head in TRANSCENDENTAL]
+
+
+@lru_cache(maxsize=1 << 12)
+def difficulty(poly: Poly) -> float:
+    """Grows with the names, the functions, their nesting and the length."""
+    atoms = transcendentals(poly)
+    nested = sum(len(atom.names) + 3 * len(transcendentals(atom.args[0])) for atom in atoms)
+    return 4 * len(poly.names) + 4 * len(atoms) + 2 * nested + poly.size**0.75
+
+
+def grouped(poly: Poly, heads: tuple[str, ...], name: str | None = None) -> dict[Poly, Poly]:
+    """Each product of atoms with these heads (and this name), with its coefficient."""
+    groups: dict[Monomial, list[Poly]] = {}
+    for monomial, c in poly.items:
+        inside = tuple(
+            (atom, e)
+            for atom, e in monomial
+            if atom.head in heads and (name in atom.names if name else atom.names)
+        )
+        outside = tuple(pair for pair in monomial if pair not in inside)
+        groups.setdefault(inside, []).append(Poly({outside: c}))
+    return {product_of(inside): total(parts) for inside, parts in groups.items()}
+
+
+def at_least(problem: Problem, lower: Poly) -> Move:
+    """Show that the goal is at least `lower`, and go on with that."""
+    return move(rules.decompose, ONE > 0, Fact(lower, problem.goal.relation))
+
+
+def away_from_zero(problem: Problem, positive: Poly) -> Move | None:
+    """Set aside the case in which something nonnegative vanishes, if it can."""
+    vanishes = (
+        problem.signs.sign(positive) & NULL and (cloud_of(problem).signs(positive) == 0).any()
+    )
+    return move(rules.split, positive <= 0) if vanishes else None

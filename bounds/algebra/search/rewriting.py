@@ -1,0 +1,132 @@
+"""Moves that put a goal in another form: logs of both sides, squares, and new variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import permutations
+
+from bounds.algebra.search.calculus import log_groups
+from bounds.algebra.search.moves import (
+    Move,
+    Offers,
+    away_from_zero,
+    chain,
+    difficulty,
+    grouped,
+    move,
+    transcendentals,
+)
+from bounds.algebra.search.samples import cloud_of
+from bounds.algebra.trusted import normal, rules
+from bounds.algebra.trusted.factors import factor, primitive
+from bounds.algebra.trusted.polynomials import (
+    Fact,
+    Poly,
+    Refused,
+    product_of,
+    total,
+    variable,
+)
+from bounds.algebra.trusted.problems import Problem, solve, stripped
+from bounds.algebra.trusted.signs import PLUS
+from bounds.algebra.trusted.smt import exponents_in
+
+
+def logarithms(problem: Problem) -> Offers:
+    poly, cloud = problem.goal.poly, cloud_of(problem)
+    if problem.goal.relation not in (">", ">=", "="):
+        return
+    groups = [key * c for key, c in grouped(poly, ("exp", "factorial")).items()]
+    if len(groups) == 1 and any(e.denominator > 3 or abs(e) > 8 for m in poly.terms for _, e in m):
+        groups = poly.parts
+    signs = [cloud.sign(group) for group in groups]
+    if len(groups) > 1 and all(signs) and 1 in (signs.count(1), signs.count(-1)):
+        larger = total(group for group, sign in zip(groups, signs, strict=True) if sign > 0)
+        parts = (part for side in (larger, larger - poly) for part, _ in factor(side)[1])
+        edges = [away_from_zero(problem, part * cloud.sign(part)) for part in dict.fromkeys(parts)]
+        plain = len(groups) == 2 and not any(a.head in ("log", "Phi", "sum") for a in poly.atoms)
+        price = (0 if len(poly.terms) == 2 else 0.5) if plain else 1.5
+        yield price, chain(*edges, move(rules.compare, larger, "log"))
+    logs = [part for part in poly.parts if part.atoms]
+    if logs and all(len(p.atoms) == 1 and p.atoms[0].head == "log" for p in logs):
+        if all(e == 1 for part in logs for _, e in part.items[0][0]):
+            scale = abs(primitive(total(logs))[0])
+            if all(abs(part.items[0][1] / scale) <= 8 for part in logs):
+                unit = Fact(poly.scaled(1 / scale), problem.goal.relation)
+                larger = total(part for part in unit.poly.parts if part.items[0][1] > 0)
+                yield 0, chain(move(rules.strip), move(rules.compare, larger, "exp"))
+
+
+def squares(problem: Problem) -> Offers:
+    """Put a root alone on one side, and raise both to a power."""
+    poly, cloud = problem.goal.poly, cloud_of(problem)
+    roots = {a: e for m, _ in poly.items for a, e in m if e.denominator > 1 and a.head != "exp"}
+    for atom, e in roots.items() if problem.goal.relation in (">", ">=", "=") else ():
+        if atom.names and atom.head != "name" and e.denominator <= 3:
+            side = total(Poly({m: c}) for m, c in poly.items if dict(m).get(atom, 0) % 1)
+            larger = side if cloud.sign(side) > 0 else poly - side
+            if cloud.sign(larger - poly) > 0 or side != larger:
+                yield 1, move(rules.compare, larger, e.denominator)
+            else:
+                yield 1.5, move(rules.split, larger - poly > 0)
+
+
+def _without_numbers(poly: Poly) -> Poly:
+    """A sum or product with its constant terms, or constant factors, left out."""
+    poly = total(part for part in poly.parts if part.names)
+    if len(poly.terms) == 1:
+        return product_of((atom, e) for atom, e in poly.items[0][0] if atom.names)
+    return primitive(poly)[1]
+
+
+def _meanings(problem: Problem) -> Iterator[Poly]:
+    """Expressions that may deserve a name of their own."""
+    poly = problem.goal.poly
+    inner = [arg for atom in poly.all_atoms if atom.head != "sum" for arg in atom.args]
+    for expression in (*exponents_in(poly), *inner):
+        yield expression
+        yield from expression.parts
+    for expression in (poly, *inner):
+        for logs in log_groups(expression).values():
+            yield logs
+            with suppress(Refused):
+                yield normal.exp(primitive(logs)[1])
+    yield from (atom.poly for atom in poly.all_atoms if atom.head in ("log", "exp"))
+    if 1 < len(poly.names) <= 4:
+        names = [variable(name) for name in sorted(poly.names)]
+        yield from (normal.divide(x, y) for x, y in permutations(names, 2))
+        for first, second in permutations(poly.parts[:4], 2):
+            if not transcendentals(first + second):
+                yield normal.divide(first, second)
+
+
+def _changes(problem: Problem, meaning: Poly) -> Iterator[tuple[float, Move]]:
+    cloud, new = cloud_of(problem), problem.fresh("y")
+    sign = cloud.sign(meaning)
+    meaning = meaning * (sign or 1)
+    y, strict = variable(new), problem.signs.sign(meaning) == PLUS
+    known = (Fact(y, ">" if strict else ">="),) if sign else ()
+    signs = problem.signs.assuming(known)
+    for old in sorted(meaning.names):
+        if bound := solve(Fact(meaning - y, "="), old, signs):
+            goal = normal.rewrite(problem.goal.poly, {old: bound.value}, signs)
+            after = min(difficulty(goal), difficulty(stripped(goal > 0, signs).poly))
+            after += problem.signs.is_integer(variable(old)) / 2
+            yield after, move(rules.change, old, bound.value, new, meaning, known)
+
+
+def new_variables(problem: Problem) -> Offers:
+    poly, found = problem.goal.poly, []
+    if not transcendentals(poly) and len(poly.names) < 3:
+        return
+    before = min(difficulty(poly), difficulty(stripped(poly > 0, problem.signs).poly))
+    meanings = dict.fromkeys(map(_without_numbers, _meanings(problem)))
+    for meaning in list(meanings)[:24]:
+        if meaning.names and meaning.size > 2:
+            with suppress(Refused):
+                found += _changes(problem, meaning)
+    found.sort(key=lambda option: option[0])
+    for rank, (after, step) in enumerate(found[:3]):
+        if after < before - 0.5:
+            yield (0.25 if after < before - 3 else 1) + rank, step

@@ -1,0 +1,211 @@
+"""Floats at points that meet the facts. They steer the search, and prove nothing."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from bounds.algebra.trusted.polynomials import Atom, Fact, Poly, variable
+from bounds.algebra.trusted.problems import Bound, Problem, solve
+from bounds.algebra.trusted.signs import Signs, signs_under
+
+Array: TypeAlias = Any
+Rounded: TypeAlias = tuple[Array, Array]  # Values, and bounds on their errors.
+DRAWS = 400
+LONGEST_SUM = 48
+ROUNDING, TINY = 1e-14, 1e-300
+_erfc = np.vectorize(math.erfc, otypes=[float])
+_log_factorial = np.vectorize(lambda n: math.lgamma(n + 1) if 0 <= n < 1e300 else math.nan, [float])
+
+
+class Cloud:
+    def __init__(self, columns: dict[str, Array], size: int) -> None:
+        self.columns, self.size = columns, size
+        self._atoms: dict[Atom, Rounded] = {}
+        self._polys: dict[Poly, Rounded] = {}
+
+    def where(self, mask: Array) -> Cloud:
+        return Cloud({name: x[mask] for name, x in self.columns.items()}, int(mask.sum()))
+
+    def values(self, poly: Poly) -> Array:
+        return self.rounded(poly)[0]
+
+    def rounded(self, poly: Poly) -> Rounded:
+        if poly not in self._polys:
+            value, error = np.zeros(self.size), np.zeros(self.size)
+            for monomial, c in poly.items:
+                term, relative, exponent, lost = _float(c), ROUNDING, None, 0.0
+                for atom, e in monomial:
+                    x, dx = self._atom(atom)
+                    if atom.head in ("exp", "factorial"):
+                        exponent = float(e) * x + (0 if exponent is None else exponent)
+                        relative = relative + abs(float(e)) * dx
+                    else:
+                        term = term * (x if e == 1 else x ** float(e))
+                        if atom.head != "name":
+                            relative = relative + abs(float(e)) * dx / (abs(x) + TINY)
+                            lost = lost + np.where(abs(x) < dx, np.inf, 0)
+                if exponent is not None:
+                    lost = lost + abs(term) * TINY
+                    term = term * np.exp(exponent)
+                value, error = value + term, error + abs(term) * relative + lost
+            self._polys[poly] = value, error
+        return self._polys[poly]
+
+    def _atom(self, atom: Atom) -> Rounded:
+        """Of `exp` and `factorial`, the logarithm."""
+        if atom not in self._atoms:
+            self._atoms[atom] = self._sum(atom) if atom.head == "sum" else self._function(atom)
+        return self._atoms[atom]
+
+    def _function(self, atom: Atom) -> Rounded:
+        args = [self.rounded(arg) for arg in atom.args]
+        match atom.head, args:
+            case "name", _:
+                return self.columns[atom.label], 0.0
+            case "pi", _:
+                return np.full(self.size, math.pi), np.zeros(self.size)
+            case "base" | "exp", [u]:
+                return u
+            case "abs", [(x, dx)]:
+                return abs(x), dx
+            case "log", [(x, dx)]:
+                return np.log(x), dx / abs(x)
+            case "max", [(x, dx), (y, dy)]:
+                return np.maximum(x, y), dx + dy
+            case "ceil", [(x, dx)]:
+                return np.ceil(x), np.ceil(x + dx) - np.ceil(x - dx)
+            case "Phi", [(x, dx)]:
+                value = _erfc(-x / math.sqrt(2)) / 2
+                return value, value * (1 + abs(x)) * (dx + ROUNDING) + TINY
+            case "factorial", [(n, _)]:
+                value = _log_factorial(n)
+            case "binomial", [(n, _), (k, _)]:
+                logs = _log_factorial(n) - _log_factorial(k) - _log_factorial(n - k)
+                value = np.where((k < 0) | (k > n), 0, np.exp(logs))
+                return value, 1e-9 * value
+            case _:
+                value = args[0][0] ** args[1][0]
+                return value, 1e-9 * abs(value)
+        return value, ROUNDING * abs(value)
+
+    def _sum(self, atom: Atom) -> Rounded:
+        body, low, high = atom.args
+        counts = np.maximum(np.round(self.values(high - low)) + 1, 0)
+        short = counts <= LONGEST_SUM
+        counts = np.where(short, counts, 0).astype(int)
+        rows = np.repeat(np.arange(self.size), counts)
+        offsets = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+        columns = {name: x[rows] for name, x in self.columns.items()}
+        inside = Cloud({**columns, atom.label: self.values(low)[rows] + offsets}, len(rows))
+        value, error = (np.bincount(rows, x, self.size) for x in inside.rounded(body))
+        return np.where(short, value, np.nan), error
+
+    def signs(self, poly: Poly) -> Array:
+        """1 or -1 where rounding leaves no doubt, else 0."""
+        value, error = self.rounded(poly)
+        return (value > error).astype(int) - (value < -error)
+
+    def sign(self, poly: Poly) -> int:
+        """1 or -1 if that sign is seen and the other is not, else 0."""
+        value, error = self.rounded(poly)
+        return int((value > error).any()) - int((value < -error).any())
+
+    def fails(self, fact: Fact) -> Array:
+        value, error = self.rounded(fact.poly)
+        if fact.relation in ("integer", "fractional"):
+            return (abs(value - np.round(value)) > error) == (fact.relation == "integer")
+        if fact.relation == "!=":
+            return (value == 0) & (error == 0)
+        if fact.relation == "=":
+            return abs(value) > 100 * error
+        return value <= -error if fact.relation == ">" else value < -error
+
+    def meets(self, fact: Fact) -> Array:
+        value, error = self.rounded(fact.poly)
+        if fact.relation in (">", "!="):
+            return (value if fact.relation == ">" else abs(value)) > error
+        return ~self.fails(fact) & np.isfinite(value) & (error < 1e-3 * (1 + abs(value)))
+
+
+def _float(c: Any) -> float:
+    return float(c) if c.height_bits() < 1000 else float(min(max(c, -(10**308)), 10**308))
+
+
+def bounds_on(name: str, signs: Signs) -> list[Bound]:
+    found = (solve(fact, name, signs) for fact in signs.facts if name in fact.poly.names)
+    return [bound for bound in found if bound]
+
+
+@lru_cache(maxsize=256)
+def _noise(name: str, size: int) -> tuple[Array, Array, Array]:
+    """Fractions of a bounded range, distances from a lone end, and signs."""
+    random = np.random.default_rng(zlib.crc32(name.encode()))
+    kind, u, signs = random.random(size), random.random(size), random.choice([-1, 1], size)
+    near = np.where(kind < 0.06, 0, 10 ** (-np.where(kind < 0.15, 7, 2.5) * u))
+    fractions = np.where(kind < 0.5, np.where(signs > 0, near, 1 - near), u)
+    spread = np.select([kind < 0.15, kind < 0.4], [7, 2.5], 1)
+    return fractions, np.where(kind < 0.06, 0, 10 ** (spread * (2 * u - 1))), signs
+
+
+def _draw(name: str, cloud: Cloud, signs: Signs) -> Array:
+    low, high = (np.full(cloud.size, float(end)) for end in signs.range(variable(name)))
+    for side, value, relation in bounds_on(name, signs):
+        if value.names <= cloud.columns.keys():
+            if relation == "=":
+                return cloud.values(value)
+            if side > 0:
+                low = np.maximum(low, cloud.values(value))
+            else:
+                high = np.minimum(high, cloud.values(value))
+    fractions, distances, sides = _noise(name, cloud.size)
+    if whole := signs.is_integer(variable(name)):
+        low, high, distances = np.ceil(low), np.floor(high), 3 * distances
+    far = high - low > 1e3
+    x = np.select(
+        [
+            (far & (distances < high - low) & (abs(low) < abs(high))),
+            far & np.isinf(low) & np.isfinite(high),
+            np.isinf(low),
+        ],
+        [low + distances, high - distances, sides * distances],
+        low + fractions * (high - low),
+    )
+    return np.round(x) if whole else x
+
+
+@lru_cache(maxsize=1 << 10)
+def _cloud(facts: tuple[Fact, ...], names: frozenset[str]) -> Cloud:
+    signs = signs_under(facts)
+
+    def unsolved(name: str) -> int:
+        mentions = [fact for fact in facts if name in fact.poly.names and fact.relation != "!="]
+        solved = bounds_on(name, signs)
+        return len(mentions) - len(solved) - 3 * any(bound.relation == "=" for bound in solved)
+
+    # A name for which every fact can be solved comes last, and is drawn within its bounds.
+    order = sorted(sorted(names), key=unsolved, reverse=True)
+    found = []
+    for size, attempt in ((DRAWS, order), (DRAWS, order[::-1]), (10 * DRAWS, order)):
+        cloud = Cloud({}, size if names else 1)
+        for name in attempt:
+            cloud.columns[name] = _draw(name, cloud, signs)
+        mask = np.ones(cloud.size, bool)
+        for fact in facts:
+            mask &= cloud.meets(fact)
+        found.append(cloud.where(mask))
+        if mask.sum() >= DRAWS / 4 or not names:
+            break
+    return max(found, key=lambda cloud: cloud.size)
+
+
+def cloud_of(problem: Problem) -> Cloud:
+    return _cloud(problem.facts, problem.names)
+
+
+def looks_true(problem: Problem) -> bool:
+    return not cloud_of(problem).fails(problem.goal).any()

@@ -1,0 +1,29 @@
+"""The sources of moves, each with the least price of its offers, cheapest first."""
+
+from bounds.algebra.search import calculus, discrete, estimates, rewriting, solving, tidying
+from bounds.algebra.search.engine import Strategy
+
+STRATEGIES: list[Strategy] = [
+    (0, tidying.fewer_facts),
+    (0, tidying.signs_of_factors),
+    (0, solving.algebra),
+    (0, tidying.hidden_signs),
+    (0, tidying.cases),
+    (0, rewriting.logarithms),
+    (0, discrete.stirling),
+    (0, discrete.small_values),
+    (0, solving.boxes),
+    (0, tidying.contraposition),
+    (0.25, estimates.from_facts),
+    (0.25, rewriting.new_variables),
+    (0.25, calculus.turning_points),
+    (0.5, calculus.monotonicity),
+    (0.5, estimates.from_ranges),
+    (0.5, calculus.worst_ends),
+    (0.5, calculus.pieces),
+    (0.5, calculus.extremes),
+    (0.75, estimates.from_lemmas),
+    (1, solving.with_lemmas),
+    (1, rewriting.squares),
+    (1, discrete.induction),
+]

@@ -1,0 +1,1 @@
+"""All that a proof of an inequality rests on."""

@@ -1,0 +1,181 @@
+"""The rules that move along one variable: calculus, induction and sums."""
+
+from typing import NamedTuple
+
+from bounds.algebra.trusted import normal
+from bounds.algebra.trusted.derivatives import derivative, smoothness
+from bounds.algebra.trusted.lemmas import SERIES
+from bounds.algebra.trusted.limits import limit
+from bounds.algebra.trusted.normal import rewrite
+from bounds.algebra.trusted.polynomials import Atom, Fact, Poly, total, variable
+from bounds.algebra.trusted.problems import Problem, at, defined
+from bounds.algebra.trusted.rules import all_defined, require
+
+
+class End(NamedTuple):
+    """An end of a segment, below it (`side` 1) or above it (-1). A `value` of None is infinite.
+
+    At an `open` or infinite end the goal need not be defined, and its limit counts.
+    """
+
+    value: Poly | None
+    side: int
+    open: bool = False
+
+    def holds(self, x: Poly, *, inside: bool = False) -> tuple[Fact, ...]:
+        if self.value is None:
+            return ()
+        return (Fact((x - self.value) * self.side, ">" if self.open or inside else ">="),)
+
+
+def _ends_are_sound(problem: Problem, name: str, *ends: End) -> list[Problem]:
+    require(problem.goal.is_inequality, "the goal is not an inequality")
+    require(all(end.side in (1, -1) for end in ends), "an end has no side")
+    values = [end.value for end in ends if end.value is not None]
+    require(all(name not in value.names for value in values), "an end moves with the variable")
+    within = [problem.showing(fact) for end in ends for fact in end.holds(variable(name))]
+    return all_defined(problem, *values) + within
+
+
+def _freed(problem: Problem, name: str, *ends: End) -> tuple[Problem, Poly]:
+    """The problem with a new name in the facts, which leaves the old one free to move."""
+    held = variable(problem.fresh(name, *(end.value for end in ends if end.value is not None)))
+    return problem.at({name: held}).showing(problem.goal), held
+
+
+def _at_end(problem: Problem, name: str, end: End, relation: str) -> Problem:
+    if end.value is not None and not end.open:
+        return problem.showing(Fact(rewrite(problem.goal.poly, {name: end.value}), relation))
+    value, infinite = limit(problem.goal.poly, name, end.value, end.side, problem.signs)
+    return problem.showing(Fact(value, ">" if infinite else relation))
+
+
+def _segment(free: Problem, name: str, *ends: End) -> tuple[list[Problem], Problem]:
+    """What makes the goal continuous between the ends and smooth inside, and that inside."""
+    x, poly = variable(name), free.goal.poly
+    closed = free.assuming(*(fact for end in ends for fact in end.holds(x)))
+    inside = free.assuming(*(fact for end in ends for fact in end.holds(x, inside=True)))
+    continuous = [need for need in defined(closed, poly) if name in need.goal.poly.names]
+    return continuous + [inside.showing(fact) for fact in smoothness(poly, name)], inside
+
+
+def monotone(problem: Problem, name: str, end: End, strictly: bool = False) -> list[Problem]:
+    """The goal holds at an end, and grows (`strictly`) on the way from there."""
+    conditions = _ends_are_sound(problem, name, end)
+    if strictly:
+        conditions += map(problem.showing, end.holds(variable(name), inside=True))
+    free, held = _freed(problem, name, end)
+    regular, inside = _segment(free, name, end, End(held, -end.side))
+    slope = Fact(derivative(problem.goal.poly, name) * end.side, ">" if strictly else ">=")
+    start = _at_end(problem, name, end, ">=" if strictly else problem.goal.relation)
+    return [*conditions, *regular, start, inside.showing(slope)]
+
+
+def extremes(problem: Problem, name: str, low: End, high: End, concave: bool) -> list[Problem]:
+    """The goal holds at both ends, and is concave or holds wherever it is stationary."""
+    require((low.side, high.side) == (1, -1), "the ends are not in order")
+    conditions = _ends_are_sound(problem, name, low, high)
+    regular, inside = _segment(_freed(problem, name, low, high)[0], name, low, high)
+    slope = derivative(problem.goal.poly, name)
+    ends = [_at_end(problem, name, end, problem.goal.relation) for end in (low, high)]
+    if concave:
+        return [*conditions, *regular, *ends, inside.showing(derivative(slope, name) <= 0)]
+    return [*conditions, *regular, *ends, inside.assuming(Fact(slope, "="))]
+
+
+def induct(problem: Problem, name: str, first: Poly, side: int) -> list[Problem]:
+    """Induction from `first`, upwards (`side` 1) or downwards (-1)."""
+    require(name not in first.names and side in (1, -1), "the start moves with the variable")
+    n, end = variable(name), End(first, side)
+    facts = (Fact(n, "integer"), Fact(first, "integer"), *end.holds(n))
+    free, held = _freed(problem, name, end)
+    reached = free.assuming(*facts, (held - n) * side >= 0)
+    step = free.assuming(*facts, (held - n) * side >= 1, problem.goal)
+    return [
+        *defined(problem, first),
+        *map(problem.showing, facts),
+        *defined(reached, problem.goal.poly),
+        problem.showing(at(problem.goal, {name: first})),
+        step.showing(at(problem.goal, {name: n + side})),
+    ]
+
+
+def _body(problem: Problem, atom: Atom, index: str) -> Poly:
+    require(atom.head == "sum" and atom in problem.atoms, "the sum may be undefined")
+    require(index not in problem.names, "the name is taken")
+    return rewrite(atom.args[0], {atom.label: variable(index)})
+
+
+def telescope(
+    problem: Problem, atom: Atom, index: str, partial: Poly, exact: int, side: int
+) -> list[Problem]:
+    """Bound a sum by steps of `partial`: from above (`side` 1), below (-1) or exactly (0).
+
+    The first few terms, as many as `exact`, are kept as they are.
+    """
+    require(exact >= 0 and side in (1, 0, -1), "the comparison is not known")
+    body, (_, low, high), k = _body(problem, atom, index), atom.args, variable(index)
+    start, relation = low + exact - 1, ">=" if side else "="
+    step = partial - rewrite(partial, {index: k - 1}) - body
+    head = total(rewrite(body, {index: low + i}) for i in range(exact))
+    bound = head + rewrite(partial, {index: high}) - rewrite(partial, {index: start})
+    return [
+        problem.showing(high >= start),
+        *defined(problem.assuming(*normal.in_range(k, start, high)), partial),
+        problem.assuming(*normal.in_range(k, start + 1, high)).showing(
+            Fact(step * (side or 1), relation)
+        ),
+        problem.assuming(Fact((bound - atom.poly) * (side or 1), relation)),
+    ]
+
+
+def peel(problem: Problem, atom: Atom, last: bool) -> list[Problem]:
+    """Take the first or last term out of a sum."""
+    index = problem.fresh("k")
+    body, (_, low, high) = _body(problem, atom, index), atom.args
+    others = normal.summation(body, index, low + int(not last), high - int(last))
+    value = others + rewrite(body, {index: high if last else low})
+    *facts, goal = (
+        Fact(normal.replace(poly, ((atom, value),)), relation)
+        for poly, relation in (*problem.facts, problem.goal)
+    )
+    return [problem.showing(high >= low), Problem(tuple(facts), goal)]
+
+
+def termwise(
+    problem: Problem, weights: tuple[tuple[Atom, Poly], ...], floor: Poly
+) -> list[Problem]:
+    """A combination of sums over one range is at least its length times a floor on its terms."""
+    index = problem.fresh("k", floor, *(weight for _, weight in weights))
+    _, low, high = weights[0][0].args
+    term = total(_body(problem, atom, index) * weight for atom, weight in weights)
+    require(all(atom.args[1:] == (low, high) for atom, _ in weights), "the ranges differ")
+    whole = total(atom.poly * weight for atom, weight in weights)
+    return [
+        *all_defined(problem, floor, *(weight for _, weight in weights)),
+        problem.showing(
+            floor * (high - low + 1) <= floor * normal.maximum(high - low + 1, 0 * low)
+        ),
+        problem.assuming(*normal.in_range(variable(index), low, high)).showing(term >= floor),
+        problem.assuming(whole >= floor * (high - low + 1)),
+    ]
+
+
+def series(
+    problem: Problem, atom: Atom, name: str, args: tuple[Poly, ...], scale: Poly, exactly: bool
+) -> list[Problem]:
+    """A sum is at most, or `exactly`, a multiple of a known series, since each term is."""
+    index = problem.fresh("k", scale, *args)
+    body, (_, low, high) = _body(problem, atom, index), atom.args
+    known, relation = SERIES[name](variable(index), *args), "=" if exactly else ">="
+    conditions = [*known.conditions, Fact(low - known.first, relation)]
+    if exactly:
+        require(known.last is not None, "the series does not end")
+    conditions.append(high >= known.last if exactly and known.last is not None else scale >= 0)
+    terms = problem.assuming(*normal.in_range(variable(index), low, high))
+    return [
+        *all_defined(problem, scale, *args),
+        *map(problem.showing, conditions),
+        terms.showing(Fact(scale * known.term - body, relation)),
+        problem.assuming(Fact(scale * known.total - atom.poly, relation)),
+    ]

@@ -1,0 +1,102 @@
+"""The checker: the only place where a proof is accepted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache, reduce
+
+from bounds.algebra.trusted import analysis, rules
+from bounds.algebra.trusted.polynomials import ABSURD, Refused
+from bounds.algebra.trusted.problems import Problem
+from bounds.algebra.trusted.translation import Case, both, cases
+from bounds.language.domains import conditions
+from bounds.language.terms import TRUE, Term, all_of
+
+Rule = Callable[..., list[Problem]]
+RULES: frozenset[Rule] = frozenset(
+    (
+        rules.evident,
+        rules.simplify,
+        rules.strip,
+        rules.keep,
+        rules.have,
+        rules.split,
+        rules.contrapose,
+        rules.each,
+        rules.substitute,
+        rules.isolate,
+        rules.forget,
+        rules.abbreviate,
+        rules.change,
+        rules.decompose,
+        rules.compare,
+        rules.lemma,
+        rules.solver,
+        rules.branch_and_bound,
+        analysis.monotone,
+        analysis.extremes,
+        analysis.induct,
+        analysis.telescope,
+        analysis.peel,
+        analysis.termwise,
+        analysis.series,
+    )
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """A rule applied to a problem. The rule alone says what is left to prove."""
+
+    problem: Problem
+    rule: Rule
+    args: tuple[object, ...] = ()
+    premises: tuple[Problem, ...] = field(init=False)
+
+    def __post_init__(self) -> None:
+        rules.require(self.rule in RULES, "there is no such rule")
+        object.__setattr__(self, "premises", tuple(self.rule(self.problem, *self.args)))
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    inference: Inference
+    proofs: tuple[Proof, ...] = ()
+
+    def __post_init__(self) -> None:
+        check(self.inference.premises, self.proofs)
+
+
+def check(problems: Sequence[Problem], proofs: Sequence[Proof]) -> None:
+    proved = [proof.inference.problem for proof in proofs]
+    rules.require(proved == list(problems), "the proofs are not of what is left to prove")
+
+
+@lru_cache(maxsize=1 << 12)
+def _assumed(given: Term) -> list[Case]:
+    """The cases of a given, each with the conditions that its being defined implies."""
+    implied = [condition for guards, condition, _ in conditions(given) if not guards]
+    with suppress(Refused):
+        plain = [options[0] for options in map(cases, implied) if len(options) == 1]
+        return both(cases(given), [sum(plain, ())])
+    return [()]  # What cannot be read is not used.
+
+
+def problems(given: Sequence[Term], goal: Term, by_cases: bool) -> list[Problem]:
+    """Problems which imply that the goal is defined and true wherever the givens are.
+
+    Givens with several cases are left out unless `by_cases`.
+    """
+    options = [found for found in map(_assumed, given) if by_cases or len(found) <= 1]
+    assumed = reduce(both, options, [()])
+    # Passing the givens keeps the index of a sum apart from their names.
+    needs = [(all_of(g[len(given) :]), need) for g, need, _ in conditions(goal, tuple(given))]
+    found = []
+    for guard, formula in dict.fromkeys([*needs, (TRUE, goal)]):
+        for facts in both(assumed, cases(guard)):
+            for denial in cases(formula, truth=False):
+                last = denial[-1].negation if denial else ABSURD
+                found.append(Problem(tuple(dict.fromkeys(facts + denial[:-1])), last))
+    return list(dict.fromkeys(found))

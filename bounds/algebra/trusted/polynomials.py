@@ -1,0 +1,285 @@
+"""Sums of products of atoms with rational exponents: the prover's form of an expression.
+
+Arithmetic here keeps the value wherever the operands are defined. It may enlarge the domain, as
+`x/x = 1` does, and never shrinks it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, TypeAlias
+from weakref import WeakValueDictionary
+
+from flint import fmpq
+
+Rational: TypeAlias = Any  # flint's `fmpq`
+Exponent: TypeAlias = int | Fraction
+Monomial: TypeAlias = "tuple[tuple[Atom, Exponent], ...]"
+Operand: TypeAlias = "Poly | int | Fraction"
+
+MOST_PRODUCTS = 6000
+MOST_BITS = 100_000
+HIGHEST_EXPANDED_POWER = 16
+
+
+class Refused(Exception):
+    """A step does not apply, or its result would be undefined or too large."""
+
+    work = 0.0  # Roughly how many milliseconds went into finding that out.
+
+
+class Atom:
+    """A name, `pi`, or a function of polynomials. Equal atoms are the same object.
+
+    `base` is its argument, kept whole so that it can take any exponent. The argument of `exp` is a
+    monomial. `^` is a power whose base may not be positive. `sum` has a body, two limits and, as
+    its label, an index.
+    """
+
+    __slots__ = ("__weakref__", "args", "head", "key", "label", "names")
+    _known: WeakValueDictionary[str, Atom] = WeakValueDictionary()
+    head: str
+    args: tuple[Poly, ...]
+    label: str
+    key: str
+    names: frozenset[str]
+
+    def __new__(cls, head: str, *args: Poly, label: str = "") -> Atom:
+        key = f"{'' if head == 'name' else head}{label!r}({','.join(arg.key for arg in args)})"
+        atom = cls._known.get(key)
+        if atom is None:
+            atom = cls._known[key] = super().__new__(cls)
+            atom.head, atom.args, atom.label, atom.key = head, args, label, key
+            names = [arg.names for arg in args]
+            if head == "sum":
+                names[0] -= {label}
+            atom.names = frozenset([label] if head == "name" else []).union(*names)
+        return atom
+
+    def __lt__(self, other: Atom) -> bool:
+        return self.key < other.key
+
+    @property
+    def poly(self) -> Poly:
+        return self.args[0] if self.head == "base" else Poly({((self, 1),): fmpq(1)})
+
+
+class Poly:
+    """Python's operators build polynomials and facts, except `==`, which compares forms."""
+
+    def __init__(self, terms: dict[Monomial, Rational]) -> None:
+        self.terms = terms  # No coefficient is 0.
+
+    @cached_property
+    def items(self) -> list[tuple[Monomial, Rational]]:
+        return sorted(self.terms.items())
+
+    @cached_property
+    def key(self) -> str:
+        return "+".join(
+            f"{c}" + "".join([f"*{atom.key}^{e}" for atom, e in monomial])
+            for monomial, c in self.items
+        )
+
+    @cached_property
+    def atoms(self) -> tuple[Atom, ...]:
+        return tuple(sorted({atom for monomial in self.terms for atom, _ in monomial}))
+
+    @cached_property
+    def all_atoms(self) -> tuple[Atom, ...]:
+        """Nested ones too, innermost first, except those in the body of a sum."""
+        found: list[Atom] = []
+        for atom in self.atoms:
+            for arg in atom.args[atom.head == "sum" :]:
+                found += arg.all_atoms
+            found.append(atom)
+        return tuple(dict.fromkeys(found))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset[str]().union(*(atom.names for atom in self.atoms))
+
+    @cached_property
+    def size(self) -> int:
+        inner = sum(arg.size for atom in self.atoms for arg in atom.args)
+        return inner + sum(1 + len(monomial) for monomial in self.terms)
+
+    @property
+    def constant(self) -> Rational:
+        return self.terms.get((), fmpq(0))
+
+    @property
+    def is_number(self) -> bool:
+        return len(self.terms) <= (() in self.terms)
+
+    @property
+    def parts(self) -> list[Poly]:
+        return [Poly({monomial: c}) for monomial, c in self.items]
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Poly) and self.terms == other.terms)
+
+    def scaled(self, factor: Rational) -> Poly:
+        return Poly({m: c * factor for m, c in self.terms.items()} if factor else {})
+
+    def __neg__(self) -> Poly:
+        return self.scaled(-1)
+
+    def __add__(self, other: Operand) -> Poly:
+        return total((self, as_poly(other)))
+
+    def __sub__(self, other: Operand) -> Poly:
+        return self + -as_poly(other)
+
+    def __rsub__(self, other: Operand) -> Poly:
+        return -self + other
+
+    def __mul__(self, other: Operand) -> Poly:
+        other = as_poly(other)
+        if other.is_number:
+            return self.scaled(other.constant)
+        if self.is_number:
+            return other.scaled(self.constant)
+        if len(self.terms) * len(other.terms) > MOST_PRODUCTS:
+            raise Refused("the product is too long")
+        return _collect(
+            (monomial, c * d * carried)
+            for left, c in self.terms.items()
+            for right, d in other.terms.items()
+            for monomial, carried in _product(left, right).terms.items()
+        )
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __truediv__(self, number: int) -> Poly:
+        return self.scaled(fmpq(1, number))
+
+    def __pow__(self, count: int) -> Poly:
+        return math.prod([self] * count, start=ONE)
+
+    def __gt__(self, other: Operand) -> Fact:
+        return Fact(self - other, ">")
+
+    def __ge__(self, other: Operand) -> Fact:
+        return Fact(self - other, ">=")
+
+    def __lt__(self, other: Operand) -> Fact:
+        return Fact(other - self, ">")
+
+    def __le__(self, other: Operand) -> Fact:
+        return Fact(other - self, ">=")
+
+
+class Fact(NamedTuple):
+    """`poly` is `> >= = !=` zero, or it is an `integer`, or it is `fractional`."""
+
+    poly: Poly
+    relation: str
+
+    @property
+    def negation(self) -> Fact:
+        poly = -self.poly if self.is_inequality else self.poly
+        return Fact(poly, _NEGATIONS[self.relation])
+
+    @property
+    def is_inequality(self) -> bool:
+        return self.relation in (">", ">=")
+
+
+_NEGATIONS = {
+    ">": ">=",
+    ">=": ">",
+    "=": "!=",
+    "!=": "=",
+    "integer": "fractional",
+    "fractional": "integer",
+}
+
+
+def as_poly(value: Operand | Rational) -> Poly:
+    if isinstance(value, Poly):
+        return value
+    return Poly({(): fmpq(value.numerator, value.denominator)} if value else {})
+
+
+def as_exponent(value: Exponent | Rational) -> Exponent:
+    top, bottom = int(value.numerator), int(value.denominator)
+    return top if bottom == 1 else Fraction(top, bottom)
+
+
+def variable(name: str) -> Poly:
+    return Atom("name", label=name).poly
+
+
+ZERO, ONE = as_poly(0), as_poly(1)
+ABSURD = Fact(-ONE, ">=")
+
+
+def _collect(terms: Iterable[tuple[Monomial, Rational]]) -> Poly:
+    found: dict[Monomial, Rational] = {}
+    for monomial, c in terms:
+        found[monomial] = found[monomial] + c if monomial in found else c
+    return Poly({monomial: c for monomial, c in found.items() if c})
+
+
+def total(polys: Iterable[Poly]) -> Poly:
+    return _collect(term for poly in polys for term in poly.terms.items())
+
+
+@lru_cache(maxsize=1 << 16)
+def _product(left: Monomial, right: Monomial) -> Poly:
+    return product_of(left + right)
+
+
+def product_of(powers: Iterable[tuple[Atom, Exponent]]) -> Poly:
+    """The product of the powers, with whole powers of bases multiplied out."""
+    exponents: dict[Atom, Exponent] = {}
+    for atom, e in powers:
+        exponents[atom] = exponents[atom] + e if atom in exponents else e
+    kept, expanded = [], []
+    for atom in sorted(exponents):
+        e, whole = exponents[atom], 0
+        if atom.head == "base" and atom.args[0].is_number:
+            whole = math.floor(e)
+            expanded.append(as_poly(number_power(atom.args[0].constant, whole)))
+        elif atom.head == "base" and 1 <= e <= HIGHEST_EXPANDED_POWER:
+            whole = math.floor(e)
+            expanded.append(atom.args[0] ** whole)
+        elif atom.head == "abs" and e >= 2:
+            whole = 2 * (e // 2)
+            expanded.append(product_of([(Atom("base", atom.args[0]), whole)]))
+        if e != whole:
+            kept.append((atom, as_exponent(e - whole)))
+    return math.prod(expanded, start=Poly({tuple(kept): fmpq(1)}))
+
+
+def number_power(number: Rational, exponent: int) -> Rational:
+    if abs(number) == 1:
+        return number ** (exponent % 2)
+    if abs(exponent) * number.height_bits() > MOST_BITS:
+        raise Refused("the power is too large")
+    return number**exponent
+
+
+def powers_in(poly: Poly) -> Iterator[tuple[Atom, Exponent]]:
+    """Every power of an atom, innermost first, except those in the body of a sum."""
+    for atom in poly.atoms:
+        for arg in atom.args[atom.head == "sum" :]:
+            yield from powers_in(arg)
+    yield from dict.fromkeys(pair for monomial, _ in poly.items for pair in monomial)
+
+
+def separate(poly: Poly, name: str) -> dict[Monomial, Poly]:
+    """The parts of the monomials that mention a name, each with its coefficient."""
+    groups: dict[Monomial, dict[Monomial, Rational]] = {}
+    for monomial, c in poly.items:
+        inside = tuple(pair for pair in monomial if name in pair[0].names)
+        outside = tuple(pair for pair in monomial if name not in pair[0].names)
+        groups.setdefault(inside, {})[outside] = c
+    return {inside: Poly(terms) for inside, terms in groups.items()}
