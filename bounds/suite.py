@@ -7,9 +7,13 @@ from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
 
+from bounds.algebra import decide
+from bounds.algebra.refute import witness
 from bounds.jobs import Job
 from bounds.language.claims import Claim
 from bounds.language.errors import BoundsError
+from bounds.language.laws import LAWS
+from bounds.language.terms import Term, call, substitute
 from bounds.logic.explanation import explain
 from bounds.logic.statements import Checked, Statement
 from bounds.results import Evidence, Options, Result, Verdict
@@ -47,7 +51,7 @@ def stages(entry: Statement | Checked, options: Options) -> Iterator[Result]:
         return
     yield (result := _proved(entry, options))
     for instance in entry.instances if result.verdict is Verdict.PROVED else ():
-        *_, test = result, *_tested(instance, options)
+        *_, test = result, *_tested(instance, replace(options, test_proved=True))
         if test.verdict in (Verdict.REFUTED, Verdict.INVALID):
             reason = "the kernel proved it, yet its property test fails: please report this"
             yield replace(test, name=entry.name, reason=reason)
@@ -57,11 +61,9 @@ def stages(entry: Statement | Checked, options: Options) -> Iterator[Result]:
 
 
 def _proved(statement: Statement, options: Options) -> Result:
-    from bounds.algebra.decide import vet
-
     claim = statement.claim
     for instance in statement.instances:
-        if fault := vet(instance, options):
+        if fault := decide.vet(instance, options):
             return replace(fault, name=claim.name)
     try:
         proved = statement.proved
@@ -69,15 +71,32 @@ def _proved(statement: Statement, options: Options) -> Result:
         return Result.of(claim, Verdict.UNKNOWN, reason=str(error))
     told = explain(proved, statement.model, statements().keys() - {statement.name})
     return Result.of(
-        claim, Verdict.PROVED, proof=told.steps, rests_on=told.rests_on, uses=told.uses
+        claim,
+        Verdict.PROVED,
+        proof=told.steps,
+        rests_on=told.rests_on,
+        uses=told.uses,
+        witness=_witness(statement.instances[0]),
     )
 
 
+def _witness(claim: Claim) -> dict[str, Term]:
+    """Values that meet the givens of a vetted claim, and a law in each of its classes."""
+    values = dict(witness(claim.assumptions, claim.parameters) or {})
+    for name, law in claim.variables.items():
+        parameters = dict(zip(LAWS[law.head].parameters, law.args, strict=True))
+        if "sigma" in parameters:
+            values[name] = substitute(call("Normal", *law.args), values)
+        elif LAWS[law.head].is_class:
+            certain = call("Discrete", call("list", parameters["mu"]), call("list", 1))
+            values[name] = substitute(certain, values)
+    return values
+
+
 def _tested(claim: Claim, options: Options) -> Iterator[Result]:
-    from bounds.algebra import decide
     from bounds.sampling import attack
 
-    return (attack if claim.is_random else decide).stages(claim, options)
+    return attack.stages(claim, options) if claim.is_random else decide.stages(claim, options)
 
 
 def _pooled(first: Evidence | None, second: Evidence) -> Evidence:

@@ -99,7 +99,7 @@ def hoeffding_lemma(proof: Proof) -> Reasons:
 @theorem(
     "hoeffding-lemma",
     given=["X ~ Bounded(a, b, mu)"],
-    show="E(X - mu) = 0 and E(exp(lambda*(X - mu))) <= exp(lambda^2*((b - a)/2)^2/2)",
+    show="E(exp(lambda*(X - mu))) <= exp(lambda^2*((b - a)/2)^2/2)",
 )
 def hoeffding_lemma_theorem(proof: Proof) -> Reasons:
     """A variable in [a, b], centred, is subgaussian with half the width as its constant."""

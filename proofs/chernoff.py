@@ -81,8 +81,9 @@ def mgf_of_series(proof: Proof) -> Reasons:
                 mgf_rewritten(W=S(k) + Z(k + 1), t=l, d=k * c + c),
             ],
         )
-    base = [one_term, mgf_rewritten(W=Z(1), t=l, d=c)]
-    return proof.induction(k, 1, claim, base=base, step=[longer])
+    return proof.induction(
+        k, 1, claim, base=[one_term, mgf_rewritten(W=Z(1), t=l, d=c)], step=[longer]
+    )
 
 
 @lemma(

@@ -5,7 +5,7 @@ from bounds.logic.writing import *
 (Y,) = randoms("Y")
 (Z,) = randoms("Z", arity=1)
 X = source("X")
-mu, sigma, eps, delta = reals("mu sigma eps delta")
+mu, sigma, v, eps = reals("mu sigma v eps")
 i, j, k, n = integers("i j k n")
 
 
@@ -85,6 +85,44 @@ def uncorrelated_sum(proof: Proof) -> Reasons:
     return [cross_term, variances_add]
 
 
+_error = Mean(Z, n) - mu
+_uncorrelated = each(j, 1, n, each(i, 1, j - 1, HasMean((Z(i) - mu) * (Z(j) - mu), 0)))
+
+
+@lemma(
+    given=[
+        n >= 1,
+        each(j, 1, n, HasMean(Z(j), mu) & HasMean((Z(j) - mu) ** 2, v)),
+        _uncorrelated,
+        eps > 0,
+    ],
+    show=HasMean(Mean(Z, n), mu)
+    & HasMean((Mean(Z, n) - E(Mean(Z, n))) ** 2, v / n)
+    & (P(Abs(_error) >= eps) <= v / (n * eps**2)),
+)
+def chebyshev_mean(proof: Proof) -> Reasons:
+    """The terms need only be uncorrelated."""
+    errors = Sum(Z(j) - mu, j, 1, n)
+    added = (
+        proof.chain(E(errors**2))
+        .eq(Sum(E((Z(j) - mu) ** 2), j, 1, n), by=[uncorrelated_sum])
+        .eq(n * v, by=[termwise])
+        .qed()
+    )
+    shift = proof.have(equal(errors, S(n) - n * mu), by=[termwise])
+    spread = (
+        proof.chain(E(_error**2))
+        .eq(E(errors**2) / n**2, by=[pointwise, shift])
+        .eq(v / n, by=[added])
+        .qed()
+    )
+    means = proof.have(equal(Sum(E(Z(j)), j, 1, n), n * mu), by=[termwise])
+    unbiased = proof.have(HasMean(Mean(Z, n), mu), by=[linearity, means])
+    proof.have(equal((Mean(Z, n) - E(Mean(Z, n))) ** 2, _error**2), by=[unbiased])
+    tail = proof.have(P(Abs(_error) >= eps) <= v / (n * eps**2), by=[chebyshev, spread])
+    return [unbiased, spread, tail]
+
+
 @theorem(
     "chebyshev-mean",
     given=["X ~ FiniteVariance(mu, sigma)", "n in Integers", "n >= 1", "eps > 0", "delta > 0"],
@@ -92,32 +130,14 @@ def uncorrelated_sum(proof: Proof) -> Reasons:
     " and P(abs(mean(X, n) - mu) >= eps) <= sigma^2/(n*eps^2)"
     " and (n < sigma^2/(eps^2*delta) or P(abs(mean(X, n) - mu) >= eps) <= delta)",
 )
-def chebyshev_mean(proof: Proof) -> Reasons:
+def chebyshev_mean_theorem(proof: Proof) -> Reasons:
     """The variance of a mean falls as 1/n, so sigma^2/(eps^2*delta) samples are enough."""
-    error, errors = Mean(X, n) - mu, Sum(X(j) - mu, j, 1, n)
     centred = proof.have(ForAll(j, HasMean(X(j) - mu, 0)), by=[linearity])
-    uncorrelated = proof.have(
+    proof.have(
         each(j, 1, n, each(i, 1, j - 1, HasMean((X(i) - mu) * (X(j) - mu), 0))),
         by=[independence, centred],
     )
-    added = (
-        proof.chain(E(errors**2))
-        .eq(Sum(E((X(j) - mu) ** 2), j, 1, n), by=[uncorrelated_sum, uncorrelated])
-        .eq(n * sigma**2, by=[termwise])
-        .qed()
-    )
-    shift = proof.have(equal(errors, Sum(X(j), j, 1, n) - n * mu), by=[termwise])
-    spread = (
-        proof.chain(E(error**2))
-        .eq(E(errors**2) / n**2, by=[pointwise, shift])
-        .eq(sigma**2 / n, by=[added])
-        .qed()
-    )
-    means = proof.have(equal(Sum(E(X(j)), j, 1, n), n * mu), by=[termwise])
-    unbiased = proof.have(HasMean(Mean(X, n), mu), by=[linearity, means])
-    proof.have(equal((Mean(X, n) - E(Mean(X, n))) ** 2, error**2), by=[unbiased])
-    tail = proof.have(P(Abs(error) >= eps) <= sigma**2 / (n * eps**2), by=[chebyshev, spread])
-    return [spread, unbiased, tail]
+    return chebyshev_mean(Z=X, v=sigma**2)
 
 
 needless_samples = erratum(

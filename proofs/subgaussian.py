@@ -62,8 +62,7 @@ def subgaussian_variance(proof: Proof) -> Reasons:
             .qed()
         )
     exists = proof.at(proof.have(ForAll(l, implies(l > 0, L1(Y**2))), by=[exists]), 1)
-    each_rate = ForAll(l, implies(l > 0, at_each_rate.conclusion))
-    each_rate = proof.have(each_rate, by=[at_each_rate])
+    each_rate = proof.have(ForAll(l, implies(l > 0, at_each_rate.conclusion)), by=[at_each_rate])
     # In place of the limit l -> 0: were the variance larger, this rate would be small enough.
     with proof.assuming(E(Y**2) > v):
         small = sqrt(2 * (E(Y**2) - v)) / E(Y**2)
@@ -153,7 +152,7 @@ def gaussian_subgaussian(proof: Proof) -> Reasons:
 @theorem(
     "gaussian-subgaussian",
     given=["X ~ Normal(mu, sigma)"],
-    show="E(X - mu) = 0 and E(exp(lambda*(X - mu))) <= exp(lambda^2*sigma^2/2)",
+    show="E(exp(lambda*(X - mu))) <= exp(lambda^2*sigma^2/2)",
 )
 def gaussian_subgaussian_theorem(proof: Proof) -> Reasons:
     """A Gaussian variable, centred, is subgaussian with its standard deviation as constant."""

@@ -26,7 +26,9 @@ def explain(proved: Proved, model: Mapping[Term, str], famous: Collection[str]) 
     steps = []
     for lemma in lemmas:
         if lemma.name not in famous:
-            statement = displayed(provided(all_of(lemma.given), lemma.show))
+            statement = displayed(
+                provided(all_of(p for p in lemma.given if p not in model), lemma.show)
+            )
             steps.append(Step(statement, f"lemma {lemma.name}"))
             inner = lemma.proved.proof.steps
             steps += [replace(step, depth=step.depth + 1) for step in inner if len(inner) > 1]

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NoReturn, final
 
-from bounds.language.terms import Apply, Term, conjuncts, equal
+from bounds.language.terms import Apply, Term, all_of, conjuncts, equal
 from bounds.logic.solvers import Theory, prover_derives, z3_derives
 from bounds.logic.syntax import (
     Binder,
@@ -60,7 +60,7 @@ def _theorem(
     for formula in (*hypotheses, conclusion):
         _require_formula(formula)
     axioms = frozenset([axiom] if axiom else []).union(*(premise.axioms for premise in premises))
-    theorem = object.__new__(Theorem)
+    theorem: Theorem = object.__new__(Theorem)
     for field, value in ("hypotheses", hypotheses), ("conclusion", conclusion), ("axioms", axioms):
         object.__setattr__(theorem, field, value)
     return theorem
@@ -122,11 +122,14 @@ def specialize(universal: Term, value: Term) -> Theorem:
 def instantiate(premise: Theorem, values: Mapping[Symbol, Value]) -> Theorem:
     """Replace symbols in both the hypotheses and the conclusion.
 
-    A source may not be replaced: `blocks` has relied on the independence of its cells.
+    A source may only be given an unused name: `blocks` has relied on the independence of its cells.
     """
+    taken = set(symbols(all_of([*premise.hypotheses, premise.conclusion])))
     for old, new in values.items():
         if old.kind == Kind.SOURCE:
-            raise Refused(f"cannot replace the source {old}")
+            if not (isinstance(new, Symbol) and new.kind == Kind.SOURCE) or new in taken - {old}:
+                raise Refused(f"cannot replace the source {old}, except by one that is unused")
+            taken.add(new)
         if not keeps_fixed(old, new):
             raise Refused(f"cannot put the random {new} in place of the fixed {old}")
         if isinstance(new, Function) and any(x.kind != Kind.FIXED for x in new.parameters):

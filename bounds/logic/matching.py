@@ -13,6 +13,7 @@ from bounds.logic.syntax import (
     Refused,
     Symbol,
     Value,
+    children,
     is_closing,
     keeps_fixed,
     remembered,
@@ -71,10 +72,11 @@ def match(
 @remembered
 def parts(term: Term) -> tuple[Term, ...]:
     """The subterms that mention no index bound around them, parents first."""
-    inner = (part for arg in term.args for part in parts(arg)) if isinstance(term, Apply) else ()
     if isinstance(term, Binder):
-        free = (part for part in parts(term.body) if term.index not in symbols(part))
-        inner = (*free, *(part for limit in term.limits for part in parts(limit)))
+        inner = [part for part in parts(term.body) if term.index not in symbols(part)]
+        inner += [part for limit in term.limits for part in parts(limit)]
+    else:
+        inner = [part for child in children(term) for part in parts(child)]
     return tuple(dict.fromkeys((term, *inner)))
 
 

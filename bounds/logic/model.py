@@ -97,7 +97,7 @@ class Model:
     @cached_property
     def facts(self) -> dict[Term, str]:
         """What the model asserts, each with a name for a reader."""
-        found = {}
+        found: dict[Term, str] = {}
         for name, law in self.claim.variables.items():
             parameters = Apply(law.head, map(self.term, law.args))
             j = unused(Symbol("j", Sort.INT), symbols(parameters))
@@ -137,12 +137,12 @@ class Model:
             case Name(name):
                 return Symbol(name, Sort.INT if name in self.claim.integers else Sort.REAL)
             case Apply("sum", (body, Name(name), *limits)):
+                if name in self.claim.variables:
+                    raise Refused(f"{name} is both a random variable and the index of a sum")
                 index = Symbol(name, Sort.INT)
                 low, high = (self.count(limit, indices) for limit in limits)
                 return Sum(self.term(body, {**indices, name: index}), index, low, high)
-            case Apply("total" | "mean" | "maximum" as head, (Name(name), size)) if (
-                name not in indices
-            ):
+            case Apply("total" | "mean" | "maximum" as head, (Name(name), size)):
                 j, n = Symbol("j", Sort.INT), self.count(size, indices)
                 fold = (Greatest if head == "maximum" else Sum)(source(name)(j), j, 1, n)
                 return fold / n if head == "mean" else fold

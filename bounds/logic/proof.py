@@ -16,7 +16,16 @@ from bounds.logic.kernel import Theorem
 from bounds.logic.matching import is_a, match, routes
 from bounds.logic.notation import displayed
 from bounds.logic.routine import by_algebra
-from bounds.logic.syntax import Binder, Refused, Symbol, implies, is_fixed, symbols, unused
+from bounds.logic.syntax import (
+    Binder,
+    Refused,
+    Symbol,
+    implies,
+    is_fixed,
+    substitute,
+    symbols,
+    unused,
+)
 from bounds.results import Step
 
 # A formula as a reason is first shown itself: that is how a step cites a hypothesis.
@@ -111,7 +120,7 @@ class Proof:
                 chosen = dict(zip(route.variables, map(as_term, values), strict=True))
                 instances, conditions = route.follow(chosen)
                 facts = [fact, *instances, *map(self.show, conditions)]
-                found.append(kernel.detach(kernel.substitute(route.end, chosen), facts))
+                found.append(kernel.detach(substitute(route.end, chosen), facts))
         if not found:
             raise Refused(f"{displayed(fact.conclusion)} does not have {len(values)} quantifiers")
         return kernel.detach(call("and", *(part.conclusion for part in found)), found)
@@ -259,7 +268,8 @@ class Proof:
 def described(goal: Term, by: Sequence[Reason]) -> str:
     names = [name for reason in by for name in _names(reason)]
     routine = {"L1": "integrability", "Indep": "independence"}
-    default = next((name for head, name in routine.items() if is_a(goal, head)), "algebra")
+    default = "the above" if by else "algebra"
+    default = next((name for head, name in routine.items() if is_a(goal, head)), default)
     return ", ".join(dict.fromkeys(names)) or default
 
 
@@ -269,4 +279,4 @@ def _names(reason: Reason) -> list[str]:
         return [reason.name, *inner]
     if isinstance(reason, Method):
         return [reason.name]
-    return ["the above" if isinstance(reason, Theorem) else str(displayed(reason))]
+    return [str(displayed(reason))] if isinstance(reason, Term) else []

@@ -5,13 +5,14 @@ Both see the world at one outcome. What they cannot interpret becomes an unknown
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from enum import Enum
 from functools import reduce
 
 import z3
 
-from bounds.language.terms import TRUE, Apply, Name, Number, Term, call
+from bounds.language.terms import TRUE, Apply, Name, Number, Term, as_term, call
 from bounds.logic.syntax import (
     Binder,
     Sort,
@@ -175,8 +176,7 @@ def _expanded(term: Apply) -> Term | None:
         case Apply("/", (top, bottom)) if top != Number(1):
             return top * (1 / bottom)
         case Apply("^", (base, exponent)) if (power := small_power(exponent)) is not None:
-            factors: list[Term] = [base] * power
-            return reduce(Term.__mul__, factors, Number(1))
+            return reduce(operator.mul, [base] * power, as_term(1))
         case Apply("abs", (x,)):
             return call("ite", x >= 0, x, -x)
         case Apply("min" | "max", (x,)):

@@ -4,6 +4,7 @@ import math
 import operator
 from fractions import Fraction
 from functools import cache
+from hashlib import blake2s
 from itertools import product
 from random import Random
 
@@ -32,7 +33,7 @@ Y, Z = randoms("Y Z")
 X, W = source("X"), source("W", arity=0)
 
 VARYING_CELLS = (("X", 1), ("X", 2), ("W",))  # Other cells are constant, and so independent too.
-WINDOW = range(-3, 7)  # Holds every integer that the terms below can take.
+WINDOW = range(-1, 5)  # Holds every integer that the terms below can take.
 OPERATIONS = {
     "+": operator.add,
     "-": operator.sub,
@@ -67,7 +68,7 @@ class Space:
             coins: math.prod(p if coin else 1 - p for coin, p in zip(coins, chances, strict=True))
             for coins in product((0, 1), repeat=len(chances))
         }
-        self.value, self.cell = cache(self._value), cache(self._cell)
+        self.value, self.cell, self.law = map(cache, (self._value, self._cell, self._law))
 
     def always(self, formula):
         return all(self.value(formula, outcome, ()) for outcome in self.outcomes)
@@ -81,10 +82,8 @@ class Space:
             seen = outcome
         elif symbol.kind == Kind.SOURCE and cell in VARYING_CELLS:
             seen = outcome[VARYING_CELLS.index(cell)]
-        rng = Random(str((self.seed, cell, seen)))
-        if symbol.sort == Sort.BOOL:
-            return rng.random() < 0.6
-        return rng.randint(0, 2) if symbol.sort == Sort.INT else Fraction(rng.randint(-2, 3), 2)
+        draw = blake2s(str((self.seed, cell, seen)).encode()).digest()[0]
+        return draw % 3 if symbol.sort == Sort.INT else Fraction(draw % 6 - 2, 2)
 
     def _law(self, terms, bound):
         law = {}
@@ -112,11 +111,11 @@ class Space:
             case Apply("at", (table, *indices)):
                 return self.cell(table, tuple(map(value, indices)), outcome)
             case Apply("E", args):
-                return sum(x * chance for (x,), chance in self._law(args, bound).items())
+                return sum(x * chance for (x,), chance in self.law(args, bound).items())
             case Apply("L1"):
                 return True
             case Apply("Indep", args):
-                joint, left, right = (self._law(part, bound) for part in (args, args[:1], args[1:]))
+                joint, left, right = (self.law(part, bound) for part in (args, args[:1], args[1:]))
                 pairs = product(left.items(), right.items())
                 return all(joint.get(y + z, 0) == p * q for (y, p), (z, q) in pairs)
             case Apply("and" | "or" as head, args):

@@ -27,10 +27,12 @@ from bounds.logic.writing import (
     implies,
     indicator,
     log,
+    source,
     sqrt,
     unequal,
 )
 
+V = source("V")
 IDENTITY = Function((a,), a)
 REFUSALS = {
     "assume a number": lambda: assume(a + 1),
@@ -56,6 +58,10 @@ REFUSALS = {
         assume(f(n) > 0), {f: Function((j,), X(j))}
     ),
     "instantiate a source": lambda: kernel.instantiate(axioms.blocks(W, X(1)), {W: X(1)}),
+    "merge two sources": lambda: kernel.instantiate(axioms.blocks(V(1), X(1)), {V: X}),
+    "give two sources one new name": lambda: kernel.instantiate(
+        axioms.blocks(V(1), X(1)), {V: source("R"), X: source("R")}
+    ),
     "instantiate a random index into E": lambda: kernel.instantiate(
         assume(U(T) > 0), {U: Function((j,), E(X(j)))}
     ),

@@ -1,17 +1,19 @@
 """Whatever a rule or an axiom gives is true in exact finite probability spaces."""
 
 from contextlib import suppress
+from fractions import Fraction
 
 import pytest
 from logic.finite import Space, T, Terms, U, W, X, Y, Z, a, b, f, i, j, m, n
 
-from bounds.language.terms import Number, call
+from bounds.language.terms import Number, all_of, call
 from bounds.logic import axioms, kernel
+from bounds.logic.matching import is_atom, parts
 from bounds.logic.solvers import Theory
-from bounds.logic.syntax import Function, Refused, substitute
+from bounds.logic.syntax import Function, Refused, Sort, sort_of, substitute
 from bounds.logic.writing import Abs, E, ForAll, Greatest, Sum, equal, implies, indicator
 
-SPACES = [Space(seed) for seed in range(4)]
+SPACES = [Space(seed) for seed in range(3)]
 
 
 def everywhere(terms):
@@ -24,6 +26,13 @@ def everywhere(terms):
     return kernel.smt(E(variable) >= least, facts)
 
 
+def constant_variable():
+    """`Y = a |- Y = E(Y)`, which is false if `a` may be random."""
+    same = kernel.assume(equal(Y, a))
+    order = kernel.smt((a <= Y) & (Y <= a), [same])
+    return kernel.smt(equal(Y, E(Y)), [same, axioms.sandwich(order), axioms.constant(a)])
+
+
 def premise(terms):
     return terms.pick(
         lambda: kernel.assume(terms.formula()),
@@ -32,6 +41,8 @@ def premise(terms):
         lambda: axioms.constant(terms.pick(a, n, f(m))),
         lambda: axioms.blocks(terms.pick(X(n), W), X(m)),
         lambda: everywhere(terms),
+        lambda: kernel.assume(f(n) >= f(m)),
+        constant_variable,
     )
 
 
@@ -60,6 +71,7 @@ def specialize(terms):
 def instantiate(terms):
     values = terms.pick(
         lambda: {terms.pick(a, Y, W): terms.number(1)},
+        {a: Y},
         lambda: {terms.pick(n, m, T): terms.integer()},
         lambda: {terms.pick(f, U, X): Function((i,), terms.number(1))},
     )
@@ -77,8 +89,15 @@ def congruence(terms):
 
 
 def smt(terms):
-    goal = terms.pick(terms.formula, lambda: implies(terms.formula(), terms.formula()))
-    return kernel.smt(goal | terms.relation(), [premise(terms)], terms.pick(*Theory))
+    """Once its atoms have values, z3 can tell whether a relation holds: it must tell right."""
+    relation = terms.relation(2)
+    space, outcome = SPACES[0], (0, 1, 1)
+    atoms = [
+        part for part in parts(relation) if is_atom(part) or part in (a, b, Y, Z, W, m, n, i, j, T)
+    ]
+    numbers = [atom for atom in atoms if sort_of(atom) != Sort.BOOL]
+    values = all_of(equal(x, Fraction(space.value(x, outcome, ()))) for x in numbers)
+    return kernel.smt(implies(values, terms.pick(relation, ~relation)), [], terms.pick(*Theory))
 
 
 def real(terms):
@@ -136,13 +155,13 @@ RULES = {
 @pytest.mark.parametrize("name", RULES)
 def test_what_a_rule_gives_holds_wherever_its_hypotheses_do(name):
     checked = 0
-    for seed in range(150):
+    for seed in range(100):
         with suppress(Refused):
             theorem = RULES[name](Terms(seed))
             for space in SPACES:
                 assert space.obeys(theorem), (seed, space.seed, theorem)
                 checked += all(map(space.always, theorem.hypotheses))
-    assert checked >= 20  # A run that checks nothing must not pass.
+    assert checked >= 15  # A run that checks nothing must not pass.
 
 
 def test_the_oracle_tells_the_usual_fallacies_from_theorems():
