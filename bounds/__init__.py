@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 
 # Each name loads on first use, so that pytest's start-up does not pay for the plugin.
 _HOMES = {
-    "bounds.api": "check claim derive estimate latex prove report theorem to_sympy",
+    "bounds.api": "check claim compare derive estimate latex prove report theorem to_sympy",
     "bounds.language.claims": "Claim",
     "bounds.language.errors": "BoundsError",
     "bounds.outcomes": "Results",
     "bounds.results": "Derivation Estimate Options Result Verdict",
     "bounds.sampling.bandits.policies": "register_policy",
+    "bounds.sampling.bandits.simulation": "simulate",
     "bounds.sampling.laws.custom": "register_law",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
@@ -18,6 +19,7 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split
 if TYPE_CHECKING:
     from bounds.api import check as check
     from bounds.api import claim as claim
+    from bounds.api import compare as compare
     from bounds.api import derive as derive
     from bounds.api import estimate as estimate
     from bounds.api import latex as latex
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from bounds.results import Result as Result
     from bounds.results import Verdict as Verdict
     from bounds.sampling.bandits.policies import register_policy as register_policy
+    from bounds.sampling.bandits.simulation import simulate as simulate
     from bounds.sampling.laws.custom import register_law as register_law
 else:
     # The first import of a subpackage binds its name here, and `derive` must stay the function.

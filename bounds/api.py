@@ -124,6 +124,26 @@ def report(subject: Any, command: str = "") -> str:
     return page.page(*_contents(subject), command)
 
 
+def compare(**options: Any) -> str:
+    """One HTML page whose sliders set ETC against UCB, simulated and bounded."""
+    from bounds import comparing
+    from bounds.output import page
+
+    settings = Options(**options)
+    html = (
+        page.templates()
+        .get_template("comparison.jinja")
+        .render(
+            contenders=comparing.contenders(settings),
+            gaps=comparing.GAPS,
+            horizons=comparing.HORIZONS,
+            times=comparing.TIMES,
+            runs=settings.samples or comparing.RUNS,
+        )
+    )
+    return page.Page(html)
+
+
 def _contents(subject: Any) -> tuple[Results, list[Derivation]]:
     parts = [subject] if isinstance(subject, Result | Derivation) else list(subject)
     results = Results(part for part in parts if isinstance(part, Result))

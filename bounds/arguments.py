@@ -9,7 +9,17 @@ from typing import Any, NoReturn
 from bounds.language.errors import BoundsError
 from bounds.results import Options
 
-_TARGETS = "claim files, documents, folders or bundled theorems' names (default: the whole suite)"
+_POSITIONALS: dict[str, dict[str, Any]] = {
+    "PATH": {
+        "dest": "targets",
+        "nargs": "*",
+        "default": [],
+        "help": "claim files, documents, folders or bundled theorems' names (default: the suite)",
+    },
+    "SHOW": {"dest": "subject"},
+    "EXPRESSION": {"dest": "subject"},
+    "SUBJECT": {"dest": "subject", "nargs": "?", "default": None, "help": "default: the suite's"},
+}
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--given": {
         "action": "append",
@@ -61,23 +71,25 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "default": None,
         "help": "the best constant for which a claim holds",
     },
+    "--output": {"type": Path, "default": None, "metavar": "FILE", "help": "default: print it"},
     "--fragment": {"action": "store_true", "default": False, "help": "no preamble, for \\input"},
 }
-_COMMON = "--given --json --timeout --jobs --seed"
-_CHECKING = "--only --no-repair --no-cache --scheduler"
+_RUNNING = "--given --json --timeout --jobs --seed"
+_CHECKING = f"{_RUNNING} --only --no-repair --no-cache --scheduler"
 _COMMANDS = {
-    "check": ("check the bundled suite, claim files or documents", f"--explain {_CHECKING}"),
-    "prove": ("check one claim", "--explain --no-repair"),
+    "check": ("check the bundled suite, claim files or documents", f"PATH --explain {_CHECKING}"),
+    "prove": ("check one claim", f"SHOW --explain --no-repair {_RUNNING}"),
     "estimate": (
         "the value of a probability, expectation or regret",
-        "--samples --confidence --simulate --scheduler",
+        f"EXPRESSION --samples --confidence --simulate --scheduler {_RUNNING}",
     ),
     "derive": (
         "closed forms: bounds, widths, minimisers, best constants",
-        "--solve --minimize --best",
+        f"SUBJECT --solve --minimize --best {_RUNNING}",
     ),
-    "latex": ("write a LaTeX document of the results", f"--fragment {_CHECKING}"),
-    "report": ("write one HTML page of the results", _CHECKING),
+    "latex": ("write a LaTeX document of the results", f"PATH --output --fragment {_CHECKING}"),
+    "report": ("write one HTML page of the results", f"PATH --output {_CHECKING}"),
+    "compare": ("write an interactive page of ETC against UCB", "--output --samples --jobs --seed"),
 }
 
 
@@ -87,35 +99,24 @@ class _Parser(ArgumentParser):
 
 
 def parse_arguments(words: Sequence[str]) -> Namespace:
+    """An option that is left out is absent, unless it has a default here."""
     parser = _Parser(prog="bounds", description="Prove or refute concentration and regret bounds.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    parsers = {}
-    for name, (purpose, options) in _COMMANDS.items():
+    for name, (purpose, keys) in _COMMANDS.items():
         command = commands.add_parser(
             name, help=purpose, description=purpose, argument_default=SUPPRESS
         )
-        parsers[name] = command
-        if name in ("prove", "estimate"):
-            command.add_argument("subject", metavar="SHOW" if name == "prove" else "EXPRESSION")
-        elif name == "derive":
-            command.add_argument("subject", nargs="?", default=None, help="default: the suite's")
-        else:
-            command.add_argument("targets", nargs="*", default=[], metavar="PATH", help=_TARGETS)
-        if name in ("latex", "report"):
-            command.add_argument(
-                "-o",
-                "--output",
-                type=Path,
-                default=None,
-                metavar="FILE",
-                help="default: standard output",
-            )
-        for option in f"{_COMMON} {options}".split():
-            command.add_argument(option, **_OPTIONS[option])
-    if not words or words[0] not in parsers:
+        for key in keys.split():
+            if key in _POSITIONALS:
+                command.add_argument(metavar=key, **_POSITIONALS[key])
+            else:
+                command.add_argument(*["-o"] * (key == "--output"), key, **_OPTIONS[key])
+    if not words or words[0] not in _COMMANDS:
         return parser.parse_args(words or ["--help"])
-    rest = list(map(_shielded, words[1:]))
-    return parsers[words[0]].parse_intermixed_args(rest, Namespace(command=words[0]))
+    chosen: ArgumentParser = commands.choices[words[0]]
+    return chosen.parse_intermixed_args(
+        list(map(_shielded, words[1:])), Namespace(command=words[0])
+    )
 
 
 def _shielded(word: str) -> str:

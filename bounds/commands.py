@@ -80,27 +80,36 @@ def _derivations(results: Results) -> list[Derivation]:
     return [found for found in api.derive() if found.name in names] if names else []
 
 
-def _refuse_overwriting(arguments: Namespace, results: Results) -> None:
-    read = {*arguments.targets, *(result.place.file for result in results if result.place)}
-    if arguments.output and arguments.output.resolve() in {Path(file).resolve() for file in read}:
-        raise BoundsError(f"{arguments.output} is an input: choose another file to write")
+def _save(content: str, path: Path) -> None:
+    try:
+        write_whole(path, content.encode(errors="replace"))
+    except OSError as error:
+        raise BoundsError(f"cannot write {path}: {error.strerror}") from error
 
 
 def _write(content: str, results: Results, arguments: Namespace) -> int:
-    if arguments.output:
-        _refuse_overwriting(arguments, results)
-        try:
-            write_whole(arguments.output, content.encode(errors="replace"))
-        except OSError as error:
-            raise BoundsError(f"cannot write {arguments.output}: {error.strerror}") from error
+    if output := arguments.output:
+        read = {*arguments.targets, *(result.place.file for result in results if result.place)}
+        if output.resolve() in {Path(file).resolve() for file in read}:
+            raise BoundsError(f"{output} is an input: choose another file to write")
+        _save(content, output)
     if arguments.json:
-        inline = {} if arguments.output else {arguments.command: content}
+        inline = {} if output else {arguments.command: content}
         print(records.dumps(records.results_record(results) | inline))
-    elif arguments.output:
-        terminal.show_written(arguments.output, results)
+    elif output:
+        terminal.show_written(output, results.summary)
     else:
         print(content, end="")
     return results.status
+
+
+def compare(arguments: Namespace, options: Settings) -> int:
+    if arguments.output:
+        _save(api.compare(**options), arguments.output)
+        terminal.show_written(arguments.output, "Open it in a browser.")
+    else:
+        print(api.compare(**options))
+    return 0
 
 
 def latex(arguments: Namespace, options: Settings) -> int:

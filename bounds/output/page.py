@@ -15,6 +15,14 @@ from bounds.output.statements import Math, Sentence, Statement
 from bounds.results import SUPPOSE, Derivation, Result, Role, Step
 
 
+class Page(str):
+    """A whole HTML page. Jupyter shows it in a frame."""
+
+    def _repr_html_(self) -> str:
+        frame = Markup('<iframe srcdoc="{}" style="border: 0; height: 46em; width: 100%"></iframe>')
+        return str(frame.format(str(self)))
+
+
 @lru_cache(maxsize=4096)
 def _mathml(tex: str, *, large: bool = False) -> Markup:
     """Only for our own LaTeX, which holds no users' text but the letters and digits of names."""
@@ -71,4 +79,4 @@ def templates() -> Environment:
 
 def page(results: Results, derivations: Sequence[Derivation], command: str) -> str:
     template = templates().get_template("report.jinja")
-    return template.render(results=results, derivations=derivations, command=command)
+    return Page(template.render(results=results, derivations=derivations, command=command))

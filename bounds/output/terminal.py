@@ -94,8 +94,8 @@ def show_results(results: Results, *, explain: bool = False) -> None:
     console.print(results.summary, style="bold", soft_wrap=True)
 
 
-def show_written(path: Path, results: Results) -> None:
-    _console().print(_text(f"Wrote {path}. {results.summary}"), soft_wrap=True)
+def show_written(path: Path, remark: str) -> None:
+    _console().print(_text(f"Wrote {path}. {remark}"), soft_wrap=True)
 
 
 def show_derivations(derivations: Sequence[Derivation]) -> None:
