@@ -55,6 +55,14 @@ def is_bracket(token: Token) -> bool:
     return token.text + token.close in ("()", "[]", r"\{\}")
 
 
+def is_applied(items: Items) -> bool:
+    r"""Whether a formula is a letter with letters as arguments, as `\psi_n(u)` is."""
+    if len(items) not in (2, 4) or not items[0].text.isalpha() or not is_group(items[-1], "("):
+        return False
+    arguments = texts(items[-1].items)
+    return texts(items[1:-2]) in ([], ["_"]) and all(a.isalpha() or a == "," for a in arguments)
+
+
 def texts(items: Items) -> list[str]:
     return [item.text for item in items]
 

@@ -236,7 +236,8 @@ class Arithmetic(ABC):
             if cursor.accept("_"):
                 self.script(cursor)
             return unknown(Kind.NORM, cursor.since(start))
-        if token.text == r"\langle" or token.text.startswith(r"\begin"):
+        is_a_set = token.text == r"\{" and (len(token.items) < 2 or "," in texts(token.items))
+        if is_a_set or token.text == r"\langle" or token.text.startswith(r"\begin"):
             return unknown(Kind.OTHER, [token])
         if token.text in _ENCLOSED:
             return call(_ENCLOSED[token.text], self.apart(self.expression, token.items))

@@ -5,7 +5,7 @@ Afterwards a letter or a word that is a name is a token of plain letters, such a
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from bounds.language.errors import Unreadable
@@ -40,7 +40,7 @@ _BARE = {sided: bar for bar, sides in _BARS.items() for sided in sides}
 _BEFORE_AN_OPERAND = symbols.RELATIONS | _OPERATORS | {"+", "-", "/", ",", r"\cdot"}
 
 
-def grouped(tokens: Sequence[Token], words: Collection[str] = ()) -> list[Token]:
+def grouped(tokens: Sequence[Token], words: Container[str] = ()) -> list[Token]:
     """`words` are runs of letters that are known to be one name."""
     if len(tokens) > MAX_TOKENS:
         raise Unreadable(f"the formula has more than {MAX_TOKENS:,} symbols")
@@ -67,7 +67,7 @@ def compact(spaced: str) -> str:
 
 
 class _Normaliser:
-    def __init__(self, tokens: Sequence[Token], words: Collection[str]) -> None:
+    def __init__(self, tokens: Sequence[Token], words: Container[str]) -> None:
         self.stream, self.words = Stream(tokens), words
         self.done: list[Token] = []
         self.gap = Gap.NONE

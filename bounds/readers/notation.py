@@ -1,6 +1,6 @@
 """What a formula's reader knows beforehand, and the ways it can go where readers disagree."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -21,11 +21,11 @@ class Function:
 
 @dataclass(frozen=True)
 class Notation:
-    numbers: Collection[str] = ()  # Names known to be numbers, so that `n(1-p)` is a product.
-    variables: Collection[str] = ()  # Random ones, so that `\bar X_n` is a mean.
+    numbers: Container[str] = ()  # Names known to be numbers, so that `n(1-p)` is a product.
+    variables: Container[str] = ()  # Random ones, so that `\bar X_n` is a mean.
     in_document: bool = False  # Then what the language cannot express is an unknown.
     functions: Mapping[str, Function] = field(default_factory=dict)  # `h`, or `eta_` for `\eta_t`.
-    applied: Collection[str] = ()  # Names that the document uses as functions.
+    applied: Container[str] = ()  # Names that the document uses as functions.
     normal_phi: bool = True  # Whether `\Phi` is the standard normal distribution function.
 
 

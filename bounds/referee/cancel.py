@@ -7,7 +7,7 @@ from functools import reduce
 
 from bounds.language.domains import literal
 from bounds.language.terms import Apply, Number, Term, call
-from bounds.referee.ranges import Signs
+from bounds.referee.signs import Signs
 
 _INCREASING = ("exp", "log", "sqrt", "sinh", "tanh", "erf", "Phi")
 _MOST_SUMMANDS = 64

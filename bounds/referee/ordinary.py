@@ -1,12 +1,14 @@
 """What this field takes a name to be when the text gives no range for it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from enum import Enum
 from fractions import Fraction
 from itertools import pairwise
 
-from bounds.language.terms import Name, Term, call
+from bounds.language.terms import TRUE, Apply, Name, Term, call
 from bounds.readers.names import is_decorated, stem
+from bounds.referee.ranges import bounds_on
+from bounds.referee.scope import Fact
 
 
 class Use(Enum):
@@ -32,8 +34,26 @@ def use_of(name: str) -> Use | None:
     return Use.GAP if is_a_gap else _USES.get(name)
 
 
-def is_count(name: str) -> bool:
-    return _USES.get(stem(name)) in _COUNTS or name in ("i", "j")
+def counts(name: str, stated: Sequence[Term]) -> bool:
+    """`n >= 1` is seldom said to be an integer, but nearly always is one."""
+    bounds = bounds_on(name, stated)
+    if TRUE in stated or any(b.is_upper and b.number is not None and b.number <= 1 for b in bounds):
+        return False
+    lowest = {bound.number for bound in bounds if bound.is_lower}
+    use = _USES.get(stem(name))
+    if name in ("s", "t", "i", "j"):
+        return name in "ij" or bool(lowest & {1, 2, 3})
+    return use is Use.HORIZON or stem(name) == "K" or (use is Use.COUNT and 0 not in lowest)
+
+
+def only_names_a_parameter(fact: Fact) -> bool:
+    """Such a definition lets a gap or a count take any ordinary value."""
+    match fact.formula:
+        case Apply("=", (_, Apply("-", (Name(), Name())))):
+            return use_of(fact.defines) is Use.GAP
+        case Apply("=", (_, Apply("abs", (Name(),)))):
+            return use_of(fact.defines) in _COUNTS
+    return False
 
 
 def least(name: str) -> list[Term]:

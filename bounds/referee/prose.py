@@ -1,8 +1,9 @@
 """What the words of a sentence say about the formulas in it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum
+from itertools import pairwise
 from typing import NamedTuple
 
 from bounds.readers.documents import Formula
@@ -89,6 +90,19 @@ def cue_of_display(parts: Parts, at: int) -> Cue:
     return Cue.THEN if is_a_result and cue in (Cue.WITH, Cue.IF, Cue.ASSUME) else cue
 
 
+def cue_of_inline(parts: Parts, at: int, *, is_trailing: bool) -> Cue:
+    """`is_trailing` if the formula qualifies one before it."""
+    cue, before, after = cue_of(parts, at), parts[max(at - 2, 0) : at], parts[at + 1 : at + 3]
+    for pair in (before, after[::-1]):
+        if len(pair) == 2 and isinstance(pair[0], Formula) and pair[1] == "or":
+            return Cue.WISH  # One of two alternatives is not assumed.
+    if is_trailing:
+        return Cue.SINCE if cue in (Cue.NONE, Cue.THEN, Cue.WISH) else cue
+    is_set_off = len(before) == 2 and isinstance(before[0], Formula) and before[1] == ","
+    is_last = not after or after[0] in ("holds", "for", "where", "so")
+    return Cue.THEN if is_set_off and is_last and cue in _SUBORDINATE else cue  # `If A, B.`
+
+
 def _cue_at(parts: Parts, at: int) -> Cue | None:
     word = str(parts[at])
     before = [part if isinstance(part, str) else "$" for part in parts[max(at - 4, 0) : at]]
@@ -168,6 +182,18 @@ def trailing(parts: Parts, display: int) -> range:
     return range(display + 1, end)
 
 
+_CARRIES_ON = re.compile(r"(?:\S+ ){0,2}(?:also|similarly|likewise|hence|thus|therefore|so|then)\b")
+_LEAVES_THE_CASE = re.compile(r"(?:\S+ ){0,2}in (?:general|(?:any|either|all|both) cases?)\b")
+
+
+def carries_on(parts: Parts) -> bool:
+    return bool(_CARRIES_ON.match(words_of(parts[:4])))
+
+
+def leaves_the_case(parts: Parts) -> bool:
+    return bool(_LEAVES_THE_CASE.match(words_of(parts[:6])))
+
+
 def refers_back(parts: Parts) -> bool:
     """Whether a sentence explains the display before it: `The last step uses n >= 3`."""
     return bool(_REFERS_BACK.match(words_of(parts))) and not any(map(is_display, parts))
@@ -179,7 +205,8 @@ _DISOWNED = re.compile(
     r"approximately|ignoring|up to (?:a |log\w* )?(?:constant|factor)s?|asymptotically)\b"
 )
 _EVENTUALLY = re.compile(
-    r"\b(?:sufficiently (?:large|small)|(?:large|small|big) enough|for (?:all )?(?:large|small) \$)"
+    r"\b(?:sufficiently (?:large|small)|(?:large|small|big) enough|for (?:all )?(?:large|small)(?= \$)|"
+    r"(?:near|around|close to)(?= (?:\$|zero|0|the origin))|neighbou?rhood)"
 )
 _IN_PASSING = re.compile(r"\b(?:would|example|instance|e g|say|typical\w*|in practice)\b")
 _FOR_THE_SECTION = re.compile(r"\b(?:this|rest of the) (?:sub)?section\b")
@@ -194,90 +221,29 @@ NORMAL_LAW = re.compile(
 class Tone(NamedTuple):
     """What holds for a sentence as a whole."""
 
-    hedge: str  # The words by which it stops short of asserting its formulas, if any.
-    in_passing: bool
-    is_conditional: bool
-    for_the_section: bool
-    for_good: bool
+    hedge: str = ""  # The words by which it stops short of asserting its formulas, if any.
+    in_passing: bool = False
+    is_conditional: bool = False
+    for_the_section: bool = False
+    for_good: bool = False
+
+
+def _is_an_interval(part: str | Formula) -> bool:
+    signs = [t.text for t in part.tokens if t.text != r"\left"] if isinstance(part, Formula) else []
+    return "," in signs and signs[0] in ("(", "[")
 
 
 def tone_of(parts: Parts) -> Tone:
     text = words_of(parts)
     hedge = _DISOWNED.search(text) or _EVENTUALLY.search(text)
+    on_an_interval = any(
+        a in ("on", "over", "interval") and _is_an_interval(b) for a, b in pairwise(parts)
+    )
     for_the_section = bool(_FOR_THE_SECTION.search(text))
     return Tone(
-        hedge[0].rstrip(" $") if hedge else "",
+        hedge[0] if hedge else "on an interval" * on_an_interval,
         bool(_IN_PASSING.search(text)),
         any(part in ("if", "when", "whenever", "case", "event") for part in parts),
         for_the_section,
         bool(_FOR_GOOD.search(text)) and not for_the_section,
     )
-
-
-class Trait(Enum):
-    """What words can say of a name. Each value is a pattern for them."""
-
-    INTEGER = r"integers?|whole numbers?|natural numbers?"
-    NATURAL = r"natural numbers?"
-    REAL = r"reals?\b(?! valued)"
-    POSITIVE = r"\bpositive\b(?! (?:semi|definite|part))"
-    NONNEGATIVE = r"\bnon ?negative\b"
-    PROBABILITY = r"^(?:an? )?probabilit(?:y|ies)$"
-    # These fix a name's value elsewhere, or restrict it in a way that cannot be read.
-    CONSTANT = (
-        r"(?:universal|absolute|numerical|suitable|appropriate|certain|some) (?:\w+ )?constant"
-    )
-    RANDOM = r"random (?:variable|vector|matri|quantit|time)|stopping time|martingale"
-    DERIVED = (
-        r"\bthe (?:\w+ ){0,2}(?:regret|expect\w+|expected|probability|solution|root|m[ai][nx]imi[sz]er"
-        r"|smallest|largest|least|optimal|best|supremum|infimum|limit)\b"
-    )
-    RESTRICTED = (
-        r"\b(?:sufficiently|enough|even|odd|prime|power of|multiple of|divisible|at least|at most"
-        r"|(?:larg|small|great|bigg)er than|less than|between|close to|negative(?<!non negative)"
-        r"(?<!nonnegative)|matri(?:x|ces)|vectors?|complex)\b"
-    )
-
-
-_LIST = r"\$\d+(?:(?: ,| and| , and) \$\d+)*"
-_QUALITY = (
-    r"(?:strictly|positive|non ?negative|negative|real|natural|whole|fixed|given|arbitrary|"
-    r"universal|absolute|numerical|suitable|appropriate|certain|some|independent|random|"
-    r"sufficiently|large|small|enough|even|odd|prime|complex)"
-)
-_NOUN = r"(?:integer|number|real|constant|variable|parameter|scalar|vector|matri[xc]e?)s?"
-_BEFORE = re.compile(rf"\b(?P<words>(?:{_QUALITY} )*(?:{_NOUN}|{_QUALITY})) (?P<list>{_LIST})")
-_AFTER = re.compile(
-    rf"(?P<list>{_LIST}) (?:(?P<verb>is|are|be|denotes?|for(?= the)) (?P<words>(?:(?!and |with |"
-    rf"such |let |where |that |of (?!two))[a-z]+ ?){{1,6}}(?:of)?)"
-    rf"|(?P<bare>(?:an? )?(?:{_QUALITY} )*(?:integer|real|enough|large|small|even|odd|positive)\b))"
-)
-
-
-class Description(NamedTuple):
-    positions: list[int]  # Of the formulas described, the nearest to the words first.
-    traits: set[Trait]
-    is_plural: bool
-
-
-def descriptions(parts: Parts) -> Iterator[Description]:
-    """Phrases such as `positive integers $d$ and $n$` and `$C$ is a universal constant`."""
-    text = words_of(parts)
-    for pattern in (_BEFORE, _AFTER):
-        for found in pattern.finditer(text):
-            groups = found.groupdict()
-            words = (groups["words"] or groups.get("bare") or "").strip()
-            if groups.get("bare") and re.match(
-                r" (?!and|with|such|so|we|then)[a-z]", text[found.end() :]
-            ):
-                continue  # `$n$ positive numbers` counts them.
-            positions = [int(at) for at in re.findall(r"\d+", found["list"])]
-            traits = {trait for trait in Trait if re.search(trait.value, words)}
-            is_plural = (
-                bool(re.search(rf"\b(?:{_NOUN})(?<=s)\b", words))
-                or groups.get("verb") == "are"
-                or not re.search(rf"{_NOUN}|^(?:an?|the)\b", words)
-                and groups.get("verb") != "is"
-            )
-            if traits:
-                yield Description(positions[:: 1 if pattern is _BEFORE else -1], traits, is_plural)

@@ -1,6 +1,6 @@
 """Which of the facts in scope bear on a step, and the order in which to assume them."""
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 
 from bounds.referee.ranges import is_integrality
 from bounds.referee.scope import Fact, Force
@@ -22,6 +22,10 @@ def relevant(names: Set[str], mentioning: Lookup) -> list[Fact]:
                     waiting += sorted(fact.names - needed)
                     needed |= fact.names
     return sorted(found, key=lambda fact: fact.time)
+
+
+def narrowed(facts: Sequence[Fact], names: Set[str]) -> list[Fact]:
+    return relevant(names, lambda name: [fact for fact in facts if name in fact.names])
 
 
 def _restricts_through(fact: Fact, needed: Set[str], mentioning: Lookup) -> bool:

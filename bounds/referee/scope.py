@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
@@ -35,7 +35,7 @@ class Fact:
     place: Place | None
     force: Force = Force.GIVEN
     defines: str = ""
-    note: str = ""  # Why its subjects are fixed, or where it came from if it has no place.
+    note: str = ""  # Why its subjects are fixed.
     is_weak: bool = False  # Said by `for ...`, which the next `for ...` overrides.
     is_pinned: bool = False  # Said to hold throughout.
     time: int = 0  # The number of its sentence.
@@ -81,12 +81,6 @@ class Scope:
         """Whether the text now takes `name` for a number."""
         return isinstance(name, str) and any(f.force is Force.GIVEN for f in self.about(name))
 
-    def __iter__(self) -> Iterator[str]:
-        return filter(self.__contains__, self.entries)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
     def mentioning(self, name: str) -> list[Fact]:
         return [entry.fact for entry in self.entries.get(name, ()) if entry.is_live]
 
@@ -97,9 +91,11 @@ class Scope:
         found = (f for f in self.about(name) if f.defines == name and f.force is Force.GIVEN)
         return next(found, None)
 
-    def is_from_another_section(self, fact: Fact) -> bool:
+    def is_outer(self, fact: Fact) -> bool:
+        """Whether a fact is said of the whole of a text that this section is a part of."""
         entries = (e for name in fact.subjects for e in self.entries[name] if e.fact is fact)
-        return not any(entry.home.is_open for entry in entries)
+        encloses = any(entry.home.is_open for entry in entries)
+        return fact.is_pinned or (encloses and fact.time <= self.sections[-1].time)
 
     def frame(self, span: Span) -> Frame:
         if span in (Span.SENTENCE, Span.PARAGRAPH):
@@ -112,11 +108,13 @@ class Scope:
         return chapters[-1] if chapters and span is Span.CHAPTER else self.sections[0]
 
     def add(self, fact: Fact, span: Span) -> None:
-        self.keep(fact, self.frame(span))
+        self.keep(fact, span)
         for name in fact.subjects:
             self.history[name].append(fact)
 
-    def keep(self, fact: Fact, frame: Frame) -> None:
+    def keep(self, fact: Fact, span: Span) -> None:
+        """Put a fact in scope without a line in the history."""
+        frame = self.frame(span)
         entry = _Entry(fact, frame, self.sections[-1])
         frame.facts.append(fact)
         for name in fact.names:
@@ -151,22 +149,22 @@ class Scope:
         self.paragraph = Frame()
 
     def begin_section(self, section: Frame, resumes: Iterable[Frame] = ()) -> None:
-        self.end_blocks(lambda _: False)
+        self.end_blocks()
         while self.sections[-1].level >= section.level and len(self.sections) > 1:
             self.sections.pop().is_open = False
         self.sections.append(section)
-        self.resume(resumes, section)
+        self.resume(resumes)
 
     def begin_block(self, kind: str, resumes: Iterable[Frame] = ()) -> None:
         self.end_paragraph()
-        self.blocks.append(block := Frame(kind))
-        self.resume(resumes, block)
+        self.blocks.append(Frame(kind))
+        self.resume(resumes)
 
-    def resume(self, theorems: Iterable[Frame], proof: Frame) -> None:
+    def resume(self, theorems: Iterable[Frame]) -> None:
         """A proof takes up all that its theorem's statement assumed."""
         for theorem in (theorem for theorem in theorems if not theorem.is_open):
             for fact in theorem.facts:
-                self.keep(fact, proof)
+                self.keep(fact, Span.SECTION)
             self.hide(self.rivals(theorem), Span.SECTION)
 
     def rivals(self, theorem: Frame) -> list[Fact]:
@@ -176,12 +174,12 @@ class Scope:
         later = [fact for name in names for fact in self.about(name) if fact.time > stated]
         return [*theorem.overrides, *(fact for fact in later if not fact.is_pinned)]
 
-    def end_blocks(self, is_last: Callable[[Frame], bool]) -> None:
+    def end_blocks(self, last: Frame | None = None) -> None:
         self.end_paragraph()
         while self.blocks:
             block = self.blocks.pop()
             block.is_open = False
-            if is_last(block):
+            if block is last:
                 return
 
 

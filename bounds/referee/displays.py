@@ -1,0 +1,106 @@
+"""Sorts the links of a display into definitions, assumptions and steps."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bounds.language.errors import Unreadable
+from bounds.language.terms import Name
+from bounds.readers import names, symbols
+from bounds.readers.cursor import Items, is_applied, split, texts
+from bounds.readers.documents import Formula
+from bounds.readers.groups import flat
+from bounds.referee import prose, traits
+from bounds.referee.context import Context, Setting
+from bounds.referee.layout import Chain, chains
+from bounds.referee.ledger import Ledger
+from bounds.referee.prose import Cue
+from bounds.referee.ranges import bounds_in
+
+_RECENT = 8  # Sentences within which an equation for a defined name is a claim about it.
+_ASSUMING = (Cue.ASSUME, Cue.IF, Cue.EXISTS)
+_DEFINING = (Cue.LET, Cue.DEFINE, Cue.WITH, Cue.WHERE)
+_RANGING = (*_DEFINING, Cue.FOR, Cue.ANY)
+
+
+class DisplayReader:
+    def __init__(self, context: Context, ledger: Ledger) -> None:
+        self.context, self.ledger = context, ledger
+        self.last_side: Items = ()  # For a display that starts with a relation.
+        self.skips_next = False
+
+    def read(self, display: Formula, setting: Setting) -> None:
+        try:
+            found = chains(display)
+        except Unreadable as error:
+            self.ledger.skip(display.place, (), str(error))
+            return
+        for chain in found:
+            self.context.notice(chain.items)
+        with_remarks = [chain for chain in found if chain.remarks]
+        is_shared = len(with_remarks) == 1 and with_remarks[0] in (found[0], found[-1])
+        if is_shared:
+            self.read_remarks(with_remarks[0].remarks, setting)
+        started = self.context.time + 1
+        # In `a <= u, u = ...` the definition comes second.
+        for chain in sorted(found, key=lambda chain: not self.is_a_definition(chain, setting)):
+            if not is_shared and with_remarks:
+                self.context.time += 1
+                self.context.scope.forget_since(started)
+                self.read_remarks(chain.remarks, setting)
+            self.read_chain(chain, setting)
+        self.skips_next = False
+
+    def read_remarks(self, remarks: Sequence[str | Items], setting: Setting) -> None:
+        parts = [part if isinstance(part, str) else Formula((*part,), None) for part in remarks]
+        described = traits.descriptions(parts)
+        for at, items in enumerate(remarks):
+            if not isinstance(items, str):
+                cue = prose.cue_of_inline(parts, at, is_trailing=True)
+                place, description = items[0].place, described.get(at, traits.NOTHING)
+                self.context.assume(items, Setting(cue, setting.tone, place, True, description))
+
+    def is_a_definition(self, chain: Chain, setting: Setting) -> bool:
+        """Whether a chain's first link gives a name its meaning."""
+        (left, right, *_), (sign, *_) = split(chain.items, symbols.RELATIONS)
+        if sign.text != "=" or chain.caveat:
+            return sign.text in symbols.DEFINING
+        is_cued = setting.cue in _DEFINING
+        match self.context.sole_reading(left):
+            case [Name(name)] if not names.is_unknown(name):
+                earlier = self.context.scope.definition(name)
+                is_restated = earlier is not None and self.context.time - earlier.time <= _RECENT
+                is_recursive = len(left) == 1 and left[0].text in flat(right)
+                return not is_recursive and (is_cued or not is_restated)
+            case [Name()] if is_applied(left):
+                return left[0].text not in ("P", "E")
+        is_a_term = texts(left[1:2]) == ["_"] and len(left) == 3  # Of a sequence defined anew.
+        return is_cued and (is_applied(left) or is_a_term)
+
+    def read_chain(self, chain: Chain, setting: Setting) -> None:
+        sides, signs = split(chain.items, symbols.RELATIONS)
+        sides[0] = sides[0] or [*self.last_side]
+        self.last_side = sides[-1]
+        is_a_definition = self.is_a_definition(chain, setting)
+        links = self.context.sole_reading(chain.items)
+        is_a_range = bool(links) and all(map(bounds_in, links or ()))
+        is_assumed = setting.cue in _ASSUMING or (setting.cue in _RANGING and is_a_range)
+        caveat = chain.caveat or setting.caveat
+        if is_assumed:
+            caveat = "it is part of an assumption"
+        elif setting.cue in (Cue.LET, Cue.DEFINE) and texts(signs) == ["="]:
+            caveat = "it is an equation that the text sets up"
+        for number, sign in enumerate(signs):
+            link = [*sides[number], sign, *sides[number + 1]]
+            here = replace(setting, place=sign.place)
+            if sign.text in symbols.DEFINING or (number == 0 and is_a_definition):
+                self.ledger.skip(sign.place, link, "it is a definition")
+                is_cued = setting.cue in (*_DEFINING, Cue.WISH, Cue.IF)
+                self.context.assume(link, here if is_cued else replace(here, cue=Cue.DEFINE))
+            elif is_assumed and (number == 0 or is_a_range):
+                self.ledger.skip(sign.place, link, "it is an assumption")
+                self.context.assume(link, here)
+            elif self.skips_next:
+                self.ledger.skip(sign.place, link, "a comment says to skip it")
+            else:
+                self.ledger.add(sides[number], sign, sides[number + 1], caveat)
+                self.context.suspect(link, here)

@@ -1,0 +1,86 @@
+"""Builds a step's claim: its givens in an order that defines each, and where they came from."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePath
+
+from bounds.language.claims import Claim, Place
+from bounds.language.domains import conditions
+from bounds.language.terms import TRUE, Apply, Name, Number, Term, call, fresh, substitute, subterms
+from bounds.language.wellformed import make_claim
+from bounds.readers import names
+from bounds.readers.names import Kind
+from bounds.referee.ranges import is_same
+from bounds.referee.relevance import in_order
+from bounds.referee.scope import Fact, Force
+from bounds.referee.signs import Signs
+
+DEFINED = "where the step is defined"
+
+
+def short_place(place: Place) -> str:
+    return f"{PurePath(place.file).name}:{place.line}"
+
+
+def short_names(terms: Sequence[Term]) -> dict[str, Name]:
+    """`Pr_1`, `Ex_2` and so on for the unknowns."""
+    parts = (part for term in terms for part in subterms(term))
+    mentioned = [*dict.fromkeys(part.name for part in parts if isinstance(part, Name))]
+    return {
+        name: fresh(f"{names.kind_of(name)}_{number}", mentioned)
+        for number, name in enumerate(filter(names.is_unknown, mentioned), 1)
+    }
+
+
+def claim_of(
+    link: Term, facts: Iterable[Fact], short: Mapping[str, Name]
+) -> tuple[Claim, tuple[str, ...]]:
+    """A step speaks only of the points where it and its assumptions are defined."""
+    stated = [
+        fact
+        for fact in facts
+        if fact.force is Force.GIVEN and fact.formula != TRUE and not is_same(fact.formula, link)
+    ]
+    mentioned = link.names.union(*(fact.names for fact in stated))
+    given = {
+        bound: f"{short[name]} is {names.shown(name)}"
+        for name in sorted(mentioned - {fact.defines for fact in stated})
+        for bound in _known_of(name)
+    }
+
+    def guard(formula: Term) -> None:
+        for condition in _domain(formula):
+            if not Signs(given).is_evident(condition):
+                given[condition] = DEFINED
+
+    for fact in in_order(stated):
+        guard(fact.formula)
+        given.setdefault(fact.formula, short_place(fact.place) if fact.place else "--given")
+    guard(link)
+    claim = make_claim((substitute(formula, short) for formula in given), substitute(link, short))
+    return claim, (*given.values(),)
+
+
+def _known_of(name: str) -> list[Term]:
+    kind, x = names.kind_of(name) if names.is_unknown(name) else None, Name(name)
+    if kind in (Kind.PROBABILITY, Kind.INDICATOR):
+        return [x >= 0, x <= 1]
+    return [x >= 0] if kind in (Kind.MOMENT, Kind.NORM) else []
+
+
+def _domain(formula: Term) -> Iterator[Term]:
+    """What must hold outright. A condition inside a sum or an `or` is left for the prover."""
+    for guards, needed, _ in conditions(formula):
+        is_in_an_or = any(isinstance(guard, Apply) and guard.head == "not" for guard in guards)
+        for condition in () if is_in_an_or else _factored(needed):
+            if condition.names and condition.names <= formula.names:
+                yield condition
+
+
+def _factored(condition: Term) -> list[Term]:
+    """`a*b^2 != 0` as `a != 0` and `b != 0`."""
+    match condition:
+        case Apply("!=", (Apply("*", parts), Number(0))):
+            return [part for factor in parts for part in _factored(call("!=", factor, 0))]
+        case Apply("!=", (Apply("^", (base, Number(power))), Number(0))) if power > 0:
+            return _factored(call("!=", base, 0))
+    return [condition]

@@ -1,0 +1,81 @@
+"""The steps found so far, each with the facts that were in scope where it stands."""
+
+from dataclasses import replace
+
+from bounds.language.claims import Place
+from bounds.language.errors import Unreadable
+from bounds.language.terms import Apply
+from bounds.readers import names, symbols
+from bounds.readers.cursor import Items, texts
+from bounds.readers.groups import compact, flat, latex
+from bounds.readers.names import Kind
+from bounds.readers.tokens import Token
+from bounds.referee.context import Context
+from bounds.referee.layout import UNCLEAR
+from bounds.referee.questions import Step
+from bounds.referee.ranges import subjects_of
+from bounds.referee.relevance import relevant
+from bounds.referee.scope import Fact
+from bounds.referee.termwise import termwise
+
+
+class Ledger:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.steps: list[Step] = []
+
+    def skip(self, place: Place | None, items: Items, reason: str) -> None:
+        self.steps.append(Step(place, compact(latex(items)), reason))
+
+    def add(
+        self, left: Items, sign: Token, right: Items, caveat: str, *, is_inline: bool = False
+    ) -> None:
+        items, context = [*left, sign, *right], self.context
+        step = Step(sign.place, compact(latex(items)), time=context.time, is_inline=is_inline)
+        try:
+            links = self.links_of(items, sign)
+        except Unreadable as error:
+            self.steps.append(replace(step, caveat=str(error)))
+            return
+        if context.has_binary_logarithms and r"\log" in flat(items):
+            caveat = caveat or "the text may mean logarithms to base 2"
+        mentioned = {name for link in links for name in link.names}
+        facts = relevant(mentioned, context.scope.mentioning)
+        step = replace(step, caveat=caveat, links=links, facts=facts)
+        has_sums = any(names.is_unknown(n) and names.kind_of(n) is Kind.SUM for n in mentioned)
+        self.steps.append(self.term_by_term(step, left, sign, right) if has_sums else step)
+
+    def links_of(self, items: Items, sign: Token) -> list[Apply]:
+        if UNCLEAR in texts(items):
+            raise Unreadable("it is not clear where the formula ends")
+        if sign.text not in symbols.ORDERS:
+            raise Unreadable(f"`{sign.text}` is not a relation between two numbers")
+        found = self.context.read(items)
+        if any(len(terms) != 1 for terms in found):
+            raise Unreadable("it is not one relation between two numbers")
+        return [link for (link,) in found if isinstance(link, Apply)]
+
+    def term_by_term(self, step: Step, left: Items, sign: Token, right: Items) -> Step:
+        """Sums over one range compare as their terms do. Other ways are not ruled out."""
+        sums = termwise(left, right) if sign.text in ("<=", ">=", "=") else None
+        if sums is None:
+            return step
+        match self.context.sole_reading([*sums.left, sign, *sums.right]):
+            case [Apply() as link]:
+                pass
+            case _:
+                return step
+
+        def mentioning(name: str) -> list[Fact]:
+            """What the text says of `x_i` may be about one particular `i`."""
+            return [
+                fact
+                for fact in self.context.scope.mentioning(name)
+                if not any(n == sums.index or names.mentions(n, sums.index) for n in fact.names)
+            ]
+
+        ranges = [bound for part in sums.ranges for bound in self.context.sole_reading(part) or ()]
+        facts = relevant(link.names.union(*(bound.names for bound in ranges)), mentioning)
+        facts += [Fact(bound, subjects_of(bound), sign.place) for bound in ranges]
+        caveat = "it compares sums of unknown terms, and not term by term"
+        return replace(step, caveat=caveat, links=[link], facts=facts)

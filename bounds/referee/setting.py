@@ -1,0 +1,96 @@
+"""How a formula stands in its sentence, and so how long it holds and what it overrides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bounds.language.claims import Place
+from bounds.language.terms import TRUE
+from bounds.readers import names
+from bounds.referee import ordinary
+from bounds.referee.prose import Cue, Tone
+from bounds.referee.ranges import bounds_in, bounds_on, contradict, is_integrality
+from bounds.referee.scope import Fact, Force, Scope, Span
+from bounds.referee.traits import NOTHING, Description
+
+INTRODUCING = (Cue.LET, Cue.DEFINE)
+LASTING = (*INTRODUCING, Cue.ASSUME, Cue.WHERE, Cue.NONE)
+HYPOTHETICAL = (*INTRODUCING, Cue.ASSUME, Cue.IF, Cue.FOR, Cue.ANY, Cue.WITH, Cue.WHERE)
+_QUANTIFYING = (Cue.FOR, Cue.ANY)
+
+
+@dataclass(frozen=True)
+class Setting:
+    cue: Cue
+    tone: Tone
+    place: Place | None
+    leads_to_a_display: bool = False
+    description: Description = NOTHING
+
+    @property
+    def caveat(self) -> str:
+        """Why the formula may not be asserted."""
+        if self.tone.hedge:
+            return f'the sentence says "{self.tone.hedge}"'
+        return "the text asks for it rather than asserts it" if self.cue is Cue.WISH else ""
+
+
+def declared_by(fact: Fact) -> str:
+    """The name that a fact introduces: `let k <= n` says nothing new of `n`."""
+    return next((bound.name for bound in bounds_in(fact.formula)), min(fact.subjects))
+
+
+def is_assumed(fact: Fact, setting: Setting, scope: Scope) -> bool:
+    """Whether a proof may use a fact. Of conclusions, only a plain range may be used."""
+    cue, tone, is_numeric = setting.cue, setting.tone, len(fact.names) == 1
+    if cue is Cue.THEN:
+        is_a_range = is_numeric and bool(bounds_in(fact.formula)) and not fact.defines
+        is_settled = scope.definition(declared_by(fact)) is not None
+        return is_a_range and not (is_settled or tone.is_conditional or tone.hedge)
+    if cue is Cue.ASIDE:
+        return bool(fact.defines) and not is_numeric
+    return cue is not Cue.WISH
+
+
+def span_of(fact: Fact, setting: Setting, known: Sequence[Fact], scope: Scope) -> Span:
+    """How long a fact holds, given what is already `known` of its name."""
+    cue, tone, is_numeric = setting.cue, setting.tone, len(fact.names) == 1
+    is_a_value = bool(fact.defines) and is_numeric
+    if tone.in_passing or cue is Cue.IF or (is_a_value and cue in (Cue.NONE, Cue.SINCE, Cue.AT)):
+        return Span.SENTENCE
+    if cue in _QUANTIFYING and (fact.defines or not all(old.is_weak for old in known)):
+        return Span.SENTENCE if setting.leads_to_a_display else Span.PARAGRAPH
+    local = Span.SECTION if scope.blocks else Span.PARAGRAPH
+    if any(map(names.is_unknown, fact.subjects)):
+        return local
+    if cue in (Cue.THEN, Cue.SINCE) and is_numeric and not known:
+        return Span.CHAPTER  # `The gap satisfies 0 < Delta < 1` introduces it.
+    if fact.is_weak:
+        return local if is_a_value or (known and cue not in _QUANTIFYING) else Span.SECTION
+    if tone.for_good:
+        return Span.DOCUMENT
+    is_special_case = is_a_value and (known or ordinary.use_of(fact.defines))
+    is_shadowing = cue in INTRODUCING and not fact.defines and any(map(scope.is_outer, known))
+    return Span.SECTION if tone.for_the_section or is_special_case or is_shadowing else Span.CHAPTER
+
+
+def overrides(new: Fact, together: Sequence[Fact], old: Fact, cue: Cue) -> bool:
+    """Whether `new`, said `together` with others, takes the place of `old`."""
+    if new.defines:
+        return new.defines in old.subjects and (len(old.subjects) == 1 or not old.is_pinned)
+    if contradict(new.formula, old.formula):
+        return True
+    name = declared_by(new)
+    starts_afresh = cue in (*INTRODUCING, Cue.ANY) or (cue is Cue.FOR and old.is_weak)
+    if not starts_afresh or old.is_pinned or name not in old.subjects:
+        return False
+    if is_integrality(new.formula):
+        return bool(old.defines)
+    bounds = bounds_on(name, [fact.formula for fact in together])
+    if is_integrality(old.formula):
+        is_real = new.formula == TRUE or any(b.sign == ">" and b.number == 0 for b in bounds)
+        return is_real and not any(is_integrality(fact.formula) for fact in together)
+    if len(new.names) > 1 and len(old.names) == 1 and old.force is Force.GIVEN and not old.is_weak:
+        return False  # `Let m >= 1/eps` leaves `m >= 1` standing.
+    if new.formula == TRUE or old.is_weak or old.defines or any(b.is_lower for b in bounds):
+        return True
+    return any(bound.is_upper for bound in bounds_on(name, [old.formula]))

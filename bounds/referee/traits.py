@@ -1,0 +1,98 @@
+"""What words say of a name: `a positive integer $k$`, `$C$ is a universal constant`."""
+
+import re
+from enum import Enum
+from typing import NamedTuple
+
+from bounds.readers import symbols
+from bounds.readers.documents import Formula
+from bounds.referee.prose import Parts, words_of
+
+
+class Trait(Enum):
+    """Each value is a pattern for the words."""
+
+    INTEGER = r"integers?|whole numbers?|natural numbers?"
+    NATURAL = r"natural numbers?"
+    REAL = r"reals?\b(?! valued)"
+    POSITIVE = r"\bpositive\b(?! (?:semi|definite|part))"
+    NONNEGATIVE = r"\bnon ?negative\b"
+    PROBABILITY = r"^(?:an? )?probabilit(?:y|ies)$"
+    # These fix a name's value elsewhere, or restrict it in a way that cannot be read.
+    CONSTANT = r"(?:universal|absolute|numerical|suitable|appropriate|certain) (?:\w+ )?constant"
+    RANDOM = r"random (?:variable|vector|matri|quantit|time)|stopping time|martingale"
+    DERIVED = (
+        r"\bthe (?:\w+ ){0,2}(?:regret|expect\w+|probability|solution|root|m[ai][nx]imi[sz]er"
+        r"|smallest|largest|least|optimal|supremum|infimum|limit)\b"
+    )
+    RESTRICTED = (
+        r"\b(?:sufficiently|enough|even|odd|prime|power of|multiple of|divisible|at least|at most"
+        r"|(?:larg|small|great|bigg)er than|less than|between|close to|(?<!non )negative"
+        r"|matri(?:x|ces)|vectors?|complex|small|large)\b"
+    )
+
+
+class Description(NamedTuple):
+    traits: frozenset[Trait]
+    is_plural: bool  # Whether it is of every name in the formula.
+
+
+NOTHING = Description(frozenset(), is_plural=False)
+
+_LIST = r"\$\d+(?:(?: ,| and| , and) \$\d+){0,8}"
+_QUALITY = (
+    r"(?:strictly|positive|non ?negative|negative|real|natural|whole|fixed|given|arbitrary|"
+    r"universal|absolute|numerical|suitable|appropriate|certain|independent|random|"
+    r"sufficiently|large|small|enough|even|odd|prime|complex)"
+)
+_NOUN = r"(?:integer|number|real|constant|variable|parameter|scalar|vector|matri[xc]e?)s?"
+_BEFORE = re.compile(
+    rf"\b(?P<words>(?:{_QUALITY} ){{0,5}}(?:{_NOUN}|{_QUALITY})) (?P<list>{_LIST})"
+)
+_AFTER_A_VERB = re.compile(
+    rf"(?P<list>{_LIST}) (?P<verb>is|are|be|denotes?|for(?= the)) "
+    r"(?P<words>(?:(?!and |with |such |let |where |that |of |so |we )[a-z]+ ?){1,6}(?:of)?)"
+)
+_AFTER = re.compile(  # Not `$n$ positive numbers`, which counts them.
+    rf"(?P<list>{_LIST}) (?P<words>(?:an? )?(?:{_QUALITY} ){{0,5}}(?:integer|{_QUALITY}))"
+    r"(?=$| [,;:$]| (?:and|with|such|so|we|then)\b)"
+)
+_NO_COUNT = frozenset((r"\in", "=", *symbols.GREEK))
+
+
+def descriptions(parts: Parts) -> dict[int, Description]:
+    """By the position of the formula described."""
+    text = words_of(parts)
+    found: dict[int, Description] = {}
+    for pattern in (_BEFORE, _AFTER_A_VERB, _AFTER):
+        for phrase in pattern.finditer(text):
+            words = phrase["words"].strip()
+            traits = frozenset(trait for trait in Trait if re.search(trait.value, words))
+            is_plural = _is_plural(words, phrase.groupdict().get("verb"))
+            listed = [int(at) for at in re.findall(r"\d+", phrase["list"])]
+            nearest_first = listed if pattern is _BEFORE else listed[::-1]
+            for at in _reached(parts, nearest_first if is_plural else nearest_first[:1], traits):
+                found[at] = Description(found.get(at, NOTHING).traits | traits, is_plural)
+    return found
+
+
+def _is_plural(words: str, verb: str | None) -> bool:
+    if verb in ("is", "are"):
+        return verb == "are"
+    noun = re.search(rf"\b{_NOUN}\b", words)
+    return noun[0].endswith("s") if noun else not re.match(r"(?:an?|the)\b", words)
+
+
+def _reached(parts: Parts, listed: list[int], traits: frozenset[Trait]) -> list[int]:
+    r"""In `integers $m, n$ and $\delta \in (0, 1)$` the description stops before `\delta`."""
+    reached: list[int] = []
+    for at in listed if traits else ():
+        formula = parts[at]
+        tokens = formula.tokens if isinstance(formula, Formula) else ()
+        spelled = {symbols.SYNONYMS.get(token.text, token.text) for token in tokens}
+        if reached and spelled & (_NO_COUNT if Trait.INTEGER in traits else symbols.RELATIONS):
+            break
+        reached.append(at)
+        if "," in spelled:
+            break
+    return reached
