@@ -31,8 +31,8 @@ def descend(
     while True:
         length = steps * np.exp(rng.normal(0, 1.5, (chains, width)))
         move = rng.normal(size=shape) * length * (rng.random(shape) < 0.65)
-        coasting = rng.random((chains, width)) < 0.25
-        move = np.where(coasting, drift[..., None] * rng.normal(1, 2, (chains, width)), move)
+        coasting = rng.random((chains, width)) < 0.4
+        move += coasting * (drift[..., None] * rng.normal(1, 2, (chains, width)) - 0.9 * move)
         move[..., 0] = 0
         proposals = np.repeat(genes, width, axis=2)
         moved = (move != 0).reshape(names, -1)

@@ -13,12 +13,14 @@ import numpy as np
 from bounds.algebra.margins import precise_margin
 from bounds.algebra.roots import folded
 from bounds.algebra.space import Axis, Exact, Space, decimal_number
+from bounds.algebra.ties import closed_forms
 from bounds.language.calculus import ZERO
 from bounds.language.errors import Undecided, Undefined
 from bounds.language.exact import TooLarge, approximate, holds, refine, truth
 from bounds.language.terms import Apply, Number, Term, call, substitute
 
 SIMPLE = tuple(Number(Fraction(x)) for x in ("1", "2", "0", "3", "1/2", "4", "-1", "10", "1/10"))
+ROUND = tuple(decimal_number(10.0**k) for k in (2, 3, 4, 6, 9, 12, -2, -3, -4, -6, -9, -12))
 TIE_EFFORT = 0.1
 
 
@@ -110,27 +112,42 @@ def near(x: float) -> list[Term]:
     """Simple rationals close to `x`, ever closer."""
     if not math.isfinite(x):
         return []
-    fractions = (Number(Fraction(x).limit_denominator(most)) for most in (1, 4, 10, 30))
+    fractions = (Number(Fraction(x).limit_denominator(most)) for most in (1, 4, 10))
     decimals = (decimal_number(float(f"{x:.{digits}g}")) for digits in (1, 2, 3, 4, 6, 9, 12))
     return sorted(dict.fromkeys([*fractions, *decimals]), key=lambda number: len(str(number)))
 
 
+def _intricacy(x: Term) -> float:
+    """Its length in print, with a penalty for an extreme size."""
+    size = (
+        abs(math.log10(abs(x.value.numerator) or 1) - math.log10(x.value.denominator))
+        if isinstance(x, Number)
+        else 2
+    )
+    return len(str(x)) + 2 * math.log1p(size)
+
+
 def simplified(space: Space, point: Exact, accept: Callable[[Exact], bool]) -> Exact:
-    """`point` with values replaced by shorter ones, for as long as `accept` agrees."""
-
-    def length(candidate: Exact) -> int:
-        return sum(len(str(x)) for x in candidate.values())
-
+    """`point` with values replaced by simpler ones, for as long as `accept` agrees."""
     for axis in space.axes:
-        written = len(str(point[axis.name]))
-        if written <= 3:
+        if (current := _intricacy(point[axis.name])) < 4:
             continue
-        options: list[Term] = list(SIMPLE)
+        options: list[Term] = [*SIMPLE, *ROUND]
         with suppress(Undecided, Undefined):
-            options += near(approximate(point[axis.name]))
-        for option in (x for x in dict.fromkeys(options) if len(str(x)) < written):
+            x = approximate(point[axis.name])
+            options += [
+                *near(x),
+                *(() if isinstance(point[axis.name], Number) else closed_forms(x, 1e-13)),
+            ]
+        for option in sorted(
+            {x for x in options if _intricacy(x) < current}, key=lambda x: (_intricacy(x), str(x))
+        ):
             moved = fit(space, point | {axis.name: option})
-            if moved and length(moved) < length(point) and accept(moved):
+            if (
+                moved
+                and sum(map(_intricacy, moved.values())) < sum(map(_intricacy, point.values()))
+                and accept(moved)
+            ):
                 point = moved
                 break
     return point

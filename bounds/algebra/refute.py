@@ -19,7 +19,7 @@ from bounds.algebra.space import Exact, Floats, Genes, Space
 from bounds.algebra.ties import recognised, tie_points
 from bounds.language.errors import Undecided, Undefined
 from bounds.language.exact import sides
-from bounds.language.terms import FALSE, Term, all_of, conjuncts
+from bounds.language.terms import FALSE, Term, all_of, conjuncts, heads
 from bounds.results import Counterexample
 
 INFEASIBLE = 1000.0  # More than the score of any row that meets the givens.
@@ -65,6 +65,7 @@ class Search:
     ) -> None:
         self.given, self.goal, self.seed = tuple(given), goal, seed
         self.space = Space(given, [*names, *sorted(goal.names)])
+        self.has_sums = "sum" in heads(all_of([*given, goal]))
         self.rng = np.random.default_rng(seed)
         self.examples = 0  # Rows that met the givens, and where the goal could be evaluated.
         self.batches: list[Batch] = []
@@ -255,9 +256,10 @@ class Search:
     def first(self, candidates: Iterable[Exact]) -> Counterexample | None:
         for point in candidates:
             if self.refutes(point):
-                point = simplified(
-                    self.space, point, lambda p: self.seems_to_fail(p) and self.refutes(p)
-                )
+                if not self.has_sums:  # Each would take long to add up again.
+                    point = simplified(
+                        self.space, point, lambda p: self.seems_to_fail(p) and self.refutes(p)
+                    )
                 return described(self.goal, {name: point[name] for name in self.space.names})
         return None
 

@@ -12,7 +12,7 @@ from bounds.language.functions import rational_root
 from bounds.language.terms import EULER, Apply, Name, Number, Term, call, replace, subterms
 
 MAX_DEGREE = 6
-MAX_BITS = 200  # A rational with more is easier to read as it was written.
+MAX_BITS = 64  # A rational with more is easier to read as it was written.
 
 Polynomial: TypeAlias = list[Term]  # Coefficients, the constant first.
 
@@ -38,6 +38,12 @@ def folded(term: Term) -> Term:
             return folded(-x)
         case ("*" | "/", (Number(0), _)) | ("*", (_, Number(0))) | ("log", (Number(1),)):
             return ZERO
+        case "-", (x, Number(y)) if y < 0:
+            return x + -y
+        case "-", (x, Apply("neg", (y,))):
+            return x + y
+        case "exp", (Number(-1),):
+            return 1 / EULER
         case "-", (x, y) if x == y:
             return ZERO
         case ("exp", (Number(0),)) | ("log", (Apply("e"),)) | ("^", (Number(1), _)):

@@ -184,13 +184,18 @@ def _rounded(x: Any, digits: Any, kept: Any) -> Any:
 
 
 class Space:
-    """The values of `names`, and of the names in `given`, that meet `given`."""
+    """The values of `names`, and of the names in `given`, that meet `given`.
 
-    def __init__(self, given: Sequence[Term], names: Iterable[str] = ()) -> None:
+    The name `last` is placed after the others, so that it follows its edges as they move.
+    """
+
+    def __init__(self, given: Sequence[Term], names: Iterable[str] = (), last: str = "") -> None:
         self.given = tuple(given)
         mentioned = [name for formula in given for name in sorted(formula.names)]
         self.names = tuple(dict.fromkeys([*mentioned, *names]))
-        order, integers, self.conditions = list(self.names), set(), []
+        order = sorted(self.names, key=lambda name: name == last)
+        integers: set[str] = set()
+        self.conditions: list[Term] = []
         for condition in conjuncts(all_of(given)):
             match condition:
                 case Apply("integer", (Name(name),)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, product
@@ -11,40 +11,35 @@ from itertools import islice, product
 from bounds.algebra.margins import links
 from bounds.algebra.roots import folded, roots
 from bounds.algebra.space import Exact, decimal_number
+from bounds.language.arrays import array
 from bounds.language.calculus import ZERO, derivative
 from bounds.language.errors import Undecided, Undefined
 from bounds.language.exact import approximate
-from bounds.language.terms import EULER, PI, Apply, Number, Term, call, substitute, subterms
+from bounds.language.terms import EULER, PI, Apply, Name, Number, Term, call, substitute, subterms
 
-# A constant is recognised if one of these maps sends it to a simple rational.
-DISGUISES: tuple[tuple[Callable[[float], float], Callable[[Term], Term]], ...] = (
-    (lambda x: x, lambda r: r),
-    (lambda x: x * x, lambda r: call("sqrt", r)),
-    (math.log, lambda r: call("exp", r)),
-    (math.exp, lambda r: call("log", r)),
-    (lambda x: x / math.e, lambda r: r * EULER),
-    (lambda x: x * math.e, lambda r: r / EULER),
-    (lambda x: x / math.pi, lambda r: r * PI),
-    (lambda x: x / math.log(2), lambda r: r * call("log", 2)),
-    (lambda x: x * math.log(2), lambda r: r / call("log", 2)),
-    (lambda x: x**3, lambda r: r ** Fraction(1, 3)),
-    (lambda x: math.log(1 + x), lambda r: call("exp", r) - 1),
-    (lambda x: x * x / math.e, lambda r: call("sqrt", r * EULER)),
-    (lambda x: x * x / math.pi, lambda r: call("sqrt", r * PI)),
-    (lambda x: x * x * math.pi, lambda r: call("sqrt", r / PI)),
-)
+_LOG_2, _ROOT_2 = call("log", 2), call("sqrt", 2)
+_R = Name("r")
+# A constant is recognised if it has one of these forms for a simple rational r.
+FORMS = (
+    _R, call("sqrt", _R), call("exp", _R), call("log", _R), _R * EULER, _R / EULER, _R * PI,
+    _R * _LOG_2, _R / _LOG_2, _R ** Fraction(1, 3), call("exp", _R) - 1, _R + _ROOT_2,
+    _R / call("sqrt", EULER), _R / call("sqrt", PI), (_R + call("sqrt", 5)) / 2,
+    call("sqrt", _R * EULER), call("sqrt", _R / EULER), call("sqrt", _R * PI),
+    call("sqrt", _R / PI), _R * PI**2, _R * EULER / (EULER - 1), _R - 1 / EULER, EULER - _R,
+)  # fmt: skip
 
 
 def closed_forms(x: float, tolerance: float) -> Iterator[Term]:
     """Short closed forms that are within a relative `tolerance` of `x`."""
-    for reveal, disguise in DISGUISES:
-        with suppress(ValueError, OverflowError):
-            seen = reveal(abs(x))
-            ratio = Fraction(seen).limit_denominator(int(0.1 / math.sqrt(tolerance)) + 1)
-            height = abs(ratio.numerator) * ratio.denominator
-            if height * tolerance < 0.01 and math.isclose(ratio, seen, rel_tol=tolerance):
-                form = disguise(Number(ratio))
-                yield folded(form if x >= 0 else -form)
+    for form in FORMS:
+        seen = float(array(roots(form, Name("x"), _R.name)[0], {"x": abs(x)}))
+        if not math.isfinite(seen):
+            continue
+        ratio = Fraction(seen).limit_denominator(int(0.1 / math.sqrt(tolerance)) + 1)
+        is_simple = 0 < abs(ratio.numerator) * ratio.denominator * tolerance < 0.01
+        near = float(array(form, {_R.name: float(ratio)}))
+        if is_simple and math.isclose(near, abs(x), rel_tol=tolerance):
+            yield folded(substitute(form if x > 0 else -form, {_R.name: ratio}))
 
 
 def recognised(floats: dict[str, float]) -> Iterator[Exact]:

@@ -1,0 +1,306 @@
+"""A nearby claim that is proved: with a better constant, or the assumption that was missing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import chain, islice, permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from bounds.algebra.margins import precise_margin
+from bounds.algebra.points import confirm
+from bounds.algebra.refute import refute, witness
+from bounds.algebra.roots import roots
+from bounds.algebra.space import Exact, Space
+from bounds.algebra.ties import closed_forms
+from bounds.derive.frontier import ENDLESS, Frontier, frontier
+from bounds.language.arrays import array
+from bounds.language.claims import Claim
+from bounds.language.errors import Undecided, Undefined
+from bounds.language.exact import approximate
+from bounds.language.terms import (
+    MIRRORED,
+    Apply,
+    Name,
+    Number,
+    Term,
+    all_of,
+    call,
+    conjuncts,
+    fresh,
+    substitute,
+    subterms,
+)
+from bounds.language.terms import replace as replaced
+from bounds.results import Counterexample, Repair
+
+MOST_PROOFS = 6
+MOST_CONSTANTS = 5
+ROUNDS = 40  # Of each descent.
+LARGEST_FACTOR = 10  # A constant that must change by more is not what went wrong.
+LEAST_KEPT = 0.02  # An assumption must leave this share of the sampled points.
+
+
+class Proposal(NamedTuple):
+    """Repairs of one kind, the best first. The lower the cost, the milder the change."""
+
+    cost: float
+    repairs: list[Repair]
+
+
+def repair(
+    claim: Claim, counterexample: Counterexample, proves: Callable[[Claim], bool]
+) -> Repair | None:
+    point = {
+        name: counterexample.values[name]
+        for name in claim.parameters
+        if name in counterexample.values
+    }
+    if len(point) < len(claim.parameters):
+        return None
+    if claim.is_random:
+        candidates = _guided(claim, counterexample, point)
+    else:
+        candidates = (
+            r for r in chain(_relaxed(claim, point), _searched(claim, point)) if _survives(r.claim)
+        )
+    return next((r for r in islice(candidates, MOST_PROOFS) if proves(r.claim)), None)
+
+
+def _survives(claim: Claim) -> bool:
+    return refute(claim.assumptions, claim.goal, 0.1) is None
+
+
+def _relaxed(claim: Claim, point: Exact) -> Iterator[Repair]:
+    """For a tie, the inequality that is not strict."""
+    links = [x for x in conjuncts(claim.show) if isinstance(x, Apply) and x.head in ("<", ">")]
+    ties = {
+        x: Apply(x.head + "=", x.args) for x in links if precise_margin(claim.inline(x), point) == 0
+    }
+    for old, new in ties.items():
+        show = replaced(claim.show, {old: new})
+        yield Repair(replace(claim, show=show), f"holds with {new.head} in place of {old.head}")
+
+
+def _searched(claim: Claim, point: Exact) -> Iterator[Repair]:
+    proposals = [*_constants(claim, point), *_assumptions(claim, point), *_reversal(claim)]
+    for proposal in sorted(proposals, key=lambda p: p.cost):
+        yield from proposal.repairs
+
+
+def _reversal(claim: Claim) -> Iterator[Proposal]:
+    match claim.show:
+        case Apply("<" | "<=" | ">" | ">=" as head, sides):
+            turned = replace(claim, show=Apply(MIRRORED[head], sides))
+            if refute(turned.assumptions, turned.goal, 0) is None:
+                yield Proposal(1.5, [Repair(turned, "holds the other way round")])
+        case Apply("=", sides):
+            weaker = {head: replace(claim, show=Apply(head, sides)) for head in ("<=", ">=")}
+            yield Proposal(
+                1.5, [Repair(c, f"holds with {head} in place of =") for head, c in weaker.items()]
+            )
+
+
+def _slots(term: Term, hole: Name) -> Iterator[tuple[Term, Number]]:
+    """`term` with a hole for each constant in turn. Powers and the ends of sums stay."""
+    match term:
+        case Number(value) if value:
+            yield hole, term
+        case Apply("^", (base, Number())):
+            yield from ((term.rebuilt((x, term.args[1])), old) for x, old in _slots(base, hole))
+        case Apply(head, args) if head not in ("integer", "binomial", "factorial", "~"):
+            for place, arg in enumerate(args[:1] if head == "sum" else args):
+                for inner, old in _slots(arg, hole):
+                    yield term.rebuilt((*args[:place], inner, *args[place + 1 :])), old
+
+
+class Template(NamedTuple):
+    """A claim with a hole where the constant `old` was, or where a factor might be missing."""
+
+    claim: Claim
+    hole: Name
+    old: Number | None
+    cost: float
+
+    def filled(self, value: Term) -> Repair:
+        given = tuple(substitute(g, {self.hole.name: value}) for g in self.claim.given)
+        show = substitute(self.claim.show, {self.hole.name: value})
+        change = f"a factor of {value}" if self.old is None else f"{value} in place of {self.old}"
+        return Repair(replace(self.claim, given=given, show=show), f"holds with {change}")
+
+
+def _templates(claim: Claim) -> list[Template]:
+    """The likeliest faults first: a decimal, a constant of the bound, one of a given."""
+    hole = fresh("C", all_of([*claim.given, claim.show]).names)
+    found = []
+    if isinstance(claim.show, Apply) and claim.show.head in ("<", "<=", ">", ">=", "="):
+        head, (left, right) = claim.show.head, claim.show.args
+        shows = [(call(head, left, x), old, 0.0) for x, old in _slots(right, hole)]
+        if claim.is_plain(claim.inline(left)):
+            shows += [(call(head, x, right), old, 0.6) for x, old in _slots(left, hole)]
+        found += [Template(replace(claim, show=show), hole, old, cost) for show, old, cost in shows]
+        if not isinstance(right, Number):
+            found.append(
+                Template(replace(claim, show=call(head, left, hole * right)), hole, None, 0.7)
+            )
+    for place, given in enumerate(claim.given):
+        if len(given.names) > 1:  # The range of a single name is for `_assumptions`.
+            for changed, old in _slots(given, hole):
+                givens = (*claim.given[:place], changed, *claim.given[place + 1 :])
+                found.append(Template(replace(claim, given=givens), hole, old, 0.2))
+    found = [t._replace(cost=t.cost + _innocence(t.old)) for t in found]
+    return sorted(found, key=lambda template: template.cost)[:MOST_CONSTANTS]
+
+
+def _innocence(old: Number | None) -> float:
+    """A 1, as in `1 - p` or `1/n`, is seldom the mistake, and a decimal often is."""
+    if old is None:
+        return 0
+    return 1.0 if old.value == 1 else -0.5 if old.value.denominator > 1 else 0
+
+
+def _past(last: Frontier) -> list[Term]:
+    """Values just past a frontier: what it may stand for, then decimals of falling accuracy."""
+    return last.values((4, 2), last.closed_forms()[:1])[:3]
+
+
+def _constants(claim: Claim, point: Exact) -> Iterator[Proposal]:
+    for template in _templates(claim):
+        old = Fraction(1) if template.old is None else template.old.value
+        search = (
+            _balancing(template, point) if _head(claim.show) == "=" else _sufficient(template, old)
+        )
+        for values in search:
+            if 1 / LARGEST_FACTOR <= (factor := approximate(values[0]) / old) <= LARGEST_FACTOR:
+                yield Proposal(
+                    template.cost + abs(math.log(factor)), list(map(template.filled, values))
+                )
+
+
+def _balancing(template: Template, point: Exact) -> Iterator[list[Term]]:
+    """An identity's constant is whatever balances it at the counterexample."""
+    left, right = (substitute(side, point) for side in _sides(template.claim.goal))
+    for root in roots(left, right, template.hole.name):
+        with suppress(Undecided, Undefined):
+            yield from ([form] for form in islice(closed_forms(approximate(root), 1e-12), 1))
+
+
+def _sufficient(template: Template, old: Fraction) -> Iterator[list[Term]]:
+    """An inequality's constant must pass all the values for which it fails."""
+    hole, claim = template.hole, template.claim
+    for direction in (1, -1):
+        far = old * Fraction(LARGEST_FACTOR) ** direction
+        extreme = template.filled(Number(far)).claim
+        if refute(extreme.assumptions, extreme.goal, 0) is None:
+            within = [hole >= min(old, far), hole <= max(old, far)]
+            if last := frontier(
+                [*claim.assumptions, *within], claim.goal, hole.name, direction, ROUNDS
+            ):
+                yield _past(last)
+
+
+def _sides(formula: Term) -> tuple[Term, ...]:
+    return formula.args if isinstance(formula, Apply) else ()
+
+
+def _head(formula: Term) -> str:
+    return formula.head if isinstance(formula, Apply) else ""
+
+
+def _assuming(claim: Claim, assumption: Term) -> Repair:
+    return Repair(replace(claim, given=(*claim.given, assumption)), f"holds for {assumption}")
+
+
+def _comparisons(claim: Claim) -> Iterator[Term]:
+    """Assumptions that authors forget: an order of two names, or the sign of a difference."""
+    yield from (Name(a) <= Name(b) for a, b in permutations(claim.parameters[:5], 2))
+    for part in subterms(claim.goal):
+        match part:
+            case Apply("-", (a, b)) if part.names <= set(claim.parameters) and len(str(part)) < 16:
+                if len(part.names) > 1:
+                    yield from (a >= b, a <= b)
+
+
+def _assumptions(claim: Claim, point: Exact) -> Iterator[Proposal]:
+    space = Space(claim.assumptions, claim.parameters)
+    env = space.place(space.draw(512, np.random.default_rng(0), wild=0.3))
+    feasible = np.broadcast_to(space.shortfall(env) == 0, 512)
+
+    def proposed(options: list[Term], penalty: float) -> Iterator[Proposal]:
+        kept = (array(options[0], env) & feasible).sum() / max(feasible.sum(), 1)
+        if kept >= LEAST_KEPT and not _restates(options[0], claim):
+            yield Proposal(penalty - math.log(kept), [_assuming(claim, x) for x in options])
+
+    for name in claim.parameters:
+        for direction, head in ((1, ">="), (-1, "<=")):
+            last = frontier(claim.assumptions, claim.goal, name, direction, ROUNDS)
+            if last and abs(last.value) < ENDLESS:
+                ends = (
+                    [Number(int(last.value) + direction)] if name in claim.integers else _past(last)
+                )
+                yield from proposed([call(head, Name(name), end) for end in ends], 0.1)
+    for assumption in dict.fromkeys(_comparisons(claim)):
+        if confirm(~assumption, point) and not refute(
+            [*claim.assumptions, assumption], claim.goal, 0
+        ):
+            yield from proposed([assumption], -0.2)
+
+
+def _restates(assumption: Term, claim: Claim) -> bool:
+    """Whether to assume this is to assume the claim, or a linear rearrangement of it."""
+    operations = {part.head for part in subterms(claim.goal) if isinstance(part, Apply)}
+    linear = operations <= {"+", "-", "*", "neg", "<", "<=", ">", ">=", "and", "e", "pi"}
+    same = claim.goal.names == assumption.names and linear
+    return same and refute([*claim.assumptions, claim.goal], assumption, 0) is None
+
+
+def _guided(claim: Claim, counterexample: Counterexample, point: Exact) -> Iterator[Repair]:
+    """For a claim about probabilities: the usual slips, screened at the counterexample alone."""
+    scaled = []
+    for template in _templates(claim):
+        old = Fraction(1) if template.old is None else template.old.value
+        for factor in map(Fraction, ("2", "1/2", "4", "1/4")):
+            candidate = template.filled(Number(old * factor))
+            if (room := _room(candidate.claim, claim, counterexample, point)) is not None:
+                scaled.append((template.cost + abs(math.log(factor)), room, candidate))
+    ranges = [
+        _assuming(claim, assumption)
+        for name in claim.parameters
+        for assumption in (Name(name) >= 0, Name(name) > 0, Name(name) <= 1, Name(name) >= 2)
+        if confirm(~assumption, point) and _leaves_room(claim, assumption)
+    ]
+    constants = [candidate for *_, candidate in sorted(scaled, key=lambda entry: entry[:2])]
+    yield from chain(ranges[:1], constants[:4], ranges[1:], constants[4:])
+
+
+def _leaves_room(claim: Claim, assumption: Term) -> bool:
+    assert isinstance(assumption, Apply)
+    inside = Apply(assumption.head[0], assumption.args)
+    return witness([*filter(claim.is_plain, claim.assumptions), inside], effort=0) is not None
+
+
+def _room(new: Claim, old: Claim, counterexample: Counterexample, point: Exact) -> float | None:
+    """The new bound's slack at the counterexample: None if it still fails, or can say nothing."""
+    match new.goal:
+        case Apply("<=" | "<" | ">=" | ">" | "=" as head, (quantity, bound)):
+            pass
+        case _:
+            return None
+    if not new.is_plain(bound) or not isinstance(old.goal, Apply):
+        return None
+    if _head(quantity) == "P":
+        informative = bound < 1 if "<" in head else bound > 0
+        if witness([*filter(new.is_plain, new.assumptions), informative], effort=0) is None:
+            return None
+    if quantity != old.goal.args[0]:
+        return 0.0  # The event has changed, so the counterexample has nothing to say.
+    with suppress(Undecided, Undefined, ValueError):
+        seen, allowed = float(counterexample.left), approximate(bound, point)
+        slack = {"<": allowed - seen, ">": seen - allowed, "=": -abs(seen - allowed)}[head[0]]
+        return slack if slack >= -1e-5 * abs(seen) else None
+    return 0.0
