@@ -62,7 +62,8 @@ def _normal_chance(event: Term, model: Model, budget: float) -> Real:
         return fmpq(int(settled))
     if len(event.names) == 1:
         law = model.laws[min(event.names)]
-        if law.outcomes > min(budget, 100) and (law.whole or not law.discrete):
+        many = law.outcomes > min(budget, 100)
+        if many and law.work <= budget and (law.whole or not law.discrete):
             return _bisected(event, law)
         count, cases = model.cases(event, budget)
     else:

@@ -28,9 +28,10 @@ from bounds.sampling.constants import (
     plus,
     times,
 )  # fmt: skip
-from bounds.sampling.laws.base import Law, Maximum
+from bounds.sampling.laws.base import Law
 from bounds.sampling.laws.continuous import ChiSquared, Laplace, Normal, Uniform
-from bounds.sampling.laws.discrete import joint_atoms, tallies
+from bounds.sampling.laws.finite import joint_atoms, tallies
+from bounds.sampling.laws.maximum import Maximum
 from bounds.sampling.laws.standard import Standard, standard
 from bounds.sampling.linear import linear
 from bounds.sampling.spans import Span

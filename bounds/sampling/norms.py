@@ -16,7 +16,7 @@ from bounds.language.exact import approximate, ball
 from bounds.language.functions import Ball
 from bounds.language.terms import Apply, Name, Number, Term, call, replace, subterms
 from bounds.sampling.constants import INFINITY, ONE, ZERO, real, sign
-from bounds.sampling.laws.base import Maximum
+from bounds.sampling.laws.maximum import Maximum
 from bounds.sampling.linear import branches, linear, tidy
 from bounds.sampling.model import Model
 from bounds.sampling.moments import closed_form

@@ -24,9 +24,10 @@ from bounds.sampling.model import Model
 from bounds.sampling.norms import ORDERS, moment_bound
 
 Analytic = Callable[[Complex, bool], Complex]  # As `Law.density`.
+Piece = Callable[[Fraction, Fraction, Real], Real]  # Takes its ends, and the size of the total.
 
 MOST_PIECES = 120  # On each side.
-MOST_EVALUATIONS = 6000  # In each piece.
+FEWEST_EVALUATIONS = 3000  # Of the integrand. The budget adds to them.
 _MEROMORPHIC = ("exp", "sinh", "cosh", "tanh", "erf", "erfc")
 _BRANCHED = {"log": "log", "abs": "real_abs", "floor": "real_floor", "ceil": "real_ceil"}
 
@@ -49,7 +50,11 @@ def _windowed(term: Term, model: Model, budget: float) -> Real:
     else:
         raise Undecided(f"{term} may have no expectation")
     tolerance = arb(2) ** -max(44, ctx.prec // 2)
-    piece = _summed(term, law, budget) if law.discrete else _integrated(term, law, tolerance)
+    piece = (
+        _summed(term, law, budget)
+        if law.discrete
+        else _integrated(term, law, tolerance, budget / 2)
+    )
     total, scale, rests = arb(0), arb(0), {True: norm, False: norm}
     edges = {upper: _edges(law, middle, spread, upper) for upper in rests}
     reached = dict.fromkeys(rests, middle)
@@ -75,7 +80,8 @@ def _bulk(law: Law) -> tuple[Fraction, Fraction]:
     """Roughly the middle and the width of a law. They steer the work, not its result."""
     if not law.discrete:
         law.density(acb(1), False)  # Refuse a law without a density before drawing from it.
-    low, middle, high = np.quantile(law.draw(np.random.default_rng(0), 32), [0.15, 0.5, 0.85])
+    with np.errstate(all="ignore"):
+        low, middle, high = np.sort(law.draw(np.random.default_rng(0), 32))[5::11].tolist()
     if law.discrete:
         return Fraction(int(middle)), Fraction(max(1, ceil((high - low) / 2)))
     if not 0 < high - low < inf:
@@ -96,7 +102,7 @@ def _edges(law: Law, middle: Fraction, spread: Fraction, upper: bool) -> Iterato
         yield edge
 
 
-def _summed(term: Term, law: Law, budget: float) -> Callable[[Fraction, Fraction, Real], Real]:
+def _summed(term: Term, law: Law, budget: float) -> Piece:
     (name,) = term.names
 
     def piece(start: Fraction, stop: Fraction, scale: Real) -> Real:
@@ -112,22 +118,31 @@ def _summed(term: Term, law: Law, budget: float) -> Callable[[Fraction, Fraction
     return piece
 
 
-def _integrated(
-    term: Term, law: Law, tolerance: Real
-) -> Callable[[Fraction, Fraction, Real], Real]:
-    function = _analytic(term)
+def _integrated(term: Term, law: Law, tolerance: Real, budget: float) -> Piece:
+    function, left = _analytic(term), FEWEST_EVALUATIONS + int(budget)
+
+    def integrand(z: Complex, analytic: bool) -> Complex:
+        nonlocal left
+        left -= 1
+        return function(z, analytic) * law.density(z, analytic)
 
     def piece(start: Fraction, stop: Fraction, scale: Real) -> Real:
-        return acb.integral(
-            lambda z, analytic: function(z, analytic) * law.density(z, analytic),
-            ball(start),
-            ball(stop),
-            rel_tol=tolerance,
-            abs_tol=tolerance * scale,
-            eval_limit=MOST_EVALUATIONS,
-        ).real
+        limits = {"rel_tol": tolerance, "abs_tol": tolerance * scale, "eval_limit": left}
+        try:
+            found = acb.integral(integrand, ball(start), ball(stop), **limits).real
+        except SystemError as wrapper:  # How flint passes on Ctrl-C in the integrand.
+            raise _root_cause(wrapper) from None
+        if left <= 0:
+            raise Undecided(f"the integral of {term} takes too long")
+        return found
 
     return piece
+
+
+def _root_cause(error: BaseException) -> BaseException:
+    while error.__cause__ is not None:
+        error = error.__cause__
+    return error
 
 
 def _analytic(term: Term) -> Analytic:

@@ -25,7 +25,9 @@ from bounds.language.terms import Apply, Name, Term, call, substitute
 from bounds.sampling.constants import ZERO, floor, plus
 from bounds.sampling.events import is_whole, normal
 from bounds.sampling.laws.base import Floats, Law, Sum
-from bounds.sampling.laws.discrete import SURE, Discrete
+from bounds.sampling.laws.discrete import SURE
+from bounds.sampling.laws.finite import Discrete
+from bounds.sampling.laws.power import Beta
 from bounds.sampling.linear import linear
 from bounds.sampling.model import Model
 
@@ -149,8 +151,9 @@ def _face(relation: str, subject: Term, level: Term, model: Model) -> Face:
 def _region(faces: list[Face], model: Model) -> Region:
     def is_smooth(face: Face) -> bool:
         laws = [model.laws[name] for name in face.coefficients]
-        gapped = len(laws) == 1 and isinstance(laws[0], Discrete)  # Chernoff's bound ignores gaps.
-        return all(map(_tiltable, laws)) and not gapped
+        # Chernoff's bound ignores the gaps between atoms, and a Beta law tilts only so far.
+        awkward = len(laws) == 1 and isinstance(laws[0], Discrete | Beta)
+        return all(map(_tiltable, laws)) and not awkward
 
     smooth = list(filter(is_smooth, faces))
     tilts, bound = _chernoff(smooth, model)

@@ -14,6 +14,7 @@ from bounds.language.errors import BoundsError, Undefined
 from bounds.language.exact import ball
 from bounds.language.parser import parse
 from bounds.sampling.exact import enclose
+from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.surds import vanishes
 
 SCIPY = {
@@ -324,3 +325,18 @@ def test_work_past_the_budget_is_declined():
 )
 def test_only_what_is_exactly_zero_vanishes(text, zero):
     assert vanishes(parse(text)) == zero
+
+
+def test_an_endless_integral_is_declined():
+    assert enclose(parse("E(Pa - floor(Pa))"), VARIABLES) is None
+
+
+def test_an_interrupt_passes_through_an_integral(monkeypatch):
+    def density(law, z, analytic):
+        if analytic:
+            raise KeyboardInterrupt
+        return z
+
+    monkeypatch.setattr(Normal, "density", density)
+    with pytest.raises(KeyboardInterrupt):
+        exact("E(tanh(G))")

@@ -1,4 +1,4 @@
-"""The continuous laws, with location 0 and scale 1."""
+"""The continuous laws whose sums have known tails, with location 0 and scale 1."""
 
 from __future__ import annotations
 
@@ -12,23 +12,11 @@ from numpy.random import Generator
 
 from bounds.language.errors import Undecided
 from bounds.language.terms import Apply, Number, Term, call
-from bounds.sampling.constants import Real, plus, times
+from bounds.sampling.constants import Real, as_real, plus, times
 from bounds.sampling.laws.base import Complex, Floats, Law, Named, Order, Sum
-from bounds.sampling.laws.special import beta_tail, gamma_tail, scipy
+from bounds.sampling.laws.special import gamma_integral, gamma_tail, scipy
 
 LONGEST_FORMULA = 2000  # The most draws in a sum whose tail takes a term for each.
-STEEPEST_BETA = 1e6  # The largest tilt of a Beta law, whose mixture has about as many parts.
-
-
-def _gamma(x: Real) -> Real:
-    """The gamma function, where it is the value of its integral."""
-    if not x > 0:
-        raise Undecided("the moment may be infinite")
-    return arb(x).gamma()
-
-
-def _rational(order: Fraction) -> Real:
-    return fmpq(order.numerator, order.denominator)
 
 
 class Normal(Named):
@@ -46,8 +34,8 @@ class Normal(Named):
         return fmpq(0 if order % 2 else prod(range(1, order, 2)))
 
     def absolute_moment(self, order: Fraction) -> Real:
-        r = _rational(order)
-        return arb(2) ** (r / 2) * _gamma((r + 1) / 2) / arb.const_sqrt_pi()
+        r = as_real(order)
+        return arb(2) ** (r / 2) * gamma_integral((r + 1) / 2) / arb.const_sqrt_pi()
 
     def excess(self, x: Real) -> Real:
         return self.density(acb(x), False).real - x * self.tail(x, True)
@@ -95,8 +83,8 @@ class ChiSquared(Named):
         return prod((self.reals[0] + 2 * j for j in range(order)), start=fmpq(1))
 
     def absolute_moment(self, order: Fraction) -> Real:
-        shape, r = self.reals[0] / 2, _rational(order)
-        return arb(2) ** r * _gamma(shape + r) / _gamma(shape)
+        shape, r = self.reals[0] / 2, as_real(order)
+        return arb(2) ** r * gamma_integral(shape + r) / gamma_integral(shape)
 
     def excess(self, x: Real) -> Real:
         (k,) = self.reals
@@ -144,7 +132,7 @@ class Uniform(Named):
     def absolute_moment(self, order: Fraction) -> Real:
         if order <= -1:
             raise Undecided("the moment is infinite")
-        return 1 / (_rational(order) + 1)
+        return 1 / (as_real(order) + 1)
 
     def excess(self, x: Real) -> Real:
         return IrwinHall(self, 1).excess(x)
@@ -209,7 +197,7 @@ class Laplace(Named):
         return fmpq(0 if order % 2 else factorial(order))
 
     def absolute_moment(self, order: Fraction) -> Real:
-        return _gamma(_rational(order) + 1)
+        return gamma_integral(as_real(order) + 1)
 
     def excess(self, x: Real) -> Real:
         return LaplaceSum(self, 1).excess(x)
@@ -272,120 +260,3 @@ class LaplaceSum(Sum):
     def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
         up, down = (rng.standard_gamma(self.count, size) for _ in range(2))
         return up / (1 - tilt) - down / (1 + tilt)
-
-
-class StudentT(Named):
-    def tail(self, x: Real, upper: bool) -> Real:
-        (df,) = self.reals
-        if x == 0:
-            return fmpq(1, 2)
-        outer = beta_tail(df / 2, fmpq(1, 2), df / (df + x * x), upper=False) / 2
-        return outer if (x > 0 if upper else x < 0) else (1 - outer if abs(x) > 0 else arb("nan"))
-
-    def moment(self, order: int) -> Real:
-        (df,) = self.reals
-        if not order < df:
-            raise Undecided("the moment may not exist")
-        factors = (df * (j - 1) / (df - j) for j in range(2, order + 1, 2))
-        return prod(factors, start=fmpq(1 - order % 2))
-
-    def absolute_moment(self, order: Fraction) -> Real:
-        (df,), r = self.reals, _rational(order)
-        ratio = _gamma((r + 1) / 2) * _gamma((df - r) / 2) / _gamma(df / 2)
-        return arb(df) ** (r / 2) * ratio / arb.const_sqrt_pi()
-
-    def density(self, z: Complex, analytic: bool) -> Complex:
-        (df,) = self.reals
-        scale = _gamma((df + 1) / 2) / _gamma(df / 2) / (df * arb.pi()).sqrt()
-        return scale * (1 + z * z / df).pow(-(df + 1) / 2, analytic)
-
-    def decay(self, upper: bool) -> Order:
-        return Order(power=-self.reals[0] - 1)
-
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
-        return rng.standard_t(self.floats[0], size)
-
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
-        return scipy().stdtrit(self.floats[0], mass) * (-1 if upper else 1)
-
-
-class Pareto(Named):
-    @property
-    def declaration(self) -> Apply:
-        return call("Pareto", 1, *self.parameters)
-
-    def tail(self, x: Real, upper: bool) -> Real:
-        (shape,) = self.reals
-        if isinstance(x, fmpq) and isinstance(shape, fmpq) and shape.q == 1 and shape < 100:
-            return 1 / x ** int(shape.p) if upper else 1 - 1 / x ** int(shape.p)
-        exponent = -shape * arb(x - 1).log1p()
-        return exponent.exp() if upper else -exponent.expm1()
-
-    def moment(self, order: int) -> Real:
-        return self.absolute_moment(Fraction(order))
-
-    def absolute_moment(self, order: Fraction) -> Real:
-        (shape,), r = self.reals, _rational(order)
-        if not r < shape:
-            raise Undecided("the moment may be infinite")
-        return shape / (shape - r)
-
-    def density(self, z: Complex, analytic: bool) -> Complex:
-        (shape,) = self.reals
-        return shape * z.pow(-shape - 1, analytic)
-
-    def cdf(self, z: Complex, analytic: bool) -> Complex:
-        return 1 - z.pow(-self.reals[0], analytic)
-
-    def decay(self, upper: bool) -> Order:
-        return Order(power=-self.reals[0] - 1 if upper else -2)
-
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
-        return 1 + rng.pareto(self.floats[0], size)
-
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
-        return (mass if upper else 1 - mass) ** (-1 / self.floats[0])
-
-
-class Beta(Named):
-    def tail(self, x: Real, upper: bool) -> Real:
-        a, b = self.reals
-        return beta_tail(a, b, x, upper)
-
-    def moment(self, order: int) -> Real:
-        a, b = self.reals
-        return prod(((a + j) / (a + b + j) for j in range(order)), start=fmpq(1))
-
-    def absolute_moment(self, order: Fraction) -> Real:
-        (a, b), r = self.reals, _rational(order)
-        return _gamma(a + r) * _gamma(a + b) / _gamma(a) / _gamma(a + b + r)
-
-    def density(self, z: Complex, analytic: bool) -> Complex:
-        a, b = self.reals
-        scale = _gamma(a + b) / _gamma(a) / _gamma(b)
-        return scale * z.pow(a - 1, analytic) * (1 - z).pow(b - 1, analytic)
-
-    def decay(self, upper: bool) -> Order:
-        return Order(power=-self.reals[upper] - 1)
-
-    def _mixture(self, tilt: float) -> Floats:
-        """Tilting adds a random k to one parameter: the log of each k's term in Kummer's series."""
-        a, b = self.floats if tilt > 0 else self.floats[::-1]
-        k = np.arange(int(abs(tilt) + 15 * abs(tilt) ** 0.5) + 50)
-        return np.append(0.0, np.cumsum(np.log((a + k) * abs(tilt) / (a + b + k) / (k + 1))))
-
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
-        a, b = self.floats
-        if not tilt:
-            return rng.beta(a, b, size)
-        weights = scipy().softmax(self._mixture(tilt))
-        extra = rng.choice(len(weights), size, p=weights)
-        return rng.beta(a + extra, b) if tilt > 0 else rng.beta(a, b + extra)
-
-    def cgf(self, tilt: float) -> float:
-        if not 0 < abs(tilt) < STEEPEST_BETA:
-            return super().cgf(tilt)
-        return min(tilt, 0) + float(np.logaddexp.reduce(self._mixture(tilt)))
-
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
-        return (scipy().betainccinv if upper else scipy().betaincinv)(*self.floats, mass)

@@ -18,6 +18,13 @@ def scipy() -> Any:
     return import_module("scipy.special")
 
 
+def gamma_integral(x: Real) -> Real:
+    """The gamma function, where it is the value of its integral."""
+    if not x > 0:
+        raise Undecided("the moment may be infinite")
+    return arb(x).gamma()
+
+
 def gamma_tail(shape: Real, x: Real, upper: bool) -> Real:
     """The mass of a gamma law of scale 1 above or below x > 0."""
     a, x = arb(shape), arb(x)

@@ -16,17 +16,11 @@ from bounds.language.laws import LAWS, items, validity
 from bounds.language.terms import Apply, Number, Term, conjuncts
 from bounds.sampling.constants import MINUS_ONE, ONE, ZERO, compare, fold, minus, over, plus, sign
 from bounds.sampling.laws.base import Floats, Law
-from bounds.sampling.laws.continuous import (
-    Beta,
-    ChiSquared,
-    Laplace,
-    Normal,
-    Pareto,
-    StudentT,
-    Uniform,
-)
+from bounds.sampling.laws.continuous import ChiSquared, Laplace, Normal, Uniform
 from bounds.sampling.laws.custom import Registered, frozen
-from bounds.sampling.laws.discrete import Binomial, Discrete, Poisson
+from bounds.sampling.laws.discrete import Binomial, Poisson
+from bounds.sampling.laws.finite import Discrete
+from bounds.sampling.laws.power import Beta, Pareto, StudentT
 
 HALF, TWO = Number(Fraction(1, 2)), Number(2)
 _UNSCALED = {"ChiSquared": ChiSquared, "StudentT": StudentT, "Beta": Beta, "Poisson": Poisson}
