@@ -8,4 +8,11 @@ CHAPTERS = (
     "classical",
     "chi_squared",
     "maxima",
+    "decomposition",
+    "heuristics",
+    "explore_then_commit",
+    "tuning",
+    "upper_confidence",
+    "anytime",
+    "bandit_errata",
 )

@@ -1,0 +1,60 @@
+"""Hypotheses that have names, and theorems that are stated with them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from bounds.language.claims import Claim
+from bounds.language.terms import Phrase, Term, all_of, call
+from bounds.logic.kernel import Theorem
+from bounds.logic.lemmas import Script
+from bounds.logic.notation import displayed
+from bounds.logic.proof import Method, Proof
+from bounds.logic.statements import Statement, general_theorem
+from bounds.logic.syntax import Sort, symbols
+
+
+@dataclass(frozen=True, eq=False)
+class Fact(Method):
+    """One assertion of a model. A step cites it by name."""
+
+    name: str
+    formula: Term
+
+    def facts(self, proof: Proof, goal: Term, cited: Sequence[Theorem]) -> list[Theorem]:
+        return [proof.show(self.formula)]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A hypothesis as a reader would say it. Iterating gives the formulas that it stands for."""
+
+    words: Phrase
+    facts: tuple[Fact, ...]
+
+    def __iter__(self) -> Iterator[Term]:
+        return (fact.formula for fact in self.facts)
+
+
+def theorem_in(
+    name: str,
+    *,
+    settings: Sequence[Setting],
+    given: Sequence[Term],
+    show: Term,
+    instances: Sequence[Claim],
+) -> Callable[[Script], Statement]:
+    """A `general_theorem` that is printed with the words of its settings, not their formulas."""
+    model = {fact.formula: fact.name for setting in settings for fact in setting.facts}
+    stated = general_theorem(name, given=given, show=show, model=model, instances=instances)
+    words = [setting.words for setting in settings]
+    free = symbols(all_of([*words, *given, show]))
+    whole = sorted((x for x in free if x.sort == Sort.INT and not x.arity), key=str)
+    printed = tuple(map(displayed, (*words, *(call("integer", x) for x in whole), *given)))
+
+    def declare(script: Script) -> Statement:
+        statement = stated(script)
+        return replace(statement, claim=replace(statement.claim, given=printed))
+
+    return declare
