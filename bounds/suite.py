@@ -51,12 +51,14 @@ def stages(entry: Statement | Checked, options: Options) -> Iterator[Result]:
         return
     yield (result := _proved(entry, options))
     for instance in entry.instances if result.verdict is Verdict.PROVED else ():
-        *_, test = result, *_tested(instance, replace(options, test_proved=True))
+        *_, test = _tested(instance, replace(options, test_proved=True))
         if test.verdict in (Verdict.REFUTED, Verdict.INVALID):
             reason = "the kernel proved it, yet its property test fails: please report this"
             yield replace(test, name=entry.name, reason=reason)
             return
-        if test is not result and test.evidence:
+        if test.verdict is Verdict.UNKNOWN:
+            yield (result := replace(result, reason=f"a property test did not run: {test.reason}"))
+        elif test.evidence:
             yield (result := replace(result, evidence=_pooled(result.evidence, test.evidence)))
 
 
@@ -69,11 +71,12 @@ def _proved(statement: Statement, options: Options) -> Result:
         proved = statement.proved
     except BoundsError as error:
         return Result.of(claim, Verdict.UNKNOWN, reason=str(error))
-    told = explain(proved, statement.model, statements().keys() - {statement.name})
+    told = explain(proved, statement.model, statements(), claim)
     return Result.of(
         claim,
         Verdict.PROVED,
         proof=told.steps,
+        lemmas=told.lemmas,
         rests_on=told.rests_on,
         uses=told.uses,
         witness=_witness(statement.instances[0]),

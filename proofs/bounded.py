@@ -150,7 +150,7 @@ def bernstein_lemma(proof: Proof) -> Reasons:
 
 @lemma(given=_centred_in_range, show=SubGamma(Y, b * (b - a), 0))
 def light_upper_tail(proof: Proof) -> Reasons:
-    """`b - Y` is not negative, so its lower tail is as light as its second moment allows."""
+    """The room left below the upper end is not negative, so it is rarely far below its mean."""
     W = b - Y
     with proof.assuming(l >= 0, 0 * l < 1):
         ratio = l**2 / (2 * (1 - 0 * l))

@@ -13,7 +13,7 @@ j, k, n = integers("j k n")
 
 @lemma(given=[l >= 0, MgfAtMost(Y, l, c)], show=P(Y >= t) <= exp(c - l * t))
 def chernoff(proof: Proof) -> Reasons:
-    """The general Chernoff bound, for any rate l."""
+    """The general Chernoff bound, for any rate."""
     return (
         proof.chain(P(Y >= t))
         # Not an equality: at l = 0 the second event is certain.
@@ -41,7 +41,7 @@ def mgf_of_sum(proof: Proof) -> Reasons:
 
 @lemma(given=[equal(l * Y, t * W), MgfAtMost(W, t, d), d <= c], show=MgfAtMost(Y, l, c))
 def mgf_rewritten(proof: Proof) -> Reasons:
-    """The same exponent `l*Y` written another way, under a bound that is no tighter."""
+    """The same exponent written another way, under a bound that is no tighter."""
     return (
         proof.chain(E(exp(l * Y)))
         .eq(E(exp(t * W)), by=[pointwise])

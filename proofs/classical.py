@@ -54,7 +54,7 @@ def cantelli(proof: Proof) -> Reasons:
     show="P(mean(X, n) >= mu + eps) <= exp(-2*n*eps^2/(b - a)^2)",
 )
 def hoeffding(proof: Proof) -> Reasons:
-    """The mean of bounded samples strays by eps with a probability exponentially small in n."""
+    """The mean of bounded samples strays with exponentially small probability."""
     sums = centre(proof, mu, a, b)
     return (
         proof.chain(P(average >= mu + eps))
@@ -115,7 +115,7 @@ _UNIT = ["0 < p < 1", "X ~ Bounded(0, 1, p)", *_SAMPLES]
     " and P(total(X, n) <= (1 - u)*n*p) <= exp(-n*p*u^2/2)",
 )
 def multiplicative_chernoff(proof: Proof) -> Reasons:
-    """A sum of terms in [0, 1] misses its mean by a share u rarely, if that mean is large."""
+    """A sum of terms in [0, 1] misses its mean by a given share rarely, if that mean is large."""
     sums = centre(proof, p, 0, 1)
     t, width = u * n * p, 1 - p - (0 - p)
     share = equal(width * t / (n * (-(0 - p) * width)), u)

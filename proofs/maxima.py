@@ -55,6 +55,6 @@ def subgaussian_maximum(proof: Proof) -> Reasons:
     show="E(maximum(X, n)) <= sqrt(2*sigma^2*log(n))",
 )
 def subgaussian_maximum_theorem(proof: Proof) -> Reasons:
-    """The largest of n subgaussian variables grows only as the root of log(n)."""
+    """The largest of many subgaussian variables grows only as the root of a logarithm."""
     proof.have(ForAll(j, SubG(X(j), sigma**2)), by=[subgaussian_rewritten(W=X(j) - 0, w=sigma**2)])
     return subgaussian_maximum(v=sigma**2)

@@ -82,7 +82,7 @@ _SAMPLES = ["X ~ SubGaussian(mu, sigma)", "n in Integers", "n >= 1"]
     " and P(abs(mean(X, n) - mu) >= eps) <= 2*exp(-n*eps^2/(2*sigma^2))",
 )
 def mean_tail_theorem(proof: Proof) -> Reasons:
-    """The mean of n samples strays by eps with a probability exponentially small in n."""
+    """A mean strays with a probability exponentially small in the number of samples."""
     return mean_tail(Z=X, v=sigma**2)
 
 
@@ -92,7 +92,7 @@ def mean_tail_theorem(proof: Proof) -> Reasons:
     show="P(abs(mean(X, n) - mu) <= sqrt(2*sigma^2*log(2/delta)/n)) >= 1 - delta",
 )
 def confidence_interval(proof: Proof) -> Reasons:
-    """For n fixed in advance, the interval holds the true mean with probability 1 - delta."""
+    """If the number of samples is fixed in advance, this interval covers the true mean."""
     error, width = Abs(Mean(X, n) - mu), sqrt(2 * sigma**2 * log(2 / delta) / n)
     return (
         proof.chain(P(error <= width))

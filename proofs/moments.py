@@ -56,7 +56,7 @@ _squares_exist = each(j, 1, n, L1(Z(j) ** 2))
     show=_variances_add(n),
 )
 def variances_add(proof: Proof) -> Reasons:
-    """If each term is uncorrelated with the sum of those before it."""
+    """Variances add if each term is uncorrelated with the sum of those before it."""
     claim = implies(k <= n, _variances_add(k))
     first = proof.have(equal(E(S(Number(1)) ** 2), E(Z(1) ** 2)), by=[pointwise(unfolding)])
     with proof.assuming(k >= 1, claim, k + 1 <= n):
@@ -131,7 +131,7 @@ def chebyshev_mean(proof: Proof) -> Reasons:
     " and (n < sigma^2/(eps^2*delta) or P(abs(mean(X, n) - mu) >= eps) <= delta)",
 )
 def chebyshev_mean_theorem(proof: Proof) -> Reasons:
-    """The variance of a mean falls as 1/n, so sigma^2/(eps^2*delta) samples are enough."""
+    """The variance of a mean falls with the number of samples, which tells how many are enough."""
     centred = proof.have(ForAll(j, HasMean(X(j) - mu, 0)), by=[linearity])
     proof.have(
         each(j, 1, n, each(i, 1, j - 1, HasMean((X(i) - mu) * (X(j) - mu), 0))),
@@ -144,7 +144,7 @@ needless_samples = erratum(
     "chebyshev-sample-size-is-necessary",
     given=["X ~ Normal(0, 1)", "n in Integers", "1 <= n < 100"],
     show="P(abs(mean(X, n)) >= 1) > 0.01",
-    note="With sigma = eps = 1 and delta = 0.01, Chebyshev asks for 100 samples."
+    note="For unit variance, unit width and 99% confidence, Chebyshev asks for 100 samples."
     " That many are enough; they are not needed, and a Gaussian needs 7.",
     corrected_by="chebyshev-mean",
 )

@@ -12,7 +12,6 @@ Y, W = randoms("Y W")
 (Z,) = randoms("Z", arity=1)
 X, X_1, X_2 = source("X"), source("X_1"), source("X_2")
 l, c, v, w, eps, mu, sigma, sigma_1, sigma_2 = reals("l c v w eps mu sigma sigma_1 sigma_2")
-(rate,) = reals("lambda")
 j, n = integers("j n")
 
 
@@ -42,7 +41,7 @@ def subgaussian_tail(proof: Proof) -> Reasons:
     show="P(X >= eps) <= exp(-eps^2/(2*sigma^2))",
 )
 def subgaussian_tail_theorem(proof: Proof) -> Reasons:
-    """A subgaussian variable exceeds eps with exponentially small probability."""
+    """A subgaussian variable exceeds a level with exponentially small probability."""
     proof.have(SubG(X(1), sigma**2), by=[subgaussian_rewritten(W=X(1) - 0, w=sigma**2)])
     return subgaussian_tail
 
@@ -92,7 +91,7 @@ def subgaussian_scale(proof: Proof) -> Reasons:
     show="E(c*X) = 0 and E(exp(lambda*(c*X))) <= exp(lambda^2*(abs(c)*sigma)^2/2)",
 )
 def subgaussian_scale_theorem(proof: Proof) -> Reasons:
-    """c times a sigma-subgaussian variable is |c|*sigma-subgaussian."""
+    """A multiple of a subgaussian variable is subgaussian, with its constant scaled alike."""
     scaled = subgaussian_scale(Y=X(1) - 0, v=sigma**2)
     same = subgaussian_rewritten(W=c * (X(1) - 0), w=c**2 * sigma**2)
     return proof.have(SubG(c * X(1), (Abs(c) * sigma) ** 2), by=[scaled, same])

@@ -150,7 +150,7 @@ def sub_gamma_tail(proof: Proof) -> Reasons:
     show=TAIL <= exp(-n * w * r**2 / 2),
 )
 def sub_gamma_quantile(proof: Proof) -> Reasons:
-    """With x = n*w*r^2/2, the sum exceeds sqrt(2*n*w*x) + c*x with probability at most exp(-x)."""
+    """The Chernoff bound at its best rate, with the deviation as a function of the exponent."""
     best = r / (1 + c * r)
     proof.have((best >= 0) & (c * best < 1))
     return chernoff_for_sums(l=best, c=best**2 / (2 * (1 - c * best)) * w)
@@ -184,7 +184,7 @@ def bernstein(proof: Proof) -> Reasons:
     show=TAIL <= exp(bennett_exponent(-a * (b - a), b - a)),
 )
 def multiplicative_chernoff(proof: Proof) -> Reasons:
-    """For terms in [0, 1] whose sum has mean m, at t = u*m it is (e^u/(1 + u)^(1 + u))^m."""
+    """Bennett's inequality, with the largest variance that the mean and the range allow."""
     with proof.assuming(within(j, 1, n)):
         second = proof.have(
             VarianceAtMost(Z(j), -a * (b - a)), by=[bounded_variance(Y=Z(j), a=a, b=b)]
@@ -198,7 +198,7 @@ def multiplicative_chernoff(proof: Proof) -> Reasons:
     show=TAIL <= exp(-(t**2) / (2 * n * b * (b - a))),
 )
 def multiplicative_chernoff_below(proof: Proof) -> Reasons:
-    """Applied to `mu - X` for X in [0, 1], at t = u*n*mu it is exp(-u^2*n*mu/2)."""
+    """For the shortfall of terms that are not negative, the bound is purely Gaussian."""
     with proof.assuming(within(j, 1, n)):
         light = light_upper_tail(Y=Z(j)).apply(proof)
     spread = b * (b - a)

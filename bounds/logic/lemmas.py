@@ -14,7 +14,7 @@ from bounds.logic import kernel
 from bounds.logic.failures import Unproved, WrongStep
 from bounds.logic.kernel import Theorem
 from bounds.logic.matching import Bindings, is_a, match, parts, routes
-from bounds.logic.proof import Method, Proof, Reason, Reasons, described
+from bounds.logic.proof import Method, Proof, Reason, Reasons
 from bounds.logic.syntax import Binder, Function, Kind, Refused, Sort, Symbol, Value, symbols
 
 Script: TypeAlias = Callable[[Proof], Reasons]
@@ -58,7 +58,7 @@ class Lemma(Method):
             theorem = proof.show(self.show, by)
         except (Unproved, Refused) as cause:
             raise WrongStep(self.show, cause, place_of(self.script)) from None
-        proof.note(theorem, described(self.show, by))
+        proof.record(theorem, by)
         # The machinery above is not trusted, so this is the check that counts.
         is_exact = type(theorem) is Theorem and theorem.conclusion == self.show
         if not (is_exact and set(theorem.hypotheses) <= set(self.given)):

@@ -37,7 +37,7 @@ def law_facts(law: Apply, Y: Term) -> Iterator[tuple[str, Term]]:
     """What it means for `Y` to have this law, or one of this class: each fact with its name."""
     facts, parameters = LAWS[law.head], law.args
     taken = symbols(Apply("list", (Y, *parameters)))
-    l, x = (unused(Symbol(name, Sort.REAL), taken) for name in "lx")
+    l, x = (unused(Symbol(name, Sort.REAL), taken) for name in ("lambda", "x"))
 
     def has_moment(order: int) -> Term:
         limit = facts.moments_below

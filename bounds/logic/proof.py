@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from bounds.language.terms import TRUE, Apply, Operand, Term, as_term, call, conjuncts
+from bounds.language.terms import TRUE, Apply, Operand, Term, all_of, as_term, call, conjuncts
 from bounds.logic import kernel
 from bounds.logic.chains import Chain
 from bounds.logic.failures import Unproved, WrongStep, authors_line
@@ -26,7 +26,7 @@ from bounds.logic.syntax import (
     symbols,
     unused,
 )
-from bounds.results import Step
+from bounds.results import SUPPOSE, Step
 
 # A formula as a reason is first shown itself: that is how a step cites a hypothesis.
 Reason: TypeAlias = "Theorem | Term | Method"
@@ -90,10 +90,20 @@ class Proof:
             theorem = self.show(goal, by)
         except (Unproved, Refused) as cause:
             raise WrongStep(goal, cause, authors_line()) from None
-        return self.note(theorem, described(goal, by))
+        return self.record(theorem, by)
+
+    def record(self, theorem: Theorem, by: Sequence[Reason]) -> Theorem:
+        """Note a step with its reasons, unless it only puts earlier steps together."""
+        cited = [reason for reason in by if isinstance(reason, Theorem)]
+        said = {part for fact in (*self.known, *cited) for part in _substance(fact.conclusion)}
+        new = _substance(theorem.conclusion)
+        if self.steps and new and new <= said and len(cited) == len(by):
+            self.known.append(theorem)
+            return theorem
+        return self.note(theorem, _described(theorem.conclusion, by))
 
     def note(self, theorem: Theorem, reason: str) -> Theorem:
-        self.steps.append(Step(displayed(theorem.conclusion), reason, self._depth))
+        self.steps.append(Step(_pruned(displayed(theorem.conclusion)), reason, self._depth))
         self.known.append(theorem)
         return theorem
 
@@ -104,7 +114,7 @@ class Proof:
     def assuming(self, *conditions: Term) -> Iterator[None]:
         """Reason under fixed conditions. Cited outside the block, a step becomes conditional."""
         for condition in conditions:
-            self.steps.append(Step(displayed(condition), "suppose", self._depth))
+            self.steps.append(Step(_pruned(displayed(condition)), SUPPOSE, self._depth))
         self._depth += 1
         with self._scope(conditions):
             yield
@@ -265,7 +275,23 @@ class Proof:
         return kernel.generalize(index, self.show(implies(condition, universal.at(index)), by))
 
 
-def described(goal: Term, by: Sequence[Reason]) -> str:
+def _substance(formula: Term) -> set[Term]:
+    """What it says, apart from its conditions and from integrability."""
+    ends = (route.end for route in routes(formula))
+    return {end for end in ends if not is_a(end, "L1", "implies", "forall")}
+
+
+def _pruned(shown: Term) -> Term:
+    """A step as it is shown: that an expectation exists goes without saying beside its value."""
+    match shown:
+        case Apply("and") if kept := [part for part in conjuncts(shown) if not is_a(part, "L1")]:
+            return shown if kept == conjuncts(shown) else all_of(map(_pruned, kept))
+        case Apply("implies" | "forall", args):
+            return shown.rebuilt(map(_pruned, args))
+    return shown
+
+
+def _described(goal: Term, by: Sequence[Reason]) -> str:
     names = [name for reason in by for name in _names(reason)]
     routine = {"L1": "integrability", "Indep": "independence"}
     default = "the above" if by else "algebra"

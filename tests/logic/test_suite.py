@@ -8,7 +8,7 @@ import pytest
 
 from bounds import suite
 from bounds.language.exact import holds
-from bounds.logic.writing import theorem
+from bounds.logic.writing import erratum, theorem
 from bounds.results import Options, Role, Verdict
 
 OPTIONS = Options(jobs=1)
@@ -38,7 +38,10 @@ def test_a_theorem_comes_with_its_proof_its_grounds_a_witness_and_a_property_tes
     *_, result = results("chebyshev")
     assert result.verdict is Verdict.PROVED
     assert result.uses == ("markov",)
-    assert any("markov" in step.reason for step in result.proof)
+    [general] = result.lemmas
+    assert [step.reason for step in result.proof] == [general.name] == ["chebyshev-general"]
+    assert str(result.proof[0].formula) == str(result.claim.show)
+    assert [step.reason for step in general.proof] == ["at each outcome", "markov"]
     grounds = [": ".join(ground.split(": ")[:2]) for ground in result.rests_on]
     assert "model: the variance of FiniteVariance" in grounds
     assert any(ground.startswith("axiom sandwich") for ground in grounds)
@@ -82,3 +85,22 @@ def test_a_theorem_whose_proof_fails_is_unknown_and_says_where():
 )
 def test_a_vacuous_or_undefined_theorem_is_invalid_although_the_kernel_derives_it(given, show):
     assert checked(given, show).verdict is Verdict.INVALID
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [
+        ("markov", "mu/eps", "0.9*mu/eps"),
+        ("markov", "NonNegative(mu)", "FiniteVariance(mu, 1)"),
+        ("chebyshev", "sigma^2/eps^2", "sigma^2/(2*eps^2)"),
+        ("subgaussian-tail", "(2*sigma^2)", "sigma^2"),
+        ("subgaussian-tail", "SubGaussian(0, sigma)", "SubGaussian(mu, sigma)"),
+        ("confidence-interval", "log(2/delta)", "log(1/delta)"),
+    ],
+)
+def test_a_core_bound_made_false_on_purpose_is_refuted(name, right, wrong):
+    claim = suite.statements()[name].claim
+    show, *given = (str(part).replace(right, wrong) for part in (claim.show, *claim.given))
+    entry = erratum(name, given=given, show=show, note="", corrected_by=name)
+    *_, result = suite.stages(entry, OPTIONS)
+    assert result.verdict is Verdict.REFUTED
