@@ -3,6 +3,7 @@ import json
 import pytest
 from hypothesis import settings
 
+import bounds
 from bounds.cli import main
 
 pytest_plugins = ["pytester"]
@@ -43,3 +44,8 @@ def claim_file(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture(scope="session")
+def suite_results():
+    return bounds.check(timeout=120)

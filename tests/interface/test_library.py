@@ -28,15 +28,15 @@ def test_derive_stays_a_function_once_its_package_is_in_use():
     from bounds.derive import forms  # noqa: F401
 
     x, a = sympy.symbols("x a", positive=True)
-    [found] = bounds.derive(x + a / x, minimize=x)
+    found = bounds.derive(x + a / x, minimize=x)[0]
     assert found.verdict == "proved"
     assert bounds.to_sympy(found.expression) == sympy.sqrt(sympy.Symbol("a", real=True))
 
 
 def test_a_law_registered_after_workers_began_reaches_them():
     bounds.prove("1 > 0")
-    bounds.register_law("Logistic", scipy.stats.logistic)
-    result = bounds.prove("P(X > 0) <= 1/4", "X ~ Logistic(0, 1)")
+    bounds.register_law("Logistic", scipy.stats.logistic())
+    result = bounds.prove("P(X > 0) <= 1/4", "X ~ Logistic()")
     assert result.verdict == "refuted"
 
 

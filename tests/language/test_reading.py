@@ -114,7 +114,7 @@ def test_printing_then_parsing_gives_the_same_term(left, right, template):
     assert parse(str(term)) == term
 
 
-WORDS = "x 1e3 ( ) [ ] , + - * / ^ < <= = ~ and or not in Integers P sum Normal"
+WORDS = "x 2 1e3 . ( ) [ ] , + - * / ^ < <= = ~ and or not in Integers P sum Normal ETC regret"
 
 
 @settings(max_examples=500)

@@ -1,0 +1,41 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+
+def test_users_text_stays_text(command, hostile):
+    text, path = hostile
+    assert f"refuted: {text}" in command("check", path)[1]
+
+
+def test_control_characters_are_spelt_out(command, claim_file):
+    _, output = command("check", claim_file({"name": "a\x1b[2Jb", "show": "x > 0"}))
+    assert "\x1b" not in output
+    assert r"a\x1b[2Jb" in output
+
+
+def test_the_table_gives_bound_estimate_and_tightness(command):
+    header, _, markov, *_ = command("check", "markov", "chebyshev")[1].splitlines()
+    assert header.split() == ["verdict", "claim", "statement", "bound", "estimate", "tightness"]
+    bound, estimate, tightness = markov.split()[-3:]
+    assert float(estimate) <= float(bound)
+    assert float(tightness.rstrip("%")) > 90  # A two-point law attains Markov's bound.
+
+
+def test_long_work_shows_a_progress_bar_on_a_terminal():
+    pty = pytest.importorskip("pty")
+    reader, terminal = pty.openpty()
+    play = "regret(UCB1(), [Uniform(0, 1), Uniform(0, 1.1)], 100000)"
+    words = ["estimate", play, "--samples", "100000000", "--timeout", "8"]
+    environment = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(
+        [sys.executable, "-m", "bounds", *words], stderr=terminal, env=environment
+    ) as process:
+        os.close(terminal)
+        seen = b""
+        while b"sampling" not in seen:
+            seen += os.read(reader, 1000)
+        process.terminate()
+    assert b"sampling" in seen
