@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,16 +10,19 @@ import numpy as np
 from flint import ctx
 
 from bounds.algebra.search.engine import Search
+from bounds.algebra.search.explanation import explain
 from bounds.algebra.search.strategies import STRATEGIES
-from bounds.algebra.trusted.checker import Proof, check, problems
+from bounds.algebra.trusted.checker import Proof, assumed, check, problems
 from bounds.algebra.trusted.polynomials import Refused
+from bounds.algebra.trusted.signs import signs_under
 from bounds.language.errors import Undecided, Undefined
 from bounds.language.exact import holds
-from bounds.language.terms import Term
+from bounds.language.terms import Term, conjuncts
 from bounds.results import Step
 
 FULL_EFFORT = 4000
 PRECISION = 96
+MOST_CASES = 32
 
 
 @dataclass(frozen=True)
@@ -28,36 +31,55 @@ class Certificate:
 
     given: tuple[Term, ...]
     goal: Term
+    used: tuple[Term, ...]  # The conjuncts of the givens that the proofs start from.
     proofs: tuple[Proof, ...] | None  # None if the goal has no names and is just evaluated.
-    by_cases: bool = False
 
     def __post_init__(self) -> None:
+        if not set(self.used) <= set(_links(self.given)):
+            raise Refused("the proofs start from something that is not given")
         if self.proofs is not None:
-            check(problems(self.given, self.goal, self.by_cases), self.proofs)
+            check(problems(self.used, self.goal), self.proofs)
         elif self.goal.names or not holds(self.goal):
             raise Refused("the goal does not evaluate to true")
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        return (Step(self.goal, "by the prover"),)
+        if self.proofs is None:
+            return (Step(self.goal, "by exact or ball arithmetic"),)
+        return explain(self.goal, self.proofs)
+
+
+def _links(given: Sequence[Term]) -> list[Term]:
+    return list(dict.fromkeys(link for formula in given for link in conjuncts(formula)))
+
+
+def _selections(given: Sequence[Term], goal: Term) -> Iterator[tuple[Term, ...]]:
+    """The plain givens, then with them the nearest disjunctions that say something new."""
+    links = _links(given)
+    plain = tuple(link for link in links if len(assumed(link)) <= 1)
+    yield plain
+    signs = signs_under(tuple(fact for link in plain for case in assumed(link) for fact in case))
+    chosen, count = [], 1
+    for link in sorted(links, key=lambda link: not link.names & goal.names):
+        cases = assumed(link)
+        is_new = len(cases) > 1 and not any(all(map(signs.shows, case)) for case in cases)
+        if is_new and count * len(cases) <= MOST_CASES:
+            chosen.append(link)
+            count *= len(cases)
+    if chosen:
+        yield (*plain, *chosen)
 
 
 def prove(given: Sequence[Term], goal: Term, effort: float = 1.0) -> Certificate | None:
     """A proof, if one is found. Effort is counted, not timed: 1 is a few seconds at most."""
     given = tuple(given)
-    with ctx.workprec(PRECISION), np.errstate(all="ignore"):
-        search, tried = Search(STRATEGIES, effort * FULL_EFFORT), None
-        for by_cases in (False, True):
-            with suppress(Refused):
-                if (needed := problems(given, goal, by_cases)) == tried:
-                    break
-                tried, proofs = needed, []
-                for problem in needed:
-                    if not (proof := search.prove(problem)):
-                        break
-                    proofs.append(proof)
-                else:
-                    return Certificate(given, goal, tuple(proofs), by_cases)
-    with suppress(Refused, Undecided, Undefined):
-        return Certificate(given, goal, None)
+    if not goal.names:
+        with suppress(Refused, Undecided, Undefined):
+            return Certificate(given, goal, (), None)
+    with ctx.workprec(PRECISION), np.errstate(all="ignore"), suppress(Refused):
+        selections = list(_selections(given, goal))
+        for used in selections:
+            search = Search(STRATEGIES, effort * FULL_EFFORT / len(selections))
+            if (proofs := search.prove(problems(used, goal))) is not None:
+                return Certificate(given, goal, used, proofs)
     return None

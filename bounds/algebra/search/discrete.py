@@ -54,5 +54,5 @@ def stirling(problem: Problem) -> Offers:
                 if found := subtracting(problem, fact, atom.poly):
                     yield 0, chain(found[1], move(rules.lemma, name, (n,)))
                     return
-            yield 0.5, move(rules.split, n >= int(float(problem.signs.range(n)[0])) + 4)
+            yield 0.5, move(rules.split, n >= int(max(float(problem.signs.range(n)[0]), 1)) + 4)
             return

@@ -37,11 +37,10 @@ class Search:
         if self.budget < 0:
             raise Exhausted
 
-    def prove(self, problem: Problem) -> Proof | None:
+    def prove(self, problems: list[Problem]) -> tuple[Proof, ...] | None:
         with suppress(Exhausted):
-            for depth in range(DEEPEST):
-                if proof := self.within(problem, depth):
-                    return proof
+            if all(any(self.within(p, depth) for depth in range(DEEPEST)) for p in problems):
+                return tuple(self.proved[problem] for problem in problems)
         return None
 
     def within(self, problem: Problem, depth: float) -> Proof | None:

@@ -1,6 +1,6 @@
 """The sources of moves, each with the least price of its offers, cheapest first."""
 
-from bounds.algebra.search import calculus, discrete, estimates, rewriting, solving, tidying
+from bounds.algebra.search import calculus, discrete, estimates, rewriting, solving, sums, tidying
 from bounds.algebra.search.engine import Strategy
 
 STRATEGIES: list[Strategy] = [
@@ -9,12 +9,15 @@ STRATEGIES: list[Strategy] = [
     (0, solving.algebra),
     (0, tidying.hidden_signs),
     (0, tidying.cases),
+    (0, sums.closed_forms),
+    (0, sums.term_by_term),
     (0, rewriting.logarithms),
     (0, discrete.stirling),
     (0, discrete.small_values),
     (0, solving.boxes),
     (0, tidying.contraposition),
     (0.25, estimates.from_facts),
+    (0.25, sums.comparisons),
     (0.25, rewriting.new_variables),
     (0.25, calculus.turning_points),
     (0.5, calculus.monotonicity),

@@ -75,7 +75,7 @@ def check(problems: Sequence[Problem], proofs: Sequence[Proof]) -> None:
 
 
 @lru_cache(maxsize=1 << 12)
-def _assumed(given: Term) -> list[Case]:
+def assumed(given: Term) -> list[Case]:
     """The cases of a given, each with the conditions that its being defined implies."""
     implied = [condition for guards, condition, _ in conditions(given) if not guards]
     with suppress(Refused):
@@ -84,18 +84,14 @@ def _assumed(given: Term) -> list[Case]:
     return [()]  # What cannot be read is not used.
 
 
-def problems(given: Sequence[Term], goal: Term, by_cases: bool) -> list[Problem]:
-    """Problems which imply that the goal is defined and true wherever the givens are.
-
-    Givens with several cases are left out unless `by_cases`.
-    """
-    options = [found for found in map(_assumed, given) if by_cases or len(found) <= 1]
-    assumed = reduce(both, options, [()])
+def problems(given: Sequence[Term], goal: Term) -> list[Problem]:
+    """Problems which imply that the goal is defined and true wherever the givens are."""
+    known = reduce(both, map(assumed, given), [()])
     # Passing the givens keeps the index of a sum apart from their names.
     needs = [(all_of(g[len(given) :]), need) for g, need, _ in conditions(goal, tuple(given))]
     found = []
     for guard, formula in dict.fromkeys([*needs, (TRUE, goal)]):
-        for facts in both(assumed, cases(guard)):
+        for facts in both(known, cases(guard)):
             for denial in cases(formula, truth=False):
                 last = denial[-1].negation if denial else ABSURD
                 found.append(Problem(tuple(dict.fromkeys(facts + denial[:-1])), last))

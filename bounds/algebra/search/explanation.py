@@ -1,0 +1,163 @@
+"""Says in a few lines why a proof works."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+from operator import add, mul
+from typing import Any
+
+from bounds.algebra.trusted.checker import Inference, Proof
+from bounds.algebra.trusted.normal import HALF, opened
+from bounds.algebra.trusted.polynomials import (
+    ABSURD,
+    ONE,
+    ZERO,
+    Atom,
+    Exponent,
+    Fact,
+    Monomial,
+    Poly,
+    Rational,
+    total,
+)
+from bounds.language.terms import EULER, FALSE, Apply, Name, Number, Term, call
+from bounds.results import Step
+
+MOST_STEPS = 24
+SILENT = ("evident", "simplify", "strip", "keep", "forget", "isolate")
+
+
+def _atom_term(atom: Atom) -> Term:
+    if atom.head == "sum":
+        index, body = opened(atom, frozenset())
+        return call("sum", to_term(body), Name(index), *map(to_term, atom.args[1:]))
+    if atom.head == "name":
+        return Name(atom.label)
+    return to_term(atom.poly) if atom.head == "base" else Apply(atom.head, map(to_term, atom.args))
+
+
+def _power_term(atom: Atom, e: Exponent) -> Term:
+    base = _atom_term(atom)
+    return base if e == 1 else call("sqrt", base) if e == HALF else base**e
+
+
+def _monomial_term(monomial: Monomial, c: Rational) -> Term:
+    plain = [(atom, e) for atom, e in monomial if atom.head != "exp"]
+    above = [Number(int(c.p))] * (c.p != 1) + [_power_term(a, e) for a, e in plain if e > 0]
+    below = [Number(int(c.q))] * (c.q != 1) + [_power_term(a, -e) for a, e in plain if e < 0]
+    exponent = total(atom.args[0] * e for atom, e in monomial if atom.head == "exp")
+    if exponent != ZERO:
+        above.append(EULER if exponent == ONE else call("exp", to_term(exponent)))
+    top: Term = reduce(mul, above) if above else Number(1)
+    return top / reduce(mul, below) if below else top
+
+
+def to_term(poly: Poly) -> Term:
+    plus = [_monomial_term(monomial, c) for monomial, c in poly.items if c > 0]
+    minus = [_monomial_term(monomial, -c) for monomial, c in poly.items if c < 0]
+    result: Term = reduce(add, plus) if plus else -minus.pop(0) if minus else Number(0)
+    for term in minus:
+        result -= term
+    return result
+
+
+def to_formula(fact: Fact) -> Term:
+    poly, relation = fact
+    if relation in ("integer", "fractional"):
+        whole = call("integer", to_term(poly))
+        return whole if relation == "integer" else ~whole
+    larger = Poly({monomial: c for monomial, c in poly.terms.items() if c > 0})
+    left, right = to_term(larger), to_term(larger - poly)
+    if larger.is_number and fact.is_inequality:
+        return FALSE if fact == ABSURD else call(relation.replace(">", "<"), right, left)
+    return call(relation, left, right)
+
+
+def _place(end: Any) -> str:
+    return (
+        ("infinity" if end.side < 0 else "-infinity")
+        if end.value is None
+        else str(to_term(end.value))
+    )
+
+
+def _reason(inference: Inference) -> str:
+    args: Any = inference.args
+    match inference.rule.__name__, args:
+        case "split", (fact,):
+            return f"by cases on whether {to_formula(fact)}"
+        case "have", (fact,):
+            return f"since {to_formula(fact)}"
+        case "contrapose", _:
+            return "by contradiction"
+        case "each", (name, low, high):
+            return f"for each {name} from {low} to {high}"
+        case "substitute", (name, value):
+            return f"with {name} = {to_term(value)}"
+        case "abbreviate", (atom, name):
+            return f"with {name} for {_atom_term(atom)}"
+        case "change", (_, _, new, meaning, _):
+            return f"with {new} for {to_term(meaning)}"
+        case "decompose", (first, second, *_):
+            rest = inference.problem.goal.poly - first.poly * second.poly
+            return "by the signs of its factors" if rest == ZERO else f"since {to_formula(second)}"
+        case "compare", (_, how):
+            return {"log": "taking logs", "exp": "taking exp", 2: "squaring"}.get(
+                how, "taking powers"
+            )
+        case "lemma", (name, _):
+            return f"by the lemma: {name}"
+        case "solver", (instances, *_):
+            names = ", ".join(dict.fromkeys(name for name, _ in instances))
+            return "by polynomial arithmetic" + (f" with the lemmas: {names}" if names else "")
+        case "branch_and_bound", _:
+            return "by interval arithmetic on boxes that cover the domain"
+        case "monotone", (name, end, *_):
+            verb = "grows" if end.side > 0 else "falls"
+            how = "in the limit at" if end.open or end.value is None else "at"
+            return f"the margin {verb} with {name}, and it holds {how} {name} = {_place(end)}"
+        case "extremes", (name, low, high, concave):
+            why = "the margin is concave" if concave else "it holds at each stationary point"
+            return f"it holds as {name} goes to {_place(low)} or {_place(high)}, and {why}"
+        case "induct", (name, first, _):
+            return f"by induction from {name} = {to_term(first)}"
+        case "telescope", (_, index, partial, *_):
+            return f"comparing term {index} with a step of {to_term(partial)}"
+        case "peel", (_, last):
+            return f"taking out the {'last' if last else 'first'} term"
+        case "termwise", _:
+            return "term by term"
+        case "series", (_, name, *_):
+            return f"by {name}"
+    return "by signs and ranges"
+
+
+def _is_plain(proof: Proof) -> bool:
+    return proof.inference.rule.__name__ in SILENT and all(map(_is_plain, proof.proofs))
+
+
+def _steps(proof: Proof, depth: int, context: str = "") -> Iterator[Step]:
+    while proof.inference.rule.__name__ in SILENT and proof.proofs:
+        proof = proof.proofs[-1]
+    inference = proof.inference
+    yield Step(to_formula(inference.problem.goal), context + _reason(inference), depth)
+    if inference.rule.__name__ == "split":
+        for case in proof.proofs[-2:]:
+            yield from _steps(
+                case, depth + 1, f"if {to_formula(case.inference.problem.facts[-1])}, "
+            )
+    elif inference.rule.__name__ != "each":
+        parts = [part for part in proof.proofs if not _is_plain(part)]
+        for part in parts:
+            yield from _steps(part, depth + (len(parts) > 1 and part is not parts[-1]))
+
+
+def explain(goal: Term, proofs: tuple[Proof, ...]) -> tuple[Step, ...]:
+    """Each line is justified by those after it. A long proof loses its innermost lines."""
+    steps = [step for proof in proofs if not _is_plain(proof) for step in _steps(proof, 1)]
+    if not steps:
+        return (Step(goal, "by algebra, signs and ranges"),)
+    while len(steps) > MOST_STEPS and (deepest := max(step.depth for step in steps)) > 2:
+        steps = [step for step in steps if step.depth < deepest]
+    return (Step(goal, "in normal form, each line follows from those below it"), *steps)

@@ -1,0 +1,200 @@
+"""Moves for sums: each bounds one sum, then gives it a name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from bounds.algebra.search.antiderivatives import integral, partial_sum
+from bounds.algebra.search.moves import Move, Offers, chain, grouped, move
+from bounds.algebra.search.samples import cloud_of
+from bounds.algebra.trusted import analysis, normal, rules
+from bounds.algebra.trusted.derivatives import derivative
+from bounds.algebra.trusted.lemmas import SERIES
+from bounds.algebra.trusted.normal import HALF, divide, rewrite
+from bounds.algebra.trusted.polynomials import (
+    ONE,
+    ZERO,
+    Atom,
+    Poly,
+    Refused,
+    separate,
+    total,
+    variable,
+)
+from bounds.algebra.trusted.problems import Problem
+from bounds.algebra.trusted.signs import Signs
+
+
+class _Sum(NamedTuple):
+    problem: Problem
+    atom: Atom
+    index: str
+    body: Poly
+    low: Poly
+    high: Poly
+
+    @property
+    def signs(self) -> Signs:
+        return self.problem.signs.assuming(normal.in_range(variable(self.index), *self[-2:]))
+
+    def at(self, poly: Poly, value: Poly) -> Poly:
+        return rewrite(poly, {self.index: value})
+
+    def named(self, *steps: Move | None) -> Move:
+        return chain(*steps, move(rules.abbreviate, self.atom, self.problem.fresh("S")))
+
+    def with_terms(self, count: int) -> Move | None:
+        """Set aside the case of fewer terms."""
+        enough = self.high >= self.low + count - 1
+        return None if self.problem.signs.shows(enough) else move(rules.split, enough.negation)
+
+    def telescoped(self, partial: Poly, exact: int, side: int) -> Move:
+        step = move(analysis.telescope, self.atom, self.index, partial, exact, side)
+        return self.named(self.with_terms(exact), step)
+
+    def sides(self) -> tuple[int, ...]:
+        """1 if the goal needs an upper bound on the sum, -1 if a lower bound."""
+        with suppress(Refused):
+            goal = normal.replace(self.problem.goal.poly, ((self.atom, variable("#S")),))
+            slope = rewrite(derivative(goal, "#S"), {"#S": self.atom.poly})
+            if sign := cloud_of(self.problem).sign(slope):
+                return (-sign,)
+        return 1, -1
+
+    def claimed(self) -> Poly | None:
+        """What the goal compares the sum with."""
+        groups = grouped(self.problem.goal.poly, ("sum",))
+        if groups.keys() - {ONE} != {self.atom.poly}:
+            return None
+        return divide(-groups.get(ONE, ZERO), groups[self.atom.poly], self.problem.signs)
+
+
+def _sums(problem: Problem) -> list[_Sum]:
+    index = problem.fresh("k")
+    return [
+        _Sum(
+            problem,
+            atom,
+            index,
+            rewrite(atom.args[0], {atom.label: variable(index)}),
+            *atom.args[1:],
+        )
+        for atom in problem.atoms
+        if atom.head == "sum"
+    ]
+
+
+def _powers_of(poly: Poly, index: str) -> list[Poly]:
+    """Each `x` such that a term has `x^index` as a factor."""
+    exponents = (
+        total(a.args[0] * e for a, e in m if a.head == "exp") for m in separate(poly, index)
+    )
+    slopes = (derivative(exponent, index) for exponent in exponents)
+    return [normal.exp(slope) for slope in slopes if index not in slope.names]
+
+
+def _series(s: _Sum) -> Iterator[Move]:
+    k = variable(s.index)
+    tops = [a.args[0] for a in s.body.all_atoms if a.head in ("factorial", "binomial")]
+    tops = [n for n in tops if s.index not in n.names]
+    ratios = _powers_of(s.body, s.index)
+    options: list[tuple[str, tuple[Poly, ...]]] = [
+        ("the sum of inverse squares", ()),
+        ("the sum of inverse fourth powers", ()),
+        *((name, (x,)) for x in ratios for name in ("the series of exp", "the series of log")),
+        *(("the binomial theorem", (n, x)) for n in tops for x in ratios),
+    ]
+    for name, args in options:
+        with suppress(Refused):
+            known = SERIES[name](k, *args)
+            term = rewrite(known.term, {}, s.signs)
+            scale = normal.cancel(divide(rewrite(s.body, {}, s.signs), term, s.signs), s.signs)
+            for exactly in (True, False) if s.index not in scale.names else ():
+                yield s.named(move(analysis.series, s.atom, name, args, scale, exactly))
+    for n in tops:  # Chernoff's trick: weigh the terms so that the last is the largest.
+        for x in (divide(s.high, n), divide(s.high, n - s.high)):
+            with suppress(Refused):
+                scale = divide(s.body, SERIES["the binomial theorem"](k, n, x).term)
+                scale = s.at(rewrite(scale, {}, s.signs), s.high)
+                args = (n, rewrite(x, {}, s.problem.signs))
+                yield s.named(
+                    move(analysis.series, s.atom, "the binomial theorem", args, scale, False)
+                )
+
+
+def closed_forms(problem: Problem) -> Offers:
+    sums = _sums(problem)
+    for s in sums[:2]:
+        if (partial := partial_sum(s.body, s.index, s.signs)) is not None:
+            yield from ((0, s.telescoped(partial, exact, 0)) for exact in (0, 1))
+        with suppress(Refused):
+            yield from ((0, step) for step in _series(s))
+    for s in sums:
+        for other in sums:
+            for last, excess in ((True, s.high - other.high), (False, other.low - s.low)):
+                if excess.is_number and 0 < excess.constant <= 3:
+                    yield 0, chain(s.with_terms(1), move(analysis.peel, s.atom, last))
+
+
+def _from_the_goal(s: _Sum) -> Iterator[tuple[float, Poly]]:
+    """Partial sums that the claimed bound suggests, as in a proof by induction."""
+    k, claimed = variable(s.index), s.claimed()
+    if claimed is None:
+        return
+    for limit, sign, shift in ((s.high, 1, 0), (s.low, -1, 1)):
+        for name in sorted(limit.names & claimed.names):
+            if name not in (offset := limit - variable(name)).names:
+                yield 0.25, rewrite(claimed, {name: k + shift - offset}) * sign
+    if not s.high.names & claimed.names:
+        for shape in (s.body, s.body * k, normal.power(k, -1), s.body * k * k):
+            with suppress(Refused):
+                yield 1, -claimed * divide(s.at(shape, k + 1), s.at(shape, s.low))
+
+
+def _from_the_integral(s: _Sum) -> Iterator[tuple[float, Poly]]:
+    k = variable(s.index)
+    if (area := integral(s.body, s.index, s.signs)) is not None:
+        yield from ((0.25, s.at(area, k + shift)) for shift in (0, 1))
+        yield from ((0.5, partial) for partial in (s.at(area, k + HALF), area + s.body / 2))
+        yield 1.5, s.at(area, k + HALF) * Fraction(5, 4)
+
+
+def comparisons(problem: Problem) -> Offers:
+    for s in _sums(problem)[:2]:
+        sides = (0,) if problem.goal.relation == "=" else s.sides()
+        partials = []
+        for source in (_from_the_goal, _from_the_integral):
+            with suppress(Refused):
+                partials.extend(source(s))
+        for side in sides:
+            for exact, extra in ((0, 0), (1, 0), (2, 0.75), (4, 1.5), (12, 2.5)):
+                for price, partial in partials:
+                    yield price + extra, s.telescoped(partial, exact, side)
+
+
+def term_by_term(problem: Problem) -> Offers:
+    sums = _sums(problem)
+    groups = grouped(problem.goal.poly, ("sum",))
+    for s in sums[:2]:
+        alike = [other for other in sums if other[-2:] == s[-2:] and other.atom.poly in groups]
+        if len(alike) > 1 and alike[0] is s:
+            weights = tuple((other.atom, groups[other.atom.poly]) for other in alike)
+            rest = problem.goal.poly - total(atom.poly * weight for atom, weight in weights)
+            yield 0, move(analysis.termwise, weights, ZERO)
+            with suppress(Refused):
+                yield 0.5, move(analysis.termwise, weights, divide(-rest, s.high - s.low + 1))
+        for side in s.sides():
+            weights = ((s.atom, -ONE * side),)
+            yield 0.25, s.named(move(analysis.termwise, weights, ZERO))
+            for limit in (s.low, s.high):
+                with suppress(Refused):
+                    floor = -s.at(s.body, limit) * side
+                    yield 0.75, s.named(s.with_terms(1), move(analysis.termwise, weights, floor))
+            with suppress(Refused):
+                if (claimed := s.claimed()) is not None:
+                    floor = divide(-claimed * side, s.high - s.low + 1)
+                    yield 1, s.named(s.with_terms(1), move(analysis.termwise, weights, floor))
+            yield 1, s.telescoped(ZERO, 1, side)
