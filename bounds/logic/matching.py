@@ -29,6 +29,8 @@ def match(
     pattern: Term, term: Term, variables: Collection[Symbol], known: Mapping[Symbol, Value] = {}
 ) -> Bindings | None:
     """Values of the variables that turn the pattern into the term, extending those known."""
+    if not _has_outline(pattern, term, variables):
+        return None
     found = dict(known)
 
     def bind(variable: Symbol, value: Value, bound: tuple[Symbol, ...]) -> bool:
@@ -67,6 +69,19 @@ def match(
         return found if visit(pattern, term, ()) and substitute(pattern, found) == term else None
     except Refused:  # A value has the wrong sort.
         return None
+
+
+def _has_outline(pattern: Term, term: Term, variables: Collection[Symbol]) -> bool:
+    """A quick test that every match passes. It spares most the cost of renaming indices."""
+    match pattern:
+        case Symbol():
+            return pattern in variables or isinstance(term, Symbol)
+        case Apply("at", (table, *_)) if table in variables:
+            return True
+        case Apply(head=head) | Binder(head=head):
+            pairs = zip(children(pattern), children(term), strict=False)
+            return is_a(term, head) and all(_has_outline(*pair, variables) for pair in pairs)
+    return pattern == term
 
 
 @remembered
