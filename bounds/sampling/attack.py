@@ -26,22 +26,23 @@ def stages(claim: Claim, options: Options) -> Iterator[Result]:
     for _ in _passes(search, options):
         if search.finding:
             break
-        yield _result(search)
+        yield _result(claim, search)
     if search.finding:
         if search.finding.verdict is Verdict.REFUTED:  # Being undefined elsewhere outranks it.
-            search.finding = find_undefined(search, rows=8 * BATCH) or search.finding
-        yield _result(search)
+            search.finding = find_undefined(search, rows=4 * BATCH) or search.finding
+        yield _result(claim, search)
 
 
 def _passes(search: Search, options: Options) -> Iterator[None]:
     search.explore(BATCH, spread=1)
     if not options.test_proved:
         _evolve(search, seconds=0.15, spread=1.5)
-    if not search.examples:
+    if not search.tested:
         _start_from_one_point(search)
     yield
     _test_properties(search, options)
     yield
+    search.glance = search.glance.times(4)
     for stage, seconds in enumerate(() if options.test_proved else DEEP_STAGES):
         _evolve(search, seconds, spread=2 + stage)
         yield
@@ -75,7 +76,7 @@ def _test_properties(search: Search, options: Options) -> None:
 
     run_properties(search, EXAMPLES)
     for _ in range(8):
-        if search.examples < EXAMPLES:
+        if len(search.tested) < EXAMPLES:
             search.explore(BATCH, spread=1)
     wanted = options.samples or SAMPLES
     for seconds in (0.01, 0.03, 0.1, 0.3):
@@ -85,8 +86,8 @@ def _test_properties(search: Search, options: Options) -> None:
             )
 
 
-def _result(search: Search) -> Result:
-    claim, evidence = search.arena.claim, search.evidence()
+def _result(claim: Claim, search: Search) -> Result:
+    evidence = search.evidence()
     if found := search.finding:
         details = {"counterexample": found.counterexample, "reason": found.reason}
         return Result.of(claim, found.verdict, evidence=evidence, **details)

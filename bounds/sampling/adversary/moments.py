@@ -13,6 +13,7 @@ from bounds.sampling.adversary.meter import GLANCE, OUTCOMES, Meter, concrete
 from bounds.sampling.adversary.search import Search
 from bounds.sampling.adversary.settings import PLAYS, Arena, Member, Setting
 from bounds.sampling.adversary.verdicts import Finding, undefined_at
+from bounds.sampling.bandits.plays import quantity_of
 from bounds.sampling.exact import prepare
 
 HEAVIEST = {"NonNegative": "Pareto", "FiniteVariance": "Student", "SubGaussian": "normal"}
@@ -62,8 +63,6 @@ def _seems_undefined(setting: Setting) -> bool:
             term, variables = concrete(part, setting)
             try:
                 if part.head in PLAYS:
-                    from bounds.sampling.bandits.plays import quantity_of
-
                     quantity_of(term)
                 else:
                     prepare(term, variables, OUTCOMES).check_existence()

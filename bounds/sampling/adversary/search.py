@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
-from math import asinh, inf, isfinite, log
+from math import asinh, inf, isfinite, log, sqrt
 from operator import attrgetter
 
 import numpy as np
@@ -14,21 +14,16 @@ import numpy as np
 from bounds.algebra.space import DIGITS, LEVEL, ON_EDGE, Genes
 from bounds.language.errors import Undecided, Undefined
 from bounds.language.exact import approximate, ball
-from bounds.language.terms import Apply, Term
-from bounds.results import Evidence, Trial, Verdict
-from bounds.sampling.adversary.meter import (
-    GLANCE,
-    Effort,
-    Meter,
-    Reading,
-    bound_is_right,
-    tightness,
-)
+from bounds.language.terms import Term
+from bounds.results import Evidence, Trial
+from bounds.sampling.adversary.meter import GLANCE, Effort, Meter
+from bounds.sampling.adversary.readings import Reading
 from bounds.sampling.adversary.settings import Arena, Setting
 from bounds.sampling.adversary.verdicts import Court, Finding, undefined_at
 
-CLOSER, CLOSEST = 8, 3  # A suspect gets this many times the samples, at most this many times over.
+CLOSER = (16, 100, 500)  # A suspect gets so many times the samples of a glance.
 MOST_TRIALS = 200
+TRIVIAL_SIZE = 30  # A bound with a larger log or logit makes a dull simulation.
 
 
 @dataclass(frozen=True)
@@ -38,19 +33,23 @@ class Look:
     meter: Meter
     reading: Reading
     genes: Genes | None
-    depth: int = 0  # How many closer looks it has had.
+    pursued: bool = False
+
+    @property
+    def is_suspect(self) -> bool:
+        return self.reading.broken and bool(self.meter.estimates)
 
     @property
     def score(self) -> float:
         return self.reading.score
 
-    def trial(self) -> Trial:
-        link, sides = self.reading.link, (self.reading.left, self.reading.right)
-        assert isinstance(link, Apply)
-        bounded = 0 if bound_is_right(link) else 1
-        estimate = self.meter.interval(link.args[bounded], sides[bounded])
-        bound = float(ball(sides[1 - bounded]))
-        return Trial(self.meter.setting.values, bound, estimate, tightness(self.reading))
+    @property
+    def setting(self) -> Setting:
+        return self.meter.setting
+
+    @property
+    def size(self) -> float:
+        return self.reading.comparison.size if self.reading.comparison else 0.0
 
 
 class Search:
@@ -66,7 +65,8 @@ class Search:
         self.court = Court(self.seeds)
         self.looks: dict[Setting, Look | None] = {}
         self.elites: dict[tuple[object, ...], Look] = {}
-        self.simulated: list[Look] = []
+        self.simulated: dict[Setting, Look] = {}
+        self.glance = GLANCE  # The effort that a new setting gets.
         self.finding: Finding | None = None
         self.samples = 0
         self.obstacle = ""  # Why the last setting that could not be measured could not.
@@ -75,7 +75,7 @@ class Search:
         if setting is None or self.finding:
             return None
         if setting not in self.looks:
-            self._keep(setting, self.measure(setting, GLANCE, genes))
+            self._keep(setting, self.measure(setting, self.glance, genes))
         return self.looks[setting]
 
     def visit_all(self, genes: Genes) -> None:
@@ -89,9 +89,8 @@ class Search:
         meter = Meter(setting, replace(effort, seed=next(self.seeds)))
         try:
             reading = meter.read()
-            if reading and reading.broken and reading.certain:
-                if counterexample := self.court.convict(setting):
-                    self.finding = Finding(Verdict.REFUTED, counterexample)
+            if reading and reading.refutes:
+                self.finding = self.court.convict(setting)
         except Undecided as error:
             self.obstacle = str(error)
             return None
@@ -105,14 +104,14 @@ class Search:
     def _keep(self, setting: Setting, look: Look | None) -> None:
         self.looks[setting] = look
         if look and look.genes is not None:
-            size = look.reading.size
+            size = look.size
             niche = (
                 setting.families[:2],
                 round(log(setting.longest_count) / 2),
                 0 if self.arena.has_plays else round(asinh(size)) if isfinite(size) else str(size),
             )
             held = self.elites.get(niche)
-            if held is None or held.score <= look.score or held.meter.setting is setting:
+            if held is None or held.score <= look.score or held.setting == setting:
                 self.elites[niche] = look
 
     def explore(self, rows: int, spread: float) -> None:
@@ -139,54 +138,58 @@ class Search:
         self.visit_all(np.where(swapped, others, genes))
 
     def pursue(self) -> None:
-        """Give more samples to the most promising setting whose estimate breaks the claim."""
-        suspects = [
-            look
-            for look in self.elites.values()
-            if look.reading.broken and look.meter.estimates and look.depth < CLOSEST
-        ]
-        if suspects and not self.finding:
-            look = max(suspects, key=lambda one: one.score / CLOSER**one.depth)
-            factor, setting = CLOSER ** (look.depth + 1), look.meter.setting
-            effort = Effort(GLANCE.seconds * factor, GLANCE.samples * factor)
-            closer = self.measure(setting, effort, look.genes) or look
-            self._keep(setting, replace(closer, depth=look.depth + 1))
+        """Give the likeliest new suspect ever more samples, until it is cleared or convicted."""
+        suspects = [look for look in self.elites.values() if look.is_suspect and not look.pursued]
+        if not suspects:
+            return
+        look = max(suspects, key=lambda one: min(one.score, 1) * sqrt(one.meter.samples))
+        for factor in CLOSER:
+            if look.is_suspect and not self.finding:
+                look = self.measure(look.setting, GLANCE.times(factor), look.genes) or look
+        self._keep(look.setting, replace(look, pursued=True))
 
     def simulate(self, settings: int, effort: Effort) -> None:
         """Really draw at the tightest settings, of as many different families of laws as may be."""
-        done = {look.meter.setting for look in self.simulated}
-        fresh = [look for look in self.measured if look.meter.setting not in done]
-        fresh.sort(key=lambda look: (abs(look.reading.size) < 30, look.score))
-        best = {look.meter.setting.families: look for look in fresh}
+        fresh = [look for look in self.tested if look.setting not in self.simulated]
+        fresh.sort(key=lambda look: (abs(look.size) < TRIVIAL_SIZE, look.score))
+        best = {look.setting.families: look for look in fresh}
         chosen = [*sorted(best.values(), key=attrgetter("score"), reverse=True), *reversed(fresh)]
-        for setting in list(dict.fromkeys(look.meter.setting for look in chosen))[:settings]:
+        for setting in list(dict.fromkeys(look.setting for look in chosen))[:settings]:
             if not self.finding and (look := self.measure(setting, replace(effort, simulate=True))):
-                self.simulated.append(look)
+                self.simulated[setting] = look
 
     @property
-    def measured(self) -> list[Look]:
-        return [look for look in self.looks.values() if look and look.reading.is_measured]
-
-    @property
-    def examples(self) -> int:
-        return sum(look is not None for look in self.looks.values())
+    def tested(self) -> list[Look]:
+        return [look for look in self.looks.values() if look]
 
     def evidence(self) -> Evidence:
-        redone = {look.meter.setting for look in self.simulated if look.reading.is_measured}
-        looks = [x for x in self.measured if not (x.meter.estimates and x.meter.setting in redone)]
-        looks.sort(key=lambda look: tightness(look.reading), reverse=True)
+        tested = self.tested
+        names = self.arena.claim.parameters if tested else ()
+        ranges = {name: _range(look.setting.point[name] for look in tested) for name in names}
+        others = [look for look in tested if look.setting not in self.simulated]
+        others.sort(key=_tightness, reverse=True)
         half = MOST_TRIALS // 2
-        kept = looks[:half] + looks[half :: len(looks) // half + 1]
-        kept = [look for look in self.simulated if look.reading.is_measured] + kept
-        tried = [setting for setting, look in self.looks.items() if look]
-        ranges = {x: _range(one.point[x] for one in tried) for x in self.arena.claim.parameters}
-        return Evidence(
-            examples=len(tried),
-            samples=self.samples + self.court.samples,
-            seed=self.seed,
-            ranges=ranges if tried else {},
-            trials=tuple(look.trial() for look in kept),
+        kept = [*self.simulated.values(), *others[:half], *others[half :: len(others) // half + 1]]
+        trials = tuple(filter(None, map(self._trial, kept)))
+        return Evidence(len(tested), self.samples + self.court.samples, self.seed, ranges, trials)
+
+    def _trial(self, look: Look) -> Trial | None:
+        """Where an exact value was also simulated, the tightness is that of the exact value."""
+        if (compared := look.reading.comparison) is None:
+            return None
+        first = self.looks[look.setting]
+        tightness = _tightness(first if first and not first.meter.estimates else look)
+        bound = float(ball(compared.sides[1 - compared.bounded]))
+        return Trial(
+            look.setting.values, bound, look.meter.interval(compared, compared.bounded), tightness
         )
+
+
+def _tightness(look: Look) -> float:
+    """Noise alone does not take it past 1."""
+    if (compared := look.reading.comparison) is None:
+        return 0.0
+    return compared.tightness if look.reading.refutes else min(1.0, compared.tightness)
 
 
 def _range(values: Iterable[Term]) -> tuple[float, float]:

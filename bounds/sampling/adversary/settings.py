@@ -13,22 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bounds.algebra.roots import roots
 from bounds.algebra.space import DIGITS, LEVEL, ON_EDGE, Genes, Space
 from bounds.language.arrays import array
-from bounds.language.claims import QUANTITIES, Claim
-from bounds.language.domains import conditions
+from bounds.language.claims import Claim
 from bounds.language.errors import Undecided, Undefined
 from bounds.language.exact import approximate, truth, value
 from bounds.language.laws import LAWS, items
 from bounds.language.terms import (
-    RELATIONS,
     Apply,
     Name,
     Number,
     Term,
     all_of,
-    as_term,
     call,
     fresh,
     heads,
@@ -36,13 +32,16 @@ from bounds.language.terms import (
     substitute,
     subterms,
 )
-from bounds.sampling.adversary.witnesses import EXTREMAL, FAMILIES, reach_of, witness
+from bounds.sampling.adversary.premises import solvable
+from bounds.sampling.adversary.thresholds import thresholds
+from bounds.sampling.adversary.witnesses import FAMILIES, SLOW_TO_ADD, WEIGHTS, reach_of, witness
 
 PLAYS = frozenset(("regret", "pulls"))
 COUNTED = {"mean": 1, "total": 1, "maximum": 1, "regret": 2, "pulls": 2}  # Where the count stands.
 FARTHEST_LEVEL = 20.0  # Values stay within a factor of exp(20) of their anchors.
 NUDGE = Fraction(1, 10**6)  # Moves an atom just off a threshold.
 MOST_THRESHOLDS = 12
+MOST_SLOW_DRAWS = 8  # In one statistic, from a family whose sums are slow to work out.
 
 
 class Member(NamedTuple):
@@ -80,7 +79,7 @@ class Setting:
     def families(self) -> tuple[str, ...]:
         return tuple(member.family for member in self.members.values())
 
-    @property
+    @cached_property
     def longest_count(self) -> float:
         """The most draws in a statistic, or rounds in a play."""
         floats = {name: float(array(x, {})) for name, x in self.point.items()}
@@ -109,7 +108,7 @@ class Arena:
     """
 
     def __init__(self, claim: Claim) -> None:
-        self.claim = claim
+        self.claim = claim = solvable(claim)
         self.classes = {x: law for x, law in claim.variables.items() if LAWS[law.head].is_class}
         self.plain = [given for given in claim.assumptions if claim.is_plain(given)]
         premises = all_of(given for given in claim.assumptions if not claim.is_plain(given))
@@ -117,13 +116,9 @@ class Arena:
         self.space = Space(self.plain, claim.parameters)
         self.statement = self.premises & self.goal
         self.has_plays = bool(heads(self.statement) & PLAYS)
-        self.counts = [
-            count
-            for part in subterms(self.statement)
-            if isinstance(part, Apply) and part.head in COUNTED
-            if (count := part.args[COUNTED[part.head]]).names <= {*claim.parameters}
-            if claim.is_plain(count)
-        ]
+        counted = (part for part in subterms(self.statement) if isinstance(part, Apply))
+        counts = (part.args[COUNTED[part.head]] for part in counted if part.head in COUNTED)
+        self.counts = [count for count in counts if self._is_fixed(count)]
         self.thresholds = {name: self._thresholds(name) for name in self.classes}
 
     def as_written(self, term: Term) -> Term:
@@ -138,15 +133,11 @@ class Arena:
             if isinstance(part, Apply) and part.head in PLAYS:
                 arms, used = list(items(part.args[1])), Counter[Term]()
                 for index, arm in enumerate(arms):
-                    if isinstance(arm, Apply) and LAWS[arm.head].is_class and not self._binds(arm):
+                    if isinstance(arm, Apply) and LAWS[arm.head].is_class and self._is_fixed(arm):
                         arms[index] = self._arm_name(arm, index + 1, used[arm])
                         used[arm] += 1
                 named[part.args[1]] = call("list", *arms)
         return replace(formula, named)
-
-    def _binds(self, arm: Apply) -> bool:
-        """Whether the arm speaks of the index of a sum, so that no one law can stand for it."""
-        return not arm.names <= {*self.claim.parameters, *self.claim.variables}
 
     def _arm_name(self, arm: Apply, number: int, copy: int) -> Name:
         declared = self.claim.variables
@@ -159,44 +150,14 @@ class Arena:
         return name
 
     def _thresholds(self, name: str) -> list[Term]:
-        """The reaches at which an atom meets the edge of an event, of a domain or of a kink."""
-        if name not in self.claim.variables:
-            return []
-        found: dict[Term, None] = {}
-        for alone in (False, True):
-            for edge in self._edges(name):
-                difference = replace(edge, self._one_atom(edge, name, alone))
-                if difference.names <= {*self.claim.parameters, name}:
-                    found |= dict.fromkeys(roots(difference, Number(0), name))
-        usable = [atom for atom in found if not heads(atom) & QUANTITIES]
+        """The reaches that put an atom at a threshold."""
+        atoms = dict.fromkeys(thresholds(self.statement, name, self.claim.variables | self.classes))
+        usable = [atom for atom in atoms if self._is_fixed(atom)]
         return [reach_of(atom, self.classes[name]) for atom in usable[:MOST_THRESHOLDS]]
 
-    def _edges(self, name: str) -> Iterator[Term]:
-        averages = [x for x in subterms(self.statement) if getattr(x, "head", "") in QUANTITIES]
-        bodies = [x.args[0] for x in averages if isinstance(x, Apply) and name in x.names]
-        domains = [needed for body in bodies for _, needed, _ in conditions(body)]
-        for part in subterms(call("list", *bodies, *domains)):
-            if isinstance(part, Apply) and name in part.names:
-                if part.head in (*RELATIONS, "min", "max") and len(part.args) > 1:
-                    yield part.args[0] - part.args[1]
-
-    def _one_atom(self, term: Term, name: str, alone: bool) -> dict[Term, Term]:
-        """The statistics if every draw of `name`, or one `alone`, is at the atom and no other strays."""
-        meanings: dict[Term, Term] = {}
-        for variable in term.names & self.claim.variables.keys():
-            law = self.claim.variables[variable]
-            facts = LAWS[law.head]
-            mu = as_term(facts.mean(*law.args) if facts.mean else 0)
-            atom = meanings[Name(variable)] = Name(name) if variable == name else mu
-            meanings[call("E", Name(variable))] = mu
-            if facts.variance:
-                meanings[call("Var", Name(variable))] = as_term(facts.variance(*law.args))
-            for part in subterms(term):
-                match part:
-                    case Apply("mean" | "total" | "maximum", (Name(x), n)) if x == variable:
-                        mean = mu + (atom - mu) / n if alone else atom
-                        meanings[part] = {"mean": mean, "total": n * mean}.get(part.head, atom)
-        return meanings
+    def _is_fixed(self, term: Term) -> bool:
+        """Whether the parameters alone give it a value."""
+        return term.names <= {*self.claim.parameters} and self.claim.is_plain(term)
 
     def draw(self, count: int, rng: np.random.Generator, spread: float) -> Genes:
         """Random genes. With a `spread` of 1 most values lie between 1/20 and 20."""
@@ -229,15 +190,15 @@ class Arena:
 
     def _member(self, name: str, level: float, aim: float, kind: float, dial: float) -> Member:
         families = FAMILIES[self.classes[name].head]
-        weighted = [family for family in families for _ in range(3 if family in EXTREMAL else 1)]
+        weighted = [family for family in families for _ in range(WEIGHTS.get(family, 1))]
         family = weighted[int(kind * len(weighted))]
         turned = Fraction(1) if dial < 0.6 else _short(((1 - dial) / 0.4) ** 2)
-        thresholds = self.thresholds[name]
-        if not thresholds or aim >= 0.7:
+        targets = self.thresholds[name]
+        if not targets or aim >= 0.7:
             sign = 1 if aim * 1024 % 1 < 0.6 else -1
             return Member(family, Number(sign * _short(exp(level))), turned)
-        which, way = divmod(int(aim / 0.7 * 4 * len(thresholds)), 4)
-        at = thresholds[which]
+        which, way = divmod(int(aim / 0.7 * 4 * len(targets)), 4)
+        at = targets[which]
         moved = (at, at + NUDGE, at - NUDGE, at * _short(exp(level / 2)))
         return Member(family, moved[way], turned)
 
@@ -250,13 +211,14 @@ class Arena:
         for name, (family, reach, dial) in members.items():
             law = None
             with suppress(Undecided, Undefined):
-                law = witness(
-                    closed(self.classes[name], point), family, rational(reach, point), dial
-                )
+                law_class = closed(self.classes[name], point)
+                law = witness(law_class, family, _rational(reach, point), dial)
             if law is None:
                 return None
             laws[name] = law
-        return Setting(self, point, members, laws)
+        found = Setting(self, point, members, laws)
+        slow = any(members[x].family in SLOW_TO_ADD for x in members.keys() & self.claim.variables)
+        return None if slow and found.longest_count > MOST_SLOW_DRAWS else found
 
 
 def _seems_met(given: Term, point: Mapping[str, Term]) -> bool:
@@ -269,7 +231,7 @@ def _seems_met(given: Term, point: Mapping[str, Term]) -> bool:
         return False
 
 
-def rational(term: Term, point: Mapping[str, Term]) -> Fraction:
+def _rational(term: Term, point: Mapping[str, Term]) -> Fraction:
     """The value if it is rational, and else a decimal close to it."""
     number = value(term, point)
     return number if isinstance(number, Fraction) else _short(approximate(term, point), 9)

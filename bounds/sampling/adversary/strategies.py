@@ -66,7 +66,7 @@ def run_properties(search: Search, examples: int) -> None:
 
 @contextmanager
 def _without_local_constants() -> Iterator[None]:
-    """Hypothesis would mine every local module for constants, and cache them in the user's folder."""
+    """Hypothesis would mine local modules for constants, and cache them in the user's folder."""
     with patch.object(providers, "_get_local_constants", providers.Constants):
         yield
 
@@ -79,7 +79,8 @@ def _genes(arena: Arena) -> st.SearchStrategy[Genes]:
     axes, names = arena.space.axes, len(arena.space.axes) + len(arena.classes)
 
     def expanded(choices: tuple[int, ...]) -> Genes:
-        styles, steps = np.array(choices, float).reshape(2, names)
+        # Hypothesis climbs from the last choice backwards, so the first parameter comes last.
+        steps, styles = np.array(choices[::-1], float).reshape(2, names)
         genes = np.vstack([steps / 12, _GOLDEN[:, None] * styles % 1])
         for index, axis in enumerate(axes):
             if abs(steps[index]) > STEPS - 4:

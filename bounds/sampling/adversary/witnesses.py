@@ -30,10 +30,10 @@ def witness(law_class: Apply, family: str, reach: Fraction, dial: Fraction) -> A
     It is a named law, or `shift + scale*law` where the class has no named law heavy enough.
     """
     law = FAMILIES[law_class.head][family](reach, dial, *law_class.args)
-    if law is None:
-        return None
+    if law is None or law.head == "+":
+        return law
     law = law.rebuilt(map(folded, law.args))
-    return law if law.head in ("Discrete", "+") or holds(validity(law)) else None
+    return law if law.head == "Discrete" or holds(validity(law)) else None
 
 
 def reach_of(atom: Term, law_class: Apply) -> Term:
@@ -133,7 +133,9 @@ def _variance_uniform(_: Fraction, __: Fraction, mu: Term, sigma: Term) -> Apply
 
 def _variance_student(reach: Fraction, _: Fraction, mu: Term, sigma: Term) -> Apply | None:
     share = 1 / (1 + abs(reach))
-    return call("+", mu, sigma * share * call("StudentT", 2 / (1 - share**2))) if reach else None
+    if not reach:
+        return None
+    return call("+", mu, folded(sigma * share) * call("StudentT", 2 / (1 - share**2)))
 
 
 def _just_under(best: float, dial: Fraction) -> Fraction:
@@ -143,7 +145,7 @@ def _just_under(best: float, dial: Fraction) -> Fraction:
 
 @lru_cache(maxsize=1024)
 def _kearns_saul_chance(reach: float) -> float:
-    """The most that a two-point, 1-subgaussian law can put at `reach`, by bisection on its logit."""
+    """The most that a two-point, 1-subgaussian law can put at `reach`. It bisects the logit."""
     low, high = -100.0, 30.0
     for _ in range(45):
         logit = (low + high) / 2
@@ -203,4 +205,7 @@ FAMILIES: dict[str, dict[str, Callable[..., Apply | None]]] = {
         "three-point": _subgaussian_triple,
     },
 }
-EXTREMAL = frozenset(("two-point", "three-point", "ends", "signs", "normal"))
+SLOW_TO_ADD = frozenset(("three-point", "uniform", "Laplace", "Pareto", "Student"))
+# How often a search draws each family, if not once. A shifted Student law is not in the claim
+# language, so it serves only to show that a moment may be infinite.
+WEIGHTS = {"two-point": 4, "three-point": 2, "ends": 4, "signs": 2, "normal": 3, "Student": 0}

@@ -1,0 +1,93 @@
+"""How close a claim is to breaking at one setting."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from math import inf, isfinite, isnan, nan
+
+from bounds.language.claims import QUANTITIES
+from bounds.language.exact import Value, ball
+from bounds.language.terms import Apply, Term, heads
+
+FAR_APART = 50.0  # No score is larger in size.
+
+
+class Comparison:
+    """The two sides of a relation. A simulated side is at its point estimate.
+
+    Build it at the precision of the sides, which a probability near 1 needs.
+    """
+
+    def __init__(self, link: Apply, left: Value, right: Value) -> None:
+        self.link, self.sides = link, (left, right)
+        self.bounded = _bounded_side(link)
+        self.excess, self.size = self._excess()
+        self.tightness = self._tightness()
+
+    def _excess(self) -> tuple[float, float]:
+        """By how much the relation fails on a log scale, and the size of the bound on that scale.
+
+        Probabilities go by logits, relative to the bound's, so that all tails look alike.
+        """
+        left, right = self.sides
+        is_chance = any(map(_is_chance, self.link.args))
+        if is_chance:
+            x, y = (_log(side) - _log(1 - side) for side in self.sides)
+        else:
+            x, y = (-_log(-side) if left < 0 and right < 0 else _log(side) for side in self.sides)
+        size = (y, x)[self.bounded]
+        gap = (x - y) / (1 + abs(size) if is_chance and isfinite(size) else 1)
+        return {"<": gap, ">": -gap, "=": abs(gap), "!": -abs(gap)}[self.link.head[0]], size
+
+    def _tightness(self) -> float:
+        """The smaller side over the larger. For a likely event it compares the chances to fail."""
+        small, large = map(ball, self.sides)
+        relation = self.link.head[0]
+        if small == large or self.sides[0] == self.sides[1]:
+            return 1.0
+        if relation == ">" or (relation in "=!" and abs(small) > abs(large)):
+            small, large = large, small
+        if relation in "<>" and _is_chance(self.link.args[relation == "<"]) and small >= 0.5:
+            small, large = 1 - large, 1 - small
+        if relation in "<>" and small < 0 and large < 0:
+            small, large = large, small
+        ratio = float(small / large)
+        return max(0.0, ratio) if isfinite(ratio) else 0.0
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The part of a claim that decides it at a setting."""
+
+    link: Term
+    broken: bool  # At the point estimates.
+    certain: bool  # Whether it is broken anywhere in the intervals, and all premises hold.
+    comparison: Comparison | None = None  # None if the link has no quantity in it.
+
+    @property
+    def refutes(self) -> bool:
+        return self.broken and self.certain
+
+    @cached_property
+    def score(self) -> float:
+        """It rises to 0 as the link gets tight, and past 0 as it breaks."""
+        excess = self.comparison.excess if self.comparison else nan
+        if isnan(excess):
+            return FAR_APART if self.broken else -FAR_APART
+        low, high = (0, FAR_APART) if self.broken else (-FAR_APART, 0)
+        return max(low, min(excess, high))
+
+
+@lru_cache(256)
+def _bounded_side(link: Apply) -> int:
+    """The index of the side that is a quantity. The other is its bound."""
+    return 0 if heads(link.args[0]) & QUANTITIES else 1
+
+
+def _is_chance(side: Term) -> bool:
+    return isinstance(side, Apply) and side.head == "P"
+
+
+def _log(x: Value) -> float:
+    return float(ball(x).log()) if x > 0 else -inf if x <= 0 else nan
