@@ -5,7 +5,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from llvmlite import ir
+from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -37,3 +38,15 @@ def helper(function: F) -> F:
 
 def inlined(function: F) -> F:
     return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def _lower_likely(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+    flag = arguments[0].type
+    expect = builder.module.declare_intrinsic(
+        "llvm.expect", [flag], ir.FunctionType(flag, [flag] * 2)
+    )
+    return builder.call(expect, [arguments[0], flag(1)])
+
+
+# Returns its argument. LLVM then saves registers on the rare branch, and not in the hot loop.
+likely = intrinsic(lambda _context, condition: (condition(condition), _lower_likely))

@@ -9,11 +9,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bounds.sampling.bandits.compiling import Floats, helper, inlined
+from bounds.sampling.bandits.compiling import Floats, helper, inlined, likely
 
 State: TypeAlias = Any  # An unsigned 64-bit integer.
 u64 = np.uint64
 
+GOLDEN = u64(0x9E3779B97F4A7C15)
 LAYERS = 512
 TAIL = 3.8520461503683912  # Where the base layer of a ziggurat with that many layers ends.
 
@@ -30,25 +31,42 @@ def _ziggurat() -> tuple[Floats, Floats]:
 
 WIDTHS, FLOORS = _ziggurat()
 SCALED_WIDTHS = WIDTHS * 2.0**-63
-CORES = (WIDTHS[1:] / WIDTHS[:-1] * 2.0**63).astype(np.int64)  # The part wholly under the curve.
 STIRLING_ERRORS = np.array(
     [math.lgamma(z) - (z - 0.5) * math.log(z) + z - math.log(math.tau) / 2 for z in range(1, 33)]
 )
 
 
 @inlined
-def word(state: State) -> tuple[State, Any]:
-    state += u64(0x9E3779B97F4A7C15)
+def _high_bits(state: State) -> tuple[State, Any]:
+    """A word before the last step of mixing, which only stirs the low bits."""
+    state += GOLDEN
     mixed = (state ^ state >> u64(30)) * u64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> u64(27)) * u64(0x94D049BB133111EB)
-    return state, mixed ^ mixed >> u64(31)
+    return state, (mixed ^ mixed >> u64(27)) * u64(0x94D049BB133111EB)
+
+
+@inlined
+def word(state: State) -> tuple[State, Any]:
+    state, bits = _high_bits(state)
+    return state, bits ^ bits >> u64(31)
+
+
+@inlined
+def stream(parent: State, number: int) -> State:
+    """A state of its own for each number."""
+    return word(parent + u64(number) * GOLDEN)[1]
 
 
 @inlined
 def uniform(state: State) -> tuple[State, Any]:
     """On [0, 1)."""
-    state, bits = word(state)
+    state, bits = _high_bits(state)
     return state, np.int64(bits >> u64(11)) * 2.0**-53
+
+
+@inlined
+def toss(state: State, chance: float) -> tuple[State, Any]:
+    state, bits = _high_bits(state)
+    return state, float(np.int64(bits >> u64(11))) < chance * 2.0**53
 
 
 @inlined
@@ -61,9 +79,9 @@ def exponential(state: State) -> tuple[State, float]:
 def normal(state: State) -> tuple[State, float]:
     """Marsaglia and Tsang's ziggurat."""
     state, bits = word(state)
-    layer, signed = bits & u64(LAYERS - 1), np.int64(bits)
-    x = signed * SCALED_WIDTHS[layer]
-    if u64(signed + CORES[layer]) < u64(CORES[layer]) * u64(2):
+    layer = bits & u64(LAYERS - 1)
+    x = np.int64(bits) * SCALED_WIDTHS[layer]
+    if likely(abs(x) < WIDTHS[layer + u64(1)]):
         return state, x
     return _normal_at_the_edge(state, layer, x)
 

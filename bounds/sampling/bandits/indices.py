@@ -1,15 +1,62 @@
-"""The indices that the plain loop and the fast paths share."""
+"""Small pieces that the compiled loops share."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from bounds.sampling.bandits.compiling import inlined
+from bounds.sampling.bandits.compiling import Floats, inlined
 
-SCALES = np.sqrt(2 * np.log(np.arange(1, 1 << 16)))  # UCB1's sqrt(2*log(t)) in the early rounds.
+TOTAL, PULLS, MEAN, WIDTH = range(4)  # The rows of a kernel's `work`, with a column for each arm.
+ROUNDING = 1e-14  # A leader that is ahead by less than this share is compared afresh.
 
 
 @inlined
 def upper_index(total: float, pulls: float, weight: float) -> float:
     """mean + sqrt(weight/pulls). One division makes equal rationals equal floats."""
     return (total + math.sqrt(weight * pulls)) / pulls
+
+
+@inlined
+def stays_above(total: float, pulls: float, weight: float, level: float) -> bool:
+    """Whether that index is above the level, give or take a rounding, with no root or division."""
+    shortfall = level * pulls - total
+    return shortfall * abs(shortfall) < weight * pulls
+
+
+@inlined
+def larger(a: Any, b: Any) -> Any:
+    """One instruction, where `max` would look for NaN."""
+    return a if a > b else b
+
+
+@inlined
+def smaller(a: Any, b: Any) -> Any:
+    return a if a < b else b
+
+
+@inlined
+def top_two(values: Floats) -> tuple[Any, float]:
+    """The first place that holds the largest value, and the largest of the other values."""
+    leader, best, rival = np.uint64(0), values[0], -math.inf
+    for place in range(np.uint64(1), np.uint64(len(values))):
+        value = values[place]
+        leader = place if value > best else leader
+        best, rival = larger(value, best), larger(smaller(best, value), rival)
+    return leader, rival
+
+
+@inlined
+def copy(target: Floats, source: Floats) -> None:
+    for place in range(len(source)):
+        target[place] = source[place]
+
+
+@inlined
+def record(work: Floats, arm: Any, total: float, pulls: float, root: float, unit: float) -> None:
+    """UCB1's index is the mean plus the width times sqrt(2*log(t)). `root` is 1/sqrt(pulls).
+
+    Arms can tie only if their pulls and totals are the same, so the rounding breaks no tie.
+    """
+    work[TOTAL, arm], work[PULLS, arm] = total, pulls
+    work[MEAN, arm], work[WIDTH, arm] = total * (root * root), unit * root

@@ -1,246 +1,124 @@
-"""Fast paths that follow the leader for as long as it surely leads, and only then compare arms.
-
-Each kernel fills `pulls[run, mark, arm]` with the pulls after `times[mark]` rounds, none of which
-is within the opening pulls. `work` is scratch space, with a column for each arm.
-"""
+"""UCB1 by runs of the leader: the arms are compared only when it may have lost the lead."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bounds.sampling.bandits.compiling import Floats, helper, inlined, kernel
-from bounds.sampling.bandits.draws import State, binomial, exponential, u64, uniform
-from bounds.sampling.bandits.indices import SCALES, upper_index
-from bounds.sampling.bandits.walks import (
-    NEGLIGIBLE,
-    coast,
-    mean_of,
-    reward,
-    rewards,
-    safe_pulls,
-    walk_of,
+from bounds.sampling.bandits.compiling import Floats, helper, inlined, kernel, likely
+from bounds.sampling.bandits.draws import State, u64
+from bounds.sampling.bandits.indices import (
+    MEAN,
+    PULLS,
+    ROUNDING,
+    TOTAL,
+    WIDTH,
+    copy,
+    larger,
+    record,
+    smaller,
+    stays_above,
+    top_two,
 )
+from bounds.sampling.bandits.strides import coast
+from bounds.sampling.bandits.walks import Walk, mean_of, reward, walk_of
 
-ROUNDING = 1e-14  # A leader that is ahead by less than this share is compared afresh.
-SEASONED = 256  # From this many pulls on, the boundary of a UCB1 leader is nearly straight.
-
-
-@inlined
-def top_two(values: Floats) -> tuple[Any, float]:
-    """The first place that holds the largest value, and the largest of the other values."""
-    leader, best, rival = u64(0), values[0], -math.inf
-    for arm in range(u64(1), u64(len(values))):
-        value = values[arm]
-        leader = arm if value > best else leader
-        lesser = best if best < value else value
-        rival = lesser if lesser > rival else rival
-        best = value if value > best else best
-    return leader, rival
+_COUNTS = np.arange(1 << 16).clip(1)
+EARLY = np.array([np.sqrt(2 * np.log(_COUNTS)), 1 / np.sqrt(_COUNTS)])  # Tables, for speed.
 
 
-@inlined
-def record(target: Floats, source: Floats) -> None:
-    for place in range(len(source)):
-        target[place] = source[place]
+class Lead(NamedTuple):
+    arm: Any
+    room: float  # By how much its total is more than it needs.
+    rival: float  # A little more than the largest index of the other arms.
+    scale: float  # sqrt(2*log(t)).
+    growth: float  # The scale grows by less than this in a round.
 
 
 @kernel
-def play_ucb(
-    seeds: Any, walks: Floats, times: Floats, pulls: Floats, work: Floats, weight: float
-) -> None:
-    """UCB with the bonus sqrt(weight/pulls). A weight of 0 gives Greedy."""
-    totals, counts, indices = work[0], work[1], work[2]
-    for run in range(len(seeds)):
-        state, played = seeds[run], float(len(walks))
-        for arm in range(len(walks)):
-            state, totals[arm] = reward(state, walk_of(walks, arm))
-            counts[arm], indices[arm] = 1, upper_index(totals[arm], 1.0, weight)
-        for mark in range(len(times)):
-            while played < times[mark]:
-                leader, rival = top_two(indices)
-                walk, total, count = walk_of(walks, leader), totals[leader], counts[leader]
-                others = played - count
-                most = times[mark] - others
-                while True:
-                    state, gain = reward(state, walk)
-                    total, count = total + gain, count + 1
-                    index = upper_index(total, count, weight)
-                    if index <= rival or count >= most:
-                        break
-                totals[leader], counts[leader], indices[leader] = total, count, index
-                played = others + count
-            record(pulls[run, mark], counts)
-
-
-@inlined
-def _scale(played: float, scales: Floats) -> float:
-    """sqrt(2*log(t)) in the next round."""
-    return scales[u64(played)] if played < len(scales) else math.sqrt(2 * math.log(played + 1))
-
-
-@kernel
-def play_ucb1(
+def play_leaders(
     seeds: Any,
     walks: Floats,
     times: Floats,
     pulls: Floats,
     work: Floats,
     strides: Floats,
-    scales: Floats,
+    early: Floats,
+    seasoned: float,
     unit: float,
 ) -> None:
-    totals, counts, means, widths, indices = work[0], work[1], work[2], work[3], work[4]
+    """A leader may coast once it has `seasoned` pulls. A coin then needs its row of `strides`."""
+    arms = u64(len(walks))
+    patience = 24.0 + arms  # Single pulls that cost about as much as setting out to coast.
     for run in range(len(seeds)):
-        state, played, widest = seeds[run], float(len(walks)), unit
-        for arm in range(len(walks)):
-            state, totals[arm] = reward(state, walk_of(walks, arm))
-            counts[arm], means[arm], widths[arm] = 1, totals[arm], unit
+        state, played, persistent = seeds[run], float(arms), arms
+        for arm in range(arms):
+            state, gain = reward(state, walk_of(walks, arm))
+            record(work, arm, gain, 1.0, 1.0, unit)
+        widest, stale_from = unit, 0.0  # Widths only shrink, so an old maximum is still a bound.
         for mark in range(len(times)):
             while played < times[mark]:
-                scale = _scale(played, scales)
-                leader, best, rival = u64(0), -math.inf, -math.inf
-                for arm in range(u64(len(walks))):
-                    value = means[arm] + scale * widths[arm]
-                    leader = arm if value > best else leader
-                    lesser = best if best < value else value
-                    rival = lesser if lesser > rival else rival
-                    best = value if value > best else best
-                walk, total, count = walk_of(walks, leader), totals[leader], counts[leader]
-                others = played - count
-                most = times[mark] - others
-                rise = 1 / (played * scale)  # The scale grows by less than this in a round.
-                rival += ROUNDING * (abs(rival) + scale * unit)
-                if count < SEASONED:
+                if played > stale_from:
+                    widest, stale_from = work[WIDTH, top_two(work[WIDTH])[0]], 1.25 * played
+                lead = _lead(work, played, early, unit)
+                walk = walk_of(walks, lead.arm)
+                total, count = work[TOTAL, lead.arm], work[PULLS, lead.arm]
+                others, left = played - count, times[mark] - played
+                if likely(count < seasoned) or (
+                    lead.arm != persistent and lead.room < 4 * walk.spread
+                ):
+                    stop = smaller(larger(count + patience, seasoned), count + left)
+                    weight, rival = (lead.scale * unit) ** 2, lead.rival
                     while True:
                         state, gain = reward(state, walk)
-                        total, count, rival = total + gain, count + 1, rival + rise * widest
-                        if (
-                            total + scale * unit * math.sqrt(count) <= rival * count
-                            or count >= most
-                        ):
+                        total, count = total + gain, count + 1
+                        rival += lead.growth * widest
+                        if not stays_above(total, count, weight, rival) or count >= stop:
                             break
+                    persistent = lead.arm if count >= stop else arms
                 else:
-                    room = (best - rival) * count
-                    fall = abs(rival - mean_of(walk))
-                    span = np.floor(count / 16)
-                    guess = np.floor(2 * (room + 2 * walk.spread) / fall) + 1
-                    span = guess if guess < span else span
-                    span = most - count if most - count < span else span
-                    later, far = rival, scale + rise * span
-                    for arm in range(u64(len(walks))):
-                        value = means[arm] + far * widths[arm] if arm != leader else later
-                        later = value if value > later else later
-                    # The total at which the leader falls behind is convex in time: use its chord.
-                    needed = later * (count + span) - scale * unit * math.sqrt(count + span)
-                    cost = (needed - (total - room)) / span
-                    state, steps, gain = coast(state, walk, strides[leader], room, cost, span)
-                    total, count = total + gain, count + steps
-                totals[leader], counts[leader], played = total, count, others + count
-                means[leader], widths[leader] = total / count, unit / math.sqrt(count)
-            record(pulls[run, mark], counts)
+                    state, steps, gain = _coast(state, walk, strides[lead.arm], work, lead, left)
+                    total, count, persistent = total + gain, count + steps, lead.arm
+                record(work, lead.arm, total, count, _inverse_root(count, early), unit)
+                played = others + count
+            copy(pulls[run, mark], work[PULLS])
 
 
-@kernel
-def play_greedy(
-    seeds: Any,
-    walks: Floats,
-    times: Floats,
-    pulls: Floats,
-    work: Floats,
-    strides: Floats,
-    eps: float,
-    c: float,
-) -> None:
-    """Explore with probability min(eps, c/t) in round t, and else pull the best mean."""
-    totals, counts, means = work[0], work[1], work[2]
-    arms = len(walks)
-    wait = -1 / math.log1p(-eps)
-    for run in range(len(seeds)):
-        state, played = seeds[run], float(arms)
-        for arm in range(arms):
-            state, totals[arm] = reward(state, walk_of(walks, arm))
-            counts[arm], means[arm] = 1, totals[arm]
-        leader, rival = top_two(means)  # From here on `rival` is at least every other mean.
-        next_leap = 256.0 * arms if c == math.inf else math.inf
-        for mark in range(len(times)):
-            while played < times[mark]:
-                if played >= next_leap:
-                    state, rounds = _leap(state, walks, work, eps, times[mark] - played)
-                    played += rounds
-                    next_leap = played if rounds else played * 1.02 + 64 * arms
-                    leader, rival = top_two(means)
-                    continue
-                # Wait for a round that would explore at today's rate, and thin those as it decays.
-                rate = eps
-                if c < eps * (played + 1):
-                    rate = c / (played + 1)
-                state, calm = exponential(state)
-                calm *= wait if rate == eps else -1 / math.log1p(-rate)
-                until = played + np.floor(calm)
-                explores = until < times[mark]
-                until = until if explores else times[mark]
-                state, u = uniform(state)
-                if explores and c < rate * (until + 1):
-                    u *= rate * (until + 1) / c
-                    explores = u < 1
-                    until += not explores
-                while played < until:
-                    if means[leader] <= rival:
-                        leader, rival = top_two(means)
-                    total, count = totals[leader], counts[leader]
-                    cost = rival + ROUNDING * abs(rival)
-                    state, steps, gain = coast(
-                        state,
-                        walk_of(walks, leader),
-                        strides[leader],
-                        total - cost * count,
-                        cost,
-                        until - played,
-                    )
-                    totals[leader], counts[leader] = total + gain, count + steps
-                    means[leader], played = (total + gain) / (count + steps), played + steps
-                if explores:
-                    chosen = u64(np.int64(u * arms))
-                    state, gain = reward(state, walk_of(walks, chosen))
-                    totals[chosen] += gain
-                    counts[chosen] += 1
-                    means[chosen], played = totals[chosen] / counts[chosen], played + 1
-                    mean = means[chosen] if chosen != leader else rival
-                    rival = mean if mean > rival else rival
-            record(pulls[run, mark], counts)
+@inlined
+def _inverse_root(count: float, early: Floats) -> Any:
+    return early[1, u64(np.int64(count))] if count < early.shape[1] else 1 / math.sqrt(count)
+
+
+@inlined
+def _lead(work: Floats, played: float, early: Floats, unit: float) -> Lead:
+    t = played + 1
+    scale = early[0, u64(np.int64(t))] if t < early.shape[1] else math.sqrt(2 * math.log(t))
+    leader, best, rival = u64(0), -math.inf, -math.inf
+    for arm in range(u64(work.shape[1])):
+        index = work[MEAN, arm] + scale * work[WIDTH, arm]
+        leader = arm if index > best else leader
+        best, rival = larger(index, best), larger(smaller(best, index), rival)
+    rival += ROUNDING * (abs(rival) + scale * unit)
+    room = (best - rival) * work[PULLS, leader]
+    return Lead(leader, room, rival, scale, 1 / (played * scale))
 
 
 @helper
-def _leap(
-    state: State, walks: Floats, work: Floats, eps: float, limit: float
-) -> tuple[State, float]:
-    """Play a block of rounds at once, if the lead is all but certain not to change in it."""
-    totals, counts, means = work[0], work[1], work[2]
-    arms = len(walks)
-    leader, rival = top_two(means)
-    # The leader has the most pulls and so the steadiest mean: put the fence near it.
-    share = math.sqrt(eps / arms)
-    fence = means[leader] - (means[leader] - rival) * share / (1 + share)
-    rounds = limit
-    for arm in range(u64(arms)):
-        walk, side = walk_of(walks, arm), 1.0 if arm == leader else -1.0
-        room = side * (means[arm] - fence) * counts[arm]
-        safe = safe_pulls(walk, room, side * (mean_of(walk) - fence)) if room > 0 else 0.0
-        if arm != leader:  # By Bernstein's inequality, it gets fewer pulls in this many rounds.
-            root = math.sqrt(safe) - math.sqrt(NEGLIGIBLE)
-            safe = root * root * arms / eps if root > 0 else 0.0
-        rounds = np.floor(safe) if safe < rounds else rounds
-    if rounds < 32 * arms:
-        return state, 0.0
-    state, exploring = binomial(state, rounds, eps)
-    greedy = rounds - exploring
-    for arm in range(u64(arms)):
-        state, steps = binomial(state, exploring, 1 / (arms - np.int64(arm)))
-        exploring -= steps
-        steps += greedy if arm == leader else 0.0
-        state, gain = rewards(state, walk_of(walks, arm), steps)
-        totals[arm] += gain
-        counts[arm] += steps
-        means[arm] = totals[arm] / counts[arm]
-    return state, rounds
+def _coast(
+    state: State, walk: Walk, strides: Floats, work: Floats, lead: Lead, limit: float
+) -> tuple[State, float, float]:
+    """Pull the leader while its total stays above a line, below which it may lose the lead.
+
+    Over a span of rounds, the total that it needs is at most a convex function of time. The line is
+    the chord of that function.
+    """
+    count, rival = work[PULLS, lead.arm], lead.rival
+    expected = (lead.room + 2 * walk.spread) / abs(rival - mean_of(walk))
+    span = np.ceil(smaller(smaller(larger(4 * expected, 1.0), count / 16), limit))
+    scale = lead.scale + lead.growth * span
+    for arm in range(u64(work.shape[1])):
+        index = work[MEAN, arm] + scale * work[WIDTH, arm]
+        rival = larger(index if arm != lead.arm else rival, rival)
+    bonus = lead.scale * work[WIDTH, lead.arm] * math.sqrt(count * (count + span))
+    needed_now, needed_later = work[TOTAL, lead.arm] - lead.room, rival * (count + span) - bonus
+    return coast(state, walk, strides, lead.room, (needed_later - needed_now) / span, span)
