@@ -16,7 +16,7 @@ from bounds.language.laws import LAWS
 from bounds.language.terms import Term, call, substitute
 from bounds.logic.explanation import explain
 from bounds.logic.statements import Checked, Statement
-from bounds.results import Evidence, Options, Result, Verdict
+from bounds.results import Evidence, Options, Result, Role, Verdict
 
 
 @cache
@@ -46,6 +46,8 @@ def _stages(name: str, options: Options) -> Iterator[Result]:
 def stages(entry: Statement | Checked, options: Options) -> Iterator[Result]:
     """A theorem is reported as proved, and again with the evidence of its property test."""
     if isinstance(entry, Checked):
+        # Only an erratum is worth the long search that follows the property test.
+        options = replace(options, test_proved=entry.role is not Role.ERRATUM)
         for result in _tested(entry.claim, options):
             yield replace(result, role=entry.role, uses=entry.corrected_by)
         return

@@ -19,69 +19,54 @@ from bounds.logic.syntax import (
     remembered,
     substitute,
     symbols,
-    unused,
 )
 
 Bindings = dict[Symbol, Value]
+_Indices = Mapping[Term, Symbol]  # Each index bound in the pattern, and its twin in the term.
 
 
 def match(
     pattern: Term, term: Term, variables: Collection[Symbol], known: Mapping[Symbol, Value] = {}
 ) -> Bindings | None:
     """Values of the variables that turn the pattern into the term, extending those known."""
-    if not _has_outline(pattern, term, variables):
-        return None
     found = dict(known)
+    if not variables:
+        return found if pattern == term else None
 
-    def bind(variable: Symbol, value: Value, bound: tuple[Symbol, ...]) -> bool:
-        if variable not in found and keeps_fixed(variable, value):
-            found[variable] = value
-        return variable in found and symbols(found[variable]).isdisjoint(bound)
+    def bind(variable: Symbol, value: Value, bound: _Indices) -> bool:
+        if keeps_fixed(variable, value) and symbols(value).isdisjoint(bound.values()):
+            found.setdefault(variable, value)
+        return variable in found
 
-    def visit(pattern: Term, term: Term, bound: tuple[Symbol, ...]) -> bool:
+    def visit(pattern: Term, term: Term, bound: _Indices) -> bool:
+        """A quick look, which may pass what the final comparison does not."""
         match pattern:
+            case Symbol() if pattern in bound:
+                return bound[pattern] == term
             case Symbol() if pattern in variables:
                 return bind(pattern, term, bound) and found[pattern] == term
             case Apply("at", (Symbol() as table, *indices)) if table in variables:
-                parameters = tuple(index for index in bound if index in indices)[::-1]
-                if list(parameters) == indices:
-                    return bind(table, Function(parameters, term), bound)
-                return True  # Left to the final comparison.
-            case Binder() if isinstance(term, Binder) and pattern.head == term.head:
-                taken = (*symbols(pattern), *symbols(term), *bound, *variables)
-                index = unused(term.index, taken)
+                parameters = tuple(bound[index] for index in indices if index in bound)
+                is_general = len(set(parameters)) == len(indices)
+                return not is_general or bind(table, Function(parameters, term), bound)
+            case Binder() if isinstance(term, Binder):
                 return (
-                    pattern.index.sort == index.sort
-                    and visit(pattern.at(index), term.at(index), (index, *bound))
+                    pattern.head == term.head
                     and visit_all(pattern.limits, term.limits, bound)
+                    and visit(pattern.body, term.body, {**bound, pattern.index: term.index})
                 )
             case Apply(head, args) if isinstance(term, Apply):
                 return head == term.head and visit_all(args, term.args, bound)
         return pattern == term
 
-    def visit_all(
-        patterns: tuple[Term, ...], terms: tuple[Term, ...], bound: tuple[Symbol, ...]
-    ) -> bool:
+    def visit_all(patterns: tuple[Term, ...], terms: tuple[Term, ...], bound: _Indices) -> bool:
         pairs = zip(patterns, terms, strict=False)
         return len(patterns) == len(terms) and all(visit(*pair, bound) for pair in pairs)
 
     try:
-        return found if visit(pattern, term, ()) and substitute(pattern, found) == term else None
+        return found if visit(pattern, term, {}) and substitute(pattern, found) == term else None
     except Refused:  # A value has the wrong sort.
         return None
-
-
-def _has_outline(pattern: Term, term: Term, variables: Collection[Symbol]) -> bool:
-    """A quick test that every match passes. It spares most the cost of renaming indices."""
-    match pattern:
-        case Symbol():
-            return pattern in variables or isinstance(term, Symbol)
-        case Apply("at", (table, *_)) if table in variables:
-            return True
-        case Apply(head=head) | Binder(head=head):
-            pairs = zip(children(pattern), children(term), strict=False)
-            return is_a(term, head) and all(_has_outline(*pair, variables) for pair in pairs)
-    return pattern == term
 
 
 @remembered

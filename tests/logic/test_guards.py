@@ -1,9 +1,9 @@
 """Each side condition of the kernel refuses the inference that it is there to stop."""
 
+import ast
 import copy
 import dataclasses
 import pickle
-import re
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -198,8 +198,14 @@ def test_a_lookalike_is_no_premise():
             attempt()
 
 
-def test_only_the_rules_and_axioms_use_the_private_constructor():
+def test_only_the_axioms_borrow_the_kernels_private_constructor():
     package = Path(bounds.__file__).parent
     files = [*package.rglob("*.py"), *(package.parent / "proofs").rglob("*.py")]
-    makers = {path.name for path in files if re.search(r"\b_theorem\b", path.read_text())}
-    assert makers == {"kernel.py", "axioms.py"}
+    users = {
+        path.name
+        for path in files
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if (isinstance(node, ast.alias) and node.name == "_theorem")
+        or (isinstance(node, ast.Attribute) and node.attr == "_theorem")
+    }
+    assert users == {"axioms.py"}
