@@ -162,7 +162,7 @@ def far_points(space: Space, base: Exact, rng: np.random.Generator) -> Iterator[
             edges = [substitute(at, base) for at in axis.special[:4]] if exponent <= 400 else []
             anchors = [] if axis.integer else dict.fromkeys([ZERO, *edges])
             close = [folded(at + sign / huge) for at in anchors for sign in (1, -1)]
-            options[axis.name] = [huge, -huge, *close]
+            options[axis.name] = [huge, -huge, *close, *(2 * at for at in edges if exponent == 20)]
         wishes = [{name: x} for name, values in options.items() for x in values]
         for _ in range(4 * (len(options) - 1)):
             wishes.append({name: xs[rng.integers(min(3, len(xs)))] for name, xs in options.items()})

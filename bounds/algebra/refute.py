@@ -110,6 +110,7 @@ class Search:
         )
         return self.batches[-1]
 
+    @np.errstate(all="ignore")
     def simplest(self, batch: Batch, wanted: Any) -> list[int]:
         """The wanted rows that are distinct, simplest first."""
         rows = np.flatnonzero(wanted)

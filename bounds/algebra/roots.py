@@ -38,8 +38,8 @@ def folded(term: Term) -> Term:
             return folded(-x)
         case ("*" | "/", (Number(0), _)) | ("*", (_, Number(0))) | ("log", (Number(1),)):
             return ZERO
-        case "-", (x, Number(y)) if y < 0:
-            return x + -y
+        case ("+" | "-") as head, (x, Number(y)) if y < 0:
+            return call("-" if head == "+" else "+", x, -y)
         case "-", (x, Apply("neg", (y,))):
             return x + y
         case "exp", (Number(-1),):

@@ -22,8 +22,9 @@ _R = Name("r")
 # A constant is recognised if it has one of these forms for a simple rational r.
 FORMS = (
     _R, call("sqrt", _R), call("exp", _R), call("log", _R), _R * EULER, _R / EULER, _R * PI,
-    _R * _LOG_2, _R / _LOG_2, _R ** Fraction(1, 3), call("exp", _R) - 1, _R + _ROOT_2,
-    _R / call("sqrt", EULER), _R / call("sqrt", PI), (_R + call("sqrt", 5)) / 2,
+    _R * _LOG_2, _R / _LOG_2, _R ** Fraction(1, 3), call("exp", _R) - 1, _ROOT_2 + _R,
+    _R * call("sqrt", EULER), _R / call("sqrt", EULER),
+    _R / call("sqrt", PI), (_R + call("sqrt", 5)) / 2,
     call("sqrt", _R * EULER), call("sqrt", _R / EULER), call("sqrt", _R * PI),
     call("sqrt", _R / PI), _R * PI**2, _R * EULER / (EULER - 1), _R - 1 / EULER, EULER - _R,
 )  # fmt: skip
@@ -36,10 +37,20 @@ def closed_forms(x: float, tolerance: float) -> Iterator[Term]:
         if not math.isfinite(seen):
             continue
         ratio = Fraction(seen).limit_denominator(int(0.1 / math.sqrt(tolerance)) + 1)
-        is_simple = 0 < abs(ratio.numerator) * ratio.denominator * tolerance < 0.01
+        # Among so many forms, a long fraction would fit by mere chance.
+        odds = abs(ratio.numerator) * ratio.denominator * tolerance / (50 if form == _R else 1)
         near = float(array(form, {_R.name: float(ratio)}))
-        if is_simple and math.isclose(near, abs(x), rel_tol=tolerance):
-            yield folded(substitute(form if x > 0 else -form, {_R.name: ratio}))
+        if 0 < odds <= 2e-4 and math.isclose(near, abs(x), rel_tol=tolerance):
+            yield folded(_written(form, ratio) * (1 if x > 0 else -1))
+
+
+def _written(form: Term, r: Fraction) -> Term:
+    match form:
+        case Apply("*", (Name(), unit)):
+            return r.numerator * unit / r.denominator
+        case Apply("/", (Name(), unit)):
+            return r.numerator / (r.denominator * unit)
+    return substitute(form, {_R.name: r})
 
 
 def recognised(floats: dict[str, float]) -> Iterator[Exact]:

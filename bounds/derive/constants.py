@@ -79,7 +79,7 @@ def _values(last: Frontier, goal: Term, setting: Setting) -> list[Term]:
 
 
 def _symbolic(last: Frontier, goal: Term, setting: Setting) -> Iterator[Term]:
-    """The constant that makes a link tight, at the exact point or in the limit where it is worst."""
+    """The constant that makes a link tight at the worst point, or in the worst limit."""
     worst = {name: x for name, x in last.point.items() if name != setting.name}
     thresholds = [x for link in links(goal) for x in roots(*link.args[:2], setting.name)]
     space = Space(setting.background, sorted(worst))
@@ -98,7 +98,7 @@ def _is_short(x: Term) -> bool:
 
 def _along(threshold: Term, name: str, point: Exact, at: float, setting: Setting) -> Iterator[Term]:
     """The values of the threshold where it is stationary in one name, or at that name's end."""
-    rest = {other: x if _is_short(x) else Number(1) for other, x in point.items() if other != name}
+    rest = {n: x if _is_short(x) else Number(1) for n, x in point.items() if n != name}
     curve, line = substitute(threshold, rest), replace(setting, name=name, given=setting.background)
     with suppress(Undecided, BoundsError, NotImplementedError, ValueError, sympy.PoleError):
         slope = derivative(curve, name)

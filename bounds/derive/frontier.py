@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -48,10 +47,12 @@ class Frontier:
             x for tolerance in (1e-10, 1e-7, 1e-4) for x in closed_forms(self.value, tolerance)
         )
         past = (x for x in forms if self.excess(x) > -NOISE)
-        return [ZERO] if abs(self.value) < NOISE else list(dict.fromkeys(past))[:3]
+        return list(dict.fromkeys(past))[:3]
 
     def values(self, digits: Iterable[int], forms: Iterable[Term]) -> list[Term]:
         """Decimals and closed forms past the frontier: the closest first, or else the shortest."""
+        if abs(self.value) < NOISE:
+            return [ZERO]
         candidates = sorted([*forms, *map(self.decimal, digits)], key=lambda x: len(str(x)))
         by_excess = {round(self.excess(x), 12): x for x in reversed(candidates)}
         return [x for excess, x in sorted(by_excess.items()) if excess >= -NOISE]
@@ -78,11 +79,13 @@ def _extreme(space: Space, name: str, direction: int, rounds: int) -> Frontier |
         return np.where(shortfall == 0, -reach, _OUTSIDE + np.nan_to_num(shortfall, nan=99))
 
     rng = np.random.default_rng(0)
-    genes = space.draw(2048, rng)
-    starts = np.argsort(score(genes))[np.geomspace(1, 500, 16).astype(int) - 1]
-    for genes, scores in islice(descend(space, genes[:, :, starts], score, 16, rng), rounds):
-        if scores.min() < -np.arcsinh(ENDLESS * 1e6):
-            break
+    sample = space.draw(2048, rng)
+    starts = sample[:, :, np.argsort(score(sample))[np.geomspace(1, 500, 16).astype(int) - 1]]
+    genes, scores = next(
+        (genes, scores)
+        for done, (genes, scores) in enumerate(descend(space, starts, score, 16, rng))
+        if done == rounds or scores.min() < -np.arcsinh(ENDLESS * 1e6)
+    )
     if scores.min() >= _OUTSIDE:
         return None
     env = space.place(genes[:, :, [scores.argmin()]])

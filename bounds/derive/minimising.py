@@ -14,10 +14,10 @@ from bounds.derive.frontier import ENDLESS, frontier
 from bounds.derive.working import Setting, Working, judged, number, plain
 from bounds.language.calculus import derivative
 from bounds.language.claims import Claim
+from bounds.language.domains import domain
 from bounds.language.errors import Undecided
 from bounds.language.terms import (
     Apply,
-    Name,
     Number,
     Term,
     all_of,
@@ -35,7 +35,9 @@ def minimize(expression: Term, name: str, given: Sequence[Term] = ()) -> list[De
     settings = Setting.of(name, given, expression).readings(expression)
     for setting in settings:
         for x, narrowed in _candidates(expression, setting):
-            if found := _minimum(expression, x, narrowed):
+            if found := (_over_integers if setting.is_integer else _minimum)(
+                expression, x, narrowed
+            ):
                 return found
     return [] if settings[0].others else _decimal(expression, settings[0])
 
@@ -87,7 +89,7 @@ def _candidates(expression: Term, setting: Setting) -> Iterator[tuple[Term, Sett
 def _minimum(expression: Term, x: Term, setting: Setting) -> list[Derivation]:
     real = (*setting.background, *setting.confines)
     attained = setting.at(expression, x)
-    if refute(real, expression >= attained, 0.1):
+    if refute(real, expression >= attained, 0.1) or refute(real, domain(expression), 0):
         return []
     least = setting.tidied(attained)
     if refute(setting.background, equal(attained, least), 0):
@@ -96,41 +98,54 @@ def _minimum(expression: Term, x: Term, setting: Setting) -> list[Derivation]:
     if not (verdict := judged(claim)):
         return []
     working = Working(setting)
+    _show_slope(expression, x, working)
+    if setting.confines:
+        working.step_at(x, all_of(setting.confines), "that value is allowed")
+    working.step_at(x, equal(expression, least), "the value there")
+    return _pair(working, x, least, claim, verdict)
+
+
+def _show_slope(expression: Term, x: Term, working: Working) -> None:
+    setting, scratch = working.setting, Working(working.setting)
     with suppress(Undecided):
         slope = derivative(expression, setting.name)
-        working.aside(equal(setting.at(slope, x), 0), f"the slope is 0 at {setting.name} = {x}")
-    if setting.confines:
-        working.step(setting.at(all_of(setting.confines), x), "that value is allowed")
-    if least != attained:
-        working.step(equal(attained, least), "the value there")
-    if setting.is_integer:
-        return _rounded(expression, x, least, claim, verdict, working)
+        tidy = setting.tidied(slope)
+        is_flat = scratch.aside(equal(setting.at(tidy, x), 0), "")
+        if is_flat and scratch.aside(equal(slope, tidy), "", setting.given):
+            working.step_at(x, equal(tidy, 0), "the slope is zero")
+
+
+def _pair(
+    working: Working, x: Term, least: Term, claim: Claim, verdict: Verdict, *remarks: str
+) -> list[Derivation]:
     return [
-        working.derivation(setting.name, x, claim, verdict),
-        Working(setting, gaps=working.gaps).derivation("minimum", least, claim, verdict),
+        working.derivation(working.setting.name, x, claim, verdict, *remarks),
+        replace(working, steps=[]).derivation("minimum", least, claim, verdict, *remarks),
     ]
 
 
-def _rounded(
-    expression: Term, x: Term, least: Term, claim: Claim, verdict: Verdict, working: Working
-) -> list[Derivation]:
-    """For an integer unknown: the better neighbour if it is a number, and else the ceiling."""
-    setting = working.setting
-    if not setting.others and (best := _best_integer(expression, number(x, {}), working)):
+def _over_integers(expression: Term, x: Term, setting: Setting) -> list[Derivation]:
+    """The better neighbour of the real minimiser if that is a number, and else its ceiling."""
+    if not setting.others and (best := _best_integer(expression, number(x, {}), Working(setting))):
         return best
+    whole, found = call("ceil", x), []
     match x:
         case Apply("max", (Number(low) as edge, inner)) if low.denominator == 1:
             whole = call("max", edge, call("ceil", inner))
-        case _:
-            whole = call("ceil", x)
-    if setting.confines:
-        working.aside(setting.at(all_of(setting.confines), whole), "so is its ceiling")
-    remark = "this rounds up the real minimiser, and the integer below may be better"
+            found = _minimum(expression, inner, replace(setting, given=setting.background))
+    if not (found := found or _minimum(expression, x, setting)):
+        return []
+    minimiser, least = found
+    remark = f"the real minimiser is {minimiser.expression}: the integer below it may be better"
+    reason = "; ".join(filter(None, [minimiser.reason, remark]))
     return [
-        working.derivation(setting.name, whole, claim, verdict, remark),
-        Working(setting, gaps=working.gaps).derivation(
-            "minimum", least, claim, verdict, "over the reals"
+        replace(
+            minimiser,
+            expression=whole,
+            value=None if whole.names else number(whole, {}),
+            reason=reason,
         ),
+        replace(least, reason="; ".join(filter(None, [least.reason, "over the reals"]))),
     ]
 
 
@@ -145,11 +160,8 @@ def _best_integer(expression: Term, x: float | None, working: Working) -> list[D
     claim = Claim(setting.given, expression >= least)
     if not (verdict := judged(claim)):
         return []
-    working.step(equal(setting.at(expression, whole), least), "the value at the best integer")
-    return [
-        working.derivation(setting.name, whole, claim, verdict),
-        Working(setting, gaps=working.gaps).derivation("minimum", least, claim, verdict),
-    ]
+    working.step_at(whole, equal(expression, least), "the value at the best integer")
+    return _pair(working, whole, least, claim, verdict)
 
 
 def _decimal(expression: Term, setting: Setting) -> list[Derivation]:
@@ -167,10 +179,6 @@ def _decimal(expression: Term, setting: Setting) -> list[Derivation]:
     if not (verdict := judged(claim)):
         return []
     working = Working(setting)
-    reached = setting.at(all_of([*setting.confines, expression <= above]), x)
-    working.step(reached, f"the value at {Name(setting.name)} = {x}")
+    working.step_at(x, all_of([*setting.confines, expression <= above]), "the value there")
     remark = f"no closed form: the minimum lies between {below} and {above}"
-    return [
-        working.derivation(setting.name, x, claim, verdict, remark),
-        Working(setting, gaps=working.gaps).derivation("minimum", below, claim, verdict, remark),
-    ]
+    return _pair(working, x, below, claim, verdict, remark)

@@ -21,6 +21,7 @@ from bounds.algebra.ties import closed_forms
 from bounds.derive.frontier import ENDLESS, Frontier, frontier
 from bounds.language.arrays import array
 from bounds.language.claims import Claim
+from bounds.language.domains import literal
 from bounds.language.errors import Undecided, Undefined
 from bounds.language.exact import approximate
 from bounds.language.terms import (
@@ -39,7 +40,7 @@ from bounds.language.terms import (
 from bounds.language.terms import replace as replaced
 from bounds.results import Counterexample, Repair
 
-MOST_PROOFS = 6
+MOST_PROOFS = 5
 MOST_CONSTANTS = 5
 ROUNDS = 40  # Of each descent.
 LARGEST_FACTOR = 10  # A constant that must change by more is not what went wrong.
@@ -98,7 +99,7 @@ def _reversal(claim: Claim) -> Iterator[Proposal]:
         case Apply("<" | "<=" | ">" | ">=" as head, sides):
             turned = replace(claim, show=Apply(MIRRORED[head], sides))
             if refute(turned.assumptions, turned.goal, 0) is None:
-                yield Proposal(1.5, [Repair(turned, "holds the other way round")])
+                yield Proposal(1.9, [Repair(turned, "holds the other way round")])
         case Apply("=", sides):
             weaker = {head: replace(claim, show=Apply(head, sides)) for head in ("<=", ">=")}
             yield Proposal(
@@ -109,8 +110,9 @@ def _reversal(claim: Claim) -> Iterator[Proposal]:
 def _slots(term: Term, hole: Name) -> Iterator[tuple[Term, Number]]:
     """`term` with a hole for each constant in turn. Powers and the ends of sums stay."""
     match term:
-        case Number(value) if value:
-            yield hole, term
+        case Number() | Apply("/") if (number := literal(term)) is not None:
+            if number.value > 0:
+                yield hole, number
         case Apply("^", (base, Number())):
             yield from ((term.rebuilt((x, term.args[1])), old) for x, old in _slots(base, hole))
         case Apply(head, args) if head not in ("integer", "binomial", "factorial", "~"):
@@ -128,10 +130,20 @@ class Template(NamedTuple):
     cost: float
 
     def filled(self, value: Term) -> Repair:
-        given = tuple(substitute(g, {self.hole.name: value}) for g in self.claim.given)
-        show = substitute(self.claim.show, {self.hole.name: value})
+        *given, show = (_filled(x, self.hole, value) for x in (*self.claim.given, self.claim.show))
         change = f"a factor of {value}" if self.old is None else f"{value} in place of {self.old}"
-        return Repair(replace(self.claim, given=given, show=show), f"holds with {change}")
+        return Repair(replace(self.claim, given=tuple(given), show=show), f"holds with {change}")
+
+
+def _filled(term: Term, hole: Name, value: Term) -> Term:
+    """A factor of 1 is left out."""
+    for part in subterms(term) if value == Number(1) else ():
+        match part:
+            case Apply("*" | "/", (x, y)) if y == hole:
+                return replaced(term, {part: x})
+            case Apply("*", (y, x)) if y == hole:
+                return replaced(term, {part: x})
+    return substitute(term, {hole.name: value})
 
 
 def _templates(claim: Claim) -> list[Template]:
@@ -161,12 +173,13 @@ def _innocence(old: Number | None) -> float:
     """A 1, as in `1 - p` or `1/n`, is seldom the mistake, and a decimal often is."""
     if old is None:
         return 0
-    return 1.0 if old.value == 1 else -0.5 if old.value.denominator > 1 else 0
+    return 1.0 if old.value == 1 else -0.5 if "." in old.digits else 0
 
 
 def _past(last: Frontier) -> list[Term]:
-    """Values just past a frontier: what it may stand for, then decimals of falling accuracy."""
-    return last.values((4, 2), last.closed_forms()[:1])[:3]
+    """Values just past a frontier: the closest, and a rounder one that is easier to prove."""
+    values = last.values((4, 2), last.closed_forms()[:1])
+    return list(dict.fromkeys([values[0], values[-1]]))
 
 
 def _constants(claim: Claim, point: Exact) -> Iterator[Proposal]:
@@ -178,8 +191,14 @@ def _constants(claim: Claim, point: Exact) -> Iterator[Proposal]:
         for values in search:
             if 1 / LARGEST_FACTOR <= (factor := approximate(values[0]) / old) <= LARGEST_FACTOR:
                 yield Proposal(
-                    template.cost + abs(math.log(factor)), list(map(template.filled, values))
+                    template.cost + abs(math.log(factor)) + _oddity(values[0], old),
+                    list(map(template.filled, values)),
                 )
+
+
+def _oddity(new: Term, old: Fraction) -> float:
+    """An author who wrote a whole number more likely meant another one than 2.005."""
+    return 0.2 * min(len(str(new)) - 3, 2) if old.denominator == 1 else 0
 
 
 def _balancing(template: Template, point: Exact) -> Iterator[list[Term]]:
@@ -218,7 +237,9 @@ def _assuming(claim: Claim, assumption: Term) -> Repair:
 
 def _comparisons(claim: Claim) -> Iterator[Term]:
     """Assumptions that authors forget: an order of two names, or the sign of a difference."""
-    yield from (Name(a) <= Name(b) for a, b in permutations(claim.parameters[:5], 2))
+    for a, b in permutations(claim.parameters[:5], 2):
+        if (a in claim.integers) == (b in claim.integers):
+            yield Name(a) <= Name(b)
     for part in subterms(claim.goal):
         match part:
             case Apply("-", (a, b)) if part.names <= set(claim.parameters) and len(str(part)) < 16:
@@ -232,7 +253,7 @@ def _assumptions(claim: Claim, point: Exact) -> Iterator[Proposal]:
     feasible = np.broadcast_to(space.shortfall(env) == 0, 512)
 
     def proposed(options: list[Term], penalty: float) -> Iterator[Proposal]:
-        kept = (array(options[0], env) & feasible).sum() / max(feasible.sum(), 1)
+        kept = (array(_strictly(options[0]), env) & feasible).sum() / max(feasible.sum(), 1)
         if kept >= LEAST_KEPT and not _restates(options[0], claim):
             yield Proposal(penalty - math.log(kept), [_assuming(claim, x) for x in options])
 
@@ -248,7 +269,7 @@ def _assumptions(claim: Claim, point: Exact) -> Iterator[Proposal]:
         if confirm(~assumption, point) and not refute(
             [*claim.assumptions, assumption], claim.goal, 0
         ):
-            yield from proposed([assumption], -0.2)
+            yield from proposed([assumption], 0)
 
 
 def _restates(assumption: Term, claim: Claim) -> bool:
@@ -272,16 +293,19 @@ def _guided(claim: Claim, counterexample: Counterexample, point: Exact) -> Itera
         _assuming(claim, assumption)
         for name in claim.parameters
         for assumption in (Name(name) >= 0, Name(name) > 0, Name(name) <= 1, Name(name) >= 2)
-        if confirm(~assumption, point) and _leaves_room(claim, assumption)
+        if confirm(~assumption, point) and _possible(claim, _strictly(assumption))
     ]
     constants = [candidate for *_, candidate in sorted(scaled, key=lambda entry: entry[:2])]
     yield from chain(ranges[:1], constants[:4], ranges[1:], constants[4:])
 
 
-def _leaves_room(claim: Claim, assumption: Term) -> bool:
-    assert isinstance(assumption, Apply)
-    inside = Apply(assumption.head[0], assumption.args)
-    return witness([*filter(claim.is_plain, claim.assumptions), inside], effort=0) is not None
+def _strictly(assumption: Term) -> Term:
+    """An assumption that only its own edge can meet leaves nothing worth claiming."""
+    return Apply(_head(assumption)[0], _sides(assumption))
+
+
+def _possible(claim: Claim, condition: Term) -> bool:
+    return witness([*filter(claim.is_plain, claim.assumptions), condition], effort=0) is not None
 
 
 def _room(new: Claim, old: Claim, counterexample: Counterexample, point: Exact) -> float | None:
@@ -293,10 +317,8 @@ def _room(new: Claim, old: Claim, counterexample: Counterexample, point: Exact) 
             return None
     if not new.is_plain(bound) or not isinstance(old.goal, Apply):
         return None
-    if _head(quantity) == "P":
-        informative = bound < 1 if "<" in head else bound > 0
-        if witness([*filter(new.is_plain, new.assumptions), informative], effort=0) is None:
-            return None
+    if _head(quantity) == "P" and not _possible(new, bound < 1 if "<" in head else bound > 0):
+        return None
     if quantity != old.goal.args[0]:
         return 0.0  # The event has changed, so the counterexample has nothing to say.
     with suppress(Undecided, Undefined, ValueError):

@@ -63,7 +63,7 @@ def _solution(equation: Apply, x: Term, setting: Setting) -> Iterator[Derivation
     claim = Claim((*setting.background, equal(unknown, x)), equation)
     if verdict := judged(claim):
         working = Working(setting)
-        working.step(setting.at(equation, x), f"put {unknown} = {x}")
+        working.step_at(x, equation, "putting it back")
         only = call("implies", equation, equal(unknown, x))
         working.aside(only, "no other value will do", [*setting.background, *setting.confines])
         remarks = [f"solved over the reals, though {unknown} is an integer"] * setting.is_integer
@@ -112,9 +112,7 @@ def _range(
     if not (verdict := judged(claim)):
         return
     for x in ends.values():
-        working.step(
-            setting.at(equal(*relation.args), x), f"the sides meet at {setting.name} = {x}"
-        )
+        working.step_at(x, equal(*relation.args), "the sides meet")
     sharp = working.aside(
         call("implies", relation, condition), "no other value will do", setting.given
     )

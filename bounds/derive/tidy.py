@@ -12,7 +12,8 @@ from bounds.language.symbolic import from_sympy
 from bounds.language.terms import Term
 
 # Stand-ins that SymPy leaves alone, and that read back as the real thing.
-_log, _sqrt, _e = sympy.Function("log"), sympy.Function("sqrt"), sympy.Function("e")()
+_log, _sqrt, _power = map(sympy.Function, ("log", "sqrt", "^"))
+_e = sympy.Function("e")()
 LARGEST_TO_SIMPLIFY = 80  # Operations.
 LONGEST_NUMBER = 64
 
@@ -44,6 +45,15 @@ def tidy(expression: Any, is_small: Callable[[Term], bool] = lambda _: False) ->
 
 
 def _signed(form: Any, is_small: Callable[[Term], bool]) -> Any:
+    form = form.replace(  # (c - 1)^2 is better written (1 - c)^2.
+        lambda x: (
+            x.is_Pow
+            and x.exp.is_even
+            and (x.base + 1).is_Symbol
+            and is_small(from_sympy(x.base + 1))
+        ),
+        lambda x: _power(-x.base, abs(x.exp)) ** sympy.sign(x.exp),
+    )
     small = [x for x in form.atoms(sympy.log, _log) if is_small(from_sympy(x.args[0]))]
     if not small:
         return form
@@ -134,4 +144,4 @@ def _root(radicand: Any, degree: int) -> Any:
     if degree == 2:
         return _sqrt(_laid_out(radicand))
     base, exponent = radicand.as_base_exp()
-    return sympy.Function("^")(_laid_out(base), exponent / degree)
+    return _power(_laid_out(base), exponent / degree)

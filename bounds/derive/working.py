@@ -24,7 +24,7 @@ from bounds.language.domains import conditions
 from bounds.language.errors import BoundsError, Undecided, Undefined, Unreadable
 from bounds.language.exact import approximate
 from bounds.language.symbolic import to_sympy
-from bounds.language.terms import Apply, Name, Term, all_of, call, substitute
+from bounds.language.terms import Apply, Name, Term, all_of, call, equal, substitute
 from bounds.results import Derivation, Options, Step, Verdict
 
 QUICK = 0.1
@@ -103,7 +103,7 @@ class Setting:
     @cached_property
     def symbols(self) -> dict[str, Any]:
         symbols = {}
-        for name in sorted({*self.others, self.name}):
+        for name in sorted({*self.others, self.name} - {""}):
             signs = {"positive": Name(name) > 0, "nonnegative": Name(name) >= 0}
             kind = next((k for k, sign in signs.items() if prove(self.given, sign, 0.02)), "real")
             symbols[name] = sympy.Symbol(name, **{kind: True})
@@ -179,6 +179,12 @@ class Working:
         if not self.aside(formula, reason, given, effort=1.0):
             self.steps.append(Step(formula, f"{reason} (not proved)"))
             self.gaps.append(f"could not prove {formula}")
+
+    def step_at(self, x: Term, formula: Term, reason: str) -> None:
+        """A step that the result needs, about one value of the unknown."""
+        self.step(self.setting.at(formula, x), reason)
+        shown = call("implies", equal(Name(self.setting.name), x), formula)
+        self.steps[-1] = replace(self.steps[-1], formula=shown)
 
     def aside(
         self, formula: Term, reason: str, given: Sequence[Term] | None = None, effort: float = 0.3
