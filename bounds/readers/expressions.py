@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import reduce
 
 from bounds.language.errors import Unreadable
+from bounds.language.parser import DEEPEST_TERM
 from bounds.language.terms import EULER, Apply, Name, Number, Term, call
 from bounds.readers import symbols
 from bounds.readers.cursor import END, Cursor, Items, is_bracket, is_group, split, texts
@@ -17,7 +18,7 @@ from bounds.readers.names import Kind, mentions, unknown
 from bounds.readers.notation import Forks, Notation
 from bounds.readers.tokens import Gap, Token
 
-MAX_OPERANDS = 200
+MAX_OPERANDS = 1000
 MAX_DIGITS = 1000
 _SIGNS = ("+", "-")
 _TIMES = (r"\cdot", "*")
@@ -32,6 +33,18 @@ def product_of(factors: list[Term]) -> Term:
     return reduce(lambda left, right: left * right, factors)
 
 
+def within_limits(term: Term) -> Term:
+    """Functions that a document defines can make a short formula very large."""
+    level, size = [term], 0
+    for _ in range(DEEPEST_TERM):
+        size += len(level)
+        if size > 5 * MAX_OPERANDS:
+            break
+        if not (level := [arg for part in level if isinstance(part, Apply) for arg in part.args]):
+            return term
+    raise Unreadable("the formula is too long or too deep once it is written out")
+
+
 def is_digit(token: Token) -> bool:
     return len(token.text) == 1 and token.text in "0123456789"
 
@@ -41,6 +54,7 @@ class Arithmetic(ABC):
         self.notation, self.forks = notation, forks
         self.depth = self.operands = 0
         self.bound: list[str] = []  # The indices of the sums passed so far.
+        self.indices: list[str] = []  # Of the sums that enclose this point.
 
     @abstractmethod
     def named(self, cursor: Cursor) -> Term:
@@ -114,20 +128,24 @@ class Arithmetic(ABC):
 
     def factor(self, cursor: Cursor) -> Term:
         self.depth += 1
-        self.operands += 1
+        self.count()
         if self.depth > MAX_DEPTH:
             raise Unreadable(f"the formula is nested more than {MAX_DEPTH} deep")
-        if self.operands > MAX_OPERANDS:
-            raise Unreadable(f"the formula has more than {MAX_OPERANDS} operands")
         start = cursor.at
         term = self.scripted(self.primary(cursor), cursor, start)
         self.depth -= 1
         return term
 
+    def count(self) -> None:
+        self.operands += 1
+        if self.operands > MAX_OPERANDS:
+            raise Unreadable(f"the formula has more than {MAX_OPERANDS:,} operands")
+
     def scripted(self, term: Term, cursor: Cursor, start: int) -> Term:
         """`term` with the powers, factorials and other marks that follow it."""
         raised = False
         while mark := cursor.accept("^", "_", "!", "'"):
+            self.count()
             if mark.text == "!":
                 if cursor.peek().text in ("!", "="):
                     cursor.refuse()
@@ -135,10 +153,7 @@ class Arithmetic(ABC):
                 continue
             script = [mark] if mark.text == "'" else self.script(cursor)
             if texts(script) in (["+"], ["-"]) and is_bracket(cursor.items[start]):
-                if script[0].text == "+":
-                    term = call("max", term, 0)
-                else:
-                    term = call("min", term, 0) if self.forks.other_way() else call("max", -term, 0)
+                term = self.part(term, script[0].text)
             elif mark.text != "^" or not self.is_exponent(script):
                 term = unknown(Kind.OTHER, cursor.since(start))
             elif raised:
@@ -146,6 +161,12 @@ class Arithmetic(ABC):
             else:
                 term, raised = self.power(term, self.expression(script)), True
         return term
+
+    def part(self, term: Term, sign: str) -> Term:
+        """The positive part, or the negative one, on whose sign authors disagree."""
+        if sign == "+":
+            return call("max", term, 0)
+        return call("min", term, 0) if self.forks.other_way() else call("max", -term, 0)
 
     def is_exponent(self, script: Items) -> bool:
         """Not a transpose, a dual or the like."""
@@ -252,7 +273,9 @@ class Arithmetic(ABC):
         if is_fraction or is_alone:
             return self.expression(token.items)
         is_letter = len(token.items) == 1 or texts(token.items[:1]) in _DECORATED
-        if is_letter or not token.items or (inside & {*_SIGNS, "/"} and self.forks.other_way()):
+        is_raised = after.text in ("^", "!") and "^" not in inside
+        is_doubtful = is_raised or not inside.isdisjoint((*_SIGNS, "/"))
+        if is_letter or (is_doubtful and self.forks.other_way()):
             cursor.at -= 1
             cursor.items[cursor.at : cursor.at + 1] = token.items
             return self.primary(cursor)
@@ -306,6 +329,8 @@ class Arithmetic(ABC):
                 return product_of(factors)
             factors.append(self.factor(cursor))
         argument = product_of(factors)
+        if cursor.peek().text in _LATTICE and self.forks.other_way():
+            return self.lattice(argument, cursor)
         if cursor.peek().text == "/":
             # `\log n/\Delta` divides the logarithm, but `\log K/\delta` often does not.
             is_clear = is_logarithm and len(factors) == 1 and bool(argument.names)

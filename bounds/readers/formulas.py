@@ -8,9 +8,10 @@ from bounds.language.errors import Unreadable
 from bounds.language.terms import TRUE, Apply, Chain, Term, all_of, any_of, call
 from bounds.readers import names, sets, symbols
 from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
+from bounds.readers.expressions import within_limits
 from bounds.readers.groups import grouped, latex
-from bounds.readers.notation import Notation, every_reading
-from bounds.readers.operands import Grammar
+from bounds.readers.letters import Letters
+from bounds.readers.notation import Forks, Notation, every_reading
 from bounds.readers.symbols import QUOTE, RELATIONS
 from bounds.readers.tokens import Token, tokenize
 
@@ -41,7 +42,11 @@ def read_formula(source: str, declared: Sequence[Term] = ()) -> list[Term]:
 
 def readings(items: Items, notation: Notation) -> list[list[Term]]:
     """Every reading of a grouped formula, the usual precedence first."""
-    return every_reading(lambda forks: Statements(notation, forks, items).statements(items))
+
+    def read(forks: Forks) -> list[Term]:
+        return [*map(within_limits, Statements(notation, forks, items).statements(items))]
+
+    return every_reading(read)
 
 
 def _shown(reading: list[Term]) -> str:
@@ -55,7 +60,7 @@ def has_relation(items: Items) -> bool:
     return not RELATIONS.isdisjoint(texts(items))
 
 
-class Statements(Grammar):
+class Statements(Letters):
     def event(self, items: Items) -> Term:
         return all_of(self.statements(items, (",", QUOTE + "and", r"\cap")))
 
@@ -79,6 +84,8 @@ class Statements(Grammar):
         sides, signs = split(items, RELATIONS)
         if not signs:
             return self.statements(items)
+        if any({r"\wedge", r"\vee"} & set(texts(side)) for side in sides[1:-1]):
+            raise Unreadable(r"ambiguous: between relations, `\wedge` may be `and` or a minimum")
         tail: list[Term] = []
         if signs[-1].text in (r"\in", r"\sim"):
             sign, last = signs.pop(), sides.pop()

@@ -37,6 +37,7 @@ _CLOSERS = {
 _CLOSING = frozenset(closer for closers in _CLOSERS.values() for closer in closers)
 _BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert")}
 _BARE = {sided: bar for bar, sides in _BARS.items() for sided in sides}
+_SPACED = symbols.RELATIONS | {"+", "-", "/", r"\cdot"}  # Braces around these only change spacing.
 _BEFORE_AN_OPERAND = symbols.RELATIONS | _OPERATORS | {"+", "-", "/", ",", r"\cdot"}
 
 
@@ -239,7 +240,10 @@ def _matched(tokens: list[Token]) -> list[Token]:
         top = stack.pop()
         opener = _BARE.get(top.bracket.text, top.bracket.text)
         group = top.bracket._replace(text=opener, items=(*top.items,), close=_BARE.get(text, text))
-        stack[-1].items.append(group)
+        outer = stack[-1].items
+        is_a_script = bool(outer) and outer[-1].text in ("^", "_")
+        only_spaces = len(top.items) < 2 and all(item.text in _SPACED for item in top.items)
+        outer += top.items if opener == "{" and only_spaces and not is_a_script else [group]
 
     def abandon() -> None:
         top = stack.pop()

@@ -8,7 +8,10 @@ from bounds.readers import symbols
 from bounds.readers.tokens import Stream, Token, tokenize
 
 MAX_EXPANSION = 200_000  # Tokens that one use of a macro may produce.
-MAX_TOTAL = 3_000_000  # And all uses and included files together.
+ALLOWANCE, PER_TOKEN = (
+    500_000,
+    10,
+)  # All uses together may produce so many, and more for a long text.
 
 # Style files redefine these for their looks, which would hide the document's structure.
 _PROTECTED = symbols.SIZES | symbols.ANNOTATIONS | symbols.SPACES | symbols.TEXT
@@ -45,7 +48,7 @@ class Expander:
         self.switches: dict[str, bool] = {r"\iftrue": True, r"\iffalse": False}
         self.shadowed: list[dict[str, Macro]] = []  # For each open group, what it redefined.
         self.faults: list[Fault] = []
-        self.total = 0
+        self.budget = ALLOWANCE
         self.commands: dict[str, Callable[[Token, Stream], object]] = {
             **dict.fromkeys(symbols.commands("def gdef edef xdef"), self.define_plain),
             **dict.fromkeys(
@@ -71,6 +74,7 @@ class Expander:
 
     def expand(self, tokens: list[Token]) -> list[Token]:
         stream, done = Stream(tokens), list[Token]()
+        self.budget += PER_TOKEN * len(tokens)
         floor, spent, use = len(stream), 0, Token("")
         while stream:
             if len(stream) <= floor:  # No expansion is under way.
@@ -82,20 +86,20 @@ class Expander:
                 done.append(token)
                 continue
             spent += produced + 1
-            self.total += produced
-            if spent > MAX_EXPANSION or (produced and self.total > MAX_TOTAL):
-                self.give_up(use, spent)
+            self.budget -= produced + 1
+            if spent > MAX_EXPANSION or (self.budget < 0 and self.macros):
+                self.give_up(use)
                 stream.truncate(floor)
                 done.append(use.like(r"\undefined"))
         return done
 
-    def give_up(self, use: Token, spent: int) -> None:
-        limit = MAX_EXPANSION if spent > MAX_EXPANSION else MAX_TOTAL
-        message = f"`{use.text}` expands without end, or to more than {limit:,} symbols"
-        self.faults.append(Fault(use.place, message))
+    def give_up(self, use: Token) -> None:
+        message = f"`{use.text}` expands without end, or to more than {MAX_EXPANSION:,} symbols"
         self.macros.pop(use.text, None)
-        if limit == MAX_TOTAL:
+        if self.budget < 0:
+            message = f"macros expand to more than {PER_TOKEN} times the document's length"
             self.macros.clear()
+        self.faults.append(Fault(use.place, message))
 
     def step(self, token: Token, stream: Stream, done: list[Token]) -> int | None:
         """How many tokens `token` put back on the stream, or None if it stands for itself."""

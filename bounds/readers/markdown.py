@@ -25,9 +25,9 @@ _SPECIAL = re.compile(
       | (?P<code>(?P<ticks>`+)(?!`){_WITHIN_A_PARAGRAPH.format("")}{{1,2000}}?(?P=ticks))
       | \\\$
       | \$\$(?P<display>(?:[^$]|\$(?!\$))*?)\$\$
-      | \\{{2,3}}\[(?P<escaped_display>.{{1,20000}}?)\\{{2,3}}\]
-      | \\{{2,3}}\((?P<escaped>.{{1,2000}}?)\\{{2,3}}\)
-      | \\\[(?P<bracketed>.{{1,20000}}?)\\\] | \\\((?P<inline>.{{1,2000}}?)\\\)
+      | \\{{2,3}}\[(?P<escaped_display>(?:(?!\\\\\[).)+?)\\{{2,3}}\]
+      | \\{{2,3}}\((?P<escaped>(?:(?!\\\\\().){{1,2000}}?)\\{{2,3}}\)
+      | \\\[(?P<bracketed>(?:[^\\]|\\[^\[])+?)\\\] | \\\((?P<inline>(?:[^\\]|\\[^(])+?)\\\)
       | (?P<environment>\\begin\{{(?P<name>(?:{"|".join(symbols.DISPLAYS)})\*?)\}}
                         .*?(?:\\end\{{(?P=name)\}}|\Z))
       | \$(?P<dollars>(?:\\.|{_WITHIN_A_PARAGRAPH.format("$")})+?)\$(?!\d)

@@ -64,12 +64,12 @@ def _in_interval(element: Term, interval: Token, read: Reader) -> list[Term]:
         case [count] if interval.text + interval.close == "[]":
             return [call("integer", element), element >= 1, element <= read(count)]
         case [low, high]:
-            links = []
+            links: list[Term] = []
             if texts(low) not in _INFINITE:
                 links.append(call("<" if interval.text == "(" else "<=", read(low), element))
             if texts(high) not in _INFINITE:
                 links.append(call("<" if interval.close == ")" else "<=", element, read(high)))
-            return [Chain("and", links)] if len(links) == 2 else [*links]
+            return [Chain("and", links)] if len(links) == 2 else links
     raise Unreadable(f"cannot read the interval `{latex([interval])}`")
 
 

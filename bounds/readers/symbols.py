@@ -51,8 +51,10 @@ SYNONYMS = _synonyms(
         r"\sim": "∼",
         r"\infty": "∞",
         r"\forall": "∀",
-        r"\wedge": r"\land ∧",
-        r"\vee": r"\lor ∨",
+        r"\wedge": "∧",
+        r"\vee": "∨",
+        '"and': r"\land",
+        '"or': r"\lor",
         r"\lceil": "⌈",
         r"\rceil": "⌉",
         r"\lfloor": "⌊",
@@ -188,7 +190,10 @@ def as_latex(sign: str) -> str:
     if name.startswith("VULGAR FRACTION"):
         return r"\frac{{{}}}{{{}}}".format(*unicodedata.normalize("NFKC", sign).split("⁄"))
     if (plain := unicodedata.normalize("NFKD", sign)) != sign:
-        return next((font + " " for style, font in _STYLES.items() if style in name), "") + plain
+        return (
+            next((font + " " for style, font in _STYLES.items() if style in name.split()), "")
+            + plain
+        )
     if name.startswith("GREEK"):
         letter = name.split()[-1].lower()
         letter = letter.capitalize() if "CAPITAL" in name else letter

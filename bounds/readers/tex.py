@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bounds.language.claims import Place
 from bounds.language.errors import BoundsError
-from bounds.readers.macros import MAX_TOTAL, Expander, Fault
+from bounds.readers.macros import PER_TOKEN, Expander, Fault
 from bounds.readers.tokens import Stream, Token, tokenize
 
 MAX_BYTES = 20_000_000
@@ -51,7 +51,7 @@ class TexExpander(Expander):
         self.folder = path.parent
         self.reading: list[Path] = []
         self.opened = 0
-        self.packages: set[Path] = set()
+        self.seen: set[Path] = set()
         self.included: list[Token] = []
         self.commands |= {
             **dict.fromkeys((r"\input", r"\include", r"\subfile"), self.include),
@@ -64,7 +64,9 @@ class TexExpander(Expander):
         source = _NOT_TEXT.sub(lambda found: found["kept"] or blank(found[0]), read_source(path))
         tokens = tokenize(source, Place(str(path), 1))
         self.opened += 1
-        self.total += len(tokens) * bool(self.reading)
+        if path.resolve() in self.seen:  # A file earns its share of the budget only once.
+            self.budget -= (PER_TOKEN + 1) * len(tokens)
+        self.seen.add(path.resolve())
         self.reading.append(path.resolve())
         try:
             return self.expand(tokens)
@@ -113,10 +115,8 @@ class TexExpander(Expander):
             raise BoundsError("the files include each other without end")
         if len(self.reading) >= MAX_NESTING:
             raise BoundsError(f"files are nested more than {MAX_NESTING} deep")
-        if self.opened >= MAX_FILES or self.total > MAX_TOTAL:
-            raise BoundsError(
-                f"more than {MAX_FILES:,} files or {MAX_TOTAL:,} symbols are included"
-            )
+        if self.opened >= MAX_FILES or self.budget < 0:
+            raise BoundsError(f"more than {MAX_FILES:,} files, or too many copies, are included")
         return path
 
     def is_inside(self, path: Path) -> bool:
@@ -127,9 +127,8 @@ class TexExpander(Expander):
         stream.option()
         for name in stream.word().split(","):
             path = self.folder / f"{name}.sty"
-            is_new = path not in self.packages and len(self.reading) < MAX_NESTING
+            is_new = path.resolve() not in self.seen and len(self.reading) < MAX_NESTING
             if is_new and self.is_inside(path) and os.path.isfile(path):
-                self.packages.add(path)
                 known = len(self.faults)
                 with suppress(BoundsError):
                     self.read(path)

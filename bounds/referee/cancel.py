@@ -21,8 +21,8 @@ def cancelled(link: Apply, unwanted: Set[str], signs: Signs) -> Apply | None:
     if not link.names & unwanted:
         return link
     match link.args:
-        case Apply(head, (left,)), Apply(same, (right,)) if head == same and head in _INCREASING:
-            return cancelled(call(link.head, left, right), unwanted, signs)
+        case Apply(head, (inner,)), Apply(same, (other,)) if head == same and head in _INCREASING:
+            return cancelled(call(link.head, inner, other), unwanted, signs)
     left, right = (_summands(side, unwanted) for side in link.args)
     balance: dict[frozenset[tuple[tuple[Term, int], int]], Fraction] = {}
     for direction, side in ((1, left), (-1, right)):
@@ -68,8 +68,8 @@ def _summands(term: Term, unwanted: Set[str]) -> list[Summand]:
         case Apply("/", (top, bottom)):
             scale, under = Fraction(1), ((bottom, 1),)
             match _summands(bottom, unwanted):
-                case [(number, factors)] if number:
-                    scale, under = number, factors
+                case [(multiple, factors)] if multiple:
+                    scale, under = multiple, factors
             inverse = tuple((factor, -power) for factor, power in under)
             return [(a / scale, factors + inverse) for a, factors in _summands(top, unwanted)]
     return [(Fraction(1), ((term, 1),))]

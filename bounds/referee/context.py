@@ -12,7 +12,8 @@ from bounds.readers.formulas import readings
 from bounds.readers.groups import flat
 from bounds.readers.notation import Function, Notation
 from bounds.readers.tokens import Token
-from bounds.referee.prose import Cue, Tone
+from bounds.referee.cues import Cue
+from bounds.referee.prose import Tone
 from bounds.referee.ranges import (
     bounds_in,
     bounds_on,
@@ -36,6 +37,7 @@ from bounds.referee.setting import (
 from bounds.referee.traits import Trait
 
 _LONGEST_LIST = 8
+_LEAVING_FREE = (*INTRODUCING, Cue.ASSUME, Cue.ANY)
 _WHY_FIXED = {
     Trait.CONSTANT: "is a constant that is only said to exist",
     Trait.RANDOM: "is random",
@@ -202,7 +204,8 @@ class Context:
         is_a_remark = setting.cue in (Cue.THEN, Cue.WISH)
         self.record(facts, replace(setting, cue=Cue.SINCE) if is_a_remark else setting)
         reasons = [reason for trait, reason in _WHY_FIXED.items() if trait in traits]
-        if reasons or setting.cue is Cue.EXISTS:
+        is_unchosen = Trait.ANY_CONSTANT in traits and setting.cue not in _LEAVING_FREE
+        if reasons or is_unchosen or setting.cue is Cue.EXISTS:
             self.fix(subjects, reasons[0] if reasons else "is only said to exist", setting)
 
     def ranges_in_words(self, name: str, traits: frozenset[Trait]) -> list[Term]:
@@ -216,7 +219,7 @@ class Context:
         return [TRUE] if Trait.REAL in traits and not bounds_on(name, just_said) else found
 
     def fix(self, subjects: Sequence[str], reason: str, setting: Setting) -> None:
-        is_constant = setting.cue is Cue.EXISTS or Trait.CONSTANT in setting.description.traits
+        is_constant = setting.cue is Cue.EXISTS or Trait.ANY_CONSTANT in setting.description.traits
         span = Span.CHAPTER if is_constant or setting.cue in LASTING else Span.PARAGRAPH
         for name in subjects:
             old = self.scope.definition(name)
@@ -234,7 +237,9 @@ class Context:
             known = [o for o in older if o.force is Force.GIVEN and declared_by(fact) in o.subjects]
             span = span_of(fact, setting, known, scope)
             if not is_assumed(fact, setting, scope):
-                if not is_noise:
+                if setting.cue is Cue.EITHER:
+                    self.fix([*fact.subjects], "is restricted by alternatives", setting)
+                elif not is_noise:
                     scope.add(doubted(fact), Span.PARAGRAPH)
                 continue
             is_given = fact.force is Force.GIVEN

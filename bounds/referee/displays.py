@@ -9,12 +9,14 @@ from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, is_applied, split, texts
 from bounds.readers.documents import Formula
 from bounds.readers.groups import flat
-from bounds.referee import prose, traits
-from bounds.referee.context import Context, Setting
+from bounds.readers.macros import Fault
+from bounds.referee import traits
+from bounds.referee.context import Context
+from bounds.referee.cues import Cue, as_trailing, cues_of
 from bounds.referee.layout import Chain, chains
 from bounds.referee.ledger import Ledger
-from bounds.referee.prose import Cue
 from bounds.referee.ranges import bounds_in
+from bounds.referee.setting import Setting
 
 _RECENT = 8  # Sentences within which an equation for a defined name is a claim about it.
 _ASSUMING = (Cue.ASSUME, Cue.IF, Cue.EXISTS)
@@ -32,7 +34,7 @@ class DisplayReader:
         try:
             found = chains(display)
         except Unreadable as error:
-            self.ledger.skip(display.place, (), str(error))
+            self.ledger.faults.append(Fault(display.place, str(error)))
             return
         for chain in found:
             self.context.notice(chain.items)
@@ -52,10 +54,10 @@ class DisplayReader:
 
     def read_remarks(self, remarks: Sequence[str | Items], setting: Setting) -> None:
         parts = [part if isinstance(part, str) else Formula((*part,), None) for part in remarks]
-        described = traits.descriptions(parts)
+        described, cues = traits.descriptions(parts), cues_of(parts)
         for at, items in enumerate(remarks):
             if not isinstance(items, str):
-                cue = prose.cue_of_inline(parts, at, is_trailing=True)
+                cue = as_trailing(cues[at])
                 place, description = items[0].place, described.get(at, traits.NOTHING)
                 self.context.assume(items, Setting(cue, setting.tone, place, True, description))
 

@@ -113,7 +113,7 @@ class Freedom:
         if self.is_ranged(name) or use is Use.GAP:
             return ""
         is_whole = call("integer", Name(name)) in self.given
-        if use is None and not is_whole and not self.is_mentioned(name):
+        if use is None and not (is_whole and "_" not in name):
             return f"the text gives no range for `{name}`"
         for fact in self.elsewhere(name):
             counts = abs(fact.time - self.time) <= NEARBY or use not in (Use.HORIZON, Use.LEVEL)
@@ -153,7 +153,7 @@ class Freedom:
     def conventions(self, name: str, *, is_casual: bool) -> list[Term]:
         """A `casual` text leaves ranges out, and is not taken to mean `eps = 4` by `eps > 0`."""
         stated = [fact.formula for fact in self.said_of(name)]
-        found = [call("integer", Name(name))] if ordinary.counts(name, stated) else []
+        found: list[Term] = [call("integer", Name(name))] if ordinary.counts(name, stated) else []
         if name == "delta" and self.is_a_level:
             found.append(Name(name) < 1)
         is_topless = not any(bound.is_upper for bound in bounds_on(name, stated))

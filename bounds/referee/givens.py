@@ -9,7 +9,7 @@ from bounds.language.terms import TRUE, Apply, Name, Number, Term, call, fresh, 
 from bounds.language.wellformed import make_claim
 from bounds.readers import names
 from bounds.readers.names import Kind
-from bounds.referee.ranges import is_same
+from bounds.referee.ranges import bounds_in, is_same
 from bounds.referee.relevance import in_order
 from bounds.referee.scope import Fact, Force
 from bounds.referee.signs import Signs
@@ -48,7 +48,7 @@ def claim_of(
     }
 
     def guard(formula: Term) -> None:
-        for condition in _domain(formula):
+        for condition in sorted(_domain(formula), key=_is_not_a_sign):
             if not Signs(given).is_evident(condition):
                 given[condition] = DEFINED
 
@@ -65,6 +65,11 @@ def _known_of(name: str) -> list[Term]:
     if kind in (Kind.PROBABILITY, Kind.INDICATOR):
         return [x >= 0, x <= 1]
     return [x >= 0] if kind in (Kind.MOMENT, Kind.NORM) else []
+
+
+def _is_not_a_sign(condition: Term) -> bool:
+    """`n > 0` goes first, as it makes most other conditions evident."""
+    return not any(bound.sign == ">" and bound.number == 0 for bound in bounds_in(condition))
 
 
 def _domain(formula: Term) -> Iterator[Term]:

@@ -51,7 +51,7 @@ def _judged(reading: Reading, options: Options) -> Iterator[Result]:
         refuted = Result.of(claim, Verdict.REFUTED, counterexample=found)
         yield refuted
         if options.repair:
-            yield _repaired(refuted, reading, found)
+            yield _repaired(refuted, reading, found, options)
     elif needed := _needed(reading, options):
         yield _unknown(claim, needed)
 
@@ -66,23 +66,27 @@ def _in_every_regime(
     reading: Reading, found: Counterexample, options: Options
 ) -> Counterexample | None:
     effort = FULL if len(reading.regimes) == 1 else MODEST
-    for regime in reading.regimes:
-        if not meets(regime, found.values):
+    for regime in ((*reading.precautions, *ranges) for ranges in reading.regimes):
+        if not meets(regime, dict(found.values)):
             if (within := _counterexample(reading.claim, regime, effort, options)) is None:
                 return None
             found = within
     return found
 
 
-def _repaired(refuted: Result, reading: Reading, found: Counterexample) -> Result:
+def _repaired(refuted: Result, reading: Reading, found: Counterexample, options: Options) -> Result:
     claim = reading.claim
-    ranges = [bound for bound in reading.unsaid[0] if bound not in claim.given]
+    ranges = [bound for bound in reading.usual if bound not in claim.given]
     claim = replace(claim, given=(*ranges, *claim.given))
 
     def proves(candidate: Claim) -> bool:
-        return prove(candidate.assumptions, candidate.goal, MODEST) is not None
+        results = decide.stages(candidate, options, MODEST)
+        return any(result.verdict is Verdict.PROVED for result in results)
 
-    return replace(refuted, repair=repair(claim, found, proves))
+    mended = repair(claim, found, proves)
+    if mended and ranges:
+        mended = replace(mended, change=f"{mended.change}, taking {', '.join(map(str, ranges))}")
+    return replace(refuted, repair=mended)
 
 
 def _needed(reading: Reading, options: Options) -> str:
@@ -92,7 +96,8 @@ def _needed(reading: Reading, options: Options) -> str:
     def survives(also: Sequence[Term]) -> bool:
         return bool(also) and _counterexample(claim, also, GLANCE, options) is None
 
-    enough = [*next(filter(survives, reading.unsaid), ())]
+    unsaid = (reading.least, reading.usual, (*reading.usual, *reading.precautions))
+    enough = [*next(filter(survives, dict.fromkeys(unsaid)), ())]
     if not enough or witness((*claim.assumptions, *enough), effort=GLANCE) is None:
         return ""
     for bound in enough[::-1]:

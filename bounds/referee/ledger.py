@@ -8,6 +8,7 @@ from bounds.language.terms import Apply
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, texts
 from bounds.readers.groups import compact, flat, latex
+from bounds.readers.macros import Fault
 from bounds.readers.names import Kind
 from bounds.readers.tokens import Token
 from bounds.referee.context import Context
@@ -23,6 +24,7 @@ class Ledger:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.steps: list[Step] = []
+        self.faults: list[Fault] = []
 
     def skip(self, place: Place | None, items: Items, reason: str) -> None:
         self.steps.append(Step(place, compact(latex(items)), reason))
@@ -71,7 +73,7 @@ class Ledger:
             return [
                 fact
                 for fact in self.context.scope.mentioning(name)
-                if not any(n == sums.index or names.mentions(n, sums.index) for n in fact.names)
+                if not any(n == sums.letter or names.mentions(n, sums.letter) for n in fact.names)
             ]
 
         ranges = [bound for part in sums.ranges for bound in self.context.sole_reading(part) or ()]

@@ -70,7 +70,7 @@ def usual(name: str) -> list[Term]:
     return [x > 0, x <= 1 if use is Use.GAP else x < 1] if use in _SMALL else [x > 0]
 
 
-def regimes(unranged: Collection[str]) -> list[list[Term]]:
+def regimes(unranged: Collection[str]) -> tuple[tuple[Term, ...], ...]:
     """Ranges in each of which a step must fail, if it is to be wrong whatever was left unsaid."""
     by_use = {use: [Name(n) for n in sorted(unranged) if use_of(n) is use] for use in Use}
     typical = [bound for name in sorted(unranged) for bound in usual(name)]
@@ -80,7 +80,7 @@ def regimes(unranged: Collection[str]) -> list[list[Term]]:
     numbers = by_use[Use.NUMBER]
     sizes = [[x <= Fraction(1, 2) for x in numbers], [x >= 2 for x in numbers]]
     found = [typical + size + [*_in_order(by_use, step)] for size in sizes for step in (1, -1)]
-    return [[*regime] for regime in dict.fromkeys(map(tuple, found))]
+    return tuple(dict.fromkeys(map(tuple, found)))
 
 
 def _in_order(by_use: dict[Use, list[Name]], step: int) -> Iterator[Term]:

@@ -1,57 +1,14 @@
-"""What the words of a sentence say about the formulas in it."""
+"""What the words of a sentence say of it as a whole, and of the display before it."""
 
 import re
 from collections.abc import Sequence
-from enum import Enum
 from itertools import pairwise
 from typing import NamedTuple
 
 from bounds.readers.documents import Formula
 
 Parts = Sequence[str | Formula]
-_REACH = 60  # Words that a cue can govern.
-
-
-class Cue(Enum):
-    """The word that governs a formula. Each value lists the words."""
-
-    LET = "let fix fixed consider"
-    DEFINE = "set define defined write denote choose take pick put select abbreviate introduce"
-    ASSUME = "assume assuming assumed suppose supposing throughout"
-    WHERE = "where here"
-    WITH = """with choosing setting taking letting picking putting writing defining denoting
-        plugging substituting inserting choice given"""
-    ANY = "all any every each arbitrary"
-    FOR = "for over"
-    IF = "if when whenever provided once case cases regime"
-    SINCE = "since because as using use uses used note recall recalling noting observe fact"
-    AT = "at"
-    ASIDE = "attained achieved"  # Also `both sides vanish at x = 0`.
-    EXISTS = "exists exist some"
-    THEN = """then hence thus therefore so gives give giving yields yield yielding get gets obtain
-        obtains implies imply implying shows show conclude follows prove proves claim becomes
-        find see deduce leads means have has satisfies satisfy reads arrive which"""
-    WISH = """need needs want wants require requires requiring ensure ensures guarantee iff
-        equivalent equivalently whether unless until solve solves solving suffices enough
-        sufficient violates"""
-    NONE = ""
-
-
-_CUES = {word: cue for cue in Cue for word in cue.value.split()}
-# These govern a clause of their own, which a comma ends.
-_SUBORDINATE = (
-    Cue.FOR,
-    Cue.IF,
-    Cue.ANY,
-    Cue.SINCE,
-    Cue.WITH,
-    Cue.AT,
-    Cue.ASIDE,
-    Cue.EXISTS,
-    Cue.WISH,
-)
-_DECLARING = (Cue.LET, Cue.DEFINE, Cue.ASSUME, Cue.IF, Cue.WHERE, Cue.ANY, Cue.FOR, Cue.EXISTS)
-_CONTINUES_A_LIST = frozenset(("and", "a", "an", "integer", "integers", "real", "positive"))
+_REACH = 120  # Words after a formula that can qualify it.
 
 
 def words_of(parts: Parts) -> str:
@@ -61,93 +18,6 @@ def words_of(parts: Parts) -> str:
 
 def is_display(part: str | Formula) -> bool:
     return isinstance(part, Formula) and bool(part.environment)
-
-
-def cue_of(parts: Parts, at: int) -> Cue:
-    """The nearest cue before a formula, unless its clause has ended."""
-    clause_ended = False
-    for back in range(at - 1, max(at - _REACH, -1), -1):
-        part, following = parts[back], parts[back + 1]
-        if is_display(part) or part == ";":
-            break
-        if part in (",", ":"):
-            is_word = isinstance(following, str) and following not in _CONTINUES_A_LIST
-            clause_ended |= is_word or (part == "," and is_display(following))
-        elif isinstance(part, str) and (cue := _cue_at(parts, back)):
-            return Cue.THEN if clause_ended and cue in _SUBORDINATE else cue
-    return Cue.NONE
-
-
-def cue_of_display(parts: Parts, at: int) -> Cue:
-    """A display is asserted, unless the words just before it say otherwise."""
-    cue, previous = cue_of(parts, at), parts[at - 1] if at else ""
-    if previous == "," and at > 1 and isinstance(parts[at - 2], Formula):
-        is_inserted = "that" in parts[:at] and parts[parts.index("that") + 1] in (",", "for")
-        return cue if is_inserted and cue is Cue.ASSUME else Cue.THEN
-    if cue in (Cue.FOR, Cue.ANY, Cue.AT, Cue.ASIDE) and previous not in _CUES:
-        return Cue.THEN
-    is_a_result = previous in ("is", "are", "equals", "most", "least", "by")
-    return Cue.THEN if is_a_result and cue in (Cue.WITH, Cue.IF, Cue.ASSUME) else cue
-
-
-def cue_of_inline(parts: Parts, at: int, *, is_trailing: bool) -> Cue:
-    """`is_trailing` if the formula qualifies one before it."""
-    cue, before, after = cue_of(parts, at), parts[max(at - 2, 0) : at], parts[at + 1 : at + 3]
-    for pair in (before, after[::-1]):
-        if len(pair) == 2 and isinstance(pair[0], Formula) and pair[1] == "or":
-            return Cue.WISH  # One of two alternatives is not assumed.
-    if is_trailing:
-        return Cue.SINCE if cue in (Cue.NONE, Cue.THEN, Cue.WISH) else cue
-    is_set_off = len(before) == 2 and isinstance(before[0], Formula) and before[1] == ","
-    is_last = not after or after[0] in ("holds", "for", "where", "so")
-    return Cue.THEN if is_set_off and is_last and cue in _SUBORDINATE else cue  # `If A, B.`
-
-
-def _cue_at(parts: Parts, at: int) -> Cue | None:
-    word = str(parts[at])
-    before = [part if isinstance(part, str) else "$" for part in parts[max(at - 4, 0) : at]]
-    after = parts[at + 1]
-    previous = before[-1] if before else ""
-    cue = _CUES.get(word)
-    if word == "that" and previous == "such":
-        return Cue.EXISTS if cue_of(parts, at - 1) is Cue.EXISTS else Cue.ASSUME
-    if word == "so" and after == "that" and _is_being_chosen(parts, at):
-        return Cue.ASSUME
-    if word == "as":
-        if previous in ("long", "soon"):
-            return Cue.IF
-        return cue if previous in ("", ",") and isinstance(after, Formula) else None
-    if word in ("satisfies", "satisfy", "satisfying", "has", "have") and previous != "we":
-        outer = cue_of(parts, at) if previous != "," else Cue.NONE
-        if outer in _DECLARING or word == "satisfying":
-            return outer if outer in _DECLARING else Cue.ASSUME
-    if word == "for" and (after in ("example", "instance") or "write" in before[-2:]):
-        return None
-    if word == "at":
-        is_in_passing = isinstance(after, Formula) and previous not in ("", ",", "evaluating")
-        return None if after in ("most", "least") else Cue.ASIDE if is_in_passing else cue
-    if word == "with" and after in ("probability", "high", "respect"):
-        return None
-    if cue in (Cue.IF, Cue.FOR) and {"equality", "tight", "attained", "sharp"} & set(before):
-        return Cue.ASIDE
-    if word in ("some", "fixed") and cue_of(parts, at) in _DECLARING[:3]:
-        return None
-    if word == "if" and previous == "only":
-        return Cue.WISH
-    if word in ("any", "all", "every", "each") and cue_of(parts, at) in _DECLARING[:3]:
-        return None
-    if cue and {"not", "longer", "never", "cannot"} & set(before[-2:]):
-        return Cue.WISH
-    if word == "not" and isinstance(after, Formula):
-        return Cue.WISH
-    return cue
-
-
-def _is_being_chosen(parts: Parts, at: int) -> bool:
-    """`Choose n so that`, but not `Choose n = 4, so that`."""
-    before = parts[at - 1] if at else ""
-    is_settled = isinstance(before, Formula) and any(t.text == "=" for t in before.tokens)
-    return before != "," and not is_settled and cue_of(parts, at) in (Cue.DEFINE, Cue.LET, Cue.WITH)
 
 
 _STILL_ABOUT_THE_DISPLAY = re.compile(
@@ -170,12 +40,13 @@ _REFERS_BACK = re.compile(
 
 def trailing(parts: Parts, display: int) -> range:
     """The parts after a display that qualify it, as `where u = ...` does."""
-    end = next((at for at in range(display + 1, len(parts)) if is_display(parts[at])), len(parts))
+    limit = min(len(parts), display + _REACH)
+    end = next((at for at in range(display + 1, limit) if is_display(parts[at])), limit)
     words = [part if isinstance(part, str) else "$" for part in parts[display + 1 : end]]
     text = " ".join(words)
     if not (start := _STILL_ABOUT_THE_DISPLAY.match(text)):
         return range(0)
-    if end < len(parts) and "and" in words[:2]:
+    if end < limit and "and" in words[:2]:
         return range(0)  # `..., and for x > 1,` leads to the next display.
     if stop := _MOVES_ON.search(text, start.end()):
         end = display + 1 + len(text[: stop.start()].split())
@@ -205,7 +76,8 @@ _DISOWNED = re.compile(
     r"approximately|ignoring|up to (?:a |log\w* )?(?:constant|factor)s?|asymptotically)\b"
 )
 _EVENTUALLY = re.compile(
-    r"\b(?:sufficiently (?:large|small)|(?:large|small|big) enough|for (?:all )?(?:large|small)(?= \$)|"
+    r"\b(?:sufficiently (?:large|small)|(?:large|small|big) enough|"
+    r"for (?:all )?(?:large|small)(?= \$)|"
     r"(?:near|around|close to)(?= (?:\$|zero|0|the origin))|neighbou?rhood)"
 )
 _IN_PASSING = re.compile(r"\b(?:would|example|instance|e g|say|typical\w*|in practice)\b")

@@ -81,9 +81,8 @@ def _pose(
     precautions = tuple(freedom.precautions(claim, free))
     excuse = caveat or _excuse(link, claim, freedom, free)
     silent = [name for name in unranged if not freedom.is_mentioned(name)]
-    regimes = () if excuse else tuple((*precautions, *r) for r in ordinary.regimes(silent))
-    unsaid = tuple(dict.fromkeys((least, usual, (*usual, *precautions))))
-    return Reading(claim, excuse, regimes, unsaid), origins
+    regimes = () if excuse else ordinary.regimes(silent)
+    return Reading(claim, excuse, precautions, least, usual, regimes), origins
 
 
 def _excuse(link: Apply, claim: Claim, freedom: Freedom, free: Sequence[str]) -> str:

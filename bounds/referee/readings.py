@@ -12,8 +12,12 @@ from bounds.results import Options, Result
 class Reading:
     claim: Claim
     excuse: str  # Why no counterexample would show it to be wrong, if none would.
-    regimes: tuple[tuple[Term, ...], ...]  # It is wrong only if it fails within each of these.
-    unsaid: tuple[tuple[Term, ...], ...]  # Ever stronger assumptions that may have been meant.
+    precautions: tuple[Term, ...]  # What the text may mean, and so a counterexample must meet.
+    # For the names that the text gives no range: the mildest ranges, the usual ones, and those
+    # within each of which the step must fail to be wrong.
+    least: tuple[Term, ...]
+    usual: tuple[Term, ...]
+    regimes: tuple[tuple[Term, ...], ...]
 
 
 def stages(readings: Sequence[Reading], options: Options) -> Iterator[Result]:

@@ -38,7 +38,7 @@ def _restricts_through(fact: Fact, needed: Set[str], mentioning: Lookup) -> bool
 
 
 def in_order(facts: Iterable[Fact]) -> list[Fact]:
-    """Ranges, then definitions, each after those that it uses, then what is said of defined names."""
+    """Ranges, then definitions after those that they use, then what is said of defined names."""
     facts = [*facts]
     definitions = {fact.defines: fact for fact in facts if fact.defines}
     ordered: dict[Fact, None] = {}

@@ -5,12 +5,15 @@ from bounds.readers import symbols
 from bounds.readers.cursor import Items, is_applied, split, texts
 from bounds.readers.documents import Formula
 from bounds.readers.groups import grouped
+from bounds.readers.macros import Fault
 from bounds.referee import prose, traits
-from bounds.referee.context import Context, Setting
+from bounds.referee.context import Context
+from bounds.referee.cues import Cue, as_trailing, cues_of
 from bounds.referee.displays import DisplayReader
 from bounds.referee.ledger import Ledger
-from bounds.referee.prose import Cue, Parts
+from bounds.referee.prose import Parts
 from bounds.referee.ranges import bounds_in, is_a_law
+from bounds.referee.setting import Setting
 
 _ASSERTING = (Cue.THEN, Cue.SINCE, Cue.NONE)
 _AFTER_A_CLAIM = (",", ";", "and", "so", "we", "holds", "for", "if", "when", "whenever", "as")
@@ -31,7 +34,7 @@ class SentenceReader:
         context.normal_phi |= bool(prose.NORMAL_LAW.search(words))
         if "$" not in words:
             return
-        tone, described = prose.tone_of(parts), traits.descriptions(parts)
+        tone, described, cues = prose.tone_of(parts), traits.descriptions(parts), cues_of(parts)
         last_display = max((at for at, p in enumerate(parts) if prose.is_display(p)), default=-1)
         unread = {at: part for at, part in enumerate(parts) if isinstance(part, Formula)}
 
@@ -44,23 +47,24 @@ class SentenceReader:
             formula = unread.pop(at)
             try:
                 items = grouped(formula.tokens)
-            except Unreadable:
+            except Unreadable as error:
+                self.ledger.faults.append(Fault(formula.place, str(error)))
                 return
             context.notice(items)
-            cue = prose.cue_of_inline(parts, at, is_trailing=is_trailing)
+            cue = as_trailing(cues[at]) if is_trailing else cues[at]
             leads, description = is_trailing or at < last_display, described.get(at, traits.NOTHING)
             setting = Setting(cue, tone, formula.place, leads, description)
             is_unqualified = at + 1 == len(parts) or parts[at + 1] in _AFTER_A_CLAIM
             if cue in _ASSERTING and is_unqualified and (claims := self.claims_in(items)):
-                read_trailing(at)
+                if not is_trailing:
+                    read_trailing(at)
                 self.add_claims(items, claims, setting)
             context.assume(items, setting)
 
         for at, formula in [*unread.items()]:
             if formula.environment:
                 read_trailing(at)
-                cue = prose.cue_of_display(parts, at)
-                self.displays.read(formula, Setting(cue, tone, formula.place, True))
+                self.displays.read(formula, Setting(cues[at], tone, formula.place, True))
                 context.time += 1
             elif at in unread:
                 read_inline(at)

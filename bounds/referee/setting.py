@@ -7,7 +7,8 @@ from bounds.language.claims import Place
 from bounds.language.terms import TRUE
 from bounds.readers import names
 from bounds.referee import ordinary
-from bounds.referee.prose import Cue, Tone
+from bounds.referee.cues import Cue
+from bounds.referee.prose import Tone
 from bounds.referee.ranges import bounds_in, bounds_on, contradict, is_integrality
 from bounds.referee.scope import Fact, Force, Scope, Span
 from bounds.referee.traits import NOTHING, Description
@@ -31,6 +32,8 @@ class Setting:
         """Why the formula may not be asserted."""
         if self.tone.hedge:
             return f'the sentence says "{self.tone.hedge}"'
+        if self.cue is Cue.EITHER:
+            return "it is one of two alternatives"
         return "the text asks for it rather than asserts it" if self.cue is Cue.WISH else ""
 
 
@@ -48,7 +51,7 @@ def is_assumed(fact: Fact, setting: Setting, scope: Scope) -> bool:
         return is_a_range and not (is_settled or tone.is_conditional or tone.hedge)
     if cue is Cue.ASIDE:
         return bool(fact.defines) and not is_numeric
-    return cue is not Cue.WISH
+    return cue not in (Cue.WISH, Cue.EITHER)
 
 
 def span_of(fact: Fact, setting: Setting, known: Sequence[Fact], scope: Scope) -> Span:

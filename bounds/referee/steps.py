@@ -35,11 +35,12 @@ def jobs(path: Path, given: Sequence[Term] = ()) -> list[Job]:
             reader.read(part.parts)
             context.scope.end_sentence()
         elif part.mark is Mark.DIRECTIVE:
-            faults += _obey(part, reader)
+            ledger.faults += _obey(part, reader)
         else:
             outline.cross(part, context.time, len(ledger.steps))
     history = context.scope.history
     steps = (job_of(step, history, is_a_level=context.is_a_level) for step in ledger.steps)
+    faults += ledger.faults
     unread = [Result(path.name, Verdict.INVALID, None, f.place, f.message) for f in faults]
     return [*map(Job, unread), *filter(None, steps)]
 
@@ -73,7 +74,8 @@ def _as_a_reader_takes_them(parts: list[Sentence | Boundary]) -> Iterator[Senten
             held = replace(held, parts=(*held.parts, "where", *words))
         else:
             if held:
-                yield from [held] if prose.carries_on(words) else [held, *breaks]
+                yield held
+                yield from () if prose.carries_on(words) else breaks
             if prose.leaves_the_case(words):
                 yield Boundary(Mark.PARAGRAPH)
             held, breaks = Sentence(words) if any(map(prose.is_display, words)) else None, []

@@ -13,7 +13,7 @@ _IN_A_COEFFICIENT = frozenset((r"\frac", r"\sqrt", r"\cdot", "^", "_", ".", "{")
 class Termwise(NamedTuple):
     left: list[Token]
     right: list[Token]
-    index: str
+    letter: str  # The index.
     ranges: list[Items]  # What the limits say of the index.
 
 

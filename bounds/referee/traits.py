@@ -20,6 +20,7 @@ class Trait(Enum):
     PROBABILITY = r"^(?:an? )?probabilit(?:y|ies)$"
     # These fix a name's value elsewhere, or restrict it in a way that cannot be read.
     CONSTANT = r"(?:universal|absolute|numerical|suitable|appropriate|certain) (?:\w+ )?constant"
+    ANY_CONSTANT = r"\bconstant"  # Unless the text lets it be any.
     RANDOM = r"random (?:variable|vector|matri|quantit|time)|stopping time|martingale"
     DERIVED = (
         r"\bthe (?:\w+ ){0,2}(?:regret|expect\w+|probability|solution|root|m[ai][nx]imi[sz]er"

@@ -1,0 +1,27 @@
+import pytest
+
+from bounds.referee.steps import jobs
+from bounds.results import Options
+
+
+@pytest.fixture
+def read(tmp_path):
+    """The jobs of a document with this text."""
+
+    def jobs_of(text, name="paper.tex", given=()):
+        path = tmp_path / name
+        path.write_bytes(text.encode())
+        return jobs(path, given)
+
+    return jobs_of
+
+
+@pytest.fixture
+def decide():
+    """The result that stands once a job has run."""
+
+    def last(job, *, repair=False):
+        results = job.stages(Options(repair=repair)) if job.stages else ()
+        return [job.first, *results][-1]
+
+    return last

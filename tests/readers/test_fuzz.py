@@ -1,0 +1,67 @@
+"""No text gives a traceback, and what is printed as LaTeX reads back with the same value."""
+
+import math
+import pickle
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from bounds.language.arrays import array
+from bounds.language.errors import Unreadable
+from bounds.language.terms import Name, Number, Term, call
+from bounds.output.formulas import latex
+from bounds.readers.formulas import read_formula
+from bounds.referee.steps import jobs
+
+fuzz = settings(max_examples=300, derandomize=True, deadline=None, database=None)
+
+MATHEMATICS = [r"x", r"n", r"e", r"f", r"P", r"E", r"i", r"0", r"1", r"2", r".", r",", r";", r":", r"!", r"'", r"+", r"-", r"*", r"/", r"^", r"_", r"=", r"<", r"\le", r"\ge", r":=", r"(", r")", r"[", r"]", r"{", r"}", r"\{", r"\}", r"|", r"\|", r"&", r"\\", r"\frac", r"\sqrt", r"\log", r"\exp", r"\max", r"\sum", r"\prod", r"\in", r"\sim", r"\wedge", r"\over", r"\dots", r"\infty", r"\hat", r"\mathbb", r"\text", r"\left", r"\right", r"\quad", r"\,", r"\delta", r"\Phi", r"\Pr", r"\overset", r"\underbrace", r"\tag", r"\forall", r"\implies", r"\text{for}", r"\text{or}", r"\mathbb{N}", r"\mathbb{E}", r"_{i=1}^n", r"(x)", r"²", r"√", r"̂", r"x>0", r"n=2", r"x\le2x"]
+STRUCTURE = [r"$", r"$", r"$", r"$$", r"\[", r"\]", r"\begin{align}", r"\end{align}", r"\begin{lemma}", r"\end{lemma}", r"\begin{proof}", r"\end{proof}", r"\section", r"\item", r"\label", r"\ref", r"\def", r"\newcommand", r"\let", r"\a", r"\a", r"#1", r"\iffalse", r"\ifx", r"\else", r"\fi", r"\csname", r"\expandafter", r"\input", r"\usepackage", r"\verb", r"%", r"#", r">", r"`", r"**Proof.**", r"Let", r"where", r"for", r"if", r"so", r"that", r"be", r"an", r"integer", r"Here", r"Suppose", r"$x>0$", r"$n=2x$", r"$f(x)=x^2$", r"$x$", r"\[x\le2x\]", r"\[f(n)<x\]"]
+
+
+def texts(words):
+    return st.lists(st.sampled_from([*words, "\n", "\n\n"]), max_size=30).map(" ".join)
+
+
+formulas = texts(MATHEMATICS)
+passages = texts(STRUCTURE) | formulas.map("${}$".format) | formulas.map(r"\[{}\]".format)
+
+
+@fuzz
+@given(formulas | st.text(max_size=20))
+def test_a_formula_is_read_or_refused(text):
+    with suppress(Unreadable):
+        assert all(isinstance(term, Term) for term in read_formula(text))
+
+
+@fuzz
+@given(st.lists(passages, max_size=5).map(" ".join), st.sampled_from([".tex", ".md"]))
+def test_any_document_gives_jobs_that_lie_within_it(text, suffix):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "paper" + suffix)
+        path.write_text(text, encoding="utf-8")
+        for job in pickle.loads(pickle.dumps(jobs(path))):
+            assert 1 <= job.first.place.line <= text.count("\n") + 1
+
+
+POINT = {"x": 0.7, "Delta_i": 1.3, "mu_hat_n": 2.1}
+terms = st.recursive(
+    st.sampled_from([*map(Name, POINT), *map(Number, (1, 2, 10))]),
+    lambda inner: (
+        st.builds(call, st.sampled_from(["+", "-", "*", "/", "^", "max"]), inner, inner)
+        | st.builds(call, st.sampled_from(["neg", "log", "exp", "sqrt", "abs", "tanh"]), inner)
+    ),
+    max_leaves=8,
+)
+
+
+@fuzz
+@given(terms)
+def test_a_printed_term_reads_back_with_the_same_value(term):
+    value = float(array(term, POINT))
+    assume(math.isfinite(value))
+    [read] = read_formula(latex(term), [Name(name) > 0 for name in POINT])
+    assert math.isclose(array(read, POINT), value, rel_tol=1e-6, abs_tol=1e-9)

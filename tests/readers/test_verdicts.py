@@ -1,0 +1,129 @@
+"""Wrong steps are refuted, and steps that are not wrong never are."""
+
+import re
+import tomllib
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+from bounds.language.exact import holds
+from bounds.language.terms import Number
+from bounds.referee.steps import jobs
+from bounds.results import Verdict
+
+MARKED = sorted((Path(__file__).parent / "documents").iterdir())
+KEYS = sorted((Path(__file__).parents[1] / "corpus/documents").glob("*.key.toml"))
+LABELS = {Verdict.PROVED: "true", Verdict.REFUTED: "false", Verdict.UNKNOWN: "skip"}
+MARK = re.compile(r"(?:%|<!--)((?: (?:true|false|skip))+)(?: -->)?$")
+
+
+@pytest.mark.parametrize("path", MARKED, ids=lambda path: path.name)
+def test_each_step_has_the_verdict_marked_on_its_line(path, decide):
+    lines = enumerate(path.read_text().split("\n"), 1)
+    marks = {number: found[1].split() for number, line in lines if (found := MARK.search(line))}
+    verdicts = defaultdict(list)
+    for job in jobs(path):
+        verdicts[job.first.place.line].append(LABELS[decide(job).verdict])
+    assert verdicts == marks
+
+
+@pytest.mark.parametrize("key", KEYS, ids=lambda path: path.name)
+def test_the_corpus_errors_are_refuted_and_its_true_steps_proved(key, decide):
+    stem = key.name.removesuffix("key.toml")
+    [document] = [path for path in key.parent.glob(stem + "*") if path != key]
+    found = {
+        (Path(job.first.place.file).name, job.first.place.line): LABELS[decide(job).verdict]
+        for job in jobs(document)
+    }
+    steps = tomllib.loads(key.read_text())["step"]
+    labels = {(step["file"], step["line"]): step["expect"] for step in steps}
+    assert found.keys() == labels.keys()
+    for place, label in labels.items():
+        assert found[place] in (("true", "skip") if label == "other" else (label,)), place
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ \lceil 8 \log(n)/\Delta^2 \rceil \le 1 + 4\log(n)/\Delta^2 \]",
+        r"The gap is $\Delta_i = \mu^* - \mu_i$. So \[ 2/\Delta_i \le 1/\Delta_i \]",
+        r"\[ \sqrt{a} + \sqrt{b} \le \sqrt{a + b} \]",
+        r"Let $n \ge 1$. Then \[ \log n + 1 \le 3 \log n \]",
+        r"Let $\epsilon \in (0, 1)$. Then \[ (1 + \epsilon)^2 \le 3 \]",
+        r"Let $x > 0$. Then \[ \mathbb{E}[Y] + 2x \le x + \mathbb{E}[Y] \]",
+        r"Let $x > 0$. Then \[ 2(\Pr[A] + x) \le x + 2\,\mathbb{P}(A) \]",
+        r"Let $x > 0$ and let $C > 0$ be an absolute constant. Then \[ 2Cx \le Cx \]",
+        r"Let $x > 0$. Then \[ \exp(R_n + 2x) \le \exp(R_n + x) \]",
+        r"Let $n \ge 1$. Then \[ 1/2n \ge n \]",
+        r"Let $n \ge 1$. \begin{lemma} Assume $n \ge 9$. \end{lemma} Then \[ 2n \le n^2 \]",
+        r"For every $x > 0$ we have $\log(1 + x) \le x/2$.",
+        r"\[ \frac{0.25}{1000 \cdot 0.01} = 0.25 \]",
+    ],
+)
+def test_a_wrong_step_is_refuted_at_a_point_that_meets_the_text(read, decide, text):
+    result = decide(read(text)[-1])
+    assert result.verdict is Verdict.REFUTED
+    point = result.counterexample.values
+    assert all(holds(given, point) for given in result.claim.assumptions)
+    assert not holds(result.claim.goal, point)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (r"\[ \log n + 1 \le 3\log n \]", "holds if n >= 2"),
+        (r"\[ \delta^2 \le \delta \]", "holds if delta > 0 and delta < 1"),
+        (r"\[ x \le 2x \]", "holds if x > 0"),
+        (r"Let $n \in \mathbb{N}$. \[ n + 1 \le 2n \]", "holds if n >= 1"),
+        (r"\[ 2\mathbb{P}(A) \le \mathbb{P}(A) \]", "probability"),
+        (r"Let $x>0$. \[ 2x\,\mathbb{E}[Y] \le x\,\mathbb{E}[Y] \]", "expectation"),
+        (r"Let $\mu = \mathbb{E}[Y]$. \[ 2\mu \le \mu \]", "expectation"),
+        (r"Let $x>0$. \[ f(x) + x \le f(2x) \]", "unknown term"),
+        (r"Let $R \ge 0$ be the regret. \[ 2R \le R + 1 \]", "described in words"),
+        (r"For some $c > 0$, \[ 2c \le c + 1 \]", "only said to exist"),
+        (r"Let $n \ge C$. \[ 9n \le n^2 \]", "`C`"),
+        (r"Let $n \gg 1$. \[ 99n \le n^2 \]", "cannot be read"),
+        (r"\[ \eta T \le \sqrt{T} + \eta \] Next, take $\eta = 1/T$.", "if eta = 1/T"),
+        (r"\[ 2x \le x + 1 \] where $x > 0$ is a constant.", "only said to exist"),
+        (r"Let $\eta, L > 0$. \[ \eta L \le 1 \]", "condition"),
+        (r"Let $t \ge 1$. \[ t = t + 1 \]", "update"),
+        (r"Let $a, b \ge 0$. \[ (a+b)^2 \ne a^2 + b^2 \]", "in general"),
+        (r"Let $x \ge 0$. On $[0, 1]$ we have \[ x^2 \le x \]", "interval"),
+        (r"Let $x \ge 0$. For small $x$, \[ x^2 \le x \]", "small"),
+        (r"Let $n \ge 1$. \[ 1/2n \le 1/n \]", "ambiguous"),
+        (r"All logarithms are to base 2. \[ \log 4 = 2 \]", "base 2"),
+        (r"\[ \log 2 = 0.693 \]", "may not mean"),
+        (r"Let $n \ge 1$. \[ n^2 \le n + O(1) \]", "asymptotic"),
+        (r"Let $x>0$. \begin{align} 2x &\le x \\ & (1 + x) \end{align}", "formula ends"),
+        ("Let $x>0$.\n% bounds: skip\n\\[ 2x \\le x \\]", "comment"),
+    ],
+)
+def test_a_step_that_may_be_right_is_skipped_with_the_reason(read, decide, text, reason):
+    result = decide(read(text)[-1])
+    assert result.verdict is Verdict.UNKNOWN
+    assert reason in result.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $n \ge 1$. \[ m + n\,\mathbb{P}(A) \le m + n \]",
+        r"\[ \|x\|^2 - \mathbb{E}[Y^2] \le 2\|x\|^2 \]",
+        r"\[ \frac{\log x^2}{\log x} = 2 \]",
+        r"\[ \sum_{i:a_i>0} a_i (3 + 1/a_i^2) = 3\sum_{i:a_i>0} a_i + \sum_{i:a_i>0} 1/a_i \]",
+    ],
+)
+def test_a_step_is_proved_with_what_is_known_of_its_terms(read, decide, text):
+    assert decide(read(text)[-1]).verdict is Verdict.PROVED
+
+
+def test_one_term_of_a_sum_says_nothing_of_the_others(read, decide):
+    text = r"Fix $i$ with $a_i > 0$. \[ \sum_{i=1}^n a_i \le \sum_{i=1}^n 2a_i \]"
+    assert decide(read(text)[-1]).verdict is Verdict.UNKNOWN
+
+
+def test_a_refutation_comes_with_a_repair(read, decide):
+    result = decide(read(r"Let $n \ge 1$ be an integer. \[ 3n \le n^2 \]")[-1], repair=True)
+    assert holds(result.repair.claim.goal, {"n": Number(3)})
+    assert result.repair.claim != result.claim
