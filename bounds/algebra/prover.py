@@ -20,7 +20,7 @@ from bounds.language.exact import holds
 from bounds.language.terms import Term, conjuncts
 from bounds.results import Step
 
-FULL_EFFORT = 4000
+FULL_EFFORT = 7000
 PRECISION = 96
 MOST_CASES = 32
 

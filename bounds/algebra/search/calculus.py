@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from bounds.algebra.search.moves import (
     move,
     transcendentals,
 )
-from bounds.algebra.search.samples import bounds_on, cloud_of
+from bounds.algebra.search.samples import Cloud, cloud_of
 from bounds.algebra.trusted import analysis, normal, rules
 from bounds.algebra.trusted.analysis import End
 from bounds.algebra.trusted.derivatives import derivative
@@ -35,12 +36,10 @@ from bounds.algebra.trusted.polynomials import (
     Poly,
     Refused,
     as_poly,
-    product_of,
-    separate,
     total,
     variable,
 )
-from bounds.algebra.trusted.problems import Problem, requirements, solve, stripped
+from bounds.algebra.trusted.problems import Problem, bounds_on, requirements, solve
 from bounds.algebra.trusted.smt import exponents_in
 
 SMOOTH = ("name", "base", "exp", "log", "Phi")
@@ -84,7 +83,7 @@ def _forms(problem: Problem, name: str) -> list[tuple[float, Poly, Poly, Poly]]:
                 form = total(key * normal.cancel(c * inverse * seen, signs) for key, c in groups)
                 form = poly if divisor == ONE else form
                 slope = derivative(form, name)
-                cost = min(difficulty(slope), difficulty(stripped(slope > 0, signs).poly))
+                cost = difficulty(slope)
                 found[divisor * seen] = cost, divisor * seen, form, slope
     return sorted(found.values(), key=lambda form: form[0])
 
@@ -151,6 +150,23 @@ def monotonicity(problem: Problem) -> Offers:
     yield from ((price, step) for _, price, step in sorted(offers, key=lambda offer: offer[0]))
 
 
+def elimination(problem: Problem) -> Offers:
+    """Put a name at its one bound, if it stands outside all functions and plainly helps."""
+    poly, atoms = problem.goal.poly, transcendentals(problem.goal.poly)
+    for name in smooth_names(problem) if atoms else ():
+        if all(name not in atom.names for atom in atoms):
+            slope = derivative(poly, name)
+            side = cloud_of(problem).sign(slope)
+            if side and problem.signs.shows(slope * side >= 0):
+                end, *others = ends(problem, poly, name, side)
+                if not others and not end.open and end.value is not None:
+                    strictly = problem.goal.relation == ">" and problem.signs.shows(
+                        end.holds(variable(name), inside=True)[0]
+                    )
+                    yield 0, move(analysis.monotone, name, end, strictly)
+                    return
+
+
 def _roots(problem: Problem, poly: Poly, name: str) -> Iterator[Poly]:
     for part, _ in factor(poly)[1]:
         if name in part.names and (bound := solve(Fact(part, "="), name, problem.signs)):
@@ -161,11 +177,15 @@ def _landmarks(problem: Problem, name: str) -> list[Poly]:
     """Values of a name at which the goal may be tight."""
     poly = problem.goal.poly
     logs = [atom.args[0] for atom in poly.all_atoms if atom.head == "log"]
-    zeros = [*exponents_in(poly), *(u - 1 for u in logs), *(u - v for u in logs for v in logs)]
+    zeros = [
+        *exponents_in(poly),
+        *(u - 1 for u in logs),
+        *(u - v for u, v in combinations(logs, 2)),
+    ]
     zeros += [*grouped(poly, TRANSCENDENTAL, name).values(), *log_groups(poly).values()]
     found = [ZERO, ONE, ONE / 2, -ONE, normal.exp(ONE)]
     found += map(variable, sorted(poly.names - {name}))
-    for zero in zeros[:30]:
+    for zero in [zero for zero in zeros if name in zero.names][:12]:
         with suppress(Refused):
             found += _roots(problem, zero, name)
     return list(dict.fromkeys(found))
@@ -184,7 +204,11 @@ def log_groups(poly: Poly) -> dict[Poly, Poly]:
 
 def _vanishes_at(problem: Problem, poly: Poly, name: str, value: Poly) -> bool:
     with suppress(Refused):
-        values, errors = cloud_of(problem).rounded(rewrite(poly, {name: value}))
+        cloud = cloud_of(problem)
+        moved = Cloud({**cloud.columns, name: cloud.values(value)}, cloud.size)
+        if moved.sign(poly):
+            return False
+        values, errors = cloud.rounded(rewrite(poly, {name: value}))
         return bool((abs(values) <= errors).any() and not (abs(values) > errors).any())
     return False
 
@@ -204,7 +228,7 @@ def turning_points(problem: Problem) -> Offers:
                 found[value] = 0.5 if forms[0][0] < 1.2 * difficulty(poly) else 1
         for cost, _, _, slope in forms:
             for value in filter(is_inside, _roots(problem, slope, name)):
-                found.setdefault(value, _price(problem, cost) - 0.25)
+                found.setdefault(value, _price(problem, cost) + value.size // 12 / 2)
         for divisor in _divisors(poly, name):
             for value in filter(is_inside, _roots(problem, divisor, name)):
                 found.setdefault(value, 1.5)
@@ -257,7 +281,10 @@ def worst_ends(problem: Problem) -> Offers:
     """Put a name at its worst end in each term apart."""
     cloud, poly = cloud_of(problem), problem.goal.poly
     for name in smooth_names(problem):
-        parts = [product_of(m) * c for m, c in separate(poly, name).items() if m]
+        if len({bound.side for bound in bounds_on(name, problem.signs)}) < 2:
+            continue
+        groups = grouped(poly, TRANSCENDENTAL, name).items()
+        parts = [key * c for key, c in groups if name in key.names | c.names]
         sides = [cloud.sign(derivative(part, name)) for part in parts]
         if len(parts) > 4 or not all(sides) or len(set(sides)) < 2:
             continue
@@ -266,7 +293,7 @@ def worst_ends(problem: Problem) -> Offers:
             end = ends(problem, part, name, side)[0]
             if end.value is None or end.open:
                 break
-            lower = lower - part + rewrite(part, {name: end.value})
+            lower = lower - part + rewrite(part, {name: end.value}, problem.signs)
             steps.append(at_least(problem, lower))
         else:
-            yield 0.5, chain(*steps)
+            yield 0.25, chain(*steps)

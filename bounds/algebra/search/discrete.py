@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from bounds.algebra.search.estimates import subtracting
-from bounds.algebra.search.moves import Offers, chain, move
-from bounds.algebra.search.samples import bounds_on
-from bounds.algebra.trusted import analysis, rules
-from bounds.algebra.trusted.lemmas import LEMMAS
-from bounds.algebra.trusted.polynomials import variable
-from bounds.algebra.trusted.problems import Problem, at
+from itertools import permutations
+
+from bounds.algebra.search.estimates import using_lemma
+from bounds.algebra.search.moves import Offers, move
+from bounds.algebra.trusted import analysis, normal, rules
+from bounds.algebra.trusted.polynomials import ONE, Poly, variable
+from bounds.algebra.trusted.problems import Problem, bounds_on
+from bounds.algebra.trusted.rules import Instance
 
 
 def _integers(problem: Problem) -> list[str]:
@@ -37,22 +38,48 @@ def induction(problem: Problem) -> Offers:
                     yield 1, move(analysis.induct, name, value, side)
 
 
+def _log_factorials(poly: Poly) -> dict[Poly, Poly]:
+    """Each `n` with its `log(n!)`."""
+    logs = (atom for atom in poly.atoms if atom.head == "log" and atom.names)
+    return {
+        inner.args[0]: atom.poly
+        for atom in logs
+        for inner in atom.args[0].atoms
+        if inner.head == "factorial" and inner.poly == atom.args[0]
+    }
+
+
 def stirling(problem: Problem) -> Offers:
-    """Once logs are taken, put Stirling's bounds in place of each factorial."""
-    for atom in problem.goal.poly.atoms if problem.goal.is_inequality else ():
-        if (
-            atom.head == "log"
-            and atom.names
-            and (inner := atom.args[0].atoms[0]).head == "factorial"
-        ):
-            [n] = inner.args
-            if not problem.signs.shows(n >= 1):
-                yield 0, move(rules.split, n >= 1)
-                return
-            for name in ("Stirling's upper bound", "Stirling's lower bound"):
-                fact = at(LEMMAS[name](n).conclusion, {}, problem.signs)
-                if found := subtracting(problem, fact, atom.poly):
-                    yield 0, chain(found[1], move(rules.lemma, name, (n,)))
-                    return
-            yield 0.5, move(rules.split, n >= int(max(float(problem.signs.range(n)[0]), 1)) + 4)
+    """Once logs are taken, put Stirling's bounds in place of a factorial."""
+    logs = _log_factorials(problem.goal.poly) if problem.goal.is_inequality else {}
+    for n, target in list(logs.items())[:1]:
+        price = 0 if len(problem.goal.poly.names) == 1 else 0.25
+        if not problem.signs.shows(n >= 1):
+            yield price, move(rules.split, n >= 1)
             return
+        for name in ("Stirling's upper bound", "Stirling's lower bound"):
+            if found := using_lemma(problem, (name, (n,)), target):
+                yield price, found[1]
+                return
+        if len(n.names) == 1:
+            yield 0.5, move(rules.split, n >= 2 * int(max(float(problem.signs.range(n)[0]), 2)))
+
+
+def binomials(problem: Problem) -> Offers:
+    """Once logs are taken, bound a ratio of factorials as a whole."""
+    logs = _log_factorials(problem.goal.poly) if problem.goal.is_inequality else {}
+    for n, rest in permutations(logs, 2):
+        k = n - rest
+        if not problem.signs.shows(k >= 0):
+            continue
+        instances: list[Instance] = [
+            ("a falling power is at most n^k", (n, k)),
+            ("a falling power is at least (n - k + 1)^k", (n, k)),
+        ]
+        if k in logs:
+            odds = (ONE, normal.divide(k, n), normal.divide(k, rest))
+            instances += [("a term of the binomial theorem", (n, k, x)) for x in odds]
+            instances.append(("a binomial is at least (n/k)^k", (n, k)))
+        for instance in instances:
+            if found := using_lemma(problem, instance, logs[n]):
+                yield 0.25 if _log_factorials(found[0]) else 0, found[1]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from bounds.algebra.search import tidying
-from bounds.algebra.search.moves import Move, Offers, move
+from bounds.algebra.search.moves import Move, Offers, difficulty, move
 from bounds.algebra.search.samples import looks_true
 from bounds.algebra.trusted import rules
 from bounds.algebra.trusted.checker import Inference, Proof
@@ -14,7 +14,8 @@ from bounds.algebra.trusted.polynomials import Refused
 from bounds.algebra.trusted.problems import Problem
 
 Strategy = tuple[float, Callable[[Problem], Offers]]  # None of its moves is cheaper than this.
-DEEPEST = 12
+DEPTHS = (0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+DEEPEST = 9  # A problem that has failed at this depth looks false.
 LONGEST_PATH = 60
 
 
@@ -39,7 +40,7 @@ class Search:
 
     def prove(self, problems: list[Problem]) -> tuple[Proof, ...] | None:
         with suppress(Exhausted):
-            if all(any(self.within(p, depth) for depth in range(DEEPEST)) for p in problems):
+            if all(any(self.within(p, depth) for depth in DEPTHS) for p in problems):
                 return tuple(self.proved[problem] for problem in problems)
         return None
 
@@ -89,7 +90,8 @@ class Search:
             found = self.offers[problem, number] = []
             with suppress(Refused):
                 found.extend(strategy(problem))
-            self.spend((0.1 + problem.goal.poly.size / 300) * (1 + len(found)))
+            weight = 0.06 if number >= 0 and self.strategies[number][0] else 0.003
+            self.spend(weight * problem.goal.poly.size * (1 + len(problem.goal.poly.names)))
         return self.offers[problem, number]
 
     def apply(self, problem: Problem, step: Move, screen: bool = True) -> list[Inference] | None:
@@ -98,7 +100,7 @@ class Search:
             plan: list[Inference] = []
             self.applied[problem, step] = None
             current, following = problem, step
-            self.spend(0.1 + problem.goal.poly.size / 200)
+            self.spend(0.1 + problem.goal.poly.size / 50)
             try:
                 while True:
                     plan.append(self.infer(current, following))
@@ -120,13 +122,14 @@ class Search:
             raise
 
     def may_hold(self, problem: Problem) -> bool:
-        self.spend(0.5)
+        self.spend(1)
         return problem in self.proved or (
             self.failed.get(problem) != DEEPEST and looks_true(problem)
         )
 
     def complete(self, plan: list[Inference], depth: float) -> Proof | None:
-        for premise in _open_premises(plan):
+        # The hardest is the likeliest to fail.
+        for premise in sorted(_open_premises(plan), key=lambda p: -difficulty(p.goal.poly)):
             if not self.within(premise, depth):
                 return None
         proof = None

@@ -99,15 +99,20 @@ def _instances(problem: Problem) -> Iterator[tuple[Instance, Poly]]:
                 yield (name, atom.args), atom.poly
 
 
+def using_lemma(problem: Problem, instance: Instance, target: Poly) -> tuple[Poly, Move] | None:
+    """What is left of the goal if a lemma rids it of `target`, and the move that does so."""
+    with suppress(Refused):
+        conditions, conclusion = LEMMAS[instance[0]](*instance[1])
+        if any(cloud_of(problem).fails(condition).any() for condition in conditions):
+            return None
+        if found := subtracting(problem, at(conclusion, {}, problem.signs), target):
+            return found[0], chain(found[1], move(rules.lemma, *instance))
+    return None
+
+
 def from_lemmas(problem: Problem) -> Offers:
-    cloud, found = cloud_of(problem), {}
-    for (name, args), target in _instances(problem) if problem.goal.is_inequality else ():
-        with suppress(Refused):
-            conditions, conclusion = LEMMAS[name](*args)
-            if any(cloud.fails(condition).any() for condition in conditions):
-                continue
-            if step := subtracting(problem, at(conclusion, {}, problem.signs), target):
-                found[step[0]] = chain(step[1], move(rules.lemma, name, args))
+    instances = _instances(problem) if problem.goal.is_inequality else ()
+    found = dict(filter(None, (using_lemma(problem, *pair) for pair in instances)))
     for rank, rest in enumerate(sorted(found, key=difficulty)[:5]):
         if difficulty(rest) < difficulty(problem.goal.poly) + 2:
             yield 0.75 + rank / 4, found[rest]

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from bounds.algebra.search.samples import cloud_of
 from bounds.algebra.trusted import rules
 from bounds.algebra.trusted.checker import Rule
+from bounds.algebra.trusted.factors import content, divided
 from bounds.algebra.trusted.polynomials import ONE, Atom, Fact, Monomial, Poly, product_of, total
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.signs import NULL
@@ -36,6 +37,7 @@ def chain(*moves: Move | None) -> Move:
     return first._replace(then=chain(*rest)) if rest else first
 
 
+@lru_cache(maxsize=1 << 12)
 def transcendentals(poly: Poly) -> list[Atom]:
     return [atom for atom in poly.all_atoms if atom.names and atom.head in TRANSCENDENTAL]
 
@@ -43,6 +45,8 @@ def transcendentals(poly: Poly) -> list[Atom]:
 @lru_cache(maxsize=1 << 12)
 def difficulty(poly: Poly) -> float:
     """Grows with the names, the functions, their nesting and the length."""
+    common = [(atom, e) for atom, e in content(poly) if e > 0 or atom.head != "base"]
+    poly = divided(poly, common) if common and len(poly.terms) > 1 else poly
     atoms = transcendentals(poly)
     nested = sum(len(atom.names) + 3 * len(transcendentals(atom.args[0])) for atom in atoms)
     return 4 * len(poly.names) + 4 * len(atoms) + 2 * nested + poly.size**0.75

@@ -21,14 +21,16 @@ from bounds.algebra.search.samples import cloud_of
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor, primitive
 from bounds.algebra.trusted.polynomials import (
+    ONE,
     Fact,
     Poly,
     Refused,
+    as_poly,
     product_of,
     total,
     variable,
 )
-from bounds.algebra.trusted.problems import Problem, solve, stripped
+from bounds.algebra.trusted.problems import Problem, solve
 from bounds.algebra.trusted.signs import PLUS
 from bounds.algebra.trusted.smt import exponents_in
 
@@ -43,19 +45,26 @@ def logarithms(problem: Problem) -> Offers:
     signs = [cloud.sign(group) for group in groups]
     if len(groups) > 1 and all(signs) and 1 in (signs.count(1), signs.count(-1)):
         larger = total(group for group, sign in zip(groups, signs, strict=True) if sign > 0)
-        parts = (part for side in (larger, larger - poly) for part, _ in factor(side)[1])
+        sides = larger, larger - poly
+        parts = (part for side in sides for part, _ in factor(side)[1])
         edges = [away_from_zero(problem, part * cloud.sign(part)) for part in dict.fromkeys(parts)]
         plain = len(groups) == 2 and not any(a.head in ("log", "Phi", "sum") for a in poly.atoms)
-        price = (0 if len(poly.terms) == 2 else 0.5) if plain else 1.5
+        longest = max(len(part.terms) for side in sides for part, _ in ((ONE, 1), *factor(side)[1]))
+        price = (0 if longest == 1 else 0.5 if longest == 2 else 1) + (0 if plain else 1)
         yield price, chain(*edges, move(rules.compare, larger, "log"))
-    logs = [part for part in poly.parts if part.atoms]
-    if logs and all(len(p.atoms) == 1 and p.atoms[0].head == "log" for p in logs):
-        if all(e == 1 for part in logs for _, e in part.items[0][0]):
-            scale = abs(primitive(total(logs))[0])
-            if all(abs(part.items[0][1] / scale) <= 8 for part in logs):
-                unit = Fact(poly.scaled(1 / scale), problem.goal.relation)
-                larger = total(part for part in unit.poly.parts if part.items[0][1] > 0)
-                yield 0, chain(move(rules.strip), move(rules.compare, larger, "exp"))
+
+
+def exponentials(problem: Problem) -> Offers:
+    """Take exp of both sides, if they are sums of logs with small whole coefficients."""
+    poly = problem.goal.poly
+    logs = {atom.poly: poly.terms.get(((atom, 1),)) for atom in poly.atoms if atom.head == "log"}
+    if logs and all(logs.values()) and len(logs) == len(poly.terms) - bool(poly.constant):
+        scale = abs(primitive(poly - poly.constant)[0])
+        unit = Fact(poly.scaled(1 / scale), problem.goal.relation)
+        if all(abs(c / scale) <= 8 for c in logs.values()) and unit.is_inequality:
+            larger = total(part for part in unit.poly.parts if part.items[0][1] > 0)
+            scaling = move(rules.decompose, as_poly(scale) > 0, unit)
+            yield 0, chain(scaling, move(rules.compare, larger, "exp"))
 
 
 def squares(problem: Problem) -> Offers:
@@ -111,21 +120,24 @@ def _changes(problem: Problem, meaning: Poly) -> Iterator[tuple[float, Move]]:
     for old in sorted(meaning.names):
         if bound := solve(Fact(meaning - y, "="), old, signs):
             goal = normal.rewrite(problem.goal.poly, {old: bound.value}, signs)
-            after = min(difficulty(goal), difficulty(stripped(goal > 0, signs).poly))
-            after += problem.signs.is_integer(variable(old)) / 2
+            after = difficulty(goal)
+            after += problem.signs.is_integer(variable(old)) / 2 + (bound.value.size > 12) * 4
             yield after, move(rules.change, old, bound.value, new, meaning, known)
 
 
 def new_variables(problem: Problem) -> Offers:
     poly, found = problem.goal.poly, []
-    if not transcendentals(poly) and len(poly.names) < 3:
+    nested = any(transcendentals(atom.args[0]) for atom in transcendentals(poly))
+    if len(poly.names) + nested + bool(transcendentals(poly)) < 3:
         return
-    before = min(difficulty(poly), difficulty(stripped(poly > 0, problem.signs).poly))
+    before = difficulty(poly)
     meanings = dict.fromkeys(map(_without_numbers, _meanings(problem)))
-    for meaning in list(meanings)[:24]:
+    for meaning in list(meanings)[:16]:
         if meaning.names and meaning.size > 2:
             with suppress(Refused):
                 found += _changes(problem, meaning)
+        if any(after < before - 6 for after, _ in found):
+            break
     found.sort(key=lambda option: option[0])
     for rank, (after, step) in enumerate(found[:3]):
         if after < before - 0.5:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from bounds.algebra.trusted.polynomials import Atom, Fact, Poly, variable
-from bounds.algebra.trusted.problems import Bound, Problem, solve
+from bounds.algebra.trusted.problems import Problem, bounds_on
 from bounds.algebra.trusted.signs import Signs, signs_under
 
 Array: TypeAlias = Any
@@ -134,11 +134,6 @@ class Cloud:
 
 def _float(c: Any) -> float:
     return float(c) if c.height_bits() < 1000 else float(min(max(c, -(10**308)), 10**308))
-
-
-def bounds_on(name: str, signs: Signs) -> list[Bound]:
-    found = (solve(fact, name, signs) for fact in signs.facts if name in fact.poly.names)
-    return [bound for bound in found if bound]
 
 
 @lru_cache(maxsize=256)

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
 
+import numpy as np
+
 from bounds.algebra.search.moves import Offers, move, transcendentals
-from bounds.algebra.search.samples import cloud_of
-from bounds.algebra.trusted import rules
-from bounds.algebra.trusted.polynomials import ZERO, Poly, variable
+from bounds.algebra.search.samples import Cloud, cloud_of
+from bounds.algebra.trusted import normal, rules
+from bounds.algebra.trusted.polynomials import ZERO, Poly, as_poly, variable
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.rules import Instance
-from bounds.algebra.trusted.smt import exponents_in
+from bounds.algebra.trusted.smt import Unsettled, exponents_in
 
 QUICK, THOROUGH = 30_000, 300_000
+ROUNDS = 6
 
 
 def _exponents(problem: Problem) -> list[Poly]:
@@ -27,6 +34,7 @@ def _ordered(problem: Problem, name: str, a: Poly, b: Poly) -> list[Instance]:
     return [(name, pair) for pair in ((a, b), (b, a)) if not problem.signs.shows(pair[0] < pair[1])]
 
 
+@lru_cache(maxsize=64)
 def lemmas(problem: Problem, level: int) -> tuple[Instance, ...]:
     exponents = _exponents(problem)
     moving = [a for a in exponents if a.names]
@@ -54,8 +62,8 @@ def _is_algebraic(problem: Problem) -> bool:
 
 
 def algebra(problem: Problem) -> Offers:
-    if problem.names or problem.goal.relation == "=":
-        yield 0 if _is_algebraic(problem) else 0.5, move(rules.solver, (), QUICK)
+    if (problem.names or problem.goal.relation == "=") and not lemmas(problem, 1):
+        yield 0, move(rules.solver, (), QUICK)
         whole = any(fact.relation in ("integer", "fractional") for fact in problem.facts)
         if _is_algebraic(problem):
             yield 3, move(rules.solver, (), THOROUGH)
@@ -67,7 +75,7 @@ def with_lemmas(problem: Problem) -> Offers:
     levels = {lemmas(problem, level): level for level in (3, 2, 1)}
     for instances, level in levels.items():
         if instances and len(instances) <= 40:
-            yield level, move(rules.solver, instances, QUICK)
+            yield (0.25, 0.5, 1.5)[level - 1], move(rules.solver, instances, QUICK)
 
 
 def boxes(problem: Problem) -> Offers:
@@ -82,3 +90,36 @@ def boxes(problem: Problem) -> Offers:
         yield 1 + len(poly.names), move(rules.branch_and_bound, 2500)
     elif (cloud.signs(poly) > 0).sum() > 0.8 * cloud.size:
         yield len(poly.names), move(rules.branch_and_bound, 80)
+
+
+def _cuts(problem: Problem, model: dict[Poly, float]) -> Iterator[Instance]:
+    """Lemmas that exclude a model, from each exponential that it gets wrong."""
+    names = {x: np.array([model.get(variable(x), math.nan)]) for x in problem.names}
+    for a in _exponents(problem):
+        value = model[a] if a in model else float(Cloud(names, 1).values(a)[0])
+        image = normal.exp(a)
+        guess = model[image] if image in model else float(Cloud(names, 1).values(image)[0])
+        if not (a.names and abs(value) < 40 and 0 < guess < 1e18):
+            continue
+        # For a log, it is the model's value of the argument that says where to touch.
+        point = Fraction(f"{math.log(guess) if a.atoms[0].head == 'log' else value:.3g}")
+        below = guess < math.exp(value)
+        height = Fraction(f"{math.exp(point) * (1 - 1e-5 if below else 1 + 1e-5):.6g}")
+        name = "exp is above a line" if below else "exp is below a hyperbola"
+        yield name, (a, as_poly(point), as_poly(height))
+
+
+def refinement(problem: Problem) -> Offers:
+    """Ask z3 again and again, each time with lemmas that exclude its last model."""
+    instances = lemmas(problem, 1)
+    for _ in range(ROUNDS if 0 < len(instances) <= 24 else 0):
+        try:
+            rules.solver(problem, instances, QUICK)
+        except Unsettled as failure:
+            cuts = [cut for cut in _cuts(problem, failure.model or {}) if cut not in instances]
+            if not cuts:
+                return
+            instances += tuple(cuts)
+        else:
+            yield 0, move(rules.solver, instances, QUICK)
+            return

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 
 from bounds.algebra.search.moves import Move, Offers, chain, move, transcendentals
-from bounds.algebra.search.samples import bounds_on, cloud_of
+from bounds.algebra.search.samples import cloud_of, looks_true
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor
 from bounds.algebra.trusted.polynomials import ABSURD, Atom, Fact, as_poly, variable
-from bounds.algebra.trusted.problems import Problem, solve, stripped
+from bounds.algebra.trusted.problems import Problem, bounds_on, requirements, solve, stripped
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
 
 
@@ -150,3 +150,20 @@ def contraposition(problem: Problem) -> Offers:
             yield 0.5 if empty else 2, move(rules.contrapose, fact)
     if empty and not problem.goal.poly.is_number:
         yield 0, move(rules.have, ABSURD)
+
+
+def plainer_facts(problem: Problem) -> Offers:
+    """Drop the facts that tie names together and do not seem to be needed."""
+    current = problem
+    for fact in reversed(problem.facts):
+        if len(fact.poly.names) > 1 and fact.poly.size > 4:
+            fewer = current._replace(facts=tuple(f for f in current.facts if f != fact))
+            needs = (
+                fewer.showing(need.goal)
+                for need in requirements(problem.goal.poly)
+                if not need.facts and need.goal.poly.names <= problem.names
+            )
+            if looks_true(fewer) and all(map(looks_true, needs)):
+                current = fewer
+    if current != problem:
+        yield 0, move(rules.keep, current.facts)

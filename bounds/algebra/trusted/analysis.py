@@ -8,7 +8,7 @@ from bounds.algebra.trusted.lemmas import SERIES
 from bounds.algebra.trusted.limits import limit
 from bounds.algebra.trusted.normal import rewrite
 from bounds.algebra.trusted.polynomials import Atom, Fact, Poly, total, variable
-from bounds.algebra.trusted.problems import Problem, at, defined
+from bounds.algebra.trusted.problems import Bound, Problem, at, bounds_on, defined
 from bounds.algebra.trusted.rules import all_defined, require
 
 
@@ -28,13 +28,24 @@ class End(NamedTuple):
         return (Fact((x - self.value) * self.side, ">" if self.open or inside else ">="),)
 
 
+def _within(problem: Problem, name: str, end: End) -> list[Problem]:
+    """What puts the name on the right side of an end, unless a fact solves to just that."""
+    enough = [
+        Bound(end.side, end.value, r) for r in (">", ">=")[: 2 - end.open] if end.value is not None
+    ]
+    if any(bound in enough for bound in bounds_on(name, problem.signs)):
+        return []
+    return [problem.showing(fact) for fact in end.holds(variable(name))]
+
+
 def _ends_are_sound(problem: Problem, name: str, *ends: End) -> list[Problem]:
     require(problem.goal.is_inequality, "the goal is not an inequality")
     require(all(end.side in (1, -1) for end in ends), "an end has no side")
     values = [end.value for end in ends if end.value is not None]
     require(all(name not in value.names for value in values), "an end moves with the variable")
-    within = [problem.showing(fact) for end in ends for fact in end.holds(variable(name))]
-    return all_defined(problem, *values) + within
+    return all_defined(problem, *values) + [
+        need for end in ends for need in _within(problem, name, end)
+    ]
 
 
 def _freed(problem: Problem, name: str, *ends: End) -> tuple[Problem, Poly]:
@@ -63,7 +74,7 @@ def monotone(problem: Problem, name: str, end: End, strictly: bool = False) -> l
     """The goal holds at an end, and grows (`strictly`) on the way from there."""
     conditions = _ends_are_sound(problem, name, end)
     if strictly:
-        conditions += map(problem.showing, end.holds(variable(name), inside=True))
+        conditions += _within(problem, name, end._replace(open=True))
     free, held = _freed(problem, name, end)
     regular, inside = _segment(free, name, end, End(held, -end.side))
     slope = Fact(derivative(problem.goal.poly, name) * end.side, ">" if strictly else ">=")

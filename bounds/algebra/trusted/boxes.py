@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-from collections import deque
 from contextlib import suppress
 
 from bounds.algebra.trusted import intervals
 from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.intervals import NOUGHT, Interval
-from bounds.algebra.trusted.polynomials import Atom, Fact, Poly, Refused, variable
+from bounds.algebra.trusted.polynomials import Fact, Poly, Refused, variable
 from bounds.algebra.trusted.problems import Problem, requirements
 from bounds.language.functions import Ball
 
 Box = dict[str, Interval]
 
 
-class _Ranges:
+class _Ranges(intervals.Ranges):
     def __init__(self, box: Box) -> None:
-        self.known = {Atom("name", label=name): side for name, side in box.items()}
-
-    def of(self, poly: Poly) -> Interval:
-        return intervals.enclose(poly, self.of_atom)
-
-    def of_atom(self, atom: Atom) -> Interval:
-        if atom not in self.known:
-            args = [] if atom.head == "sum" else [self.of(arg) for arg in atom.args]
-            self.known[atom] = intervals.apply(atom.head, args)
-        return self.known[atom]
+        super().__init__({variable(name).atoms[0]: side for name, side in box.items()})
 
     def shows(self, fact: Fact) -> bool:
         low, high = self.of(fact.poly)
@@ -101,16 +91,12 @@ def _size(x: Ball) -> float:
 def cover(problem: Problem, most: int) -> None:
     """Raise `Refused` unless so many boxes show the goal."""
     search = _Cover(problem)
-    boxes = deque([{x: problem.signs.range(variable(x)) for x in search.names}])
-    for used in range(1, most + 1):
-        try:
-            boxes += search.split(boxes.pop())
-        except Refused:
-            break
-        if not boxes:
-            return
-        if len(boxes) > 40 * len(search.names):
-            break
-    refusal = Refused("the boxes do not cover the domain")
-    refusal.work = used * (1 + len(search.names)) * problem.goal.poly.size / 200
-    raise refusal
+    boxes = [{x: problem.signs.range(variable(x)) for x in search.names}]
+    used = 0
+    with suppress(Refused):
+        while 0 < len(boxes) <= 40 * len(search.names) + 1 and used < most:
+            boxes[-1:], used = search.split(boxes[-1]), used + 1
+    if boxes:
+        refusal = Refused("the boxes do not cover the domain")
+        refusal.work = used * (1 + len(search.names)) * problem.goal.poly.size / 200
+        raise refusal

@@ -57,6 +57,7 @@ def factor(poly: Poly) -> tuple[Rational, Factors]:
     return number, tuple((part, as_exponent(e)) for part, e in merged.items() if e and number)
 
 
+@lru_cache(maxsize=1 << 14)
 def primitive(poly: Poly) -> tuple[Rational, Poly]:
     """A number and a polynomial with coprime integer coefficients, the first of them positive."""
     coefficients = [c for _, c in poly.items]

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from flint import arb, fmpq
 
-from bounds.algebra.trusted.polynomials import Atom, Exponent, Poly, Rational
+from bounds.algebra.trusted.polynomials import Atom, Exponent, Monomial, Poly, Rational
 from bounds.language.functions import FUNCTIONS, Ball
 
 Interval: TypeAlias = tuple[Ball, Ball]
@@ -127,13 +127,32 @@ def apply(head: str, args: list[Interval]) -> Interval:
     return EVERYTHING
 
 
-def enclose(poly: Poly, known: Callable[[Atom], Interval]) -> Interval:
-    """The range of a polynomial, from those of its atoms."""
-    result = NOUGHT, NOUGHT
-    for monomial, c in poly.terms.items():
-        powers = [power(known(atom), e) for atom, e in monomial]
-        result = add(result, reduce(multiply, powers, around(c)))
-    return result
+class Ranges:
+    """The ranges of expressions, on a box that bounds some atoms."""
+
+    def __init__(self, box: dict[Atom, Interval]) -> None:
+        self.box = box
+        self._atoms: dict[Atom, Interval] = {}
+        self._monomials: dict[Monomial, Interval] = {(): (UNIT, UNIT)}
+
+    def of(self, poly: Poly) -> Interval:
+        low = high = NOUGHT
+        for monomial, c in poly.terms.items():
+            a = self._monomials.get(monomial) or self._of_monomial(monomial)
+            low, high = (
+                (low + a[0] * c, high + a[1] * c) if c > 0 else (low + a[1] * c, high + a[0] * c)
+            )
+        return down(low), up(high)
+
+    def _of_monomial(self, monomial: Monomial) -> Interval:
+        powers = [power(self.of_atom(atom), e) for atom, e in monomial]
+        return self._monomials.setdefault(monomial, reduce(multiply, powers))
+
+    def of_atom(self, atom: Atom) -> Interval:
+        if atom not in self._atoms:
+            args = [] if atom.head == "sum" else [self.of(arg) for arg in atom.args]
+            self._atoms[atom] = meet(apply(atom.head, args), self.box.get(atom, EVERYTHING))
+        return self._atoms[atom]
 
 
 def as_rational(end: Ball) -> Rational:

@@ -38,6 +38,18 @@ def _stirling(n: Poly) -> Poly:
     return log(factorial(n)) - (n * log(n) - n + (log(2 * PI) + log(n)) / 2)
 
 
+def _choice(n: Poly, k: Poly) -> tuple[Fact, ...]:
+    return _whole(n), _whole(k), k >= 0, k <= n
+
+
+def _log_falling(n: Poly, k: Poly) -> Poly:
+    return log(factorial(n)) - log(factorial(n - k))
+
+
+def _log_binomial(n: Poly, k: Poly) -> Poly:
+    return _log_falling(n, k) - log(factorial(k))
+
+
 def _if(*facts: Fact) -> Lemma:
     return Lemma(facts[:-1], facts[-1])
 
@@ -67,6 +79,18 @@ LEMMAS: dict[str, Callable[..., Lemma]] = {
     "ceil adds less than 1": lambda a: _if(ceiling(a) < a + 1),
     "factorial increases": lambda m, n: _if(
         _whole(m), _whole(n), n >= 0, m >= n, factorial(m) >= factorial(n)
+    ),
+    "a term of the binomial theorem": lambda n, k, x: _if(
+        *_choice(n, k), x > 0, _log_binomial(n, k) + k * log(x) <= n * log(1 + x)
+    ),
+    "a binomial is at least (n/k)^k": lambda n, k: _if(
+        *_choice(n, k), k >= 1, _log_binomial(n, k) >= k * (log(n) - log(k))
+    ),
+    "a falling power is at most n^k": lambda n, k: _if(
+        *_choice(n, k), n >= 1, _log_falling(n, k) <= k * log(n)
+    ),
+    "a falling power is at least (n - k + 1)^k": lambda n, k: _if(
+        *_choice(n, k), _log_falling(n, k) >= k * log(n - k + 1)
     ),
     "Stirling's upper bound": lambda n: _if(_whole(n), n >= 1, _stirling(n) < power(12 * n, -1)),
     "Stirling's lower bound": lambda n: _if(

@@ -195,7 +195,7 @@ def ceiling(poly: Poly, signs: Signs = BLIND) -> Poly:
         return as_poly(poly.constant.ceil())
     whole = total(part for part in poly.parts if signs.is_integer(part))
     atom = Atom("ceil", poly - whole)
-    low, high = signs.atom_range(atom)
+    low, high = signs.range(atom.poly)
     return whole + (as_poly(low.unique_fmpz()) if low == high and abs(low) < 1e15 else atom.poly)
 
 

@@ -7,10 +7,10 @@ Arithmetic here keeps the value wherever the operands are defined. It may enlarg
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from functools import lru_cache
+from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
 from flint import fmpq
@@ -19,6 +19,8 @@ Rational: TypeAlias = Any  # flint's `fmpq`
 Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = "tuple[tuple[Atom, Exponent], ...]"
 Operand: TypeAlias = "Poly | int | Fraction"
+
+T = TypeVar("T")
 
 MOST_PRODUCTS = 6000
 MOST_BITS = 100_000
@@ -31,6 +33,28 @@ class Refused(Exception):
     work = 0.0  # Roughly how many milliseconds went into finding that out.
 
 
+class lazy(Generic[T]):
+    """`cached_property` without its lock, which would take a tenth of the prover's time."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+
+    def __get__(self, instance: object, owner: type) -> T:
+        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+        return value
+
+
+class _Ratio(Fraction):
+    """An exponent that works out its hash once."""
+
+    @lazy
+    def _hash(self) -> int:
+        return Fraction.__hash__(self)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
 class Atom:
     """A name, `pi`, or a function of polynomials. Equal atoms are the same object.
 
@@ -39,13 +63,14 @@ class Atom:
     its label, an index.
     """
 
-    __slots__ = ("__weakref__", "args", "head", "key", "label", "names")
-    _known: WeakValueDictionary[str, Atom] = WeakValueDictionary()
+    __slots__ = ("__weakref__", "args", "head", "key", "label", "names", "poly")
+    _known: ClassVar[WeakValueDictionary[str, Atom]] = WeakValueDictionary()
     head: str
     args: tuple[Poly, ...]
     label: str
     key: str
     names: frozenset[str]
+    poly: Poly
 
     def __new__(cls, head: str, *args: Poly, label: str = "") -> Atom:
         key = f"{'' if head == 'name' else head}{label!r}({','.join(arg.key for arg in args)})"
@@ -57,14 +82,11 @@ class Atom:
             if head == "sum":
                 names[0] -= {label}
             atom.names = frozenset([label] if head == "name" else []).union(*names)
+            atom.poly = args[0] if head == "base" else Poly({((atom, 1),): fmpq(1)})
         return atom
 
     def __lt__(self, other: Atom) -> bool:
         return self.key < other.key
-
-    @property
-    def poly(self) -> Poly:
-        return self.args[0] if self.head == "base" else Poly({((self, 1),): fmpq(1)})
 
 
 class Poly:
@@ -73,22 +95,22 @@ class Poly:
     def __init__(self, terms: dict[Monomial, Rational]) -> None:
         self.terms = terms  # No coefficient is 0.
 
-    @cached_property
+    @lazy
     def items(self) -> list[tuple[Monomial, Rational]]:
         return sorted(self.terms.items())
 
-    @cached_property
+    @lazy
     def key(self) -> str:
         return "+".join(
             f"{c}" + "".join([f"*{atom.key}^{e}" for atom, e in monomial])
             for monomial, c in self.items
         )
 
-    @cached_property
+    @lazy
     def atoms(self) -> tuple[Atom, ...]:
         return tuple(sorted({atom for monomial in self.terms for atom, _ in monomial}))
 
-    @cached_property
+    @lazy
     def all_atoms(self) -> tuple[Atom, ...]:
         """Nested ones too, innermost first, except those in the body of a sum."""
         found: list[Atom] = []
@@ -98,11 +120,11 @@ class Poly:
             found.append(atom)
         return tuple(dict.fromkeys(found))
 
-    @cached_property
+    @lazy
     def names(self) -> frozenset[str]:
         return frozenset[str]().union(*(atom.names for atom in self.atoms))
 
-    @cached_property
+    @lazy
     def size(self) -> int:
         inner = sum(arg.size for atom in self.atoms for arg in atom.args)
         return inner + sum(1 + len(monomial) for monomial in self.terms)
@@ -119,8 +141,12 @@ class Poly:
     def parts(self) -> list[Poly]:
         return [Poly({monomial: c}) for monomial, c in self.items]
 
+    @lazy
+    def _hash(self) -> int:
+        return hash(frozenset([(monomial, c.p) for monomial, c in self.terms.items()]))
+
     def __hash__(self) -> int:
-        return hash(self.key)
+        return self._hash
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Poly) and self.terms == other.terms)
@@ -142,6 +168,8 @@ class Poly:
 
     def __mul__(self, other: Operand) -> Poly:
         other = as_poly(other)
+        if other is ONE or self is ONE:
+            return self if other is ONE else other
         if other.is_number:
             return self.scaled(other.constant)
         if self.is_number:
@@ -208,11 +236,15 @@ def as_poly(value: Operand | Rational) -> Poly:
     return Poly({(): fmpq(value.numerator, value.denominator)} if value else {})
 
 
+_ratio = lru_cache(maxsize=1 << 10)(_Ratio)
+
+
 def as_exponent(value: Exponent | Rational) -> Exponent:
     top, bottom = int(value.numerator), int(value.denominator)
-    return top if bottom == 1 else Fraction(top, bottom)
+    return top if bottom == 1 else _ratio(top, bottom)
 
 
+@lru_cache(maxsize=1 << 10)
 def variable(name: str) -> Poly:
     return Atom("name", label=name).poly
 
@@ -229,7 +261,10 @@ def _collect(terms: Iterable[tuple[Monomial, Rational]]) -> Poly:
 
 
 def total(polys: Iterable[Poly]) -> Poly:
-    return _collect(term for poly in polys for term in poly.terms.items())
+    parts = list(polys)
+    if len(parts) == 1:
+        return parts[0]
+    return _collect([term for poly in parts for term in poly.terms.items()])
 
 
 @lru_cache(maxsize=1 << 16)
@@ -255,7 +290,7 @@ def product_of(powers: Iterable[tuple[Atom, Exponent]]) -> Poly:
             whole = 2 * (e // 2)
             expanded.append(product_of([(Atom("base", atom.args[0]), whole)]))
         if e != whole:
-            kept.append((atom, as_exponent(e - whole)))
+            kept.append((atom, as_exponent(e - whole if whole else e)))
     return math.prod(expanded, start=Poly({tuple(kept): fmpq(1)}))
 
 

@@ -161,6 +161,11 @@ def solve(fact: Fact, name: str, signs: Signs) -> Bound | None:
     return solve(Bound(side, value, fact.relation).on(inner), name, signs)
 
 
+def bounds_on(name: str, signs: Signs) -> list[Bound]:
+    found = (solve(fact, name, signs) for fact in signs.facts if name in fact.poly.names)
+    return [bound for bound in found if bound]
+
+
 def _is_linear(fact: Fact) -> bool:
     return fact.relation != "!=" and all(
         not any(atom.names for atom, _ in m)
@@ -169,10 +174,14 @@ def _is_linear(fact: Fact) -> bool:
     )
 
 
+def _is_polynomial(poly: Poly) -> bool:
+    return all(a.head != "exp" and e > 0 and e.denominator == 1 for m in poly.terms for a, e in m)
+
+
 def _consequences(fact: Fact, signs: Signs) -> Iterator[Fact]:
     """Simpler facts that say what `fact` adds to those behind `signs`."""
     fact = at(fact, {}, signs)
-    if signs.shows(fact):
+    if signs.shows(fact) or (fact.relation == "integer" and not _is_polynomial(fact.poly)):
         return
     if fact.relation in (">", "!="):
         for part, _ in factor(fact.poly)[1]:

@@ -14,7 +14,15 @@ from bounds.algebra.trusted.polynomials import (
     as_poly,
     variable,
 )
-from bounds.algebra.trusted.problems import Problem, at, defined, simplified, solve, stripped
+from bounds.algebra.trusted.problems import (
+    Problem,
+    at,
+    bounds_on,
+    defined,
+    simplified,
+    solve,
+    stripped,
+)
 from bounds.algebra.trusted.signs import signs_under
 
 MOST_VALUES = 400
@@ -88,8 +96,7 @@ def isolate(problem: Problem, fact: Fact, name: str) -> list[Problem]:
 
 def forget(problem: Problem, name: str) -> list[Problem]:
     """Drop the facts on a name, but keep that its lower bounds are below its upper bounds."""
-    found = [solve(fact, name, problem.signs) for fact in problem.facts if name in fact.poly.names]
-    inequalities = [bound for bound in found if bound and bound.relation != "="]
+    inequalities = [bound for bound in bounds_on(name, problem.signs) if bound.relation != "="]
     links = [
         Fact(high.value - low.value, ">" if ">" in (low.relation, high.relation) else ">=")
         for low in inequalities

@@ -69,7 +69,7 @@ class Signs:
         self._stated: dict[Poly, int] = {}
         self._mentions: dict[Monomial, list[tuple[Poly, int]]] = {}
         self._box: dict[Atom, Interval] = {}
-        self._ranges: dict[Atom, Interval] = {}
+        self._ranges = intervals.Ranges(self._box)
         self._atom_signs: dict[Atom, int] = {}
         self._signs: dict[Poly, int] = {}
         for poly, allowed in self._comparisons:
@@ -92,7 +92,6 @@ class Signs:
         coupled = [(p, s) for p, s in bounds if len(p.atoms) > 1 and len(p.terms) <= 6]
         for poly, allowed in coupled + coupled[-2::-1]:
             self._narrow(poly, allowed)
-        self._ranges.clear()
 
     def _narrow(self, poly: Poly, allowed: int) -> None:
         """From `slope*atom >= rest`, bound each atom that occurs just so."""
@@ -101,7 +100,7 @@ class Signs:
             if not atom.names or atom.head == "base" or any((atom, 1) not in m for m, _ in terms):
                 continue
             slope = Poly({tuple(pair for pair in m if pair[0] is not atom): c for m, c in terms})
-            direction = self._termwise(slope)
+            direction = self._termwise(slope) & _of_interval(self.range(slope))
             if direction not in (PLUS, MINUS):
                 continue
             rest = Poly(dict(terms)) - poly
@@ -114,17 +113,10 @@ class Signs:
                 low = max(low, arb(1)) if s == PLUS else low
                 low, high = intervals.whole_numbers((low, high))
             self._box[atom], self._atom_signs[atom] = (low, high), s
-            self._ranges.clear()
+            self._ranges = intervals.Ranges(self._box)
 
     def range(self, poly: Poly) -> Interval:
-        return intervals.enclose(poly, self.atom_range)
-
-    def atom_range(self, atom: Atom) -> Interval:
-        if atom not in self._ranges:
-            args = [] if atom.head == "sum" else [self.range(arg) for arg in atom.args]
-            found = intervals.apply(atom.head, args)
-            self._ranges[atom] = intervals.meet(found, self._box.get(atom, EVERYTHING))
-        return self._ranges[atom]
+        return self._ranges.of(poly)
 
     def _termwise(self, poly: Poly, *, closely: bool = False) -> int:
         result = NULL
@@ -140,7 +132,9 @@ class Signs:
     def _of_atom(self, atom: Atom, closely: bool) -> int:
         if atom.head in ("exp", "pi", "factorial", "Phi"):
             return PLUS
-        s = self._atom_signs.get(atom, ANY) & _of_interval(self.atom_range(atom))
+        s = self._atom_signs.get(atom, ANY)
+        if not _is_sharp(s):
+            s &= _of_interval(self._ranges.of_atom(atom))
         return s if _is_sharp(s) or not closely else s & self.sign(atom.poly)
 
     def _by_meaning(self, atom: Atom) -> int:
@@ -216,7 +210,7 @@ class Signs:
     def _by_facts(self, poly: Poly, depth: int = 2) -> int:
         """The sign of a multiple of a fact plus what is left."""
         result = ANY
-        if len(poly.terms) > 8:
+        if len(poly.terms) > 6:
             return result
         for monomial, c in poly.items:
             for known, allowed in self._mentions.get(monomial, ()) if monomial else ():
@@ -226,7 +220,7 @@ class Signs:
                 if used == MINUS | PLUS or len(rest.terms) > len(poly.terms) + 1:
                     continue
                 s = self._plain(rest)
-                if s == ANY and depth > 1:
+                if s == ANY and depth > 1 and len(poly.terms) <= 4 and len(known.terms) > 1:
                     s = self._by_facts(rest, depth - 1)
                 result &= _plus(used, s)
                 if _is_sharp(result):
