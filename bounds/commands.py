@@ -76,7 +76,9 @@ def derive(arguments: Namespace, options: Settings) -> int:
 
 def _derivations(results: Results) -> list[Derivation]:
     """The closed forms of the bundled theorems among the results."""
-    names = {result.name for result in results if result.place is None}
+    names = {
+        result.name for result in results if result.place and result.place.file.endswith(".py")
+    }
     return [found for found in api.derive() if found.name in names] if names else []
 
 

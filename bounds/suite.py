@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
+from pathlib import Path
 
 from bounds.algebra import decide
 from bounds.algebra.refute import witness
@@ -34,6 +35,9 @@ def jobs() -> list[Job]:
 
 def _first(entry: Statement | Checked) -> Result:
     first = Result.of(entry.claim, Verdict.UNKNOWN)
+    if first.place:  # A report that is sent on should not show where the package is installed.
+        chapter = f"proofs/{Path(first.place.file).name}"
+        first = replace(first, place=replace(first.place, file=chapter))
     if isinstance(entry, Checked):
         return replace(first, role=entry.role, uses=entry.corrected_by)
     return first

@@ -7,7 +7,8 @@ from itertools import groupby
 from bounds.language.terms import RELATIONS, Apply, Term
 from bounds.outcomes import Results
 from bounds.output.findings import continuation, effort
-from bounds.output.layout import LINE, escaped, width, wrapped
+from bounds.output.formulas import clauses
+from bounds.output.layout import LINE, escaped, fitted, width, wrapped
 from bounds.output.statements import Math, Sentence, Statement
 from bounds.results import SUPPOSE, Derivation, Result, Role, Step, Verdict
 
@@ -40,10 +41,11 @@ def document(results: Results, derivations: Sequence[Derivation], *, fragment: b
 
 
 def _prose(sentence: Sentence) -> str:
-    def inline(tex: str) -> str:
-        return f"${tex}$" if width(tex) < LINE / 2 else rf"\[{wrapped([tex], LINE)[0]}\]"
+    def inline(math: Math) -> str:
+        gap = " " if width(" ".join(math.pieces)) < LINE / 3 else r" \allowbreak "
+        return f"${gap.join(fitted(piece, LINE) for piece in math.pieces)}$"
 
-    return "".join(inline(p.tex) if isinstance(p, Math) else escaped(p) for p in sentence)
+    return "".join(inline(p) if isinstance(p, Math) else escaped(p) for p in sentence)
 
 
 def _aligned(rows: list[str]) -> str:
@@ -51,9 +53,12 @@ def _aligned(rows: list[str]) -> str:
 
 
 def _display(statement: Statement, formula: Term) -> str:
-    lines = wrapped(statement.tex.pieces(formula), LINE)
-    lines[-1] += "."
-    return rf"\[ {lines[0]} \]" if len(lines) == 1 else _aligned([f"&{line}" for line in lines])
+    rows = []
+    for clause in clauses(formula):
+        rows += wrapped(statement.tex.pieces(clause), LINE)
+        rows[-1] += ","
+    rows[-1] = rows[-1][:-1] + "."
+    return rf"\[ {rows[0]} \]" if len(rows) == 1 else _aligned([f"&{row}" for row in rows])
 
 
 def _is_prose(step: Step) -> bool:
@@ -127,9 +132,19 @@ class _Writer:
         if (label := self.label(kind, result.name)) not in self.placed:
             self.placed.add(label)
             opening += rf"\label{{{label}}}"
-        proof = self.steps(result.proof, statement, result.uses)
+        proof = self.proof(result, statement)
         proof_lines = [r"\begin{proof}", *proof, r"\end{proof}"] if proof else []
         return "\n".join([opening, *stated, rf"\end{{{kind}}}", *note, *proof_lines])
+
+    def proof(self, result: Result, statement: Statement) -> list[str]:
+        """A last step that only restates the conclusion is put in words."""
+        match list(_chains(result.proof)):
+            case [*_, [Step(Term() as formula, reason)]] if result.claim and (
+                formula == result.claim.show or len(clauses(formula)) > 1
+            ):
+                closing = f"The claim follows by {self.cited(reason, result.uses)}."
+                return [*self.steps(result.proof[:-1], statement, result.uses), closing]
+        return self.steps(result.proof, statement, result.uses)
 
     def remarks(self, result: Result, statement: Statement) -> Iterator[str]:
         if result.reason:

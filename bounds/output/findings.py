@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from bounds.language.parser import BINDING
+from bounds.language.printer import binding
 from bounds.language.terms import RELATIONS, Apply, Term
 from bounds.outcomes import plural
+from bounds.output.formulas import clauses
 from bounds.output.statements import assignment
 from bounds.results import SUPPOSE, Estimate, Evidence, Result, Role, Step, Verdict
 
@@ -11,6 +14,13 @@ from bounds.results import SUPPOSE, Estimate, Evidence, Result, Role, Step, Verd
 def printable(text: str) -> str:
     """Users' text with its control characters spelt out, so that none acts on a terminal."""
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
+
+
+def by_clause(formula: Term) -> str:
+    first, *rest = clauses(formula)
+    return "\nand ".join(
+        str(c) if binding(c) > BINDING["and"] or not rest else f"({c})" for c in (first, *rest)
+    )
 
 
 def setting(values: Mapping[str, Term]) -> str:
@@ -29,16 +39,15 @@ def effort(evidence: Evidence) -> str:
 
 def continuation(step: Step, previous: Step | None) -> tuple[str, Term] | None:
     """The sign and right side of a step that goes on from the right side of the one before."""
-    match previous and previous.formula, step.formula:
-        case Apply(before, (_, last)), Apply(sign, (first, right)):
-            is_chain = before in RELATIONS and sign in RELATIONS and last == first
-            if (
-                is_chain
-                and previous
-                and previous.depth == step.depth
-                and SUPPOSE not in (previous.reason, step.reason)
-            ):
-                return sign, right
+    if (
+        previous is None
+        or previous.depth != step.depth
+        or SUPPOSE in (previous.reason, step.reason)
+    ):
+        return None
+    match previous.formula, step.formula:
+        case Apply(before, (_, last)), Apply(sign, (first, right)) if last == first:
+            return (sign, right) if before in RELATIONS and sign in RELATIONS else None
     return None
 
 
@@ -67,7 +76,7 @@ def findings(result: Result, *, explain: bool = False) -> Iterator[tuple[str, st
                 yield "given", f"{given}   ({origin})"
         elif claim.given:
             yield "given", "; ".join(map(str, claim.given))
-        yield "read as" if result.role is Role.STEP else "show", str(claim.show)
+        yield "read as" if result.role is Role.STEP else "show", by_clause(claim.show)
         if claim.note:
             yield "note", claim.note
     if result.reason:

@@ -21,6 +21,7 @@ from bounds.language.terms import (
     Phrase,
     Term,
     fresh,
+    is_formula,
     subterms,
 )
 
@@ -42,6 +43,7 @@ _ACCENTS = {
 _MARKS = {"star": r"\star", "prime": r"\prime", "dagger": r"\dagger"}
 _SUM, _PRODUCT = BINDING["+"], BINDING["*"]
 _BIG_OPERATORS = ("sum", "total", "maximum")
+_TALL = re.compile(r"\\(frac|sum|binom|left|max_)")
 _CLOSING = {
     "(": ")", "[": "]", r"\{": r"\}",
     r"\lvert": r"\rvert", r"\lceil": r"\rceil", r"\lfloor": r"\rfloor",
@@ -79,9 +81,16 @@ def symbol(name: str, extra: Iterable[str] = ()) -> str:
 
 def fenced(tex: str, opening: str = "(") -> str:
     closing = _CLOSING[opening]
-    if re.search(r"\\(frac|sum|binom|left|max_)", tex):
+    if _TALL.search(tex):
         return rf"\left{opening} {tex} \right{closing}"
     return f"{opening}{' ' * opening[-1].isalpha()}{tex}{closing}"
+
+
+def clauses(formula: Term) -> list[Term]:
+    """The parts of a conjunction, with chains left whole."""
+    if type(formula) is Apply and formula.head == "and" and formula.args:
+        return [clause for part in formula.args for clause in clauses(part)]
+    return [formula]
 
 
 def _factors(term: Term) -> list[Term]:
@@ -146,24 +155,39 @@ class Typesetter:
 
     def pieces(self, term: Term) -> list[str]:
         """The term cut before each outermost sign, where a line may break."""
+        match term:
+            case Apply("forall", (Apply("implies", (guard, body)), index)):
+                scope = rf"\text{{ for all }} {self(index)} \text{{ with }} {self(guard)}"
+                return [*self.pieces(body), scope]
+            case Apply("forall", (body, index)):
+                return [*self.pieces(body), rf"\text{{ for all }} {self(index)}"]
         if not (isinstance(term, Apply) and term.head in SIGNS and term.args):
             return [self(term)]
         if isinstance(term, Chain):
             links = (link for link in term.args[1:] if isinstance(link, Apply))
             later = (piece for link in links for piece in self.signed(link.head, link.args[1]))
             return [*self.pieces(term.args[0]), *later]
-        first, *rest = term.args
+        first, *rest = clauses(term) if term.head == "and" else term.args
         level = binding(term)
         needs_brackets = level != _SUM and binding(first) <= level
-        start = [fenced(self(first))] if needs_brackets else self.pieces(first)
+        start = self.bracketed(first) if needs_brackets else self.pieces(first)
         return [*start, *(piece for part in rest for piece in self.signed(term.head, part))]
 
     def signed(self, head: str, term: Term) -> list[str]:
         level = BINDING.get(head, 0)
         is_negative = level == _SUM and self(term).startswith("-")
         needs_brackets = is_negative or (binding(term) <= level and head != "+")
-        first, *rest = [fenced(self(term))] if needs_brackets else self.pieces(term)
+        first, *rest = self.bracketed(term) if needs_brackets else self.pieces(term)
         return [f"{SIGNS[head]} {first}", *rest]
+
+    def bracketed(self, term: Term) -> list[str]:
+        """A formula's brackets have a fixed size, so that a line may break between them."""
+        if not is_formula(term):
+            return [fenced(self(term))]
+        pieces, size = self.pieces(term), "Big" if _TALL.search(self(term)) else "big"
+        pieces[0] = rf"\{size}l( {pieces[0]}"
+        pieces[-1] += rf" \{size}r)"
+        return pieces
 
     def shrunk(self, term: Term) -> str:
         was_small, self.small = self.small, True
@@ -241,8 +265,8 @@ class Typesetter:
                 return r"\text{not }" + fenced(self(inner))
             case "integer", (inner,):
                 return rf"{self(inner)} \in \mathbb{{Z}}"
-            case "forall", (body, index):
-                return rf"\forall {self(index)} : {self(body)}"
+            case "forall", _:
+                return " ".join(self.pieces(term))
             case "indicator", (event,):
                 return r"\mathbf{1}" + fenced(self(event), r"\{")
             case "list", members:
@@ -255,6 +279,10 @@ class Typesetter:
                 return symbol(name, [self.shrunk(first)]) + (
                     fenced(self.listed(rest)) if rest else ""
                 )
+            case "sum", (Apply("*", (Apply("indicator", (test,)), body)), index, low, high):
+                below = rf"{self.shrunk(low)} \le {self(index)} \le {self.shrunk(high)}"
+                below += rf" : \, {self.shrunk(test)}"
+                return rf"\sum_{{{below}}} {self.operand(body, _SUM)}"
             case "sum", (body, index, low, high):
                 limits = f"_{{{self(index)}={self.shrunk(low)}}}^{{{self.shrunk(high)}}}"
                 return rf"\sum{limits} {self.operand(body, _SUM)}"

@@ -14,6 +14,7 @@ _WIDTHS = {
     **dict.fromkeys((r"\left", r"\right", "(", ")", "[", "]", ",", "i", "j", "l", "t"), 0.42),
     **dict.fromkeys((r"\mathbb", r"\mathrm", r"\mathit", r"\mathbf", r"\hat", r"\bar"), 0.0),
     **dict.fromkeys(("m", "w", r"\Delta", r"\text", r"\cdot"), 0.9),
+    **dict.fromkeys((r"\bigl", r"\bigr", r"\Bigl", r"\Bigr"), 0.2),
     r"\implies": 3.0,
 }
 _ESCAPES = {
@@ -76,17 +77,19 @@ def _atom_width(token: str, tokens: Iterator[str]) -> float:
     return _WIDTHS.get(token, 0.82 if token.isupper() else 0.58)
 
 
+def fitted(tex: str, room: float) -> str:
+    """Scaled down if it is too wide."""
+    if width(tex) <= room:
+        return tex
+    return rf"\resizebox{{{int(room)}em}}{{!}}{{$\displaystyle {tex}$}}"
+
+
 def wrapped(pieces: list[str], room: float) -> list[str]:
-    """The pieces on as few lines as fit. A piece too wide for any line is scaled down."""
+    """The pieces on as few lines as fit."""
     lines: list[str] = []
     for piece in pieces:
         if lines and width(f"{lines[-1]} {piece}") <= room:
             lines[-1] += f" {piece}"
         else:
             lines.append(rf"\qquad {{}} {piece}" if lines else piece)
-    return [
-        line
-        if width(line) <= room
-        else rf"\resizebox{{{room:.0f}em}}{{!}}{{$\displaystyle {line}$}}"
-        for line in lines
-    ]
+    return [fitted(line, room) for line in lines]

@@ -2,15 +2,16 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from latex2mathml.converter import convert
 from markupsafe import Markup
 
 from bounds.language.terms import Term
 from bounds.outcomes import Results, passes
 from bounds.output import findings, plots
+from bounds.output.formulas import clauses
+from bounds.output.mathml import mathml
 from bounds.output.statements import Math, Sentence, Statement
 from bounds.results import SUPPOSE, Derivation, Result, Role, Step
 
@@ -23,32 +24,21 @@ class Page(str):
         return str(frame.format(str(self)))
 
 
-@lru_cache(maxsize=4096)
-def _mathml(tex: str, *, large: bool = False) -> Markup:
-    """Only for our own LaTeX, which holds no users' text but the letters and digits of names."""
-    element = convert(tex).replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
-    return Markup(element.replace('display="inline"', 'displaystyle="true"' if large else ""))
-
-
 def _prose(sentence: Sentence) -> Markup:
-    return Markup().join(_mathml(p.tex) if isinstance(p, Math) else p for p in sentence)
-
-
-def _pieces(pieces: Sequence[str]) -> Markup:
-    """One element for each piece, since browsers break a line only between elements."""
-    spaced = [pieces[0], *(f"{{}} {piece}" for piece in pieces[1:])]
-    return Markup("<wbr>").join(_mathml(piece, large=True) for piece in spaced)
+    return Markup().join(
+        mathml(p.pieces, large=False) if isinstance(p, Math) else p for p in sentence
+    )
 
 
 def _formula(statement: Statement, term: Term) -> Markup:
-    return _pieces(statement.tex.pieces(term))
+    return mathml(statement.tex.pieces(term))
 
 
 def _lines(statement: Statement, steps: Sequence[Step]) -> Iterator[tuple[Markup, int, str]]:
     """Each step's formula, indentation and reason."""
     for previous, step in zip((None, *steps), steps, strict=False):
         if link := findings.continuation(step, previous):
-            yield _pieces(statement.tex.signed(*link)), step.depth + 1, step.reason
+            yield mathml(statement.tex.signed(*link)), step.depth + 1, step.reason
         elif step.reason == SUPPOSE and step.formula is not None:
             yield "Suppose " + _formula(statement, step.formula), step.depth, ""
         else:
@@ -72,7 +62,7 @@ def templates() -> Environment:
     )
     environment.globals.update(
         Statement=Statement, prose=_prose, formula=_formula, lines=_lines, passes=passes,
-        reproduction=_reproduction, findings=findings, plots=plots,
+        reproduction=_reproduction, findings=findings, plots=plots, clauses=clauses,
     )  # fmt: skip
     return environment
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 from bounds.language.claims import Claim
@@ -13,7 +14,7 @@ from bounds.results import Step
 
 
 class Math(NamedTuple):
-    tex: str
+    pieces: Sequence[str]  # LaTeX. A line may break between two pieces.
 
 
 Sentence: TypeAlias = list[str | Math]  # Each `str` is plain text, still to be escaped.
@@ -36,19 +37,30 @@ class Statement:
         self.tex = Typesetter([*own, *(s.formula for s in steps if s.formula is not None)])
 
     def math(self, term: Term) -> Math:
-        return Math(self.tex(term))
+        return Math(self.tex.pieces(term))
 
     def hypotheses(self) -> Sentence:
         """All that comes before the displayed conclusion."""
         given = self.claim.given if self.claim else ()
         sentence: Sentence = []
         if given:
-            sentence += ["Suppose that ", *joined([self.condition(part) for part in given]), ". "]
+            sentence += ["Suppose that ", *joined(list(self.conditions(given))), ". "]
         if self.claim and len(self.claim.variables) > 1:
             sentence.append("The variables are independent. ")
         if notation := self.notation():
             sentence += ["Write ", *joined(notation), ". "]
         return [*sentence, "Then"] if sentence else ["For all values,"]
+
+    def conditions(self, givens: Sequence[Term]) -> Iterator[Sentence]:
+        """Neighbouring declarations of integers are said together."""
+        for is_whole, run in groupby(
+            givens, lambda g: isinstance(g, Apply) and g.head == "integer"
+        ):
+            if is_whole:
+                numbers = [given.args[0] for given in run if isinstance(given, Apply)]
+                yield [Math([rf"{self.tex.listed(numbers)} \in \mathbb{{Z}}"])]
+            else:
+                yield from map(self.condition, run)
 
     def condition(self, given: Term) -> Sentence:
         match given:
@@ -69,7 +81,7 @@ class Statement:
             case Apply("Bounded", (a, b, mu)):
                 return ["in ", self.math(call("list", a, b)), " with mean ", self.math(mu)]
             case Apply("SubGaussian", (mu, sigma)):
-                return [Math(self.tex.base(sigma)), "-subgaussian about its mean ", self.math(mu)]
+                return [Math([self.tex.base(sigma)]), "-subgaussian about its mean ", self.math(mu)]
         return [self.math(law)]
 
     def notation(self) -> list[Sentence]:
@@ -80,7 +92,7 @@ class Statement:
                 [
                     average,
                     " for the mean of ",
-                    Math("n"),
+                    self.math(size),
                     " independent copies of ",
                     self.math(variable),
                 ]
@@ -94,9 +106,9 @@ class Statement:
                 measures.append([regret, " for the expected regret"])
             if "pulls" in self.tex.heads:
                 count = symbol("T_i") + self.tex.game(policy, arms)
-                measures.append([Math(f"{count}(n)"), " for the pulls of arm ", Math("i")])
+                measures.append([Math([f"{count}(n)"]), " for the pulls of arm ", Math(["i"])])
             played = joined([self.member(arm) for arm in items(arms)])
-            rounds: Sentence = [" in ", Math("n"), " rounds of ", self.math(policy)]
+            rounds: Sentence = [" in ", self.math(size), " rounds of ", self.math(policy)]
             notes.append([*joined(measures), *rounds, " on arms that are ", *played])
         return notes
 

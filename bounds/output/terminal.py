@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bounds.outcomes import Results, passes
-from bounds.output.findings import findings, heading, printable, step_lines
+from bounds.output.findings import by_clause, findings, heading, printable, step_lines
 from bounds.results import Derivation, Estimate, Result, Role, Verdict
 
 _COLOURS = {
@@ -72,7 +72,7 @@ def _table(results: list[Result], width: int) -> Table:
             if is_known_error
             else Text(result.verdict, _COLOURS[result.verdict]),
             _text(result.name),
-            *[_text(str(result.claim.show) if result.claim else "")] * has_statements,
+            *[_text(by_clause(result.claim.show) if result.claim else "")] * has_statements,
             *_figures(result) * has_figures,
         )
     return table
