@@ -142,7 +142,7 @@ class _Writer:
             case [*_, [Step(Term() as formula, reason)]] if result.claim and (
                 formula == result.claim.show or len(clauses(formula)) > 1
             ):
-                closing = f"The claim follows by {self.cited(reason, result.uses)}."
+                closing = f"The claim follows ({self.cited(reason, result.uses)})."
                 return [*self.steps(result.proof[:-1], statement, result.uses), closing]
         return self.steps(result.proof, statement, result.uses)
 

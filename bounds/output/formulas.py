@@ -21,6 +21,7 @@ from bounds.language.terms import (
     Phrase,
     Term,
     fresh,
+    heads,
     is_formula,
     subterms,
 )
@@ -110,6 +111,14 @@ def _unsigned(term: Term) -> Term | None:
         case Apply("*" | "/" as head, (left, right)) if (rest := _unsigned(left)) is not None:
             return Apply(head, (rest, right))
     return None
+
+
+def _is_simple_ratio(term: Term) -> bool:
+    """Such as the `2K/\\delta` that authors write with a slash."""
+    match term:
+        case Apply("/", (top, Name() | Number())):
+            return heads(top) <= {"*", "^"}
+    return False
 
 
 class Typesetter:
@@ -225,7 +234,7 @@ class Typesetter:
             tex = self.operand(factor, _SUM)
             is_followed = closed or position < len(factors)
             match factor:
-                case Apply("log", (argument,)) if is_followed:
+                case Apply("log", (Name() | Number() as argument,)) if is_followed:
                     tex = r"\log" + fenced(self(argument))
                 case Apply(head) if head in _BIG_OPERATORS and is_followed:
                     tex = fenced(tex)
@@ -241,6 +250,8 @@ class Typesetter:
 
     def function(self, call: Apply) -> str:
         args = [self(arg) for arg in call.args]
+        if call.head == "log" and _is_simple_ratio(call.args[0]):
+            args = [self.shrunk(call.args[0])]
         template = FUNCTIONS[call.head].latex
         if (
             call.head == "exp"
@@ -262,7 +273,7 @@ class Typesetter:
             case "and" | "or", ():
                 return r"\text{true}" if term == TRUE else r"\text{false}"
             case "not", (inner,):
-                return r"\text{not }" + fenced(self(inner))
+                return r"\text{not }" + self.operand(inner, _SUM)
             case "integer", (inner,):
                 return rf"{self(inner)} \in \mathbb{{Z}}"
             case "forall", _:

@@ -13,6 +13,7 @@ import bounds
         ("mu_hat_n - mu_star", r"\hat\mu_n - \mu^{\star}"),
         ("ceil(x) - (a - b)", r"\lceil x\rceil - (a - b)"),
         ("(a + b) + (c*d)", "a + b + c d"),
+        ("log(2*K/delta)*n", r"\log(2 K/\delta) n"),
         ("log(n)*K", r"\log(n) K"),
         ("log(n)^2", r"(\log n)^2"),
         ("n^(2/3)*2", r"n^{2/3} \cdot 2"),
