@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
@@ -18,12 +18,13 @@ LARGEST_TO_SIMPLIFY = 80  # Operations.
 LONGEST_NUMBER = 64
 
 
-def masked(expression: Any) -> tuple[Any, dict[Any, Any]]:
+def masked(expression: Any, also: Iterable[Any] = ()) -> tuple[Any, dict[Any, Any]]:
     """The expression with symbols for its long numbers, and how to put them back.
 
     SymPy takes exp(2.0001*x) for a polynomial of degree 20001, and never finishes with it.
     """
     long = {abs(x) for x in expression.atoms(sympy.Rational) if max(abs(x.p), x.q) > LONGEST_NUMBER}
+    long |= set(map(abs, also))
     masks = {sympy.Symbol(f"#{i}", positive=True): x for i, x in enumerate(sorted(long))}
     hidden = {sign * x: sign * mask for mask, x in masks.items() for sign in (1, -1)}
     return expression.xreplace(hidden), masks

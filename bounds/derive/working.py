@@ -130,11 +130,15 @@ class Setting:
             return term
 
     def solutions(self, difference: Term) -> list[Any]:
-        """SymPy's values of the unknown that make `difference` zero, whether real or not."""
+        """SymPy's values of the unknown that make `difference` zero. Some may be spurious."""
         with suppress(NotImplementedError, ValueError, TypeError):
-            hidden, masks = masked(self.sympy(difference))
-            found = sympy.solve(hidden, self.symbols[self.name], check=False, simplify=False)
-            return [solution.xreplace(masks) for solution in found]
+            unknown, equation = self.symbols[self.name], self.sympy(difference)
+            growing = [x for x in equation.atoms(sympy.exp) if x.has(unknown)]
+            # In exp(25*x) SymPy would look for all 25 complex roots.
+            rates = [x.args[0].as_coeff_Mul()[0] for x in growing] if len(growing) == 1 else []
+            hidden, masks = masked(equation, [rate for rate in rates if abs(rate.p) > 2])
+            found = sympy.solve(hidden, unknown, check=False, simplify=False)
+            return [x.xreplace(masks) for x in found if not x.has(sympy.I)]
         return []
 
     def zeros(self, difference: Term, solutions: Iterable[Any]) -> list[Term]:
