@@ -1,198 +1,183 @@
 """What the bandit theorems say of one `regret(...)` or `pulls(...)` of a claim."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 
 from bounds.algebra.roots import folded
-from bounds.language.terms import MIRRORED, TRUE, Apply, call, conjuncts
+from bounds.language.terms import MIRRORED, Apply, call
 from bounds.logic import bandits
+from bounds.logic.comparing import Bound, possible_best, relations
 from bounds.logic.failures import Unproved
-from bounds.logic.games import BanditModel
-from bounds.logic.matching import is_a, is_atom, parts
+from bounds.logic.games import BanditModel, table
+from bounds.logic.matching import is_a
 from bounds.logic.model import provided
 from bounds.logic.syntax import Symbol, Value, children, substitute, symbols
 from bounds.logic.writing import *
 
-from .anytime import ucb1_pulls, ucb1_regret
-from .concrete import Reading, is_best, variance_proxy
-from .counts import (
-    counts_add_up,
-    counts_are_integrable,
-    expected_count,
-    pulls_after_laps,
-    pulls_in_turn,
-)
+from . import anytime, counts, explore_then_commit, heuristics, tuning, upper_confidence
+from .concrete import Reading
 from .decomposition import regret_decomposition
-from .explore_then_commit import etc_pulls, etc_pulls_at_any_horizon, etc_regret, etc_two_arms
-from .heuristics import (
-    epsilon_greedy_linear,
-    epsilon_greedy_pulls,
-    greedy_linear,
-    greedy_pulls,
-    uniform_linear,
-)
-from .tuning import etc_gap_free, etc_optimal_m
-from .upper_confidence import ucb_gap_free, ucb_pulls, ucb_pulls_at_any_level, ucb_regret
+from .rewards import variance_proxy
 
-_OPENING = (pulls_after_laps, pulls_in_turn, expected_count)
+_OPENING = (counts.pulls_in_turn, counts.pulls_after_laps)
+ANY_POLICY: Sequence[Lemma] = (counts.expected_count, counts.pulls_grow)
 THEOREMS: dict[str, Sequence[Lemma]] = {
-    "RoundRobin": (pulls_in_turn, uniform_linear),
-    "Greedy": (greedy_linear, greedy_pulls, *_OPENING),
-    "EpsilonGreedy": (epsilon_greedy_linear, epsilon_greedy_pulls, *_OPENING),
+    "RoundRobin": (counts.pulls_in_turn, heuristics.uniform_linear),
+    "Greedy": (heuristics.greedy_linear, heuristics.greedy_pulls, *_OPENING),
+    "EpsilonGreedy": (heuristics.epsilon_greedy_linear, heuristics.epsilon_greedy_pulls, *_OPENING),
     "DecayingGreedy": _OPENING,
     "ETC": (
-        *(etc_optimal_m, etc_gap_free, etc_two_arms, etc_regret, etc_pulls),
-        *(etc_pulls_at_any_horizon, *_OPENING),
+        tuning.etc_optimal_m,
+        tuning.etc_gap_free,
+        explore_then_commit.etc_two_arms,
+        explore_then_commit.etc_regret,
+        explore_then_commit.etc_pulls,
+        explore_then_commit.etc_pulls_at_any_horizon,
+        *_OPENING,
     ),
-    "UCB": (ucb_regret, ucb_gap_free, ucb_pulls, ucb_pulls_at_any_level, *_OPENING),
-    "UCB1": (ucb1_regret, ucb1_pulls, *_OPENING),
+    "UCB": (
+        upper_confidence.ucb_regret,
+        upper_confidence.ucb_gap_free,
+        upper_confidence.ucb_pulls,
+        upper_confidence.ucb_pulls_at_any_level,
+        *_OPENING,
+    ),
+    "UCB1": (anytime.ucb1_regret, anytime.ucb1_pulls, *_OPENING),
 }
 
 c, v, w = reals("c v w")
-i, m, n, q, u = integers("i m n q u")
+h, i, m, n, q, u = integers("h i m n q u")
+
+Values = Mapping[Symbol, Value]
 
 
-def possible_best(proof: Proof, model: BanditModel, quantity: Apply) -> list[int]:
-    """The arms of which one is best."""
-    game = model.game(quantity)
-    cases = {arm: is_best(game, arm) for arm in range(1, len(game.arms) + 1)}
-    certain = next((arm for arm, case in cases.items() if proof.attempt(case)), None)
-    return [certain] if certain else [arm for arm in cases if not proof.attempt(~cases[arm])]
-
-
-def cases(proof: Proof, model: BanditModel, quantity: Apply) -> tuple[Term, ...]:
-    return tuple(
-        is_best(model.game(quantity), arm) for arm in possible_best(proof, model, quantity)
-    )
-
-
-def integrable(proof: Proof, model: BanditModel, goal: Term) -> Theorem:
-    """A goal that says that counts of pulls are integrable."""
-    facts = []
-    for game in model.games.values():
-        if game.tables[bandits.T] in symbols(goal):
-            reading = Reading(proof, game, 1)
-            facts.append(reading.exported(reading.applied(counts_are_integrable, {})))
-    return proof.show(goal, facts)
-
-
-def known_bounds(
-    proof: Proof, model: BanditModel, quantity: Apply
-) -> Iterator[tuple[Theorem, Lemma]]:
-    """Relations between the quantity and plain expressions, each with the theorem that gives it.
+def known_bounds(proof: Proof, model: BanditModel, quantity: Apply) -> Iterator[Bound]:
+    """What the quantity equals, or is at most or at least, with the most useful first.
 
     A side condition that the proof's assumptions leave open stands before the relation.
     """
-    game, subject = model.game(quantity), model.term(quantity)
-    free = sorted(symbols(all_of(model.hypotheses)) - symbols(all_of(game.facts)), key=str)
-    margins = [Number(Fraction(1, 2)), *(x for x in free if x.sort == Sort.REAL and not x.arity)]
-    for best in possible_best(proof, model, quantity):
+    game = model.game(quantity)
+    for best in possible_best(proof, game):
         reading = Reading(proof, game, best)
-        measure = _Measure(reading, subject, model.count(quantity.args[2]))
-        for general in THEOREMS[game.policy.head]:
-            for margin in margins if c in general.variables.values() else margins[:1]:
+        measure = _Measure(reading, model.term(quantity))
+        for general in (*THEOREMS[game.policy.head], *ANY_POLICY):
+            for choice in _choices(general, model, quantity):
                 with suppress(Unproved):
-                    for bound in measure.bounds(general, margin):
-                        yield reading.exported(bound), general
-        yield reading.exported(measure.identity()), measure.decomposition
+                    for bound in measure.bounds(general, choice):
+                        yield Bound(reading.exported(bound), general)
+        with suppress(Unproved):
+            yield Bound(reading.exported(measure.identity()), measure.decomposition)
+
+
+def counts_exist(proof: Proof, model: BanditModel) -> Iterator[Theorem]:
+    """That each count of pulls is integrable, for each game whose pulls the claim speaks of."""
+    for game in dict.fromkeys(model.game(x) for x in model.quantities if x.head == "pulls"):
+        reading = Reading(proof, game, best=1)  # The lemma does not ask which arm is best.
+        if theorem := reading.applied(counts.counts_are_integrable, {}):
+            yield reading.exported(theorem)
+
+
+def _choices(general: Lemma, model: BanditModel, quantity: Apply) -> Iterator[Values]:
+    """Values for the symbols that the quantity leaves free: UCB's margin, and a later horizon."""
+    game = model.game(quantity)
+    unrelated = sorted(symbols(all_of(model.hypotheses)) - symbols(all_of(game.facts)), key=str)
+    horizons = (other.args[2] for other in model.quantities if model.game(other) is game)
+    options = {
+        c: [Number(Fraction(1, 2)), *(x for x in unrelated if not x.arity)],
+        h: [model.count(x) for x in dict.fromkeys(horizons) if x != quantity.args[2]],
+    }
+    free = [symbol for symbol in options if symbol in general.variables.values()]
+    return (
+        dict(zip(free, values, strict=True)) for values in product(*map(options.__getitem__, free))
+    )
 
 
 class _Measure:
     """A regret or a count of pulls. Either is a linear function of the other counts."""
 
-    def __init__(self, reading: Reading, subject: Term, horizon: Term) -> None:
-        self.reading, self.subject, self.horizon = reading, subject, horizon
-        counts = reading.game.tables[bandits.T]
-        self.pulls = {arm: E(counts(arm, horizon)) for arm in reading.arms}
+    def __init__(self, reading: Reading, subject: Term) -> None:
+        self.reading, self.subject = reading, subject
         self.is_regret = not is_a(subject, "E")
-        self.decomposition = regret_decomposition if self.is_regret else counts_add_up
-        weights = reading.gaps if self.is_regret else [Number(-1)] * len(reading.gaps)
-        self.weights = {
-            arm: weight
-            for arm, weight in zip(reading.arms, weights, strict=True)
-            if self.pulls[arm] != subject and not reading.algebra.attempt(equal(weight, 0))
+        *_, self.arm, self.horizon = children(subject if self.is_regret else children(subject)[0])
+        self.decomposition = regret_decomposition if self.is_regret else counts.counts_add_up
+        self.gaps = {
+            Number(arm): gap
+            for arm, gap in enumerate(reading.gaps, 1)
+            if Number(arm) != self.arm
+            and not (self.is_regret and reading.algebra.attempt(equal(gap, 0)))
         }
 
-    def in_terms_of(self, pulls: dict[int, Term]) -> Term:
+    def pulls(self, arm: Term) -> Term:
+        return E(self.reading.game.tables[bandits.T](arm, self.horizon))
+
+    def given_counts(self, others: Sequence[Term]) -> Term:
         if not self.is_regret:
-            return reduce(Term.__sub__, (pulls[arm] for arm in self.weights), self.horizon)
-        return folded(sum((self.weights[arm] * pulls[arm] for arm in self.weights), Number(0)))
+            return reduce(Term.__sub__, others, self.horizon)
+        return folded(sum(map(Term.__mul__, self.gaps.values(), others), Number(0)))
 
     def identity(self) -> Theorem:
-        theorem = self.reading.applied(self.decomposition, {n: self.horizon})
-        formula = equal(self.subject, self.in_terms_of(self.pulls))
-        if theorem is None:
+        formula = equal(self.subject, self.given_counts([*map(self.pulls, self.gaps)]))
+        if (theorem := self.reading.applied(self.decomposition, {n: self.horizon})) is None:
             raise Unproved(formula)
         return self.reading.plainly(formula, theorem)
 
-    def bounds(self, general: Lemma, margin: Term) -> Iterator[Theorem]:
+    def bounds(self, general: Lemma, choice: Values) -> Iterator[Theorem]:
         if bandits.R in symbols(general.show):
-            other = 1 if self.reading.best != 1 else 2
-            yield from self._direct(general, self.subject, other, margin) if self.is_regret else ()
+            if self.is_regret:
+                other = Number(2 if self.reading.best == 1 else 1)
+                yield from self._direct(general, self.subject, other, choice)
             return
-        for arm, pulls in self.pulls.items():
-            if pulls == self.subject:
-                yield from self._direct(general, pulls, arm, margin)
-        others = [self._direct(general, self.pulls[arm], arm, margin) for arm in self.weights]
-        for bounds in zip(*others, strict=False):
-            yield self._combined(dict(zip(self.weights, bounds, strict=True)))
+        if not self.is_regret:
+            yield from self._direct(general, self.subject, self.arm, choice)
+        others = [self._direct(general, self.pulls(arm), arm, choice) for arm in self.gaps]
+        yield from map(self._combined, zip(*others, strict=False))
 
-    def _direct(self, general: Lemma, subject: Term, arm: int, margin: Term) -> Iterator[Theorem]:
-        """What the lemma says of the subject, and of each bound for it in turn."""
+    def _direct(self, general: Lemma, subject: Term, arm: Term, own: Values) -> Iterator[Theorem]:
+        """What the lemma says of the subject, or of a bound that it has already given."""
         reading = self.reading
-        if (own := self._values(general, arm, margin)) is None:
+        if not (theorem := reading.applied(general, self._values(general, arm, own))):
             return
-        if not (theorem := reading.applied(general, own)):
-            return
-        for condition, relation in _relations(theorem.conclusion):
+        reached = {subject}
+        for conditions, relation in relations(theorem.conclusion):
             left, right = map(reading.spelled, relation.args)
-            if any(map(is_atom, parts(right))):
-                continue
-            head = relation.head if left == subject else "<="
-            condition = TRUE if reading.shown(condition) else reading.spelled(condition)
-            with suppress(Unproved):
-                yield reading.plainly(provided(condition, call(head, subject, right)), theorem)
+            unmet = [reading.spelled(part) for part in conditions if not reading.shown(part)]
+            is_plain = reading.game.tables[bandits.A] not in symbols(right)
+            if left in reached and all(map(reading.is_open, unmet)) and is_plain:
+                reached.add(right)
+                bound = call(relation.head if left == subject else "<=", subject, right)
+                yield reading.plainly(provided(all_of(unmet), bound), theorem)
 
-    def _values(self, general: Lemma, arm: int, margin: Term) -> dict[Symbol, Value] | None:
+    def _values(self, general: Lemma, arm: Term, choice: Values) -> Values:
         game = self.reading.game
-        if arm not in self.reading.arms:
-            return None
-        laps = self.horizon if game.policy.head == "RoundRobin" else Number(1)
-        values: dict[Symbol, Value] = {i: Number(arm), n: self.horizon, c: margin, m: laps}
-        values[q] = floor(self.horizon / len(game.arms))
-        for name, own in (v, arm), (w, self.reading.best):
-            values[name] = (
-                Number(1)
-                if (proxy := variance_proxy(game.arms[own - 1])) is None
-                else folded(proxy)
-            )
+        proxies = [Number(1) if x is None else folded(x) for x in map(variance_proxy, game.arms)]
+        values = {
+            **choice,
+            i: arm,
+            n: self.horizon,
+            v: self.reading.spelled(table(proxies)(arm)),
+            w: proxies[self.reading.best - 1],
+            q: floor(self.horizon / len(game.arms)),
+            m: self.horizon if game.policy.head == "RoundRobin" else Number(1),  # Opening laps.
+        }
         for given in general.given:
             if is_a(given, "=") and children(given)[0] == u:
                 values[u] = substitute(children(given)[1], {**values, **self.reading.values})
         return values
 
-    def _combined(self, bounds: dict[int, Theorem]) -> Theorem:
-        found = {arm: next(_relations(bound.conclusion)) for arm, bound in bounds.items()}
-        condition = all_of(dict.fromkeys(c for c, _ in found.values()))
-        facts = [self.identity()]
-        for arm, (_, relation) in found.items():
-            scaled = Apply(relation.head, (self.weights[arm] * side for side in relation.args))
-            facts.append(
-                self.reading.follows(provided(condition, scaled), bounds[arm])
-                if self.is_regret
-                else bounds[arm]
-            )
-        head = relation.head if self.is_regret else MIRRORED[relation.head]
-        total = self.in_terms_of({arm: relation.args[1] for arm, (_, relation) in found.items()})
-        return self.reading.follows(provided(condition, call(head, self.subject, total)), *facts)
-
-
-def _relations(formula: Term, condition: Term = TRUE) -> Iterator[tuple[Term, Apply]]:
-    for part in conjuncts(formula):
-        match part:
-            case Apply("implies", (more, consequence)):
-                yield from _relations(consequence, all_of([condition, more]))
-            case Apply("<=" | ">=" | "="):
-                yield condition, part
+    def _combined(self, bounds: Sequence[Theorem]) -> Theorem:
+        """A bound for the subject from one for each of the other counts."""
+        needs, found = zip(*(next(relations(bound.conclusion)) for bound in bounds), strict=True)
+        condition = all_of(dict.fromkeys(part for need in needs for part in need))
+        head = found[0].head if self.is_regret else MIRRORED[found[0].head]
+        if self.is_regret:
+            bounds = [
+                self.reading.follows(
+                    provided(condition, call(head, gap * x.args[0], gap * x.args[1])), bound
+                )
+                for gap, x, bound in zip(self.gaps.values(), found, bounds, strict=True)
+            ]
+        total = call(head, self.subject, self.given_counts([x.args[1] for x in found]))
+        return self.reading.follows(provided(condition, total), self.identity(), *bounds)

@@ -24,7 +24,7 @@ constant_remainder = erratum(
 
 constant_rate = erratum(
     "epsilon-greedy-is-logarithmic",
-    given=[*_ROUNDS, "0 < eps <= 1"],
+    given=[*_ROUNDS, "eps = 1/10"],
     show="regret(EpsilonGreedy(eps), [Normal(1, 1), Normal(0, 1)], n) <= 100*log(n)",
     note="At any constant rate the regret is linear. The rate must decay.",
     corrected_by="epsilon-greedy-linear",

@@ -167,3 +167,9 @@ def pulls_after_laps(proof: Proof) -> Reasons:
     laps = proof.have(equal(T(i, m * K), m), by=[counts_after_laps])
     later = proof.have(within(T(i, n), m, m + n - m * K), by=[counts_grow(s=m * K), laps])
     return pointwise(later, proof.have(L1(T(i, n)), by=[expected_count]))
+
+
+@lemma(given=[pull_count.formula, n >= 0, n <= h], show=E(T(i, n)) <= E(T(i, h)))
+def pulls_grow(proof: Proof) -> Reasons:
+    exist = proof.have(L1(T(i, n)) & L1(T(i, h)), by=[counts_are_integrable])
+    return pointwise(counts_grow(s=n, n=h), exist)

@@ -89,7 +89,10 @@ def still_exploring(proof: Proof) -> Reasons:
     return pointwise(fewer, proof.have(L1(T(i, n)), by=[expected_count]))
 
 
-@lemma(given=[*_explores, *_light_tails, n >= 0], show=E(T(i, n)) <= m + Max(0, n - m * K) * _tail)
+@lemma(
+    given=[*_explores, *_light_tails, n >= 0],
+    show=(E(T(i, n)) <= m + n * _tail) & (E(T(i, n)) <= m + Max(0, n - m * K) * _tail),
+)
 def etc_pulls_at_any_horizon(proof: Proof) -> Reasons:
     with proof.assuming(n <= m * K):
         early = proof.have(E(T(i, n)) <= m, by=[still_exploring])
@@ -204,12 +207,7 @@ def etc_two_arms(proof: Proof) -> Reasons:
 @lemma(given=[*_explores, *UNIT_ARMS, *OTHER_ARM, n >= 0], show=R(n) <= loose_bound)
 def two_arms_at_any_horizon(proof: Proof) -> Reasons:
     """It holds even if play stops in mid-exploration, since the regret is then at most m*Delta."""
-    pulls = (
-        proof.chain(E(T(i, n)))
-        .le(m + Max(0, n - m * K) * _unit_tail, by=[etc_pulls_at_any_horizon(v=1, w=1)])
-        .le(m + n * _unit_tail)
-        .qed()
-    )
+    pulls = proof.have(E(T(i, n)) <= m + n * _unit_tail, by=[etc_pulls_at_any_horizon(v=1, w=1)])
     return (
         proof.chain(R(n))
         .eq(Delta(i) * E(T(i, n)), by=[regret_of_two_arms])

@@ -16,6 +16,7 @@ from bounds.logic import bandits
 from bounds.logic.model import Model, law_facts, provided
 from bounds.logic.notation import Max, ite
 from bounds.logic.syntax import (
+    Binder,
     E,
     ForAll,
     Function,
@@ -63,6 +64,10 @@ class Game:
             bandits.mu_star: Max(*self.means),
         }
 
+    def is_best(self, arm: int) -> Term:
+        own = self.means[arm - 1]
+        return all_of(dict.fromkeys(own >= mean for mean in self.means if mean != own))
+
     @cached_property
     def valid(self) -> Term:
         allowed = POLICIES[self.policy.head].valid(*self.policy.args)
@@ -76,7 +81,7 @@ class Game:
         return found | {fact: name for law in self.laws for fact, name in law.items()}
 
     @cached_property
-    def laws(self) -> list[dict[Term, str]]:
+    def laws(self) -> list[dict[Binder, str]]:
         """For each arm, what its law or class says of its rewards."""
         return [
             {
