@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import inf
 from time import process_time
 
 from bounds.algebra.refute import witness
@@ -34,9 +35,10 @@ def stages(claim: Claim, options: Options) -> Iterator[Result]:
 
 
 def _passes(search: Search, options: Options) -> Iterator[None]:
-    search.explore(BATCH, spread=1)
-    if not options.test_proved:
-        _evolve(search, seconds=0.15, spread=1.5)
+    if options.test_proved:
+        search.explore(BATCH, spread=1)
+    else:
+        _evolve(search, seconds=0.25, spread=1.5)
     if not search.tested:
         _start_from_one_point(search)
     yield
@@ -49,7 +51,7 @@ def _passes(search: Search, options: Options) -> Iterator[None]:
 
 
 def _evolve(search: Search, seconds: float, spread: float) -> None:
-    deadline, idle = process_time() + seconds, 0
+    search.deadline, idle = process_time() + seconds, 0
     for batch in range(round(seconds * BATCHES_A_SECOND)):
         before = len(search.looks)
         if batch % 3:
@@ -58,8 +60,9 @@ def _evolve(search: Search, seconds: float, spread: float) -> None:
             search.explore(BATCH, spread)
         search.pursue()
         idle = idle + 1 if len(search.looks) == before else 0
-        if search.finding or idle > 8 or process_time() > deadline:
-            return
+        if search.finding or idle > 8 or process_time() > search.deadline:
+            break
+    search.deadline = inf
 
 
 def _start_from_one_point(search: Search) -> None:

@@ -9,7 +9,8 @@ from bounds.language.domains import obligations
 from bounds.language.errors import BoundsError, Undecided, Undefined
 from bounds.language.laws import LAWS
 from bounds.language.terms import Apply, Number, Term, heads, subterms
-from bounds.sampling.adversary.meter import GLANCE, OUTCOMES, Meter, concrete
+from bounds.sampling.adversary.meter import GLANCE, Meter
+from bounds.sampling.adversary.quantities import OUTCOMES, concrete
 from bounds.sampling.adversary.search import Search
 from bounds.sampling.adversary.settings import PLAYS, Arena, Member, Setting
 from bounds.sampling.adversary.verdicts import Finding, undefined_at

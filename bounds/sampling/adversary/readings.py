@@ -5,10 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import inf, isfinite, isnan, nan
+from typing import TypeAlias
 
 from bounds.language.claims import QUANTITIES
 from bounds.language.exact import Value, ball
 from bounds.language.terms import Apply, Term, heads
+
+Room: TypeAlias = tuple[Value, Value]  # The least and the most that a quantity could be.
 
 FAR_APART = 50.0  # No score is larger in size.
 
@@ -19,25 +22,26 @@ class Comparison:
     Build it at the precision of the sides, which a probability near 1 needs.
     """
 
-    def __init__(self, link: Apply, left: Value, right: Value) -> None:
+    def __init__(self, link: Apply, left: Value, right: Value, room: Room | None) -> None:
         self.link, self.sides = link, (left, right)
-        self.bounded = _bounded_side(link)
-        self.excess, self.size = self._excess()
+        self.bounded = bounded_side(link)
+        self.excess, self.size = self._excess(room)
         self.tightness = self._tightness()
 
-    def _excess(self) -> tuple[float, float]:
+    def _excess(self, room: Room | None) -> tuple[float, float]:
         """By how much the relation fails on a log scale, and the size of the bound on that scale.
 
-        Probabilities go by logits, relative to the bound's, so that all tails look alike.
+        Within a known room, the scale is the logit and the excess is relative to the bound's. So
+        all tails look alike, and the fixed cost of a policy's opening hides nothing.
         """
         left, right = self.sides
-        is_chance = any(map(_is_chance, self.link.args))
-        if is_chance:
-            x, y = (_log(side) - _log(1 - side) for side in self.sides)
+        if room:
+            low, high = map(ball, room)
+            x, y = (_log(ball(side) - low) - _log(high - ball(side)) for side in self.sides)
         else:
             x, y = (-_log(-side) if left < 0 and right < 0 else _log(side) for side in self.sides)
         size = (y, x)[self.bounded]
-        gap = (x - y) / (1 + abs(size) if is_chance and isfinite(size) else 1)
+        gap = (x - y) / (1 + abs(size) if room and isfinite(size) else 1)
         return {"<": gap, ">": -gap, "=": abs(gap), "!": -abs(gap)}[self.link.head[0]], size
 
     def _tightness(self) -> float:
@@ -80,9 +84,13 @@ class Reading:
 
 
 @lru_cache(256)
-def _bounded_side(link: Apply) -> int:
+def bounded_side(link: Apply) -> int:
     """The index of the side that is a quantity. The other is its bound."""
-    return 0 if heads(link.args[0]) & QUANTITIES else 1
+    left, right = link.args
+    is_bare = isinstance(right, Apply) and right.head in QUANTITIES
+    return int(
+        not heads(left) & QUANTITIES or (is_bare and getattr(left, "head", "") not in QUANTITIES)
+    )
 
 
 def _is_chance(side: Term) -> bool:

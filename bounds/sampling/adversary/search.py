@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from math import asinh, inf, isfinite, log, sqrt
 from operator import attrgetter
+from time import process_time
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from bounds.sampling.adversary.settings import Arena, Setting
 from bounds.sampling.adversary.verdicts import Court, Finding, undefined_at
 
 CLOSER = (16, 100, 500)  # A suspect gets so many times the samples of a glance.
+GLARING = 3  # So far past its bound, an estimate is held back only by the rarity of its bad runs.
+LAST_RESORT = Effort(seconds=2.0, samples=4 * 10**6)
 MOST_TRIALS = 200
 TRIVIAL_SIZE = 30  # A bound with a larger log or logit makes a dull simulation.
 
@@ -66,6 +69,7 @@ class Search:
         self.looks: dict[Setting, Look | None] = {}
         self.elites: dict[tuple[object, ...], Look] = {}
         self.simulated: dict[Setting, Look] = {}
+        self.deadline = inf  # In CPU time.
         self.glance = GLANCE  # The effort that a new setting gets.
         self.finding: Finding | None = None
         self.samples = 0
@@ -81,7 +85,7 @@ class Search:
     def visit_all(self, genes: Genes) -> None:
         for row, setting in enumerate(self.arena.settings(genes)):
             self.visit(setting, genes[:, :, row])
-            if self.finding:
+            if self.finding or process_time() > self.deadline:
                 break
 
     def measure(self, setting: Setting, effort: Effort, genes: Genes | None = None) -> Look | None:
@@ -107,8 +111,8 @@ class Search:
             size = look.size
             niche = (
                 setting.families[:2],
-                round(log(setting.longest_count) / 2),
-                0 if self.arena.has_plays else round(asinh(size)) if isfinite(size) else str(size),
+                round(log(setting.longest_count) / 3),
+                round(asinh(size)) if isfinite(size) else str(size),
             )
             held = self.elites.get(niche)
             if held is None or held.score <= look.score or held.setting == setting:
@@ -147,6 +151,9 @@ class Search:
             if look.is_suspect and not self.finding:
                 look = self.measure(look.setting, GLANCE.times(factor), look.genes) or look
         self._keep(look.setting, replace(look, pursued=True))
+        compared = look.reading.comparison
+        if look.is_suspect and compared and compared.tightness > GLARING and not self.finding:
+            self.finding = self.court.convict(look.setting, [LAST_RESORT])
 
     def simulate(self, settings: int, effort: Effort) -> None:
         """Really draw at the tightest settings, of as many different families of laws as may be."""

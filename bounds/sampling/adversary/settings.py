@@ -27,7 +27,6 @@ from bounds.language.terms import (
     all_of,
     call,
     fresh,
-    heads,
     replace,
     substitute,
     subterms,
@@ -38,7 +37,7 @@ from bounds.sampling.adversary.witnesses import FAMILIES, SLOW_TO_ADD, WEIGHTS, 
 
 PLAYS = frozenset(("regret", "pulls"))
 COUNTED = {"mean": 1, "total": 1, "maximum": 1, "regret": 2, "pulls": 2}  # Where the count stands.
-FARTHEST_LEVEL = 20.0  # Values stay within a factor of exp(20) of their anchors.
+FARTHEST_LEVEL = 27.0  # Values stay within a factor of exp(27) of their anchors.
 NUDGE = Fraction(1, 10**6)  # Moves an atom just off a threshold.
 MOST_THRESHOLDS = 12
 MOST_SLOW_DRAWS = 8  # In one statistic, from a family whose sums are slow to work out.
@@ -115,7 +114,6 @@ class Arena:
         self.premises, self.goal = self._arms_named(premises), self._arms_named(claim.goal)
         self.space = Space(self.plain, claim.parameters)
         self.statement = self.premises & self.goal
-        self.has_plays = bool(heads(self.statement) & PLAYS)
         counted = (part for part in subterms(self.statement) if isinstance(part, Apply))
         counts = (part.args[COUNTED[part.head]] for part in counted if part.head in COUNTED)
         self.counts = [count for count in counts if self._is_fixed(count)]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import product
+from math import log
 from time import process_time
 
 from bounds.algebra.points import SIMPLE, fit, near
@@ -45,11 +46,12 @@ def shrunk(setting: Setting, accept: Callable[[Setting], bool]) -> Setting:
     return setting
 
 
-def _intricacy(setting: Setting) -> tuple[int, float]:
-    """A simple parameter counts for more than a simple law, and a smaller one breaks a tie."""
-    numbers = [x.value for x in setting.point.values() if isinstance(x, Number)]
+def _intricacy(setting: Setting) -> float:
+    """Its length in print, with more weight on the parameters, and their distance from 1."""
+    numbers = [abs(x.value) for x in setting.point.values() if isinstance(x, Number) and x.value]
+    distance = sum(abs(log(x.numerator) - log(x.denominator)) for x in numbers)
     length = sum(3 * len(str(x)) for x in setting.point.values())
-    return length + sum(len(str(law)) for law in setting.laws.values()), sum(map(abs, numbers))
+    return length + distance + sum(len(str(law)) for law in setting.laws.values())
 
 
 def _moved(setting: Setting, values: Exact, members: Mapping[str, Member]) -> Setting | None:
@@ -84,7 +86,7 @@ def _law_changed(name: str, setting: Setting) -> Iterator[Setting | None]:
 
 
 def _value_changed(name: str, setting: Setting) -> Iterator[Setting | None]:
-    values = [*ROUND, *SIMPLE]
+    values: list[Term] = [*ROUND, *SIMPLE]
     with suppress(Undecided, Undefined):
         x = approximate(setting.point[name])
         values += [*(_rounded(x * share, 1) for share in (1e-3, 0.1, 0.5, 2)), *near(x)]

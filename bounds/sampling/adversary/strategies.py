@@ -10,6 +10,7 @@ import hypothesis
 import numpy as np
 from hypothesis import strategies as st
 from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 
 from bounds.algebra.space import ON_EDGE, Genes
 from bounds.language.claims import Claim
@@ -67,7 +68,7 @@ def run_properties(search: Search, examples: int) -> None:
 @contextmanager
 def _without_local_constants() -> Iterator[None]:
     """Hypothesis would mine local modules for constants, and cache them in the user's folder."""
-    with patch.object(providers, "_get_local_constants", providers.Constants):
+    with patch.object(providers, "_get_local_constants", Constants):
         yield
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,14 +12,14 @@ from bounds.language.errors import Undecided, Undefined
 from bounds.language.exact import decimal
 from bounds.results import Counterexample, Verdict
 from bounds.sampling.adversary.membership import belongs
-from bounds.sampling.adversary.meter import EXACT_ONLY, GLANCE, Effort, Meter
+from bounds.sampling.adversary.meter import GLANCE, NO_SAMPLES, Effort, Meter
 from bounds.sampling.adversary.readings import Reading
 from bounds.sampling.adversary.settings import Setting, closed
 from bounds.sampling.adversary.shrinking import shrunk
 
 TESTS = 100  # On fresh samples, for one claim.
 TEST_ERROR = 5e-12  # Of each. All of them together err with probability under 1e-9.
-TEST_EFFORTS = (Effort(0.02, 10**4), Effort(0.15, 10**5), Effort(1.0, 2 * 10**6))
+TEST_EFFORTS = (NO_SAMPLES, Effort(0.02, 10**4), Effort(0.15, 10**5), Effort(0.8, 2 * 10**6))
 CLEAR_MARGIN = 1e-3  # Shrinking keeps a violation plain to see.
 
 
@@ -44,21 +44,21 @@ class Court:
         self.seeds, self.tests, self.samples = seeds, 0, 0
         self.undefined: Finding | None = None  # Shrinking may stumble on it.
 
-    def convict(self, suspect: Setting) -> Finding | None:
+    def convict(self, suspect: Setting, efforts: Sequence[Effort] = TEST_EFFORTS) -> Finding | None:
         """A counterexample at the suspect or at a simpler setting, if the suspect is one."""
-        for effort in TEST_EFFORTS:
+        for effort in efforts:
             meter, reading = self._test(suspect, effort)
-            if reading is None or reading.certain or not reading.broken:
+            if reading and (reading.certain or not reading.broken):
                 break
         if not (reading and reading.refutes and is_admitted(suspect)):
             return None
         # An eighth of the samples at the usual error foretell how a test will end.
-        screen = effort.times(1 / 8) if meter.estimates else EXACT_ONLY
+        screen = effort.times(1 / 8)
         simple = shrunk(
             suspect, partial(self._seems_guilty, screen, min(reading.score, CLEAR_MARGIN))
         )
         if simple is not suspect:
-            second, retest = self._test(simple, effort.times(2))
+            second, retest = self._test(simple, effort)
             if retest and retest.refutes and is_admitted(simple):
                 meter, reading = second, retest
         return self.undefined or Finding(Verdict.REFUTED, _described(meter, reading))
@@ -68,9 +68,9 @@ class Court:
         return reading is not None and reading.refutes and reading.score >= margin
 
     def _test(self, setting: Setting, effort: Effort) -> tuple[Meter, Reading | None]:
-        allowed = replace(effort, error=TEST_ERROR) if self.tests < TESTS else EXACT_ONLY
+        allowed = replace(effort, error=TEST_ERROR) if self.tests < TESTS else NO_SAMPLES
         meter, reading = self._read(setting, allowed)
-        self.tests += bool(meter.estimates)
+        self.tests += bool(meter.samples)
         return meter, reading
 
     def _read(self, setting: Setting, effort: Effort) -> tuple[Meter, Reading | None]:
@@ -86,7 +86,7 @@ class Court:
 
 def _described(meter: Meter, reading: Reading) -> Counterexample:
     method, texts = "exact or ball arithmetic", ["", ""]
-    if meter.estimates:
+    if meter.samples:
         method = (
             f"a test on {meter.samples:,} fresh samples, which errs with probability under 1e-9"
         )
@@ -95,8 +95,9 @@ def _described(meter: Meter, reading: Reading) -> Counterexample:
             if texts[0] == texts[1]:
                 texts = [decimal(side, digits) for side in compared.sides]
         for index in range(2):
-            if (found := meter.interval(compared, index)).samples:
-                texts[index] = f"{found.value:.6g} (between {found.low:.6g} and {found.high:.6g})"
+            if (found := meter.interval(compared, index)).method != "exact":
+                between = f"between {found.low:.6g} and {found.high:.6g}"
+                texts[index] = f"{found.value:.6g} ({between})" if found.samples else between
     link = meter.setting.arena.as_written(reading.link)
     return Counterexample(meter.setting.values, link, texts[0], texts[1], method)
 

@@ -135,7 +135,7 @@ class Beta(Named):
     def cgf(self, tilt: float) -> float:
         if not 0 < abs(tilt) < STEEPEST_BETA:
             return super().cgf(tilt)
-        return min(tilt, 0) + float(scipy().logsumexp(self._mixture(tilt)))
+        return min(tilt, 0) + float(np.logaddexp.reduce(self._mixture(tilt)))
 
     def quantile(self, mass: Floats, upper: bool) -> Floats:
         return (scipy().betainccinv if upper else scipy().betaincinv)(*self.floats, mass)
