@@ -12,6 +12,7 @@ from itertools import combinations
 import numpy as np
 
 from bounds.algebra.search.moves import (
+    PREFERRED,
     TRANSCENDENTAL,
     Move,
     Offers,
@@ -163,7 +164,7 @@ def elimination(problem: Problem) -> Offers:
                     strictly = problem.goal.relation == ">" and problem.signs.shows(
                         end.holds(variable(name), inside=True)[0]
                     )
-                    yield 0, move(analysis.monotone, name, end, strictly)
+                    yield PREFERRED, move(analysis.monotone, name, end, strictly)
                     return
 
 
@@ -228,7 +229,12 @@ def turning_points(problem: Problem) -> Offers:
                 found[value] = 0.5 if forms[0][0] < 1.2 * difficulty(poly) else 1
         for cost, _, _, slope in forms:
             for value in filter(is_inside, _roots(problem, slope, name)):
-                found.setdefault(value, _price(problem, cost) + value.size // 12 / 2)
+                found.setdefault(value, _price(problem, cost) + value.size // 16 / 2)
+        for value in found:
+            sides = cloud.signs(x - value)
+            easier = (slope for cost, _, _, slope in forms if cost < difficulty(poly))
+            if any((cloud.signs(slope) * sides >= 0).all() for slope in easier):
+                found[value] = 0  # It is the minimum, and all that is left is to go there.
         for divisor in _divisors(poly, name):
             for value in filter(is_inside, _roots(problem, divisor, name)):
                 found.setdefault(value, 1.5)
@@ -278,22 +284,18 @@ def extremes(problem: Problem) -> Offers:
 
 
 def worst_ends(problem: Problem) -> Offers:
-    """Put a name at its worst end in each term apart."""
+    """Put a name at its worst end in each term apart, where the term is monotone."""
     cloud, poly = cloud_of(problem), problem.goal.poly
     for name in smooth_names(problem):
-        if len({bound.side for bound in bounds_on(name, problem.signs)}) < 2:
-            continue
         groups = grouped(poly, TRANSCENDENTAL, name).items()
         parts = [key * c for key, c in groups if name in key.names | c.names]
-        sides = [cloud.sign(derivative(part, name)) for part in parts]
-        if len(parts) > 4 or not all(sides) or len(set(sides)) < 2:
-            continue
+        sides = [cloud.sign(derivative(part, name)) for part in parts if 1 < len(parts) <= 4]
+        bounded = {bound.side for bound in bounds_on(name, problem.signs)}
         steps, lower = [], poly
-        for part, side in zip(parts, sides, strict=True):
-            end = ends(problem, part, name, side)[0]
-            if end.value is None or end.open:
-                break
-            lower = lower - part + rewrite(part, {name: end.value}, problem.signs)
-            steps.append(at_least(problem, lower))
-        else:
-            yield 0.25, chain(*steps)
+        for part, side in zip(parts, sides, strict=True) if len(set(sides)) > 1 else ():
+            end = ends(problem, part, name, side)[0] if side in bounded else None
+            if end and end.value is not None and not end.open:
+                lower = lower - part + rewrite(part, {name: end.value}, problem.signs)
+                steps.append(at_least(problem, lower))
+        if steps and difficulty(lower) < difficulty(poly) + 8:
+            yield 0.25 if name not in lower.names else 0.5, chain(*steps)

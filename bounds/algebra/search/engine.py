@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from bounds.algebra.search import tidying
-from bounds.algebra.search.moves import Move, Offers, difficulty, move
+from bounds.algebra.search.moves import PREFERRED, Move, Offers, difficulty, move
 from bounds.algebra.search.samples import looks_true
 from bounds.algebra.trusted import rules
 from bounds.algebra.trusted.checker import Inference, Proof
@@ -73,11 +73,13 @@ class Search:
         waiting: list[tuple[float, Move]] = []
         for number, (least, strategy) in enumerate([*self.strategies, (DEEPEST, None)]):
             waiting.sort(key=lambda offer: offer[0])
-            while waiting and waiting[0][0] <= min(least, depth):
+            while waiting and max(waiting[0][0], 0) <= min(least, depth):
                 price, step = waiting.pop(0)
                 plan = self.apply(problem, step)
-                if plan and (proof := self.complete(plan, depth - price)):
+                if plan and (proof := self.complete(plan, depth - max(price, 0))):
                     return proof
+                if plan and price == PREFERRED:
+                    depth -= 1
             if least > depth or strategy is None:
                 break
             waiting += self.listed(problem, number, strategy)

@@ -83,7 +83,11 @@ def _instances(problem: Problem) -> Iterator[tuple[Instance, Poly]]:
         if all(part.atoms[0].poly == part.scaled(1 / part.items[0][1]) for part in logs.parts):
             options.append((logs, logs.atoms[0].poly))
     options += [(a.poly, a.poly) for a in poly.atoms if a.names and a.head == "log"]
-    for name in ("exp is above its tangents", "the trapezoid bound on exp"):
+    for name in (
+        "exp is above its tangents",
+        "the trapezoid bound on exp",
+        "the midpoint bound on exp",
+    ):
         for a, target in dict.fromkeys(options):
             yield from (((name, pair), target) for pair in permutations((a, ZERO)))
     for a, target in options[: len(exponentials)]:

@@ -25,6 +25,7 @@ class Move(NamedTuple):
 
 # Each move comes with a price, which is taken from the depth that the search may still go to.
 Offers: TypeAlias = Iterator[tuple[float, Move]]
+PREFERRED = -1  # Free itself, and once it applies every other move costs 1 more.
 
 
 def move(rule: Rule, *args: object) -> Move:
@@ -43,10 +44,20 @@ def transcendentals(poly: Poly) -> list[Atom]:
 
 
 @lru_cache(maxsize=1 << 12)
+def core(poly: Poly) -> Poly:
+    """Without the factors that all terms share."""
+    common = [(atom, e) for atom, e in content(poly) if e > 0 or atom.head != "base"]
+    return (
+        min(poly, divided(poly, common), key=lambda form: form.size)
+        if len(poly.terms) > 1
+        else poly
+    )
+
+
+@lru_cache(maxsize=1 << 12)
 def difficulty(poly: Poly) -> float:
     """Grows with the names, the functions, their nesting and the length."""
-    common = [(atom, e) for atom, e in content(poly) if e > 0 or atom.head != "base"]
-    poly = divided(poly, common) if common and len(poly.terms) > 1 else poly
+    poly = core(poly)
     atoms = transcendentals(poly)
     nested = sum(len(atom.names) + 3 * len(transcendentals(atom.args[0])) for atom in atoms)
     return 4 * len(poly.names) + 4 * len(atoms) + 2 * nested + poly.size**0.75

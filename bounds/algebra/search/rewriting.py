@@ -8,10 +8,12 @@ from itertools import permutations
 
 from bounds.algebra.search.calculus import log_groups
 from bounds.algebra.search.moves import (
+    PREFERRED,
     Move,
     Offers,
     away_from_zero,
     chain,
+    core,
     difficulty,
     grouped,
     move,
@@ -48,9 +50,10 @@ def logarithms(problem: Problem) -> Offers:
         sides = larger, larger - poly
         parts = (part for side in sides for part, _ in factor(side)[1])
         edges = [away_from_zero(problem, part * cloud.sign(part)) for part in dict.fromkeys(parts)]
-        plain = len(groups) == 2 and not any(a.head in ("log", "Phi", "sum") for a in poly.atoms)
+        mixed = any(a.head in ("log", "Phi", "sum") and a.names for a in poly.atoms)
         longest = max(len(part.terms) for side in sides for part, _ in ((ONE, 1), *factor(side)[1]))
-        price = (0 if longest == 1 else 0.5 if longest == 2 else 1) + (0 if plain else 1)
+        price = (0.5 if longest <= 2 else 1) + (len(groups) > 2) / 2 + mixed
+        price = PREFERRED if longest == 1 and not mixed else price
         yield price, chain(*edges, move(rules.compare, larger, "log"))
 
 
@@ -58,13 +61,14 @@ def exponentials(problem: Problem) -> Offers:
     """Take exp of both sides, if they are sums of logs with small whole coefficients."""
     poly = problem.goal.poly
     logs = {atom.poly: poly.terms.get(((atom, 1),)) for atom in poly.atoms if atom.head == "log"}
-    if logs and all(logs.values()) and len(logs) == len(poly.terms) - bool(poly.constant):
-        scale = abs(primitive(poly - poly.constant)[0])
+    alone = len(logs) == len(poly.terms) - bool(poly.constant)
+    if logs and all(logs.values()) and (alone or any(map(exponents_in, logs))):
+        scale = abs(primitive(total(log.scaled(c) for log, c in logs.items()))[0])
         unit = Fact(poly.scaled(1 / scale), problem.goal.relation)
         if all(abs(c / scale) <= 8 for c in logs.values()) and unit.is_inequality:
             larger = total(part for part in unit.poly.parts if part.items[0][1] > 0)
             scaling = move(rules.decompose, as_poly(scale) > 0, unit)
-            yield 0, chain(scaling, move(rules.compare, larger, "exp"))
+            yield 0 if alone else 0.5, chain(scaling, move(rules.compare, larger, "exp"))
 
 
 def squares(problem: Problem) -> Offers:
@@ -94,8 +98,8 @@ def _meanings(problem: Problem) -> Iterator[Poly]:
     poly = problem.goal.poly
     inner = [arg for atom in poly.all_atoms if atom.head != "sum" for arg in atom.args]
     for expression in (*exponents_in(poly), *inner):
-        yield expression
         yield from expression.parts
+        yield expression
     for expression in (poly, *inner):
         for logs in log_groups(expression).values():
             yield logs
@@ -120,7 +124,9 @@ def _changes(problem: Problem, meaning: Poly) -> Iterator[tuple[float, Move]]:
     for old in sorted(meaning.names):
         if bound := solve(Fact(meaning - y, "="), old, signs):
             goal = normal.rewrite(problem.goal.poly, {old: bound.value}, signs)
-            after = difficulty(goal)
+            after = difficulty(goal) - 8 * (
+                len(core(goal).names) < len(core(problem.goal.poly).names)
+            )
             after += problem.signs.is_integer(variable(old)) / 2 + (bound.value.size > 12) * 4
             yield after, move(rules.change, old, bound.value, new, meaning, known)
 
@@ -136,9 +142,14 @@ def new_variables(problem: Problem) -> Offers:
         if meaning.names and meaning.size > 2:
             with suppress(Refused):
                 found += _changes(problem, meaning)
-        if any(after < before - 6 for after, _ in found):
+        if any(after < before - 12 for after, _ in found):
             break
     found.sort(key=lambda option: option[0])
     for rank, (after, step) in enumerate(found[:3]):
         if after < before - 0.5:
-            yield (0.25 if after < before - 3 else 1) + rank, step
+            yield (
+                PREFERRED
+                if after < before - 12 and not rank
+                else rank + (0.5 if after < before - 4 else 1),
+                step,
+            )

@@ -66,7 +66,7 @@ class Cloud:
         args = [self.rounded(arg) for arg in atom.args]
         match atom.head, args:
             case "name", _:
-                return self.columns[atom.label], 0.0
+                return self.columns.get(atom.label, np.full(self.size, np.nan)), 0.0
             case "pi", _:
                 return np.full(self.size, math.pi), np.zeros(self.size)
             case "base" | "exp", [u]:

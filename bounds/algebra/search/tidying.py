@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from bounds.algebra.search.moves import Move, Offers, chain, move, transcendentals
+from bounds.algebra.search.moves import PREFERRED, Move, Offers, chain, move, transcendentals
 from bounds.algebra.search.samples import cloud_of, looks_true
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor
@@ -92,9 +92,11 @@ def _deciding_fact(atom: Atom, problem: Problem) -> Fact | None:
 
 
 def cases(problem: Problem) -> Offers:
-    for atom in problem.atoms:
-        if fact := _deciding_fact(atom, problem):
-            yield 0 if atom in problem.goal.poly.all_atoms else 0.5, move(rules.split, fact)
+    bodies = (atom.args[0] for atom in problem.atoms if atom.head == "sum")
+    for atom in (*problem.atoms, *(atom for body in bodies for atom in body.all_atoms)):
+        fact = _deciding_fact(atom, problem)
+        if fact and fact.poly.names <= problem.names:
+            yield PREFERRED if atom in problem.goal.poly.all_atoms else 0.5, move(rules.split, fact)
             return
 
 
@@ -109,7 +111,7 @@ def hidden_signs(problem: Problem) -> Offers:
                     strict = (
                         atom.head != "abs" and (cloud.signs(part) != 0).sum() > 0.97 * cloud.size
                     )
-                    yield 0, move(rules.have, Fact(part * seen, ">" if strict else ">="))
+                    yield PREFERRED, move(rules.have, Fact(part * seen, ">" if strict else ">="))
                     return
 
 
@@ -131,7 +133,7 @@ def signs_of_factors(problem: Problem) -> Offers:
     rest = math.prod((normal.power(p, d) for p, d in others), start=as_poly(number))
     if seen := cloud.sign(first):
         signs = Fact(first * seen, relation), Fact(rest * seen, relation)
-        yield 0, chain(move(rules.strip), move(rules.decompose, *signs))
+        yield PREFERRED, chain(move(rules.strip), move(rules.decompose, *signs))
     elif cloud.size:
         yield 0, move(rules.split, part > 0)
 
@@ -139,7 +141,7 @@ def signs_of_factors(problem: Problem) -> Offers:
 def fewer_facts(problem: Problem) -> Offers:
     """Forget the names that the goal does not mention, at some loss."""
     for name in sorted(problem.names - problem.goal.poly.names):
-        yield 0, move(rules.forget, name)
+        yield PREFERRED, move(rules.forget, name)
         return
 
 
@@ -147,7 +149,10 @@ def contraposition(problem: Problem) -> Offers:
     empty = cloud_of(problem).size == 0
     for fact in sorted(problem.facts, key=lambda fact: -fact.poly.size)[:3]:
         if fact.is_inequality and (empty or transcendentals(fact.poly)):
-            yield 0.5 if empty else 2, move(rules.contrapose, fact)
+            yield (
+                0.5 if empty else 2 if transcendentals(problem.goal.poly) else 1,
+                move(rules.contrapose, fact),
+            )
     if empty and not problem.goal.poly.is_number:
         yield 0, move(rules.have, ABSURD)
 
@@ -166,4 +171,4 @@ def plainer_facts(problem: Problem) -> Offers:
             if looks_true(fewer) and all(map(looks_true, needs)):
                 current = fewer
     if current != problem:
-        yield 0, move(rules.keep, current.facts)
+        yield PREFERRED, move(rules.keep, current.facts)

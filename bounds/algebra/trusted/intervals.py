@@ -124,6 +124,9 @@ def apply(head: str, args: list[Interval]) -> Interval:
             return NONNEGATIVE
         case "^", [a, b] if a[0] >= NOUGHT:
             return _exp(multiply(b, _log(a)))
+        case "^", [a, b]:
+            largest = apply("^", [magnitude(a), b])[1]
+            return down(-largest), largest
     return EVERYTHING
 
 

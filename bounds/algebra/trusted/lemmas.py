@@ -65,9 +65,7 @@ LEMMAS: dict[str, Callable[..., Lemma]] = {
     "the trapezoid bound on exp": lambda a, b: _if(
         a >= b, 2 * (exp(a) - exp(b)) <= (a - b) * (exp(a) + exp(b))
     ),
-    "the midpoint bound on exp": lambda a, b: _if(
-        (a - b) ** 2 * exp(a) * exp(b) <= (exp(a) - exp(b)) ** 2
-    ),
+    "the midpoint bound on exp": lambda a, b: _if(a >= b, exp(a - b) - exp(b - a) >= 2 * (a - b)),
     "exp is above its cubic": lambda a: _if(exp(a) >= 1 + a + a**2 / 2 + a**3 / 6),
     "exp is below its quadratic": lambda a: _if(a <= 0, exp(a) <= 1 + a + a**2 / 2),
     "Phi increases": lambda a, b: _if(a >= b, normal_cdf(a) >= normal_cdf(b)),

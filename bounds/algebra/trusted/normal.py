@@ -158,8 +158,10 @@ def real_power(base: Poly, exponent: Poly, signs: Signs = BLIND) -> Poly:
         return ZERO
     if signs.sign(base) == MINUS and base != -ONE:
         return real_power(-ONE, exponent, signs) * real_power(-base, exponent, signs)
-    if base == -ONE and signs.is_integer((exponent - exponent.constant) / 2):
-        return power(base, as_exponent(exponent.constant), signs)
+    if base == -ONE and (shift := exponent.constant).q == 1:
+        stem = exponent - shift
+        sign = ONE if signs.is_integer(stem / 2) else Atom("^", base, stem).poly
+        return -sign if shift.p % 2 else sign
     return Atom("^", base, exponent).poly
 
 

@@ -286,6 +286,8 @@ def product_of(powers: Iterable[tuple[Atom, Exponent]]) -> Poly:
         elif atom.head == "base" and 1 <= e <= HIGHEST_EXPANDED_POWER:
             whole = math.floor(e)
             expanded.append(atom.args[0] ** whole)
+        elif atom.head == "^" and atom.args[0] == -ONE:
+            whole = 2 * (e // 2)
         elif atom.head == "abs" and e >= 2:
             whole = 2 * (e // 2)
             expanded.append(product_of([(Atom("base", atom.args[0]), whole)]))
