@@ -13,6 +13,7 @@ from bounds.language.terms import Apply, Term, heads
 
 Room: TypeAlias = tuple[Value, Value]  # The least and the most that a quantity could be.
 
+SLIGHT = 0.01
 FAR_APART = 50.0  # No score is larger in size.
 
 
@@ -27,6 +28,24 @@ class Comparison:
         self.bounded = bounded_side(link)
         self.excess, self.size = self._excess(room)
         self.tightness = self._tightness()
+        self.is_trivial = self._is_trivial(room)
+
+    @property
+    def is_upper_bound(self) -> bool:
+        return self.link.head[0] == "<>"[self.bounded]
+
+    def _is_trivial(self, room: Room | None) -> bool:
+        """Whether the bound says next to nothing here, however tight it is."""
+        bound = float(ball(self.sides[1 - self.bounded]))
+        if room is None:
+            is_mgf = "exp" in heads(self.link.args[self.bounded])
+            return bound == 0 == float(ball(self.sides[self.bounded])) or (
+                is_mgf and abs(bound - 1) < SLIGHT
+            )
+        low, high = (float(ball(end)) for end in room)
+        if self.is_upper_bound:
+            return bound == 0 or bound >= high - SLIGHT * (high - low)
+        return bound <= 0 or low == high
 
     def _excess(self, room: Room | None) -> tuple[float, float]:
         """By how much the relation fails on a log scale, and the size of the bound on that scale.

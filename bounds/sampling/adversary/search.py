@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from math import asinh, inf, isfinite, log, sqrt
 from operator import attrgetter
@@ -14,45 +12,16 @@ import numpy as np
 
 from bounds.algebra.space import DIGITS, LEVEL, ON_EDGE, Genes
 from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import approximate, ball
-from bounds.language.terms import Term
-from bounds.results import Evidence, Trial
+from bounds.results import Evidence
+from bounds.sampling.adversary.looks import Look, span_of, trials
 from bounds.sampling.adversary.meter import GLANCE, Effort, Meter
-from bounds.sampling.adversary.readings import Reading
 from bounds.sampling.adversary.settings import Arena, Setting
 from bounds.sampling.adversary.verdicts import Court, Finding, undefined_at
 
 CLOSER = (16, 100, 500)  # A suspect gets so many times the samples of a glance.
 GLARING = 3  # So far past its bound, an estimate is held back only by the rarity of its bad runs.
 LAST_RESORT = Effort(seconds=2.0, samples=4 * 10**6)
-MOST_TRIALS = 200
-TRIVIAL_SIZE = 30  # A bound with a larger log or logit makes a dull simulation.
-
-
-@dataclass(frozen=True)
-class Look:
-    """A setting as it was last measured."""
-
-    meter: Meter
-    reading: Reading
-    genes: Genes | None
-    pursued: bool = False
-
-    @property
-    def is_suspect(self) -> bool:
-        return self.reading.broken and bool(self.meter.estimates)
-
-    @property
-    def score(self) -> float:
-        return self.reading.score
-
-    @property
-    def setting(self) -> Setting:
-        return self.meter.setting
-
-    @property
-    def size(self) -> float:
-        return self.reading.comparison.size if self.reading.comparison else 0.0
+DULL_SIZE = 30  # A bound with a larger log or logit makes a dull simulation.
 
 
 class Search:
@@ -158,7 +127,8 @@ class Search:
     def simulate(self, settings: int, effort: Effort) -> None:
         """Really draw at the tightest settings, of as many different families of laws as may be."""
         fresh = [look for look in self.tested if look.setting not in self.simulated]
-        fresh.sort(key=lambda look: (abs(look.size) < TRIVIAL_SIZE, look.score))
+        fresh = [look for look in fresh if look.is_informative] or fresh
+        fresh.sort(key=lambda look: (abs(look.size) < DULL_SIZE, look.score))
         best = {look.setting.families: look for look in fresh}
         chosen = [*sorted(best.values(), key=attrgetter("score"), reverse=True), *reversed(fresh)]
         for setting in list(dict.fromkeys(look.setting for look in chosen))[:settings]:
@@ -172,36 +142,6 @@ class Search:
     def evidence(self) -> Evidence:
         tested = self.tested
         names = self.arena.claim.parameters if tested else ()
-        ranges = {name: _range(look.setting.point[name] for look in tested) for name in names}
-        others = [look for look in tested if look.setting not in self.simulated]
-        others.sort(key=_tightness, reverse=True)
-        half = MOST_TRIALS // 2
-        kept = [*self.simulated.values(), *others[:half], *others[half :: len(others) // half + 1]]
-        trials = tuple(filter(None, map(self._trial, kept)))
-        return Evidence(len(tested), self.samples + self.court.samples, self.seed, ranges, trials)
-
-    def _trial(self, look: Look) -> Trial | None:
-        """Where an exact value was also simulated, the tightness is that of the exact value."""
-        if (compared := look.reading.comparison) is None:
-            return None
-        first = self.looks[look.setting]
-        tightness = _tightness(first if first and not first.meter.estimates else look)
-        bound = float(ball(compared.sides[1 - compared.bounded]))
-        return Trial(
-            look.setting.values, bound, look.meter.interval(compared, compared.bounded), tightness
-        )
-
-
-def _tightness(look: Look) -> float:
-    """Noise alone does not take it past 1."""
-    if (compared := look.reading.comparison) is None:
-        return 0.0
-    return compared.tightness if look.reading.refutes else min(1.0, compared.tightness)
-
-
-def _range(values: Iterable[Term]) -> tuple[float, float]:
-    floats = []
-    for term in set(values):
-        with suppress(Undecided):
-            floats.append(approximate(term))
-    return min(floats, default=-inf), max(floats, default=inf)
+        ranges = {name: span_of(name, tested) for name in names}
+        samples = self.samples + self.court.samples
+        return Evidence(len(tested), samples, self.seed, ranges, trials(tested, self.simulated))
