@@ -18,6 +18,7 @@ from bounds.readers.tex import blank, read_source
 from bounds.readers.tokens import PARAGRAPH, Gap, Token, tokenize
 
 _WITHIN_A_PARAGRAPH = r"(?:[^\n{}]|\n(?![ \t]*\n))"
+_NO_DOLLAR = _WITHIN_A_PARAGRAPH.format(r"$\\")
 _SPECIAL = re.compile(
     rf"""<!--\s*(?P<directive>bounds\s*:.*?)--> | ^[ ]*%+[ ]*(?P<comment>bounds[ ]*:[^\n]*)
       | (?P<hidden><!--.*?(?:-->|\Z) | <(?P<tag>pre|code|script|style)\b.*?(?:</(?P=tag)>|\Z))
@@ -30,7 +31,7 @@ _SPECIAL = re.compile(
       | \\\[(?P<bracketed>(?:[^\\]|\\[^\[])+?)\\\] | \\\((?P<inline>(?:[^\\]|\\[^(])+?)\\\)
       | (?P<environment>\\begin\{{(?P<name>(?:{"|".join(symbols.DISPLAYS)})\*?)\}}
                         .*?(?:\\end\{{(?P=name)\}}|\Z))
-      | \$(?P<dollars>(?:\\.|{_WITHIN_A_PARAGRAPH.format("$")})+?)\$(?!\d)
+      | \$(?P<dollars>(?:\\.|{_NO_DOLLAR})+?)\$(?!\d)
       | ^(?P<heading>\#{{1,6}})[ ][^\n]* | ^(?P<underlined>[^\n$]+\n(?:=+|-{{2,}}))[ ]*$
       | ^[ ]*(?P<item>[-*+•]|\d+[.)])[ ]
       | ^[ ]*(?:\*\*|__?|\*|<(?:b|strong)>)?(?P<block>{symbols.BLOCKS})\b

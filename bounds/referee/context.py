@@ -12,6 +12,7 @@ from bounds.readers.formulas import readings
 from bounds.readers.groups import flat
 from bounds.readers.notation import Function, Notation
 from bounds.readers.tokens import Token
+from bounds.referee import ordinary
 from bounds.referee.cues import Cue
 from bounds.referee.prose import Tone
 from bounds.referee.ranges import (
@@ -203,10 +204,9 @@ class Context:
             facts += self.counting_from_one(subjects, setting)
         is_a_remark = setting.cue in (Cue.THEN, Cue.WISH)
         self.record(facts, replace(setting, cue=Cue.SINCE) if is_a_remark else setting)
-        reasons = [reason for trait, reason in _WHY_FIXED.items() if trait in traits]
-        is_unchosen = Trait.ANY_CONSTANT in traits and setting.cue not in _LEAVING_FREE
-        if reasons or is_unchosen or setting.cue is Cue.EXISTS:
-            self.fix(subjects, reasons[0] if reasons else "is only said to exist", setting)
+        for name in subjects:
+            if reason := _why_fixed(name, setting):
+                self.fix([name], reason, setting)
 
     def ranges_in_words(self, name: str, traits: frozenset[Trait]) -> list[Term]:
         x, is_whole = Name(name), Trait.INTEGER in traits
@@ -219,7 +219,7 @@ class Context:
         return [TRUE] if Trait.REAL in traits and not bounds_on(name, just_said) else found
 
     def fix(self, subjects: Sequence[str], reason: str, setting: Setting) -> None:
-        is_constant = setting.cue is Cue.EXISTS or Trait.ANY_CONSTANT in setting.description.traits
+        is_constant = setting.cue is Cue.EXISTS or reason == _WHY_FIXED[Trait.CONSTANT]
         span = Span.CHAPTER if is_constant or setting.cue in LASTING else Span.PARAGRAPH
         for name in subjects:
             old = self.scope.definition(name)
@@ -255,6 +255,19 @@ class Context:
                 scope.keep(doubted(fact), Span.PARAGRAPH)
             elif span is Span.SECTION and not (fact.is_weak or setting.tone.for_the_section):
                 scope.keep(doubted(fact), Span.CHAPTER)
+
+
+def _why_fixed(name: str, setting: Setting) -> str:
+    traits = setting.description.traits
+    if Trait.EXTREME in traits and not ordinary.is_a_parameter(name):  # Not `the smallest gap`.
+        return _WHY_FIXED[Trait.DERIVED]
+    looks_constant = names.stem(name) == "C" or (
+        names.stem(name) == "c" and Trait.ANY_CONSTANT in traits
+    )
+    if looks_constant and setting.cue not in _LEAVING_FREE:
+        return _WHY_FIXED[Trait.CONSTANT]
+    reasons = (reason for trait, reason in _WHY_FIXED.items() if trait in traits)
+    return next(reasons, "is only said to exist" if setting.cue is Cue.EXISTS else "")
 
 
 def _as_a_set(items: Items) -> Items:

@@ -24,10 +24,11 @@ class Cue(Enum):
     EXISTS = "exists exist some"
     THEN = """then hence thus therefore so gives give giving yields yield yielding get gets obtain
         obtains implies imply implying shows show conclude follows prove proves claim becomes
-        find see deduce leads means have has satisfies satisfy reads arrive which"""
-    WISH = """need needs want wants require requires requiring ensure ensures guarantee iff
+        find see deduce leads means have has satisfies satisfy reads arrive which check verify
+        ensures guarantees"""
+    WISH = """need needs want wants require requires requiring iff
         equivalent equivalently whether unless until solve solves solving suffices enough
-        sufficient violates"""
+        sufficient violates solution equating equation"""
     EITHER = "either"  # Also a formula beside `or`.
     NONE = ""
 
@@ -48,6 +49,9 @@ _SUBORDINATE = (
 _COMMANDING = (Cue.LET, Cue.DEFINE, Cue.ASSUME)
 _DECLARING = (*_COMMANDING, Cue.IF, Cue.WHERE, Cue.ANY, Cue.FOR, Cue.EXISTS)
 _CONTINUES_A_LIST = frozenset(("and", "a", "an", "integer", "integers", "real", "positive"))
+_EQUATING = frozenset(("set", "setting", "let", "letting"))
+_LEADING = frozenset(("that", "and", "satisfying", "condition", "following", "hold", "holds"))
+_RESULTS = frozenset(("inequality", "inequalities", "estimate", "fact", "identity", "lemma"))
 _NEGATIONS = frozenset(("not", "longer", "never", "cannot"))
 _TIGHTNESS = frozenset(("equality", "tight", "attained", "sharp"))
 _FORMULA = "$"
@@ -98,10 +102,18 @@ def _after_a_word(outer: Cue, word: str, before: list[str], after: str) -> Cue:
             return outer
         case "at" | "with" if after in ("most", "least", "probability", "high", "respect"):
             return outer
+        case "with" if outer in _DECLARING and previous != ",":  # `Let n be an integer with`
+            return outer
         case "at" if after == _FORMULA and previous not in ("", ",", "evaluating"):
             return Cue.ASIDE
         case "some" | "fixed" | "any" | "all" | "every" | "each" if outer in _COMMANDING:
             return outer
+        case "some" if previous not in ("for", "with") and after not in (_FORMULA, "constant"):
+            return outer
+        case "ensure" | "guarantee":
+            return Cue.WISH if previous == "to" else Cue.THEN
+        case _ if word in _RESULTS and outer is Cue.WISH:  # `We need the inequality`
+            return Cue.THEN
         case "if" if previous == "only":
             return Cue.WISH
         case "not" if after == _FORMULA:
@@ -119,14 +131,23 @@ def _is_being_chosen(cue: Cue, previous: str | Formula) -> bool:
 
 def _of_a_display(cue: Cue, before: list[str]) -> Cue:
     """A display is asserted, unless the words just before it say otherwise."""
-    previous = before[-1]
+    before = before[-4:]
+    previous = before[-2] if before[-1] == ":" else before[-1]
     if previous == ",":
         is_inserted = cue is Cue.ASSUME and "for" in before  # `Suppose that, for all x,`
         return cue if is_inserted else Cue.THEN
-    if cue in (Cue.FOR, Cue.ANY, Cue.AT, Cue.ASIDE) and previous not in _CUES:
-        return Cue.THEN
-    is_a_result = previous in ("is", "are", "equals", "most", "least", "by")
-    return Cue.THEN if is_a_result and cue in (Cue.WITH, Cue.IF, Cue.ASSUME) else cue
+    if cue in (Cue.LET, Cue.DEFINE, Cue.WITH) and previous in _EQUATING:
+        return Cue.DEFINE
+    if cue in (Cue.LET, Cue.DEFINE):
+        return Cue.WHERE  # A definition if it looks like one: `we can write` starts a claim.
+    if (
+        cue in (Cue.ANY, Cue.FOR)
+        and _FORMULA not in before
+        and not _CUES.keys().isdisjoint(before[-3:])
+    ):
+        return cue  # `for any step size`
+    is_led = (previous in _CUES and previous not in ("case", "choice")) or previous in _LEADING
+    return cue if is_led or cue in (Cue.WISH, Cue.WHERE, Cue.EITHER) else Cue.THEN
 
 
 def _of_an_inline_formula(cue: Cue, before: list[str], after: list[str]) -> Cue:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bounds.language.errors import Unreadable
-from bounds.language.terms import Name
+from bounds.language.terms import Apply, Name, Number
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, is_applied, split, texts
 from bounds.readers.documents import Formula
@@ -78,18 +78,25 @@ class DisplayReader:
         is_a_term = texts(left[1:2]) == ["_"] and len(left) == 3  # Of a sequence defined anew.
         return is_cued and (is_applied(left) or is_a_term)
 
+    def is_a_range(self, items: Items) -> bool:
+        """Such as `m >= ...` or `0 < x <= ...`, of a name that is not defined."""
+        links = self.context.sole_reading(items) or ()
+        match links:
+            case [Apply(_, (Name(name), _)), *_] | [Apply(_, (Number(), Name(name))), *_]:
+                return all(map(bounds_in, links)) and self.context.scope.definition(name) is None
+        return False
+
     def read_chain(self, chain: Chain, setting: Setting) -> None:
         sides, signs = split(chain.items, symbols.RELATIONS)
         sides[0] = sides[0] or [*self.last_side]
         self.last_side = sides[-1]
         is_a_definition = self.is_a_definition(chain, setting)
-        links = self.context.sole_reading(chain.items)
-        is_a_range = bool(links) and all(map(bounds_in, links or ()))
+        is_a_range = self.is_a_range(chain.items)
         is_assumed = setting.cue in _ASSUMING or (setting.cue in _RANGING and is_a_range)
         caveat = chain.caveat or setting.caveat
         if is_assumed:
             caveat = "it is part of an assumption"
-        elif setting.cue in (Cue.LET, Cue.DEFINE) and texts(signs) == ["="]:
+        elif setting.cue is Cue.DEFINE and texts(signs) == ["="]:
             caveat = "it is an equation that the text sets up"
         for number, sign in enumerate(signs):
             link = [*sides[number], sign, *sides[number + 1]]

@@ -34,6 +34,11 @@ def use_of(name: str) -> Use | None:
     return Use.GAP if is_a_gap else _USES.get(name)
 
 
+def is_a_parameter(name: str) -> bool:
+    """A gap or a confidence level is free, whatever words describe it."""
+    return use_of(name) in _SMALL
+
+
 def counts(name: str, stated: Sequence[Term]) -> bool:
     """`n >= 1` is seldom said to be an integer, but nearly always is one."""
     bounds = bounds_on(name, stated)

@@ -10,8 +10,11 @@ _OPEN_ENDED = re.compile(
     r"assum|asm|hypoth|condition|def|notation|setting|setup|item|enum|descr|list|frame|document|"
     r"abstract|appendi|block|column|box|framed|shaded"
 )
+_CLOSED = re.compile(r"theo|thm|lemm|prop|corol|claim|proof")  # Even as `theorembox`.
 _PROOF = re.compile(r"proof|^pf$|^sol")
-_INTERLUDE = re.compile(r"rem|figure|table|tabular|algo")  # May come between theorem and proof.
+_INTERLUDE = re.compile(
+    r"^re?ma?r?k?$|figure|table|tabular|algo"
+)  # May come between theorem and proof.
 _TITLE = re.compile(
     r"\W*(?:\d+\W+)*(theorem|lemma|proposition|corollary|claim|proof|example)\b|.*\b(case|regime)\b"
 )
@@ -31,7 +34,7 @@ class Outline:
         match boundary.mark:
             case Mark.HEADING:
                 self.begin_section(boundary, time)
-            case Mark.BEGIN if not _OPEN_ENDED.search(kind) or _PROOF.search(kind):
+            case Mark.BEGIN if not _OPEN_ENDED.search(kind) or _CLOSED.search(kind):
                 self.begin(kind, self.proved_by(boundary))
             case Mark.END if any(block.kind == kind for block in scope.blocks):
                 self.end(kind)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
+from bounds.readers import symbols
 from bounds.readers.documents import Formula
+from bounds.readers.tokens import Token
 
 Parts = Sequence[str | Formula]
 _REACH = 120  # Words after a formula that can qualify it.
@@ -71,18 +72,21 @@ def refers_back(parts: Parts) -> bool:
 
 
 _DISOWNED = re.compile(
-    r"\b(?:false|wrong|incorrect|tempting|mistake|erroneous|not (?:true|hold|valid)|"
-    r"contradict\w*|absurd|impossible|otherwise|other case|conjecture|heuristic\w*|roughly|"
-    r"approximately|ignoring|up to (?:a |log\w* )?(?:constant|factor)s?|asymptotically)\b"
+    r"\b(?:(?:is|be|are) (?:\w+ )?(?:false|wrong|incorrect|impossible)|tempting|mistake to|"
+    r"erroneous\w*|wrongly|incorrectly|not (?:true|hold|valid)|contradict\w*|absurd|"
+    r"(?<!stated )(?<!said )otherwise|other case|conjecture|heuristic\w*|roughly|approximately|"
+    r"ignoring|up to (?:a |log\w* )?(?:constant|factor)s?|asymptotically)\b"
 )
 _EVENTUALLY = re.compile(
-    r"\b(?:sufficiently (?:large|small)|(?:large|small|big) enough|"
-    r"for (?:all )?(?:large|small)(?= \$)|"
+    r"\b(?:for|when|if|once|provided|with|choos\w+|tak\w+|assum\w+) (?:\S+ ){0,3}?"
+    r"(?P<words>sufficiently (?:large|small)|(?:large|small|big) enough|(?:large|small)(?= \$)|"
     r"(?:near|around|close to)(?= (?:\$|zero|0|the origin))|neighbou?rhood)"
 )
 _IN_PASSING = re.compile(r"\b(?:would|example|instance|e g|say|typical\w*|in practice)\b")
 _FOR_THE_SECTION = re.compile(r"\b(?:this|rest of the) (?:sub)?section\b")
-_FOR_GOOD = re.compile(r"\b(?:throughout|henceforth|from now on|always|in what follows|standing)\b")
+_FOR_GOOD = re.compile(
+    r"\b(?:throughout|henceforth|from now on|always|in what follows|here and below|standing)\b"
+)
 BINARY_LOGARITHM = re.compile(r"\blog\w* (?:\S+ ){0,8}base (?:2|two|\$)|\bbase (?:2|two) log")
 NORMAL_LAW = re.compile(
     r"\b(?:normal|gaussian)\b.*\b(?:cdf|distribution function|c d f)|"
@@ -105,17 +109,63 @@ def _is_an_interval(part: str | Formula) -> bool:
     return "," in signs and signs[0] in ("(", "[")
 
 
+def _hedge(parts: Parts, text: str) -> str:
+    if disowned := _DISOWNED.search(text):
+        return disowned[0]
+    if eventually := _EVENTUALLY.search(text):
+        return eventually["words"]
+    for at, part in enumerate(parts):
+        if at and parts[at - 1] in ("on", "over", "interval") and _is_an_interval(part):
+            around = (*parts[max(at - 2, 0) : at], *parts[at + 1 : at + 5])
+            if any(isinstance(other, Formula) for other in around) and "so" not in around:
+                return "on an interval"
+    return ""
+
+
 def tone_of(parts: Parts) -> Tone:
     text = words_of(parts)
-    hedge = _DISOWNED.search(text) or _EVENTUALLY.search(text)
-    on_an_interval = any(
-        a in ("on", "over", "interval") and _is_an_interval(b) for a, b in pairwise(parts)
-    )
     for_the_section = bool(_FOR_THE_SECTION.search(text))
     return Tone(
-        hedge[0] if hedge else "on an interval" * on_an_interval,
+        _hedge(parts, text),
         bool(_IN_PASSING.search(text)),
         any(part in ("if", "when", "whenever", "case", "event") for part in parts),
         for_the_section,
         bool(_FOR_GOOD.search(text)) and not for_the_section,
     )
+
+
+_RELATION_IN_WORDS = re.compile(
+    r"(?:(?:is|be|are|lies?|belongs?|ranges?|varies) )?(?:(?:an? )?(?:number|real|integer) )?"
+    r"(?P<sign>in|to|over|at least|at most|(?:greater|larger) than|(?:less|smaller) than)"
+    r"(?: the interval)?"
+)
+_SIGNS = {
+    "at least": ">=",
+    "at most": "<=",
+    "greater than": ">",
+    "larger than": ">",
+    "less than": "<",
+    "smaller than": "<",
+}
+
+
+def with_signs_for_words(parts: Parts) -> Parts:
+    r"""`$p$ lies in $[0, 1]$` as `$p \in [0, 1]$`, and `$n$ is at least $2$` as `$n \ge 2$`."""
+    done: list[str | Formula] = []
+    last = -1  # The last formula in `done`.
+    for part in parts:
+        name = done[last] if last >= 0 and len(done) - last < 8 else None
+        words = [str(word) for word in done[last + 1 :]] if name else []
+        phrase = _RELATION_IN_WORDS.fullmatch(" ".join(words))
+        if isinstance(name, Formula) and phrase and not is_display(name) and not is_display(part):
+            limit = part.tokens if isinstance(part, Formula) else ()
+            sign = _SIGNS.get(phrase["sign"], r"\in" if _is_an_interval(part) else "")
+            is_said = words[0] in ("is", "be", "are") or sign == r"\in"
+            is_a_name = symbols.SIGNS_OF_ORDER.isdisjoint(token.text for token in name.tokens)
+            if sign and limit and is_said and is_a_name and len(name.tokens) <= 6:
+                joined = Formula((*name.tokens, Token(sign, name.place), *limit), name.place)
+                done[last:] = [joined, *(["is", "an", "integer"] if "integer" in words else [])]
+                continue
+        done.append(part)
+        last = len(done) - 1 if isinstance(part, Formula) else last
+    return done

@@ -29,6 +29,7 @@ class SentenceReader:
         context = self.context
         context.time += 1
         self.began = context.time
+        parts = prose.with_signs_for_words(parts)
         words = prose.words_of(parts)
         context.has_binary_logarithms |= bool(prose.BINARY_LOGARITHM.search(words))
         context.normal_phi |= bool(prose.NORMAL_LAW.search(words))

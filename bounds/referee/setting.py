@@ -67,7 +67,7 @@ def span_of(fact: Fact, setting: Setting, known: Sequence[Fact], scope: Scope) -
         return local
     if cue in (Cue.THEN, Cue.SINCE) and is_numeric and not known:
         return Span.CHAPTER  # `The gap satisfies 0 < Delta < 1` introduces it.
-    if fact.is_weak:
+    if fact.is_weak and (known or is_a_value or cue is not Cue.WITH or setting.leads_to_a_display):
         return local if is_a_value or (known and cue not in _QUANTIFYING) else Span.SECTION
     if tone.for_good:
         return Span.DOCUMENT

@@ -23,9 +23,9 @@ class Trait(Enum):
     ANY_CONSTANT = r"\bconstant"  # Unless the text lets it be any.
     RANDOM = r"random (?:variable|vector|matri|quantit|time)|stopping time|martingale"
     DERIVED = (
-        r"\bthe (?:\w+ ){0,2}(?:regret|expect\w+|probability|solution|root|m[ai][nx]imi[sz]er"
-        r"|smallest|largest|least|optimal|supremum|infimum|limit)\b"
+        r"\bthe (?:\w+ ){0,2}(?:regret|solution|root|m[ai][nx]imi[sz]er|supremum|infimum|limit)\b"
     )
+    EXTREME = r"\bthe (?:\w+ ){0,2}(?:expect\w+|probability|smallest|largest|least|optimal)\b"
     RESTRICTED = (
         r"\b(?:sufficiently|enough|even|odd|prime|power of|multiple of|divisible|at least|at most"
         r"|(?:larg|small|great|bigg)er than|less than|between|close to|(?<!non )negative"

@@ -26,6 +26,9 @@ def assumed(jobs):
         (r"Let $1 \le x \le n$ be an integer. STEP", "x in Integers; 1 <= x; x <= n"),
         (r"For an integer $n\ge1$ and $x \ge 0$, STEP", "n in Integers; n >= 1; x >= 0"),
         (r"Take positive numbers $x$ and $n$. STEP", "x > 0; n > 0"),
+        (r"The gap $x$ lies in $(0, 1]$. STEP", "0 < x; x <= 1"),
+        (r"Let $n$ be an integer greater than $1$. STEP", "n in Integers; n > 1"),
+        (r"Suppose that $x$ is at most $1/n$. STEP", "x <= 1/n"),
         (r"We have $n \ge 2$ arms. STEP", "n >= 2"),
         (r"Suppose that \[ x n \le 1. \] Then STEP", "x*n <= 1"),
         (r"Let $n>0$ be such that \[ x \le n. \] Then STEP", "n > 0; x <= n"),
@@ -101,6 +104,13 @@ def test_a_step_assumes_just_what_the_text_gives(read, text, givens):
 def test_markdown_has_the_same_scopes(read, text, givens):
     jobs = read(text.replace("STEP", r"$$ x + n \le 2x + 2n $$"), "notes.md")
     assert assumed(jobs) == set(filter(None, givens.split("; ")))
+
+
+@pytest.mark.parametrize("kind", ["theorem", "thm", "prop", "corollary*", "lemmabox"])
+def test_a_statement_is_assumed_in_its_proof_and_not_after(read, kind):
+    stated = rf"\begin{{{kind}}} Let $x > 0$. \end{{{kind}}} \begin{{remark}} So. \end{{remark}}"
+    assert assumed(read(rf"{stated} \begin{{proof}} {STEP} \end{{proof}}")) == {"x > 0"}
+    assert assumed(read(f"{stated} {STEP}")) == set()
 
 
 def test_each_assumption_names_its_origin(read):

@@ -149,8 +149,12 @@ def test_what_cannot_be_read_is_refused_with_the_cause(latex, cause):
 
 
 def test_distinct_symbols_have_distinct_names():
-    symbols = [r"x", r"x'", r"x''", r"x^*", r"x_*", r"x_{star}", r"\hat{x}", r"x_{hat}", r"\bar{x}", r"\tilde{x}", r"\mathbf{x}", r"\mathcal{X}", r"X", r"x_i", r"x_{ij}", r"x_{i,j}", r"x_{i_j}", r"x_{i+1}", r"x_{i-1}", r"x_{i^*}", r"x_i^*", r"x_{i'}", r"x_i'", r"x^{(i)}", r"x^{(i)}_j", r"x_\mu", r"x_{mu}", r"\epsilon", r"\varepsilon", r"\ell", r"l"]
-    for first, second in combinations(symbols, 2):
+    symbols = r"""
+        x x' x'' x^* x_* x_{star} \hat{x} x_{hat} \bar{x} \tilde{x} \mathbf{x} \mathcal{X} X x_i
+        x_{ij} x_{i,j} x_{i_j} x_{i+1} x_{i-1} x_{i^*} x_i^* x_{i'} x_i' x^{(i)} x^{(i)}_j x_\mu
+        x_{mu} \epsilon \varepsilon \ell l
+    """
+    for first, second in combinations(symbols.split(), 2):
         assert read_formula(first) != read_formula(second), (first, second)
 
 

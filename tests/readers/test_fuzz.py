@@ -18,12 +18,22 @@ from bounds.referee.steps import jobs
 
 fuzz = settings(max_examples=300, derandomize=True, deadline=None, database=None)
 
-MATHEMATICS = [r"x", r"n", r"e", r"f", r"P", r"E", r"i", r"0", r"1", r"2", r".", r",", r";", r":", r"!", r"'", r"+", r"-", r"*", r"/", r"^", r"_", r"=", r"<", r"\le", r"\ge", r":=", r"(", r")", r"[", r"]", r"{", r"}", r"\{", r"\}", r"|", r"\|", r"&", r"\\", r"\frac", r"\sqrt", r"\log", r"\exp", r"\max", r"\sum", r"\prod", r"\in", r"\sim", r"\wedge", r"\over", r"\dots", r"\infty", r"\hat", r"\mathbb", r"\text", r"\left", r"\right", r"\quad", r"\,", r"\delta", r"\Phi", r"\Pr", r"\overset", r"\underbrace", r"\tag", r"\forall", r"\implies", r"\text{for}", r"\text{or}", r"\mathbb{N}", r"\mathbb{E}", r"_{i=1}^n", r"(x)", r"²", r"√", r"̂", r"x>0", r"n=2", r"x\le2x"]
-STRUCTURE = [r"$", r"$", r"$", r"$$", r"\[", r"\]", r"\begin{align}", r"\end{align}", r"\begin{lemma}", r"\end{lemma}", r"\begin{proof}", r"\end{proof}", r"\section", r"\item", r"\label", r"\ref", r"\def", r"\newcommand", r"\let", r"\a", r"\a", r"#1", r"\iffalse", r"\ifx", r"\else", r"\fi", r"\csname", r"\expandafter", r"\input", r"\usepackage", r"\verb", r"%", r"#", r">", r"`", r"**Proof.**", r"Let", r"where", r"for", r"if", r"so", r"that", r"be", r"an", r"integer", r"Here", r"Suppose", r"$x>0$", r"$n=2x$", r"$f(x)=x^2$", r"$x$", r"\[x\le2x\]", r"\[f(n)<x\]"]
+MATHEMATICS = r"""
+    x n e f P E i 0 1 2 . , ; : ! ' + - * / ^ _ = < \le \ge := ( ) [ ] { } \{ \} | \| & \\ \frac
+    \sqrt \log \exp \max \sum \prod \in \sim \wedge \over \dots \infty \hat \mathbb \text \left
+    \right \quad \, \delta \Phi \Pr \overset \underbrace \tag \forall \implies \text{for}
+    \text{or} \mathbb{N} \mathbb{E} _{i=1}^n (x) ² √ ̂ x>0 n=2 x\le2x
+"""
+STRUCTURE = r"""
+    $ $ $ $$ \[ \] \begin{align} \end{align} \begin{lemma} \end{lemma} \begin{proof} \end{proof}
+    \section \item \label \ref \def \newcommand \let \a \a #1 \iffalse \ifx \else \fi \csname
+    \expandafter \input \usepackage \verb % # > ` **Proof.** Let where for if so that be an
+    integer Here Suppose $x>0$ $n=2x$ $f(x)=x^2$ $x$ \[x\le2x\] \[f(n)<x\]
+"""
 
 
 def texts(words):
-    return st.lists(st.sampled_from([*words, "\n", "\n\n"]), max_size=30).map(" ".join)
+    return st.lists(st.sampled_from([*words.split(), "\n", "\n\n"]), max_size=30).map(" ".join)
 
 
 formulas = texts(MATHEMATICS)
