@@ -1,4 +1,4 @@
-"""UCB1 of Auer, Cesa-Bianchi and Fischer: the width grows with the round, so no horizon is needed."""
+"""UCB1 of Auer, Cesa-Bianchi and Fischer: its width grows with the round, so it needs no n."""
 
 from fractions import Fraction
 

@@ -1,7 +1,8 @@
 """What a bandit and each policy mean in the logic. This model is trusted.
 
 It asserts definitions, the class of the arms, each policy's selection rule, and that no policy
-peeks at a reward before it pulls the arm. It asserts no inequality between expectations.
+peeks at a reward before it pulls the arm. It asserts no inequality between expectations, and
+nothing about ties: every theorem holds however they are broken, if that is done without peeking.
 
 `X(i, s)` is the reward of the s-th pull of arm i, and `A(t)` the arm of round t. Drawing this table
 in advance gives the same law of play as drawing a fresh reward each round: that is taken on trust.
@@ -104,16 +105,9 @@ def _is_best(arm: Term, score: Callable[[Term], Term]) -> Term:
     return each_arm(score(j) <= score(arm), j)
 
 
-def _is_first_best(arm: Term, score: Callable[[Term], Term]) -> Term:
-    return each(j, 1, arm - 1, score(j) < score(arm))
-
-
-def _leader(score: Callable[[Term], Term], when: Term) -> tuple[Fact, Fact]:
-    """In those rounds t + 1 the arm played has the largest score, and is the first that has."""
-    return (
-        Fact("the selection rule", ForAll(t, implies(when, _is_best(A(t + 1), score)))),
-        Fact("the tie rule", ForAll(t, implies(when, _is_first_best(A(t + 1), score)))),
-    )
+def _leader(score: Callable[[Term], Term], when: Term) -> Fact:
+    """For those t, the arm of round t + 1 has the largest score."""
+    return Fact("the selection rule", ForAll(t, implies(when, _is_best(A(t + 1), score))))
 
 
 def _policy(name: str, parameters: Sequence[Symbol], *facts: Fact) -> Setting:
@@ -143,21 +137,20 @@ exploration = in_turn(m * K)
 committed = A(m * K + 1)
 commits_for_good = Fact("commitment", ForAll(t, implies(t > m * K, equal(A(t), committed))))
 etc_rule = Fact("the selection rule", _is_best(committed, lambda arm: M(arm, m)))
-etc_ties = Fact("the tie rule", _is_first_best(committed, lambda arm: M(arm, m)))
-greedy_rule, greedy_ties = _leader(_average, t >= K)
-ucb_rule, ucb_ties = _leader(lambda arm: _average(arm) + width(T(arm, t)), t >= K)
-ucb1_rule, ucb1_ties = _leader(lambda arm: _average(arm) + ucb1_width(t + 1, T(arm, t)), t >= K)
+greedy_rule = _leader(_average, t >= K)
+ucb_rule = _leader(lambda arm: _average(arm) + width(T(arm, t)), t >= K)
+ucb1_rule = _leader(lambda arm: _average(arm) + ucb1_width(t + 1, T(arm, t)), t >= K)
 follows_coin = Fact("exploration", ForAll(t, implies((t > K) & (C(t) >= 1), equal(A(t), C(t)))))
 constant_coins = _coins(eps)
-_dithering = (each_arm_once, follows_coin, *_leader(_average, (t >= K) & equal(C(t + 1), 0)))
+_dithering = (each_arm_once, follows_coin, _leader(_average, (t >= K) & equal(C(t + 1), 0)))
 
 ROUND_ROBIN = _policy("RoundRobin", [], always_in_turn)
-GREEDY = _policy("Greedy", [], each_arm_once, greedy_rule, greedy_ties)
+GREEDY = _policy("Greedy", [], each_arm_once, greedy_rule)
 EPSILON_GREEDY = _policy("EpsilonGreedy", [eps], *_dithering, constant_coins)
 DECAYING_GREEDY = _policy("DecayingGreedy", [c], *_dithering, _coins(Min(1, c / t)))
-ETC = _policy("ETC", [m], exploration, commits_for_good, etc_rule, etc_ties)
-UCB = _policy("UCB", [delta], each_arm_once, ucb_rule, ucb_ties)
-UCB1 = _policy("UCB1", [], each_arm_once, ucb1_rule, ucb1_ties)
+ETC = _policy("ETC", [m], exploration, commits_for_good, etc_rule)
+UCB = _policy("UCB", [delta], each_arm_once, ucb_rule)
+UCB1 = _policy("UCB1", [], each_arm_once, ucb1_rule)
 
 RULES = {
     "RoundRobin": ROUND_ROBIN,

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from bounds.language.errors import BoundsError
 from bounds.language.terms import Apply, call
+from bounds.logic.bandits import R
 from bounds.logic.matching import is_a, parts
 from bounds.logic.syntax import Binder, ForAll
 
@@ -43,6 +44,8 @@ def _tighter(formula):
 
 def _has_expectation(term):
     return any(
-        is_a(part, "E") or (isinstance(part, Binder) and _has_expectation(part.body))
+        is_a(part, "E")
+        or part == R
+        or (isinstance(part, Binder) and _has_expectation(part.body))
         for part in parts(term)
     )
