@@ -241,9 +241,9 @@ def turning_points(problem: Problem) -> Offers:
         yield from ((price, move(rules.split, x >= value)) for value, price in found.items())
 
 
-def simplest_between(low: float, high: float) -> Fraction:
+def _decimal_between(low: float, high: float) -> Fraction:
     """A short decimal in the middle half of a range."""
-    middle = math.sqrt(low * high) if low > 0 and high > 9 * low else (low + high) / 2
+    middle = math.sqrt(low * high) if low >= 1 and high > 9 * low else (low + high) / 2
     step = Fraction(10) ** math.floor(math.log10(min(middle - low, high - middle)))
     return round(Fraction(middle) / step) * step
 
@@ -264,8 +264,8 @@ def pieces(problem: Problem) -> Offers:
                 near = points[turns[0]] if side > 0 else points[turns[-1] + 1]
                 far = near - side * (1 + abs(near)) if end.value is None else points[-(side < 0)]
                 if near != far:
-                    cut = simplest_between(*sorted((near, far)))
-                    yield 0.5 + rank, move(rules.split, x >= cut)
+                    cut = _decimal_between(*sorted((near, far)))
+                    yield 0.25 + rank, move(rules.split, x >= cut)
                     break
 
 

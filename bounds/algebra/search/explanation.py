@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 from operator import add, mul
-from typing import Any
+from typing import Any, cast
 
 from bounds.algebra.trusted.checker import Inference, Proof
-from bounds.algebra.trusted.normal import HALF, opened
+from bounds.algebra.trusted.normal import HALF, cancel, opened
 from bounds.algebra.trusted.polynomials import (
     ABSURD,
     ONE,
@@ -22,10 +23,11 @@ from bounds.algebra.trusted.polynomials import (
     total,
 )
 from bounds.language.terms import EULER, FALSE, Apply, Name, Number, Term, call
-from bounds.results import Step
+from bounds.results import SUPPOSE, Step
 
 MOST_STEPS = 24
 SILENT = ("evident", "simplify", "strip", "keep", "forget", "isolate")
+ROLES = {"monotone": "the slope, ", "induct": "the step, "}  # Of the last premise.
 
 
 def _atom_term(atom: Atom) -> Term:
@@ -85,8 +87,8 @@ def _place(end: Any) -> str:
 def _reason(inference: Inference) -> str:
     args: Any = inference.args
     match inference.rule.__name__, args:
-        case "split", (fact,):
-            return f"by cases on whether {to_formula(fact)}"
+        case "split", _:
+            return "by cases"
         case "have", (fact,):
             return f"since {to_formula(fact)}"
         case "contrapose", _:
@@ -101,7 +103,13 @@ def _reason(inference: Inference) -> str:
             return f"with {new} for {to_term(meaning)}"
         case "decompose", (first, second, *_):
             rest = inference.problem.goal.poly - first.poly * second.poly
-            return "by the signs of its factors" if rest == ZERO else f"since {to_formula(second)}"
+            if cancel(rest) == ZERO:
+                return f"dividing by {to_term(first.poly)}"
+            return (
+                "it is enough to show what follows"
+                if first.poly == ONE
+                else f"since {to_formula(second)}"
+            )
         case "compare", (_, how):
             return {"log": "taking logs", "exp": "taking exp", 2: "squaring"}.get(
                 how, "taking powers"
@@ -133,31 +141,39 @@ def _reason(inference: Inference) -> str:
     return "by signs and ranges"
 
 
-def _is_plain(proof: Proof) -> bool:
-    return proof.inference.rule.__name__ in SILENT and all(map(_is_plain, proof.proofs))
+def _is_routine(proof: Proof) -> bool:
+    """A reader would not want to be told why."""
+    inference = proof.inference
+    if inference.rule.__name__ == "solver":
+        return inference.problem.goal.poly.size <= 6
+    return inference.rule.__name__ in SILENT and all(map(_is_routine, proof.proofs))
 
 
-def _steps(proof: Proof, depth: int, context: str = "") -> Iterator[Step]:
+def _steps(proof: Proof, depth: int, role: str = "") -> Iterator[Step]:
     while proof.inference.rule.__name__ in SILENT and proof.proofs:
         proof = proof.proofs[-1]
-    inference = proof.inference
-    yield Step(to_formula(inference.problem.goal), context + _reason(inference), depth)
-    if inference.rule.__name__ == "split":
-        for case in proof.proofs[-2:]:
-            yield from _steps(
-                case, depth + 1, f"if {to_formula(case.inference.problem.facts[-1])}, "
-            )
-    elif inference.rule.__name__ != "each":
-        parts = [part for part in proof.proofs if not _is_plain(part)]
-        for part in parts:
-            yield from _steps(part, depth + (len(parts) > 1 and part is not parts[-1]))
+    inference, rule = proof.inference, proof.inference.rule.__name__
+    yield Step(to_formula(inference.problem.goal), role + _reason(inference), depth)
+    if rule == "split":
+        fact = cast(Fact, inference.args[0])
+        for condition, case in zip((fact, fact.negation), proof.proofs[-2:], strict=True):
+            yield Step(to_formula(condition), SUPPOSE, depth)
+            yield from _steps(case, depth + 1)
+    elif rule != "each":
+        for part in proof.proofs:
+            is_last = part is proof.proofs[-1]
+            if is_last and rule in ROLES:
+                yield from _steps(part, depth, ROLES[rule])
+            elif not _is_routine(part):
+                yield from _steps(part, depth + (not is_last))
 
 
 def explain(goal: Term, proofs: tuple[Proof, ...]) -> tuple[Step, ...]:
-    """Each line is justified by those after it. A long proof loses its innermost lines."""
-    steps = [step for proof in proofs if not _is_plain(proof) for step in _steps(proof, 1)]
-    if not steps:
-        return (Step(goal, "by algebra, signs and ranges"),)
-    while len(steps) > MOST_STEPS and (deepest := max(step.depth for step in steps)) > 2:
+    """Each line follows from those below it. A long proof loses its innermost lines."""
+    parts = [list(_steps(proof, 0)) for proof in proofs if not _is_routine(proof)]
+    steps = [step for part in parts for step in part]
+    while len(steps) > MOST_STEPS and (deepest := max(step.depth for step in steps)) > 1:
         steps = [step for step in steps if step.depth < deepest]
-    return (Step(goal, "in normal form, each line follows from those below it"), *steps)
+    if len(parts) == 1 and not _is_routine(proofs[-1]):
+        return (replace(steps[0], formula=goal), *steps[1:])
+    return (Step(goal, "from the lines below" if steps else "by algebra"), *steps)

@@ -80,7 +80,7 @@ def squares(problem: Problem) -> Offers:
             side = total(Poly({m: c}) for m, c in poly.items if dict(m).get(atom, 0) % 1)
             larger = side if cloud.sign(side) > 0 else poly - side
             if cloud.sign(larger - poly) > 0 or side != larger:
-                yield 1, move(rules.compare, larger, e.denominator)
+                yield 1 + len(transcendentals(poly)) / 2, move(rules.compare, larger, e.denominator)
             else:
                 yield 1.5, move(rules.split, larger - poly > 0)
 

@@ -17,6 +17,7 @@ Array: TypeAlias = Any
 Rounded: TypeAlias = tuple[Array, Array]  # Values, and bounds on their errors.
 DRAWS = 400
 LONGEST_SUM = 48
+MARGIN = 300  # A point drawn on a computed bound carries the rounding of that bound.
 ROUNDING, TINY = 1e-14, 1e-300
 _erfc = np.vectorize(math.erfc, otypes=[float])
 _log_factorial = np.vectorize(lambda n: math.lgamma(n + 1) if 0 <= n < 1e300 else math.nan, [float])
@@ -122,14 +123,15 @@ class Cloud:
         if fact.relation == "!=":
             return (value == 0) & (error == 0)
         if fact.relation == "=":
-            return abs(value) > 100 * error
-        return value <= -error if fact.relation == ">" else value < -error
+            return abs(value) > MARGIN**2 * error
+        return value <= -MARGIN * error if fact.relation == ">" else value < -MARGIN * error
 
     def meets(self, fact: Fact) -> Array:
         value, error = self.rounded(fact.poly)
         if fact.relation in (">", "!="):
             return (value if fact.relation == ">" else abs(value)) > error
-        return ~self.fails(fact) & np.isfinite(value) & (error < 1e-3 * (1 + abs(value)))
+        holds = value >= -error if fact.relation == ">=" else ~self.fails(fact)
+        return holds & np.isfinite(value) & (error < 1e-3 * (1 + abs(value)))
 
 
 def _float(c: Any) -> float:

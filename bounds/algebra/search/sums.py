@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -20,6 +21,7 @@ from bounds.algebra.trusted.polynomials import (
     Atom,
     Poly,
     Refused,
+    product_of,
     separate,
     total,
     variable,
@@ -115,8 +117,9 @@ def _series(s: _Sum) -> Iterator[Move]:
             for exactly in (True, False) if s.index not in scale.names else ():
                 yield s.named(move(analysis.series, s.atom, name, args, scale, exactly))
     for n in tops:  # Chernoff's trick: weigh the terms so that the last is the largest.
-        for x in (divide(s.high, n), divide(s.high, n - s.high)):
+        for denominator in (n, n - s.high):
             with suppress(Refused):
+                x = divide(s.high, denominator)
                 scale = divide(s.body, SERIES["the binomial theorem"](k, n, x).term)
                 scale = s.at(rewrite(scale, {}, s.signs), s.high)
                 args = (n, rewrite(x, {}, s.problem.signs))
@@ -130,8 +133,7 @@ def closed_forms(problem: Problem) -> Offers:
     for s in sums[:2]:
         if (partial := partial_sum(s.body, s.index, s.signs)) is not None:
             yield from ((0, s.telescoped(partial, exact, 0)) for exact in (0, 1))
-        with suppress(Refused):
-            yield from ((0, step) for step in _series(s))
+        yield from ((0, step) for step in _series(s))
     for s in sums:
         for other in sums:
             for last, excess in ((True, s.high - other.high), (False, other.low - s.low)):
@@ -162,11 +164,25 @@ def _from_the_integral(s: _Sum) -> Iterator[tuple[float, Poly]]:
         yield 1.5, s.at(area, k + HALF) * Fraction(5, 4)
 
 
+def _from_a_simpler_term(s: _Sum) -> Iterator[tuple[float, Poly]]:
+    """Exact partial sums of the body with each root rounded to a whole power."""
+    for rounded in (math.ceil, math.floor):
+        body = total(
+            product_of(
+                (atom, rounded(e) if s.index in atom.names and atom.head != "exp" else e)
+                for atom, e in monomial
+            ).scaled(c)
+            for monomial, c in s.body.items
+        )
+        if body != s.body and (partial := partial_sum(body, s.index, s.signs)) is not None:
+            yield 0.5, partial
+
+
 def comparisons(problem: Problem) -> Offers:
     for s in _sums(problem)[:2]:
         sides = (0,) if problem.goal.relation == "=" else s.sides()
         partials = []
-        for source in (_from_the_goal, _from_the_integral):
+        for source in (_from_the_goal, _from_the_integral, _from_a_simpler_term):
             with suppress(Refused):
                 partials.extend(source(s))
         for side in sides:

@@ -8,7 +8,8 @@ from bounds.algebra.search.moves import PREFERRED, Move, Offers, chain, move, tr
 from bounds.algebra.search.samples import cloud_of, looks_true
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor
-from bounds.algebra.trusted.polynomials import ABSURD, Atom, Fact, as_poly, variable
+from bounds.algebra.trusted.normal import HALF
+from bounds.algebra.trusted.polynomials import ABSURD, Atom, Fact, as_poly, powers_in, variable
 from bounds.algebra.trusted.problems import Problem, bounds_on, requirements, solve, stripped
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
 
@@ -104,15 +105,17 @@ def hidden_signs(problem: Problem) -> Offers:
     """Prove the sign of a factor under a log, a root or a bar, so that the atom comes apart."""
     cloud = cloud_of(problem)
     for atom in problem.atoms:
-        if atom.head in ("log", "base", "abs", "^") and atom.names:
-            for part, _ in factor(atom.args[0])[1]:
-                s, seen = problem.signs.sign(part), cloud.sign(part)
-                if seen and s & PLUS and s & MINUS and (part != atom.args[0] or atom.head != "log"):
-                    strict = (
-                        atom.head != "abs" and (cloud.signs(part) != 0).sum() > 0.97 * cloud.size
-                    )
-                    yield PREFERRED, move(rules.have, Fact(part * seen, ">" if strict else ">="))
-                    return
+        if atom.head not in ("log", "base", "abs", "^") or not atom.names:
+            continue
+        for part, _ in factor(atom.args[0])[1]:
+            s, seen = problem.signs.sign(part), cloud.sign(part)
+            if seen and s & PLUS and s & MINUS and (part != atom.args[0] or atom.head != "log"):
+                is_root = (atom, HALF) in powers_in(problem.goal.poly)
+                strict = (
+                    atom.head != "abs" and not is_root and not cloud.fails(part * seen > 0).any()
+                )
+                yield PREFERRED, move(rules.have, Fact(part * seen, ">" if strict else ">="))
+                return
 
 
 def signs_of_factors(problem: Problem) -> Offers:
@@ -124,6 +127,8 @@ def signs_of_factors(problem: Problem) -> Offers:
         yield 0.5, chain(move(rules.have, poly >= 0), move(rules.have, poly <= 0))
     if not problem.goal.is_inequality:
         return
+    if any(e < 0 and a.head in ("log", "Phi", "sum") and a.names for m in poly.terms for a, e in m):
+        yield PREFERRED, move(rules.strip)
     number, factors = factor(stripped(problem.goal, problem.signs).poly)
     if len(factors) < 2 and all(e == 1 for _, e in factors):
         return

@@ -212,7 +212,7 @@ def refute_negation(problem: Problem, lemmas: list[Lemma], rlimit: int, integers
         texts += [f"(is_int {x})" for x in whole]
     z3, context = _z3()
     solver = z3.Tactic("smt" if integers else "qfnra-nlsat", context).solver()
-    solver.set("rlimit", rlimit, "timeout", BACKSTOP_MILLISECONDS)
+    solver.set(rlimit=rlimit, timeout=BACKSTOP_MILLISECONDS, ctrl_c=False)
     solver.from_string(
         "".join(f"(declare-const {name} Real)" for name in encoding.unknowns.values())
         + "".join(f"(assert {text})" for text in encoding.assertions + texts)
