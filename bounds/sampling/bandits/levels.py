@@ -67,11 +67,12 @@ def play_by_level(
                 else:
                     too_low, misses = level, misses + 1
 
-                halfway = (too_low + rival) / 2
+                # Move away from the guess in doubling steps until the level is bracketed.
                 if too_low == -math.inf:
                     level = rival - step
                 else:
-                    level = halfway if bracketed or halfway < too_low + step else too_low + step
+                    bracketed = bracketed or too_low + 2 * step >= rival
+                    level = (too_low + rival) / 2 if bracketed else too_low + step
                 step *= 2
             copy(pulls[run, mark], settled[:, PULLS])
             pulls[run, mark, leader] += times[mark] - played

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import operator
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bounds.language.errors import BoundsError, Undecided
 from bounds.language.parser import parse
+from bounds.language.policies import POLICIES
 from bounds.language.terms import Apply, Term
 from bounds.results import Options
 from bounds.sampling.bandits.compiling import Floats
 from bounds.sampling.bandits.engines import engine_for
 from bounds.sampling.bandits.plays import Play, play_of, turn_counts
+from bounds.sampling.bandits.strides import coin_strides
 from bounds.sampling.chunks import gather
 from bounds.sampling.intervals import Summary
 
@@ -134,16 +136,19 @@ def plan(play: Play, marks: int) -> tuple[float, int]:
     return seconds, max(1, min(int(CHUNK_SECONDS * marks**0.5 / seconds), most))
 
 
-def warm_up() -> None:
-    """Compile every kernel or load it from the cache, as is best done before forking workers."""
-    for policy, law, horizon in [
-        ("UCB1()", "Uniform(0, 1)", 100),
-        ("UCB(0.1)", "Normal(0, 1)", 100),
-        ("UCB(0.1)", "Normal(0, 1)", 10**9),
-        ("UCB1()", "Bernoulli(0.5)", 10**6),
-        ("EpsilonGreedy(0.1)", "Normal(0, 1)", 100),
-    ]:
-        plan(play_of(_term(f"regret({policy}, [{law}, {law}], {horizon})")), 1)
+def warm_up(policies: Container[str] = POLICIES) -> None:
+    """Compile what these policies may need, or load it from the cache, before workers are forked."""
+    for policy in ("UCB(0.1)", "UCB1()", "Greedy()", "EpsilonGreedy(0.1)", "DecayingGreedy(1)"):
+        if policy.partition("(")[0] in policies:
+            _warm_up(policy)
+
+
+@cache
+def _warm_up(policy: str) -> None:
+    for law, horizon in [("Poisson(1)", 10), ("Bernoulli(0)", 10), ("Bernoulli(0)", 10**6)]:
+        plan(play_of(_term(f"regret({policy}, [Bernoulli(0.5), {law}], {horizon})")), 1)
+    if policy == "UCB1()":
+        coin_strides(0.5)
 
 
 def _term(text: str) -> Apply:
