@@ -114,7 +114,7 @@ class Context:
         if signs[0].text in ("=", ":=") and self.define_function(sides[0], sides[1], setting):
             return
         links = self.sole_reading(items)
-        if links is None and len(signs) > 1:  # Perhaps `u = ...` can be read, if not what follows.
+        if links is None and signs[0].text in ("=", ":="):  # Perhaps `u = ...` alone can be read.
             links = self.sole_reading([*sides[0], signs[0], *sides[1]])
         subjects = self.subjects(sides, signs, is_plural=setting.description.is_plural)
         if links is None or any("~" in heads(link) for link in links):
@@ -164,7 +164,8 @@ class Context:
             if is_a_law(link) and setting.cue in (Cue.THEN, Cue.NONE):
                 continue
             is_declared = bool(bounds_in(link)) or is_integrality(link)
-            facts.append(fact if is_declared or setting.cue in HYPOTHETICAL else doubted(fact))
+            granting = (Cue.ASSUME, Cue.IF, Cue.LET) if is_a_law(link) else HYPOTHETICAL
+            facts.append(fact if is_declared or setting.cue in granting else doubted(fact))
         return facts
 
     def define_function(self, left: Items, right: Items, setting: Setting) -> bool:

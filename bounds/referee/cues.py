@@ -28,7 +28,7 @@ class Cue(Enum):
         ensures guarantees"""
     WISH = """need needs want wants require requires requiring iff
         equivalent equivalently whether unless until solve solves solving suffices enough
-        sufficient violates solution equating equation"""
+        sufficient must violates solution equating equation"""
     EITHER = "either"  # Also a formula beside `or`.
     NONE = ""
 
@@ -110,6 +110,8 @@ def _after_a_word(outer: Cue, word: str, before: list[str], after: str) -> Cue:
             return outer
         case "some" if previous not in ("for", "with") and after not in (_FORMULA, "constant"):
             return outer
+        case "have" | "satisfy" if previous == "must":
+            return Cue.WISH
         case "ensure" | "guarantee":
             return Cue.WISH if previous == "to" else Cue.THEN
         case _ if word in _RESULTS and outer is Cue.WISH:  # `We need the inequality`

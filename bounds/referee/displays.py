@@ -42,6 +42,9 @@ class DisplayReader:
         is_shared = len(with_remarks) == 1 and with_remarks[0] in (found[0], found[-1])
         if is_shared:
             self.read_remarks(with_remarks[0].remarks, setting)
+        if self.is_solving(found):
+            for chain in found:
+                chain.caveat = "the rows solve a condition"
         started = self.context.time + 1
         # In `a <= u, u = ...` the definition comes second.
         for chain in sorted(found, key=lambda chain: not self.is_a_definition(chain, setting)):
@@ -51,6 +54,16 @@ class DisplayReader:
                 self.read_remarks(chain.remarks, setting)
             self.read_chain(chain, setting)
         self.skips_next = False
+
+    def is_solving(self, found: Sequence[Chain]) -> bool:
+        """Rows of one relation each that end with a name alone, as `n >= ...`."""
+        rows = [split(chain.items, symbols.RELATIONS) for chain in found]
+        if len(rows) < 2 or any(len(signs) > 1 for _, signs in rows):
+            return False
+        first, last = (self.context.sole_reading(found[at].items) or [] for at in (0, -1))
+        solved = {bound.name for link in last for bound in bounds_in(link)}
+        is_free = not any(map(self.context.scope.definition, solved))
+        return is_free and any(link.names & solved and not bounds_in(link) for link in first)
 
     def read_remarks(self, remarks: Sequence[str | Items], setting: Setting) -> None:
         parts = [part if isinstance(part, str) else Formula((*part,), None) for part in remarks]

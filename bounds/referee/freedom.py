@@ -125,8 +125,12 @@ class Freedom:
         """What a counterexample must also meet, though no proof may assume it."""
         known = {*free, *claim.definitions}
         doubts = [fact for fact in self.facts if fact.force is Force.DOUBT]
-        doubts += [fact for name in free for fact in self.may_be_meant(name)]
-        found = [claim.inline(fact.formula) for fact in doubts if fact.names <= known]
+        doubts = [fact for fact in doubts if not fact.defines or fact.names <= known]
+        doubts = [fact for fact in doubts if not any(map(names.is_unknown, fact.names))]
+        doubts += [f for name in free for f in self.may_be_meant(name) if f.names <= known]
+        found = [claim.inline(fact.formula) for fact in doubts]
+        strangers = {name for fact in doubts for name in fact.names} - known
+        found += [bound for name in sorted(strangers) for bound in ordinary.usual(name)]
         is_casual = not all(self.is_mentioned(name) and not self.is_remote(name) for name in free)
         for name in free:
             found += self.conventions(name, is_casual=is_casual)

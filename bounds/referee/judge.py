@@ -9,7 +9,7 @@ from bounds.algebra.prover import prove
 from bounds.algebra.refute import refute, witness
 from bounds.derive.repair import repair
 from bounds.language.claims import Claim
-from bounds.language.terms import Term
+from bounds.language.terms import Term, all_of
 from bounds.referee.readings import Reading
 from bounds.results import Counterexample, Options, Result, Verdict
 
@@ -67,11 +67,11 @@ def _in_every_regime(
 ) -> Counterexample | None:
     effort = FULL if len(reading.regimes) == 1 else MODEST
     for regime in ((*reading.precautions, *ranges) for ranges in reading.regimes):
-        if not meets(regime, dict(found.values)):
+        if not (all_of(regime).names <= found.values.keys() and meets(regime, dict(found.values))):
             if (within := _counterexample(reading.claim, regime, effort, options)) is None:
                 return None
             found = within
-    return found
+    return replace(found, values={name: found.values[name] for name in reading.claim.parameters})
 
 
 def _repaired(refuted: Result, reading: Reading, found: Counterexample, options: Options) -> Result:

@@ -94,6 +94,8 @@ def test_a_wrong_step_is_refuted_at_a_point_that_meets_the_text(read, decide, te
         (r"\[ 2c \le c + 1 \] where $c > 0$ is a constant.", "only said to exist"),
         (r"Let $\eta, L > 0$. \[ \eta L \le 1 \]", "condition"),
         (r"Let $m, n > 0$. Set \[ m = n e^{-m} + m/2 \]", "sets up"),
+        (r"Let $k > 0$. \[ 1 - 1/k \ge -1 \\ 2k \ge 1 \\ k \ge 1/2 \]", "solve a condition"),
+        (r"Let $z \ge 0$. If $z \le 1 - y$, \[ z \le 1 \] We also have \[ z^2 \le z \]", "if z <="),
         (r"Let $t \ge 1$. \[ t = t + 1 \]", "update"),
         (r"Let $a, b \ge 0$. \[ (a+b)^2 \ne a^2 + b^2 \]", "in general"),
         (r"Let $x \ge 0$. On $[0, 1]$ we have \[ x^2 \le x \]", "interval"),
