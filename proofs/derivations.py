@@ -61,12 +61,16 @@ def _theorem(name: str) -> Statement:
     return statement
 
 
+def for_one_arm(term: Term) -> Term:
+    """With `Delta` for the gap of arm `i`."""
+    return terms.replace(term, {x: Delta for x in terms.subterms(term) if str(x) == "Delta(i)"})
+
+
 def bound_of(theorem: str, link: int = 0) -> Term:
-    """The right side of one of a theorem's conclusions, with `Delta` for the gap of its arm."""
+    """The right side of one of a theorem's conclusions."""
     conclusion = conjuncts(_theorem(theorem).claim.show)[link]
     assert isinstance(conclusion, Apply)
-    bound = conclusion.args[1]
-    return terms.replace(bound, {p: Delta for p in terms.subterms(bound) if str(p) == "Delta(i)"})
+    return for_one_arm(conclusion.args[1])
 
 
 def _first(found: list[Derivation], theorem: str, *before: Step) -> Derivation:

@@ -22,36 +22,54 @@ def descend(
 ) -> Iterator[tuple[Genes, Any]]:
     """Each row of `genes` starts a chain. Yields every chain's best genes and score, for ever.
 
-    `score` gets `width` proposals a chain, chain by chain. Steps span several scales and now and
-    then repeat the recent drift, so that a chain can climb a sawtooth or follow a narrow valley.
+    `score` gets `width` proposals a chain, chain by chain. Each chain learns the shape of its good
+    steps, so it can follow a narrow valley, and tries many lengths, so it can climb a sawtooth.
     """
     _, names, chains = genes.shape
-    shape, first = (names, chains, width), np.arange(chains) * width
-    steps, drift = np.full((chains, 1), step), np.zeros((names, chains))
+    every, identity = np.arange(chains), np.eye(names)
+    covariance = np.tile(identity * step**2, (chains, 1, 1))
+    drift = np.zeros((chains, 1, names))
     while True:
-        length = steps * np.exp(rng.normal(0, 1.5, (chains, width)))
-        move = rng.normal(size=shape) * length * (rng.random(shape) < 0.65)
-        coasting = rng.random((chains, width)) < 0.4
-        move += coasting * (drift[..., None] * rng.normal(1, 2, (chains, width)) - 0.9 * move)
-        move[..., 0] = 0
-        proposals = np.repeat(genes, width, axis=2)
-        moved = (move != 0).reshape(names, -1)
-        start = proposals[LEVEL]
-        leaving_edge = moved & (abs(start) >= ON_EDGE) & (rng.random(moved.shape) < 0.3)
-        start = np.where(leaving_edge, np.sign(start) * rng.exponential(6, moved.shape), start)
-        proposals[LEVEL] = np.where(abs(start) >= ON_EDGE, start, start + move.reshape(names, -1))
-        proposals[DIGITS][moved] = ALL_DIGITS
-        jumping = moved & (rng.random(moved.shape) < 0.03)
-        proposals[:, jumping] = space.draw(chains * width, rng)[:, jumping]
-        scores = score(proposals)
-        choice = scores.reshape(chains, width).argmin(axis=1)
-        taken = move[:, np.arange(chains), choice]
-        drift = 0.8 * drift + taken
-        used = np.sqrt(steps[:, 0] * abs(taken).max(axis=0, initial=0))
-        steps[:, 0] = np.where(used > 0, np.minimum(1.3 * used, 8), steps[:, 0] * 0.3)
-        steps[steps < 1e-14] = step
-        genes = proposals[:, :, first + choice]
-        yield genes, scores[first + choice]
+        move = _moves(covariance, drift, width, rng)
+        proposals = _moved(space, np.repeat(genes, width, axis=2), move.reshape(-1, names).T, rng)
+        scores = score(proposals).reshape(chains, width)
+        ranked = np.argsort(scores, axis=1, kind="stable")
+        best = ranked[:, 0]
+        drift = 0.7 * drift + move[every, best][:, None]
+        good = move[every[:, None], ranked[:, : max(width // 4, 2)]]
+        learnt = good.swapaxes(1, 2) @ good / good.shape[1] + drift.swapaxes(1, 2) @ drift / 4
+        covariance = 0.4 * covariance + 0.6 * learnt
+        size = np.trace(covariance, axis1=1, axis2=2)
+        covariance[(size < 1e-29) | (size > 1e4)] = identity * step**2
+        genes = proposals[:, :, every * width + best]
+        yield genes, scores[every, best]
+
+
+def _moves(covariance: Any, drift: Any, width: int, rng: np.random.Generator) -> Any:
+    """Steps by chain, proposal and name. The first stays put, so that no chain gets worse."""
+    chains, names, _ = covariance.shape
+    size = np.trace(covariance, axis1=1, axis2=2)[:, None, None]
+    root = np.linalg.cholesky(covariance + 1e-13 * size * np.eye(names))
+    noise, kind = rng.normal(size=(chains, width, names)), rng.random((chains, width, 1))
+    sparse = noise * np.sqrt(size / names) * (rng.random(noise.shape) < 0.6)
+    move = np.where(kind < 0.25, sparse, noise @ root.swapaxes(1, 2))
+    move = move * np.exp(rng.normal(0, 1.1, kind.shape)) + (kind > 0.8) * drift
+    move[:, 0] = 0
+    return move
+
+
+def _moved(space: Space, genes: Genes, move: Any, rng: np.random.Generator) -> Genes:
+    """Now and then a name leaves its edge, or is drawn afresh."""
+    level, moving, luck = genes[LEVEL], move != 0, rng.random(move.shape)
+    on_edge = abs(level) >= ON_EDGE
+    leaving = np.where(
+        moving & (luck > 0.9), np.sign(level) * rng.exponential(6, move.shape), level
+    )
+    genes[LEVEL] = np.where(on_edge, leaving, level + move)
+    genes[DIGITS][moving] = ALL_DIGITS
+    afresh = moving & (luck < 0.03)
+    genes[:, afresh] = space.draw(genes.shape[2], rng)[:, afresh]
+    return genes
 
 
 def simplify(space: Space, genes: Genes, cost: Score, rng: np.random.Generator) -> Genes:

@@ -29,7 +29,7 @@ from bounds.language.terms import (
 
 ROUNDING = 5e-16
 UNDERFLOW = 1e-300
-SEARCH_PRECISIONS = (192, 1536)
+SEARCH_PRECISIONS = (192, 1792)
 # What a gap is measured against. Each leads a descent to different places.
 SIDES, SUMMANDS, NOTHING = SCALES = range(3)
 
@@ -183,8 +183,11 @@ class Gauge:
     def shortfall(self, condition: Term) -> Any:
         """From 0, where the condition holds or is on its very edge, to 1."""
         low, high = self.margin(condition)
-        if np.any(overflow := (low == -np.inf) & (high == np.inf)):
-            low = np.where(overflow & array(condition, self.env), 0, low)
+        sides = (
+            condition.args if isinstance(condition, Apply) and condition.head in RELATIONS else ()
+        )
+        if any(not side.names and np.isinf(self(side)[0]) for side in sides):
+            return 1.0 - array(condition, self.env)  # A limit beyond floats still compares rightly.
         if isinstance(condition, Apply) and condition.head in ("<", ">", "!="):
             return np.where(low >= 0, 0, np.clip(-low, 1e-15, 1))
         return np.where((high >= 0) & (low > -1e-11), 0, np.clip(-low, 0, 1))

@@ -23,6 +23,7 @@ from bounds.language.terms import FALSE, Term, all_of, conjuncts, heads
 from bounds.results import Counterexample
 
 INFEASIBLE = 1000.0  # More than the score of any row that meets the givens.
+CLEARLY = 1e-11  # A smaller violation may vanish when its point is made exact.
 SHORT_SUM = 300  # Longer sums are too slow to evaluate in balls on a mere suspicion.
 
 
@@ -141,8 +142,8 @@ class Search:
     def minimise(self, batch: Batch, chains: int, rounds: int) -> Batch:
         """Descend from the best rows and from random ones, until some chain clearly fails."""
         width = 12
-        ranked = np.argsort(batch.score)
-        usable = max(int((batch.feasible & (batch.high < np.inf)).sum()), chains)
+        scores, ranked = np.unique(batch.score.astype(np.float32), return_index=True)
+        usable = min(max(int((scores < 1).sum()), chains), len(ranked))
         starts = ranked[(usable * self.rng.random(chains) ** 2).astype(int)]
         scales = np.resize(SCALES, chains)
         spread = np.repeat(scales, width)
@@ -154,7 +155,9 @@ class Search:
             self.rng,
         )
         genes = next(
-            g for done, (g, scores) in enumerate(descent) if done == rounds or scores.min() < 0
+            g
+            for done, (g, scores) in enumerate(descent)
+            if done == rounds or scores.min() < -CLEARLY
         )
         return self.evaluate(genes)
 

@@ -18,6 +18,7 @@ from bounds.language.exact import approximate
 from bounds.language.terms import EULER, PI, Apply, Name, Number, Term, call, substitute, subterms
 
 _LOG_2, _ROOT_2 = call("log", 2), call("sqrt", 2)
+HAIR = Number(Fraction(1, 10**20), "1e-20")
 _R = Name("r")
 # A constant is recognised if it has one of these forms for a simple rational r.
 FORMS = (
@@ -64,7 +65,7 @@ def recognised(floats: dict[str, float]) -> Iterator[Exact]:
 
 
 def tie_points(formula: Term, base: Exact) -> Iterator[Exact]:
-    """`base`, moved to where two sides meet, their gap is stationary, or a rounding is exact."""
+    """`base`, moved to where two sides meet, their gap is stationary, or a rounding jumps."""
     stationary = dict(base)
     for name in reversed(base):
         for left, right in _meetings(formula, base):
@@ -90,6 +91,7 @@ def _meetings(formula: Term, base: Exact) -> Iterator[tuple[Term, ...]]:
                 yield a, b
             case Apply("ceil" | "floor" | "integer", (inner,)):
                 with suppress(Undecided, Undefined, OverflowError):
-                    yield inner, Number(round(approximate(inner, base)) or 1)
+                    whole = Number(round(approximate(inner, base)) or 1)
+                    yield from ((inner, x) for x in (whole, whole + HAIR, whole - HAIR))
             case Apply("abs" | "log" | "+"):
                 yield part, ZERO

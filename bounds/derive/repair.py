@@ -217,9 +217,8 @@ def _sufficient(template: Template, old: Fraction) -> Iterator[list[Term]]:
         extreme = template.filled(Number(far)).claim
         if refute(extreme.assumptions, extreme.goal, 0) is None:
             within = [hole >= min(old, far), hole <= max(old, far)]
-            if last := frontier(
-                [*claim.assumptions, *within], claim.goal, hole.name, direction, ROUNDS
-            ):
+            last = frontier([*claim.assumptions, *within], claim.goal, hole.name, direction, ROUNDS)
+            if last and not math.isclose(last.value, far, rel_tol=1e-3):
                 yield _past(last)
 
 
