@@ -17,7 +17,15 @@ from bounds.logic.model import provided
 from bounds.logic.syntax import Symbol, Value, children, substitute, symbols
 from bounds.logic.writing import *
 
-from . import anytime, counts, explore_then_commit, heuristics, tuning, upper_confidence
+from . import (
+    anytime,
+    counts,
+    explore_then_commit,
+    gaussian_arms,
+    heuristics,
+    tuning,
+    upper_confidence,
+)
 from .concrete import Reading
 from .decomposition import regret_decomposition
 from .rewards import variance_proxy
@@ -36,6 +44,7 @@ THEOREMS: dict[str, Sequence[Lemma]] = {
         explore_then_commit.etc_regret,
         explore_then_commit.etc_pulls,
         explore_then_commit.etc_pulls_at_any_horizon,
+        gaussian_arms.etc_gaussian_pulls,
         *_OPENING,
     ),
     "UCB": (

@@ -58,6 +58,6 @@ decaying_rate = simulated(
     "decaying-epsilon-logarithmic",
     given=[*_ROUNDS, "0 <= q < p <= 1", "Delta = p - q", "c >= 20/Delta^2"],
     show="regret(DecayingGreedy(c), [Bernoulli(p), Bernoulli(q)], n) <= c*Delta*(1 + log(n))",
-    note="With a rate that decays as c/t, the regret is logarithmic once c is large against the"
-    " number of arms over the squared gap.",
+    note="With a rate that decays like the reciprocal of the round, the regret is logarithmic once"
+    " c is large against the number of arms over the squared gap.",
 )

@@ -105,7 +105,7 @@ def counts_in_turn(proof: Proof) -> Reasons:
         lap = proof.induction(t, 0, in_lap, step=[counted])
     laps = proof.have(ForAll(s, implies(s >= 0, lap.conclusion)), by=[lap])
     with proof.assuming(s >= 0, (s + 1) * K <= h):
-        whole_lap = proof.at(laps, s, K)
+        whole_lap = proof.have(equal(T(i, s * K + K), T(i, s * K) + 1), by=[proof.at(laps, s, K)])
     full = proof.induction(
         s, 0, implies(s * K <= h, equal(T(i, s * K), s)), [one_more_round], [whole_lap]
     )
@@ -113,11 +113,11 @@ def counts_in_turn(proof: Proof) -> Reasons:
 
 
 @lemma(
-    given=[pull_count.formula, in_turn(q * K).formula, within(i, 1, K), q >= 0],
-    show=equal(T(i, q * K), q),
+    given=[pull_count.formula, in_turn(m * K).formula, within(i, 1, K), m >= 0],
+    show=equal(T(i, m * K), m),
 )
 def counts_after_laps(proof: Proof) -> Reasons:
-    return counts_in_turn(h=q * K, p=0)
+    return counts_in_turn(h=m * K, q=m, p=0)
 
 
 @lemma(
@@ -145,7 +145,7 @@ _turns = floor((n - i) / K) + 1
     show=equal(E(T(i, n)), _turns),
 )
 def pulls_in_turn(proof: Proof) -> Reasons:
-    """Arm i is played in the rounds i, i + K, i + 2K and so on."""
+    """Each arm is played once in every lap."""
     laps = _turns - 1
     fits = proof.have((laps * K + i <= n) & (n < (laps + 1) * K + i))
     with proof.assuming(n < (laps + 1) * K):

@@ -118,9 +118,13 @@ weighted_pulls = Sum(Delta(i) * E(T(i, n)), i, 1, K)
     "regret-decomposition",
     settings=[BANDIT],
     given=[n >= 0],
-    show=equal(R(n), n * mu(b) - E(total_reward(n)))
-    & equal(R(n), weighted_pulls)
-    & implies(each_arm(implies(Delta(i) > 0, equal(E(T(i, n)), 0))), equal(R(n), 0)),
+    show=all_of(
+        [
+            equal(R(n), n * mu(b) - E(total_reward(n))),
+            equal(R(n), weighted_pulls),
+            implies(each_arm(implies(Delta(i) > 0, equal(E(T(i, n)), 0))), equal(R(n), 0)),
+        ]
+    ),
     instances=[
         example(
             "regret(Greedy(), arms, n) = (p - q)*pulls(Greedy(), arms, n, 2)",
@@ -129,7 +133,7 @@ weighted_pulls = Sum(Delta(i) * E(T(i, n)), i, 1, K)
     ],
 )
 def regret_decomposition(proof: Proof) -> Reasons:
-    """The regret of any policy is the sum of the gaps, weighted by the expected pulls."""
+    """For any policy that does not peek, each expected pull of an arm costs its gap."""
     with proof.assuming(within(i, 1, K)):
         stopped = wald(N=T(i, n), Y=lambda s: X(i, s), mean=mu(i))
         in_range = proof.have(within(T(i, n), 0, n), by=[count_in_range])

@@ -1,5 +1,7 @@
 """Explore-then-commit: m pulls of each arm, then the arm that looked best for good."""
 
+from functools import partial
+
 from bounds.logic.bandits import (
     BANDIT,
     ETC,
@@ -54,7 +56,7 @@ def explores_then_commits(proof: Proof) -> Reasons:
 
 @lemma(given=[*_explores, *_light_tails, unequal(i, b)], show=SubG(lead, (v + w) / m))
 def lead_is_subgaussian(proof: Proof) -> Reasons:
-    own, best = (Mean(lambda j, arm=arm: X(arm, j), m) - mu(arm) for arm in (i, b))
+    own, best = (Mean(partial(X, arm), m) - mu(arm) for arm in (i, b))
     proof.have(SubG(own, v / m), by=[subgaussian_mean])
     proof.have(SubG(best, w / m), by=[subgaussian_mean])
     flipped = Number(-1) ** 2 * (w / m)
@@ -72,11 +74,12 @@ def commits_rarely(proof: Proof) -> Reasons:
     with proof.assuming(unequal(i, b)):
         proof.have(SubG(lead, (v + w) / m), by=[lead_is_subgaussian])
         exponent = -(Delta(i) ** 2) / (2 * ((v + w) / m))
+        same = proof.have(equal(exponent, -m * Delta(i) ** 2 / (2 * (v + w))))
         other = (
             proof.chain(P(commits))
             .le(P(lead >= Delta(i)), by=[pointwise(etc_rule)])
             .le(exp(exponent), by=[gaps_are_not_negative, subgaussian_tail])
-            .eq(_tail, by=[proof.have(equal(exponent, -m * Delta(i) ** 2 / (2 * (v + w))))])
+            .eq(_tail, by=[same])
             .qed()
         )
     return [best, other]
@@ -113,10 +116,14 @@ _M = ["m in Integers", "m >= 1"]
     "etc-pulls",
     settings=[BANDIT, UNIT_ARMS, ETC],
     given=[m >= 1, n >= m * K, within(i, 1, K)],
-    show=equal(E(T(i, n)), m + (n - m * K) * P(commits))
-    & implies(unequal(i, b), SubG(lead, 2 / m))
-    & (P(commits) <= _unit_tail)
-    & (E(T(i, n)) <= m + (n - m * K) * _unit_tail),
+    show=all_of(
+        [
+            equal(E(T(i, n)), m + (n - m * K) * P(commits)),
+            implies(unequal(i, b), SubG(lead, 2 / m)),
+            (P(commits) <= _unit_tail),
+            (E(T(i, n)) <= m + (n - m * K) * _unit_tail),
+        ]
+    ),
     instances=[
         example(
             "pulls(ETC(m), arms, n, 3) <= m + (n - 3*m)*exp(-m*Delta_3^2/4)",
@@ -206,7 +213,7 @@ def etc_two_arms(proof: Proof) -> Reasons:
 
 @lemma(given=[*_explores, *UNIT_ARMS, *OTHER_ARM, n >= 0], show=R(n) <= loose_bound)
 def two_arms_at_any_horizon(proof: Proof) -> Reasons:
-    """It holds even if play stops in mid-exploration, since the regret is then at most m*Delta."""
+    """It holds even if play stops in mid-exploration, when each arm has at most m pulls."""
     pulls = proof.have(E(T(i, n)) <= m + n * _unit_tail, by=[etc_pulls_at_any_horizon(v=1, w=1)])
     return (
         proof.chain(R(n))

@@ -135,7 +135,7 @@ def greedy_linear(proof: Proof) -> Reasons:
 def uniform_linear(proof: Proof) -> Reasons:
     """Playing the arms in turn pays the average gap in every round."""
     with proof.assuming(within(i, 1, K)):
-        count = proof.have(equal(T(i, n), q), by=[counts_after_laps])
+        count = proof.have(equal(T(i, n), q), by=[counts_after_laps(m=q)])
         share = proof.have(equal(E(T(i, n)), q), by=[pointwise(count)])
     return (
         proof.chain(R(n))

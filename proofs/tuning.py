@@ -12,9 +12,13 @@ from .elementary import exp_increases
 from .explore_then_commit import loose_bound, two_arms_at_any_horizon
 from .instances import TWO_ARMS, example
 
-x, y, d = reals("x y d")
+x, d = reals("x d")
 i, m, n = integers("i m n")
 gap = Delta(i)
+
+
+def _decimal(digits: str) -> Term:
+    return Number(Fraction(digits), digits)
 
 
 def _tuned(gap: Term) -> Term:
@@ -50,7 +54,7 @@ _root_bound = 4 / sqrt(EULER) * sqrt(n)
 
 @lemma(given=[d > 0, n >= 1], show=Min(n * d, _tuned_bound(d)) <= d + _root_bound)
 def worst_gap(proof: Proof) -> Reasons:
-    """In terms of x = n*d^2/4, the bound peaks at x = e."""
+    """The bound is largest where the argument of its logarithm is e."""
     size = n * d**2 / 4
     with proof.assuming(size <= 1):
         small = proof.chain(n * d).le(2 * sqrt(n)).le(d + _root_bound).qed()
@@ -76,9 +80,8 @@ _TUNED = "m = max(1, ceil(4/Delta^2*log(n*Delta^2/4)))"
     given=[*OTHER_ARM, gap > 0, n >= 1, equal(m, _tuned(gap))],
     show=all_of(
         [
-            R(n) <= _best,
-            _best <= gap + _root_bound,
-            implies(gap <= 1, R(n) <= 1 + Number(Fraction("2.43"), "2.43") * sqrt(n)),
+            (R(n) <= _best) & (_best <= gap + _root_bound),
+            implies(gap <= 1, R(n) <= 1 + _decimal("2.43") * sqrt(n)),
         ]
     ),
     instances=[
@@ -91,7 +94,7 @@ _TUNED = "m = max(1, ceil(4/Delta^2*log(n*Delta^2/4)))"
     ],
 )
 def etc_optimal_m(proof: Proof) -> Reasons:
-    """Tuned to the gap, ETC has regret of order sqrt(n), even where m exceeds n/2."""
+    """Tuned to the gap, ETC's regret grows as a square root, even if it never stops exploring."""
     trivial = (
         proof.chain(R(n))
         .eq(gap * E(T(i, n)), by=[regret_of_two_arms])
@@ -105,7 +108,7 @@ def etc_optimal_m(proof: Proof) -> Reasons:
         .qed()
     )
     root = proof.have(_best <= gap + _root_bound, by=[worst_gap])
-    rounded = proof.have(_root_bound <= Number(Fraction("2.43"), "2.43") * sqrt(n))
+    rounded = proof.have(_root_bound <= _decimal("2.43") * sqrt(n))
     return [trivial, tuned, root, rounded]
 
 
@@ -140,8 +143,7 @@ _gap_free = gap + (gap + sqrt(2 / EULER)) * _budget
     "etc-gap-free",
     settings=[BANDIT, UNIT_ARMS, ETC],
     given=[*OTHER_ARM, n >= 1, equal(m, ceil(_budget))],
-    show=(R(n) <= _gap_free)
-    & implies(gap <= 1, R(n) <= 1 + Number(Fraction("1.86"), "1.86") * _budget),
+    show=(R(n) <= _gap_free) & implies(gap <= 1, R(n) <= 1 + _decimal("1.86") * _budget),
     instances=[
         example(
             "regret(ETC(m), arms, n) <= Delta + (Delta + sqrt(2/e))*n^(2/3)",
@@ -151,7 +153,7 @@ _gap_free = gap + (gap + sqrt(2 / EULER)) * _budget
     ],
 )
 def etc_gap_free(proof: Proof) -> Reasons:
-    """With no knowledge of the gap, ETC has regret of order n^(2/3) if the gap is bounded."""
+    """With no knowledge of the gap, ETC's regret is sublinear as long as the gap is bounded."""
     signs = proof.have((gap >= 0) & (_budget > 0), by=[gaps_are_not_negative])
     bound = (
         proof.chain(R(n))
@@ -160,4 +162,4 @@ def etc_gap_free(proof: Proof) -> Reasons:
         .le(_gap_free, by=[signs])
         .qed()
     )
-    return [bound, signs, proof.have(sqrt(2 / EULER) <= Number(Fraction("0.86"), "0.86"))]
+    return [bound, signs, proof.have(sqrt(2 / EULER) <= _decimal("0.86"))]

@@ -43,7 +43,7 @@ _tail = exp(-s * eps**2 / (2 * v))
     show=(P(M(i, s) >= mu(i) + eps) <= _tail) & (P(M(i, s) <= mu(i) - eps) <= _tail),
 )
 def arm_tail(proof: Proof) -> Reasons:
-    """The count s is fixed: the same bound at the random count T(i, t) would be false."""
+    """The count is fixed: at a random count of pulls the same bound would be false."""
     average = Mean(lambda j: X(i, j), s)
     tails = mean_tail(Z=lambda j: X(i, j), mu=mu(i), n=s)
     high = P(M(i, s) >= mu(i) + eps) <= P(average >= mu(i) + eps)
@@ -115,7 +115,7 @@ def _some_samples(proof: Proof) -> Reasons:
     instances=[_any_level],
 )
 def ucb_bad_event(proof: Proof) -> Reasons:
-    """The good event fails only if one of n + 1 means, each of a fixed count, is far out."""
+    """The good event fails only if one of its means, each of a fixed count, is far out."""
     with proof.assuming(within(s, 1, n)):
         once = (
             proof.chain(P(~(index(b, s) > mu(b))))
@@ -130,9 +130,9 @@ def ucb_bad_event(proof: Proof) -> Reasons:
         .le(n * delta, by=[termwise(once)])
         .qed()
     )
-    proof.have(u >= 1, by=[_some_samples])
-    square = proof.have(2 * log(1 / delta) / u <= ((1 - c) * Delta(i)) ** 2, by=[u >= 1])
-    narrow = proof.have(width(u) <= (1 - c) * Delta(i), by=[square, u >= 1])
+    some = proof.have(u >= 1, by=[_some_samples])
+    square = proof.have(2 * log(1 / delta) / u <= ((1 - c) * Delta(i)) ** 2, by=[some])
+    narrow = proof.have(width(u) <= (1 - c) * Delta(i), by=[square, some])
     luck = (
         proof.chain(P(~_exposed))
         .le(P(M(i, u) >= mu(i) + c * Delta(i)), by=[pointwise(narrow)])
@@ -188,7 +188,7 @@ _pulls_bound = 3 + 16 * log(n) / Delta(i) ** 2
     ],
 )
 def ucb_pulls(proof: Proof) -> Reasons:
-    """With delta = 1/n^2, UCB pulls a worse arm only of order log(n)/Delta^2 times."""
+    """At this level of confidence, UCB pulls a worse arm only logarithmically often."""
     level = proof.have(equal(log(1 / delta), 2 * log(n)))
     power = 2 * c**2 / (1 - c) ** 2
     enough = proof.have(u * (1 - c) ** 2 * Delta(i) ** 2 >= 4 * log(n), by=[level])

@@ -21,6 +21,7 @@ from bounds.logic.notation import (
     SubG,
     Sum,
     each,
+    exp,
     indicator,
     integers,
     log,
@@ -39,7 +40,7 @@ C = Symbol("C", Sort.INT, Kind.SOURCE, arity=1)  # The arm that round t explores
 (T,) = randoms("T", arity=2, sort=Sort.INT)
 (M,) = randoms("M", arity=2)
 mu, Delta, R = reals("mu Delta R", arity=1)
-mu_star, c, delta, eps = reals("mu_star c delta eps")
+mu_star, c, delta, eps, l = reals("mu_star c delta eps l")
 K, b, i, j, m, n, p, q, s, t = integers("K b i j m n p q s t")
 
 
@@ -74,6 +75,13 @@ BANDIT = Setting(
         "a bandit has {} arms with means {} and gaps {} to a best arm {}", (K, mu(i), Delta(i), b)
     ),
     (*PLAY, gap, best_arm, best_mean, arm_means),
+    (
+        Phrase("{} is the regret of {} rounds", (R(n), n)),
+        Phrase("{} is the arm of round {}", (A(t), t)),
+        Phrase("{} counts the pulls of arm {} in {} rounds", (T(i, n), i, n)),
+        Phrase("{} is the reward of pull {} of arm {}", (X(i, s), s, i)),
+        Phrase("{} is the mean of the first {} rewards of arm {}", (M(i, s), s, i)),
+    ),
 )
 
 
@@ -89,6 +97,26 @@ _zero_or_one = equal(X(i, s), 0) | equal(X(i, s), 1)
 UNIT_ARMS = _arms("each reward is 1-subgaussian about its mean", SubGaussianArm(i, 1))
 BOUNDED_ARMS = _arms("each reward lies in [0, 1]", ForAll(s, within(X(i, s), 0, 1)))
 BERNOULLI_ARMS = _arms("each reward is 0 or 1", ForAll(s, _zero_or_one))
+
+
+def NormalMgf(variable: Term, mean: Term, variance: Term) -> Term:
+    return ForAll(l, HasMean(exp(l * variable), exp(l * mean + l**2 * variance / 2)))
+
+
+def _normal_by_mgf() -> Fact:
+    """A moment generating function determines a law. It is needed only for exact values."""
+    mean, sigma, x = reals("mean sigma x")
+    margin, below = M(i, s) - M(j, s), call("Phi", (x - mean) / sigma)
+    law = equal(P(margin < x), below) & equal(P(margin <= x), below)
+    fact = implies((sigma > 0) & NormalMgf(margin, mean, sigma**2), law)
+    for symbol in (x, sigma, mean, s, j, i):
+        fact = ForAll(symbol, fact)
+    return Fact(
+        "the distribution function of Normal, known by its moment generating function", fact
+    )
+
+
+normal_by_mgf = _normal_by_mgf()
 
 
 def _order(when: Term) -> Term:

@@ -76,7 +76,9 @@ class Game:
     @cached_property
     def facts(self) -> dict[Term, str]:
         """They hold if the game is valid. Otherwise they might contradict each other."""
-        general = (*bandits.PLAY, *bandits.RULES[self.policy.head].facts)
+        general = [*bandits.PLAY, *bandits.RULES[self.policy.head].facts]
+        if all(arm.head == "Normal" for arm in self.arms):
+            general.append(bandits.normal_by_mgf)
         found = {substitute(fact.formula, self.values): fact.name for fact in general}
         return found | {fact: name for law in self.laws for fact, name in law.items()}
 
@@ -123,7 +125,7 @@ class BanditModel(Model):
         """By their policy and arms, as the claim writes them."""
         names = all_of([*self.claim.given, self.claim.show]).names
         taken = [Symbol(name, Sort.REAL) for name in names]
-        found = {}
+        found: dict[tuple[Term, ...], Game] = {}
         for policy, arms in dict.fromkeys(quantity.args[:2] for quantity in self.quantities):
             tables = {general: unused(general, taken) for general in _TABLES}
             taken += tables.values()

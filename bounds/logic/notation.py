@@ -141,6 +141,8 @@ def displayed(term: Term) -> Term:
             return call("Var", displayed(variable))
         case Apply("and", (Apply(">=", (x, low)), Apply("<=", (same, high)))) if x == same:
             return Chain("and", (displayed(call("<=", low, x)), displayed(x <= high)))
+        case Apply("and", (Apply("<=", (_, x)), Apply("<=", (same, _))) as links) if x == same:
+            return Chain("and", map(displayed, links))
         case Apply("and", (Apply("and", (Apply("L1", (variable,)), _)), Binder() as bound)):
             for part in subterms(bound.body):
                 match part:

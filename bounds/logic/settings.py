@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bounds.language.claims import Claim
-from bounds.language.terms import Phrase, Term, all_of, call
+from bounds.language.terms import Phrase, Term, all_of
 from bounds.logic.kernel import Theorem
 from bounds.logic.lemmas import Script
 from bounds.logic.notation import displayed
 from bounds.logic.proof import Method, Proof
 from bounds.logic.statements import Statement, general_theorem
-from bounds.logic.syntax import Sort, symbols
+from bounds.logic.syntax import Sort, children, symbols
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,7 @@ class Setting:
 
     words: Phrase
     facts: tuple[Fact, ...]
+    glossary: tuple[Phrase, ...] = ()  # Each explains the table in its first argument.
 
     def __iter__(self) -> Iterator[Term]:
         return (fact.formula for fact in self.facts)
@@ -49,9 +50,12 @@ def theorem_in(
     model = {fact.formula: fact.name for setting in settings for fact in setting.facts}
     stated = general_theorem(name, given=given, show=show, model=model, instances=instances)
     words = [setting.words for setting in settings]
-    free = symbols(all_of([*words, *given, show]))
+    used = symbols(all_of([*words, *given, show]))
+    glossary = [x for own in settings for x in own.glossary if children(x.args[0])[0] in used]
+    free = symbols(all_of([*given, show]))
     whole = sorted((x for x in free if x.sort == Sort.INT and not x.arity), key=str)
-    printed = tuple(map(displayed, (*words, *(call("integer", x) for x in whole), *given)))
+    counts = Phrase(", ".join(["{}"] * len(whole)) + " are integers", whole)
+    printed = tuple(map(displayed, (*words, *glossary, counts, *given)))
 
     def declare(script: Script) -> Statement:
         statement = stated(script)

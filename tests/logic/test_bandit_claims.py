@@ -40,6 +40,10 @@ TRUE = {
         "0 <= q < p <= 1",
         "pulls(ETC(m), [Bernoulli(p), Bernoulli(q)], n, 2) <= m + n*exp(-m*(p - q)^2)",
     ),
+    "two Gaussian arms exactly, the second best": (
+        "d > 0; s > 0; n >= 2*m",
+        "pulls(ETC(m), [Normal(0, s), Normal(d, s)], n, 1) = m + (n - 2*m)*Phi(-d*sqrt(m/2)/s)",
+    ),
     "the pulls of the best arm": (
         "d > 0; n >= 2*m",
         f"pulls(ETC(m), {PAIR}, n, 1) >= n - m - n*exp(-m*d^2/4)",
@@ -98,6 +102,10 @@ FALSE = {
     "heavy tails": (
         "d > 0",
         "pulls(ETC(m), [Laplace(d, 1), Laplace(0, 1)], n, 2) <= m + n*exp(-m*d^2/4)",
+    ),
+    "a class is not Gaussian": (
+        "d > 0; n >= 2*m",
+        f"pulls(ETC(m), {PAIR}, n, 2) = m + (n - 2*m)*Phi(-d*sqrt(m/2))",
     ),
     "the wrong arm": ("d > 0", f"pulls(UCB(1/n^2), {PAIR}, n, 1) <= 3 + 16*log(n)/d^2"),
     "a gap that may be negative": ("", f"regret(RoundRobin(), {PAIR}, n) = d*floor(n/2)"),
