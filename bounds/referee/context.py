@@ -94,10 +94,10 @@ class Context:
             for fact in self.facts_of([link], setting):
                 self.scope.add(fact, Span.SECTION)
 
-    def suspect(self, items: Items, setting: Setting) -> None:
+    def suspect(self, links: Sequence[Term], setting: Setting) -> None:
         """A step such as `eta*L <= 1` may be a condition on which later steps lean."""
-        for link in self.sole_reading(items) or ():
-            is_open = not any(map(self.scope.definition, link.names))
+        for link in links[:1]:
+            is_open = not any(names.is_unknown(n) or self.scope.definition(n) for n in link.names)
             if is_open and set(occurrences(link).values()) == {1}:
                 self.scope.add(doubted(self.fact(link, subjects_of(link), setting)), Span.SECTION)
 

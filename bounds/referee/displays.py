@@ -19,6 +19,7 @@ from bounds.referee.ranges import bounds_in
 from bounds.referee.setting import Setting
 
 _RECENT = 8  # Sentences within which an equation for a defined name is a claim about it.
+_INEQUALITY = (["<"], ["<="], [">"], [">="])
 _ASSUMING = (Cue.ASSUME, Cue.IF, Cue.EXISTS)
 _DEFINING = (Cue.LET, Cue.DEFINE, Cue.WITH, Cue.WHERE)
 _RANGING = (*_DEFINING, Cue.FOR, Cue.ANY)
@@ -56,9 +57,9 @@ class DisplayReader:
         self.skips_next = False
 
     def is_solving(self, found: Sequence[Chain]) -> bool:
-        """Rows of one relation each that end with a name alone, as `n >= ...`."""
+        """Rows of one inequality each that end with a name alone, as `n >= ...`."""
         rows = [split(chain.items, symbols.RELATIONS) for chain in found]
-        if len(rows) < 2 or any(len(signs) > 1 for _, signs in rows):
+        if len(rows) < 2 or any(texts(signs) not in _INEQUALITY for _, signs in rows):
             return False
         first, last = (self.context.sole_reading(found[at].items) or [] for at in (0, -1))
         solved = {bound.name for link in last for bound in bounds_in(link)}
@@ -104,8 +105,8 @@ class DisplayReader:
         sides[0] = sides[0] or [*self.last_side]
         self.last_side = sides[-1]
         is_a_definition = self.is_a_definition(chain, setting)
-        is_a_range = self.is_a_range(chain.items)
-        is_assumed = setting.cue in _ASSUMING or (setting.cue in _RANGING and is_a_range)
+        is_a_range = setting.cue in (*_ASSUMING, *_RANGING) and self.is_a_range(chain.items)
+        is_assumed = setting.cue in _ASSUMING or is_a_range
         caveat = chain.caveat or setting.caveat
         if is_assumed:
             caveat = "it is part of an assumption"
@@ -125,4 +126,4 @@ class DisplayReader:
                 self.ledger.skip(sign.place, link, "a comment says to skip it")
             else:
                 self.ledger.add(sides[number], sign, sides[number + 1], caveat)
-                self.context.suspect(link, here)
+                self.context.suspect(self.ledger.steps[-1].links, here)

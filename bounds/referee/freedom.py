@@ -172,7 +172,13 @@ class Freedom:
             return ""
         left, right = (side.names for side in link.args)
         lone = sorted(left ^ right)
-        if unranged := [name for name in lone if not self.is_mentioned(name)]:
+        uses = occurrences(link)
+        # A name that a definition brings in again may be meant to cancel.
+        may_cancel = bool(left & right and claim.definitions.keys() & show.names)
+        unranged = [name for name in lone if not self.is_mentioned(name)]
+        if unranged := [
+            n for n in unranged if not (may_cancel and uses[n] > 1 and link.head == "=")
+        ]:
             return f"it ties `{unranged[0]}` to other things, and the text does not say how"
         if link.head == "!=":
             return "it may only mean that the sides differ in general"
@@ -183,7 +189,7 @@ class Freedom:
         if link.head == "=" and lone and not claim.definitions and Number(0) in link.args:
             return "it is an equation to be solved"
         tied = {name for given in claim.assumptions if len(given.names) > 1 for name in given.names}
-        loose = [name for name in lone if name not in tied and occurrences(link)[name] == 1]
+        loose = [name for name in lone if name not in tied and uses[name] == 1]
         is_a_side = any(Name(name) in link.args for name in loose)
         is_unconnected = not left & right or bool(left & {*loose} and right & {*loose})
         is_worked_out = not (left and right) and bool(claim.definitions.keys() & show.names)

@@ -49,6 +49,7 @@ def test_the_corpus_errors_are_refuted_and_its_true_steps_proved(key, decide):
         r"\[ \lceil 8 \log(n)/\Delta^2 \rceil \le 1 + 4\log(n)/\Delta^2 \]",
         r"The gap is $\Delta_i = \mu^* - \mu_i$. So \[ 2/\Delta_i \le 1/\Delta_i \]",
         r"\[ \sqrt{a} + \sqrt{b} \le \sqrt{a + b} \]",
+        r"Set $w = \sqrt{\log(1/\delta)/n}$. Then \[ \exp(-2nw^2) = \delta \]",
         r"Let $n \ge 1$. Then \[ \log n + 1 \le 3 \log n \]",
         r"Let $\epsilon \in (0, 1)$. Then \[ (1 + \epsilon)^2 \le 3 \]",
         r"Let $x > 0$. Then \[ \mathbb{E}[Y] + 2x \le x + \mathbb{E}[Y] \]",
@@ -94,7 +95,6 @@ def test_a_wrong_step_is_refuted_at_a_point_that_meets_the_text(read, decide, te
         (r"\[ 2c \le c + 1 \] where $c > 0$ is a constant.", "only said to exist"),
         (r"Let $\eta, L > 0$. \[ \eta L \le 1 \]", "condition"),
         (r"Let $m, n > 0$. Set \[ m = n e^{-m} + m/2 \]", "sets up"),
-        (r"Let $k > 0$. \[ 1 - 1/k \ge -1 \\ 2k \ge 1 \\ k \ge 1/2 \]", "solve a condition"),
         (r"Let $z \ge 0$. If $z \le 1 - y$, \[ z \le 1 \] We also have \[ z^2 \le z \]", "if z <="),
         (r"Let $t \ge 1$. \[ t = t + 1 \]", "update"),
         (r"Let $a, b \ge 0$. \[ (a+b)^2 \ne a^2 + b^2 \]", "in general"),
@@ -125,6 +125,11 @@ def test_a_step_that_may_be_right_is_skipped_with_the_reason(read, decide, text,
 )
 def test_a_step_is_proved_with_what_is_known_of_its_terms(read, decide, text):
     assert decide(read(text)[-1]).verdict is Verdict.PROVED
+
+
+def test_rows_that_solve_a_condition_are_not_refuted(read, decide):
+    rows = read(r"Let $k > 0$. \[ 1 - 1/k \ge -1 \\ 2k \ge 1 \\ k \ge 1/2 \]")
+    assert [decide(row).verdict for row in rows] == [Verdict.UNKNOWN] * 3
 
 
 def test_one_term_of_a_sum_says_nothing_of_the_others(read, decide):
