@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, wait
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -146,10 +146,16 @@ def _in_order(
         for chunk in chunks:
             pending.append(executor.submit(work, *chunk))
             if len(pending) > ahead:
-                yield pending.popleft().result()
+                yield _result(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield _result(pending.popleft())
     finally:
         for future in pending:
             future.cancel()
         executor.shutdown(wait=False)
+
+
+def _result(future: Future[T]) -> T:
+    while not wait([future], timeout=0.05).done:
+        pass  # An endless wait can sleep through Ctrl-C.
+    return future.result()

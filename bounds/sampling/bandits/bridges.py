@@ -1,9 +1,9 @@
 """An arm's walk, fixed by a key but drawn only where it matters.
 
-The totals are drawn first at powers of 2, and then at the midpoint of any stretch in which the index
-might fall below a bar. Each draw is seeded by its position, so a search can be undone by going back
-to a copy of the cursor. A cursor holds the pulls, the total, and for each j the total at the next
-drawn position with j trailing zeros.
+The totals are drawn first at powers of 2, and then at the midpoint of any stretch in which the
+index might fall below a bar. Each draw is seeded by its position, so a search can be undone by
+going back to a copy of the cursor. A cursor holds the pulls, the total, and for each j the total at
+the next drawn position with j trailing zeros.
 """
 
 import math

@@ -35,7 +35,7 @@ class Runs:
         return Runs(self.whole + other.whole, self.capped + other.capped)
 
 
-def estimate_play(term: Apply, options: Options = Options(), rigorous: bool = False) -> Estimate:
+def estimate_play(term: Apply, options: Options, rigorous: bool = False) -> Estimate:
     """The exact value if it is within reach, and else a simulation.
 
     The lower end is always valid at the sample size used. So is the upper end, unless the estimate

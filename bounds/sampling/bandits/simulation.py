@@ -70,7 +70,7 @@ def simulate(
     horizon: int,
     runs: int = 1000,
     times: int | Sequence[int] = 100,
-    options: Options = Options(),
+    options: Options = Options(),  # noqa: B008
 ) -> Curves:
     """Play the policy `runs` times. `times` lists the rounds to record, or counts even steps."""
     play = play_of(_term(f"regret({policy}, [{', '.join(map(str, arms))}], {horizon})"))
@@ -137,7 +137,7 @@ def plan(play: Play, marks: int) -> tuple[float, int]:
 
 
 def warm_up(policies: Container[str] = POLICIES) -> None:
-    """Compile what these policies may need, or load it from the cache, before workers are forked."""
+    """Compile or load what these policies may need, as is best done before forking workers."""
     for policy in ("UCB(0.1)", "UCB1()", "Greedy()", "EpsilonGreedy(0.1)", "DecayingGreedy(1)"):
         if policy.partition("(")[0] in policies:
             _warm_up(policy)

@@ -1,0 +1,92 @@
+"""The compiled generators have the laws that SciPy gives."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from bounds.sampling.bandits import draws, strides
+from bounds.sampling.bandits.compiling import uncached_kernel
+
+SIZE = 200_000
+LEVEL = 1e-4
+
+
+@uncached_kernel
+def normals(out):
+    state = np.uint64(1)
+    for place in range(len(out)):
+        state, out[place] = draws.normal(state)
+
+
+@uncached_kernel
+def binomials(out, trials, chance):
+    state = np.uint64(2)
+    for place in range(len(out)):
+        state, out[place] = draws.binomial(state, trials, chance)
+
+
+@uncached_kernel
+def halves(out, length, marked):
+    for place in range(len(out)):
+        out[place] = draws.first_half(draws.stream(np.uint64(3), place), length, marked)
+
+
+def fit(sample, cdf, edges):
+    """The p-value of a chi-squared test on the cells that end at `edges`."""
+    expected = np.diff([0, *cdf(edges), 1]) * len(sample)
+    observed = np.bincount(np.searchsorted(edges, sample), minlength=len(expected))
+    return stats.chisquare(observed, expected).pvalue
+
+
+def cells(sample):
+    """Edges fine enough to see a wrong shape, and with no cell empty."""
+    edges = np.unique(np.quantile(sample, np.linspace(0.001, 0.999, 60), method="lower"))
+    return edges[edges < sample.max()]
+
+
+def test_the_ziggurat_closes_at_the_top():
+    assert draws.WIDTHS[-2] == pytest.approx(np.sqrt(-2 * np.log(draws.FLOORS[-2])), rel=1e-8)
+
+
+def test_normals_are_normal_into_the_tails():
+    sample = np.empty(4_000_000)
+    normals(sample)
+    assert fit(sample, stats.norm.cdf, np.linspace(-4.4, 4.4, 89)) > LEVEL
+
+
+@pytest.mark.parametrize(
+    ("trials", "chance"),
+    [(7, 0.3), (20, 0.5), (1000, 0.995), (101, 0.1), (10**6, 0.7), (10**12, 1e-9), (10**12, 0.4)],
+)
+def test_binomials_are_binomial(trials, chance):
+    sample = np.empty(SIZE)
+    binomials(sample, float(trials), chance)
+    assert fit(sample, stats.binom(trials, chance).cdf, cells(sample)) > LEVEL
+
+
+@pytest.mark.parametrize(
+    ("length", "marked"),
+    [(2, 1), (8, 4), (16, 11), (128, 64), (2048, 1023), (2048, 1024), (4096, 3001), (2**20, 5000)],
+)
+def test_bridge_midpoints_are_hypergeometric(length, marked):
+    sample = np.empty(SIZE)
+    halves(sample, length, marked)
+    counts = np.arange(marked + 1)
+    # Each marked place is as likely to be in either half: condition two binomials on their sum.
+    half = stats.binom(length // 2, marked / length)
+    masses = half.pmf(counts) * half.pmf(marked - counts)
+    cdf = masses.cumsum() / masses.sum()
+    assert fit(sample, lambda edges: cdf[edges.astype(int)], cells(sample)) > LEVEL
+
+
+@pytest.mark.parametrize("chance", [0.0, 0.001, 0.3, 0.5, 0.95, 1.0])
+def test_strides_obey_walds_identities(chance):
+    table = strides.coin_strides(chance)
+    for size in range(1, strides.STRIDE_SIZES + 1):
+        rows = table[1 << size : 2 << size]
+        kept = rows[:, 0].clip(max=1)
+        masses = np.concatenate([kept, 1 - kept]) / len(rows)
+        tosses, heads = np.concatenate([rows[:, 1:3], rows[:, 3:5]]).T
+        lead = heads - chance * tosses
+        assert masses @ lead == pytest.approx(0, abs=1e-9)
+        assert masses @ lead**2 == pytest.approx(chance * (1 - chance) * masses @ tosses, abs=1e-8)
