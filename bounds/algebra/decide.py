@@ -27,18 +27,20 @@ class Vetting:
         self.given = tuple(filter(claim.is_plain, claim.assumptions))
         self.met = False
         self.doubts = [
-            Obligation(tuple(filter(claim.is_plain, given)), condition, term)
-            for given, condition, term in obligations(replace(claim, show=show))
-            if claim.is_plain(condition) and condition not in given
+            doubt
+            for doubt in obligations(replace(claim, show=show))
+            if claim.is_plain(doubt.condition) and doubt.condition not in doubt.given
         ]
 
     def fault(self, effort: float) -> Result | None:
         """Work on what is still in doubt. Returns the `invalid` result, if that is the outcome."""
         for doubt in list(self.doubts):
-            if prove(doubt.given, doubt.condition, effort / 10) is None:
-                if (fault := self.undefined(doubt, effort)) is not None:
+            guards = tuple(filter(self.claim.is_plain, doubt.given))
+            if prove(guards, doubt.condition, effort / 10) is None:
+                # A guard that speaks of probability may rule out any point found without it.
+                if guards == doubt.given and (fault := self.undefined(doubt, effort)):
                     return fault
-                if prove(doubt.given, doubt.condition, effort) is None:
+                if prove(guards, doubt.condition, effort) is None:
                     continue
             self.doubts.remove(doubt)
         self.met = self.met or witness(self.given, effort=0) is not None
@@ -72,7 +74,7 @@ class Vetting:
 
 
 def vet(claim: Claim, options: Options) -> Result | None:
-    """None if the claim's deterministic parts are defined and some point meets its givens."""
+    """None if the claim's deterministic parts are defined and some point meets those givens."""
     vetting = Vetting(claim, options, claim.show)
     for effort in (QUICK, MIDDLING, 1):
         if (fault := vetting.fault(effort)) is not None or not vetting.open_question:

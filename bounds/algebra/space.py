@@ -20,7 +20,6 @@ from bounds.algebra.roots import folded, roots
 from bounds.language.arrays import array
 from bounds.language.calculus import ZERO
 from bounds.language.terms import (
-    MIRRORED,
     Apply,
     Name,
     Number,
@@ -84,16 +83,17 @@ class Axis:
             case Apply("=", (left, right)) if not self.pins:
                 self.pins = roots(left, right, self.name)
             case Apply("<" | "<=" | ">" | ">=" as head, (left, right)):
+                side = 1 if ">" in head else -1
                 if right == Name(self.name):
-                    head, left, right = MIRRORED[head], right, left
+                    side, left, right = -side, right, left
                 if left == Name(self.name) and self.name not in right.names:
-                    self.edges.append(Edge(right, condition, 1 if ">" in head else -1))
+                    self.edges.append(Edge(right, condition, side))
                 else:
                     self.edges += [Edge(at, condition) for at in roots(left, right, self.name)]
 
     def limits(self, env: Mapping[str, Any], upper_branch: Any) -> tuple[Any, Any]:
         """The range of the name, given the earlier ones. Where it has two parts, one is chosen."""
-        lows, highs = [], []
+        lows, highs = list[Any](), list[Any]()
         for edge in self.edges:
             at = array(edge.at, env)
             side = edge.side or self._side(edge, at, env)
@@ -104,10 +104,10 @@ class Axis:
                 high = np.ceil(at) - 1 if edge.strict else np.floor(at)
             lows.append(np.where(side > 0, low, np.nan))
             highs.append(np.where(side < 0, high, np.nan))
-        low, high = reduce(np.fmax, lows, -np.inf), reduce(np.fmin, highs, np.inf)
+        low, high = _greatest(lows), _least(highs)
         if np.any(apart := low > high):
-            above = reduce(np.fmin, [np.where(x >= low, x, np.nan) for x in highs], np.inf)
-            below = reduce(np.fmax, [np.where(x <= high, x, np.nan) for x in lows], -np.inf)
+            above = _least([np.where(x >= low, x, np.nan) for x in highs])
+            below = _greatest([np.where(x <= high, x, np.nan) for x in lows])
             low = np.where(apart & ~upper_branch, below, low)
             high = np.where(apart & upper_branch, above, high)
         return low, high
@@ -160,6 +160,14 @@ def decimal_number(x: float) -> Number:
         return Number(number)
     short = np.format_float_scientific(float(digits), trim="-", exp_digits=1).replace("+", "")
     return Number(number, min(digits, short, key=len) if not 1e-3 <= abs(x) < 1e6 else digits)
+
+
+def _greatest(arrays: list[Any]) -> Any:
+    return reduce(np.fmax, [-np.inf, *arrays])
+
+
+def _least(arrays: list[Any]) -> Any:
+    return reduce(np.fmin, [np.inf, *arrays])
 
 
 def _pick(terms: Sequence[Term], choice: Any, env: Floats) -> Any:
@@ -300,7 +308,7 @@ def _solvable_last(order: list[str], conditions: list[Term], integers: set[str])
 def _implied(axis: Axis) -> list[Term]:
     """What the earlier names must satisfy to leave room for this one."""
     lows, highs = ([edge for edge in axis.edges if edge.side == side] for side in (1, -1))
-    found = [
+    found: list[Term] = [
         call("<" if low.strict or high.strict else "<=", low.at, high.at)
         for low in lows[:3]
         for high in highs[:3]

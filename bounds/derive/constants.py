@@ -13,7 +13,7 @@ from bounds.algebra.margins import links, negation
 from bounds.algebra.points import confirm
 from bounds.algebra.refute import refute
 from bounds.algebra.roots import roots
-from bounds.algebra.space import Exact, Space, decimal_number
+from bounds.algebra.space import Exact, Space
 from bounds.algebra.ties import recognised
 from bounds.derive.frontier import ENDLESS, Frontier, frontier
 from bounds.derive.tidy import tidy
@@ -68,7 +68,7 @@ def _frontiers(goal: Term, setting: Setting) -> Iterator[Frontier]:
 def _values(last: Frontier, goal: Term, setting: Setting) -> list[Term]:
     """Values to try, the best first."""
     if setting.is_integer:
-        return [Number(int(last.value) + last.direction)]
+        return [last.next_integer]
     forms = last.closed_forms()
     if not forms or last.excess(forms[0]) > 1e-9 or len(str(forms[0])) > 10:
         suggested = (x for x in _symbolic(last, goal, setting) if len(str(x)) <= LONGEST_FORM)
@@ -118,9 +118,7 @@ def _derivation(
     remarks = ["a decimal, rounded to the safe side"] * (
         isinstance(value, Number) and last.excess(value) > 1e-9 and "." in str(value)
     )
-    inward = replace(last, direction=-last.direction)
-    tries = [decimal_number(last.value)] if setting.is_integer else map(inward.decimal, (6, 4, 2))
-    for better in tries:
+    for better in dict.fromkeys(last.failing(digits, setting.is_integer) for digits in (6, 4, 2)):
         given = [setting.at(g, better) for g in setting.given]
         if found := refute(given, setting.at(goal, better), 0.5):
             where = "".join(f", {name} = {x}" for name, x in found.values.items())

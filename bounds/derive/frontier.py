@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any
 
@@ -16,7 +16,7 @@ from bounds.algebra.space import Genes, Space, decimal_number
 from bounds.algebra.ties import closed_forms
 from bounds.language.calculus import ZERO
 from bounds.language.exact import approximate
-from bounds.language.terms import Term, conjuncts
+from bounds.language.terms import Number, Term, conjuncts
 
 ENDLESS = 1e15
 NOISE = 1e-12
@@ -36,6 +36,15 @@ class Frontier:
         rounding = ROUND_CEILING if self.direction > 0 else ROUND_FLOOR
         past = Decimal(math.nextafter(self.value, self.direction * math.inf))
         return decimal_number(float(Context(digits, rounding).plus(past)))
+
+    @property
+    def next_integer(self) -> Term:
+        return Number(int(self.value) + self.direction)
+
+    def failing(self, digits: int, integer: bool) -> Term:
+        """A short value just inside the frontier."""
+        inward = replace(self, direction=-self.direction)
+        return Number(int(self.value)) if integer else inward.decimal(digits)
 
     def excess(self, x: Term) -> float:
         """How far `x` is past the frontier, relative to its size."""

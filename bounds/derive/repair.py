@@ -19,9 +19,9 @@ from bounds.algebra.roots import roots
 from bounds.algebra.space import Exact, Space
 from bounds.algebra.ties import closed_forms
 from bounds.derive.frontier import ENDLESS, Frontier, frontier
+from bounds.derive.templates import Template, templates
 from bounds.language.arrays import array
 from bounds.language.claims import Claim
-from bounds.language.domains import literal
 from bounds.language.errors import Undecided, Undefined
 from bounds.language.exact import approximate
 from bounds.language.terms import (
@@ -30,17 +30,16 @@ from bounds.language.terms import (
     Name,
     Number,
     Term,
-    all_of,
     call,
     conjuncts,
-    fresh,
     substitute,
     subterms,
 )
 from bounds.language.terms import replace as replaced
 from bounds.results import Counterexample, Repair
 
-MOST_PROOFS = 5
+MOST_PROOFS = 3  # Of repairs that a search has failed to refute.
+MOST_GUESSES = 6  # Where there is no such screen.
 MOST_CONSTANTS = 5
 ROUNDS = 40  # Of each descent.
 LARGEST_FACTOR = 10  # A constant that must change by more is not what went wrong.
@@ -65,12 +64,11 @@ def repair(
     if len(point) < len(claim.parameters):
         return None
     if claim.is_random:
-        candidates = _guided(claim, counterexample, point)
+        candidates = islice(_guided(claim, counterexample, point), MOST_GUESSES)
     else:
-        candidates = (
-            r for r in chain(_relaxed(claim, point), _searched(claim, point)) if _survives(r.claim)
-        )
-    return next((r for r in islice(candidates, MOST_PROOFS) if proves(r.claim)), None)
+        searched = chain(_relaxed(claim, point), _searched(claim, point))
+        candidates = islice((r for r in searched if _survives(r.claim)), MOST_PROOFS)
+    return next((candidate for candidate in candidates if proves(candidate.claim)), None)
 
 
 def _survives(claim: Claim) -> bool:
@@ -107,75 +105,6 @@ def _reversal(claim: Claim) -> Iterator[Proposal]:
             )
 
 
-def _slots(term: Term, hole: Name) -> Iterator[tuple[Term, Number]]:
-    """`term` with a hole for each constant in turn. Powers and the ends of sums stay."""
-    match term:
-        case Number() | Apply("/") if (number := literal(term)) is not None:
-            if number.value > 0:
-                yield hole, number
-        case Apply("^", (base, Number())):
-            yield from ((term.rebuilt((x, term.args[1])), old) for x, old in _slots(base, hole))
-        case Apply(head, args) if head not in ("integer", "binomial", "factorial", "~"):
-            for place, arg in enumerate(args[:1] if head == "sum" else args):
-                for inner, old in _slots(arg, hole):
-                    yield term.rebuilt((*args[:place], inner, *args[place + 1 :])), old
-
-
-class Template(NamedTuple):
-    """A claim with a hole where the constant `old` was, or where a factor might be missing."""
-
-    claim: Claim
-    hole: Name
-    old: Number | None
-    cost: float
-
-    def filled(self, value: Term) -> Repair:
-        *given, show = (_filled(x, self.hole, value) for x in (*self.claim.given, self.claim.show))
-        change = f"a factor of {value}" if self.old is None else f"{value} in place of {self.old}"
-        return Repair(replace(self.claim, given=tuple(given), show=show), f"holds with {change}")
-
-
-def _filled(term: Term, hole: Name, value: Term) -> Term:
-    """A factor of 1 is left out."""
-    for part in subterms(term) if value == Number(1) else ():
-        match part:
-            case Apply("*" | "/", (x, y)) if y == hole:
-                return replaced(term, {part: x})
-            case Apply("*", (y, x)) if y == hole:
-                return replaced(term, {part: x})
-    return substitute(term, {hole.name: value})
-
-
-def _templates(claim: Claim) -> list[Template]:
-    """The likeliest faults first: a decimal, a constant of the bound, one of a given."""
-    hole = fresh("C", all_of([*claim.given, claim.show]).names)
-    found = []
-    if isinstance(claim.show, Apply) and claim.show.head in ("<", "<=", ">", ">=", "="):
-        head, (left, right) = claim.show.head, claim.show.args
-        shows = [(call(head, left, x), old, 0.0) for x, old in _slots(right, hole)]
-        if claim.is_plain(claim.inline(left)):
-            shows += [(call(head, x, right), old, 0.6) for x, old in _slots(left, hole)]
-        found += [Template(replace(claim, show=show), hole, old, cost) for show, old, cost in shows]
-        if not isinstance(right, Number):
-            found.append(
-                Template(replace(claim, show=call(head, left, hole * right)), hole, None, 0.7)
-            )
-    for place, given in enumerate(claim.given):
-        if len(given.names) > 1:  # The range of a single name is for `_assumptions`.
-            for changed, old in _slots(given, hole):
-                givens = (*claim.given[:place], changed, *claim.given[place + 1 :])
-                found.append(Template(replace(claim, given=givens), hole, old, 0.2))
-    found = [t._replace(cost=t.cost + _innocence(t.old)) for t in found]
-    return sorted(found, key=lambda template: template.cost)[:MOST_CONSTANTS]
-
-
-def _innocence(old: Number | None) -> float:
-    """A 1, as in `1 - p` or `1/n`, is seldom the mistake, and a decimal often is."""
-    if old is None:
-        return 0
-    return 1.0 if old.value == 1 else -0.5 if "." in old.digits else 0
-
-
 def _past(last: Frontier) -> list[Term]:
     """Values just past a frontier: the closest, and a rounder one that is easier to prove."""
     values = last.values((4, 2), last.closed_forms()[:1])
@@ -183,11 +112,9 @@ def _past(last: Frontier) -> list[Term]:
 
 
 def _constants(claim: Claim, point: Exact) -> Iterator[Proposal]:
-    for template in _templates(claim):
-        old = Fraction(1) if template.old is None else template.old.value
-        search = (
-            _balancing(template, point) if _head(claim.show) == "=" else _sufficient(template, old)
-        )
+    for template in templates(claim)[:MOST_CONSTANTS]:
+        old = template.old
+        search = _balancing(template, point) if _head(claim.show) == "=" else _sufficient(template)
         for values in search:
             if 1 / LARGEST_FACTOR <= (factor := approximate(values[0]) / old) <= LARGEST_FACTOR:
                 yield Proposal(
@@ -209,9 +136,9 @@ def _balancing(template: Template, point: Exact) -> Iterator[list[Term]]:
             yield from ([form] for form in islice(closed_forms(approximate(root), 1e-12), 1))
 
 
-def _sufficient(template: Template, old: Fraction) -> Iterator[list[Term]]:
+def _sufficient(template: Template) -> Iterator[list[Term]]:
     """An inequality's constant must pass all the values for which it fails."""
-    hole, claim = template.hole, template.claim
+    hole, claim, old = template.hole, template.claim, template.old
     for direction in (1, -1):
         far = old * Fraction(LARGEST_FACTOR) ** direction
         extreme = template.filled(Number(far)).claim
@@ -236,9 +163,9 @@ def _assuming(claim: Claim, assumption: Term) -> Repair:
 
 def _comparisons(claim: Claim) -> Iterator[Term]:
     """Assumptions that authors forget: an order of two names, or the sign of a difference."""
-    for a, b in permutations(claim.parameters[:5], 2):
-        if (a in claim.integers) == (b in claim.integers):
-            yield Name(a) <= Name(b)
+    for first, second in permutations(claim.parameters[:5], 2):
+        if (first in claim.integers) == (second in claim.integers):
+            yield Name(first) <= Name(second)
     for part in subterms(claim.goal):
         match part:
             case Apply("-", (a, b)) if part.names <= set(claim.parameters) and len(str(part)) < 16:
@@ -260,10 +187,9 @@ def _assumptions(claim: Claim, point: Exact) -> Iterator[Proposal]:
         for direction, head in ((1, ">="), (-1, "<=")):
             last = frontier(claim.assumptions, claim.goal, name, direction, ROUNDS)
             if last and abs(last.value) < ENDLESS:
-                ends = (
-                    [Number(int(last.value) + direction)] if name in claim.integers else _past(last)
-                )
-                yield from proposed([call(head, Name(name), end) for end in ends], 0.1)
+                ends = [last.next_integer] if name in claim.integers else _past(last)
+                oddity = 0.3 * (len(str(ends[0])) > 3)
+                yield from proposed([call(head, Name(name), end) for end in ends], 0.1 + oddity)
     for assumption in dict.fromkeys(_comparisons(claim)):
         if confirm(~assumption, point) and not refute(
             [*claim.assumptions, assumption], claim.goal, 0
@@ -282,8 +208,8 @@ def _restates(assumption: Term, claim: Claim) -> bool:
 def _guided(claim: Claim, counterexample: Counterexample, point: Exact) -> Iterator[Repair]:
     """For a claim about probabilities: the usual slips, screened at the counterexample alone."""
     scaled = []
-    for template in _templates(claim):
-        old = Fraction(1) if template.old is None else template.old.value
+    for template in templates(claim)[:MOST_CONSTANTS]:
+        old = template.old
         for factor in map(Fraction, ("2", "1/2", "4", "1/4")):
             candidate = template.filled(Number(old * factor))
             if (room := _room(candidate.claim, claim, counterexample, point)) is not None:

@@ -174,14 +174,12 @@ def _frontiers(relation: Term, setting: Setting) -> Iterator[Frontier]:
 
 def _decimal(relation: Term, setting: Setting) -> Iterator[Derivation]:
     for last in _frontiers(relation, setting):
-        failing = decimal_number(last.value)
-        x = Number(int(last.value) + last.direction) if setting.is_integer else last.decimal(6)
+        x = last.next_integer if setting.is_integer else last.decimal(6)
         x, condition = _limit(x, last.direction, False, setting)
         claim = Claim((*setting.given, condition), relation)
         if _is_within(x, setting) and (verdict := judged(claim)):
             working = Working(setting)
-            if not setting.is_integer:
-                failing = replace(last, direction=-last.direction).decimal(6)
+            failing = last.failing(6, setting.is_integer)
             working.aside(negation(setting.at(relation, failing)), f"it fails at {failing}")
             yield working.derivation(setting.name, x, claim, verdict, f"holds when {condition}")
 

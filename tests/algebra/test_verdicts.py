@@ -116,6 +116,11 @@ def test_a_random_claim_is_vetted_on_its_parameters():
     assert "contradict" in vetted("t > 0", "mu < 0").reason
 
 
+def test_a_guard_that_speaks_of_probability_is_not_ignored():
+    claim = read_claim("P(X >= 1) <= 1/p", ["X ~ Bernoulli(p)", "E(X) > 0"])
+    assert vet(claim, Options()).verdict is Verdict.UNKNOWN
+
+
 def test_no_generated_claim_is_wrongly_proved_or_refuted():
     outcomes = [fire(seed) for seed in range(45)]
     assert [outcome.fault for outcome in outcomes if outcome.fault] == []

@@ -33,7 +33,7 @@ def repaired(given, show, callback=proves):
         (
             "n in Integers; n >= 2; 0 < Delta <= 1",
             "ceil(8*log(n^2)/((1 - 1/2)^2*Delta^2)) + 1 + n^(-1) <= 3 + 16*log(n)/Delta^2",
-            "holds with 2 in place of 8",
+            "holds with 64 in place of 16",
         ),
     ],
 )
