@@ -16,6 +16,7 @@ from bounds.algebra.trusted.polynomials import (
     Poly,
     Refused,
     as_poly,
+    exponent_of,
     product_of,
     separate,
     total,
@@ -36,9 +37,10 @@ def _guesses(term: Poly, name: str, signs: Signs) -> Iterator[Poly]:
         yield normal.log(inner, signs)
         yield from (term * inner * base for base in bases if inner in logs)
         yield from (divide(term, inner) * base for base in (k, *bases) if inner in logs)
-    exponent = total(atom.args[0] * e for atom, e in powers if atom.head == "exp")
+    exponent = exponent_of(powers)
     if exponent != ZERO:
         yield from map(normal.exp, (exponent, *exponent.parts))
+        yield divide(term, derivative(exponent, name), signs)
         curvature = -derivative(derivative(exponent, name), name)
         if name not in curvature.names and signs.shows(curvature > 0):
             scale = normal.power(curvature, -HALF, signs)
@@ -91,7 +93,7 @@ def _invert(poly: Poly, name: str, operator: Callable[[Poly], Poly], signs: Sign
                     return found + option[0]
                 options.append(option)
         best = min(options, key=lambda option: _weight(option[1], name), default=None)
-        if best is None or _weight(best[1], name) >= _weight(poly, name):
+        if best is None or (_weight(best[1], name) >= _weight(poly, name) and found != ZERO):
             break
         found, poly = found + best[0], best[1]
     return None

@@ -126,7 +126,10 @@ def _approach(problem: Problem, name: str, end: End) -> Move | None:
 
 
 def _price(problem: Problem, cost: float) -> float:
+    """Of a derivative. With one name there is little else to try, and often many are needed."""
     ratio = cost / difficulty(problem.goal.poly)
+    if len(problem.names) == 1:
+        return 0.25 if ratio < 1.05 else 0.75 if ratio < 1.3 else 1.5
     return 0.5 if ratio < 0.8 else 1 if ratio < 1 else 1.5 if ratio < 1.3 else 2.5
 
 
@@ -137,7 +140,7 @@ def monotonicity(problem: Problem) -> Offers:
         for cost, divisor, form, slope in _forms(problem, name):
             if not (side := cloud.sign(slope)):
                 continue
-            price, rank = _price(problem, cost) + rank, rank + 1
+            price, rank = _price(problem, cost) + rank * 0.75, rank + 1
             options = ends(problem, form, name, side)
             for end in options:
                 start = [*_dividing(problem, divisor, form), _approach(problem, name, end)]

@@ -78,7 +78,7 @@ def binomials(problem: Problem) -> Offers:
         ]
         if k in logs:
             odds = (ONE, normal.divide(k, n), normal.divide(k, rest))
-            instances += [("a term of the binomial theorem", (n, k, x)) for x in odds]
+            instances += [("no term exceeds the binomial sum", (n, k, x)) for x in odds]
             instances.append(("a binomial is at least (n/k)^k", (n, k)))
         for instance in instances:
             if found := using_lemma(problem, instance, logs[n]):

@@ -19,11 +19,12 @@ from bounds.algebra.search.moves import (
 )
 from bounds.algebra.search.samples import cloud_of
 from bounds.algebra.trusted import normal, rules
+from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.factors import primitive
 from bounds.algebra.trusted.intervals import as_rational
 from bounds.algebra.trusted.lemmas import LEMMAS
 from bounds.algebra.trusted.polynomials import ONE, ZERO, Fact, Poly, Refused, as_poly, total
-from bounds.algebra.trusted.problems import Problem, at
+from bounds.algebra.trusted.problems import Problem, at, bounds_on
 from bounds.algebra.trusted.rules import Instance
 
 
@@ -85,8 +86,8 @@ def _instances(problem: Problem) -> Iterator[tuple[Instance, Poly]]:
     options += [(a.poly, a.poly) for a in poly.atoms if a.names and a.head == "log"]
     for name in (
         "exp is above its tangents",
-        "the trapezoid bound on exp",
-        "the midpoint bound on exp",
+        "the trapezoid bound",
+        "the midpoint bound",
     ):
         for a, target in dict.fromkeys(options):
             yield from (((name, pair), target) for pair in permutations((a, ZERO)))
@@ -122,6 +123,18 @@ def from_lemmas(problem: Problem) -> Offers:
             yield 0.75 + rank / 4, found[rest]
 
 
+def _at_ends(problem: Problem, poly: Poly, side: int) -> Iterator[Poly]:
+    """Lower (`side` 1) or upper bounds on an expression, from a name in which it is monotone."""
+    for name in sorted(poly.names) if len(problem.names) > 1 else ():
+        with suppress(Refused):
+            direction = cloud_of(problem).sign(derivative(poly, name)) * side
+            for bound in bounds_on(name, problem.signs):
+                if bound.side == direction and bound.value.names:
+                    value = normal.rewrite(poly, {name: bound.value}, problem.signs)
+                    if difficulty(value) < difficulty(poly):
+                        yield value
+
+
 def from_ranges(problem: Problem) -> Offers:
     """Drop a nonnegative part, or put a function at the end of its range."""
     poly, cloud, found = problem.goal.poly, cloud_of(problem), {}
@@ -136,6 +149,7 @@ def from_ranges(problem: Problem) -> Offers:
         if end.is_finite() and 1e-6 < abs(end) < 1e6:
             scaled = as_rational(end) * 64
             values.append(as_poly(scaled.floor() if side > 0 else scaled.ceil()) / 64)
+        values += _at_ends(problem, key, side)
         for value in values:
             lower = poly + (value - key) * coefficient
             if not cloud.fails(Fact(lower, problem.goal.relation)).any():

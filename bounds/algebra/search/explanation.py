@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
+from itertools import groupby
 from operator import add, mul
 from typing import Any, cast
 
 from bounds.algebra.trusted.checker import Inference, Proof
-from bounds.algebra.trusted.normal import HALF, cancel, opened
+from bounds.algebra.trusted.normal import HALF, cancel, divide, opened
 from bounds.algebra.trusted.polynomials import (
     ABSURD,
     ONE,
@@ -20,7 +21,7 @@ from bounds.algebra.trusted.polynomials import (
     Monomial,
     Poly,
     Rational,
-    total,
+    exponent_of,
 )
 from bounds.language.terms import EULER, FALSE, Apply, Name, Number, Term, call
 from bounds.results import SUPPOSE, Step
@@ -44,13 +45,23 @@ def _power_term(atom: Atom, e: Exponent) -> Term:
     return base if e == 1 else call("sqrt", base) if e == HALF else base**e
 
 
+def _exponential_terms(exponent: Poly) -> list[Term]:
+    """`exp(n*log(x))` is shown as `x^n`, if `x` has just that one exponent."""
+    powers = []
+    for atom in exponent.atoms:
+        parts = [part for part in exponent.parts if (atom, 1) in part.items[0][0]]
+        if atom.head == "log" and len(parts) == 1:
+            powers.append(to_term(atom.args[0]) ** to_term(divide(parts[0], atom.poly)))
+            exponent -= parts[0]
+    rest = EULER if exponent == ONE else call("exp", to_term(exponent))
+    return powers if exponent == ZERO else [*powers, rest]
+
+
 def _monomial_term(monomial: Monomial, c: Rational) -> Term:
     plain = [(atom, e) for atom, e in monomial if atom.head != "exp"]
     above = [Number(int(c.p))] * (c.p != 1) + [_power_term(a, e) for a, e in plain if e > 0]
     below = [Number(int(c.q))] * (c.q != 1) + [_power_term(a, -e) for a, e in plain if e < 0]
-    exponent = total(atom.args[0] * e for atom, e in monomial if atom.head == "exp")
-    if exponent != ZERO:
-        above.append(EULER if exponent == ONE else call("exp", to_term(exponent)))
+    above += _exponential_terms(exponent_of(monomial))
     top: Term = reduce(mul, above) if above else Number(1)
     return top / reduce(mul, below) if below else top
 
@@ -90,7 +101,7 @@ def _reason(inference: Inference) -> str:
         case "split", _:
             return "by cases"
         case "have", (fact,):
-            return f"since {to_formula(fact)}"
+            return "this case cannot arise" if fact == ABSURD else f"since {to_formula(fact)}"
         case "contrapose", _:
             return "by contradiction"
         case "each", (name, low, high):
@@ -115,10 +126,10 @@ def _reason(inference: Inference) -> str:
                 how, "taking powers"
             )
         case "lemma", (name, _):
-            return f"by the lemma: {name}"
+            return f"by {name}" if name.endswith(("bound", "inequality")) else f"as {name}"
         case "solver", (instances, *_):
             names = ", ".join(dict.fromkeys(name for name, _ in instances))
-            return "by polynomial arithmetic" + (f" with the lemmas: {names}" if names else "")
+            return "by polynomial arithmetic" + (f" and the lemmas: {names}" if names else "")
         case "branch_and_bound", _:
             return "by interval arithmetic on boxes that cover the domain"
         case "monotone", (name, end, *_):
@@ -144,8 +155,12 @@ def _reason(inference: Inference) -> str:
 def _is_routine(proof: Proof) -> bool:
     """A reader would not want to be told why."""
     inference = proof.inference
+    if inference.problem.goal.relation in ("!=", "integer"):
+        return True
     if inference.rule.__name__ == "solver":
         return inference.problem.goal.poly.size <= 6
+    if inference.rule.__name__ == "abbreviate":
+        return _is_routine(proof.proofs[-1])
     return inference.rule.__name__ in SILENT and all(map(_is_routine, proof.proofs))
 
 
@@ -168,9 +183,18 @@ def _steps(proof: Proof, depth: int, role: str = "") -> Iterator[Step]:
                 yield from _steps(part, depth + (not is_last))
 
 
+def _merged(steps: Iterator[Step]) -> list[Step]:
+    """One line for all the reasons that are given for one formula."""
+    runs = groupby(steps, key=lambda step: (step.formula, step.depth, step.reason == SUPPOSE))
+    return [
+        Step(formula, "; ".join(step.reason for step in run), depth)
+        for (formula, depth, _), run in runs
+    ]
+
+
 def explain(goal: Term, proofs: tuple[Proof, ...]) -> tuple[Step, ...]:
     """Each line follows from those below it. A long proof loses its innermost lines."""
-    parts = [list(_steps(proof, 0)) for proof in proofs if not _is_routine(proof)]
+    parts = [_merged(_steps(proof, 0)) for proof in proofs if not _is_routine(proof)]
     steps = [step for part in parts for step in part]
     while len(steps) > MOST_STEPS and (deepest := max(step.depth for step in steps)) > 1:
         steps = [step for step in steps if step.depth < deepest]

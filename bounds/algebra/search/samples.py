@@ -20,7 +20,12 @@ LONGEST_SUM = 48
 MARGIN = 300  # A point drawn on a computed bound carries the rounding of that bound.
 ROUNDING, TINY = 1e-14, 1e-300
 _erfc = np.vectorize(math.erfc, otypes=[float])
-_log_factorial = np.vectorize(lambda n: math.lgamma(n + 1) if 0 <= n < 1e300 else math.nan, [float])
+_lgamma = np.vectorize(lambda n: math.lgamma(n) if 0 < n < 1e300 else math.nan, otypes=[float])
+
+
+def _log_factorial(n: Array) -> Array:
+    distinct, places = np.unique(n, return_inverse=True)
+    return _lgamma(distinct + 1)[places]
 
 
 class Cloud:

@@ -47,7 +47,7 @@ def lemmas(problem: Problem, level: int) -> tuple[Instance, ...]:
         if level >= (1 if b == ZERO else 2):
             found += [(tangent, (a, b)), (tangent, (b, a))]
         if level >= 3 and b == ZERO:
-            found += _ordered(problem, "the trapezoid bound on exp", a, b)
+            found += _ordered(problem, "the trapezoid bound", a, b)
     tails = [atom.args[0] for atom in problem.atoms if atom.head == "Phi"]
     for a, b in combinations([*tails, ZERO], 2):
         found += _ordered(problem, "Phi increases strictly" if strict else "Phi increases", a, b)

@@ -21,6 +21,7 @@ from bounds.algebra.trusted.polynomials import (
     Atom,
     Poly,
     Refused,
+    exponent_of,
     product_of,
     separate,
     total,
@@ -91,9 +92,7 @@ def _sums(problem: Problem) -> list[_Sum]:
 
 def _powers_of(poly: Poly, index: str) -> list[Poly]:
     """Each `x` such that a term has `x^index` as a factor."""
-    exponents = (
-        total(a.args[0] * e for a, e in m if a.head == "exp") for m in separate(poly, index)
-    )
+    exponents = (exponent_of(m) for m in separate(poly, index))
     slopes = (derivative(exponent, index) for exponent in exponents)
     return [normal.exp(slope) for slope in slopes if index not in slope.names]
 
@@ -162,10 +161,13 @@ def _from_the_integral(s: _Sum) -> Iterator[tuple[float, Poly]]:
         yield from ((0.25, s.at(area, k + shift)) for shift in (0, 1))
         yield from ((0.5, partial) for partial in (s.at(area, k + HALF), area + s.body / 2))
         yield 1.5, s.at(area, k + HALF) * Fraction(5, 4)
+        slope = derivative(s.body, s.index)  # The next term of Euler and Maclaurin.
+        yield 1, area + s.body / 2 + slope / 12
+        yield 1, s.at(area - slope / 24, k + HALF)
 
 
 def _from_a_simpler_term(s: _Sum) -> Iterator[tuple[float, Poly]]:
-    """Exact partial sums of the body with each root rounded to a whole power."""
+    """Partial sums of the body with its roots rounded, or with only the leading term of a base."""
     for rounded in (math.ceil, math.floor):
         body = total(
             product_of(
@@ -176,6 +178,12 @@ def _from_a_simpler_term(s: _Sum) -> Iterator[tuple[float, Poly]]:
         )
         if body != s.body and (partial := partial_sum(body, s.index, s.signs)) is not None:
             yield 0.5, partial
+    for atom in s.body.atoms:
+        if atom.head == "base" and s.index in atom.names:
+            leading = max(atom.poly.parts, key=lambda part: (s.index in part.names, part.size))
+            body = normal.replace(s.body, ((atom, leading),), s.signs)
+            if (area := integral(body, s.index, s.signs)) is not None:
+                yield from ((0.5, s.at(area, variable(s.index) + shift)) for shift in (0, HALF, 1))
 
 
 def comparisons(problem: Problem) -> Offers:
@@ -186,7 +194,7 @@ def comparisons(problem: Problem) -> Offers:
             with suppress(Refused):
                 partials.extend(source(s))
         for side in sides:
-            for exact, extra in ((0, 0), (1, 0), (2, 0.75), (4, 1.5), (12, 2.5)):
+            for exact, extra in ((0, 0), (1, 0), (2, 0.5), (5, 1), (16, 2)):
                 for price, partial in partials:
                     yield price + extra, s.telescoped(partial, exact, side)
 

@@ -62,10 +62,10 @@ LEMMAS: dict[str, Callable[..., Lemma]] = {
     "exp is below a hyperbola": lambda a, b, c: _if(c >= exp(b), exp(a) * (1 + b - a) <= c),
     "exp is below its chords": lambda a, w: _if(w >= 0, w <= 1, exp(w * a) <= 1 - w + w * exp(a)),
     "Bernoulli's inequality": lambda a, w: _if(w * w >= w, exp(w * a) >= 1 - w + w * exp(a)),
-    "the trapezoid bound on exp": lambda a, b: _if(
+    "the trapezoid bound": lambda a, b: _if(
         a >= b, 2 * (exp(a) - exp(b)) <= (a - b) * (exp(a) + exp(b))
     ),
-    "the midpoint bound on exp": lambda a, b: _if(a >= b, exp(a - b) - exp(b - a) >= 2 * (a - b)),
+    "the midpoint bound": lambda a, b: _if(a >= b, exp(a - b) - exp(b - a) >= 2 * (a - b)),
     "exp is above its cubic": lambda a: _if(exp(a) >= 1 + a + a**2 / 2 + a**3 / 6),
     "exp is below its quadratic": lambda a: _if(a <= 0, exp(a) <= 1 + a + a**2 / 2),
     "Phi increases": lambda a, b: _if(a >= b, normal_cdf(a) >= normal_cdf(b)),
@@ -78,7 +78,7 @@ LEMMAS: dict[str, Callable[..., Lemma]] = {
     "factorial increases": lambda m, n: _if(
         _whole(m), _whole(n), n >= 0, m >= n, factorial(m) >= factorial(n)
     ),
-    "a term of the binomial theorem": lambda n, k, x: _if(
+    "no term exceeds the binomial sum": lambda n, k, x: _if(
         *_choice(n, k), x > 0, _log_binomial(n, k) + k * log(x) <= n * log(1 + x)
     ),
     "a binomial is at least (n/k)^k": lambda n, k: _if(

@@ -22,6 +22,7 @@ from bounds.algebra.trusted.polynomials import (
     Monomial,
     Poly,
     Refused,
+    exponent_of,
     product_of,
     separate,
     total,
@@ -141,7 +142,7 @@ class _Series:
     def expand(self, poly: Poly) -> Poly:
         terms = []
         for monomial, result in separate(poly, self.name).items():
-            exponent = total(atom.args[0] * e for atom, e in monomial if atom.head == "exp")
+            exponent = exponent_of(monomial)
             others = [self.power(self.atom(atom), e) for atom, e in monomial if atom.head != "exp"]
             growing = ONE if exponent == ZERO else self.exp(self.expand(exponent))
             terms.append(math.prod(others, start=result * growing))

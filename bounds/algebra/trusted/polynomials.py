@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 MOST_PRODUCTS = 6000
 MOST_BITS = 100_000
+MOST_EXPONENT_BITS = 512
 HIGHEST_EXPANDED_POWER = 16
 
 
@@ -241,6 +242,8 @@ _ratio = lru_cache(maxsize=1 << 10)(_Ratio)
 
 def as_exponent(value: Exponent | Rational) -> Exponent:
     top, bottom = int(value.numerator), int(value.denominator)
+    if (top * bottom).bit_length() > MOST_EXPONENT_BITS:
+        raise Refused("the exponent is too long")
     return top if bottom == 1 else _ratio(top, bottom)
 
 
@@ -320,3 +323,8 @@ def separate(poly: Poly, name: str) -> dict[Monomial, Poly]:
         outside = tuple(pair for pair in monomial if name not in pair[0].names)
         groups.setdefault(inside, {})[outside] = c
     return {inside: Poly(terms) for inside, terms in groups.items()}
+
+
+def exponent_of(monomial: Monomial) -> Poly:
+    """The `u` for which the exponentials in a monomial multiply to `exp(u)`."""
+    return total(atom.args[0] * e for atom, e in monomial if atom.head == "exp")

@@ -18,9 +18,9 @@ from bounds.algebra.trusted.polynomials import (
     Poly,
     as_exponent,
     as_poly,
+    exponent_of,
     powers_in,
     separate,
-    total,
     variable,
 )
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, Signs, signs_under
@@ -144,7 +144,7 @@ def solve(fact: Fact, name: str, signs: Signs) -> Bound | None:
     side = 1 if signs.sign(slope) == PLUS else -1
     value, (atom, e) = normal.divide(-rest, slope, signs), monomial[0]
     if all(part.head == "exp" for part, _ in monomial) and signs.shows(value > 0):
-        inner, value = total(part.args[0] * d for part, d in monomial), normal.log(value, signs)
+        inner, value = exponent_of(monomial), normal.log(value, signs)
     elif len(monomial) > 1:
         return None
     elif atom.head == "name" and e == 1:

@@ -20,6 +20,7 @@ from bounds.algebra.trusted.polynomials import (
     Monomial,
     Poly,
     Rational,
+    exponent_of,
 )
 
 # A set of possible signs is a union of these bits.
@@ -188,8 +189,7 @@ class Signs:
     def _compare(self, first: Monomial, second: Monomial) -> int:
         """The sign of a difference, by the monotonicity of `exp`, `log` or a root."""
         if all(atom.head == "exp" for atom, _ in first + second):
-            exponents = [[atom.args[0] * e for atom, e in side] for side in (first, second)]
-            return self.sign(sum(exponents[0], Poly({})) - sum(exponents[1], Poly({})))
+            return self.sign(exponent_of(first) - exponent_of(second))
         match first, second:
             case ((a, 1),), ((b, 1),) if a.head == b.head and a.head in ("log", "Phi"):
                 return self.sign(a.args[0] - b.args[0])

@@ -22,8 +22,8 @@ from bounds.algebra.trusted.polynomials import (
     Poly,
     Rational,
     Refused,
+    exponent_of,
     powers_in,
-    total,
 )
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
@@ -141,7 +141,7 @@ class _Encoding:
         for monomial, c in poly.items:
             factors = [self.power(atom, e) for atom, e in monomial if atom.head != "exp"]
             if len(factors) < len(monomial):
-                exponent = total(atom.args[0] * e for atom, e in monomial if atom.head == "exp")
+                exponent = exponent_of(monomial)
                 factors.append(self.exponential(exponent))
             terms.append(_product([_number(c), *factors]))
         return f"(+ {' '.join(terms)})"
@@ -160,11 +160,7 @@ def _simplicity(exponent: Poly) -> tuple[object, ...]:
 def exponents_in(poly: Poly) -> list[Poly]:
     """The whole exponent of each term that has one, nested terms too."""
     polys = [poly, *(arg for atom in poly.all_atoms for arg in atom.args[atom.head == "sum" :])]
-    found = (
-        total(atom.args[0] * e for atom, e in monomial if atom.head == "exp")
-        for part in polys
-        for monomial, _ in part.items
-    )
+    found = (exponent_of(monomial) for part in polys for monomial, _ in part.items)
     return [exponent for exponent in dict.fromkeys(found) if exponent != ZERO]
 
 
