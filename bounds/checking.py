@@ -6,10 +6,14 @@ from functools import partial
 from importlib import import_module
 
 from bounds.algebra import decide
-from bounds.jobs import Job
+from bounds.jobs import Job, off_the_clock
 from bounds.language.claims import Claim
-from bounds.language.terms import heads
+from bounds.language.terms import all_of, heads
 from bounds.results import Options, Result, Verdict
+
+GLANCE, REPAIR_EFFORT = 0.05, 0.2
+EFFORTS = {1: 0.25, 3: 1.0}  # The proof attempts that follow so many stages of the attack.
+CONFLICT = "the kernel proved it, yet the search for counterexamples disagrees: please report this"
 
 
 def job(claim: Claim) -> Job:
@@ -17,13 +21,10 @@ def job(claim: Claim) -> Job:
 
 
 def prepare(claim: Claim | None) -> None:
-    """Load and compile what a claim needs, which is no part of its time."""
+    """Load what a claim is sure to need, which is no part of its time."""
     if claim and claim.is_random:
-        import_module("bounds.sampling.attack")
-        if any(heads(term) & {"regret", "pulls"} for term in (*claim.given, claim.show)):
-            from bounds.sampling.bandits.simulation import warm_up
-
-            warm_up()
+        import_module("bounds.logic.tactics.witnesses")
+        import_module("bounds.suite").statements()
 
 
 def stages(claim: Claim, options: Options) -> Iterator[Result]:
@@ -35,20 +36,66 @@ def stages(claim: Claim, options: Options) -> Iterator[Result]:
     if options.repair and result and result.verdict is Verdict.REFUTED and result.counterexample:
         from bounds.derive.repair import repair
 
-        if found := repair(claim, result.counterexample, partial(_is_proved, options=options)):
+        if found := repair(claim, result.counterexample, partial(is_proved, options=options)):
             yield replace(result, repair=found)
 
 
-def _is_proved(claim: Claim, options: Options) -> bool:
-    results = decide.stages(claim, options, 0.2)
-    return not claim.is_random and any(result.verdict is Verdict.PROVED for result in results)
+def is_proved(claim: Claim, options: Options) -> bool:
+    """By a short attempt, with no search for a counterexample to a random claim."""
+    if claim.is_random:
+        return _proof(claim, REPAIR_EFFORT) is not None and decide.vet(claim, options) is None
+    results = decide.stages(claim, options, REPAIR_EFFORT)
+    return any(result.verdict is Verdict.PROVED for result in results)
+
+
+def _proof(claim: Claim, effort: float) -> Result | None:
+    """`vet` sees only the plain givens, so any others need a setting that meets them."""
+    from bounds.logic.tactics.claims import prove_claim
+    from bounds.logic.tactics.witnesses import setting_for
+
+    proved = prove_claim(claim, effort)
+    if proved is None or all(map(claim.is_plain, claim.assumptions)):
+        return proved
+    witness = setting_for(claim)
+    return None if witness is None else replace(proved, witness=witness)
+
+
+def _attack(claim: Claim, options: Options) -> Iterator[Result]:
+    with off_the_clock.get()():
+        from bounds.sampling import attack
+
+        if (mentioned := heads(all_of([*claim.given, claim.show]))) & {"regret", "pulls"}:
+            from bounds.sampling.bandits.simulation import warm_up
+
+            warm_up(mentioned)
+    return attack.stages(claim, options)
 
 
 def _random_stages(claim: Claim, options: Options) -> Iterator[Result]:
-    from bounds.sampling import attack
-
+    """A glance at a proof, which soon fails if the claim is false; then each side by turns."""
     fault = decide.vet(claim, options)
     if fault and fault.verdict is Verdict.INVALID:
         yield fault
         return
-    yield from attack.stages(claim, options)
+    efforts = {} if fault else dict(EFFORTS)
+    proved = None if fault else _proof(claim, GLANCE)
+    for stage, result in enumerate(() if proved else _attack(claim, options), 1):
+        yield replace(result, reason=result.reason or fault.reason) if fault else result
+        if result.verdict in (Verdict.REFUTED, Verdict.INVALID):
+            return
+        if stage in efforts and (proved := _proof(claim, efforts.pop(stage))):
+            break
+    if proved is None and efforts:
+        proved = _proof(claim, max(efforts.values()))
+    if proved:
+        yield proved
+        if options.test_proved:
+            yield from _tested(proved, claim, options)
+
+
+def _tested(proved: Result, claim: Claim, options: Options) -> Iterator[Result]:
+    for test in _attack(claim, options):
+        if test.verdict in (Verdict.REFUTED, Verdict.INVALID):
+            yield replace(test, verdict=Verdict.UNKNOWN, reason=CONFLICT)
+            return
+        yield replace(proved, evidence=test.evidence)

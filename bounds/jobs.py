@@ -1,9 +1,16 @@
 """The unit of work that a worker runs."""
 
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from bounds.results import Options, Result
+
+# Inside `with off_the_clock.get()():` a job loads or compiles what it turns out to need.
+off_the_clock: ContextVar[Callable[[], AbstractContextManager[None]]] = ContextVar(
+    "off_the_clock", default=nullcontext
+)
 
 
 @dataclass(frozen=True)

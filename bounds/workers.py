@@ -9,11 +9,12 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from bounds.jobs import off_the_clock
 from bounds.language.errors import BoundsError
 from bounds.language.laws import LAWS
 from bounds.language.policies import POLICIES
@@ -56,9 +57,22 @@ def _perform(task: Task[Any], timeout: float, connection: Connection) -> str:
     try:
         if task.prepare:
             task.prepare()
-        connection.send(("start", None))
+        connection.send(("start", 0.0))
         _expire_after(round(timeout) + 10)
         start = time.perf_counter()
+
+        @contextmanager
+        def paused() -> Iterator[None]:
+            nonlocal start
+            spent = time.perf_counter() - start
+            connection.send(("pause", None))
+            _expire_after(0)
+            yield
+            connection.send(("start", spent))
+            _expire_after(round(timeout) + 10)
+            start = time.perf_counter() - spent
+
+        off_the_clock.set(paused)
         for answer in task.answers():
             connection.send(("answer", (answer, time.perf_counter() - start)))
     except BoundsError as error:
@@ -105,8 +119,10 @@ class _Worker:
         try:
             while self.connection.poll():
                 match self.connection.recv():
-                    case "start", _:
-                        self.deadline = time.monotonic() + self.timeout
+                    case "start", spent:
+                        self.deadline = time.monotonic() + self.timeout - spent
+                    case "pause", _:
+                        self.deadline = time.monotonic() + LONGEST_PREPARATION
                     case "answer", (answer, seconds):
                         self.outcome = Outcome(answer, seconds)
                     case "end", trouble:

@@ -132,7 +132,7 @@ def bennett(proof: Proof) -> Reasons:
     return [sign, value, chernoff_for_sums(l=best, c=one)]
 
 
-sub_gamma = SubGamma(Z(j), w, c)
+subgaussian, sub_gamma = SubG(Z(j), s), SubGamma(Z(j), w, c)
 
 
 @lemma(
@@ -244,11 +244,9 @@ def kl_chernoff(proof: Proof) -> Reasons:
     return kl_chernoff_rescaled(a=a, b=b)
 
 
+PLAIN_TAIL_BOUNDS = (markov_tail, cantelli, hoeffding, subgaussian_sum_tail)  # Tried first.
 TAIL_BOUNDS = (
-    markov_tail,
-    cantelli,
-    subgaussian_sum_tail,
-    hoeffding,
+    *PLAIN_TAIL_BOUNDS,
     bernstein,
     bennett,
     multiplicative_chernoff,

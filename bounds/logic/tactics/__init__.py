@@ -1,0 +1,1 @@
+"""Finds the proof of a claim about probabilities or moments. None of it is trusted."""

@@ -1,0 +1,141 @@
+"""The assumptions of one case: floats that meet them, to guess by, and the algebra that proves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from bounds.algebra.refute import refute
+from bounds.algebra.space import Space
+from bounds.language.arrays import array
+from bounds.language.terms import Apply, Term, all_of, call, conjuncts
+from bounds.logic import kernel
+from bounds.logic.failures import Unproved
+from bounds.logic.kernel import Theorem
+from bounds.logic.matching import is_a, parts
+from bounds.logic.notation import displayed
+from bounds.logic.solvers import Theory
+from bounds.logic.syntax import (
+    Refused,
+    Sort,
+    Symbol,
+    children,
+    is_closing,
+    remembered,
+    symbols,
+)
+
+Floats: TypeAlias = Any  # One for each sample.
+DRAWS, SAMPLES = 512, 192
+GLANCE = 0.05
+ROUNDING = 1e-9
+
+for_floats = remembered(displayed)
+
+
+@remembered
+def is_plain(term: Term) -> bool:
+    """Whether it has no randomness, expectation or quantifier."""
+    if isinstance(term, Symbol):
+        return term.kind == "fixed"
+    return not (is_closing(term) or is_a(term, "forall")) and all(map(is_plain, children(term)))
+
+
+class Context:
+    """`facts` hold in this case. `names` are the symbols that the samples give values to."""
+
+    def __init__(self, facts: Sequence[Theorem], names: frozenset[Symbol]) -> None:
+        self.facts = tuple(facts)
+        self.given = [fact.conclusion for fact in facts]
+        self.names = names | symbols(all_of(self.given))
+        self._shown: dict[tuple[Term, tuple[Theorem, ...]], Theorem] = {}
+        self._failed: dict[tuple[Term, tuple[Theorem, ...]], float] = {}
+        self._floats: dict[Term, Floats] = {}
+
+    def assuming(self, *conditions: Term) -> Context:
+        return Context([*self.facts, *map(kernel.assume, conditions)], self.names)
+
+    @cached_property
+    def plain_given(self) -> list[Term]:
+        whole = [call("integer", x) for x in sorted(self.names, key=str) if x.sort == Sort.INT]
+        return [for_floats(x) for x in (*whole, *conjuncts(all_of(self.given)))]
+
+    @cached_property
+    def samples(self) -> dict[str, Floats]:
+        space = Space(self.plain_given, sorted(x.name for x in self.names))
+        drawn = space.place(space.draw(DRAWS, np.random.default_rng(0), wild=0.1))
+        moderate = np.all(
+            [(abs(x) < 1e9) & ~((x != 0) & (abs(x) < 1e-7)) for x in drawn.values()], 0
+        )
+        rows = np.flatnonzero(np.broadcast_to((space.shortfall(drawn) == 0) & moderate, DRAWS))
+        rows = rows[: SAMPLES if drawn else 1]
+        columns = {name: np.broadcast_to(x, DRAWS)[rows] for name, x in drawn.items()}
+        return {**columns, "": np.zeros(len(rows))}
+
+    @property
+    def everywhere(self) -> Floats:
+        return self.samples[""] == 0
+
+    def floats(self, term: Term) -> Floats:
+        if term not in self._floats:
+            self._floats[term] = array(for_floats(term), self.samples) + self.samples[""]
+        return self._floats[term]
+
+    @np.errstate(all="ignore")
+    def holds(self, formula: Term, slack: float = 0.0) -> Floats:
+        """Where it seems true. With some slack, a near miss or an overflow counts as true."""
+        match formula:
+            case Apply("<=" | ">=" | "=" as head, sides):
+                left, right = map(self.floats, sides[::-1] if head == ">=" else sides)
+                room = ROUNDING * np.minimum(abs(left), abs(right)) + slack
+                near = (abs(left - right) <= room) | (left == right)
+                return (
+                    near | ((left < right) & (head != "=")) | (np.isnan(left + right) & (slack > 0))
+                )
+            case Apply("and", links):
+                return np.all([self.everywhere, *(self.holds(x, slack) for x in links)], 0)
+        return self.floats(formula) == 1
+
+    def sign(self, term: Term) -> int:
+        """1 or -1 if it seems never to have the other sign and is not always 0. Else 0."""
+        values = self.floats(term)
+        return int((values > 0).any()) - int((values < 0).any())
+
+    def is_broken(self, goal: Term) -> bool:
+        """Whether a short search finds a counterexample."""
+        return refute(self.plain_given, for_floats(goal), effort=0.05) is not None
+
+    def show(self, goal: Term, cited: Sequence[Theorem] = (), effort: float = GLANCE) -> Theorem:
+        """The goal by algebra alone, or `Unproved`."""
+        key = (goal, tuple(cited))
+        if key not in self._shown and self._failed.get(key, -1) < effort:
+            for attempt in self._attempts(goal, cited, effort, self._failed.get(key, 0)):
+                with suppress(Refused):
+                    self._shown[key] = attempt()
+                    break
+            self._failed[key] = effort
+        if key not in self._shown:
+            raise Unproved(goal)
+        return self._shown[key]
+
+    def _attempts(
+        self, goal: Term, cited: Sequence[Theorem], effort: float, tried: float
+    ) -> Iterator[partial[Theorem]]:
+        facts = [*cited, *self.facts]
+        if not tried:
+            yield partial(kernel.detach, goal, list(cited or facts))
+            yield partial(kernel.smt, goal, facts, Theory.QUICK)
+        links = (x for fact in facts for x in conjuncts(fact.conclusion))
+        plain = [
+            kernel.detach(x, facts) for x in dict.fromkeys(links) if not is_a(x, "L1", "forall")
+        ]
+        if tried < GLANCE:
+            yield partial(kernel.real, goal, plain, GLANCE)
+            if not any(is_a(part, "exp", "log", "Phi", "sqrt") for part in parts(goal)):
+                yield partial(kernel.smt, goal, facts, Theory.POLYNOMIAL)
+        if effort > GLANCE:
+            yield partial(kernel.real, goal, plain, effort)

@@ -1,0 +1,192 @@
+"""Chooses among plans by floats, splits into cases where none serves alone, and carries them out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from bounds.language.terms import FALSE, TRUE, Apply, Term, call, equal
+from bounds.logic.distributions import LawModel
+from bounds.logic.failures import Unproved
+from bounds.logic.syntax import Refused, children, is_fixed
+from bounds.logic.tactics import means
+from bounds.logic.tactics.context import GLANCE, Context, Floats, is_plain
+from bounds.logic.tactics.events import opposite
+from bounds.logic.tactics.narration import Shown, carried_out, joined, supposing
+from bounds.logic.tactics.planner import Planner, hardness
+from bounds.logic.tactics.plans import Plan, algebra, attempts
+from bounds.logic.tactics.polynomials import simplified
+from bounds.logic.tactics.rewriting import SIDE, chained, turned
+from bounds.logic.tactics.variables import Variables
+
+MOST_TRIES = 4  # Plans for one goal in one case.
+SLACK = 1e-14  # What 1 - p loses to rounding.
+
+
+class Way(NamedTuple):
+    """A plan for a goal, and the plain comparison that it comes down to."""
+
+    plan: Plan
+    crux: Term = TRUE
+
+
+@dataclass
+class Budget:
+    """A glance at a comparison is free. `effort` is spent on one at most `looks` times."""
+
+    effort: float
+    looks: int
+    cases: int
+
+
+@dataclass
+class Case:
+    model: LawModel
+    context: Context
+    budget: Budget
+    stated: Sequence[Plan] = ()
+    spreads: Mapping[str, Plan] = field(default_factory=dict)
+    is_thorough: bool = True
+
+    @cached_property
+    def planner(self) -> Planner:
+        variables = Variables(self.model, self.context, self.spreads)
+        return Planner(variables, self.stated, self.is_thorough)
+
+    def within(self, *conditions: Term) -> Case:
+        return replace(self, context=self.context.assuming(*conditions)) if conditions else self
+
+    def prove(self, goal: Term) -> Shown:
+        """The goal, or `Unproved`."""
+        if not self.context.everywhere.any():
+            return Shown(joined(goal, [Shown(self.context.show(FALSE, effort=0.25))]).theorem)
+        match goal:
+            case _ if is_plain(goal):
+                self._compare(goal)
+                return carried_out(algebra(goal).told(), self.context)
+            case Apply("=", (left, right)) if left == right:
+                return joined(goal, [])
+            case Apply("and", members):
+                return joined(goal, [self.prove(member) for member in dict.fromkeys(members)])
+            case Apply("not", (inner,)) if is_fixed(goal):
+                return joined(goal, [self.prove(opposite(inner))])
+            case Apply("implies", (condition, consequence)) if is_fixed(goal):
+                return joined(goal, [self.prove(opposite(condition) | consequence)])
+            case Apply("or", members) if is_fixed(goal):
+                return self._either(goal, members)
+        with suppress(Unproved):
+            return self._by_one_of(list(attempts(partial(self._ways, goal))), goal)
+        with suppress(Unproved):
+            return self._by_one_of([Way(means.at_each_outcome(self.planner, goal))], goal)
+        match goal:
+            case Apply("=", (left, right)):
+                return joined(goal, [self.prove(left <= right), self.prove(left >= right)])
+        raise Unproved(goal)
+
+    def _either(self, goal: Term, members: Sequence[Term]) -> Shown:
+        plain = [opposite(member) for member in members if is_plain(member)]
+        case = self.within(*plain)
+        for member in reversed(members):
+            if not is_plain(member):
+                with suppress(Unproved):
+                    return joined(goal, [supposing(plain, case.prove(member))])
+        raise Unproved(goal)
+
+    def _ways(self, goal: Term) -> Iterator[Way]:
+        match goal:
+            case _ if not is_fixed(goal):
+                yield Way(self.planner.variables.everywhere(goal))
+            case Apply("L1", (body,)):
+                yield Way(self.planner.integrable(body))
+            case Apply("!=", (left, right)):
+                for order in left > right, left < right:
+                    yield from (Way(algebra(goal, plan), crux) for plan, crux in self._ways(order))
+            case Apply("<" | "<=" | "=" | ">=" | ">" as head, (left, right)):
+                side = SIDE[head]
+                for first in self.planner.estimates(left, side):
+                    for second in self.planner.estimates(right, -side):
+                        crux = call(head, first.value, second.value)
+                        plan = chained(first, algebra(crux).told(), turned(second))
+                        yield Way(plan if plan.formula == goal else algebra(goal, plan), crux)
+
+    def _suffices(self, crux: Term) -> Floats:
+        if isinstance(crux, Apply) and crux.head in ("<", ">"):
+            crux = Apply(crux.head + "=", crux.args)
+        return self.context.holds(crux, SLACK)
+
+    def _by_one_of(self, ways: Sequence[Way], goal: Term) -> Shown:
+        valid = {way: self.planner.valid(way.plan) for way in ways}
+        works = {way: valid[way] & self._suffices(way.crux) for way in ways}
+        if not np.any([~self.context.everywhere, *works.values()], 0).all():
+            raise Unproved(goal)
+
+        def promise(way: Way) -> tuple[bool, float]:
+            """One that meets the claim exactly is likely the one that its author had in mind."""
+            sides, share = children(way.crux), works[way].mean()
+            is_tight = not sides or self.context.holds(equal(*sides), SLACK)[valid[way]].all()
+            return not (is_tight and share > 1 / 2), hardness(way.crux) / share**2
+
+        ranked = sorted((way for way in ways if works[way].any()), key=promise)
+        whole = [way for way in ranked if (works[way] == valid[way]).all()]
+        tries = 0
+        for way in whole:
+            case, opened = self._where(way.plan.conditions)
+            if tries == MOST_TRIES or case._is_broken(way.crux):
+                continue
+            tries += 1
+            try:
+                case._compare(way.crux)
+                main = carried_out(way.plan, case.context)
+            except (Unproved, Refused):
+                continue
+            return self._and_elsewhere(goal, opened, main)
+        # The likeliest bound is too weak somewhere, so set aside where an easier one will do.
+        best = max(ranked, key=lambda way: works[way].sum())
+        others = [x for x in ranked if x not in whole and (works[x] & ~works[best]).any()]
+        for way in sorted(others, key=lambda way: hardness(way.crux))[:1]:
+            case, opened = self._where([*way.plan.conditions, way.crux])
+            return self._and_elsewhere(goal, opened, carried_out(way.plan, case.context))
+        raise Unproved(goal)
+
+    def _is_broken(self, crux: Term) -> bool:
+        with suppress(Unproved):
+            self.context.show(crux)
+            return False
+        return self.context.is_broken(crux)
+
+    def _compare(self, crux: Term) -> None:
+        with suppress(Unproved):
+            self.context.show(crux)
+            return
+        if self.budget.looks <= 0:
+            raise Unproved(crux)
+        self.budget.looks -= 1
+        self.context.show(crux, effort=self.budget.effort)
+
+    def _where(self, conditions: Sequence[Term]) -> tuple[Case, list[Term]]:
+        """The case in which they hold, and those that it has to assume."""
+        case, opened = self, list[Term]()
+        for condition in conditions:
+            try:
+                if not case.context.holds(condition).all():
+                    raise Unproved(condition)
+                case.context.show(condition, effort=max(GLANCE, self.budget.effort / 4))
+            except Unproved:
+                opened.append(simplified(condition))
+                case = case.within(opened[-1])
+        return case, opened
+
+    def _and_elsewhere(self, goal: Term, opened: Sequence[Term], main: Shown) -> Shown:
+        cases = [supposing(opened, main)]
+        for number, condition in enumerate(opened):
+            self.budget.cases -= 1
+            if self.budget.cases < 0:
+                raise Unproved(goal)
+            rest = [*opened[:number], opposite(condition)]
+            cases.append(supposing(rest, self.within(*rest).prove(goal)))
+        return joined(goal, cases)

@@ -1,0 +1,244 @@
+"""The classes that named laws belong to, each shown from the law's moment generating function.
+
+`LIGHT_TAILS` lists them by law, so that a tactic can use each in the same way.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bounds.language.laws import LAWS, validity
+from bounds.language.terms import Apply, as_term, call, conjuncts
+from bounds.logic.model import law_facts
+from bounds.logic.writing import *
+
+from .chernoff import mgf_centred, mgf_rewritten
+from .chi_squared import chi_squared_above, chi_squared_below
+from .elementary import (
+    exp_above_line,
+    exp_below_parabola,
+    exp_increases,
+    exp_of_log,
+    log_above_geometric,
+    log_above_parabola,
+    remainder,
+    remainder_below_geometric,
+    two_point_bound,
+)
+from .subgaussian import gaussian_subgaussian
+
+Y, x, q = randoms("Y x q")
+a, b, k, l, mu, p, rate, sigma = reals("a b k l mu p rate sigma")
+(n,) = reals("n")
+
+Why = Callable[[Proof, Term, Term], list[Reason]]
+
+
+class Membership(NamedTuple):
+    """The lemma shows, for the law's parameters and the deviation D of Y from its mean:
+
+    subgaussian   SubG(D, value)                 above   SubGamma(D, value, scale)
+    cumulant      MgfAtMost(D, l, value)         below   SubGamma(-D, value, scale)
+    """
+
+    kind: str
+    lemma: Lemma
+    value: Term
+    scale: Term = Number(0)
+
+
+def _given(law: Apply) -> tuple[Term, ...]:
+    facts = dict(law_facts(law, Y))
+    return (*conjuncts(validity(law)), facts["mean"], facts["moment generating function"])
+
+
+def _mean(law: Apply) -> Term:
+    mean = LAWS[law.head].mean
+    assert mean
+    return as_term(mean(*law.args))
+
+
+def _mgf_at_most(proof: Proof, law: Apply, at: Term, exponent: Term, why: Why) -> Theorem:
+    """`why` gives the reasons for which the law's formula, at this rate, is that small."""
+    mgf, total = LAWS[law.head].mgf, at * _mean(law) + exponent
+    assert mgf
+    formula = as_term(mgf(at, *law.args))
+    smaller = proof.have(formula <= exp(total), by=why(proof, at, total))
+    value = proof.have(HasMean(exp(at * Y), formula))
+    proof.have(MgfAtMost(Y, at, total), by=[value, smaller])
+    return proof.have(MgfAtMost(Y - _mean(law), at, exponent), by=[mgf_centred])
+
+
+def _membership(law: Apply, kind: str, value: Term, scale: Term, why: Why) -> Membership:
+    mean = _mean(law)
+
+    def subgaussian(proof: Proof) -> Reasons:
+        """Its moment generating function is below that of a Gaussian."""
+        centred = proof.have(HasMean(Y - mean, 0), by=[linearity])
+        return [centred, _mgf_at_most(proof, law, l, l**2 * value / 2, why)]
+
+    def cumulant(proof: Proof) -> Reasons:
+        """A simpler bound on its moment generating function."""
+        return _mgf_at_most(proof, law, l, value, why)
+
+    def sub_gamma(proof: Proof) -> Reasons:
+        """On this side, its moment generating function is below that of a gamma law."""
+        with proof.assuming(l >= 0, scale * l < 1):
+            exponent = l**2 / (2 * (1 - scale * l)) * value
+            if kind == "above":
+                return _mgf_at_most(proof, law, l, exponent, why)
+            _mgf_at_most(proof, law, -l, exponent, why)
+            mirrored = mgf_rewritten(W=Y - mean, t=-l, d=exponent)
+            return proof.have(MgfAtMost(mean - Y, l, exponent), by=[mirrored])
+
+    show, script, name = {
+        "subgaussian": (SubG(Y - mean, value), subgaussian, "subgaussian"),
+        "cumulant": (MgfAtMost(Y - mean, l, value), cumulant, "cumulant"),
+        "above": (SubGamma(Y - mean, value, scale), sub_gamma, "sub-gamma-above"),
+        "below": (SubGamma(mean - Y, value, scale), sub_gamma, "sub-gamma-below"),
+    }[kind]
+    name = f"{law.head.lower()}-{name}" if kind != "below" or scale != ZERO else _light(law)
+    return Membership(kind, Lemma(name, _given(law), show, script), value, scale)
+
+
+def _light(law: Apply) -> str:
+    return f"{law.head.lower()}-subgaussian-below"
+
+
+ZERO, THIRD = Number(0), Number(1) / 3
+BINOMIAL, POISSON = call("Binomial", n, p), call("Poisson", rate)
+EXPONENTIAL, LAPLACE = call("Exponential", rate), call("Laplace", mu, b)
+
+
+def _trials(one_trial: Callable[[Proof, Term], Theorem]) -> Why:
+    """`one_trial` bounds the logarithm of the generating function of one trial."""
+
+    def why(proof: Proof, at: Term, total: Term) -> list[Reason]:
+        one = 1 - p + p * exp(at)
+        positive = proof.have(one > 0)
+        smaller = proof.have(n * log(one) <= total, by=[one_trial(proof, at)])
+        power = proof.have(equal(one**n, exp(n * log(one))), by=[positive])
+        return [power, smaller, exp_increases(x=n * log(one), y=total)]
+
+    return why
+
+
+def _hoeffding_trial(proof: Proof, at: Term) -> Theorem:
+    bound = log(1 - p + p * exp(at)) <= p * at + at**2 / 8
+    return proof.have(bound, by=[two_point_bound(p=p, x=at)])
+
+
+def _poisson_trial(proof: Proof, at: Term) -> Theorem:
+    one = 1 - p + p * exp(at)
+    tangent = [proof.have(one > 0), exp_above_line(x=log(one)), exp_of_log(x=one)]
+    return proof.have(log(one) <= p * (exp(at) - 1), by=tangent)
+
+
+def _shortfall_trial(proof: Proof, at: Term) -> Theorem:
+    bound = log(1 - p + p * exp(at)) <= p * (at + at**2 / 2)
+    return proof.have(bound, by=[_poisson_trial(proof, at), exp_below_parabola(x=at)])
+
+
+def _bernstein_trial(proof: Proof, at: Term) -> Theorem:
+    ratio = at**2 / (2 * (1 - THIRD * l))
+    ends = []
+    for deviation in (-p, 1 - p):
+        z = deviation * at
+        room = proof.have(1 - THIRD * l <= 1 - z / 3)
+        geometric = [remainder_below_geometric(x=z), exp_above_line(x=z), room]
+        scaled = proof.have(remainder(z) * (1 - THIRD * l) <= z**2 / 2, by=geometric)
+        ends.append(proof.have(remainder(z) <= ratio * deviation**2, by=[scaled]))
+    centred, spread = (1 - p) * exp(-p * at) + p * exp((1 - p) * at), ratio * (p * (1 - p))
+    one, positive = 1 - p + p * exp(at), proof.have(centred > 0)
+    return (
+        proof.chain(log(one))
+        .eq(p * at + log(centred), by=[positive, one > 0])
+        .le(
+            p * at + centred - 1,
+            by=[positive, exp_above_line(x=log(centred)), exp_of_log(x=centred)],
+        )
+        .le(p * at + spread, by=ends)
+        .qed()
+    )
+
+
+def _exponents(cumulant: Callable[[Term], Term], fact: Callable[[Term], Reason]) -> Why:
+    """The generating function is the exponential of the cumulant, which the fact bounds."""
+
+    def why(proof: Proof, at: Term, total: Term) -> list[Reason]:
+        smaller = proof.have(cumulant(at) <= total, by=[fact(at)])
+        return [
+            proof.have(
+                exp(cumulant(at)) <= exp(total),
+                by=[smaller, exp_increases(x=cumulant(at), y=total)],
+            )
+        ]
+
+    return why
+
+
+def _poisson(at: Term) -> Term:
+    return rate * (exp(at) - 1)
+
+
+def _exponential(at: Term) -> Term:
+    return -log(1 - at / rate)
+
+
+_laplace_tails = by_calculus(
+    "laplace-cumulant", implies((x >= 0) & (x < 1), -log(1 - x**2) <= x**2 / (1 - x))
+)
+_laplace = _exponents(lambda at: at * mu - log(1 - (b * l) ** 2), lambda _: _laplace_tails(x=b * l))
+_NORMAL, _CHI_SQUARED = call("Normal", mu, sigma), call("ChiSquared", k)
+
+
+@lemma(given=_given(_NORMAL), show=SubG(Y - mu, sigma**2), name="gaussian-subgaussian")
+def _normal(proof: Proof) -> Reasons:
+    return gaussian_subgaussian
+
+
+LIGHT_TAILS: dict[str, tuple[Membership, ...]] = {
+    "Normal": (Membership("subgaussian", _normal, sigma**2),),
+    "Binomial": (
+        _membership(BINOMIAL, "subgaussian", n / 4, ZERO, _trials(_hoeffding_trial)),
+        _membership(BINOMIAL, "cumulant", n * p * remainder(l), ZERO, _trials(_poisson_trial)),
+        _membership(BINOMIAL, "above", n * p * (1 - p), THIRD, _trials(_bernstein_trial)),
+        _membership(BINOMIAL, "below", n * p * (1 - p), THIRD, _trials(_bernstein_trial)),
+        _membership(BINOMIAL, "below", n * p, ZERO, _trials(_shortfall_trial)),
+    ),
+    "Poisson": (
+        _membership(
+            POISSON,
+            "above",
+            rate,
+            THIRD,
+            _exponents(_poisson, lambda at: remainder_below_geometric(x=at)),
+        ),
+        _membership(
+            POISSON, "below", rate, ZERO, _exponents(_poisson, lambda at: exp_below_parabola(x=at))
+        ),
+    ),
+    "Exponential": (
+        _membership(
+            EXPONENTIAL,
+            "above",
+            1 / rate**2,
+            1 / rate,
+            _exponents(_exponential, lambda at: log_above_geometric(x=at / rate)),
+        ),
+        _membership(
+            EXPONENTIAL,
+            "below",
+            1 / rate**2,
+            ZERO,
+            _exponents(_exponential, lambda at: log_above_parabola(x=-at / rate)),
+        ),
+    ),
+    "Laplace": (
+        _membership(LAPLACE, "above", 2 * b**2, b, _laplace),
+        _membership(LAPLACE, "below", 2 * b**2, b, _laplace),
+    ),
+    "ChiSquared": (
+        Membership("above", chi_squared_above, 2 * k, Number(2)),
+        Membership("below", chi_squared_below, 2 * k),
+    ),
+}
