@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import inf
 from time import process_time
 
 from bounds.algebra.refute import witness
@@ -15,9 +14,11 @@ from bounds.sampling.adversary.search import Search
 from bounds.sampling.adversary.settings import Arena
 
 EXAMPLES, SAMPLES = 100, 10_000  # The least that a finished test has, if the claim allows them.
-BATCH = 32
-DEEP_STAGES = (1.0, 2.0, 2.5)  # CPU seconds. They cut short a sequence that the seed fixes.
-BATCHES_A_SECOND = 40
+SIMULATED_SETTINGS = 5
+BATCH, DEEP_BATCHES = 32, 250
+IDLE_BATCHES = 8  # If so many in a row bring no new setting, there are few left to bring.
+# CPU seconds. They only pause or cut short a sequence of settings that the seed fixes.
+FIRST_SECONDS, PROPERTY_SECONDS, DEEP_SECONDS, REPORT_SECONDS = 0.6, 4.0, 5.0, 1.5
 
 
 def stages(claim: Claim, options: Options) -> Iterator[Result]:
@@ -35,58 +36,73 @@ def stages(claim: Claim, options: Options) -> Iterator[Result]:
 
 
 def _passes(search: Search, options: Options) -> Iterator[None]:
-    if options.test_proved:
+    _glance(search, thorough=not options.test_proved)
+    yield
+    with search.limited_to(PROPERTY_SECONDS):
+        _test_properties(search)
+    _draw_samples(search, options)
+    yield
+    if not options.test_proved:
+        yield from _dig(search)
+
+
+def _glance(search: Search, thorough: bool) -> None:
+    with search.limited_to(FIRST_SECONDS):
         search.explore(BATCH, spread=1)
-    else:
-        _evolve(search, seconds=0.25, spread=1.5)
-    if not search.tested:
-        _start_from_one_point(search)
-    yield
-    _test_properties(search, options)
-    yield
-    search.glance = search.glance.times(4)
-    for stage, seconds in enumerate(() if options.test_proved else DEEP_STAGES):
-        _evolve(search, seconds, spread=2 + stage)
-        yield
-
-
-def _evolve(search: Search, seconds: float, spread: float) -> None:
-    search.deadline, idle = process_time() + seconds, 0
-    for batch in range(round(seconds * BATCHES_A_SECOND)):
-        before = len(search.looks)
-        if batch % 3:
+        if thorough:
+            search.explore(BATCH, spread=2.5)
             search.breed(BATCH)
-        else:
-            search.explore(BATCH, spread)
-        search.pursue()
-        idle = idle + 1 if len(search.looks) == before else 0
-        if search.finding or idle > 8 or process_time() > search.deadline:
-            break
-    search.deadline = inf
-
-
-def _start_from_one_point(search: Search) -> None:
-    """For givens so narrow that random settings miss them."""
+            search.pursue()
     arena = search.arena
+    if search.looks or search.finding:
+        return
+    # The givens are so narrow that random settings miss them.
     if (point := witness(arena.plain, arena.claim.parameters, effort=0.5)) is not None:
-        genes = arena.draw(BATCH, search.rng, spread=1)[:, len(arena.space.axes) :]
-        for row in range(BATCH):
-            search.visit(arena.setting(point, arena.members(genes[:, :, row])))
+        for genes in arena.draw(BATCH, search.rng, spread=1).T:
+            search.visit(arena.setting(point, arena.members(genes.T[:, len(arena.space.axes) :])))
 
 
-def _test_properties(search: Search, options: Options) -> None:
+def _test_properties(search: Search) -> None:
     from bounds.sampling.adversary.strategies import run_properties
 
     run_properties(search, EXAMPLES)
-    for _ in range(8):
-        if len(search.tested) < EXAMPLES:
-            search.explore(BATCH, spread=1)
+    for attempt in range(2 * IDLE_BATCHES):  # Hypothesis repeats itself, so top its settings up.
+        if (missing := EXAMPLES - len(search.tested)) <= 0 or search.is_over:
+            break
+        if attempt % 2:
+            search.explore(missing + attempt, spread=1 + attempt / IDLE_BATCHES)
+        else:
+            search.breed(missing)
+
+
+def _draw_samples(search: Search, options: Options) -> None:
     wanted = options.samples or SAMPLES
     for seconds in (0.01, 0.03, 0.1, 0.3):
         if not search.simulated or search.samples < wanted:
-            search.simulate(
-                settings=5, effort=Effort(seconds, 2 * wanted, error=1 - options.confidence)
-            )
+            effort = Effort(seconds, 2 * wanted, error=1 - options.confidence)
+            search.simulate(SIMULATED_SETTINGS, effort)
+
+
+def _dig(search: Search) -> Iterator[None]:
+    """Only the time between yields counts, since the caller may try a proof at each."""
+    search.glance = search.glance.times(4)
+    spent, reported, idle = 0.0, 0.0, 0
+    for batch in range(DEEP_BATCHES):
+        start, before = process_time(), len(search.looks)
+        with search.limited_to(DEEP_SECONDS - spent):
+            if batch % 3:
+                search.breed(BATCH)
+            else:
+                search.explore(BATCH, spread=2 + batch // 3 % 3)
+            search.pursue()
+        spent += process_time() - start
+        idle = idle + 1 if len(search.looks) == before else 0
+        if search.finding or idle == IDLE_BATCHES or spent > DEEP_SECONDS:
+            break
+        if spent > reported + REPORT_SECONDS:
+            reported = spent
+            yield
+    yield
 
 
 def _result(claim: Claim, search: Search) -> Result:

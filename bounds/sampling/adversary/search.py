@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from math import asinh, inf, isfinite, log, sqrt
@@ -44,6 +46,16 @@ class Search:
         self.samples = 0
         self.obstacle = ""  # Why the last setting that could not be measured could not.
 
+    @contextmanager
+    def limited_to(self, seconds: float) -> Iterator[None]:
+        self.deadline = process_time() + seconds
+        yield
+        self.deadline = inf
+
+    @property
+    def is_over(self) -> bool:
+        return self.finding is not None or process_time() > self.deadline
+
     def visit(self, setting: Setting | None, genes: Genes | None = None) -> Look | None:
         if setting is None or self.finding:
             return None
@@ -53,9 +65,9 @@ class Search:
 
     def visit_all(self, genes: Genes) -> None:
         for row, setting in enumerate(self.arena.settings(genes)):
-            self.visit(setting, genes[:, :, row])
-            if self.finding or process_time() > self.deadline:
+            if self.is_over:
                 break
+            self.visit(setting, genes[:, :, row])
 
     def measure(self, setting: Setting, effort: Effort, genes: Genes | None = None) -> Look | None:
         """Also tries the setting in court if it seems certainly to break the claim."""
@@ -113,7 +125,7 @@ class Search:
     def pursue(self) -> None:
         """Give the likeliest new suspect ever more samples, until it is cleared or convicted."""
         suspects = [look for look in self.elites.values() if look.is_suspect and not look.pursued]
-        if not suspects:
+        if not suspects or self.is_over:
             return
         look = max(suspects, key=lambda one: min(one.score, 1) * sqrt(one.meter.samples))
         for factor in CLOSER:

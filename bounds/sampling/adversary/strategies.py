@@ -17,7 +17,7 @@ from bounds.language.claims import Claim
 from bounds.sampling.adversary.search import Search
 from bounds.sampling.adversary.settings import Arena, Setting
 
-STEPS = 60  # On each side of 0. The last few stand for the edges of the givens.
+STEPS, STEP = 20, 0.25  # Levels on each side of 0. The last two stand for the edges of the givens.
 LEVELS = st.integers(-STEPS, STEPS)
 STYLES = st.integers(0, 127)
 _GOLDEN = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # Spread a style over three genes.
@@ -58,7 +58,7 @@ def run_properties(search: Search, examples: int) -> None:
     )
     @hypothesis.given(_genes(search.arena))
     def holds(genes: Genes) -> None:
-        if not search.finding and (look := search.visit(_setting(search.arena, genes), genes)):
+        if not search.is_over and (look := search.visit(_setting(search.arena, genes), genes)):
             hypothesis.target(look.score)
 
     with _without_local_constants():
@@ -82,12 +82,12 @@ def _genes(arena: Arena) -> st.SearchStrategy[Genes]:
     def expanded(choices: tuple[int, ...]) -> Genes:
         # Hypothesis climbs from the last choice backwards, so the first parameter comes last.
         steps, styles = np.array(choices[::-1], float).reshape(2, names)
-        genes = np.vstack([steps / 12, _GOLDEN[:, None] * styles % 1])
+        genes = np.vstack([steps * STEP, _GOLDEN[:, None] * styles % 1])
         for index, axis in enumerate(axes):
-            if abs(steps[index]) > STEPS - 4:
+            if abs(steps[index]) > STEPS - 2:
                 genes[0, index] = np.copysign(ON_EDGE, steps[index])
             elif axis.integer:
-                genes[0, index] += 2
+                genes[0, index] = abs(steps[index]) * 2 * STEP
             genes[3, index] = 2 + styles[index] % 2
         return genes
 
