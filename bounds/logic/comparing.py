@@ -119,6 +119,8 @@ def _attempts(
         elif may_suffice(bounds):
             outright.append(bounds)
             yield bounds, GLANCE
+    if proof.effort <= GLANCE:
+        return
     conditional = [bounds for bounds in conditional if may_suffice(bounds)]
     together = filter(may_suffice, [[x for own in seen for x in own if applies([x])]])
     yield from ((bounds, proof.effort) for bounds in outright[:LONG_LOOKS])
