@@ -77,10 +77,10 @@ def _weight(poly: Poly, name: str) -> list[float]:
     """Falls as the highest terms are accounted for."""
     monomials = separate(poly, name)
     sizes = (
-        sum(abs(e) * (9 if a.head == "log" else 1) for a, e in m if a.head != "exp")
+        sum(abs(float(e)) * (9 if a.head == "log" else 1) for a, e in m if a.head != "exp")
         for m in monomials
     )
-    return sorted(map(float, sizes), reverse=True)
+    return sorted(sizes, reverse=True)
 
 
 def _invert(poly: Poly, name: str, operator: Callable[[Poly], Poly], signs: Signs) -> Poly | None:

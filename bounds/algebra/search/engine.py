@@ -28,7 +28,7 @@ class Search:
         self.strategies, self.budget = list(strategies), budget
         self.proved: dict[Problem, Proof] = {}
         self.failed: dict[Problem, float] = {}
-        self.offers: dict[tuple[Problem, int], list[tuple[float, Move]]] = {}
+        self.offers: dict[tuple[Problem, Strategy], list[tuple[float, Move]]] = {}
         self.applied: dict[tuple[Problem, Move], list[Inference] | None] = {}
         self.path: list[Problem] = []
 
@@ -64,14 +64,15 @@ class Search:
         self.spend(0.05)
         if plan := self.apply(problem, move(rules.evident)):
             return self.complete(plan, depth)
-        for step in self.listed(problem, -1, tidying.forced):
-            if plan := self.apply(problem, step[1], screen=False):
+        for _, step in self.listed(problem, (0, tidying.forced)):
+            if plan := self.apply(problem, step, screen=False):
                 return self.complete(plan, depth)
         if not looks_true(problem):
             self.failed[problem] = DEEPEST
             return None
         waiting: list[tuple[float, Move]] = []
-        for number, (least, strategy) in enumerate([*self.strategies, (DEEPEST, None)]):
+        for strategy in (*self.strategies, None):
+            least = strategy[0] if strategy else DEEPEST
             waiting.sort(key=lambda offer: offer[0])
             while waiting and max(waiting[0][0], 0) <= min(least, depth):
                 price, step = waiting.pop(0)
@@ -82,19 +83,18 @@ class Search:
                     depth -= 1
             if least > depth or strategy is None:
                 break
-            waiting += self.listed(problem, number, strategy)
+            waiting += self.listed(problem, strategy)
         return None
 
-    def listed(
-        self, problem: Problem, number: int, strategy: Callable[[Problem], Offers]
-    ) -> list[tuple[float, Move]]:
-        if (problem, number) not in self.offers:
-            found = self.offers[problem, number] = []
+    def listed(self, problem: Problem, strategy: Strategy) -> list[tuple[float, Move]]:
+        if (problem, strategy) not in self.offers:
+            (least, offers), poly = strategy, problem.goal.poly
+            weight = (0.05 if least else 0.003) * (1 + poly.size / 200)
+            self.spend(weight * poly.size * (1 + len(poly.names)) * _heft(problem))
+            found = self.offers[problem, strategy] = []
             with suppress(Refused):
-                found.extend(strategy(problem))
-            weight = 0.06 if number >= 0 and self.strategies[number][0] else 0.003
-            self.spend(weight * problem.goal.poly.size * (1 + len(problem.goal.poly.names)))
-        return self.offers[problem, number]
+                found.extend(offers(problem))
+        return self.offers[problem, strategy]
 
     def apply(self, problem: Problem, step: Move, screen: bool = True) -> list[Inference] | None:
         """The inferences of a move, unless one is refused or leaves something that looks false."""
@@ -124,7 +124,7 @@ class Search:
             raise
 
     def may_hold(self, problem: Problem) -> bool:
-        self.spend(1)
+        self.spend(_heft(problem))
         return problem in self.proved or (
             self.failed.get(problem) != DEEPEST and looks_true(problem)
         )
@@ -144,3 +144,8 @@ class Search:
 
 def _open_premises(plan: list[Inference]) -> list[Problem]:
     return [p for inference in plan[:-1] for p in inference.premises[:-1]] + list(plan[-1].premises)
+
+
+def _heft(problem: Problem) -> int:
+    """Sums are slow to sample and to rewrite."""
+    return 5 if any(atom.head == "sum" for atom in problem.atoms) else 1

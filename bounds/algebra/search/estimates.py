@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations
 
-from bounds.algebra.search.calculus import log_groups
 from bounds.algebra.search.moves import (
+    PREFERRED,
     TRANSCENDENTAL,
     Move,
     Offers,
@@ -15,6 +15,7 @@ from bounds.algebra.search.moves import (
     chain,
     difficulty,
     grouped,
+    log_groups,
     move,
 )
 from bounds.algebra.search.samples import cloud_of
@@ -157,3 +158,13 @@ def from_ranges(problem: Problem) -> Offers:
                 break
     for rank, lower in enumerate(sorted(found, key=difficulty)[:3]):
         yield 0.5 + rank / 2, found[lower]
+
+
+def rounding(problem: Problem) -> Offers:
+    """Put a short decimal in place of a long constant term, if there is room."""
+    poly = problem.goal.poly
+    constant = total(part for part in poly.parts if not part.names)
+    low = problem.signs.range(constant)[0] if constant.size > 16 and poly.names else None
+    if low is not None and low.is_finite() and problem.goal.is_inequality:
+        decimal = as_poly((as_rational(low) * 10**8).floor()) / 10**8
+        yield PREFERRED, at_least(problem, poly - constant + decimal)

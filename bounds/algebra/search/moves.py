@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
@@ -10,7 +11,16 @@ from bounds.algebra.search.samples import cloud_of
 from bounds.algebra.trusted import rules
 from bounds.algebra.trusted.checker import Rule
 from bounds.algebra.trusted.factors import content, divided
-from bounds.algebra.trusted.polynomials import ONE, Atom, Fact, Monomial, Poly, product_of, total
+from bounds.algebra.trusted.polynomials import (
+    ONE,
+    ZERO,
+    Atom,
+    Fact,
+    Monomial,
+    Poly,
+    product_of,
+    total,
+)
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.signs import NULL
 
@@ -45,13 +55,11 @@ def transcendentals(poly: Poly) -> list[Atom]:
 
 @lru_cache(maxsize=1 << 12)
 def core(poly: Poly) -> Poly:
-    """Without the factors that all terms share."""
+    """Without the factors that all terms share, if that is shorter."""
+    if len(poly.terms) < 2:
+        return poly
     common = [(atom, e) for atom, e in content(poly) if e > 0 or atom.head != "base"]
-    return (
-        min(poly, divided(poly, common), key=lambda form: form.size)
-        if len(poly.terms) > 1
-        else poly
-    )
+    return min(poly, divided(poly, common), key=lambda form: form.size)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -60,7 +68,7 @@ def difficulty(poly: Poly) -> float:
     poly = core(poly)
     atoms = transcendentals(poly)
     nested = sum(len(atom.names) + 3 * len(transcendentals(atom.args[0])) for atom in atoms)
-    return 4 * len(poly.names) + 4 * len(atoms) + 2 * nested + poly.size**0.75
+    return 4 * len(poly.names) + 4 * len(atoms) + 2 * nested + math.pow(poly.size, 0.75)
 
 
 def grouped(poly: Poly, heads: tuple[str, ...], name: str | None = None) -> dict[Poly, Poly]:
@@ -88,3 +96,14 @@ def away_from_zero(problem: Problem, positive: Poly) -> Move | None:
         problem.signs.sign(positive) & NULL and (cloud_of(problem).signs(positive) == 0).any()
     )
     return move(rules.split, positive <= 0) if vanishes else None
+
+
+def log_groups(poly: Poly) -> dict[Poly, Poly]:
+    """Sums of logs whose coefficients are in proportion, by that coefficient."""
+    groups: dict[Poly, Poly] = {}
+    for key, coefficient in grouped(poly, ("log",)).items():
+        if key != ONE:
+            scale = coefficient.items[0][1]
+            unit = coefficient.scaled(1 / scale)
+            groups[unit] = groups.get(unit, ZERO) + key.scaled(scale)
+    return groups

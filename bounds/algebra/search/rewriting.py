@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations
 
-from bounds.algebra.search.calculus import log_groups
 from bounds.algebra.search.moves import (
     PREFERRED,
     Move,
@@ -16,6 +15,7 @@ from bounds.algebra.search.moves import (
     core,
     difficulty,
     grouped,
+    log_groups,
     move,
     transcendentals,
 )
@@ -42,7 +42,9 @@ def logarithms(problem: Problem) -> Offers:
     if problem.goal.relation not in (">", ">=", "="):
         return
     groups = [key * c for key, c in grouped(poly, ("exp", "factorial")).items()]
-    if len(groups) == 1 and any(e.denominator > 3 or abs(e) > 8 for m in poly.terms for _, e in m):
+    if len(groups) == 1 and any(
+        e.denominator > 3 or not -8 <= e <= 8 for m in poly.terms for _, e in m
+    ):
         groups = poly.parts
     signs = [cloud.sign(group) for group in groups]
     if len(groups) > 1 and all(signs) and 1 in (signs.count(1), signs.count(-1)):
@@ -67,7 +69,7 @@ def exponentials(problem: Problem) -> Offers:
         unit = Fact(poly.scaled(1 / scale), problem.goal.relation)
         if all(abs(c / scale) <= 8 for c in logs.values()) and unit.is_inequality:
             larger = total(part for part in unit.poly.parts if part.items[0][1] > 0)
-            scaling = move(rules.decompose, as_poly(scale) > 0, unit)
+            scaling = None if scale == 1 else move(rules.decompose, as_poly(scale) > 0, unit)
             yield 0 if alone else 0.5, chain(scaling, move(rules.compare, larger, "exp"))
 
 
@@ -124,15 +126,14 @@ def _changes(problem: Problem, meaning: Poly) -> Iterator[tuple[float, Move]]:
     for old in sorted(meaning.names):
         if bound := solve(Fact(meaning - y, "="), old, signs):
             goal = normal.rewrite(problem.goal.poly, {old: bound.value}, signs)
-            after = difficulty(goal) - 8 * (
-                len(core(goal).names) < len(core(problem.goal.poly).names)
-            )
+            loses_a_name = len(core(goal).names) < len(core(problem.goal.poly).names)
+            after = difficulty(goal) - 8 * loses_a_name
             after += problem.signs.is_integer(variable(old)) / 2 + (bound.value.size > 12) * 4
             yield after, move(rules.change, old, bound.value, new, meaning, known)
 
 
 def new_variables(problem: Problem) -> Offers:
-    poly, found = problem.goal.poly, []
+    poly, found = problem.goal.poly, list[tuple[float, Move]]()
     nested = any(transcendentals(atom.args[0]) for atom in transcendentals(poly))
     if len(poly.names) + nested + bool(transcendentals(poly)) < 3:
         return
@@ -146,10 +147,7 @@ def new_variables(problem: Problem) -> Offers:
             break
     found.sort(key=lambda option: option[0])
     for rank, (after, step) in enumerate(found[:3]):
-        if after < before - 0.5:
-            yield (
-                PREFERRED
-                if after < before - 12 and not rank
-                else rank + (0.5 if after < before - 4 else 1),
-                step,
-            )
+        if after < before - 12 and not rank:
+            yield PREFERRED, step
+        elif after < before - 0.5:
+            yield rank + (0.5 if after < before - 4 else 1), step

@@ -44,7 +44,8 @@ class Cloud:
         if poly not in self._polys:
             value, error = np.zeros(self.size), np.zeros(self.size)
             for monomial, c in poly.items:
-                term, relative, exponent, lost = _float(c), ROUNDING, None, 0.0
+                term, relative, exponent = _float(c), ROUNDING, None
+                lost: Array = 0.0
                 for atom, e in monomial:
                     x, dx = self._atom(atom)
                     if atom.head in ("exp", "factorial"):

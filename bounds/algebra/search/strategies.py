@@ -1,11 +1,21 @@
 """The sources of moves, each with the least price of its offers, cheapest first."""
 
-from bounds.algebra.search import calculus, discrete, estimates, rewriting, solving, sums, tidying
+from bounds.algebra.search import (
+    calculus,
+    discrete,
+    estimates,
+    rewriting,
+    solving,
+    splits,
+    sums,
+    tidying,
+)
 from bounds.algebra.search.engine import Strategy
 
 STRATEGIES: list[Strategy] = [
     (0, tidying.fewer_facts),
     (0, tidying.signs_of_factors),
+    (0, estimates.rounding),
     (0, calculus.elimination),
     (0, solving.algebra),
     (0, tidying.hidden_signs),
@@ -26,8 +36,8 @@ STRATEGIES: list[Strategy] = [
     (0.25, calculus.worst_ends),
     (0.25, rewriting.new_variables),
     (0.25, calculus.monotonicity),
-    (0.25, calculus.turning_points),
-    (0.25, calculus.pieces),
+    (0.25, splits.turning_points),
+    (0.25, splits.pieces),
     (0.5, estimates.from_ranges),
     (0.5, calculus.extremes),
     (0.75, estimates.from_lemmas),

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 from bounds.algebra.search.antiderivatives import integral, partial_sum
 from bounds.algebra.search.moves import Move, Offers, chain, grouped, move
@@ -31,7 +31,8 @@ from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.signs import Signs
 
 
-class _Sum(NamedTuple):
+@dataclass(frozen=True)
+class _Sum:
     problem: Problem
     atom: Atom
     index: str
@@ -41,7 +42,9 @@ class _Sum(NamedTuple):
 
     @property
     def signs(self) -> Signs:
-        return self.problem.signs.assuming(normal.in_range(variable(self.index), *self[-2:]))
+        return self.problem.signs.assuming(
+            normal.in_range(variable(self.index), self.low, self.high)
+        )
 
     def at(self, poly: Poly, value: Poly) -> Poly:
         return rewrite(poly, {self.index: value})
@@ -189,7 +192,7 @@ def _from_a_simpler_term(s: _Sum) -> Iterator[tuple[float, Poly]]:
 def comparisons(problem: Problem) -> Offers:
     for s in _sums(problem)[:2]:
         sides = (0,) if problem.goal.relation == "=" else s.sides()
-        partials = []
+        partials: list[tuple[float, Poly]] = []
         for source in (_from_the_goal, _from_the_integral, _from_a_simpler_term):
             with suppress(Refused):
                 partials.extend(source(s))
@@ -203,7 +206,11 @@ def term_by_term(problem: Problem) -> Offers:
     sums = _sums(problem)
     groups = grouped(problem.goal.poly, ("sum",))
     for s in sums[:2]:
-        alike = [other for other in sums if other[-2:] == s[-2:] and other.atom.poly in groups]
+        alike = [
+            other
+            for other in sums
+            if other.atom.args[1:] == s.atom.args[1:] and other.atom.poly in groups
+        ]
         if len(alike) > 1 and alike[0] is s:
             weights = tuple((other.atom, groups[other.atom.poly]) for other in alike)
             rest = problem.goal.poly - total(atom.poly * weight for atom, weight in weights)

@@ -50,7 +50,8 @@ def _ends_are_sound(problem: Problem, name: str, *ends: End) -> list[Problem]:
 
 def _freed(problem: Problem, name: str, *ends: End) -> tuple[Problem, Poly]:
     """The problem with a new name in the facts, which leaves the old one free to move."""
-    held = variable(problem.fresh(name, *(end.value for end in ends if end.value is not None)))
+    values = [end.value for end in ends if end.value is not None]
+    held = variable(problem.fresh(name, variable(name), *values))
     return problem.at({name: held}).showing(problem.goal), held
 
 

@@ -86,7 +86,7 @@ def assumed(given: Term) -> list[Case]:
 
 def problems(given: Sequence[Term], goal: Term) -> list[Problem]:
     """Problems which imply that the goal is defined and true wherever the givens are."""
-    known = reduce(both, map(assumed, given), [()])
+    known = reduce(both, map(assumed, given), list[Case]([()]))
     # Passing the givens keeps the index of a sum apart from their names.
     needs = [(all_of(g[len(given) :]), need) for g, need, _ in conditions(goal, tuple(given))]
     found = []

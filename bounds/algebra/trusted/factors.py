@@ -11,6 +11,7 @@ from bounds.algebra.trusted.polynomials import (
     Exponent,
     Poly,
     Rational,
+    Refused,
     as_exponent,
     product_of,
     total,
@@ -19,6 +20,7 @@ from bounds.algebra.trusted.polynomials import (
 Factors = tuple[tuple[Poly, Exponent], ...]
 HIGHEST_DEGREE = 40
 MOST_TERMS = 400
+LONGEST_QUOTIENT = 3000
 
 
 def content(poly: Poly) -> list[tuple[Atom, Exponent]]:
@@ -28,9 +30,25 @@ def content(poly: Poly) -> list[tuple[Atom, Exponent]]:
     return [(atom, e) for atom, e in lowest if e]
 
 
+def _length_of_quotient(poly: Poly, powers: list[tuple[Atom, Exponent]]) -> int:
+    """At most how many terms come of multiplying out the denominators."""
+    bases = [
+        (atom, len(atom.poly.terms), -e) for atom, e in powers if e < 0 and atom.head == "base"
+    ]
+    return sum(
+        math.prod(
+            math.comb(length - 1 + max(0, math.floor(e + exponents.get(atom, 0))), length - 1)
+            for atom, length, e in bases
+        )
+        for exponents in map(dict, poly.terms)
+    )
+
+
 def divided(poly: Poly, powers: list[tuple[Atom, Exponent]]) -> Poly:
     """The quotient by powers whose exponents are nowhere above those in `poly`."""
     inverse = tuple((atom, -e) for atom, e in powers)
+    if _length_of_quotient(poly, powers) > LONGEST_QUOTIENT:
+        raise Refused("the quotient is too long")
     return total(product_of(monomial + inverse).scaled(c) for monomial, c in poly.terms.items())
 
 
@@ -42,8 +60,11 @@ def factor(poly: Poly) -> tuple[Rational, Factors]:
         common = content(poly)
         if not common:
             break
+        try:
+            poly = divided(poly, common)
+        except Refused:
+            break
         found += [(atom.poly, e) for atom, e in common]
-        poly = divided(poly, common)
     if poly.is_number:
         number = poly.constant
     else:
@@ -51,7 +72,7 @@ def factor(poly: Poly) -> tuple[Rational, Factors]:
         found += irreducible
     merged: dict[Poly, Exponent] = {}
     for part, e in sorted(found, key=lambda pair: isinstance(pair[1], int)):
-        if isinstance(e, int) and len(part.terms) > 1 and -part in merged:
+        if isinstance(e, int) and len(part.terms) > 1 and merged and -part in merged:
             part, number = -part, -number if e % 2 else number
         merged[part] = merged.get(part, 0) + e
     return number, tuple((part, as_exponent(e)) for part, e in merged.items() if e and number)

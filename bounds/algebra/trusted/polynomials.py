@@ -52,7 +52,7 @@ class _Ratio(Fraction):
     def _hash(self) -> int:
         return Fraction.__hash__(self)
 
-    def __hash__(self) -> int:
+    def __hash__(self) -> int:  # type: ignore[override]
         return self._hash
 
 

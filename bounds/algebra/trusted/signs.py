@@ -54,7 +54,7 @@ def _of_number(c: Rational) -> int:
 
 
 def _of_interval(a: Interval) -> int:
-    return MINUS * (a[0] < NOUGHT) | NULL * (a[0] <= NOUGHT <= a[1]) | PLUS * (a[1] > NOUGHT)
+    return int(MINUS * (a[0] < NOUGHT) | NULL * (a[0] <= NOUGHT <= a[1]) | PLUS * (a[1] > NOUGHT))
 
 
 def _is_sharp(s: int) -> bool:

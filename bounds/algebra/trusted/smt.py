@@ -24,6 +24,7 @@ from bounds.algebra.trusted.polynomials import (
     Refused,
     exponent_of,
     powers_in,
+    product_of,
 )
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
@@ -103,8 +104,8 @@ class _Encoding:
         if (atom, e) not in self.texts:
             root = self.roots.get(atom, 1)
             count = e * root
-            if count.denominator > 1 or abs(count) > HIGHEST_POWER:
-                text = self.unknown(Poly({((atom, e),): normal.ONE.constant}))
+            if count.denominator > 1 or not -HIGHEST_POWER <= count <= HIGHEST_POWER:
+                text = self.unknown(product_of([(atom, e)]))
             elif count > 0:
                 text = _product([self.root(atom, root)] * int(count))
             else:
@@ -113,11 +114,7 @@ class _Encoding:
         return self.texts[atom, e]
 
     def root(self, atom: Atom, degree: int) -> str:
-        meaning = (
-            atom.poly
-            if degree == 1
-            else Poly({((atom, Fraction(1, degree)),): normal.ONE.constant})
-        )
+        meaning = product_of([(atom, Fraction(1, degree))])
         if atom.head == "base" and degree == 1:
             return self.poly(meaning)
         if meaning in self.unknowns:
