@@ -64,6 +64,12 @@ def is_decorated(name: str) -> bool:
     return not _DECORATIONS.isdisjoint(name.split("_")[1:])
 
 
+def is_a_vector(name: str) -> bool:
+    """Bold, with an arrow or transposed. Products of these need not commute."""
+    parts = set() if is_unknown(name) else set(name.split("_")[1:])
+    return not parts.isdisjoint(("bf", "vec", "top", "intercal"))
+
+
 def mentions(name: str, index: str) -> bool:
     """Whether a name may change with `index`, as `x_ij` and `f(i)` do with `i`."""
     if is_unknown(name):

@@ -76,7 +76,9 @@ class Operators(Arithmetic):
             sample = body.name.removesuffix("_" + index)
             if sample != body.name and sample in self.notation.variables:
                 return call("total", Name(sample), last)
-        if index in last.names or any(names.mentions(name, index) for name in body.names):
+        # An event or a function may change with the index without showing it.
+        varies = any(names.is_unknown(name) or names.mentions(name, index) for name in body.names)
+        if varies or index in last.names:
             return None
         if head == "sum":
             return call("sum", body, Name(index), first, last)

@@ -45,7 +45,7 @@ def membership(element: Term, items: Items, read: Reader) -> list[Term]:
     spelled = "".join(t for t in flat(items) if t not in ("{", "}", r"\mathbb", r"\mathbf"))
     letter, marks = spelled[:1], spelled[1:]
     sign = marks.replace("_", "").replace("^", "")
-    integer = [call("integer", element)] if letter != "R" else []
+    integer: list[Term] = [call("integer", element)] if letter != "R" else []
     if letter in ("N", "Z") and (sign in ("+", "*", ">=1") or marks == r"\setminus\{0\}"):
         is_doubtful = letter == "Z" and marks in ("_+", r"\setminus\{0\}", "^*")
         if not is_doubtful:

@@ -66,7 +66,8 @@ def _summands(term: Term, unwanted: Set[str]) -> list[Summand]:
             if len(first) * len(second) <= _MOST_SUMMANDS:
                 return [(a * b, f + g) for a, f in first for b, g in second]
         case Apply("/", (top, bottom)):
-            scale, under = Fraction(1), ((bottom, 1),)
+            scale = Fraction(1)
+            under: Factors = ((bottom, 1),)
             match _summands(bottom, unwanted):
                 case [(multiple, factors)] if multiple:
                     scale, under = multiple, factors

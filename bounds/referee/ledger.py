@@ -1,10 +1,11 @@
 """The steps found so far, each with the facts that were in scope where it stands."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bounds.language.claims import Place
 from bounds.language.errors import Unreadable
-from bounds.language.terms import Apply
+from bounds.language.terms import Apply, Name, Term, subterms
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, texts
 from bounds.readers.groups import compact, flat, latex
@@ -43,6 +44,9 @@ class Ledger:
             caveat = caveat or "the text may mean logarithms to base 2"
         mentioned = {name for link in links for name in link.names}
         facts = relevant(mentioned, context.scope.mentioning)
+        if reason := _why_not_numbers(links, facts):
+            self.steps.append(replace(step, caveat=reason))
+            return
         step = replace(step, caveat=caveat, links=links, facts=facts)
         has_sums = any(names.is_unknown(n) and names.kind_of(n) is Kind.SUM for n in mentioned)
         self.steps.append(self.term_by_term(step, left, sign, right) if has_sums else step)
@@ -81,3 +85,16 @@ class Ledger:
         facts += [Fact(bound, subjects_of(bound), sign.place) for bound in ranges]
         caveat = "it compares sums of unknown terms, and not term by term"
         return replace(step, caveat=caveat, links=[link], facts=facts)
+
+
+def _why_not_numbers(links: Sequence[Term], facts: Sequence[Fact]) -> str:
+    """Why a step's names may not each stand for one number."""
+    for part in (part for link in links for part in subterms(link)):
+        match part:
+            case Name(name) if names.is_a_vector(name):
+                return "it is about vectors or matrices"
+            case Apply("sum", (body, Name(index), *_)):
+                for fact in facts:
+                    if fact.defines in body.names - {index} and index in fact.names:
+                        return f"`{fact.defines}` changes with `{index}` inside the sum"
+    return ""

@@ -80,8 +80,9 @@ def overrides(new: Fact, together: Sequence[Fact], old: Fact, cue: Cue) -> bool:
     """Whether `new`, said `together` with others, takes the place of `old`."""
     if new.defines:
         return new.defines in old.subjects and (len(old.subjects) == 1 or not old.is_pinned)
-    if contradict(new.formula, old.formula):
-        return True
+    is_repeated = (new.formula, new.subjects, new.force) == (old.formula, old.subjects, old.force)
+    if is_repeated or contradict(new.formula, old.formula):
+        return not is_repeated or new.is_pinned or not old.is_pinned
     name = declared_by(new)
     starts_afresh = cue in (*INTRODUCING, Cue.ANY) or (cue is Cue.FOR and old.is_weak)
     if not starts_afresh or old.is_pinned or name not in old.subjects:
