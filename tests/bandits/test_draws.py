@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from bounds.sampling.bandits import draws, strides
-from bounds.sampling.bandits.compiling import uncached_kernel
+from bounds.sampling.bandits.compiling import kernel, uncached_kernel
 
 SIZE = 200_000
 LEVEL = 1e-4
@@ -90,3 +90,12 @@ def test_strides_obey_walds_identities(chance):
         lead = heads - chance * tosses
         assert masses @ lead == pytest.approx(0, abs=1e-9)
         assert masses @ lead**2 == pytest.approx(chance * (1 - chance) * masses @ tosses, abs=1e-8)
+
+
+def test_a_kernel_compiles_even_if_it_has_nowhere_to_be_cached():
+    def double(x):
+        return 2 * x
+
+    double.__code__ = double.__code__.replace(co_filename="/no/such/folder/kernels.py")
+    compiled = kernel(double)
+    assert compiled(2) == 4 and compiled.signatures

@@ -88,7 +88,7 @@ def test_a_tail_of_etc_is_exact_however_small():
 def test_intervals_cover_a_heavy_tailed_regret(policy):
     """One run in a hundred or so locks on to the bad arm, and many samples hold no such run."""
     term = parse(f"regret({policy}, [Bernoulli(0.98), Bernoulli(0.5)], 30)")
-    exact = float(enclose_play(term, steps=10**6).real)
+    exact = float(enclose_play(term, steps=10**6))
     options = (Options(simulate=True, samples=150, seed=seed, jobs=1) for seed in range(1000))
     found = [estimate_play(term, each) for each in options]
     assert not any(each.asymptotic for each in found)

@@ -12,7 +12,7 @@ import numpy as np
 from bounds.sampling.bandits.compiling import Floats, helper, inlined, likely
 
 State: TypeAlias = Any  # An unsigned 64-bit integer.
-u64 = np.uint64
+u64: Any = np.uint64  # An unsigned index spares Numba its check for a negative one.
 
 GOLDEN = u64(0x9E3779B97F4A7C15)
 LAYERS = 512

@@ -50,10 +50,8 @@ def engine_for(play: Play, marks: int = 1) -> Engine:
         looping, bisecting = 3e-9 * horizon + 1e-7 * arms, 2e-6 * arms * math.sqrt(marks)
     else:
         switches = min(horizon, 5 * math.sqrt(rule.weight * horizon * arms))
-        looping, bisecting = (
-            3e-9 * horizon + 1e-8 * switches,
-            (7e-6 if walks[0, 2] < 0 else 5e-6) * arms * marks,
-        )
+        looping = 3e-9 * horizon + 1e-8 * switches
+        bisecting = (7e-6 if walks[0, 2] < 0 else 5e-6) * arms * marks
     if bisecting < looping:
         return Engine(by_level, bisecting * max(1, math.log10(horizon) - 3))
     return Engine(by_tournament, looping)
@@ -62,7 +60,11 @@ def engine_for(play: Play, marks: int = 1) -> Engine:
 def _ucb1_engine(play: Play, walks: Floats, marks: int) -> Engine:
     arms, horizon, weight = len(play.arms), play.horizon, 2 * math.log(play.horizon)
     shares = [weight / max(gap * gap, weight * arms / horizon) for gap in sorted(play.gaps)[1:]]
-    switches = sum(min(share, 4 * math.sqrt(weight * share)) for share in shares)
+    # Noise lengthens a leader's runs: without it, the lead changes at every pull.
+    _, spreads, chances = walks.T
+    deviations = spreads * np.sqrt(np.where(chances < 0, 1, chances * (1 - chances)))
+    noise = max(1e-9, min(0.5, deviations.max() / arms_of(play.arms).unit))
+    switches = sum(min(share, 2 * math.sqrt(weight * share) / noise) for share in shares)
     following = (1e-7 + 3e-9 * arms) * switches + 4e-9 * min(horizon, 2000 * arms)
     skipping = 2e-5 + 1e-5 * marks + 2e-8 * sum(shares)
     # Windows need a favourite: a clear best arm, which is not so noisy that it could be starved.
@@ -132,7 +134,7 @@ def _coasting(play: Play) -> tuple[float, Floats]:
     chances = _walks(play)[:, 2]
     no_tables = np.empty((len(chances), 0, 5))
     if chances.max() < 0:
-        return 512.0, no_tables
+        return 512.0 + 32 * len(chances), no_tables
     if play.horizon < 10_000 or len(chances) > MOST_STRIDE_TABLES:
         return math.inf, no_tables
     tables = {chance: coin_strides(chance) for chance in set(chances.clip(0))}

@@ -54,7 +54,7 @@ def estimate_play(term: Apply, options: Options, rigorous: bool = False) -> Esti
 def _simulated(play: Play, options: Options, rigorous: bool) -> Estimate:
     from bounds.sampling.bandits.simulation import plan
 
-    seconds_per_run, chunk = plan(play, 1)
+    seconds_per_run, chunk = plan(play, 1, options.samples)
     start = time.perf_counter()
     limits, error = range_of(play), 1 - options.confidence
     affordable = max(FEWEST_RUNS, int(min(options.timeout, 600) / 2 / seconds_per_run))

@@ -59,7 +59,7 @@ def play_greedy(
 
 @inlined
 def _whole(rounds: float, limit: float) -> float:
-    return np.floor(smaller(rounds, limit))
+    return float(np.floor(smaller(rounds, limit)))
 
 
 @inlined

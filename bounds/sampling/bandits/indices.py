@@ -3,9 +3,8 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from bounds.sampling.bandits.compiling import Floats, inlined
+from bounds.sampling.bandits.draws import u64
 
 TOTAL, PULLS, MEAN, WIDTH = range(4)  # The rows of a kernel's `work`, with a column for each arm.
 ROUNDING = 1e-14  # A leader that is ahead by less than this share is compared afresh.
@@ -38,8 +37,8 @@ def smaller(a: Any, b: Any) -> Any:
 @inlined
 def top_two(values: Floats) -> tuple[Any, float]:
     """The first place that holds the largest value, and the largest of the other values."""
-    leader, best, rival = np.uint64(0), values[0], -math.inf
-    for place in range(np.uint64(1), np.uint64(len(values))):
+    leader, best, rival = u64(0), values[0], -math.inf
+    for place in range(u64(1), u64(len(values))):
         value = values[place]
         leader = place if value > best else leader
         best, rival = larger(value, best), larger(smaller(best, value), rival)

@@ -25,7 +25,8 @@ from bounds.sampling.intervals import Summary
 
 LONGEST_HORIZON = 10**12
 LONGEST_RUN = 600  # Seconds.
-CHUNK_SECONDS = 0.02
+CHUNK_SECONDS = 0.05
+SHORTEST_CHUNK = 0.01  # Seconds. Above this, a few runs are still split so that threads share them.
 CHUNK_NUMBERS = 2**18
 # The spread over runs is kept as a histogram. Its bins are 1% wide, down from the largest regret.
 BIN_RATIO, BINS = 1.01, 3000
@@ -79,7 +80,7 @@ def simulate(
     marks = sorted(set(map(int, times)))
     if not (marks and marks[0] >= 1 and marks[-1] <= play.horizon):
         raise BoundsError(f"the times to record must be rounds from 1 to {play.horizon}")
-    _, chunk = plan(play, len(marks))
+    _, chunk = plan(play, len(marks), runs)
     start = time.perf_counter()
     top = max(play.scores) * play.horizon or 1.0
     gathered = gather(partial(_tally, play, marks, top), operator.add, runs, chunk, options)
@@ -121,7 +122,7 @@ def run(play: Play, times: Sequence[int], seed: np.random.SeedSequence, size: in
     return pulls
 
 
-def plan(play: Play, marks: int) -> tuple[float, int]:
+def plan(play: Play, marks: int, runs: int | None = None) -> tuple[float, int]:
     """Compile what the play needs. Returns the rough seconds of a run, and the runs in a chunk."""
     if play.horizon > LONGEST_HORIZON:
         raise Undecided(f"a simulation is limited to {LONGEST_HORIZON:.0e} rounds")
@@ -132,8 +133,11 @@ def plan(play: Play, marks: int) -> tuple[float, int]:
         engine.fill(play, np.ones(1), np.random.default_rng(0), np.empty((0, 1, len(play.arms))))
     if seconds > LONGEST_RUN:
         raise Undecided(f"one run of {play.horizon:,} rounds would take about {seconds:,.0f} s")
-    most = CHUNK_NUMBERS // (marks * len(play.arms))
-    return seconds, max(1, min(int(CHUNK_SECONDS * marks**0.5 / seconds), most))
+    overhead = marks**0.5 * (1 + len(play.arms) / 20)
+    chunk = min(CHUNK_SECONDS * overhead / seconds, CHUNK_NUMBERS / (marks * len(play.arms)))
+    if runs is not None:
+        chunk = min(chunk, max((runs + 3) // 4, SHORTEST_CHUNK * overhead / seconds))
+    return seconds, max(1, int(chunk))
 
 
 def warm_up(policies: Container[str] = POLICIES) -> None:

@@ -62,13 +62,13 @@ def _ordered(bits: Any) -> Any:
 
 
 @inlined
-def _key(index: float, arm: Any, mask: int) -> Any:
+def _key(index: float, arm: Any, mask: Any) -> Any:
     """The index, with its last few bits given up to name the arm and to let the first arm win."""
     return (_ordered(np.float64(index + 0.0).view(np.int64)) | mask) - np.int64(arm)
 
 
 @inlined
-def _runner_up(tree: Any, leaf: Any, mask: int) -> Any:
+def _runner_up(tree: Any, leaf: Any, mask: Any) -> Any:
     """A little more than the largest index of the other arms."""
     node, key = leaf, tree[leaf ^ u64(1)]
     while node > 3:
