@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 
 from bounds.arguments import parse_arguments
-from bounds.language.errors import BoundsError
+from bounds.language.errors import BoundsError, Undecided
 from bounds.results import Options
 
 
@@ -30,7 +30,7 @@ def main(words: Sequence[str] | None = None) -> int:
         if "--json" in words:
             print(dumps({"error": str(error)}))
         print(f"bounds: {printable(str(error))}", file=sys.stderr)
-        return 2
+        return 3 if isinstance(error, Undecided) else 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

@@ -15,12 +15,13 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from bounds.jobs import off_the_clock
-from bounds.language.errors import BoundsError
+from bounds.language.errors import BoundsError, Undecided
 from bounds.language.laws import LAWS
 from bounds.language.policies import POLICIES
 
 T = TypeVar("T")
 LONGEST_PREPARATION = 600.0
+_TIMED_OUT = "stopped at the timeout"
 _PROCESSES: Any = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
 
 
@@ -134,7 +135,7 @@ class _Worker:
         if time.monotonic() < self.deadline:
             return None
         self.stop()
-        return self.outcome._replace(trouble=f"stopped at the timeout of {self.timeout:g} s")
+        return self.outcome._replace(trouble=f"{_TIMED_OUT} of {self.timeout:g} s")
 
     def stop(self) -> None:
         self.process.kill()
@@ -187,5 +188,5 @@ def within(timeout: float, function: Callable[[], T], prepare: Callable[[], obje
     """The function's value, or a `BoundsError` that says why there is none."""
     [(_, outcome)] = perform([Task(partial(_once, function), prepare)], timeout, 1)
     if outcome.answer is None:
-        raise BoundsError(outcome.trouble)
+        raise (Undecided if _TIMED_OUT in outcome.trouble else BoundsError)(outcome.trouble)
     return outcome.answer

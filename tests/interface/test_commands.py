@@ -74,6 +74,12 @@ def test_wrong_usage_names_its_cause(command, words, cause):
     assert cause in output
 
 
+def test_a_derivation_that_is_cut_short_is_unknown_and_not_wrong_usage(command):
+    status, output = command("derive", "x^2 + exp(x)", "--minimize", "x", "--timeout", 1e-6)
+    assert status == 3
+    assert "timeout" in output
+
+
 def test_an_estimate_takes_its_numbers_from_the_givens(command):
     givens = ["n in Integers", "n = 2", "X ~ Bernoulli(1/4)"]
     status, output = command("estimate", "P(total(X, n) >= 1)", *flags(givens), "--json")
