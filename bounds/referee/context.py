@@ -38,7 +38,7 @@ from bounds.referee.setting import (
 from bounds.referee.traits import Trait
 
 _LONGEST_LIST = 8
-_LEAVING_FREE = (*INTRODUCING, Cue.ASSUME, Cue.ANY)
+_LEAVING_FREE = (*INTRODUCING, Cue.ANY)
 _WHY_FIXED = {
     Trait.CONSTANT: "is a constant that is only said to exist",
     Trait.RANDOM: "is random",
@@ -265,7 +265,7 @@ def _why_fixed(name: str, setting: Setting) -> str:
     looks_constant = names.stem(name) == "C" or (
         names.stem(name) == "c" and Trait.ANY_CONSTANT in traits
     )
-    if looks_constant and setting.cue not in _LEAVING_FREE:
+    if looks_constant and (setting.cue not in _LEAVING_FREE or setting.tone.says_some):
         return _WHY_FIXED[Trait.CONSTANT]
     reasons = (reason for trait, reason in _WHY_FIXED.items() if trait in traits)
     return next(reasons, "is only said to exist" if setting.cue is Cue.EXISTS else "")

@@ -100,6 +100,8 @@ def _after_a_word(outer: Cue, word: str, before: list[str], after: str) -> Cue:
             return Cue.THEN if previous in ("we", "one", ",") else outer
         case "for" if after in ("example", "instance") or "write" in before[-2:]:
             return outer
+        case "for" if after == "some" and outer in _COMMANDING:  # A parameter of the hypothesis.
+            return outer
         case "at" | "with" if after in ("most", "least", "probability", "high", "respect"):
             return outer
         case "with" if outer in _DECLARING and previous != ",":  # `Let n be an integer with`

@@ -74,7 +74,7 @@ def refers_back(parts: Parts) -> bool:
 _DISOWNED = re.compile(
     r"\b(?:(?:is|be|are) (?:\w+ )?(?:false|wrong|incorrect|impossible)|tempting|mistake to|"
     r"erroneous\w*|wrongly|incorrectly|not (?:true|hold|valid)|contradict\w*|absurd|"
-    r"(?<!stated )(?<!said )otherwise|other case|conjecture|heuristic\w*|roughly|approximately|"
+    r"(?:^|(?<=[;,] )|(?<=and ))otherwise|in the other case|conjecture|heuristic\w*|roughly|approximately|"
     r"ignoring|up to (?:a |log\w* )?(?:constant|factor)s?|asymptotically)\b"
 )
 _EVENTUALLY = re.compile(
@@ -82,7 +82,9 @@ _EVENTUALLY = re.compile(
     r"(?P<words>sufficiently (?:large|small)|(?:large|small|big) enough|(?:large|small)(?= \$)|"
     r"(?:near|around|close to)(?= (?:\$|zero|0|the origin))|neighbou?rhood)"
 )
-_IN_PASSING = re.compile(r"\b(?:would|example|instance|e g|say|typical\w*|in practice)\b")
+_IN_PASSING = re.compile(
+    r"\b(?:would|for (?:example|instance)|e g|say(?! that)|typically|in practice)\b"
+)
 _FOR_THE_SECTION = re.compile(r"\b(?:this|rest of the) (?:sub)?section\b")
 _FOR_GOOD = re.compile(
     r"\b(?:throughout|henceforth|from now on|always|in what follows|here and below|standing)\b"
@@ -102,6 +104,7 @@ class Tone(NamedTuple):
     is_conditional: bool = False
     for_the_section: bool = False
     for_good: bool = False
+    says_some: bool = False  # As in `for some constant`.
 
 
 def _is_an_interval(part: str | Formula) -> bool:
@@ -131,6 +134,7 @@ def tone_of(parts: Parts) -> Tone:
         any(part in ("if", "when", "whenever", "case", "event") for part in parts),
         for_the_section,
         bool(_FOR_GOOD.search(text)) and not for_the_section,
+        "some" in parts,
     )
 
 

@@ -42,7 +42,7 @@ NOTHING = Description(frozenset(), is_plural=False)
 
 _LIST = r"\$\d+(?:(?: ,| and| , and) \$\d+){0,8}"
 _QUALITY = (
-    r"(?:strictly|positive|non ?negative|negative|real|natural|whole|fixed|given|arbitrary|"
+    r"(?:strictly|positive|non ?negative|negative|real|natural|whole|integer|fixed|given|arbitrary|"
     r"universal|absolute|numerical|suitable|appropriate|certain|independent|random|"
     r"sufficiently|large|small|enough|even|odd|prime|complex)"
 )
@@ -51,7 +51,7 @@ _BEFORE = re.compile(
     rf"\b(?P<words>(?:{_QUALITY} ){{0,5}}(?:{_NOUN}|{_QUALITY})) (?P<list>{_LIST})"
 )
 _AFTER_A_VERB = re.compile(
-    rf"(?P<list>{_LIST}) (?P<verb>is|are|be|denotes?|for(?= the)) "
+    rf"(?P<list>{_LIST}) (?:the (?:[a-z]+ ){{1,4}}(?=be ))?(?P<verb>is|are|be|denotes?|for(?= the)) "
     r"(?P<words>(?:(?!and |with |such |let |where |that |of |so |we )[a-z]+ ?){1,6}(?:of)?)"
 )
 _AFTER = re.compile(  # Not `$n$ positive numbers`, which counts them.

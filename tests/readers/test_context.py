@@ -29,6 +29,8 @@ def assumed(jobs):
         (r"The gap $x$ lies in $(0, 1]$. STEP", "0 < x; x <= 1"),
         (r"Let $n$ be an integer greater than $1$. STEP", "n in Integers; n > 1"),
         (r"Suppose that $x$ is at most $1/n$. STEP", "x <= 1/n"),
+        (r"Fix an instance with gap $x \le 1$. STEP", "x <= 1"),
+        (r"Let $n$ (the horizon) be a positive integer. STEP", "n in Integers; n >= 1"),
         (r"We have $n \ge 2$ arms. STEP", "n >= 2"),
         (r"Suppose that \[ x n \le 1. \] Then STEP", "x*n <= 1"),
         (r"Let $n>0$ be such that \[ x \le n. \] Then STEP", "n > 0; x <= n"),

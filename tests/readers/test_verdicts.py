@@ -98,6 +98,7 @@ def test_a_wrong_step_is_refuted_at_a_point_that_meets_the_text(read, decide, te
         (r"Let $z \ge 0$. If $z \le 1 - y$, \[ z \le 1 \] We also have \[ z^2 \le z \]", "if z <="),
         (r"\[ A^\top B = B A^\top \]", "matrices"),
         (r"Let $t > 0$ and $w = 1/t^2$. \[ \sum_{t=1}^9 w \le 2 \]", "changes with `t`"),
+        (r"Let $n \ge C$ for some $C > 0$. \[ 9n \le n^2 \]", "only said to exist"),
         (r"Let $t \ge 1$. \[ t = t + 1 \]", "update"),
         (r"Let $a, b \ge 0$. \[ (a+b)^2 \ne a^2 + b^2 \]", "in general"),
         (r"Let $x \ge 0$. On $[0, 1]$ we have \[ x^2 \le x \]", "interval"),
