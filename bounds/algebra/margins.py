@@ -13,7 +13,7 @@ import numpy as np
 from bounds.language.arrays import array
 from bounds.language.calculus import ZERO
 from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import LONGEST_SUM, Point, ball, refine, truth, value
+from bounds.language.exact import LONGEST_SUM, Point, TooLarge, ball, refine, truth, value
 from bounds.language.functions import FUNCTIONS
 from bounds.language.terms import (
     OPPOSITE,
@@ -24,12 +24,15 @@ from bounds.language.terms import (
     Term,
     all_of,
     any_of,
+    call,
+    heads,
     subterms,
 )
 
 ROUNDING = 5e-16
 UNDERFLOW = 1e-300
 SEARCH_PRECISIONS = (192, 1792)
+_LAST = Name("last index")
 # What a gap is measured against. Each leads a descent to different places.
 SIDES, SUMMANDS, NOTHING = SCALES = range(3)
 
@@ -128,6 +131,12 @@ class Gauge:
                 count = np.maximum(self(high)[0] - int(first) + 1, 0)
                 row = np.where(count < len(totals), count, 0).astype(int)
                 x, error = np.where(row == count, totals[row], np.nan), 1e-13 * sizes[row]
+            case Apply("sum", (body, index, low, high)):
+                # Rows share the work evenly, so a row on its own may have a long sum.
+                first, last = self(low)[0], self(high)[0]
+                last = np.where(last - first < max(LONGEST_SUM / np.size(last), 40), last, np.nan)
+                x = array(call("sum", body, index, low, _LAST), {**self.env, _LAST.name: last})
+                error = 1e-12 * abs(x)
             case _:
                 x = array(term, self.env)
                 error = 1e-12 * abs(x) if term.names else 0.0
@@ -222,8 +231,10 @@ def precise_margin(formula: Term, point: Point) -> float:
         return refine(lambda: _precise_margin(formula, point), SEARCH_PRECISIONS)
     except _Tie:
         return 0.0
-    except (Undecided, Undefined):
+    except (TooLarge, Undefined):
         return math.inf
+    except Undecided:  # A rounding that cannot be decided is a tie too.
+        return 0.0 if heads(formula) & {"ceil", "floor"} else math.inf
 
 
 class _Tie(Undecided):

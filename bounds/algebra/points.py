@@ -97,6 +97,8 @@ def fit(space: Space, wish: Exact) -> Exact | None:
 def _candidates(axis: Axis, earlier: Exact, wish: Exact) -> Iterator[Term]:
     if axis.name in wish:
         yield wish[axis.name]
+        with suppress(Undecided, Undefined, OverflowError):
+            yield from [Number(round(approximate(wish[axis.name])))] if axis.integer else []
     yield from (folded(substitute(pin, earlier)) for pin in axis.pins)
     edges = [substitute(edge.at, earlier) for edge in axis.edges]
     nearby = [

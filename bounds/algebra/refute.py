@@ -24,7 +24,7 @@ from bounds.results import Counterexample
 
 INFEASIBLE = 1000.0  # More than the score of any row that meets the givens.
 CLEARLY = 1e-11  # A smaller violation may vanish when its point is made exact.
-SHORT_SUM = 300  # Longer sums are too slow to evaluate in balls on a mere suspicion.
+SHORT_SUM = 80  # Longer sums are too slow to evaluate in balls on a mere suspicion.
 
 
 @dataclass(frozen=True)
@@ -133,6 +133,8 @@ class Search:
         yield from self.suspects(minima, suspects)
         for row in self.simplest(minima, minima.feasible & (minima.low < 1e-9))[: suspects // 4]:
             floats = {name: float(column[row]) for name, column in minima.env.items()}
+            yield from self.fitted(recognised(floats))
+            floats.popitem()  # The last name is then put on its edge.
             yield from self.fitted(recognised(floats))
             yield from self.fitted(tie_points(self.goal, self.space.exact(minima.env, row)))
         if precise_rounds:

@@ -42,6 +42,10 @@ def folded(term: Term) -> Term:
             return call("-" if head == "+" else "+", x, -y)
         case "-", (x, Apply("neg", (y,))):
             return x + y
+        case "/", (Apply("neg", (x,)), Number(y)) if y < 0:
+            return folded(x / -y)
+        case "/", (x, Number(y)) if y.numerator == 1:
+            return y.denominator * x
         case "exp", (Number(-1),):
             return 1 / EULER
         case "-", (x, y) if x == y:

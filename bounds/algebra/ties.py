@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from bounds.algebra.margins import links
 from bounds.algebra.roots import folded, roots
@@ -54,12 +54,15 @@ def _written(form: Term, r: Fraction) -> Term:
     return substitute(form, {_R.name: r})
 
 
+def _guesses(x: float) -> list[Term]:
+    forms = closed_forms(x, 1e-6)
+    powers = (call("exp", form) for form in closed_forms(math.log(x) if x > 0 else 0, 1e-6))
+    return [ZERO] * (abs(x) < 1e-6) + list(islice(chain(forms, powers), 2)) or [decimal_number(x)]
+
+
 def recognised(floats: dict[str, float]) -> Iterator[Exact]:
     """Exact points that a minimum found in floats, to half their digits, may stand for."""
-    options = [
-        [ZERO] * (abs(x) < 1e-6) + list(islice(closed_forms(x, 1e-6), 2)) or [decimal_number(x)]
-        for x in floats.values()
-    ]
+    options = map(_guesses, floats.values())
     for values in islice(product(*options), 4):
         yield dict(zip(floats, values, strict=True))
 
@@ -92,6 +95,6 @@ def _meetings(formula: Term, base: Exact) -> Iterator[tuple[Term, ...]]:
             case Apply("ceil" | "floor" | "integer", (inner,)):
                 with suppress(Undecided, Undefined, OverflowError):
                     whole = Number(round(approximate(inner, base)) or 1)
-                    yield from ((inner, x) for x in (whole, whole + HAIR, whole - HAIR))
+                    yield from ((inner, x) for x in (whole, whole + 1, whole + HAIR, whole - HAIR))
             case Apply("abs" | "log" | "+"):
                 yield part, ZERO
