@@ -7,19 +7,15 @@ import hashlib
 import os
 import pickle
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
-from bounds.files import write_whole
+from bounds.files import code_digest, write_whole
 from bounds.jobs import Job
 from bounds.results import Options, Result, Role
 from bounds.workers import Outcome
 
-
-@cache
-def _code_digest() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+_PACKAGE = Path(__file__).parent
 
 
 def _entry(job: Job, options: Options) -> Path | None:
@@ -37,7 +33,7 @@ def _entry(job: Job, options: Options) -> Path | None:
         )
     )
     folder = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "bounds"
-    return folder / f"steps-{_code_digest()}" / hashlib.sha256(key.encode()).hexdigest()
+    return folder / f"steps-{code_digest(_PACKAGE)}" / hashlib.sha256(key.encode()).hexdigest()
 
 
 def recall(job: Job, options: Options) -> Outcome[Result] | None:

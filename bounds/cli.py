@@ -1,5 +1,6 @@
 """The `bounds` command."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ from bounds.results import Options
 def main(words: Sequence[str] | None = None) -> int:
     # The work is spread over processes, and starting BLAS's threads would slow every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = sys.argv[1:] if words is None else words
     try:
         arguments = parse_arguments(words)

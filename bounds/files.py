@@ -1,11 +1,20 @@
-"""Writes files so that a failure leaves the earlier one whole."""
+"""Safe writes, and the digests that keep caches fresh."""
 
+import hashlib
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 
 
+@cache
+def code_digest(folder: Path) -> str:
+    sources = sorted(folder.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+
+
 def write_whole(path: Path, content: bytes) -> None:
+    """A failure leaves the earlier file as it was."""
     if path.exists() and not path.is_file():  # Such as /dev/stdout, which must not be replaced.
         path.write_bytes(content)
         return

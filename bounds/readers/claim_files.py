@@ -32,7 +32,7 @@ def read_claim_file(path: Path, given: Sequence[str | Term] = ()) -> list[Claim 
     try:
         if path.stat().st_size > LARGEST_FILE:
             return [whole.fault(f"too large: the limit is {LARGEST_FILE:,} bytes")]
-        text = path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")
     except OSError as error:
         return [whole.fault(f"cannot be opened: {error.strerror}")]
     except UnicodeDecodeError as error:

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import bounds
 from bounds.language.errors import BoundsError
 from bounds.language.parser import parse
 from bounds.results import Options
@@ -108,3 +109,11 @@ def test_a_cluster_gives_the_same_estimate_even_if_a_worker_is_killed(cluster):
     assert victim.wait() == -signal.SIGKILL
     assert len(dask_client(address).nthreads()) == 1
     assert spread == answer(options)
+
+
+def test_a_cluster_checks_a_file_of_claims_even_if_a_worker_is_killed(cluster, claim_file):
+    address, (victim, _) = cluster
+    path = claim_file(*({"show": f"x^2 + {k} >= 4*x"} for k in range(8)))
+    results = bounds.check(path, scheduler=address, progress=lambda done, planned: victim.kill())
+    assert victim.wait() == -signal.SIGKILL
+    assert [result.verdict for result in results] == ["refuted"] * 4 + ["proved"] * 4

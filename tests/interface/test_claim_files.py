@@ -26,6 +26,7 @@ def read(tmp_path):
         GOOD.replace("[[claim]]", "[claim]"),
         GOOD.replace('"x >= 0"', r"'$x \ge 0$'"),
         GOOD.replace('"x >= 0"', r'"$x \\ge 0$"'),
+        GOOD.replace(" ", "\N{NO-BREAK SPACE}"),
         GOOD.rstrip(),
     ],
 )

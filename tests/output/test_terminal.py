@@ -16,6 +16,15 @@ def test_control_characters_are_spelt_out(command, claim_file):
     assert r"a\x1b[2Jb" in output
 
 
+def test_a_terminal_without_unicode_gets_escapes(claim_file):
+    path = claim_file({"name": "é", "show": "1 > 0"}, {"show": "2 > 0"})
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    output = subprocess.check_output(
+        [sys.executable, "-m", "bounds", "check", path], env=environment
+    )
+    assert rb"\xe9" in output
+
+
 def test_the_table_gives_bound_estimate_and_tightness(command):
     header, _, markov, *_ = command("check", "markov", "chebyshev")[1].splitlines()
     assert header.split() == ["verdict", "claim", "statement", "bound", "estimate", "tightness"]

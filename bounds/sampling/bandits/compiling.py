@@ -1,6 +1,7 @@
 """How this package calls Numba."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -8,6 +9,8 @@ import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
+
+from bounds.files import code_digest
 
 Floats: TypeAlias = NDArray[np.float64]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -17,10 +20,9 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False}
 
 
 def kernel(function: F) -> F:
-    """Compile at the first call, release the GIL, and keep the code on disk where that is allowed.
-
-    Numba renews the code when the kernel's own file changes, but not when a helper's file does.
-    """
+    """Compile at the first call, release the GIL, and keep the code on disk where allowed."""
+    # Numba files the code under this name, and by itself misses a change to a helper's file.
+    function.__qualname__ += f"_{code_digest(Path(__file__).parent)}"
     try:
         return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
