@@ -75,7 +75,7 @@ def _on_cluster(
         for position, task in enumerate(tasks)
     }
     try:
-        for future in as_completed(positions):
+        for future in as_completed(positions, loop=client.loop):
             is_done = future.status == "finished"
             lost = Outcome[Result](trouble="the cluster could not finish it")
             yield positions[future], future.result() if is_done else lost
