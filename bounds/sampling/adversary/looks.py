@@ -47,6 +47,11 @@ class Look:
         return self.reading.comparison.size if self.reading.comparison else 0.0
 
     @property
+    def ratio(self) -> float:
+        """The tightness at the point estimates."""
+        return self.reading.comparison.tightness if self.reading.comparison else 0.0
+
+    @property
     def is_informative(self) -> bool:
         return self.reading.comparison is not None and not self.reading.comparison.is_trivial
 

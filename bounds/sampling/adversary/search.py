@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
-from math import asinh, inf, isfinite, log, sqrt
+from math import asinh, inf, isfinite, log, log1p, sqrt
 from operator import attrgetter
 from time import process_time
 
@@ -127,13 +127,12 @@ class Search:
         suspects = [look for look in self.elites.values() if look.is_suspect and not look.pursued]
         if not suspects or self.is_over:
             return
-        look = max(suspects, key=lambda one: min(one.score, 1) * sqrt(one.meter.samples))
+        look = max(suspects, key=lambda one: log1p(one.ratio) * sqrt(one.meter.samples))
         for factor in CLOSER:
             if look.is_suspect and not self.finding:
                 look = self.measure(look.setting, GLANCE.times(factor), look.genes) or look
         self._keep(look.setting, replace(look, pursued=True))
-        compared = look.reading.comparison
-        if look.is_suspect and compared and compared.tightness > GLARING and not self.finding:
+        if look.is_suspect and look.ratio > GLARING and not self.finding:
             self.finding = self.court.convict(look.setting, [LAST_RESORT])
 
     def simulate(self, settings: int, effort: Effort) -> None:
