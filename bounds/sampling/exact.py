@@ -7,12 +7,23 @@ from dataclasses import dataclass
 
 from flint import arb, ctx
 
+from bounds.algebra.points import confirm
 from bounds.language.claims import QUANTITIES
 from bounds.language.domains import conditions
 from bounds.language.errors import Undecided, Undefined
 from bounds.language.exact import Value
 from bounds.language.laws import LAWS
-from bounds.language.terms import Apply, Name, Number, Term, all_of, as_term, replace
+from bounds.language.terms import (
+    CONNECTIVES,
+    Apply,
+    Chain,
+    Name,
+    Number,
+    Term,
+    all_of,
+    as_term,
+    replace,
+)
 from bounds.sampling.chances import chance
 from bounds.sampling.constants import Real, as_value
 from bounds.sampling.expectations import expectation
@@ -50,7 +61,7 @@ class Quantity:
             try:
                 with ctx.workprec(precision):
                     found = self._compute(budget)
-            except Undecided:
+            except (Undecided, Undefined):  # What is undefined lies behind a guard.
                 break
             if is_accurate(found):
                 break
@@ -103,7 +114,7 @@ def prepare(
     """`approximate` stands in for a quantity inside this one that has no exact term."""
     if not (isinstance(quantity, Apply) and quantity.head in ("P", "E", "Var")):
         raise Undecided(f"{quantity} is not a probability, an expectation or a variance")
-    body = unrolled(quantity.args[0], frozenset(variables))
+    body = unrolled(_reached(quantity.args[0]), frozenset(variables))
     inner: dict[Term, Term] = {}
     for part in outermost(body):
         try:
@@ -130,6 +141,19 @@ def prepare(
             )
         defined &= mass == 0
     return Quantity(quantity, replace(body, meanings), model, defined)
+
+
+def _reached(event: Term) -> Term:
+    """Without the parts that a fixed guard cuts off, which may be undefined."""
+    if not (isinstance(event, Apply) and event.head in CONNECTIVES) or isinstance(event, Chain):
+        return event
+    parts = []
+    for part in event.args:
+        parts.append(_reached(part))
+        is_fixed = not (part.names or outermost(part))
+        if is_fixed and confirm(part if event.head == "or" else ~part, {}):
+            break
+    return event.rebuilt(parts)
 
 
 def _exact_term(quantity: Apply, variables: Mapping[str, Apply], budget: float) -> Term:

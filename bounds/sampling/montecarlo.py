@@ -13,6 +13,7 @@ import numpy as np
 from flint import arb
 from numpy.random import Generator, SeedSequence, default_rng
 
+from bounds.algebra.margins import Gauge
 from bounds.language.arrays import array
 from bounds.language.errors import Undecided, Undefined
 from bounds.language.terms import FALSE, TRUE, Name, Term, substitute
@@ -71,7 +72,7 @@ class Experiment:
         with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
             draws = self.draw(default_rng(seed), size)
             if self.doubted is not None:
-                check_defined(self.doubted, draws)
+                check_defined(self.doubted, self.model, draws)
             scores = (np.broadcast_to(score, size) for score in self.scores(draws))
             return [Summary.of(np.clip(score, *limits)) for score in scores]
 
@@ -167,21 +168,27 @@ class Average(Experiment):
         return max(self.floor, -level), min(self.ceiling, level)
 
     def scores(self, draws: Draws) -> list[Floats]:
-        return [array(self.term, draws)]
+        """The values; or if `rigorous`, the least and the most that floats leave them to be."""
+        if not self.rigorous:
+            return [array(self.term, draws)]
+        values, slack = Gauge(draws)(self.term)
+        return [np.fmax(values - slack, -inf), np.fmin(values + slack, inf)]
 
     def conclude(self, summaries: list[Summary], planned: int, error: float) -> Estimate:
-        (summary,), (floor, ceiling) = summaries, self.limits(planned, error)
-        if not isfinite(summary.mean + summary.squares):
+        least, most, (floor, ceiling) = summaries[0], summaries[-1], self.limits(planned, error)
+        mean = least.mean / 2 + most.mean / 2
+        if not isfinite(mean + least.squares + most.squares):
             raise Undecided("the draws pass the range of floating point")
         if not (self.rigorous or isfinite(ceiling - floor)):
-            low, high = intervals.asymptotic(summary, error)
+            low, high = intervals.asymptotic(least, error)
             low, high = max(low, floor), min(high, ceiling)
-            return Estimate(summary.mean, low, high, "asymptotic simulation", asymptotic=True)
-        low, high = intervals.betting(summary, floor, ceiling, error)
+            return Estimate(mean, low, high, "asymptotic simulation", asymptotic=True)
+        low, _ = intervals.betting(least, floor, ceiling, error)
+        _, high = intervals.betting(most, floor, ceiling, error)
         _, loss = self._clipping(planned, error)
         low = max(self.floor, low - loss * (floor > self.floor))
         high = min(self.ceiling, high + loss * (ceiling < self.ceiling))
-        return Estimate(min(max(summary.mean, low), high), low, high, "simulation")
+        return Estimate(min(max(mean, low), high), low, high, "simulation")
 
 
 def experiment(quantity: Quantity, rigorous: bool) -> Experiment:
@@ -189,7 +196,10 @@ def experiment(quantity: Quantity, rigorous: bool) -> Experiment:
     body, model = quantity.body, quantity.model
     doubted = None if quantity.defined else body
     if quantity.source.head == "P":
-        return _event(body, model, doubted)
+        try:
+            return _event(body, model, doubted)
+        except Undefined as error:  # Or `prepare` would have raised it.
+            raise Undecided(f"{error}, though perhaps behind a guard") from error
     quantity.check_existence()
     if quantity.source.head == "Var":  # Half the squared difference of two independent copies.
         laws = {f"{name}'": law for name, law in model.laws.items()}

@@ -6,18 +6,23 @@ from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, reduce
+from math import sqrt
 from threading import Lock
 from typing import TypeAlias
 
 import numpy as np
+from flint import arb
 from numpy.random import Generator
 
+from bounds.algebra.margins import UNDERFLOW, Gauge
 from bounds.language.arrays import array
 from bounds.language.errors import Undecided
 from bounds.language.exact import approximate, holds
+from bounds.language.functions import Ball
 from bounds.language.terms import TRUE, Apply, Number, Term, is_formula, substitute
 from bounds.sampling.events import normal
-from bounds.sampling.laws.base import Floats
+from bounds.sampling.laws.base import Floats, Law
+from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.discrete import SURE
 from bounds.sampling.linear import linear
 from bounds.sampling.model import Model
@@ -40,13 +45,13 @@ def cost(model: Model) -> int:
 def draw(model: Model, changes: Mapping[str, Tilt | Beyond], rng: Generator, size: int) -> Draws:
     draws = {}
     for peak, total in model.totals.items():
-        tilt = changes.get(total)
+        block, tilt = model.maximum(peak), changes.get(total)
+        # The name of a Gaussian total stands for it in units of its deviation.
+        unit = sqrt(block.count) if isinstance(model.laws[total], Normal) else 1
         draws[peak], draws[total] = np.full(size, -np.inf), np.zeros(size)
-        for slab in model.maximum(peak).slabs(
-            rng, size, tilt.rate if isinstance(tilt, Tilt) else 0
-        ):
+        for slab in block.slabs(rng, size, tilt.rate / unit if isinstance(tilt, Tilt) else 0):
             draws[peak] = np.maximum(draws[peak], slab.max(axis=0))
-            draws[total] += slab.sum(axis=0)
+            draws[total] += slab.sum(axis=0) / unit
     for name, law in model.laws.items():
         if name not in draws:
             draws[name] = changes.get(name, Tilt()).draw(law, rng, size)
@@ -61,17 +66,24 @@ def hits(event: Term, model: Model, draws: Draws) -> tuple[Floats, Floats]:
             pairs = [hits(part, model, draws) for part in parts]
             surely, maybe = (reduce(join, (p[i] for p in pairs), head == "and") for i in (0, 1))
             return surely, maybe
-        case Apply(relation, (subject, level)) if relation in SURE:
+        case Apply(relation, (subject, level)) if relation in SURE and _is_linear(subject):
             summands = [array(summand, draws) for summand in _summands(subject, level)]
             with np.errstate(invalid="ignore"):
                 gap = sum(summands) * (1 if relation[0] == ">" else -1)
             clear = (np.abs(gap) > TOO_CLOSE * sum(map(np.abs, summands))) | np.isinf(gap)
             surely, maybe = clear & (gap > 0), ~clear | (gap > 0)
-            if not clear.all():
-                surely[~clear], maybe[~clear] = _ties(event, model, draws, ~clear)
-            return surely, maybe
-    found = array(event, draws)
-    return found, found
+        case _:  # Floats can cancel or overflow deep inside it.
+            low, high = Gauge(draws).margin(event)
+            surely, maybe = low > 0, high >= 0
+    if (tied := surely != maybe).any():
+        surely[tied], maybe[tied] = _ties(event, model, draws, tied)
+    return surely, maybe
+
+
+@lru_cache(4096)
+def _is_linear(subject: Term) -> bool:
+    with _exact_arithmetic:
+        return linear(subject).is_plain
 
 
 @lru_cache(4096)
@@ -113,12 +125,18 @@ def _decided(cut: Term) -> bool:
     return normal(cut, Model({})) == TRUE
 
 
-def check_defined(term: Term, draws: Draws) -> None:
+def check_defined(term: Term, model: Model, draws: Draws) -> None:
     """Raise `Undefined` if exact arithmetic confirms that the term is undefined at some draw."""
     formula = is_formula(term)
     failed = ~array(term | ~term, draws) if formula else np.isnan(array(term, draws))
     for index in np.flatnonzero(failed)[:1]:
         if all(np.isfinite(column[index]) for column in draws.values()):
-            point = {name: Fraction(column[index]) for name, column in draws.items()}
             with _exact_arithmetic, suppress(Undecided):
+                point = {x: _meant(model.laws[x], float(draws[x][index])) for x in term.names}
                 (holds if formula else approximate)(term, point)
+
+
+def _meant(law: Law, drawn: float) -> Term | Ball:
+    """All that a draw may stand for. Rounding can put it on an end that the law never takes."""
+    exact = law.exactly(drawn)
+    return arb(drawn, TOO_CLOSE * abs(drawn) + UNDERFLOW) if exact is None else exact

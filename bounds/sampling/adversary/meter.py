@@ -73,7 +73,12 @@ class Meter:
         premises = self._formula(negation(arena.premises))
         if not premises.broken:
             return None
-        found = self._formula(arena.goal)
+        try:
+            found = self._formula(arena.goal)
+        except Undefined as error:
+            if premises.certain:
+                raise
+            raise Undecided("undefined where the givens only seem to hold") from error
         if not found.refutes and any(x.method == RANGE for x in self.estimates.values()):
             raise Undecided("a quantity is too slow to simulate")
         return found if premises.certain else replace(found, certain=False)

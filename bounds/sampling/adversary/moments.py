@@ -52,7 +52,7 @@ def _may_diverge(arena: Arena) -> bool:
 def _heavier(setting: Setting, reach: Term) -> Setting | None:
     arena, members = setting.arena, dict(setting.members)
     for name, law_class in arena.classes.items():
-        if law_class.head in HEAVIEST:
+        if law_class.head in HEAVIEST and name in arena.claim.variables:  # Any arm has a mean.
             members[name] = Member(HEAVIEST[law_class.head], reach)
     return arena.setting(setting.point, members)
 
