@@ -56,7 +56,7 @@ def _answer(script: _Script, context: z3.Context) -> z3.CheckSatResult:
     if script.theory is Theory.QUICK:
         solver.set("arith.solver", 2, "arith.nl", False)
     # Steps make the answer independent of the load, but one step on algebraic numbers can be long.
-    solver.set(rlimit=script.theory.value, timeout=3000)
+    solver.set(rlimit=script.theory.value, timeout=3000, ctrl_c=False)
     solver.from_string("\n".join(script.lines))
     return solver.check()
 
