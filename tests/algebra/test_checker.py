@@ -99,7 +99,7 @@ FALSE_STEPS = {
     ),
     "a term of an empty sum": (
         N + "n <= 0 |- sum(2^k, k, 1, n) > 0",
-        *(analysis.peel, the_sum("sum(2^k, k, 1, n)"), False),
+        *(analysis.regroup, the_sum("sum(2^k, k, 1, n)"), ONE, ZERO),
     ),
     "a series from too early": (
         N + "n <= -2 |- sum(1/k^2, k, n, -1) <= 0",

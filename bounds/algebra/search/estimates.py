@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import permutations
+
+import numpy as np
 
 from bounds.algebra.search.moves import (
     PREFERRED,
@@ -168,3 +171,20 @@ def rounding(problem: Problem) -> Offers:
     if low is not None and low.is_finite() and problem.goal.is_inequality:
         decimal = as_poly((as_rational(low) * 10**8).floor()) / 10**8
         yield PREFERRED, at_least(problem, poly - constant + decimal)
+
+
+def shares(problem: Problem) -> Offers:
+    """Give each of several small terms its own share of the one large term."""
+    cloud, parts = cloud_of(problem), problem.goal.poly.parts
+    signs = [cloud.sign(part) for part in parts]
+    if signs.count(1) != 1 or not 2 <= signs.count(-1) == len(parts) - 1 <= 6:
+        return
+    large = parts.pop(signs.index(1))
+    ratios = (-cloud.values(part) / cloud.values(large) for part in parts)
+    needs = [float(np.max(ratio, initial=0, where=np.isfinite(ratio))) for ratio in ratios]
+    if sum(needs) < 1 + 1e-9 and len(problem.goal.poly.names) > 1 and problem.goal.is_inequality:
+        spare, lower, steps = max(1 - sum(needs), 0) / len(parts), problem.goal.poly, []
+        for part, need in zip(parts[:-1], needs, strict=False):
+            lower -= part + large * Fraction(need + spare).limit_denominator(24)
+            steps.append(at_least(problem, lower))
+        yield 0.25, chain(*steps)

@@ -143,8 +143,9 @@ def _reason(inference: Inference) -> str:
             return f"by induction from {name} = {to_term(first)}"
         case "telescope", (_, index, partial, *_):
             return f"comparing term {index} with a step of {to_term(partial)}"
-        case "peel", (_, last):
-            return f"taking out the {'last' if last else 'first'} term"
+        case "regroup", (_, middle, shift):
+            moved = f"adding {to_term(shift)} to the index"
+            return f"cutting the sum after term {to_term(middle)}" if shift == ZERO else moved
         case "termwise", _:
             return "term by term"
         case "series", (_, name, *_):

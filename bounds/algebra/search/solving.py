@@ -72,10 +72,10 @@ def algebra(problem: Problem) -> Offers:
 
 
 def with_lemmas(problem: Problem) -> Offers:
-    levels = {lemmas(problem, level): level for level in (3, 2, 1)}
-    for instances, level in levels.items():
-        if instances and len(instances) <= 40:
-            yield (0.25, 0.5, 1.5)[level - 1], move(rules.solver, instances, QUICK)
+    first = 2 if len(lemmas(problem, 2)) <= 10 else 1
+    for level, price in ((first, 0.25), (2, 0.75), (3, 1.5)):
+        if 0 < len(instances := lemmas(problem, level)) <= 40:
+            yield price, move(rules.solver, instances, QUICK)
 
 
 def boxes(problem: Problem) -> Offers:

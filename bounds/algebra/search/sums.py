@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import permutations
 
 from bounds.algebra.search.antiderivatives import integral, partial_sum
 from bounds.algebra.search.moves import Move, Offers, chain, grouped, move
@@ -131,16 +132,23 @@ def _series(s: _Sum) -> Iterator[Move]:
 
 
 def closed_forms(problem: Problem) -> Offers:
-    sums = _sums(problem)
-    for s in sums[:2]:
+    for s in _sums(problem)[:2]:
         if (partial := partial_sum(s.body, s.index, s.signs)) is not None:
             yield from ((0, s.telescoped(partial, exact, 0)) for exact in (0, 1))
         yield from ((0, step) for step in _series(s))
-    for s in sums:
-        for other in sums:
-            for last, excess in ((True, s.high - other.high), (False, other.low - s.low)):
-                if excess.is_number and 0 < excess.constant <= 3:
-                    yield 0, chain(s.with_terms(1), move(analysis.peel, s.atom, last))
+
+
+def alignment(problem: Problem) -> Offers:
+    """Cut or shift one sum, so that a part of it has the range of another."""
+    shows = problem.signs.shows
+    for s, other in permutations(_sums(problem)[:3], 2):
+        shift = other.low - s.low
+        if shift != ZERO and shift == other.high - s.high:
+            yield 0, move(analysis.regroup, s.atom, s.high, shift)
+        elif shift == ZERO and s.high != other.high and shows(other.high <= s.high):
+            yield 0, move(analysis.regroup, s.atom, other.high, ZERO)
+        elif shift != ZERO and shows(shift >= 0) and shows(other.low <= s.high):
+            yield 0.25, move(analysis.regroup, s.atom, other.low - 1, ZERO)
 
 
 def _from_the_goal(s: _Sum) -> Iterator[tuple[float, Poly]]:

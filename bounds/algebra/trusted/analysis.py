@@ -141,17 +141,16 @@ def telescope(
     ]
 
 
-def peel(problem: Problem, atom: Atom, last: bool) -> list[Problem]:
-    """Take the first or last term out of a sum."""
-    index = problem.fresh("k")
-    body, (_, low, high) = _body(problem, atom, index), atom.args
-    others = normal.summation(body, index, low + int(not last), high - int(last))
-    value = others + rewrite(body, {index: high if last else low})
-    *facts, goal = (
-        Fact(normal.replace(poly, ((atom, value),)), relation)
-        for poly, relation in (*problem.facts, problem.goal)
-    )
-    return [problem.showing(high >= low), Problem(tuple(facts), goal)]
+def regroup(problem: Problem, atom: Atom, middle: Poly, shift: Poly) -> list[Problem]:
+    """Cut a sum in two after the term at `middle`, and add `shift` to its index."""
+    index = problem.fresh("k", middle, shift)
+    body = rewrite(_body(problem, atom, index), {index: variable(index) - shift})
+    _, low, high = atom.args
+    ranges = (low, middle), (middle + 1, high)
+    value = total(normal.summation(body, index, a + shift, b + shift) for a, b in ranges)
+    facts = Fact(middle, "integer"), Fact(shift, "integer"), middle >= low - 1, middle <= high
+    conditions = all_defined(problem, middle, shift) + [problem.showing(fact) for fact in facts]
+    return [*conditions, problem.replacing(atom, value)]
 
 
 def termwise(

@@ -39,7 +39,7 @@ RULES: frozenset[Rule] = frozenset(
         analysis.extremes,
         analysis.induct,
         analysis.telescope,
-        analysis.peel,
+        analysis.regroup,
         analysis.termwise,
         analysis.series,
     )

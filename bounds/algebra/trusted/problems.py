@@ -58,6 +58,13 @@ class Problem(NamedTuple):
     def at(self, values: Mapping[str, Poly]) -> Problem:
         return Problem(tuple(at(fact, values) for fact in self.facts), at(self.goal, values))
 
+    def replacing(self, atom: Atom, value: Poly) -> Problem:
+        *facts, goal = (
+            Fact(normal.replace(poly, ((atom, value),)), relation)
+            for poly, relation in (*self.facts, self.goal)
+        )
+        return Problem(tuple(facts), goal)
+
     def fresh(self, stem: str, *others: Poly) -> str:
         return fresh(stem, self.names.union(*(poly.names for poly in others))).name
 

@@ -112,11 +112,7 @@ def abbreviate(problem: Problem, atom: Atom, name: str) -> list[Problem]:
     require(name not in problem.names | atom.names, "the name is taken")
     known = (Fact(variable(name), "integer"),) if problem.signs.is_integer(atom.poly) else ()
     require(atom in problem.atoms, "the atom may be undefined")
-    *facts, goal = (
-        Fact(normal.replace(poly, ((atom, variable(name)),)), relation)
-        for poly, relation in (*problem.facts, problem.goal)
-    )
-    return [Problem((*facts, *known), goal)]
+    return [problem.replacing(atom, variable(name)).assuming(*known)]
 
 
 def change(
