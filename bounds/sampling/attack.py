@@ -109,7 +109,8 @@ def _result(claim: Claim, search: Search) -> Result:
     evidence = search.evidence()
     if found := search.finding:
         details = {"counterexample": found.counterexample, "reason": found.reason}
-        return Result.of(claim, found.verdict, evidence=evidence, **details)
+        tested = evidence if found.verdict is Verdict.REFUTED else None
+        return Result.of(claim, found.verdict, evidence=tested, **details)
     if evidence.examples:
         return Result.of(claim, Verdict.SUPPORTED, evidence=evidence)
     obstacle = search.obstacle or "none was found that meets the givens"
