@@ -74,8 +74,9 @@ def refers_back(parts: Parts) -> bool:
 _DISOWNED = re.compile(
     r"\b(?:(?:is|be|are) (?:\w+ )?(?:false|wrong|incorrect|impossible)|tempting|mistake to|"
     r"erroneous\w*|wrongly|incorrectly|not (?:true|hold|valid)|contradict\w*|absurd|"
-    r"(?:^|(?<=[;,] )|(?<=and ))otherwise|in the other case|conjecture|heuristic\w*|roughly|approximately|"
-    r"ignoring|up to (?:a |log\w* )?(?:constant|factor)s?|asymptotically)\b"
+    r"(?:^|(?<=[;,] )|(?<=and ))otherwise|in the other case|conjecture|heuristic\w*|"
+    r"roughly|approximately|ignoring|up to (?:a |log\w* )?(?:constant|factor)s?|"
+    r"asymptotically)\b"
 )
 _EVENTUALLY = re.compile(
     r"\b(?:for|when|if|once|provided|with|choos\w+|tak\w+|assum\w+) (?:\S+ ){0,3}?"

@@ -51,7 +51,8 @@ _BEFORE = re.compile(
     rf"\b(?P<words>(?:{_QUALITY} ){{0,5}}(?:{_NOUN}|{_QUALITY})) (?P<list>{_LIST})"
 )
 _AFTER_A_VERB = re.compile(
-    rf"(?P<list>{_LIST}) (?:the (?:[a-z]+ ){{1,4}}(?=be ))?(?P<verb>is|are|be|denotes?|for(?= the)) "
+    rf"(?P<list>{_LIST}) (?:the (?:[a-z]+ ){{1,4}}(?=be ))?"
+    r"(?P<verb>is|are|be|denotes?|for(?= the)) "
     r"(?P<words>(?:(?!and |with |such |let |where |that |of |so |we )[a-z]+ ?){1,6}(?:of)?)"
 )
 _AFTER = re.compile(  # Not `$n$ positive numbers`, which counts them.
