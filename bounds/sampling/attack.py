@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import inf
 from time import process_time
 
 from bounds.algebra.refute import witness
@@ -38,7 +39,7 @@ def stages(claim: Claim, options: Options) -> Iterator[Result]:
 def _passes(search: Search, options: Options) -> Iterator[None]:
     _glance(search, thorough=not options.test_proved)
     yield
-    with search.limited_to(PROPERTY_SECONDS):
+    with search.limited_to(inf if options.test_proved else PROPERTY_SECONDS):
         _test_properties(search)
     _draw_samples(search, options)
     yield
