@@ -70,7 +70,7 @@ def derive(arguments: Namespace, options: Settings) -> int:
         print(records.dumps(records.derivations_record(found)))
     else:
         terminal.show_derivations(found)
-    verdicts = [derivation.verdict for derivation in found] or [Verdict.UNKNOWN]
+    verdicts = [x.verdict for x in found if not x.is_estimate] or [Verdict.UNKNOWN]
     return exit_status(verdict for verdict in verdicts if verdict is not Verdict.PROVED)
 
 

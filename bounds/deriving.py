@@ -35,9 +35,10 @@ def derivations(
         raise BoundsError(f"--{method} needs {needed}")
     if name not in subject.names | claim.goal.names:
         raise BoundsError(f"`{name}` does not appear in {subject}")
-    if claim.is_random and method == "solve":
-        from bounds.derive.advice import solve
+    if claim.is_random and method != "minimize":
+        from bounds.derive import advice
 
-        return solve(subject, name, claim.given, options)
+        by_bounds = advice.solve if method == "solve" else advice.best
+        return by_bounds(subject, name, claim.given, options)
     found: list[Derivation] = getattr(forms, method)(subject, name, claim.given)
     return found

@@ -160,3 +160,4 @@ class Derivation:
     steps: tuple[Step, ...] = ()
     value: float | None = None  # If the givens fix every name.
     reason: str = ""  # Why it is not proved, or a remark.
+    is_estimate: bool = False  # The true value, shown beside the bounds. It claims nothing.

@@ -84,7 +84,7 @@ def _by_power(order: int) -> Lemma:
         return [large, markov_for_event(Y=size, t=level)]
 
     given = (t > 0, L1(size), implies(A, Abs(Y) >= t))
-    name = "chebyshev" if order == 2 else "markov"
+    name = {1: "markov", 2: "chebyshev", 4: "fourth-moment-markov"}[order]
     return Lemma(name, given, P(A) <= E(size) / level, script)
 
 

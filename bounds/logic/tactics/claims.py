@@ -10,7 +10,18 @@ from importlib import import_module
 
 from bounds.language.claims import QUANTITIES, Claim
 from bounds.language.laws import LAWS
-from bounds.language.terms import Apply, Name, Term, all_of, equal, subterms
+from bounds.language.terms import (
+    RELATIONS,
+    Apply,
+    Name,
+    Term,
+    all_of,
+    call,
+    conjuncts,
+    equal,
+    heads,
+    subterms,
+)
 from bounds.logic import kernel
 from bounds.logic.comparing import prove_games
 from bounds.logic.distributions import LawModel
@@ -20,11 +31,11 @@ from bounds.logic.lemmas import Lemma, Proved
 from bounds.logic.matching import is_a, parts
 from bounds.logic.notation import displayed, source
 from bounds.logic.proof import Proof, Reasons
-from bounds.logic.syntax import E, Refused, Symbol, symbols
+from bounds.logic.syntax import E, Refused, Symbol, children, symbols
 from bounds.logic.tactics.context import GLANCE, Context, is_plain
 from bounds.logic.tactics.goals import Budget, Case
-from bounds.logic.tactics.narration import Shown
-from bounds.logic.tactics.plans import algebra, known
+from bounds.logic.tactics.narration import Shown, carried_out, joined
+from bounds.logic.tactics.plans import Plan, algebra, known
 from bounds.logic.tactics.rewriting import SIDE
 from bounds.results import Result, Step, Verdict
 
@@ -40,10 +51,12 @@ def prove_claim(claim: Claim, effort: float = 1.0) -> Result | None:
 
 
 def _preliminaries(claim: Claim) -> Iterator[Claim]:
-    """That each expectation in a given exists, by the givens before it alone."""
-    for place, given in enumerate(claim.given[:-1]):
-        found = [x for x in subterms(given) if isinstance(x, Apply) and x.head in QUANTITIES]
-        if found:
+    """That each given about probabilities is defined, by the givens before it alone."""
+    for place, given in enumerate(claim.given):
+        relations = (x for x in subterms(given) if isinstance(x, Apply) and x.head in RELATIONS)
+        sides = [side for relation in relations for side in relation.args]
+        sides += children(children(given)[1]) if is_a(given, "~") else ()
+        if found := [side for side in sides if heads(side) & QUANTITIES]:
             yield Claim(claim.given[:place], all_of(equal(x, x) for x in found))
 
 
@@ -115,6 +128,22 @@ def _with_variances(case: Case) -> Case:
                 context = Context(facts, case.context.names)
                 case = replace(case, context=context, spreads={**case.spreads, name: definition})
     return case
+
+
+def prove_by_plan(claim: Claim, plan: Plan, planned_in: LawModel) -> Result | None:
+    """For a claim of one relation, which the plan's conclusion implies by algebra.
+
+    `planned_in` is the model of a claim with the same variables and parameters.
+    """
+    model = LawModel(claim)
+    model.asked = planned_in.asked
+    with suppress(Unproved, WrongStep, Refused):
+        case, main = with_stated(first_case(model, 0.25)), model.term(claim.goal)
+        compared = algebra(call(plan.relation.head, plan.value, children(main)[1]), effort=0.25)
+        shown = [carried_out(algebra(main, plan, compared), case.context)]
+        shown += [case.prove(x) for x in conjuncts(model.goal) if x != main]
+        return checked(model, case, joined(model.goal, shown))
+    return None
 
 
 def checked(model: LawModel, case: Case, shown: Shown) -> Result:

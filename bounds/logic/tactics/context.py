@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bounds.algebra.refute import refute
+from bounds.algebra.refute import refute, witness
 from bounds.algebra.space import Space
 from bounds.language.arrays import array
 from bounds.language.terms import Apply, Term, all_of, call, conjuncts
@@ -33,6 +33,7 @@ Floats: TypeAlias = Any  # One for each sample.
 DRAWS, SAMPLES = 512, 192
 GLANCE = 0.05
 ROUNDING = 1e-9
+MODERATE = 1e4  # Floats lose too much on values larger than this, or as small as its inverse.
 
 for_floats = remembered(displayed)
 
@@ -48,7 +49,10 @@ def is_plain(term: Term) -> bool:
 class Context:
     """`facts` hold in this case. `names` are the symbols that the samples give values to."""
 
-    def __init__(self, facts: Sequence[Theorem], names: frozenset[Symbol]) -> None:
+    def __init__(
+        self, facts: Sequence[Theorem], names: frozenset[Symbol], outer: Context | None = None
+    ) -> None:
+        self.outer = outer
         self.facts = tuple(facts)
         self.given = [fact.conclusion for fact in facts]
         self.names = names | symbols(all_of(self.given))
@@ -57,7 +61,7 @@ class Context:
         self._floats: dict[Term, Floats] = {}
 
     def assuming(self, *conditions: Term) -> Context:
-        return Context([*self.facts, *map(kernel.assume, conditions)], self.names)
+        return Context([*self.facts, *map(kernel.assume, conditions)], self.names, self)
 
     @cached_property
     def plain_given(self) -> list[Term]:
@@ -66,15 +70,23 @@ class Context:
 
     @cached_property
     def samples(self) -> dict[str, Floats]:
-        space = Space(self.plain_given, sorted(x.name for x in self.names))
+        """A column for each name. One more, under "", gives their length if there are no names."""
+        names = sorted(x.name for x in self.names)
+        space = Space(self.plain_given, names)
         drawn = space.place(space.draw(DRAWS, np.random.default_rng(0), wild=0.1))
-        moderate = np.all(
-            [(abs(x) < 1e9) & ~((x != 0) & (abs(x) < 1e-7)) for x in drawn.values()], 0
-        )
-        rows = np.flatnonzero(np.broadcast_to((space.shortfall(drawn) == 0) & moderate, DRAWS))
-        rows = rows[: SAMPLES if drawn else 1]
-        columns = {name: np.broadcast_to(x, DRAWS)[rows] for name, x in drawn.items()}
-        return {**columns, "": np.zeros(len(rows))}
+        table = np.array([np.broadcast_to(drawn[name], DRAWS) for name in names]).reshape(-1, DRAWS)
+        table = table[:, np.broadcast_to(space.shortfall(drawn) == 0, DRAWS)]
+        if self.outer and self.outer.names == self.names:  # It may know of a thin case.
+            kept = self.outer.holds(all_of(self.given[len(self.outer.given) :]))
+            rows = [self.outer.samples[name][kept] for name in names]
+            table = np.hstack([np.array(rows).reshape(len(names), kept.sum()), table])
+        if not table.shape[1] and (point := witness(self.plain_given, names, effort=0.1)):
+            table = np.array([[array(point[name], {})] for name in names])
+        moderate = ((abs(table) < MODERATE) & ((table == 0) | (abs(table) > 1 / MODERATE))).all(0)
+        if 4 * moderate.sum() > len(moderate):
+            table = table[:, moderate]
+        table = table[:, : SAMPLES if names else 1]
+        return {**dict(zip(names, table, strict=True)), "": np.zeros(table.shape[1])}
 
     @property
     def everywhere(self) -> Floats:
@@ -101,9 +113,9 @@ class Context:
         return self.floats(formula) == 1
 
     def sign(self, term: Term) -> int:
-        """1 or -1 if it seems never to have the other sign and is not always 0. Else 0."""
+        """1 if it seems always positive, -1 if always negative, and otherwise 0."""
         values = self.floats(term)
-        return int((values > 0).any()) - int((values < 0).any())
+        return int((values > 0).all()) - int((values < 0).all())
 
     def is_broken(self, goal: Term) -> bool:
         """Whether a short search finds a counterexample."""
@@ -121,6 +133,9 @@ class Context:
         if key not in self._shown:
             raise Unproved(goal)
         return self._shown[key]
+
+    def remember(self, theorem: Theorem) -> None:
+        self._shown[theorem.conclusion, ()] = theorem
 
     def _attempts(
         self, goal: Term, cited: Sequence[Theorem], effort: float, tried: float

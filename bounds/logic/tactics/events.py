@@ -14,7 +14,7 @@ from bounds.logic.notation import Abs
 from bounds.logic.syntax import children, implies, is_fixed
 from bounds.logic.tactics.context import is_plain
 from bounds.logic.tactics.plans import Plan, algebra, applied, attempts
-from bounds.logic.tactics.polynomials import Monomial, polynomial, simplified, written
+from bounds.logic.tactics.polynomials import Monomial, polynomial, quotient, written
 from bounds.logic.tactics.variables import Variables
 
 ORDERS = ("<", "<=", ">", ">=")
@@ -83,8 +83,8 @@ def _isolated(variables: Variables, event: Apply) -> Normal:
     sign = variables.context.sign(leading) if is_plain(leading) else 0
     if not sign:
         leading, sign = ONE, 1
-    variable = written({monomial: simplified(c / leading) for monomial, c in terms.items()})
-    level = simplified(-constant / leading)
+    variable = written({monomial: quotient(c, leading) for monomial, c in terms.items()})
+    level = quotient(-constant, leading)
     new = call(event.head if sign > 0 else MIRRORED[event.head], variable, level)
     lemma = "events.rescaled" if sign > 0 else "events.reversed_"
     if new == event:

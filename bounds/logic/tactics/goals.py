@@ -11,8 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bounds.language.terms import FALSE, TRUE, Apply, Term, call, equal
+from bounds.language.terms import replace as replaced
 from bounds.logic.distributions import LawModel
 from bounds.logic.failures import Unproved
+from bounds.logic.linear import ZERO
+from bounds.logic.matching import is_a, parts
 from bounds.logic.syntax import Refused, children, is_fixed
 from bounds.logic.tactics import means
 from bounds.logic.tactics.context import GLANCE, Context, Floats, is_plain
@@ -33,6 +36,13 @@ class Way(NamedTuple):
 
     plan: Plan
     crux: Term = TRUE
+
+
+def _halves(crux: Term) -> Iterator[list[Term]]:
+    """A sum of two tails is small enough if twice each is, which is easier to show."""
+    for part in parts(crux):
+        if is_a(part, "+") and all(is_a(x, "exp") for x in children(part)):
+            yield [replaced(crux, {part: 2 * x}) for x in children(part)]
 
 
 @dataclass
@@ -115,6 +125,8 @@ class Case:
                         yield Way(plan if plan.formula == goal else algebra(goal, plan), crux)
 
     def _suffices(self, crux: Term) -> Floats:
+        if is_a(crux, "=") and simplified(Apply("-", children(crux))) == ZERO:
+            return self.context.everywhere
         if isinstance(crux, Apply) and crux.head in ("<", ">"):
             crux = Apply(crux.head + "=", crux.args)
         return self.context.holds(crux, SLACK)
@@ -122,7 +134,11 @@ class Case:
     def _by_one_of(self, ways: Sequence[Way], goal: Term) -> Shown:
         valid = {way: self.planner.valid(way.plan) for way in ways}
         works = {way: valid[way] & self._suffices(way.crux) for way in ways}
-        if not np.any([~self.context.everywhere, *works.values()], 0).all():
+        nowhere = ~self.context.everywhere
+        covered = np.any([nowhere, *works.values()], 0)
+        # Where no conditions are met, as at n = 1, a case of its own may be read another way.
+        planned = np.any([nowhere, *(valid[way] for way in ways if not valid[way].all())], 0)
+        if not covered.all() and (covered.mean() < 1 / 2 or (planned & ~covered).any()):
             raise Unproved(goal)
 
         def promise(way: Way) -> tuple[bool, float]:
@@ -133,6 +149,8 @@ class Case:
 
         ranked = sorted((way for way in ways if works[way].any()), key=promise)
         whole = [way for way in ranked if (works[way] == valid[way]).all()]
+        if not (whole or covered.all()):
+            raise Unproved(goal)
         tries = 0
         for way in whole:
             case, opened = self._where(way.plan.conditions)
@@ -163,6 +181,12 @@ class Case:
         with suppress(Unproved):
             self.context.show(crux)
             return
+        for halves in _halves(crux):
+            if all(self._suffices(half).all() for half in halves):
+                for half in halves:
+                    self._compare(half)
+                self.context.remember(self.context.show(crux, list(map(self.context.show, halves))))
+                return
         if self.budget.looks <= 0:
             raise Unproved(crux)
         self.budget.looks -= 1

@@ -218,7 +218,7 @@ class Scaled(Noise):
         return [_valued(self._closed("closure.centred_multiple", x)) for x in self.inner.centred()]
 
     def end(self, side: int) -> list[Trait]:
-        trend = self.context.sign(self.factor) or 1
+        trend = 1 if self.context.holds(self.factor >= 0).mean() > 1 / 2 else -1
         sign = need(self.factor >= 0 if trend > 0 else self.factor <= 0)
         ends = self.inner.end(side * trend)
         return [_valued(restated(inside(self.term, 1, x.plan, trend, sign))) for x in ends]

@@ -29,7 +29,6 @@ from bounds.logic.tactics.rewriting import (
 from bounds.logic.tactics.variables import Variables
 
 MOST_ESTIMATES = 48  # Kept for one term.
-MOST_OPERANDS = 10  # Of those, how many are paired with the estimates of another.
 _HARDNESS = {"Phi": 40, "log": 12, "binomial": 10, "factorial": 10, "exp": 4, "sqrt": 2}
 
 
@@ -45,6 +44,8 @@ class Planner:
 
     Unless it `is_thorough`, it bounds a tail only in the few ways that most claims need.
     """
+
+    most_operands = 10  # How many estimates of one term are paired with those of another.
 
     def __init__(self, variables: Variables, stated: Sequence[Plan], is_thorough: bool) -> None:
         self.is_thorough = is_thorough
@@ -108,7 +109,7 @@ class Planner:
                     yield from (chained(rule, x) for x in self.estimates(rule.value, side))
         elif isinstance(term, Apply):
             places = [place for place, arg in enumerate(term.args) if not is_plain(arg)]
-            most = MOST_ESTIMATES if len(places) == 1 else MOST_OPERANDS
+            most = MOST_ESTIMATES if len(places) == 1 else self.most_operands
             found = [reflexive(term)]
             for place in places:
                 steps = ((x, y) for x in found for y in self._stepped(x.value, place, side, most))
@@ -166,7 +167,7 @@ class Planner:
         """Without those that an easier one betters, unless there is room for them."""
         front: list[tuple[Plan, Floats]] = []
         spare, seen = [], set()
-        for plan in sorted(plans, key=lambda plan: (hardness(plan.value), len(plan.conditions))):
+        for plan in sorted(plans, key=lambda plan: hardness(plan.value)):
             valid = self.valid(plan)
             if not valid.any() or (key := (plan.value, valid.tobytes())) in seen:
                 continue

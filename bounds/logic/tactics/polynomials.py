@@ -53,7 +53,14 @@ def simplified(term: Term) -> Term:
             return simplified(1 / x)
         case Apply("^", (Apply("sqrt", (x,)), Number(2))):
             return x
-    return min(_factored(plain), plain, key=size) if _is_arithmetic(plain) else plain
+    if not _is_arithmetic(plain) or size(factored := _factored(plain)) > size(plain):
+        return plain
+    has_new_leaves = not set(_leaves(factored)) <= set(_leaves(plain))  # From under a root.
+    return simplified(factored) if has_new_leaves else factored
+
+
+def quotient(top: Term, bottom: Term) -> Term:
+    return simplified(simplified(1 / bottom) * simplified(top))
 
 
 def _leaves(term: Term) -> list[Term]:

@@ -18,7 +18,7 @@ from bounds.logic.syntax import Sort, implies
 from bounds.logic.tactics.context import for_floats
 from bounds.logic.tactics.noise import Noise, Scaled, Series, Trait
 from bounds.logic.tactics.plans import Plan, algebra, applied, library, need, part
-from bounds.logic.tactics.polynomials import simplified
+from bounds.logic.tactics.polynomials import quotient, simplified
 from bounds.logic.tactics.rewriting import chained, restated
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def tail_of(planner: Planner, event: Apply) -> Tail:
             noise = Scaled(Number(-1), block, variables.context)
     else:
         size, noise = ONE, variables.combined(parts)
-    level = simplified(-mean / size)
+    level = quotient(-mean, size)
     same = algebra(equal(left - right, size * (noise.term - level)), *facts)
     rescaled = applied("events.rescaled", same, x=left, y=right, c=size, Y=noise.term, t=level)
     return Tail(noise, level, [rescaled])

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
 
-from bounds.algebra.points import points
+from bounds.algebra.points import meets, points
 from bounds.language.claims import Claim
-from bounds.language.laws import LAWS
+from bounds.language.laws import LAWS, validity
 from bounds.language.terms import Apply, Name, Term, all_of, call, substitute
 from bounds.logic.distributions import LawModel
 from bounds.logic.failures import Unproved
@@ -40,6 +40,8 @@ def _members(law: Apply) -> Iterator[Apply]:
 
 def setting_for(claim: Claim) -> dict[str, Term] | None:
     """A value for each parameter and a law for each variable, proved to meet all the givens."""
+    if not all(map(claim.is_plain, claim.variables.values())):
+        return None  # A declaration would assume the very validity that is in question.
     plain = [given for given in claim.assumptions if claim.is_plain(given)]
     others = [given for given in claim.assumptions if not claim.is_plain(given)]
     for laws in islice(product(*map(_members, claim.variables.values())), MOST_CHOICES):
@@ -53,6 +55,14 @@ def setting_for(claim: Claim) -> dict[str, Term] | None:
             needed = with_stated(first_case(LawModel(named), GLANCE)).context.plain_given
             for point in islice(points(needed, claim.parameters, wild=0), MOST_CHOICES):
                 closed = tuple(substitute(x, point) for x in declared)
-                if prove_claim(Claim(closed, substitute(all_of(others), point)), GLANCE):
+                is_valid = meets([*plain, *map(validity, laws)], point)
+                if is_valid and prove_claim(
+                    Claim(closed, substitute(all_of(others), point)), GLANCE
+                ):
                     return {**point, **{x: substitute(law, point) for x, law in chosen.items()}}
     return None
+
+
+def can_be_met(claim: Claim) -> bool:
+    """For a claim whose plain givens `vet` has found a point for."""
+    return all(map(claim.is_plain, claim.assumptions)) or setting_for(claim) is not None

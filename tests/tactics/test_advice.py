@@ -1,0 +1,65 @@
+"""Advice lists proved bounds, the best first, and turns them into sample sizes and widths."""
+
+import json
+import math
+
+import pytest
+from scipy import stats
+
+from bounds.deriving import derivations
+from bounds.language.arrays import array
+from bounds.language.errors import BoundsError
+from bounds.language.parser import parse
+from bounds.results import Options, Verdict
+
+
+def derived(subject, given, method=None, name=""):
+    givens = [parse(text) for text in given.split("; ")]
+    return derivations(parse(subject), givens, method, name, Options(timeout=600, jobs=1))
+
+
+def test_the_best_bound_comes_first_with_what_it_assumes():
+    first, *others = derived("P(abs(X - mu) >= t)", "X ~ FiniteVariance(mu, s)")
+    assert (first.name, str(first.expression)) == ("chebyshev", "s^2/t^2")
+    assert first.reason == "assumes t > 0"
+    assert others
+    assert all(found.verdict is Verdict.PROVED for found in (first, *others))
+
+
+def test_numbers_are_ranked_beside_the_true_value(command):
+    words = ["P(X >= 6)", "--given", "X ~ Poisson(2)", "--json", "--timeout", "300"]
+    status, output = command("derive", *words)
+    *bounds, truth = json.loads(output)["results"]
+    values = [bound["value"] for bound in bounds]
+    assert status == 0
+    assert (truth["name"], truth["verdict"]) == ("true value", "supported")
+    assert truth["value"] == pytest.approx(stats.poisson(2).sf(5))
+    assert len(values) > 3
+    assert values == sorted(values)
+    assert values[0] >= truth["value"] * (1 - 1e-9)
+
+
+def test_the_sample_size_is_hoeffdings():
+    relation = "P(abs(mean(X, n) - mu) >= 0.05) <= 0.01"
+    first, *_ = derived(relation, "X ~ Bounded(0, 1, mu)", "solve", "n")
+    assert (first.value, first.verdict) == (math.ceil(200 * math.log(200)), Verdict.PROVED)
+
+
+def test_a_width_is_solved_for():
+    first, *_ = derived("P(X >= w) <= d", "X ~ SubGaussian(0, 1); 0 < d < 1; w > 0", "solve", "w")
+    assert array(first.expression, {"d": 0.01}) == pytest.approx(math.sqrt(2 * math.log(100)))
+
+
+def test_the_best_constant_is_the_one_that_a_bound_allows():
+    show = "P(abs(X) >= t) <= C*exp(-t^2/2)"
+    (found,) = derived(show, "X ~ SubGaussian(0, 1); t >= 0", "best", "C")
+    assert (found.value, found.verdict) == (2, Verdict.PROVED)
+
+
+def test_a_law_with_no_mean_has_no_bound_by_moments():
+    assert derived("P(X >= t)", "X ~ StudentT(1); t > 0") == []
+
+
+def test_an_equation_of_probabilities_is_refused():
+    with pytest.raises(BoundsError, match="one inequality"):
+        derived("P(X >= t) = 1/2", "X ~ NonNegative(1); t > 0", "solve", "t")

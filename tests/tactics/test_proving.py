@@ -1,0 +1,131 @@
+"""True claims get a kernel-checked proof with none written, and no other claim does."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+from tactics.random_claims import counterexample, random_claim
+
+from bounds import checking
+from bounds.logic.tactics import claims, context
+from bounds.logic.tactics.claims import prove_claim
+from bounds.readers.claims import read_claim
+from bounds.results import Counterexample, Options, Result, Verdict
+from bounds.sampling import attack
+
+COURSE = tomllib.loads((Path(__file__).parent / "first_course.toml").read_text())["claim"]
+# One or two for each kind of argument. The whole file is for `bounds check`, less its labels.
+CHOSEN = """markov-product chebyshev-student chebyshev-difference cantelli-mean hoeffding-interval
+hoeffding-binomial any-threshold difference-unequal convex-weights doubled first-against-mean
+smaller-of-two gaussian-mean-exact exponential-memory laplace-tail chi-squared-above
+poisson-chernoff binomial-numbers paley-zygmund-stated fourth-moment-stated gaussian-size
+subgaussian-fourth jensen-reciprocal mean-mgf variance-of-product variance-of-square
+maximum-subgaussian maximum-uniform maximum-variance""".split()  # noqa: SIM905
+
+
+def claim(given, show):
+    return read_claim(show, given.split("; "))
+
+
+def checked(given, show, **options):
+    *_, last = checking.stages(claim(given, show), Options(jobs=1, **options))
+    return last
+
+
+@pytest.mark.parametrize("name", CHOSEN)
+def test_a_claim_of_a_first_course_is_proved(name):
+    (entry,) = (entry for entry in COURSE if entry["name"] == name)
+    result = prove_claim(read_claim(entry["show"], entry["given"]), 0.25)
+    assert result.verdict is Verdict.PROVED
+    assert result.proof
+    assert any(line.startswith("model: ") for line in result.rests_on)
+
+
+NEAR_MISSES = [
+    ("X ~ SubGaussian(0, 1); t >= 0", "P(X + X >= t) <= exp(-t^2/4)"),
+    ("X ~ SubGaussian(0, 1); t >= 0", "P(X + total(X, 2) >= t) <= exp(-t^2/6)"),
+    ("X ~ SubGaussian(0, 1); t >= 0", "P(abs(X) >= t) <= exp(-t^2/2)"),
+    ("X ~ SubGaussian(0, 1)", "P(X >= t) <= exp(-t^2/2)"),
+    ("X ~ NonNegative(1); t > 0", "P(X >= t and X >= t) <= 1/t^2"),
+    ("X ~ Poisson(1)", "P(X < 1) = P(X <= 1)"),
+    ("X ~ FiniteVariance(0, 1)", "P(X <= 0) = 1/2"),
+    ("X ~ Rademacher()", "E(X*total(X, 2)) = 0"),
+]
+NO_SUCH_MOMENT = [
+    ("X ~ Pareto(1, 1)", "E(X) >= 1"),
+    ("X ~ Pareto(1, a); t > 0", "P(X >= t) <= E(X)/t"),
+    ("X ~ Pareto(1, 2)", "Var(X) >= 0"),
+    ("X ~ Pareto(1, 4)", "E(X^4) >= 0"),
+    ("X ~ Pareto(1, 3)", "E(exp(X)) >= 0"),
+    ("X ~ StudentT(1)", "E(X) = 0"),
+    ("X ~ StudentT(1)", "E(X) = E(X)"),
+    ("X ~ StudentT(2); t > 0", "P(abs(X) >= t) <= Var(X)/t^2"),
+    ("X ~ StudentT(3)", "E(X^3) = 0"),
+    ("X ~ NonNegative(1)", "E(X^2) >= 1"),
+    ("X ~ Exponential(1)", "E(exp(X)) >= 0"),
+    ("X ~ Pareto(1, a); E(X) > 0; a > 2", "P(X >= 1) <= 1"),
+    ("X ~ Pareto(1, a); E(X) > 0 and a > 2", "P(X >= 1) <= 1"),
+]
+
+
+@pytest.mark.parametrize(("given", "show"), NEAR_MISSES + NO_SUCH_MOMENT)
+def test_a_false_or_meaningless_claim_is_not_proved(given, show):
+    assert prove_claim(claim(given, show), 0.05) is None
+
+
+@pytest.mark.parametrize(("given", "show"), NEAR_MISSES[:4] + NO_SUCH_MOMENT[:3])
+def test_floats_that_approve_of_everything_cannot_fake_a_proof(given, show, monkeypatch):
+    monkeypatch.setattr(context.Context, "holds", lambda self, *_, **__: self.everywhere)
+    monkeypatch.setattr(context.Context, "is_broken", lambda *_: False)
+    assert prove_claim(claim(given, show), 0.05) is None
+
+
+def test_no_finite_law_breaks_a_random_claim_that_is_proved():
+    drawn = [random_claim(seed) for seed in range(24)]
+    proved = [x for x in drawn if prove_claim(read_claim(x.show, x.given), 0.05)]
+    assert len(proved) >= 5
+    assert [x for x in proved if counterexample(x)] == []
+    assert sum(bool(counterexample(x)) for x in drawn) >= 5
+
+
+def test_givens_about_expectations_must_be_met():
+    show = "P(X > 1) <= 1/2"
+    assert not checking.is_proved(claim("X ~ Normal(0, 1); E(X) > 1", show), Options())
+    met = checked("X ~ NonNegative(mu); E(X) <= 1/2", show)
+    assert met.verdict is Verdict.PROVED
+    assert set(met.witness) == {"X", "mu"}
+
+
+def test_a_proved_claim_is_tested_on_request():
+    result = checked("X ~ NonNegative(mu); t > 0", "P(X >= t) <= mu/t", test_proved=True)
+    assert result.verdict is Verdict.PROVED
+    assert result.uses == ("markov",)
+    assert result.evidence.examples > 0
+
+
+def test_a_claim_both_proved_and_refuted_is_unknown(monkeypatch):
+    def refuting(stated, _):
+        yield Result.of(stated, Verdict.REFUTED, counterexample=Counterexample({}))
+
+    monkeypatch.setattr(attack, "stages", refuting)
+    result = checked("X ~ NonNegative(mu); t > 0", "P(X >= t) <= mu/t", test_proved=True)
+    assert (result.verdict, result.reason) == (Verdict.UNKNOWN, checking.CONFLICT)
+
+
+def test_a_theorem_of_something_else_is_not_accepted(monkeypatch):
+    prove = claims.Case.prove
+    monkeypatch.setattr(claims.Case, "prove", lambda self, goal: prove(self, goal.args[0] <= 1))
+    assert prove_claim(claim("X ~ NonNegative(mu); t > 0", "P(X >= t) <= mu/t")) is None
+
+
+@pytest.mark.parametrize(
+    ("show", "repaired"),
+    [
+        ("P(abs(X) >= t) <= exp(-t^2/2)", "P(abs(X) >= t) <= 2*exp(-t^2/2)"),
+        ("P(X + X >= t) <= exp(-t^2/4)", "P(X + X >= t) <= exp(-t^2/8)"),
+    ],
+)
+def test_a_refuted_claim_gets_a_proved_repair(show, repaired):
+    result = checked("X ~ SubGaussian(0, 1); t >= 0", show)
+    assert result.verdict is Verdict.REFUTED
+    assert str(result.repair.claim.show) == repaired
