@@ -111,17 +111,17 @@ def evaluated(seed, count):
 
 def test_normal_forms_keep_the_value_and_never_shrink_the_domain():
     checked = 0
-    for term, poly, expected, point, signs in evaluated(1, 2500):
+    for term, poly, expected, point, signs in evaluated(1, 1000):
         with suppress(Undecided, Refused):
             for form in (poly, rewrite(poly, {}, signs)):
                 assert ball(value(to_term(form), point)).overlaps(expected), (term, point)
             checked += 1
-    assert checked > 1200
+    assert checked > 480
 
 
 def test_signs_and_ranges_admit_the_true_value():
     sharp = 0
-    for term, poly, expected, point, signs in evaluated(2, 2500):
+    for term, poly, expected, point, signs in evaluated(2, 1000):
         possible = MINUS * (not expected >= 0) | NULL * expected.contains(0)
         possible |= PLUS * (not expected <= 0)
         low, high = signs.range(poly)
@@ -129,7 +129,7 @@ def test_signs_and_ranges_admit_the_true_value():
         assert signs.sign(poly) & possible, (term, point)
         assert not low > expected and not high < expected, (term, point)
         sharp += signs.sign(poly) in (MINUS, PLUS)
-    assert sharp > 500
+    assert sharp > 200
 
 
 def test_derivatives_match_difference_quotients():

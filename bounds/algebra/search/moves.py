@@ -68,7 +68,9 @@ def difficulty(poly: Poly) -> float:
     poly = core(poly)
     atoms = transcendentals(poly)
     nested = sum(len(atom.names) + 3 * len(transcendentals(atom.args[0])) for atom in atoms)
-    return 4 * len(poly.names) + 4 * len(atoms) + 2 * nested + math.pow(poly.size, 0.75)
+    inside = frozenset[str]().union(*(atom.names for atom in atoms))
+    mixed = len(inside & {atom.label for atom in poly.atoms})  # As `x` is in `x + exp(x)`.
+    return 4 * (len(poly.names) + len(atoms)) + 2 * nested + 3 * mixed + math.pow(poly.size, 0.75)
 
 
 def grouped(poly: Poly, heads: tuple[str, ...], name: str | None = None) -> dict[Poly, Poly]:

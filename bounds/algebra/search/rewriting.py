@@ -70,7 +70,8 @@ def exponentials(problem: Problem) -> Offers:
         if all(abs(c / scale) <= 8 for c in logs.values()) and unit.is_inequality:
             larger = total(part for part in unit.poly.parts if part.items[0][1] > 0)
             scaling = None if scale == 1 else move(rules.decompose, as_poly(scale) > 0, unit)
-            yield 0 if alone else 0.5, chain(scaling, move(rules.compare, larger, "exp"))
+            others = len(poly.terms) - len(logs) - bool(poly.constant)
+            yield others / 2, chain(scaling, move(rules.compare, larger, "exp"))
 
 
 def squares(problem: Problem) -> Offers:
