@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -47,6 +48,7 @@ def _serve(connection: Connection, parents_end: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C stops.
     os.dup2(2, 1)  # Nothing that a library prints may mix with JSON.
     sys.setrecursionlimit(5000)
+    gc.set_threshold(50_000)  # Terms are many and form no cycles, so look for those seldom.
     with suppress(EOFError, BrokenPipeError, ConnectionResetError):
         while True:
             task, timeout = connection.recv()
