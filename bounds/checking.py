@@ -8,7 +8,6 @@ from importlib import import_module
 from bounds.algebra import decide
 from bounds.jobs import Job, off_the_clock
 from bounds.language.claims import Claim
-from bounds.language.terms import all_of, heads
 from bounds.results import Options, Result, Verdict
 
 GLANCE, REPAIR_EFFORT = 0.05, 0.2
@@ -64,10 +63,6 @@ def _attack(claim: Claim, options: Options) -> Iterator[Result]:
     with off_the_clock.get()():
         from bounds.sampling import attack
 
-        if (mentioned := heads(all_of([*claim.given, claim.show]))) & {"regret", "pulls"}:
-            from bounds.sampling.bandits.simulation import warm_up
-
-            warm_up(mentioned)
     return attack.stages(claim, options)
 
 

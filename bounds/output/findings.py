@@ -93,8 +93,10 @@ def findings(result: Result, *, explain: bool = False) -> Iterator[tuple[str, st
             yield "checked", found.method
     if result.repair:
         yield "repair", f"{result.repair.change} (proved)"
-        if claim and result.repair.claim.show != claim.show:
-            yield "", str(result.repair.claim.show)
+        if claim:
+            repaired, before = result.repair.claim, (*claim.given, claim.show)
+            changed = (str(part) for part in (*repaired.given, repaired.show) if part not in before)
+            yield from (("", part) for part in changed if part not in result.repair.change)
     if result.role is Role.ERRATUM and result.uses:
         yield "instead", ", ".join(result.uses)
     if result.evidence and result.verdict is not Verdict.REFUTED:

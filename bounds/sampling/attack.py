@@ -7,7 +7,9 @@ from math import inf
 from time import process_time
 
 from bounds.algebra.refute import witness
+from bounds.jobs import off_the_clock
 from bounds.language.claims import Claim
+from bounds.language.terms import all_of, heads
 from bounds.results import Options, Result, Verdict
 from bounds.sampling.adversary.meter import Effort
 from bounds.sampling.adversary.moments import find_undefined
@@ -24,6 +26,11 @@ FIRST_SECONDS, PROPERTY_SECONDS, DEEP_SECONDS, REPORT_SECONDS = 0.6, 4.0, 5.0, 1
 
 def stages(claim: Claim, options: Options) -> Iterator[Result]:
     """Ever better results. The first is quick. A refuted or invalid one is the last."""
+    if (mentioned := heads(all_of([*claim.given, claim.show]))) & {"regret", "pulls"}:
+        with off_the_clock.get()():
+            from bounds.sampling.bandits.simulation import warm_up
+
+            warm_up(mentioned)
     search = Search(Arena(claim), options.seed)
     search.finding = find_undefined(search, rows=BATCH)
     for _ in _passes(search, options):
