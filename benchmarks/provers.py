@@ -5,6 +5,7 @@ them looks at the clock, so its time says whether it would have met the shorter 
 """
 
 import argparse
+import gc
 import statistics
 import tomllib
 from concurrent.futures import ProcessPoolExecutor
@@ -34,6 +35,7 @@ provers.PEERS["bounds"] = run_bounds
 
 def run(tool, claims):
     provers.warm_up(tool)
+    gc.freeze()  # Or each fork would be charged for copying the pages that a collection touches.
     return [provers.check(tool, claim, max(LIMITS)) for claim in claims]
 
 
