@@ -13,7 +13,6 @@ import numpy as np
 from flint import arb
 from numpy.random import Generator, SeedSequence, default_rng
 
-from bounds.algebra.margins import Gauge
 from bounds.language.arrays import array
 from bounds.language.errors import Undecided, Undefined
 from bounds.language.terms import FALSE, TRUE, Name, Term, substitute
@@ -28,7 +27,7 @@ from bounds.sampling.linear import tidy
 from bounds.sampling.model import Model
 from bounds.sampling.moments import closed_form
 from bounds.sampling.norms import moment_bound
-from bounds.sampling.outcomes import Draws, check_defined, cost, draw, hits, rounded
+from bounds.sampling.outcomes import Draws, check_defined, cost, draw, gauge, hits, rounded
 from bounds.sampling.spans import span
 from bounds.sampling.tilting import Region, cover, jumps_apart, log_bound, weights
 
@@ -171,7 +170,7 @@ class Average(Experiment):
         """The values; or if `rigorous`, the least and the most that floats leave them to be."""
         if not self.rigorous:
             return [array(self.term, draws)]
-        values, slack = Gauge(draws)(self.term)
+        values, slack = gauge(self.model, draws)(self.term)
         return [np.fmax(values - slack, -inf), np.fmin(values + slack, inf)]
 
     def conclude(self, summaries: list[Summary], planned: int, error: float) -> Estimate:

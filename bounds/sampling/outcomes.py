@@ -14,12 +14,12 @@ import numpy as np
 from flint import arb
 from numpy.random import Generator
 
-from bounds.algebra.margins import UNDERFLOW, Gauge
+from bounds.algebra.margins import ROUNDING, UNDERFLOW, Gauge
 from bounds.language.arrays import array
 from bounds.language.errors import Undecided
 from bounds.language.exact import approximate, holds
 from bounds.language.functions import Ball
-from bounds.language.terms import TRUE, Apply, Number, Term, is_formula, substitute
+from bounds.language.terms import TRUE, Apply, Name, Number, Term, is_formula, substitute
 from bounds.sampling.events import normal
 from bounds.sampling.laws.base import Floats, Law
 from bounds.sampling.laws.continuous import Normal
@@ -73,11 +73,20 @@ def hits(event: Term, model: Model, draws: Draws) -> tuple[Floats, Floats]:
             clear = (np.abs(gap) > TOO_CLOSE * sum(map(np.abs, summands))) | np.isinf(gap)
             surely, maybe = clear & (gap > 0), ~clear | (gap > 0)
         case _:  # Floats can cancel or overflow deep inside it.
-            low, high = Gauge(draws).margin(event)
+            low, high = gauge(model, draws).margin(event)
             surely, maybe = low > 0, high >= 0
     if (tied := surely != maybe).any():
         surely[tied], maybe[tied] = _ties(event, model, draws, tied)
     return surely, maybe
+
+
+def gauge(model: Model, draws: Draws) -> Gauge:
+    """It knows that a draw is rounded too, and may have underflowed."""
+    found = Gauge(draws)
+    for name, x in draws.items():
+        if not model.laws[name].whole:
+            found.known[Name(name)] = x, ROUNDING * abs(x) + UNDERFLOW
+    return found
 
 
 @lru_cache(4096)

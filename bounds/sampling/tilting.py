@@ -124,7 +124,7 @@ def _polyhedra(event: Term, model: Model) -> list[list[Face]]:
                 if len(found) * len(options) <= MOST_REGIONS:
                     found = [a + b for a, b in product(found, options)]
             return found
-        case Apply(relation, (subject, level)) if relation in SURE:
+        case Apply(relation, (subject, level)) if relation in SURE and isfinite(approximate(level)):
             form = linear(subject)
             tiltable = all(_tiltable(model.laws[name]) for name in subject.names)
             if form.is_plain and (tiltable or len(form.parts) == 1):

@@ -64,7 +64,10 @@ class Registered(Law):
         raise Undecided("SciPy's tails are not rigorous")
 
     def rough_chance(self, relation: str, x: float) -> float:
-        return float(self.distribution.sf(x) if relation[0] == ">" else self.distribution.cdf(x))
+        if relation == "<=":
+            return float(self.distribution.cdf(x))
+        atom = self.distribution.pmf(x) if self.discrete else 0  # SciPy's `sf` leaves it out.
+        return float(self.distribution.sf(x) + atom)
 
     def exactly(self, drawn: float) -> Term | None:
         return Number(Fraction(drawn)) if self.discrete else None
