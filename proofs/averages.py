@@ -97,3 +97,9 @@ def size_of_multiple(proof: Proof) -> Reasons:
 @lemma(given=[Y >= U, Y <= V, L1(U), L1(V)], show=L1(Y))
 def squeezed(proof: Proof) -> Reasons:
     return sandwich(proof.have((U <= Y) & (Y <= V)))
+
+
+@lemma(given=[L1(Y), L1(W), equal(W, Y**2)], show=E(W) >= E(Y) ** 2)
+def jensen_for_squares(proof: Proof) -> Reasons:
+    tangents = proof.have(ForAll(a, 2 * a * E(Y) - a**2 <= E(W)), by=[pointwise])
+    return proof.at(tangents, E(Y))

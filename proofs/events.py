@@ -5,8 +5,8 @@ from bounds.logic.writing import *
 from .moments import markov
 
 A, B = randoms("A B", sort=Sort.BOOL)
-Y, W, x, y = randoms("Y W x y")
-c, t = reals("c t")
+Y, x, y = randoms("Y x y")
+c, m, t, w = reals("c m t w")
 
 
 def iff(first: Term, second: Term) -> Term:
@@ -89,3 +89,16 @@ def _by_power(order: int) -> Lemma:
 
 
 BY_POWER = {order: _by_power(order) for order in (1, 2, 4)}
+
+
+@lemma(
+    given=[t >= 0, t < m, w > 0, HasMean(Y, m), L1(Y**2), E(Y**2) <= w, implies(Y > t, A)],
+    show=P(A) >= (m - t) ** 2 / w,
+)
+def paley_zygmund(proof: Proof) -> Reasons:
+    """A variable whose mean square is not large is often a fair share of its mean."""
+    with proof.assuming(c > 0):
+        parabola = 2 * c * (E(Y) - t) - c**2 * E(Y**2)
+        below = proof.have(P(A) >= parabola, by=[pointwise])
+    each_one = proof.have(ForAll(c, implies(c > 0, P(A) >= parabola)), by=[below])
+    return proof.at(each_one, (m - t) / w)

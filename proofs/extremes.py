@@ -14,8 +14,8 @@ a, b, c, d, mu, p, t, v = reals("a b c d mu p t v")
 j, k, n = integers("j k n")
 
 
-def largest(count: Term | int, term: Term = Z(j)) -> Term:
-    return Greatest(term, j, 1, count)
+def largest(count: Term | int) -> Term:
+    return Greatest(Z(j), j, 1, count)
 
 
 M = largest(n)
@@ -157,8 +157,8 @@ def maximum_by_variance(proof: Proof) -> Reasons:
     name="subgaussian-maximum",
 )
 def maximum_about_mean(proof: Proof) -> Reasons:
-    centred = largest(n, Z(j) - mu)
-    shifted = by_terms(proof, lambda k: equal(largest(k), mu + largest(k, Z(j) - mu)))
+    centred = Greatest(Z(j) - mu, j, 1, n)
+    shifted = by_terms(proof, lambda k: equal(largest(k), mu + Greatest(Z(j) - mu, j, 1, k)))
     bound = subgaussian_maximum(Z=lambda j: Z(j) - mu, v=v).apply(proof)
     shift = proof.have(equal(M, mu + centred), by=[shifted])
     return [bound, proof.have(equal(E(M), mu + E(centred)), by=[pointwise, shift, bound])]

@@ -129,7 +129,7 @@ def _hoeffding_trial(proof: Proof, at: Term) -> Theorem:
 
 def _poisson_trial(proof: Proof, at: Term) -> Theorem:
     one = 1 - p + p * exp(at)
-    tangent = [proof.have(one > 0), exp_above_line(x=log(one)), exp_of_log(x=one)]
+    tangent: list[Reason] = [proof.have(one > 0), exp_above_line(x=log(one)), exp_of_log(x=one)]
     return proof.have(log(one) <= p * (exp(at) - 1), by=tangent)
 
 
@@ -144,7 +144,7 @@ def _bernstein_trial(proof: Proof, at: Term) -> Theorem:
     for deviation in (-p, 1 - p):
         z = deviation * at
         room = proof.have(1 - THIRD * l <= 1 - z / 3)
-        geometric = [remainder_below_geometric(x=z), exp_above_line(x=z), room]
+        geometric: list[Reason] = [remainder_below_geometric(x=z), exp_above_line(x=z), room]
         scaled = proof.have(remainder(z) * (1 - THIRD * l) <= z**2 / 2, by=geometric)
         ends.append(proof.have(remainder(z) <= ratio * deviation**2, by=[scaled]))
     centred, spread = (1 - p) * exp(-p * at) + p * exp((1 - p) * at), ratio * (p * (1 - p))

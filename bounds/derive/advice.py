@@ -145,15 +145,19 @@ def _by_each_bound(
 ) -> Iterator[Derivation]:
     claim = _posed(relation, given, options)
     head, quantity, limit = _sides(relation, claim)
-    bounds = sorted(survey(claim, quantity, SIDE[head]), key=lambda x: len(x.value.names - {name}))
-    for bound in _in_time(
-        [x for x in bounds if x.value.names <= bounds[0].value.names | {name}], options
-    ):
+    bounds = survey(claim, quantity, SIDE[head])
+
+    def burden(bound: Bound) -> tuple[int, int]:
+        """An answer should assume nothing new, and not depend on what the user cannot know."""
+        return sum(name not in x.names for x in bound.conditions), len(bound.value.names - {name})
+
+    least = min(map(burden, bounds), default=None)
+    for bound in _in_time([x for x in bounds if burden(x) == least], options):
         closed = Claim(tuple(_plain_givens(claim, bound)), call(head, bound.value, limit))
         for value, stated in method(closed, name, claim):
             if (proved := prove_claim(stated, 0.25)) and _is_meaningful(stated, options):
                 size = None if value.names else number(value, {})
-                reason = f"by {bound.name}; the truth may allow a better value"
+                reason = f"by {bound.name}, which need not be tight"
                 yield Derivation(name, value, Verdict.PROVED, stated, proved.proof, size, reason)
                 break
 

@@ -7,7 +7,7 @@ from bounds.language.arrays import array
 from bounds.language.terms import Number, call, conjuncts
 from bounds.logic.distributions import ABSOLUTE_MOMENTS, MASSES, LawModel
 from bounds.logic.matching import routes
-from bounds.logic.notation import displayed, randoms, source
+from bounds.logic.notation import displayed, randoms, reals, source
 from bounds.logic.syntax import Function, Refused
 from bounds.readers.claims import read_claim
 
@@ -25,7 +25,7 @@ def value(theorem):
 @pytest.mark.parametrize("law", LAWS)
 @pytest.mark.parametrize("order", [3, 4])
 def test_central_moments(law, order):
-    variance, skew, excess = LAWS[law].stats("vsk")
+    variance, skew, excess = LAWS[law].stats(moments="vsk")
     expected = skew * variance**1.5 if order == 3 else (excess + 3) * variance**2
     assert value(declared(law).central_moment(order)) == pytest.approx(expected, abs=1e-9)
 
@@ -58,8 +58,6 @@ def test_a_recognised_law_is_conditional_on_its_generating_function():
 
 
 def test_only_different_variables_are_averaged_as_independent():
-    from bounds.logic.notation import reals
-
     x, y = reals("x y")
     with pytest.raises(Refused):
         declared("Rademacher()").model.averaged(Function((x, y), x * y), [X(1), X(1)])

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING
 
 from bounds.language.terms import Apply, Term, call, equal
 from bounds.logic.linear import ZERO
 from bounds.logic.matching import is_a
-from bounds.logic.notation import Abs, P
-from bounds.logic.syntax import Binder, children, implies, is_fixed
+from bounds.logic.notation import Abs, Min, P
+from bounds.logic.syntax import Binder, E, children, implies, is_fixed
 from bounds.logic.tactics import exact, tails
 from bounds.logic.tactics.context import is_plain
 from bounds.logic.tactics.events import ORDERS, iff, normal, opposite
@@ -91,16 +92,31 @@ def _both_tails(
         yield applied("events.disjoint_union", need(apart), A=first, B=second).told()
         covered = a >= b if "=" in low.head + high.head else a > b
         yield applied("events.certain", need(covered), A=event).told()
-    else:
-        middle, radius = simplified((a + b) / 2), simplified((b - a) / 2)
-        error = variable if middle == ZERO else variable - middle
-        far = algebra(
-            implies(event, Abs(error) >= radius),
-            algebra(equal(a, middle - radius)),
-            algebra(equal(b, middle + radius)),
-        )
+    middle, radius = simplified((a + b) / 2), simplified((b - a) / 2)
+    error = variable if middle == ZERO else variable - middle
+    ends = algebra(equal(a, middle - radius)), algebra(equal(b, middle + radius))
+    if side > 0:
+        far = algebra(implies(event, Abs(error) >= radius), *ends)
         orders = (2, 1, 4) if planner.is_thorough else (2,)
         yield from attempts(*(partial(_power_of, planner, event, far, k) for k in orders))
+    if side < 0 and planner.is_thorough:
+        sizes = algebra(implies(error**2 > radius**2, Abs(error) > radius), need(radius >= 0))
+        large = algebra(implies(error**2 > radius**2, event), sizes, *ends)
+        yield from _often_large(planner, event, large)
+    for centre in planner.estimates(E(variable), 0)[:1] if side > 0 else ():
+        if simplified(centre.value - middle) != ZERO:
+            nearer = Min(centre.value - a, b - centre.value)
+            far = algebra(implies(event, Abs(variable - centre.value) >= nearer))
+            yield from _power_of(planner, event, far, 2)
+
+
+def _often_large(planner: Planner, event: Term, large: Plan) -> Iterator[Plan]:
+    """Paley and Zygmund's inequality, where `large` says that a large term implies the event."""
+    term, level = children(children(large.formula)[0])
+    exist = planner.integrable(term), planner.integrable(term**2)
+    for m, w in product(planner.estimates(E(term), 0)[:1], planner.estimates(E(term**2), 1)):
+        values = {"A": event, "Y": term, "t": level, "m": m.value, "w": w.value}
+        yield applied("events.paley_zygmund", *exist, m, w, large, **values).told()
 
 
 def _power_of(planner: Planner, event: Term, far: Plan, order: int) -> Iterator[Plan]:
@@ -147,8 +163,8 @@ def _by_moments(planner: Planner, event: Term, side: int) -> Iterator[Plan]:
             yield from attempts(partial(about, mean, 4), partial(about, ZERO, 2))
     elif not is_a(variable, "greatest"):
         yield from attempts(*[markov] * rises)
-        for mean in planner.estimates(call("E", variable), 0)[:1]:
-            yield from attempts(partial(about, mean.value, 2))
+        for centre in planner.estimates(E(variable), 0)[:1]:
+            yield from attempts(partial(about, centre.value, 2))
 
 
 def _maximum(planner: Planner, event: Term, side: int) -> Iterator[Plan]:

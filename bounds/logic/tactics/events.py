@@ -58,8 +58,8 @@ def normal(variables: Variables, event: Term) -> Normal:
         case Apply(head) if head in ORDERS and not is_fixed(event):
             line = _isolated(variables, event)
             for simpler in attempts(lambda: _opened(variables, line.event)):
-                inner = normal(variables, simpler.event)
-                return Normal(inner.event, line.facts + simpler.facts + inner.facts)
+                rest = normal(variables, simpler.event)
+                return Normal(rest.event, line.facts + simpler.facts + rest.facts)
             return line
     return Normal(event)
 
@@ -103,10 +103,10 @@ def _opened(variables: Variables, line: Term) -> Iterator[Normal]:
     assert isinstance(line, Apply)
     variable, level = line.args
     if not _is_power(variable):
-        for monomial, c in polynomial(variable).items():
-            if len(monomial) == 1 and is_a(kink := monomial[0][0], *_KINKS) and monomial[0][1] == 1:
-                if isinstance(c, Number):
-                    yield _split(line, kink, c, {**polynomial(variable)})
+        for term in polynomial(variable).items():
+            match term:
+                case ((Apply("abs" | "max" | "min") as kink, 1),), Number() as weight:
+                    yield _split(line, kink, weight, polynomial(variable))
     match variable:
         case Apply("exp" | "log" | "sqrt" as head, (inner,)):
             lemma, power = f"events.undo_{head}", ONE

@@ -21,9 +21,10 @@ from bounds.logic.linear import ONE, ZERO
 from bounds.logic.matching import is_a
 from bounds.logic.notation import HasMean, sqrt
 from bounds.logic.syntax import Binder, ForAll, Function, children
+from bounds.logic.tactics.combinations import Series
 from bounds.logic.tactics.context import Context, for_floats, is_plain
 from bounds.logic.tactics.events import opposite
-from bounds.logic.tactics.noise import Noise, Series
+from bounds.logic.tactics.noise import Noise
 from bounds.logic.tactics.plans import Plan, algebra, applied, for_all, known, met, part
 from bounds.logic.tactics.polynomials import polynomial, simplified
 from bounds.logic.tactics.rewriting import chained, congruent, restated
@@ -38,7 +39,7 @@ HALF = Number(1) / 2
 
 
 class Image(NamedTuple):
-    """A term is `factor*source.variable + shift`, by `same`. `premises` show that it has its law."""
+    """A term is `factor*source.variable + shift`, by `same`. `premises` show its law."""
 
     source: Distributed
     factor: Term
@@ -159,8 +160,8 @@ def enumerated(planner: Planner, body: Term) -> Iterator[Plan]:
     if not cells or not all(is_a(cell, "at") for cell in cells) or len(sources(body)) < len(cells):
         return
     laws = [model.declared(cell).law for cell in cells]
-    if all(law.head in OUTCOMES for law in laws):
-        if np.prod([len(outcomes(law)) for law in laws]) <= MOST_OUTCOMES:
-            names = {cell: planner.variables.fresh(f"x_{n}") for n, cell in enumerate(cells)}
-            function = Function(tuple(names.values()), named(body, names))
-            yield known(model.averaged(function, cells)).told("the values and their probabilities")
+    counts = [len(outcomes(law)) if law.head in OUTCOMES else np.inf for law in laws]
+    if np.prod(counts) <= MOST_OUTCOMES:
+        names = {cell: planner.variables.fresh(f"x_{n}") for n, cell in enumerate(cells)}
+        function = Function(tuple(names.values()), named(body, names))
+        yield known(model.averaged(function, cells)).told("the values and their probabilities")

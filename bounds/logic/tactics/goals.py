@@ -1,4 +1,4 @@
-"""Chooses among plans by floats, splits into cases where none serves alone, and carries them out."""
+"""Chooses among plans by floats, and splits into cases where none serves alone."""
 
 from __future__ import annotations
 
@@ -132,13 +132,15 @@ class Case:
         return self.context.holds(crux, SLACK)
 
     def _by_one_of(self, ways: Sequence[Way], goal: Term) -> Shown:
+        ruled_out = set(map(opposite, self.context.given))  # Rounding may say that they hold.
+        ways = [x for x in ways if ruled_out.isdisjoint(map(simplified, x.plan.conditions))]
         valid = {way: self.planner.valid(way.plan) for way in ways}
         works = {way: valid[way] & self._suffices(way.crux) for way in ways}
         nowhere = ~self.context.everywhere
         covered = np.any([nowhere, *works.values()], 0)
         # Where no conditions are met, as at n = 1, a case of its own may be read another way.
         planned = np.any([nowhere, *(valid[way] for way in ways if not valid[way].all())], 0)
-        if not covered.all() and (covered.mean() < 1 / 2 or (planned & ~covered).any()):
+        if not covered.all() and (covered.mean() < 1 / 5 or (planned & ~covered).any()):
             raise Unproved(goal)
 
         def promise(way: Way) -> tuple[bool, float]:
@@ -148,9 +150,15 @@ class Case:
             return not (is_tight and share > 1 / 2), hardness(way.crux) / share**2
 
         ranked = sorted((way for way in ways if works[way].any()), key=promise)
-        whole = [way for way in ranked if (works[way] == valid[way]).all()]
-        if not (whole or covered.all()):
-            raise Unproved(goal)
+        best = max(ranked, key=lambda way: works[way].sum())
+        if not self.is_thorough and works[best].mean() < 3 / 4:
+            raise Unproved(goal)  # A better bound is likelier than a patchwork.
+        useful = [
+            way
+            for way in ranked
+            if 2 * works[way].sum() > works[best].sum() or (works[way] & ~works[best]).any()
+        ]
+        whole = [way for way in useful if (works[way] == valid[way]).all()]
         tries = 0
         for way in whole:
             case, opened = self._where(way.plan.conditions)
@@ -164,9 +172,8 @@ class Case:
                 continue
             return self._and_elsewhere(goal, opened, main)
         # The likeliest bound is too weak somewhere, so set aside where an easier one will do.
-        best = max(ranked, key=lambda way: works[way].sum())
         others = [x for x in ranked if x not in whole and (works[x] & ~works[best]).any()]
-        for way in sorted(others, key=lambda way: hardness(way.crux))[:1]:
+        for way in sorted(others, key=lambda way: hardness(way.crux))[: int(covered.all())]:
             case, opened = self._where([*way.plan.conditions, way.crux])
             return self._and_elsewhere(goal, opened, carried_out(way.plan, case.context))
         raise Unproved(goal)

@@ -7,21 +7,20 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from bounds.language.calculus import derivative
-from bounds.language.errors import Undecided
 from bounds.language.terms import Apply, Number, Term, call, conjuncts, equal
 from bounds.logic.expectation import greatest_is_integrable
 from bounds.logic.failures import Unproved
 from bounds.logic.linear import ONE, ZERO, linear_in
 from bounds.logic.matching import is_a
 from bounds.logic.notation import Abs, HasMean, Max, log
-from bounds.logic.syntax import L1, Binder, E, children, is_fixed, substitute
+from bounds.logic.syntax import L1, Binder, E, children, is_fixed
 from bounds.logic.tactics import exact
-from bounds.logic.tactics.context import for_floats, is_plain
+from bounds.logic.tactics.context import is_plain
+from bounds.logic.tactics.envelopes import argument_of, envelopes, where_true
 from bounds.logic.tactics.plans import Plan, algebra, applied, attempts, part, routine
 from bounds.logic.tactics.polynomials import Polynomial, polynomial, product_of, simplified
 from bounds.logic.tactics.rewriting import RELATION, chained, restated
-from bounds.logic.tactics.variables import atoms, named, sequence, sources
+from bounds.logic.tactics.variables import atoms, sequence, sources
 
 if TYPE_CHECKING:
     from bounds.logic.tactics.planner import Planner
@@ -96,7 +95,7 @@ def _expanded(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
     if is_a(body, "*") and not any(map(is_fixed, children(body))):
         left, right = children(body)
         are_blocks = are_noises and len({base for base, _ in powers}) == len(powers)
-        if are_blocks and body in planner.monomials or not sources(left) & sources(right):
+        if (are_blocks and body in planner.monomials) or not sources(left) & sources(right):
             exist = planner.integrable(left), planner.integrable(right)
             yield applied("averages.factored", *exist, Y=left, W=right).told()
             return
@@ -168,6 +167,10 @@ def _size(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
         yield from attempts(*{1: [by_squares], 0: [], -1: [by_fourth_powers]}[side])
     elif side > 0 and order != Number(2):
         yield from subgaussian()
+    elif side < 0 and is_even and order != Number(2):
+        root = base ** simplified(order / 2)
+        exist = planner.integrable(root), planner.integrable(body)
+        yield applied("averages.jensen_for_squares", *exist, Y=root, W=body).told()
 
 
 def _extreme(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
@@ -208,64 +211,17 @@ def _maximum(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
 
 
 def _compared(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
-    for order in envelopes(planner, body, side) if side else ():
+    is_polynomial = all(
+        atoms(x) == [x] or x in planner.variables.noises for m in polynomial(body) for x, _ in m
+    )
+    if not side or (
+        is_polynomial and any(planner.valid(x).all() for x in planner.estimates(E(body), 0))
+    ):
+        return
+    for order in envelopes(planner, body, side):
         exist = planner.integrable(body), planner.integrable(order.value)
         lemma = "averages.below" if side > 0 else "averages.above"
         yield applied(lemma, order, *exist, Y=body, W=order.value).told()
-
-
-def _argument(planner: Planner, body: Term) -> Term:
-    """The largest part of it, affine or an atom, through which it depends on the outcome."""
-    if is_a(body, "at") or isinstance(body, Binder):
-        return body
-    if all(
-        len(m) == 1 and m[0][1] == 1 and atoms(m[0][0]) == [m[0][0]] for m in polynomial(body) if m
-    ):
-        return body
-    found = {_argument(planner, child) for child in children(body) if not is_fixed(child)}
-    if len(found) > 1 and len(atoms(body)) > 1:
-        raise Unproved(body)
-    return found.pop() if len(found) == 1 else atoms(body)[0]
-
-
-def envelopes(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
-    """Constants and lines that lie on this side of it: Jensen's tangent, and the chord."""
-    guesses = [ZERO, *attempts(partial(_lines, planner, body))]
-    for line in dict.fromkeys(guesses):
-        yield from attempts(
-            lambda: [planner.variables.everywhere(call(RELATION[side], body, line))]
-        )
-
-
-def _lines(planner: Planner, body: Term) -> Iterator[Term]:
-    variables = planner.variables
-    inner, y = _argument(planner, body), variables.fresh("y")
-    curve = named(body, {inner: y})
-    if not is_plain(curve):
-        return
-
-    def height(x: Term) -> Term:
-        return simplified(substitute(curve, {y: x}))
-
-    ends = list(attempts(partial(variables.ends, inner)))
-    yield from map(height, ends)
-    if inner == body:
-        return
-    if len(ends) == 2:
-        low, high = ends
-        yield height(low) + simplified((height(high) - height(low)) / (high - low)) * (inner - low)
-    yield from (height(end) + sign * (inner - end) for end in ends for sign in (1, -1))
-    if is_a(body, "abs"):
-        yield from (children(body)[0], -children(body)[0])
-        return
-    for mean in planner.estimates(E(inner), 0)[:1]:
-        try:
-            slope = variables.model.term(derivative(for_floats(curve), y.name))
-        except Undecided:
-            return
-        yield height(mean.value) + simplified(substitute(slope, {y: mean.value})) * (
-            inner - mean.value
-        )
 
 
 def existence(planner: Planner, body: Term) -> Iterator[Plan]:
@@ -279,8 +235,8 @@ def existence(planner: Planner, body: Term) -> Iterator[Plan]:
         elif is_a(body, "greatest"):
             assert isinstance(body, Binder)
             each_term = planner.integrable(sequence(body)(planner.variables.index))
-            values = {"Y": sequence(body), "low": 1, "high": body.limits[1]}
-            yield applied(greatest_is_integrable, each_term, **values)
+            source, count = sequence(body), body.limits[1]
+            yield applied(greatest_is_integrable, each_term, Y=source, low=1, high=count)
 
     def squeezed() -> Iterator[Plan]:
         for low in islice(envelopes(planner, body, -1), 1):
@@ -291,9 +247,8 @@ def existence(planner: Planner, body: Term) -> Iterator[Plan]:
                 )
 
     def parabola() -> Iterator[Plan]:
-        inner = _argument(planner, body)
-        for order in (2, 4):
-            yield from attempts(lambda: [planner.variables.everywhere(body <= 1 + inner**order)])
+        inner = argument_of(planner, body)
+        return where_true(planner, (body <= 1 + inner**order for order in (2, 4)))
 
     makers = (_block_moment, _expanded, _exponential)
     yield from attempts(from_parts, partial(exact.enumerated, planner, body))

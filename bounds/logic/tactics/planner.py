@@ -61,7 +61,7 @@ class Planner:
         for condition in plan.conditions:
             if condition not in self._valid:
                 self._valid[condition] = self.context.holds(condition)
-        return np.all([self.context.everywhere, *map(self._valid.get, plan.conditions)], 0)
+        return np.all([self.context.everywhere, *(self._valid[x] for x in plan.conditions)], 0)
 
     def widest(self, plans: Iterable[Plan]) -> Plan | None:
         """The first that is valid at all samples, or else at the most."""

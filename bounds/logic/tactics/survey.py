@@ -90,14 +90,16 @@ def survey(claim: Claim, quantity: Term, side: int) -> list[Bound]:
         mean = sizes.mean() if is_chance else side * values.mean()
         return valid.mean() < 0.8 * widest, round(mean, 9), hardness(plan.value)
 
-    found: dict[str, Bound] = {}
+    found: dict[Term, Bound] = {}
+    seen = set()
     for plan in sorted(plans, key=weakness):
         name = min(
             surveyor.theorems(plan), default=EXACT if plan.relation.head == "=" else "moments"
         )
         value = for_floats(simplified(plan.value))
-        if name not in found and all(value != other.value for other in found.values()):
-            found[name] = Bound(name, value, _unmet(case.context, plan), plan, model)
+        if name not in seen and value not in found:
+            found[value] = Bound(name, value, _unmet(case.context, plan), plan, model)
+        seen.add(name)
     return list(found.values())
 
 

@@ -15,8 +15,9 @@ from bounds.logic.failures import Unproved
 from bounds.logic.lemmas import Lemma
 from bounds.logic.linear import ONE
 from bounds.logic.syntax import Sort, implies
+from bounds.logic.tactics.combinations import Scaled, Series
 from bounds.logic.tactics.context import for_floats
-from bounds.logic.tactics.noise import Noise, Scaled, Series, Trait
+from bounds.logic.tactics.noise import Noise, Trait
 from bounds.logic.tactics.plans import Plan, algebra, applied, library, need, part
 from bounds.logic.tactics.polynomials import quotient, simplified
 from bounds.logic.tactics.rewriting import chained, restated

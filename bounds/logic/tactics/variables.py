@@ -27,8 +27,9 @@ from bounds.logic.syntax import (
     symbols,
     unused,
 )
+from bounds.logic.tactics.combinations import Added, Scaled, Series
 from bounds.logic.tactics.context import Context, is_plain
-from bounds.logic.tactics.noise import Added, Cell, Noise, Scaled, Series
+from bounds.logic.tactics.noise import Cell, Noise
 from bounds.logic.tactics.plans import Plan, algebra, applied, known, need
 from bounds.logic.tactics.polynomials import Polynomial, polynomial, simplified
 
@@ -76,6 +77,7 @@ class Variables:
     def __init__(self, model: LawModel, context: Context, spreads: Mapping[str, Plan]) -> None:
         self.model, self.context, self.spreads = model, context, spreads
         self.noises: dict[Term, Noise] = {}  # Those that expansions have used.
+        self._outcomes: dict[tuple[Term, ...], Context] = {}  # With these atoms sampled too.
         self.index = self.fresh("j", Sort.INT)
 
     def fresh(self, name: str, sort: Sort = Sort.REAL) -> Symbol:
@@ -116,7 +118,8 @@ class Variables:
         def total(size: Term) -> Term:
             return Sum(source(self.index), self.index, 1, size)
 
-        facts, earlier, before = [], ZERO, Polynomial()
+        facts, before = [], Polynomial()
+        earlier: Term = ZERO
         for atom in sorted(
             own, key=lambda x: (np.mean(self.context.floats(count(x))), is_a(x, "sum"))
         ):
@@ -189,18 +192,18 @@ class Variables:
         ranges = [plan for atom in atoms(formula) for plan in self.range_of(atom)]
         names = {atom: self.fresh(f"outcome_{n}") for n, atom in enumerate(atoms(formula))}
         wanted, *given = (named(x, names) for x in (formula, *(plan.formula for plan in ranges)))
-        if is_plain(wanted):
-            trial = Context(
-                [*self.context.facts, *map(kernel.assume, given)],
-                self.context.names | set(names.values()),
-            )
-            defined = np.all(
-                [np.isfinite(trial.floats(x)) for x in children(wanted) if sort_of(x) != Sort.BOOL],
-                0,
-            )
-            if not trial.holds(wanted, slack=1e-12).all() or np.mean(defined) < 0.8:
-                raise Unproved(formula)
+        if (key := tuple(names)) not in self._outcomes:
+            facts = [*self.context.facts, *map(kernel.assume, filter(is_plain, given))]
+            self._outcomes[key] = Context(facts, self.context.names | set(names.values()))
+        if not (is_plain(wanted) and _seems_true(wanted, self._outcomes[key])):
+            raise Unproved(formula)
         return algebra(formula, *ranges, effort=effort)
+
+
+def _seems_true(formula: Term, trial: Context) -> bool:
+    sides = [trial.floats(x) for x in children(formula) if sort_of(x) != Sort.BOOL]
+    undefined = ~np.isfinite(sum(sides, trial.floats(ZERO)))
+    return bool(trial.holds(formula, slack=1e-12).all() and 5 * undefined.sum() <= len(undefined))
 
 
 def named(term: Term, names: Mapping[Term, Term]) -> Term:
