@@ -117,15 +117,20 @@ def _constants(claim: Claim, point: Exact) -> Iterator[Proposal]:
         search = _balancing(template, point) if _head(claim.show) == "=" else _sufficient(template)
         for values in search:
             if 1 / LARGEST_FACTOR <= (factor := approximate(values[0]) / old) <= LARGEST_FACTOR:
-                yield Proposal(
-                    template.cost + abs(math.log(factor)) + _oddity(values[0], old),
-                    list(map(template.filled, values)),
-                )
+                cost = template.cost + abs(math.log(factor)) + _oddity(values[0], template)
+                yield Proposal(cost, list(map(template.filled, values)))
 
 
-def _oddity(new: Term, old: Fraction) -> float:
-    """An author who wrote a whole number more likely meant another one than 2.005."""
-    return 0.2 * min(len(str(new)) - 3, 2) if old.denominator == 1 else 0
+def _oddity(new: Term, template: Template) -> float:
+    """An author who wrote a whole number more likely meant another one than 2.005.
+
+    If another one also saves the bound as it was stated, that is all but surely the slip.
+    """
+    if template.old.denominator != 1:
+        return 0
+    bound = _sides(template.claim.show)[-1]
+    saves_bound = str(new).isdigit() and template.hole.name not in bound.names
+    return 0.2 * min(len(str(new)) - 3, 2) - 0.5 * saves_bound
 
 
 def _balancing(template: Template, point: Exact) -> Iterator[list[Term]]:

@@ -83,7 +83,7 @@ def _slots(term: Term, hole: Name) -> Iterator[Slot]:
 
 
 def templates(claim: Claim) -> list[Template]:
-    """The likeliest faults first: in the bound, then in a given, then in what is bounded."""
+    """The likeliest faults first: in the bound, a given, what is bounded, or a definition."""
     hole = fresh("C", all_of([*claim.given, claim.show]).names)
     found = []
 
@@ -102,10 +102,9 @@ def templates(claim: Claim) -> list[Template]:
                 )
                 add(replace(claim, show=all_of(links)), slot, cost)
     for i, given in enumerate(claim.given):
+        # To change a definition is to speak of something else.
+        cost = 1.7 if isinstance(given, Apply) and given.head == "=" else 0.2
         for slot in _slots(given, hole) if len(given.names) > 1 else ():  # Not a mere range.
-            add(
-                replace(claim, given=(*claim.given[:i], slot.term, *claim.given[i + 1 :])),
-                slot,
-                0.2,
-            )
+            changed = (*claim.given[:i], slot.term, *claim.given[i + 1 :])
+            add(replace(claim, given=changed), slot, cost)
     return sorted(found, key=lambda template: template.cost)

@@ -27,13 +27,18 @@ def repaired(given, show, callback=proves):
         ("t in Integers; t >= 2", "log(log(t)) >= 0", "holds for t >= 3"),
         ("0 < b <= 1; x >= 0", "b^x <= 1 - (1 - b)*x", "holds for x <= 1"),
         ("0 < x < 1", "x*log(1/x) <= 0.3678", "holds with 1/e in place of 0.3678"),
+        (
+            "0 < delta < 1; n >= 1; w = sqrt(2*log(2/delta)/n)",
+            "w <= 2*sqrt(log(1/delta)/n)",
+            "holds for delta <= 1/2",
+        ),
         ("x > -1", "log(1 + x) < x", "holds with <= in place of <"),
         ("n > 0", "log(n^2)/(1/2)^2 = 16*log(n)", "holds with 8 in place of 16"),
         ("n > 1; s > 0; s >= 4*log(n)", "2*sqrt(2*log(n)/s) <= 1", "holds with 8 in place of 4"),
         (
             "n in Integers; n >= 2; 0 < Delta <= 1",
             "ceil(8*log(n^2)/((1 - 1/2)^2*Delta^2)) + 1 + n^(-1) <= 3 + 16*log(n)/Delta^2",
-            "holds with 64 in place of 16",
+            "holds with 2 in place of 8",
         ),
     ],
 )
