@@ -21,6 +21,7 @@ from bounds.sampling.laws.discrete import Binomial
 from bounds.sampling.laws.standard import Standard
 
 FINEST_LATTICE = 10**9
+PROBES = 2048  # Draws, which show ties that are likelier than about one in a million.
 LARGEST = 1e100  # The simulators square the rewards.
 
 
@@ -60,6 +61,19 @@ def arms_of(arms: tuple[Standard, ...]) -> Arms:
     walks = list(map(_walk, laws, shifts, scales))
     table = None if None in walks else np.array(walks, float)
     return Arms(approximate(origin), approximate(unit), laws, shifts, scales, table)
+
+
+@lru_cache(256)
+def has_false_ties(arms: tuple[Standard, ...], width: float) -> bool:
+    """Whether floats merge the rewards of a continuous arm, in an index that adds this width."""
+    simulated, random = arms_of(arms), np.random.default_rng(0)
+    with np.errstate(all="ignore"):
+        indices = [
+            simulated.totals(arm, 1, random, PROBES) + width * simulated.unit
+            for arm, law in enumerate(simulated.laws)
+            if law and not law.discrete
+        ]
+    return any(len(np.unique(row)) < PROBES for row in indices)
 
 
 def _unit(discrete: list[Standard], origin: Term) -> Term:

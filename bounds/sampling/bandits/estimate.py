@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 from flint import ctx
 
+from bounds.language.errors import Undecided
 from bounds.language.exact import ball
 from bounds.language.terms import Apply
 from bounds.results import Estimate, Options
@@ -52,8 +53,11 @@ def estimate_play(term: Apply, options: Options, rigorous: bool = False) -> Esti
 
 
 def _simulated(play: Play, options: Options, rigorous: bool) -> Estimate:
+    from bounds.sampling.bandits.arms import has_false_ties
     from bounds.sampling.bandits.simulation import plan
 
+    if rigorous and has_false_ties(play.arms, math.sqrt(play.rule.weight + play.rule.is_ucb1)):
+        raise Undecided("floats cannot tell the rewards of an arm apart")
     seconds_per_run, chunk = plan(play, 1, options.samples)
     start = time.perf_counter()
     limits, error = range_of(play), 1 - options.confidence
