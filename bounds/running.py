@@ -53,7 +53,7 @@ def _result(first: Result, outcome: Outcome[Result]) -> Result:
     found = outcome.answer or replace(first, verdict=Verdict.UNKNOWN)
     reason = found.reason
     if outcome.trouble and found.verdict in (Verdict.UNKNOWN, Verdict.SUPPORTED):
-        reason = "; ".join(filter(None, (outcome.answer and reason, outcome.trouble)))
+        reason = "; ".join(filter(None, (reason, outcome.trouble)))
     origins = found.origins
     if first.origins and first.claim and found.claim:
         origin_of = dict(zip(first.claim.given, first.origins, strict=True))

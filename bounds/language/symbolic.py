@@ -125,9 +125,8 @@ def assumptions_of(symbol: Any) -> list[Term]:
     }  # fmt: skip
     held = [call(sign, name, 0) for key, sign in signs.items() if symbol.assumptions0.get(key)]
     whole = {"integer": name, "even": name / 2, "odd": (name - 1) / 2}
-    return [call("integer", x) for key, x in whole.items() if symbol.assumptions0.get(key)] + held[
-        :1
-    ]
+    integral = (call("integer", x) for key, x in whole.items() if symbol.assumptions0.get(key))
+    return [*integral, *held[:1]]
 
 
 def _difference(expression: Any) -> Term:

@@ -233,5 +233,5 @@ def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
 
 def substitute(term: Term, values: Mapping[str, Operand]) -> Term:
     """Put values in place of free names, all at once."""
-    present = {Name(name): as_term(values[name]) for name in term.names if name in values}
-    return replace(term, {**present}) if present else term
+    present: dict[Term, Term] = {Name(x): as_term(values[x]) for x in term.names if x in values}
+    return replace(term, present) if present else term

@@ -301,11 +301,11 @@ class Typesetter:
                 stem = "mu_hat" if self.averaged == [variable] else f"{name}_bar"
                 return symbol(stem, [self.shrunk(count)])
             case "total" | "maximum" as head, (Name(name), count):
-                index = self(fresh("j", self.names))
-                member, last = symbol(name, [index]), self.shrunk(count)
+                j = self(fresh("j", self.names))
+                member, last = symbol(name, [j]), self.shrunk(count)
                 if head == "total":
-                    return rf"\sum_{{{index}=1}}^{{{last}}} {member}"
-                return rf"\max_{{{index} \le {last}}} {member}"
+                    return rf"\sum_{{{j}=1}}^{{{last}}} {member}"
+                return rf"\max_{{{j} \le {last}}} {member}"
         return ""
 
     def probabilistic(self, term: Apply) -> str:

@@ -37,7 +37,7 @@ _ACCENTS = {
 def _character(c: str) -> str:
     if c in _ESCAPES or (c.isascii() and c.isprintable()):
         return _ESCAPES.get(c, c)
-    letter, *marks = unicodedata.normalize("NFD", c)
+    letter, *marks = list(unicodedata.normalize("NFD", c))
     if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return f"{{[}}U+{ord(c):04X}{{]}}"  # pdflatex has no glyph for it.
