@@ -19,7 +19,7 @@ from bounds.outcomes import Results
 from bounds.readers.claims import read_claim, read_terms
 from bounds.results import Derivation, Estimate, Options, Result, Verdict
 from bounds.running import Progress, run
-from bounds.workers import within
+from bounds.workers import values_of
 
 Input: TypeAlias = Any  # A string, a `Term` or a SymPy expression.
 
@@ -100,12 +100,12 @@ def derive(
     if len(asked) > (subject is not None):
         raise BoundsError("give a relation or an expression, and one of solve, minimize and best")
     if subject is None:
-        return within(settings.timeout * 10, deriving.bundled, deriving.prepare)
+        return deriving.bundled(settings)
     givens, term = read_terms(*_inputs(subject, given))
     method, name = asked[0] if asked else (None, "")
     name = name and str(read_terms(name, ())[1])
     request = partial(deriving.derivations, term, givens, method, name, settings)
-    return within(settings.timeout, request, deriving.prepare)
+    return values_of([request], deriving.prepare, settings.timeout, 1)[0]
 
 
 def latex(subject: Any, *, fragment: bool = False) -> str:

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from bounds import api
+from bounds import api, deriving
 from bounds.collecting import collect
 from bounds.files import write_whole
 from bounds.language.errors import BoundsError
@@ -74,12 +74,12 @@ def derive(arguments: Namespace, options: Settings) -> int:
     return exit_status(verdict for verdict in verdicts if verdict is not Verdict.PROVED)
 
 
-def _derivations(results: Results) -> list[Derivation]:
+def _derivations(results: Results, options: Settings) -> list[Derivation]:
     """The closed forms of the bundled theorems among the results."""
     names = {
         result.name for result in results if result.place and result.place.file.endswith(".py")
     }
-    return [found for found in api.derive() if found.name in names] if names else []
+    return deriving.bundled(Options(**options), names) if names else []
 
 
 def _save(content: str, path: Path) -> None:
@@ -116,7 +116,7 @@ def compare(arguments: Namespace, options: Settings) -> int:
 
 def latex(arguments: Namespace, options: Settings) -> int:
     results = _checked(arguments, options)
-    content = api.latex([*results, *_derivations(results)], fragment=arguments.fragment)
+    content = api.latex([*results, *_derivations(results, options)], fragment=arguments.fragment)
     return _write(content, results, arguments)
 
 
@@ -125,4 +125,6 @@ def report(arguments: Namespace, options: Settings) -> int:
     given = (word for text in arguments.given for word in ("--given", text))
     seed = str(Options(**options).seed)
     command = shlex.join(["bounds", "check", *arguments.targets, *given, "--seed", seed])
-    return _write(api.report([*results, *_derivations(results)], command), results, arguments)
+    return _write(
+        api.report([*results, *_derivations(results, options)], command), results, arguments
+    )

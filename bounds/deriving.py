@@ -1,20 +1,26 @@
 """Chooses the derivation that a request asks for."""
 
+from collections.abc import Container
 from importlib import import_module
 
 from bounds.language.errors import BoundsError
 from bounds.language.terms import Term, is_formula
 from bounds.language.wellformed import make_claim
 from bounds.results import Derivation, Options
+from bounds.workers import cores, values_of
 
 
 def prepare() -> None:
     import_module("bounds.derive.forms")
 
 
-def bundled() -> list[Derivation]:
-    found: list[Derivation] = import_module("bounds.proofs.derivations").derivations()
-    return found
+def bundled(options: Options, theorems: Container[str] | None = None) -> list[Derivation]:
+    """The closed forms of these bundled theorems; by default, of all."""
+    forms = import_module("bounds.proofs.derivations").FORMS
+    chosen = [
+        form for name in forms if theorems is None or name in theorems for form in forms[name]
+    ]
+    return values_of(chosen, prepare, options.timeout, options.jobs or cores())
 
 
 def derivations(

@@ -186,9 +186,17 @@ def _once(function: Callable[[], T]) -> Iterator[T]:
     yield function()
 
 
-def within(timeout: float, function: Callable[[], T], prepare: Callable[[], object] | None) -> T:
-    """The function's value, or a `BoundsError` that says why there is none."""
-    [(_, outcome)] = perform([Task(partial(_once, function), prepare)], timeout, 1)
-    if outcome.answer is None:
-        raise (Undecided if _TIMED_OUT in outcome.trouble else BoundsError)(outcome.trouble)
-    return outcome.answer
+def values_of(
+    functions: Sequence[Callable[[], T]],
+    prepare: Callable[[], object],
+    timeout: float,
+    workers: int,
+) -> list[T]:
+    """Each function's value, or a `BoundsError` that says why one has none."""
+    tasks = [Task(partial(_once, function), prepare) for function in functions]
+    values = []
+    for _, outcome in sorted(perform(tasks, timeout, workers)):
+        if outcome.answer is None:
+            raise (Undecided if _TIMED_OUT in outcome.trouble else BoundsError)(outcome.trouble)
+        values.append(outcome.answer)
+    return values

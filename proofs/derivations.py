@@ -6,7 +6,7 @@ width for those values. A premise is an integer, a fraction, a term or claim-lan
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -219,17 +219,15 @@ def ucb_threshold(**values: Premise) -> Derivation:
     return _first(minimize(regret, "t", [n >= 2, *given, K >= 1, t > 0]), "ucb-gap-free")
 
 
-def derivations() -> list[Derivation]:
-    """Each is named for the theorem that it belongs to."""
-    return [
-        markov(),
-        chebyshev(),
-        chebyshev_sample_size(),
-        subgaussian_tail(),
-        confidence_width(),
-        etc_exploration(),
-        etc_constant(),
-        etc_rate(),
-        ucb_pulls(),
-        ucb_threshold(),
-    ]
+# The closed forms that belong to each theorem.
+FORMS: dict[str, list[Callable[[], Derivation]]] = {
+    "markov": [markov],
+    "chebyshev": [chebyshev],
+    "chebyshev-mean": [chebyshev_sample_size],
+    "subgaussian-tail": [subgaussian_tail],
+    "confidence-interval": [confidence_width],
+    "etc-optimal-m": [etc_exploration, etc_constant],
+    "etc-gap-free": [etc_rate],
+    "ucb-pulls": [ucb_pulls],
+    "ucb-gap-free": [ucb_threshold],
+}

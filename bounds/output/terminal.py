@@ -121,6 +121,21 @@ def show_derivations(derivations: Sequence[Derivation]) -> None:
             (found.verdict, _COLOURS[found.verdict]),
         )
         _block(console, title, lines)
+    if len(derivations) > 2:
+        console.print()
+        console.print(_closed_forms(derivations))
+
+
+def _closed_forms(derivations: Sequence[Derivation]) -> Table:
+    has_values = any(found.value is not None for found in derivations)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for title in ("verdict", "name", *["value"] * has_values, "closed form"):
+        table.add_column(title, overflow="fold")
+    for found in derivations:
+        value = "" if found.value is None else f"{found.value:.6g}"
+        cells = (found.name, *[value] * has_values, str(found.expression))
+        table.add_row(Text(found.verdict, _COLOURS[found.verdict]), *map(_text, cells))
+    return table
 
 
 def show_estimate(estimate: Estimate, confidence: float) -> None:

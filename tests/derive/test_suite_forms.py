@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 from bounds.proofs import derivations as suite
 
+import bounds
 from bounds.algebra.prover import prove
 from bounds.language.errors import BoundsError
 from bounds.language.parser import parse
@@ -18,7 +19,7 @@ GIVEN = [*POSITIVE, parse("delta < 1"), parse("n >= 2")]
 
 @pytest.fixture(scope="module")
 def derived():
-    return suite.derivations()
+    return bounds.derive()
 
 
 def test_every_form_is_proved_and_tidy(derived):

@@ -90,7 +90,8 @@ def test_an_equation_defines_a_name_only_when_it_is_new():
 
 
 @pytest.mark.parametrize(
-    "text", ["(" * 100_000 + "x" + ")" * 100_000, "-" * 5000 + "x", "x" + "+x" * 5000, "1e999999999"],
+    "text",
+    ["(" * 100_000 + "x" + ")" * 100_000, "-" * 5000 + "x", "x" + "+x" * 5000, "1e999999999"],
     ids=["brackets", "signs", "terms", "digits"],
 )  # fmt: skip
 def test_input_past_a_limit_is_refused(text):
