@@ -1,6 +1,5 @@
 """Advice lists proved bounds, the best first, and turns them into sample sizes and widths."""
 
-import json
 import math
 
 import pytest
@@ -29,7 +28,7 @@ def test_the_best_bound_comes_first_with_what_it_assumes():
 def test_numbers_are_ranked_beside_the_true_value(command):
     words = ["P(X >= 6)", "--given", "X ~ Poisson(2)", "--json", "--timeout", "300"]
     status, output = command("derive", *words)
-    *bounds, truth = json.loads(output)["results"]
+    *bounds, truth = output["results"]
     values = [bound["value"] for bound in bounds]
     assert status == 0
     assert (truth["name"], truth["verdict"]) == ("true value", "supported")

@@ -52,7 +52,7 @@ def prove_claim(claim: Claim, effort: float = 1.0) -> Result | None:
 
 def _preliminaries(claim: Claim) -> Iterator[Claim]:
     """That each given about probabilities is defined, by the givens before it alone."""
-    for place, given in enumerate(claim.given):
+    for place, given in enumerate(map(claim.inline, claim.given)):
         relations = (x for x in subterms(given) if isinstance(x, Apply) and x.head in RELATIONS)
         sides = [side for relation in relations for side in relation.args]
         sides += children(children(given)[1]) if is_a(given, "~") else ()

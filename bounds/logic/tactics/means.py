@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -20,6 +20,7 @@ from bounds.logic.tactics.envelopes import argument_of, envelopes, where_true
 from bounds.logic.tactics.plans import Plan, algebra, applied, attempts, part, routine
 from bounds.logic.tactics.polynomials import Polynomial, polynomial, product_of, simplified
 from bounds.logic.tactics.rewriting import RELATION, chained, restated
+from bounds.logic.tactics.tails import is_affine
 from bounds.logic.tactics.variables import atoms, sequence, sources
 
 if TYPE_CHECKING:
@@ -250,12 +251,13 @@ def existence(planner: Planner, body: Term) -> Iterator[Plan]:
         inner = argument_of(planner, body)
         return where_true(planner, (body <= 1 + inner**order for order in (2, 4)))
 
-    makers = (_block_moment, _expanded, _exponential)
-    yield from attempts(from_parts, partial(exact.enumerated, planner, body))
-    for plan in attempts(
-        *(partial(make, planner, body, 1) for make in makers),
-        squeezed,
-        partial(_size, planner, body, 1),
-    ):
-        if L1(body) in conjuncts(plan.formula):
-            yield plan
+    def saying_so(*makers: Callable[[], Iterable[Plan]]) -> Iterator[Plan]:
+        return (plan for plan in attempts(*makers) if L1(body) in conjuncts(plan.formula))
+
+    by_rule = (partial(make, planner, body, 1) for make in (_block_moment, _expanded, _exponential))
+    plan = None
+    for plan in saying_so(from_parts, partial(exact.enumerated, planner, body), *by_rule):
+        yield plan
+    # The lines round an affine term are longer affine terms, so there that would never end.
+    if plan is None and not is_affine(planner, body):
+        yield from saying_so(squeezed, partial(_size, planner, body, 1))

@@ -42,6 +42,8 @@ def setting_for(claim: Claim) -> dict[str, Term] | None:
     """A value for each parameter and a law for each variable, proved to meet all the givens."""
     if not all(map(claim.is_plain, claim.variables.values())):
         return None  # A declaration would assume the very validity that is in question.
+    if LawModel(claim).quantities:
+        return None  # No setting is sought for a given about bandits.
     plain = [given for given in claim.assumptions if claim.is_plain(given)]
     others = [given for given in claim.assumptions if not claim.is_plain(given)]
     for laws in islice(product(*map(_members, claim.variables.values())), MOST_CHOICES):
