@@ -149,7 +149,7 @@ def warm_up(policies: Container[str] = POLICIES) -> None:
 
 @cache
 def _warm_up(policy: str) -> None:
-    for law, horizon in [("Poisson(1)", 10), ("Bernoulli(0)", 10), ("Bernoulli(0)", 10**6)]:
+    for law, horizon in [("Poisson(1)", 10), ("Bernoulli(0)", 10), ("Bernoulli(0.4)", 10**9)]:
         plan(play_of(_term(f"regret({policy}, [Bernoulli(0.5), {law}], {horizon})")), 1)
     if policy == "UCB1()":
         coin_strides(0.5)
