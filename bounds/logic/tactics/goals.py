@@ -81,6 +81,10 @@ class Case:
                 return carried_out(algebra(goal).told(), self.context)
             case Apply("=", (left, right)) if left == right:
                 return joined(goal, [])
+            case Apply("<" | "<=" as head, (left, Apply("min", limits))) if is_fixed(goal):
+                return joined(goal, [self.prove(call(head, left, limit)) for limit in limits])
+            case Apply(">" | ">=" as head, (left, Apply("max", limits))) if is_fixed(goal):
+                return joined(goal, [self.prove(call(head, left, limit)) for limit in limits])
             case Apply("and", members):
                 return joined(goal, [self.prove(member) for member in dict.fromkeys(members)])
             case Apply("not", (inner,)) if is_fixed(goal):
@@ -173,7 +177,8 @@ class Case:
             return self._and_elsewhere(goal, opened, main)
         # The likeliest bound is too weak somewhere, so set aside where an easier one will do.
         others = [x for x in ranked if x not in whole and (works[x] & ~works[best]).any()]
-        for way in sorted(others, key=lambda way: hardness(way.crux))[: int(covered.all())]:
+        others.sort(key=lambda way: (-(works[way] & ~works[best]).sum(), hardness(way.crux)))
+        for way in others[: int(covered.all())]:
             case, opened = self._where([*way.plan.conditions, way.crux])
             return self._and_elsewhere(goal, opened, carried_out(way.plan, case.context))
         raise Unproved(goal)
