@@ -207,7 +207,8 @@ class Arithmetic(ABC):
             cursor.take()
             top, bottom = cursor.argument(), cursor.argument()
             is_differential = texts(top[:1]) == texts(bottom[:1]) == ["d"]
-            if is_differential and "".join(texts(bottom[1:2])).isalpha():
+            is_a_sum = any(item.text in _SIGNS for item in top)
+            if is_differential and not is_a_sum and "".join(texts(bottom[1:2])).isalpha():
                 raise Unreadable("cannot read a derivative")
             return call(_FRACTIONS[token.text], self.expression(top), self.expression(bottom))
         if cursor.accept(r"\sqrt"):

@@ -63,6 +63,7 @@ class Expander:
             r"\renewenvironment": self.define_environment,
             r"\DeclareMathOperator": self.define_operator,
             r"\DeclarePairedDelimiter": self.define_delimiter,
+            r"\DeclarePairedDelimiterX": self.define_delimiter,
             r"\let": self.let,
             r"\newif": lambda _, stream: self.switches.setdefault(stream.word(), False),
             r"\else": lambda _, stream: self.skip_branch(stream),
@@ -182,9 +183,11 @@ class Expander:
             self.define(name, macro)
 
     def define_with_signature(self, _: Token, stream: Stream) -> None:
-        name, signature, body = stream.word(), stream.word(), stream.argument()
-        if set(signature) <= {"m"}:
-            self.define(name, Macro((*body,), len(signature)))
+        name, signature, body = stream.word(), Stream(stream.argument()), stream.argument()
+        default = (*signature.argument(),) if signature.accept("O") else None
+        required = "".join(token.text for token in signature.until())
+        if set(required) <= {"m"}:
+            self.define(name, Macro((*body,), len(required) + (default is not None), default))
 
     def define_environment(self, _: Token, stream: Stream) -> None:
         """Only an environment that wraps a display is written out."""
@@ -200,10 +203,13 @@ class Expander:
         name, body = stream.word(), stream.argument()
         self.define(name, Macro((*tokenize(r"\operatorname{"), *body, Token("}"))))
 
-    def define_delimiter(self, _: Token, stream: Stream) -> None:
-        name, left, right = stream.word(), stream.argument(), stream.argument()
-        body = (Token(r"\left"), *left, *tokenize(r"#1\right"), *right)
-        self.define(name, Macro(body, 1, is_delimiter=True))
+    def define_delimiter(self, command: Token, stream: Stream) -> None:
+        has_a_body = command.text.endswith("X")
+        name, arity = stream.word(), self.signature(stream)[0] if has_a_body else 1
+        left, right = stream.argument(), stream.argument()
+        inside = stream.argument() if has_a_body else tokenize("#1")
+        body = (Token(r"\left"), *left, *inside, Token(r"\right"), *right)
+        self.define(name, Macro(body, arity, is_delimiter=True))
 
     def let(self, _: Token, stream: Stream) -> None:
         name = stream.word()

@@ -99,6 +99,7 @@ def _without_code(source: str) -> str:
                 in_display[first] % 2 or re.match(r"\s*(\$\$|\\+\[|\\begin|&)", lines[first])
             )
             if block.info.strip() in ("math", "{math}"):
+                lines[first:end] = [re.sub(r"^\s*:\w+:.*", "", line) for line in lines[first:end]]
                 lines[first] = lines[end - 1] = "$$"
             elif not is_indented_mathematics:
                 lines[first:end] = [""] * (end - first)

@@ -126,7 +126,8 @@ SIZES = frozenset(
 INVISIBLE = commands(
     """! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere
     qed allowbreak relax rm it sf tt mathstrut strut negthinspace protect small footnotesize
-    scriptsize tiny normalsize large hfill xspace par nobreak unskip"""
+    scriptsize tiny normalsize large hfill xspace par nobreak unskip displaybreak MoveEqLeft
+    IEEEnonumber IEEEyesnumber"""
 )
 # Commands whose argument is no part of the formula, and those that only dress their argument.
 ANNOTATIONS = commands(

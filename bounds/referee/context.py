@@ -42,6 +42,7 @@ _LEAVING_FREE = (*INTRODUCING, Cue.ANY)
 _WHY_FIXED = {
     Trait.CONSTANT: "is a constant that is only said to exist",
     Trait.RANDOM: "is random",
+    Trait.TUNED: "is tuned to a value that the text does not give",
     Trait.DERIVED: "is described in words",
     Trait.RESTRICTED: "is restricted in words",
 }
@@ -78,14 +79,17 @@ class Context:
 
     def notice(self, items: Items) -> None:
         """Learn the notation that a formula shows."""
-        self.is_a_level |= "1-delta" in "".join(texts(items))
+        self.is_a_level |= "1-delta" in "".join(texts(items))  # Not the factor `(1 - delta)`.
+        self.notice_functions(items)
+
+    def notice_functions(self, items: Items) -> None:
         for at, item in enumerate(items):
             if at and is_group(item, "(") and len(item.items) == 1:
                 start = at - 3 if at > 2 and items[at - 2].text == "_" else at - 1
                 if items[start].text.isalpha():
                     self.applied.update(self.names_in(items[start:at]))
             if item.items:
-                self.notice(item.items)
+                self.notice_functions(item.items)
 
     def declare(self, formulas: Iterable[Term], place: Place | None) -> None:
         """Take in what a comment or the command line gives. Later prose does not override it."""
@@ -105,12 +109,21 @@ class Context:
         """Take in a formula that is no step: an assumption, a definition or a mere name."""
         items = _as_a_set(items)
         sides, signs = split(items, symbols.RELATIONS)
+        if Trait.ARBITRARY in setting.description.traits and setting.cue in LASTING:
+            setting = replace(setting, cue=Cue.LET)
         if not signs:
             if setting.description.traits or setting.cue is Cue.EXISTS:
                 self.describe(self.names_in(items), setting)
             return
         if signs[0].text == ":=" and setting.cue not in HYPOTHETICAL:
             setting = replace(setting, cue=Cue.DEFINE)
+        is_found = setting.tone.optimises and setting.cue in (Cue.THEN, Cue.IF)
+        if (
+            is_found
+            and texts(signs) == ["="]
+            and any(n in self.scope for n in self.names_in(sides[0]))
+        ):
+            setting = replace(setting, cue=Cue.WITH)
         if signs[0].text in ("=", ":=") and self.define_function(sides[0], sides[1], setting):
             return
         links = self.sole_reading(items)
@@ -121,12 +134,21 @@ class Context:
             self.fix(subjects, "is set by a formula that cannot be read", setting)
             return
         facts = self.facts_of(links, setting)
+        if setting.cue is Cue.EXISTS and setting.is_displayed:
+            facts = [*map(self.about_its_constants, facts)]
         if not links:  # Only said to be real.
             facts = [self.fact(TRUE, {name}, setting) for name in subjects]
         if [text for text in flat(sides[-1]) if text not in "{}"] == [r"\mathbb", "N"]:
             facts += self.counting_from_one(subjects, setting)
         self.record(facts, setting)
         self.describe(subjects, setting)
+
+    def about_its_constants(self, fact: Fact) -> Fact:
+        """`There is a C such that log(x) <= C*n` restricts `C`, and leaves `x` and `n` free."""
+        fixed = (f for n in fact.names for f in self.scope.about(n) if f.force is Force.FIXED)
+        constants = frozenset(name for f in fixed if f.time == self.time for name in f.subjects)
+        is_a_range = bool(bounds_in(fact.formula))
+        return replace(fact, subjects=constants) if constants and not is_a_range else fact
 
     def subjects(self, sides: Sequence[Items], signs: Items, *, is_plural: bool) -> list[str]:
         """What words such as `an integer` are about: `k` in `1 <= k <= n`."""
@@ -153,7 +175,7 @@ class Context:
     def facts_of(self, links: Sequence[Term], setting: Setting) -> list[Fact]:
         facts: list[Fact] = []
         bodies: list[Term] = []
-        for link in (link for link in links if link.names):
+        for link in (ordinary.as_meant(link) for link in links if link.names):
             fact = self.fact(link, subjects_of(link), setting)
             match link:
                 case Apply("=", (Name(name), body)) if name not in body.names:
@@ -244,9 +266,12 @@ class Context:
                     scope.add(doubted(fact), Span.PARAGRAPH)
                 continue
             is_given = fact.force is Force.GIVEN
-            gone = [old for old in older if is_given and overrides(fact, facts, old, setting.cue)]
+            gone = [o for o in older if is_given and overrides(fact, facts, o, setting.cue, scope)]
             scope.hide(gone, span)
             scope.add(fact, span)
+            opposed = (old for old in gone if contradict(old.formula, fact.formula))
+            if any(old.time > scope.sections[-1].time for old in opposed) and not fact.defines:
+                scope.sections[-1].cases.append(fact)
             for old in gone if fact.defines else ():  # A chosen `delta` is still meant to be < 1.
                 is_a_range = old.force is Force.GIVEN and len(old.names) == 1 and not old.defines
                 if is_a_range and not contradict(old.formula, fact.formula):
@@ -254,6 +279,9 @@ class Context:
             # What has lapsed may yet be meant a little longer.
             if span is Span.SENTENCE and not is_noise:
                 scope.keep(doubted(fact), Span.PARAGRAPH)
+                if scope.blocks and setting.cue in (Cue.IF, Cue.FOR, Cue.ANY):
+                    is_a_case = setting.tone.adds_on or fact.defines
+                    scope.blocks[-1].conditions.append(doubted(fact) if is_a_case else fact)
             elif span is Span.SECTION and not (fact.is_weak or setting.tone.for_the_section):
                 scope.keep(doubted(fact), Span.CHAPTER)
 

@@ -14,7 +14,7 @@ class Cue(Enum):
     ASSUME = "assume assuming assumed suppose supposing throughout"
     WHERE = "where here"
     WITH = """with choosing setting taking letting picking putting writing defining denoting
-        plugging substituting inserting choice given"""
+        plugging substituting inserting replacing choice given"""
     ANY = "all any every each arbitrary"
     FOR = "for over"
     IF = "if when whenever provided once case cases regime"
@@ -88,8 +88,12 @@ def as_trailing(cue: Cue) -> Cue:
 def _after_a_word(outer: Cue, word: str, before: list[str], after: str) -> Cue:
     cue, previous = _CUES.get(word), before[-1]
     match word:
+        case "that" if previous == "enough" and before[-2] in ("large", "small"):
+            return Cue.ASSUME
         case "that" if previous == "such":
             return outer if outer is Cue.EXISTS else Cue.ASSUME
+        case "constant" if "there" in before and outer is Cue.NONE:
+            return Cue.EXISTS
         case "as" if previous in ("long", "soon"):
             return Cue.IF
         case "as" if previous not in ("", ",") or after != _FORMULA:
@@ -110,8 +114,16 @@ def _after_a_word(outer: Cue, word: str, before: list[str], after: str) -> Cue:
             return Cue.ASIDE
         case "some" | "fixed" | "any" | "all" | "every" | "each" if outer in _COMMANDING:
             return outer
+        case "some" if previous == "is" and after == _FORMULA and before[-2] != "there":
+            return outer
+        case "and" if previous == "," and outer is Cue.EXISTS and after in ("there", "we", "the"):
+            return Cue.NONE
         case "some" if previous not in ("for", "with") and after not in (_FORMULA, "constant"):
             return outer
+        case "is" if outer is Cue.WISH and after in ("at", "bounded"):  # `What we need is at most`
+            return Cue.THEN
+        case "condition" if previous in ("order", "optimality"):
+            return Cue.WISH
         case "have" | "satisfy" if previous == "must":
             return Cue.WISH
         case "ensure" | "guarantee":
@@ -150,7 +162,9 @@ def _of_a_display(cue: Cue, before: list[str]) -> Cue:
         and not _CUES.keys().isdisjoint(before[-3:])
     ):
         return cue  # `for any step size`
-    is_led = (previous in _CUES and previous not in ("case", "choice")) or previous in _LEADING
+    is_led = (
+        previous in _CUES and previous not in ("case", "cases", "regime", "choice")
+    ) or previous in _LEADING
     return cue if is_led or cue in (Cue.WISH, Cue.WHERE, Cue.EITHER) else Cue.THEN
 
 

@@ -15,7 +15,7 @@ from bounds.referee.context import Context
 from bounds.referee.cues import Cue, as_trailing, cues_of
 from bounds.referee.layout import Chain, chains
 from bounds.referee.ledger import Ledger
-from bounds.referee.ranges import bounds_in
+from bounds.referee.ranges import bounds_in, is_a_law
 from bounds.referee.setting import Setting
 
 _RECENT = 8  # Sentences within which an equation for a defined name is a claim about it.
@@ -41,20 +41,29 @@ class DisplayReader:
             self.context.notice(chain.items)
         with_remarks = [chain for chain in found if chain.remarks]
         is_shared = len(with_remarks) == 1 and with_remarks[0] in (found[0], found[-1])
-        if is_shared:
-            self.read_remarks(with_remarks[0].remarks, setting)
         if self.is_solving(found):
             for chain in found:
                 chain.caveat = "the rows solve a condition"
-        started = self.context.time + 1
         # In `a <= u, u = ...` the definition comes second.
-        for chain in sorted(found, key=lambda chain: not self.is_a_definition(chain, setting)):
-            if not is_shared and with_remarks:
+        ordered = sorted(found, key=lambda chain: not self.is_a_definition(chain, setting))
+        if not with_remarks:
+            for chain in ordered:
+                self.read_chain(chain, setting)
+        elif is_shared:
+            self.read_under(with_remarks[0].remarks, ordered, setting)
+        else:
+            for chain in ordered:
                 self.context.time += 1
-                self.context.scope.forget_since(started)
-                self.read_remarks(chain.remarks, setting)
-            self.read_chain(chain, setting)
+                self.read_under(chain.remarks, [chain], setting)
         self.skips_next = False
+
+    def read_under(
+        self, remarks: Sequence[str | Items], qualified: Sequence[Chain], setting: Setting
+    ) -> None:
+        with self.context.scope.clause():
+            self.read_remarks(remarks, setting)
+            for chain in qualified:
+                self.read_chain(chain, setting)
 
     def is_solving(self, found: Sequence[Chain]) -> bool:
         """Rows of one inequality each that end with a name alone, as `n >= ...`."""
@@ -74,13 +83,18 @@ class DisplayReader:
                 cue = as_trailing(cues[at])
                 place, description = items[0].place, described.get(at, traits.NOTHING)
                 self.context.assume(items, Setting(cue, setting.tone, place, True, description))
+                is_quoted = any(map(is_a_law, self.context.sole_reading(items) or ()))
+                if is_quoted and any(word == "for" for word in remarks[at + 1 : at + 2]):
+                    return  # In `since 1 + x <= exp(x) for all x`, the range is the law's.
 
     def is_a_definition(self, chain: Chain, setting: Setting) -> bool:
         """Whether a chain's first link gives a name its meaning."""
         (left, right, *_), (sign, *_) = split(chain.items, symbols.RELATIONS)
         if sign.text != "=" or chain.caveat:
             return sign.text in symbols.DEFINING
-        is_cued = setting.cue in _DEFINING
+        arguments = self.context.names_in(left[-1].items) if is_applied(left) else ()
+        is_evaluated = any(map(self.context.scope.definition, arguments))
+        is_cued = setting.cue in _DEFINING and not is_evaluated
         match self.context.sole_reading(left):
             case [Name(name)] if not names.is_unknown(name):
                 earlier = self.context.scope.definition(name)
@@ -121,7 +135,7 @@ class DisplayReader:
                 self.context.assume(link, here if is_cued else replace(here, cue=Cue.DEFINE))
             elif is_assumed and (number == 0 or is_a_range):
                 self.ledger.skip(sign.place, link, "it is an assumption")
-                self.context.assume(link, here)
+                self.context.assume(link, replace(here, is_displayed=True))
             elif self.skips_next:
                 self.ledger.skip(sign.place, link, "a comment says to skip it")
             else:

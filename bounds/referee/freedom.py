@@ -193,8 +193,10 @@ class Freedom:
         is_a_side = any(Name(name) in link.args for name in loose)
         is_unconnected = not left & right or bool(left & {*loose} and right & {*loose})
         is_worked_out = not (left and right) and bool(claim.definitions.keys() & show.names)
-        is_one_range = len(lone) == 1 and link.head != "=" and not self.is_remote(lone[0])
-        is_a_tie = is_unconnected and loose == lone and not is_worked_out and not is_one_range
+        is_bounded = len(lone) == 1 and link.head != "=" and not self.is_remote(lone[0])
+        is_just_ranged = all(any(f.time == self.time for f in self.said_of(n)) for n in lone)
+        is_bounded |= is_just_ranged and link.head != "=" and not (left and right)
+        is_a_tie = is_unconnected and loose == lone and not is_worked_out and not is_bounded
         if loose and (is_a_side or is_a_tie):
             return f"it is a condition on `{loose[0]}`, which must come from elsewhere"
         return ""

@@ -17,7 +17,7 @@ _PADDING = ("&", r"\quad")
 _STOPS = frozenset(",;.:")
 _ELLIPSES = ([r"\dots"], [r"\vdots"])
 _ARROWS = symbols.commands("implies iff impliedby Leftarrow Longleftarrow leftrightarrow")
-_QUANTIFIERS = {r"\forall": ("for", "all"), r"\exists": ("there", "exists")}
+_AS_WORDS = {r"\forall": ("for", "all"), r"\exists": ("there", "exists"), r"\because": ("since",)}
 _CONDITIONS = frozenset(
     ("for", "if", "where", "when", "whenever", "since", "because", "as", "with", "provided", "by")
 ) | {"using", "exists", "that", "t"}
@@ -86,8 +86,8 @@ def _breaks(row: Items, at: int, formula: Items) -> list[str] | None:
         return None
     if item.text in _STOPS or item.text in _ARROWS:
         return [item.text]
-    if item.text in _QUANTIFIERS:
-        return [*_QUANTIFIERS[item.text]]
+    if item.text in _AS_WORDS:
+        return [*_AS_WORDS[item.text]]
     return None
 
 
@@ -96,7 +96,7 @@ def _opened(row: Items) -> list[Token]:
     opened: list[Token] = []
     for item in row:
         is_aside = is_group(item, "(", "[") and (
-            any(text[0] == QUOTE or text in _QUANTIFIERS for text in texts(item.items[:1]))
+            any(text[0] == QUOTE or text in _AS_WORDS for text in texts(item.items[:1]))
             or has_relation(item.items)
         )
         starts_apart = not opened or opened[-1].text in (*_PADDING, *_STOPS)

@@ -5,7 +5,7 @@ from enum import Enum
 from fractions import Fraction
 from itertools import pairwise
 
-from bounds.language.terms import TRUE, Apply, Name, Term, call
+from bounds.language.terms import TRUE, Apply, Name, Number, Term, call
 from bounds.readers.names import is_decorated, stem
 from bounds.referee.ranges import bounds_on
 from bounds.referee.scope import Fact
@@ -59,6 +59,14 @@ def only_names_a_parameter(fact: Fact) -> bool:
         case Apply("=", (_, Apply("abs", (Name(),)))):
             return use_of(fact.defines) in _COUNTS
     return False
+
+
+def as_meant(assumption: Term) -> Term:
+    """`sigma^2 > 0` introduces a variance, whose root is positive."""
+    match assumption:
+        case Apply(">", (Apply("^", (Name(name), Number(2))), Number(0))) if stem(name) == "sigma":
+            return Name(name) > 0
+    return assumption
 
 
 def least(name: str) -> list[Term]:

@@ -4,9 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bounds.readers import symbols
 from bounds.readers.documents import Formula
-from bounds.readers.tokens import Token
 
 Parts = Sequence[str | Formula]
 _REACH = 120  # Words after a formula that can qualify it.
@@ -24,10 +22,11 @@ def is_display(part: str | Formula) -> bool:
 _STILL_ABOUT_THE_DISPLAY = re.compile(
     r"(?:[,;] )?(?:and )?(?:(?:which|this) )?(?:(?:is |are )?(?:holds?|valid|true|follows) )?"
     r"(?:where|here|for|if|when|whenever|provided|since|because|as|using|with(?! equality)|by|"
-    r"in the|once|under|thanks|due|on account|uniformly|assuming)\b"
+    r"in the|once|under|thanks|due|on account|uniformly|assuming|given|so long|in which|recall\w*|"
+    r"(?:after|on|upon) (?:\w+ing|the range)|at(?= \$)|the \w+ (?:step|inequality|equality|line))\b"
 )
 _MOVES_ON = re.compile(
-    r"\b(?:so|hence|thus|therefore|then|giving|yielding|equality|tight|while|whereas|but|"
+    r"\b(?:so(?! long)|hence|thus|therefore|then|giving|yielding|equality|tight|while|whereas|but|"
     r"which(?! (?:holds|is valid|is true|follows))|and (?:this|we|it|for|if|when))\b|;"
 )
 _REFERS_BACK = re.compile(
@@ -76,7 +75,7 @@ _DISOWNED = re.compile(
     r"erroneous\w*|wrongly|incorrectly|not (?:true|hold|valid)|contradict\w*|absurd|"
     r"(?:^|(?<=[;,] )|(?<=and ))otherwise|in the other case|conjecture|heuristic\w*|"
     r"roughly|approximately|ignoring|up to (?:a |log\w* )?(?:constant|factor)s?|"
-    r"asymptotically)\b"
+    r"asymptotically)\b|(?<=\d )fails(?=$| [,;]| in general)"
 )
 _EVENTUALLY = re.compile(
     r"\b(?:for|when|if|once|provided|with|choos\w+|tak\w+|assum\w+) (?:\S+ ){0,3}?"
@@ -90,6 +89,8 @@ _FOR_THE_SECTION = re.compile(r"\b(?:this|rest of the) (?:sub)?section\b")
 _FOR_GOOD = re.compile(
     r"\b(?:throughout|henceforth|from now on|always|in what follows|here and below|standing)\b"
 )
+_ADDS_ON = re.compile(r"\b(?:moreover|further\w*|also|in addition|additionally|in particular)\b")
+_OPTIMISES = re.compile(r"\b(?:(?:opt|min|max)imi[sz]\w+|balanc\w+|is (?:small|larg)est)\b")
 BINARY_LOGARITHM = re.compile(r"\blog\w* (?:\S+ ){0,8}base (?:2|two|\$)|\bbase (?:2|two) log")
 NORMAL_LAW = re.compile(
     r"\b(?:normal|gaussian)\b.*\b(?:cdf|distribution function|c d f)|"
@@ -106,9 +107,11 @@ class Tone(NamedTuple):
     for_the_section: bool = False
     for_good: bool = False
     says_some: bool = False  # As in `for some constant`.
+    adds_on: bool = False  # As in `moreover, if`.
+    optimises: bool = False  # Then `gives x = 1/n` chooses `x`.
 
 
-def _is_an_interval(part: str | Formula) -> bool:
+def is_an_interval(part: str | Formula) -> bool:
     signs = [t.text for t in part.tokens if t.text != r"\left"] if isinstance(part, Formula) else []
     return "," in signs and signs[0] in ("(", "[")
 
@@ -119,7 +122,7 @@ def _hedge(parts: Parts, text: str) -> str:
     if eventually := _EVENTUALLY.search(text):
         return eventually["words"]
     for at, part in enumerate(parts):
-        if at and parts[at - 1] in ("on", "over", "interval") and _is_an_interval(part):
+        if at and parts[at - 1] in ("on", "over", "interval") and is_an_interval(part):
             around = (*parts[max(at - 2, 0) : at], *parts[at + 1 : at + 5])
             if any(isinstance(other, Formula) for other in around) and "so" not in around:
                 return "on an interval"
@@ -136,41 +139,6 @@ def tone_of(parts: Parts) -> Tone:
         for_the_section,
         bool(_FOR_GOOD.search(text)) and not for_the_section,
         "some" in parts,
+        bool(_ADDS_ON.search(text)),
+        bool(_OPTIMISES.search(text)),
     )
-
-
-_RELATION_IN_WORDS = re.compile(
-    r"(?:(?:is|be|are|lies?|belongs?|ranges?|varies) )?(?:(?:an? )?(?:number|real|integer) )?"
-    r"(?P<sign>in|to|over|at least|at most|(?:greater|larger) than|(?:less|smaller) than)"
-    r"(?: the interval)?"
-)
-_SIGNS = {
-    "at least": ">=",
-    "at most": "<=",
-    "greater than": ">",
-    "larger than": ">",
-    "less than": "<",
-    "smaller than": "<",
-}
-
-
-def with_signs_for_words(parts: Parts) -> Parts:
-    r"""`$p$ lies in $[0, 1]$` as `$p \in [0, 1]$`, and `$n$ is at least $2$` as `$n \ge 2$`."""
-    done: list[str | Formula] = []
-    last = -1  # The last formula in `done`.
-    for part in parts:
-        name = done[last] if last >= 0 and len(done) - last < 8 else None
-        words = [str(word) for word in done[last + 1 :]] if name else []
-        phrase = _RELATION_IN_WORDS.fullmatch(" ".join(words))
-        if isinstance(name, Formula) and phrase and not is_display(name) and not is_display(part):
-            limit = part.tokens if isinstance(part, Formula) else ()
-            sign = _SIGNS.get(phrase["sign"], r"\in" if _is_an_interval(part) else "")
-            is_said = words[0] in ("is", "be", "are") or sign == r"\in"
-            is_a_name = symbols.SIGNS_OF_ORDER.isdisjoint(token.text for token in name.tokens)
-            if sign and limit and is_said and is_a_name and len(name.tokens) <= 6:
-                joined = Formula((*name.tokens, Token(sign, name.place), *limit), name.place)
-                done[last:] = [joined, *(["is", "an", "integer"] if "integer" in words else [])]
-                continue
-        done.append(part)
-        last = len(done) - 1 if isinstance(part, Formula) else last
-    return done

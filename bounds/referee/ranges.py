@@ -87,7 +87,12 @@ def occurrences(term: Term) -> Counter[str]:
 
 
 def contradict(first: Term, second: Term) -> bool:
-    """Whether two numeric bounds on one name leave it nothing, or only a shared end."""
+    """Whether two bounds on one thing leave it nothing, or only a shared end."""
+    match first:
+        case Apply("<" | "<=" | ">" | ">=" as head, sides):
+            against = (">", ">=") if "<" in head else ("<", "<=")
+            if any(is_same(second, Apply(sign, sides)) for sign in against):
+                return True
     for a in bounds_in(first):
         for b in bounds_on(a.name, [second]):
             for low, high in ((a, b), (b, a)):

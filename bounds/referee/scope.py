@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import combinations
 
 from bounds.language.claims import Place
 from bounds.language.terms import Term
+from bounds.referee.ranges import contradict
 
 _REMEMBERED = 60  # Facts for each name, which keeps the time linear in the document's length.
 _CHAPTER = 1
@@ -55,6 +58,17 @@ class Frame:
     is_open: bool = True
     facts: list[Fact] = field(default_factory=list)
     overrides: list[Fact] = field(default_factory=list)
+    conditions: list[Fact] = field(default_factory=list)  # What only one sentence of it assumed.
+    cases: list[Fact] = field(default_factory=list)  # Each took the place of its opposite.
+
+    @property
+    def hypotheses(self) -> list[Fact]:
+        """A theorem's `if` holds in its proof, unless the theorem has several cases."""
+        is_one_case = not any(
+            a.time != b.time or contradict(a.formula, b.formula)
+            for a, b in combinations(self.conditions, 2)
+        )
+        return [fact if is_one_case else doubted(fact) for fact in self.conditions]
 
 
 @dataclass(eq=False)
@@ -135,9 +149,17 @@ class Scope:
                 if entry.fact is fact and entry.is_live:
                     entry.hidden_in = frame
 
-    def forget_since(self, time: int) -> None:
-        """End what a remark beside one row of a display assumed."""
-        self.hide([fact for fact in self.sentence.facts if fact.time >= time], Span.SENTENCE)
+    @contextmanager
+    def clause(self) -> Iterator[None]:
+        """What would hold for the sentence holds for one formula of it alone."""
+        sentence, self.sentence = self.sentence, Frame()
+        yield
+        self.sentence.is_open = False
+        self.sentence = sentence
+
+    def end_cases(self) -> None:
+        self.hide(self.sections[-1].cases, Span.CHAPTER)
+        self.sections[-1].cases.clear()
 
     def end_sentence(self) -> None:
         self.sentence.is_open = False
@@ -163,13 +185,13 @@ class Scope:
     def resume(self, theorems: Iterable[Frame]) -> None:
         """A proof takes up all that its theorem's statement assumed."""
         for theorem in (theorem for theorem in theorems if not theorem.is_open):
-            for fact in theorem.facts:
+            for fact in (*theorem.facts, *theorem.hypotheses):
                 self.keep(fact, Span.SECTION)
             self.hide(self.rivals(theorem), Span.SECTION)
 
     def rivals(self, theorem: Frame) -> list[Fact]:
         """What a statement overrode, and what the text has said of its names since."""
-        stated = max((fact.time for fact in theorem.facts), default=0)
+        stated = max((fact.time for fact in (*theorem.facts, *theorem.conditions)), default=0)
         names = {name for fact in theorem.facts for name in fact.subjects}
         later = [fact for name in names for fact in self.about(name) if fact.time > stated]
         return [*theorem.overrides, *(fact for fact in later if not fact.is_pinned)]

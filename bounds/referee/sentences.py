@@ -11,6 +11,7 @@ from bounds.referee.context import Context
 from bounds.referee.cues import Cue, as_trailing, cues_of
 from bounds.referee.displays import DisplayReader
 from bounds.referee.ledger import Ledger
+from bounds.referee.phrases import with_signs_for_words
 from bounds.referee.prose import Parts
 from bounds.referee.ranges import bounds_in, is_a_law
 from bounds.referee.setting import Setting
@@ -29,10 +30,12 @@ class SentenceReader:
         context = self.context
         context.time += 1
         self.began = context.time
-        parts = prose.with_signs_for_words(parts)
+        parts = with_signs_for_words(parts)
         words = prose.words_of(parts)
         context.has_binary_logarithms |= bool(prose.BINARY_LOGARITHM.search(words))
         context.normal_phi |= bool(prose.NORMAL_LAW.search(words))
+        if prose.leaves_the_case(parts):
+            context.scope.end_cases()
         if "$" not in words:
             return
         tone, described, cues = prose.tone_of(parts), traits.descriptions(parts), cues_of(parts)
@@ -57,9 +60,9 @@ class SentenceReader:
             setting = Setting(cue, tone, formula.place, leads, description)
             is_unqualified = at + 1 == len(parts) or parts[at + 1] in _AFTER_A_CLAIM
             if cue in _ASSERTING and is_unqualified and (claims := self.claims_in(items)):
-                if not is_trailing:
+                with context.scope.clause():  # `1 + x <= exp(x) for all x` is of no other `x`.
                     read_trailing(at)
-                self.add_claims(items, claims, setting)
+                    self.add_claims(items, claims, setting)
             context.assume(items, setting)
 
         for at, formula in [*unread.items()]:

@@ -9,7 +9,7 @@ from bounds.readers import names
 from bounds.referee import ordinary
 from bounds.referee.cues import Cue
 from bounds.referee.prose import Tone
-from bounds.referee.ranges import bounds_in, bounds_on, contradict, is_integrality
+from bounds.referee.ranges import Bound, bounds_in, bounds_on, contradict, is_integrality
 from bounds.referee.scope import Fact, Force, Scope, Span
 from bounds.referee.traits import NOTHING, Description
 
@@ -26,6 +26,7 @@ class Setting:
     place: Place | None
     leads_to_a_display: bool = False
     description: Description = NOTHING
+    is_displayed: bool = False
 
     @property
     def caveat(self) -> str:
@@ -43,12 +44,13 @@ def declared_by(fact: Fact) -> str:
 
 
 def is_assumed(fact: Fact, setting: Setting, scope: Scope) -> bool:
-    """Whether a proof may use a fact. Of conclusions, only a plain range may be used."""
+    """Whether a proof may use a fact. Of conclusions, only a range or a new name's value."""
     cue, tone, is_numeric = setting.cue, setting.tone, len(fact.names) == 1
     if cue is Cue.THEN:
         is_a_range = is_numeric and bool(bounds_in(fact.formula)) and not fact.defines
+        is_new = bool(fact.defines) and not is_numeric and fact.defines not in scope
         is_settled = scope.definition(declared_by(fact)) is not None
-        return is_a_range and not (is_settled or tone.is_conditional or tone.hedge)
+        return (is_a_range or is_new) and not (is_settled or tone.is_conditional or tone.hedge)
     if cue is Cue.ASIDE:
         return bool(fact.defines) and not is_numeric
     return cue not in (Cue.WISH, Cue.EITHER)
@@ -76,7 +78,19 @@ def span_of(fact: Fact, setting: Setting, known: Sequence[Fact], scope: Scope) -
     return Span.SECTION if tone.for_the_section or is_special_case or is_shadowing else Span.CHAPTER
 
 
-def overrides(new: Fact, together: Sequence[Fact], old: Fact, cue: Cue) -> bool:
+def _frees(new: Fact, bounds: Sequence[Bound], old: Fact, cue: Cue, scope: Scope) -> bool:
+    """Whether a name gets a whole new range, though without a word such as `let`."""
+    is_earlier = old.time <= scope.sections[-1].time
+    numeric = [bound for bound in bounds if bound.number is not None]
+    is_whole = new.formula == TRUE or {True, False} <= {bound.is_lower for bound in numeric}
+    if old.defines:
+        is_a_sign = any(bound.is_lower and bound.number == 0 for bound in numeric)
+        return is_earlier and cue in (Cue.FOR, Cue.WITH) and (is_whole or is_a_sign)
+    is_said = cue is Cue.FOR or (is_earlier and cue in (*LASTING, Cue.WITH))
+    return is_whole and is_said and len(old.names) == 1 and not is_integrality(old.formula)
+
+
+def overrides(new: Fact, together: Sequence[Fact], old: Fact, cue: Cue, scope: Scope) -> bool:
     """Whether `new`, said `together` with others, takes the place of `old`."""
     if new.defines:
         return new.defines in old.subjects and (len(old.subjects) == 1 or not old.is_pinned)
@@ -84,12 +98,13 @@ def overrides(new: Fact, together: Sequence[Fact], old: Fact, cue: Cue) -> bool:
     if is_repeated or contradict(new.formula, old.formula):
         return not is_repeated or new.is_pinned or not old.is_pinned
     name = declared_by(new)
+    bounds = bounds_on(name, [fact.formula for fact in together])
     starts_afresh = cue in (*INTRODUCING, Cue.ANY) or (cue is Cue.FOR and old.is_weak)
+    starts_afresh |= _frees(new, bounds, old, cue, scope)
     if not starts_afresh or old.is_pinned or name not in old.subjects:
         return False
     if is_integrality(new.formula):
         return bool(old.defines)
-    bounds = bounds_on(name, [fact.formula for fact in together])
     if is_integrality(old.formula):
         is_real = new.formula == TRUE or any(b.sign == ">" and b.number == 0 for b in bounds)
         return is_real and not any(is_integrality(fact.formula) for fact in together)

@@ -18,9 +18,11 @@ class Trait(Enum):
     POSITIVE = r"\bpositive\b(?! (?:semi|definite|part))"
     NONNEGATIVE = r"\bnon ?negative\b"
     PROBABILITY = r"^(?:an? )?probabilit(?:y|ies)$"
+    ARBITRARY = r"^(?:an? )?(?:any|arbitrary|free)\b"
     # These fix a name's value elsewhere, or restrict it in a way that cannot be read.
     CONSTANT = r"(?:universal|absolute|numerical|suitable|appropriate|certain) (?:\w+ )?constant"
     ANY_CONSTANT = r"\bconstant"  # Unless the text lets it be any.
+    TUNED = r"^(?:(?:so as )?to )?(?:(?:opt|min|max)imi[sz]|tun[ei]|best|optimal|balance)"
     RANDOM = r"random (?:variable|vector|matri|quantit|time)|stopping time|martingale"
     DERIVED = (
         r"\bthe (?:\w+ ){0,2}(?:regret|solution|root|m[ai][nx]imi[sz]er|supremum|infimum|limit)\b"
@@ -47,18 +49,35 @@ _QUALITY = (
     r"sufficiently|large|small|enough|even|odd|prime|complex)"
 )
 _NOUN = r"(?:integer|number|real|constant|variable|parameter|scalar|vector|matri[xc]e?)s?"
+_ROLE = (
+    r"(?:(?:time )?horizon|(?:step|sample|block|batch) size|(?:learning )?rate|gap|threshold|"
+    r"accuracy|tolerance|dimension|budget|radius|scale|variance|width)"
+)
 _BEFORE = re.compile(
-    rf"\b(?P<words>(?:{_QUALITY} ){{0,5}}(?:{_NOUN}|{_QUALITY})) (?P<list>{_LIST})"
+    rf"\b(?P<words>(?:{_QUALITY} ){{0,5}}(?:{_NOUN}|{_QUALITY})(?: {_ROLE})?) (?P<list>{_LIST})"
 )
 _AFTER_A_VERB = re.compile(
     rf"(?P<list>{_LIST}) (?:the (?:[a-z]+ ){{1,4}}(?=be ))?"
-    r"(?P<verb>is|are|be|denotes?|for(?= the)) "
+    r"(?P<verb>is|are|be|being|denotes?|for(?= the)) "
     r"(?P<words>(?:(?!and |with |such |let |where |that |of |so |we )[a-z]+ ?){1,6}(?:of)?)"
 )
 _AFTER = re.compile(  # Not `$n$ positive numbers`, which counts them.
     rf"(?P<list>{_LIST}) (?P<words>(?:an? )?(?:{_QUALITY} ){{0,5}}(?:integer|{_QUALITY}))"
     r"(?=$| [,;:$]| (?:and|with|such|so|we|then)\b)"
 )
+_SET_OFF = re.compile(rf"(?P<list>\$\d+) , (?P<words>an? (?:{_QUALITY} ){{0,3}}{_NOUN})(?=$| [,;])")
+_BOTH = re.compile(
+    rf"(?P<list>\$\d+ (?:[a-z]+ )?and (?:[a-z]+ ){{0,4}}\$\d+) (?:[a-z]+ )?(?:, both|are both|are) "
+    rf"(?P<words>(?:{_QUALITY} ){{0,3}}integers)"
+)
+_TUNED_BEFORE = re.compile(
+    r"\b(?P<words>(?:opt|min|max)imi[sz](?:e|ing) (?:[a-z]+ ){0,4}(?:over|in)|optimi[sz](?:e|ing)|"
+    r"tun(?:e|ing)|(?:best|optimal)(?: choice of| value of)?) (?P<list>\$\d+)"
+)
+_TUNED_AFTER = re.compile(
+    r"(?P<list>\$\d+) (?P<words>(?:so as )?to (?:balance|(?:opt|min|max)imi[sz]e))\b"
+)
+_PHRASES = (_BEFORE, _AFTER_A_VERB, _AFTER, _SET_OFF, _BOTH, _TUNED_BEFORE, _TUNED_AFTER)
 _NO_COUNT = frozenset((r"\in", "=", *symbols.GREEK))
 
 
@@ -66,7 +85,7 @@ def descriptions(parts: Parts) -> dict[int, Description]:
     """By the position of the formula described."""
     text = words_of(parts)
     found: dict[int, Description] = {}
-    for pattern in (_BEFORE, _AFTER_A_VERB, _AFTER):
+    for pattern in _PHRASES:
         for phrase in pattern.finditer(text):
             words = phrase["words"].strip()
             traits = frozenset(trait for trait in Trait if re.search(trait.value, words))
@@ -81,7 +100,7 @@ def descriptions(parts: Parts) -> dict[int, Description]:
 def _is_plural(words: str, verb: str | None) -> bool:
     if verb in ("is", "are"):
         return verb == "are"
-    noun = re.search(rf"\b{_NOUN}\b", words)
+    noun = re.search(rf"\b{_ROLE}$", words) or re.search(rf"\b{_NOUN}\b", words)
     return noun[0].endswith("s") if noun else not re.match(r"(?:an?|the)\b", words)
 
 

@@ -28,6 +28,9 @@ def faults(found):
         (r"\def\a{2}{\def\a{3}}", r"x \le \a x"),
         (r"\NewDocumentCommand{\tw}{m}{2#1}", r"x \le \tw{x}"),
         (r"\DeclarePairedDelimiter{\p}{(}{)}", r"x \le \p[\big]{2x}"),
+        (r"\NewDocumentCommand{\tw}{O{2} m}{#1#2}", r"x \le \tw{x}"),
+        (r"\DeclarePairedDelimiterX{\p}[2]{(}{)}{#1#2}", r"x \le \p*{2}{x}"),
+        ("", r"\MoveEqLeft x \IEEEnonumber \displaybreak \\ \le 2x"),
         (r"\newif\ifa \atrue \ifa\def\a{2}\else\def\a{3}\fi", r"x \le \a x"),
         (r"\iffalse \ifx ab \fi \[ 1 \le 0 \] \fi", r"x \le 2x"),
         (r"\begin{comment} \[ 1 \le 0 \] \end{comment} \verb|$|", r"x \le 2x"),
@@ -58,6 +61,10 @@ def test_a_chain_is_split_at_the_lines_of_its_signs(read, body):
     found = read(body)
     assert shown(found) == ["a + b <= 2*a + b", "2*a + b < c"]
     assert [job.first.place.line for job in found] == [2, 3]
+
+
+def test_the_options_of_a_math_fence_are_no_part_of_its_formula(read):
+    assert shown(read("```{math}\n:label: a\nx \\le 2x\n```\n", "notes.md")) == ["x <= 2*x"]
 
 
 @pytest.mark.parametrize("name", ["paper.tex", "notes.md"])

@@ -1,0 +1,98 @@
+r"""Relations said in words, as formulas: `$p$ lies in $[0, 1]$` becomes `$p \in [0, 1]$`."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from bounds.readers import symbols
+from bounds.readers.documents import Formula
+from bounds.readers.tokens import Token
+from bounds.referee.prose import Parts, is_an_interval, is_display, words_of
+
+_LONGEST_NAME = 6  # Symbols.
+_SIGNS = {
+    r"\in": r"(?:in|to|over|from)(?: the(?: open| closed| half open)? (?:interval|range|set))?",
+    ">=": r"at least|not? (?:less|smaller) than|(?:greater|larger) than or equal to",
+    "<=": r"at most|not? (?:more|greater|larger) than|(?:less|smaller) than or equal to|not exceed",
+    ">": r"(?:greater|larger) than|above",
+    "<": r"(?:less|smaller) than|below",
+    "between": "between",
+}
+_COMPARED = re.compile(
+    r"(?P<names>(?:\$\d+ (?:, and|,|and) ){0,4}\$\d+) "
+    r"(?P<verb>(?:is|are|be|being|does|lies?|belongs?|ranges?|var(?:y|ies)) )?(?:both )?"
+    r"(?P<noun>(?:an? |any )?(?:positive |real )?"
+    r"(?:numbers?|reals?|integers?|probabilit(?:y|ies)|parameters?) (?:, |that is |which is )?)?"
+    rf"(?P<strictly>strictly )?(?P<sign>{'|'.join(_SIGNS.values())}) "
+    r"\$(?P<limit>\d+)(?: and \$(?P<top>\d+))?"
+)
+_PLURAL = ("are ", "be ", "lie ", "belong ", "range ", "vary ")
+# Only the end of the clause tells `take $x$ to be $L$` from `take $f$ to be $L$-smooth`.
+_CHOSEN = re.compile(
+    r"\b(?:(?:tak|choos|pick|set|let|defin|put|with)\w* \$(\d+) (?:to be|(?:be )?equal(?: to)?|"
+    r"to|as|denote)|replac\w+ \$(\d+) (?:by|with)|writ\w+ \$(\d+) for|"
+    r"the (?:best|optimal) \$(\d+) is|"
+    r"denote by \$(\d+) the (?:ratio|quantity|number|value)) \$(?P<value>\d+)"
+    r"(?=$| [,;:]| (?:and|so|we|then|in|to|gives|yields|turns|makes|shows|leaves|balances)\b)"
+)
+Rewrite = tuple[int, int, list[str | Formula]]  # The first and last parts, and what replaces them.
+
+
+def with_signs_for_words(parts: Parts) -> Parts:
+    for rewrites in (_choices, _comparisons):
+        done = [*parts]
+        for first, last, replacement in [*rewrites(parts)][::-1]:
+            done[first : last + 1] = replacement
+        parts = done
+    return parts
+
+
+def _choices(parts: Parts) -> Iterator[Rewrite]:
+    for phrase in _CHOSEN.finditer(words_of(parts)):
+        at, last = map(int, filter(None, phrase.groups()))
+        name, value = _tokens(parts[at]), _tokens(parts[last])
+        if _is_a_name(name) and value and not is_an_interval(parts[last]):
+            yield at, last, [_joined(name, "=", value)]
+
+
+def _comparisons(parts: Parts) -> Iterator[Rewrite]:
+    for phrase in _COMPARED.finditer(words_of(parts)):
+        sign = next(sign for sign, words in _SIGNS.items() if re.fullmatch(words, phrase["sign"]))
+        listed = [int(at) for at in re.findall(r"\d+", phrase["names"])]
+        is_plural = phrase["verb"] in _PLURAL and all(_is_a_name(_tokens(parts[n])) for n in listed)
+        first, *others = listed if is_plural else listed[-1:]
+        names, last = _tokens(parts[first]), int(phrase["limit"])
+        limit = _tokens(parts[last])
+        if not (_is_a_name(names) and limit):
+            continue
+        for at in others:
+            names = _joined(names, ",", _tokens(parts[at])).tokens
+        words: list[str | Formula] = []
+        if "integer" in (phrase["noun"] or ""):
+            words = ["are", "integers"] if others else ["is", "an", "integer"]
+        if "positive" in (phrase["noun"] or ""):
+            words = [*(words or ["is"]), "positive"]
+        if sign == r"\in":
+            if is_an_interval(parts[last]):
+                yield first, last, [_joined(names, sign, limit), *words]
+        elif phrase["verb"] and sign != "between":
+            yield first, last, [_joined(names, sign, limit), *words]
+        elif phrase["verb"] and phrase["strictly"] and phrase["top"]:  # Else the ends are in doubt.
+            last = int(phrase["top"])
+            above = _joined(limit, "<", names).tokens
+            yield first, last, [_joined(above, "<", _tokens(parts[last])), *words]
+
+
+def _tokens(part: str | Formula) -> Sequence[Token]:
+    """Of a formula in the prose that is no relation itself."""
+    if isinstance(part, str) or is_display(part):
+        return ()
+    has_a_sign = any(token.text in symbols.SIGNS_OF_ORDER for token in part.tokens)
+    return () if has_a_sign else part.tokens
+
+
+def _is_a_name(tokens: Sequence[Token]) -> bool:
+    return 0 < len(tokens) <= _LONGEST_NAME
+
+
+def _joined(left: Sequence[Token], sign: str, right: Sequence[Token]) -> Formula:
+    return Formula((*left, Token(sign, left[0].place), *right), left[0].place)
