@@ -8,7 +8,6 @@ from importlib import import_module
 from bounds.algebra import decide
 from bounds.jobs import Job, off_the_clock
 from bounds.language.claims import Claim
-from bounds.language.terms import heads
 from bounds.results import Options, Result, Verdict
 
 GLANCE, REPAIR_EFFORT = 0.05, 0.2
@@ -74,8 +73,7 @@ def _random_stages(claim: Claim, options: Options) -> Iterator[Result]:
         yield fault
         return
     efforts = {} if fault else dict(EFFORTS)
-    # ETC is the exception: its theorems are slow to fail, and its exact values need no compiling.
-    proved = None if fault or "ETC" in heads(claim.goal) else _proof(claim, GLANCE)
+    proved = None if fault else _proof(claim, GLANCE)
     for stage, result in enumerate(() if proved else _attack(claim, options), 1):
         yield replace(result, reason=result.reason or fault.reason) if fault else result
         if result.verdict in (Verdict.REFUTED, Verdict.INVALID):

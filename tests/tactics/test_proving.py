@@ -16,11 +16,11 @@ from bounds.sampling import attack
 COURSE = tomllib.loads((Path(__file__).parent / "first_course.toml").read_text())["claim"]
 # One or two for each kind of argument. The whole file is for `bounds check`, less its labels.
 CHOSEN = """markov-product chebyshev-student chebyshev-difference cantelli-mean hoeffding-interval
-hoeffding-binomial any-threshold capped-at-one difference-unequal convex-weights doubled first-against-mean
+hoeffding-binomial any-threshold difference-unequal convex-weights doubled first-against-mean
 smaller-of-two gaussian-mean-exact exponential-memory laplace-tail chi-squared-above
 poisson-chernoff binomial-numbers paley-zygmund-stated fourth-moment-stated gaussian-size
 subgaussian-fourth jensen-reciprocal mean-mgf variance-of-product variance-of-square
-maximum-subgaussian maximum-uniform maximum-variance""".split()  # noqa: SIM905
+maximum-subgaussian maximum-uniform maximum-variance capped-at-one""".split()  # noqa: SIM905
 
 
 def claim(given, show):
