@@ -22,6 +22,7 @@ from bounds.referee.ranges import (
     is_a_law,
     is_integrality,
     occurrences,
+    strict,
     subjects_of,
 )
 from bounds.referee.scope import Fact, Force, Frame, Scope, Span, doubted
@@ -39,6 +40,7 @@ from bounds.referee.traits import Trait
 
 _LONGEST_LIST = 8
 _LEAVING_FREE = (*INTRODUCING, Cue.ANY)
+_RANGING = (Cue.ASSUME, Cue.FOR, Cue.IF)
 _WHY_FIXED = {
     Trait.CONSTANT: "is a constant that is only said to exist",
     Trait.RANDOM: "is random",
@@ -140,6 +142,8 @@ class Context:
             facts = [self.fact(TRUE, {name}, setting) for name in subjects]
         if [text for text in flat(sides[-1]) if text not in "{}"] == [r"\mathbb", "N"]:
             facts += self.counting_from_one(subjects, setting)
+        if Trait.BETWEEN in setting.description.traits:
+            facts += [doubted(replace(fact, formula=strict(fact.formula))) for fact in facts]
         self.record(facts, setting)
         self.describe(subjects, setting)
 
@@ -230,10 +234,14 @@ class Context:
         for name in subjects:
             if reason := _why_fixed(name, setting):
                 self.fix([name], reason, setting)
+            elif Trait.FEATURE in traits and not ordinary.is_a_gap_or_a_level(name):
+                self.fix([name], _WHY_FIXED[Trait.DERIVED], setting, Force.FEATURE)
 
     def ranges_in_words(self, name: str, traits: frozenset[Trait]) -> list[Term]:
-        x, is_whole = Name(name), Trait.INTEGER in traits
+        x, is_whole = Name(name), bool(traits & {Trait.INTEGER, Trait.EVEN, Trait.ODD})
         found: list[Term] = [call("integer", x)] if is_whole else []
+        if traits & {Trait.EVEN, Trait.ODD}:
+            found.append(call("integer", (x if Trait.EVEN in traits else x + 1) / 2))
         if Trait.POSITIVE in traits:
             return [*found, x >= 1 if is_whole else x > 0]
         if traits & {Trait.NONNEGATIVE, Trait.NATURAL, Trait.PROBABILITY}:
@@ -241,14 +249,16 @@ class Context:
         just_said = [fact.formula for fact in self.scope.about(name) if fact.time == self.time]
         return [TRUE] if Trait.REAL in traits and not bounds_on(name, just_said) else found
 
-    def fix(self, subjects: Sequence[str], reason: str, setting: Setting) -> None:
+    def fix(
+        self, subjects: Sequence[str], reason: str, setting: Setting, force: Force = Force.FIXED
+    ) -> None:
         is_constant = setting.cue is Cue.EXISTS or reason == _WHY_FIXED[Trait.CONSTANT]
         span = Span.CHAPTER if is_constant or setting.cue in LASTING else Span.PARAGRAPH
         for name in subjects:
             old = self.scope.definition(name)
             if setting.cue in INTRODUCING and old and old.time < self.time:
                 self.scope.hide([old], span)
-            fact = replace(self.fact(TRUE, {name}, setting), force=Force.FIXED, note=reason)
+            fact = replace(self.fact(TRUE, {name}, setting), force=force, note=reason)
             self.scope.add(fact, span)
 
     def record(self, facts: Sequence[Fact], setting: Setting) -> None:
@@ -288,12 +298,16 @@ class Context:
 
 def _why_fixed(name: str, setting: Setting) -> str:
     traits = setting.description.traits
-    if Trait.EXTREME in traits and not ordinary.is_a_parameter(name):  # Not `the smallest gap`.
+    is_extreme = Trait.EXTREME in traits and Trait.FEATURE not in traits
+    if is_extreme and not ordinary.is_a_gap_or_a_level(name):
         return _WHY_FIXED[Trait.DERIVED]
     looks_constant = names.stem(name) == "C" or (
         names.stem(name) == "c" and Trait.ANY_CONSTANT in traits
     )
-    if looks_constant and (setting.cue not in _LEAVING_FREE or setting.tone.says_some):
+    is_free = setting.cue in _LEAVING_FREE or (
+        setting.cue in _RANGING and not setting.tone.says_constant
+    )
+    if looks_constant and (not is_free or setting.tone.says_some):
         return _WHY_FIXED[Trait.CONSTANT]
     reasons = (reason for trait, reason in _WHY_FIXED.items() if trait in traits)
     return next(reasons, "is only said to exist" if setting.cue is Cue.EXISTS else "")

@@ -7,6 +7,7 @@ suggests that its value is settled elsewhere.
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,6 +41,7 @@ class Freedom:
     history: Mapping[str, Sequence[Fact]]  # All that the document says of each name.
     time: int
     is_a_level: bool  # Whether the text speaks of a probability `1 - delta`.
+    written: Counter[str]  # How often the step has each name.
 
     @cached_property
     def stated(self) -> list[Fact]:
@@ -89,6 +91,11 @@ class Freedom:
         """Whether the text bounds a name at all, as `a < b` does."""
         return self.is_ranged(name) or bool(bounds_on(name, self.given))
 
+    def acts_as_a_parameter(self, name: str) -> bool:
+        """A step that has `the largest loss B > 0` just once may be a bound on it."""
+        is_built_on = any({name} < fact.names for fact in self.stated)
+        return self.is_ranged(name) and (self.written[name] > 1 or is_built_on)
+
     def why_fixed(self, name: str) -> str:
         """Why no counterexample may choose `name`, or one that it is tied to. Nothing if it may."""
         tied = [name]
@@ -105,7 +112,8 @@ class Freedom:
             return ""
         known = {other for fact in self.stated for other in fact.names}
         for fact in self.facts:
-            if fact.force is Force.FIXED and name in fact.subjects:
+            is_fixed = fact.force is Force.FEATURE and not self.acts_as_a_parameter(name)
+            if (is_fixed or fact.force is Force.FIXED) and name in fact.subjects:
                 return f"`{name}` {fact.note}"
             if fact.defines == name and not fact.names <= known:
                 return f"`{name}` is set by an equation nearby"
@@ -117,7 +125,7 @@ class Freedom:
             return f"the text gives no range for `{name}`"
         for fact in self.elsewhere(name):
             counts = abs(fact.time - self.time) <= NEARBY or use not in (Use.HORIZON, Use.LEVEL)
-            if counts and (fact.defines or fact.force is Force.FIXED):
+            if counts and (fact.defines or fact.force in (Force.FIXED, Force.FEATURE)):
                 return f"`{name}` is set elsewhere, outside this step's scope"
         return ""
 

@@ -34,9 +34,9 @@ def use_of(name: str) -> Use | None:
     return Use.GAP if is_a_gap else _USES.get(name)
 
 
-def is_a_parameter(name: str) -> bool:
+def is_a_gap_or_a_level(name: str) -> bool:
     """A gap or a confidence level is free, whatever words describe it."""
-    return use_of(name) in _SMALL
+    return use_of(name) in (Use.GAP, Use.LEVEL)
 
 
 def counts(name: str, stated: Sequence[Term]) -> bool:

@@ -21,7 +21,8 @@ _COMPARED = re.compile(
     r"(?P<names>(?:\$\d+ (?:, and|,|and) ){0,4}\$\d+) "
     r"(?P<verb>(?:is|are|be|being|does|lies?|belongs?|ranges?|var(?:y|ies)) )?(?:both )?"
     r"(?P<noun>(?:an? |any )?(?:positive |real )?"
-    r"(?:numbers?|reals?|integers?|probabilit(?:y|ies)|parameters?) (?:, |that is |which is )?)?"
+    r"(?:numbers?|reals?|integers?|probabilit(?:y|ies)|parameters?) "
+    r"(?:, |that is |which is |of (?=at ))?)?"
     rf"(?P<strictly>strictly )?(?P<sign>{'|'.join(_SIGNS.values())}) "
     r"\$(?P<limit>\d+)(?: and \$(?P<top>\d+))?"
 )
@@ -74,12 +75,16 @@ def _comparisons(parts: Parts) -> Iterator[Rewrite]:
         if sign == r"\in":
             if is_an_interval(parts[last]):
                 yield first, last, [_joined(names, sign, limit), *words]
-        elif phrase["verb"] and sign != "between":
+        elif not (phrase["verb"] or phrase["noun"]):
+            continue
+        elif sign != "between":
             yield first, last, [_joined(names, sign, limit), *words]
-        elif phrase["verb"] and phrase["strictly"] and phrase["top"]:  # Else the ends are in doubt.
-            last = int(phrase["top"])
-            above = _joined(limit, "<", names).tokens
-            yield first, last, [_joined(above, "<", _tokens(parts[last])), *words]
+        elif phrase["top"] and (top := _tokens(parts[int(phrase["top"])])):
+            sign = "<" if phrase["strictly"] else "<="
+            if not (phrase["strictly"] or "integer" in (phrase["noun"] or "")):
+                words = [*(words or ["are" if others else "is"]), "inside", ","]
+            above = _joined(limit, sign, names).tokens
+            yield first, int(phrase["top"]), [_joined(above, sign, top), *words]
 
 
 def _tokens(part: str | Formula) -> Sequence[Token]:

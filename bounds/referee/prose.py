@@ -54,7 +54,10 @@ def trailing(parts: Parts, display: int) -> range:
 
 
 _CARRIES_ON = re.compile(r"(?:\S+ ){0,2}(?:also|similarly|likewise|hence|thus|therefore|so|then)\b")
-_LEAVES_THE_CASE = re.compile(r"(?:\S+ ){0,2}in (?:general|(?:any|either|all|both) cases?)\b")
+_LEAVES_THE_CASE = re.compile(
+    r"(?:\S+ ){0,2}(?:in (?:general|(?:any|either|all|both) cases?)|"
+    r"without (?:this|that|any) (?:condition|assumption|restriction))\b"
+)
 
 
 def carries_on(parts: Parts) -> bool:
@@ -73,9 +76,13 @@ def refers_back(parts: Parts) -> bool:
 _DISOWNED = re.compile(
     r"\b(?:(?:is|be|are) (?:\w+ )?(?:false|wrong|incorrect|impossible)|tempting|mistake to|"
     r"erroneous\w*|wrongly|incorrectly|not (?:true|hold|valid)|contradict\w*|absurd|"
-    r"(?:^|(?<=[;,] )|(?<=and ))otherwise|in the other case|conjecture|heuristic\w*|"
-    r"roughly|approximately|ignoring|up to (?:a |log\w* )?(?:constant|factor)s?|"
-    r"asymptotically)\b|(?<=\d )fails(?=$| [,;]| in general)"
+    r"(?:^|(?<=[;,] )|(?<=and ))otherwise|in the other case|conjecture|heuristic\w*)\b|"
+    r"(?<=\d )fails(?=$| [,;]| in general)"
+)
+_LOOSELY = re.compile(  # Not of a remark that an exact formula then backs.
+    r"\b(?:roughly|approximately|ignoring|asymptotically|"
+    r"(?<!agree )(?<!tight )(?<!sharp )(?<!optimal )up to (?:a |log\w* )?(?:constant|factor)s?)\b"
+    r"(?![a-z ]*(?:, )?(?:since|because) \$)"
 )
 _EVENTUALLY = re.compile(
     r"\b(?:for|when|if|once|provided|with|choos\w+|tak\w+|assum\w+) (?:\S+ ){0,3}?"
@@ -107,6 +114,7 @@ class Tone(NamedTuple):
     for_the_section: bool = False
     for_good: bool = False
     says_some: bool = False  # As in `for some constant`.
+    says_constant: bool = False
     adds_on: bool = False  # As in `moreover, if`.
     optimises: bool = False  # Then `gives x = 1/n` chooses `x`.
 
@@ -117,7 +125,7 @@ def is_an_interval(part: str | Formula) -> bool:
 
 
 def _hedge(parts: Parts, text: str) -> str:
-    if disowned := _DISOWNED.search(text):
+    if disowned := _DISOWNED.search(text) or _LOOSELY.search(text):
         return disowned[0]
     if eventually := _EVENTUALLY.search(text):
         return eventually["words"]
@@ -139,6 +147,7 @@ def tone_of(parts: Parts) -> Tone:
         for_the_section,
         bool(_FOR_GOOD.search(text)) and not for_the_section,
         "some" in parts,
+        "constant" in text,
         bool(_ADDS_ON.search(text)),
         bool(_OPTIMISES.search(text)),
     )

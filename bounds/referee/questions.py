@@ -13,7 +13,7 @@ from bounds.referee import ordinary
 from bounds.referee.cancel import cancelled
 from bounds.referee.freedom import Freedom
 from bounds.referee.givens import claim_of, short_names, short_place
-from bounds.referee.ranges import bounds_in, is_same
+from bounds.referee.ranges import bounds_in, is_same, occurrences
 from bounds.referee.readings import Reading, stages
 from bounds.referee.relevance import narrowed
 from bounds.referee.scope import Fact, Force
@@ -38,10 +38,10 @@ def job_of(step: Step, history: Mapping[str, Sequence[Fact]], *, is_a_level: boo
     """None for a relation in the prose that algebra alone cannot judge: it is no step."""
     title = short_place(step.place) if step.place else "step"
     first = Result(title, Verdict.UNKNOWN, None, step.place, role=Role.STEP, source=step.source)
-    freedom = Freedom(step.facts, history, step.time, is_a_level)
+    freedom = partial(Freedom, step.facts, history, step.time, is_a_level)
     short = short_names([*step.links, *(fact.formula for fact in step.facts)])
     try:
-        posed = [_pose(link, freedom, short, step.caveat) for link in step.links]
+        posed = [_pose(link, freedom(occurrences(link)), short, step.caveat) for link in step.links]
         reason = step.caveat
     except BoundsError as error:
         posed, reason = [], str(error)

@@ -66,8 +66,23 @@ def is_same(formula: Term, link: Term) -> bool:
     return False
 
 
+def strict(formula: Term) -> Term:
+    """`a <= b` as `a < b`."""
+    match formula:
+        case Apply("<=", (low, high)):
+            return low < high
+    return formula
+
+
 def is_integrality(formula: Term) -> bool:
     return isinstance(formula, Apply) and formula.head == "integer"
+
+
+def is_a_parity(formula: Term) -> bool:
+    match formula:
+        case Apply("integer", (Apply(),)):
+            return True
+    return False
 
 
 def is_a_law(formula: Term) -> bool:

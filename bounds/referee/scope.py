@@ -21,6 +21,7 @@ class Force(Enum):
     GIVEN = auto()  # A proof may use it, and a counterexample must meet it.
     DOUBT = auto()  # It may be meant, so a counterexample must meet it, but no proof may use it.
     FIXED = auto()  # Its subjects have values that no counterexample may choose.
+    FEATURE = auto()  # Likewise, unless the step treats them as parameters.
 
 
 class Span(Enum):

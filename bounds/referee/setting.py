@@ -9,7 +9,14 @@ from bounds.readers import names
 from bounds.referee import ordinary
 from bounds.referee.cues import Cue
 from bounds.referee.prose import Tone
-from bounds.referee.ranges import Bound, bounds_in, bounds_on, contradict, is_integrality
+from bounds.referee.ranges import (
+    Bound,
+    bounds_in,
+    bounds_on,
+    contradict,
+    is_a_parity,
+    is_integrality,
+)
 from bounds.referee.scope import Fact, Force, Scope, Span
 from bounds.referee.traits import NOTHING, Description
 
@@ -104,7 +111,7 @@ def overrides(new: Fact, together: Sequence[Fact], old: Fact, cue: Cue, scope: S
     if not starts_afresh or old.is_pinned or name not in old.subjects:
         return False
     if is_integrality(new.formula):
-        return bool(old.defines)
+        return bool(old.defines) or is_a_parity(old.formula)
     if is_integrality(old.formula):
         is_real = new.formula == TRUE or any(b.sign == ">" and b.number == 0 for b in bounds)
         return is_real and not any(is_integrality(fact.formula) for fact in together)

@@ -19,6 +19,14 @@ class Trait(Enum):
     NONNEGATIVE = r"\bnon ?negative\b"
     PROBABILITY = r"^(?:an? )?probabilit(?:y|ies)$"
     ARBITRARY = r"^(?:an? )?(?:any|arbitrary|free)\b"
+    EVEN = r"\beven (?:\w+ )?(?:integer|number)"
+    ODD = r"\bodd (?:\w+ )?(?:integer|number)"
+    BETWEEN = r"\binside$"  # Its range may or may not include the ends.
+    # A feature of the problem, which may be a parameter or the very thing to be bounded.
+    FEATURE = (
+        r"\bthe (?:\w+ ){0,2}(?:expect\w+|probability|(?:small|larg)est (?:\w+ ){0,2}(?:loss|"
+        r"reward|cost|gap|mean|variance|deviation|eigenvalue|norm|weight|increment|distance))\b"
+    )
     # These fix a name's value elsewhere, or restrict it in a way that cannot be read.
     CONSTANT = r"(?:universal|absolute|numerical|suitable|appropriate|certain) (?:\w+ )?constant"
     ANY_CONSTANT = r"\bconstant"  # Unless the text lets it be any.
@@ -27,9 +35,10 @@ class Trait(Enum):
     DERIVED = (
         r"\bthe (?:\w+ ){0,2}(?:regret|solution|root|m[ai][nx]imi[sz]er|supremum|infimum|limit)\b"
     )
-    EXTREME = r"\bthe (?:\w+ ){0,2}(?:expect\w+|probability|smallest|largest|least|optimal)\b"
+    EXTREME = r"\bthe (?:\w+ ){0,2}(?:smallest|largest|least|optimal)\b"
     RESTRICTED = (
-        r"\b(?:sufficiently|enough|even|odd|prime|power of|multiple of|divisible|at least|at most"
+        r"\b(?:sufficiently|enough|(?:even|odd)(?! (?:\w+ )?(?:integer|number))|prime"
+        r"|power of|multiple of|divisible|at least|at most"
         r"|(?:larg|small|great|bigg)er than|less than|between|close to|(?<!non )negative"
         r"|matri(?:x|ces)|vectors?|complex|small|large)\b"
     )
