@@ -49,7 +49,7 @@ def test_the_comparisons_sliders_move_curves_and_bounds(visit):
     assert float(page.inner_text("#UCB-mean")) == pytest.approx(31.2, rel=0.15)
     for slider, moved in [("gap", "1111"), ("horizon", "1111"), ("m", "1100"), ("delta", "0011")]:
         paths, figures = drawn()
-        page.press(f"#{slider}", "ArrowRight")
+        page.press(f"#{slider}", "ArrowLeft")
         new_paths, new_figures = drawn()
         assert "".join(str(int(a != b)) for a, b in zip(figures, new_figures, strict=True)) == moved
         assert new_paths != paths
