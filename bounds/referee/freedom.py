@@ -150,8 +150,12 @@ class Freedom:
     def may_be_meant(self, name: str) -> Iterator[Fact]:
         """Facts out of scope on which the step may yet lean."""
         declared = max((fact.time for fact in self.said_of(name)), default=-1)
-        for fact in self.elsewhere(name):
-            is_since = declared < fact.time < self.time
+        around = self.elsewhere(name)
+        past = [fact for fact in around if declared < fact.time < self.time]
+        for fact in around:
+            is_since = fact in past
+            if is_since and any(contradict(fact.formula, other.formula) for other in past):
+                continue  # One of two cases, which are both over.
             if len(fact.names) > 1 and not is_a_law(fact.formula):
                 if is_since or not self.is_ranged(name):
                     yield fact
