@@ -8,10 +8,12 @@ from importlib import import_module
 from bounds.algebra import decide
 from bounds.jobs import Job, off_the_clock
 from bounds.language.claims import Claim
+from bounds.language.terms import heads
 from bounds.results import Options, Result, Verdict
 
 GLANCE, REPAIR_EFFORT = 0.05, 0.2
 EFFORTS = {1: 0.25, 3: 1.0}  # The proof attempts that follow so many stages of the attack.
+SPECIAL_FUNCTIONS = {"erf", "erfc", "Phi", "factorial", "binomial"}  # Their floats are SciPy's.
 CONFLICT = "the kernel proved it, yet the search for counterexamples disagrees: please report this"
 
 
@@ -20,7 +22,10 @@ def job(claim: Claim) -> Job:
 
 
 def prepare(claim: Claim | None) -> None:
-    """Load what a claim is sure to need, which is no part of its time."""
+    """Load what a claim is likely to need, which is no part of its time."""
+    import_module("z3").main_ctx()
+    if claim and heads(claim.formula) & SPECIAL_FUNCTIONS:
+        import_module("scipy.special")
     if claim and claim.is_random:
         import_module("bounds.logic.tactics.witnesses")
         import_module("bounds.suite").statements()
