@@ -79,7 +79,8 @@ def _random_stages(claim: Claim, options: Options) -> Iterator[Result]:
         return
     efforts = {} if fault else dict(EFFORTS)
     proved = None if fault else _proof(claim, GLANCE)
-    for stage, result in enumerate(() if proved else _attack(claim, options), 1):
+    in_earnest = replace(options, test_proved=False)  # Only a proved claim gets the short search.
+    for stage, result in enumerate(() if proved else _attack(claim, in_earnest), 1):
         yield replace(result, reason=result.reason or fault.reason) if fault else result
         if result.verdict in (Verdict.REFUTED, Verdict.INVALID):
             return

@@ -149,10 +149,12 @@ class _Writer:
     def remarks(self, result: Result, statement: Statement) -> Iterator[str]:
         if result.reason:
             yield escaped(f"Reason: {result.reason.partition(chr(10))[0]}.")
-        if (found := result.counterexample) and found.values:
-            verb = "fails" if result.verdict is Verdict.REFUTED else "is undefined"
-            sides = f", where the sides are {found.left} and {found.right}" if found.left else ""
-            yield _prose([f"This {verb} at ", *statement.assignments(found.values), f"{sides}."])
+        if result.verdict is Verdict.REFUTED and (found := result.counterexample):
+            at = [" at ", *statement.assignments(found.values)] if found.values else []
+            sides = f": the left side is {found.left} and the right {found.right}" * bool(
+                found.left
+            )
+            yield _prose(["This fails", *at, f"{sides}."])
         elif result.evidence:
             yield escaped(f"No counterexample was found in {effort(result.evidence)}.")
         if result.role is Role.ERRATUM and result.uses:

@@ -43,7 +43,7 @@ _ACCENTS = {
 }  # fmt: skip
 _MARKS = {"star": r"\star", "prime": r"\prime", "dagger": r"\dagger"}
 _SUM, _PRODUCT = BINDING["+"], BINDING["*"]
-_BIG_OPERATORS = ("sum", "total", "maximum")
+_BIG_OPERATORS = ("sum", "greatest", "total", "maximum")
 _TALL = re.compile(r"\\(frac|sum|binom|left|max_)")
 _CLOSING = {
     "(": ")", "[": "]", r"\{": r"\}",
@@ -127,7 +127,6 @@ class Typesetter:
     def __init__(self, terms: Iterable[Term] = ()) -> None:
         parts = [part for term in terms for part in subterms(term)]
         calls = [part for part in parts if isinstance(part, Apply)]
-        self.names = {part.name for part in parts if isinstance(part, Name)}
         self.averaged = list(dict.fromkeys(c.args[0] for c in calls if c.head == "mean"))
         self.games = list(dict.fromkeys(c.args[:2] for c in calls if c.head in ("regret", "pulls")))
         self.heads = {call.head for call in calls}
@@ -297,11 +296,14 @@ class Typesetter:
             case "sum", (body, index, low, high):
                 limits = f"_{{{self(index)}={self.shrunk(low)}}}^{{{self.shrunk(high)}}}"
                 return rf"\sum{limits} {self.operand(body, _SUM)}"
+            case "greatest", (body, index, low, high):
+                below = rf"{self.shrunk(low)} \le {self(index)} \le {self.shrunk(high)}"
+                return rf"\max_{{{below}}} {self.operand(body, _SUM)}"
             case "mean", (Name(name) as variable, count):
                 stem = "mu_hat" if self.averaged == [variable] else f"{name}_bar"
                 return symbol(stem, [self.shrunk(count)])
             case "total" | "maximum" as head, (Name(name), count):
-                j = self(fresh("j", self.names))
+                j = self(fresh("j", term.names))
                 member, last = symbol(name, [j]), self.shrunk(count)
                 if head == "total":
                     return rf"\sum_{{{j}=1}}^{{{last}}} {member}"

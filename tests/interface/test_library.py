@@ -3,6 +3,8 @@ import scipy.stats
 import sympy
 
 import bounds
+from bounds import checking
+from bounds.sampling import attack
 
 
 def test_sympy_symbols_bring_their_assumptions():
@@ -38,6 +40,14 @@ def test_a_law_registered_after_workers_began_reaches_them():
     bounds.register_law("Logistic", scipy.stats.logistic())
     result = bounds.prove("P(X > 0) <= 1/4", "X ~ Logistic()")
     assert result.verdict == "refuted"
+
+
+def test_a_report_searches_an_unproved_claim_as_deeply_as_a_check_does(monkeypatch):
+    asked = []
+    monkeypatch.setattr(attack, "stages", lambda claim, options: asked.append(options) or ())
+    claim = bounds.claim("P(X >= 1) <= 1/3", "X ~ Rademacher()")
+    list(checking.stages(claim, bounds.Options(test_proved=True)))
+    assert [options.test_proved for options in asked] == [False]
 
 
 def test_an_unreadable_claim_is_invalid_or_raises():
