@@ -44,8 +44,6 @@ def _tighter(formula):
 
 def _has_expectation(term):
     return any(
-        is_a(part, "E")
-        or part == R
-        or (isinstance(part, Binder) and _has_expectation(part.body))
+        is_a(part, "E") or part == R or (isinstance(part, Binder) and _has_expectation(part.body))
         for part in parts(term)
     )
