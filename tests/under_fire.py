@@ -111,6 +111,9 @@ def fire(seed, effort=EFFORT):
     for point in [*map(written, guided), *blind_points(claim, random.Random(seed))]:
         verdict = judge(given, show, point)
         attacks += verdict is not None
+        if verdict == "false":  # Cancellation, as in log(erf(21)), can use up its spare digits.
+            with reference.mp.workdps(4 * reference.mp.dps):
+                verdict = judge(given, show, point)
         if verdict in ("false", "undefined") and not is_below_resolution(claim, point):
             return Outcome(
                 kind, "proved", attacks, f"{statement} is proved, yet {verdict} at {point}"
