@@ -69,14 +69,18 @@ WRONG = [
 ]
 
 
-@pytest.mark.parametrize(("goal", "reasons"), ROUTINE, ids=str)
+@pytest.mark.parametrize(
+    ("goal", "reasons"), ROUTINE, ids=lambda part: "" if isinstance(part, list) else str(part)
+)
 def test_a_routine_step_needs_only_its_textbook_reason(goal, reasons):
     theorem = Proof(GIVEN).have(goal, by=reasons)
     assert theorem.conclusion == goal
     assert set(theorem.hypotheses) <= set(GIVEN)
 
 
-@pytest.mark.parametrize(("goal", "reasons"), WRONG, ids=str)
+@pytest.mark.parametrize(
+    ("goal", "reasons"), WRONG, ids=lambda part: "" if isinstance(part, list) else str(part)
+)
 def test_a_wrong_step_fails(goal, reasons):
     with pytest.raises(WrongStep):
         Proof(GIVEN, effort=0.05).have(goal, by=reasons)
@@ -122,7 +126,9 @@ def test_induction_proves_a_formula_for_every_length():
     assert (theorem.hypotheses, theorem.conclusion) == ((), ForAll(n, implies(n >= 0, gauss)))
 
 
-@pytest.mark.parametrize("goal", [a > b, Y > b], ids=str)
+@pytest.mark.parametrize(
+    "goal", [a > b, Y > b], ids=lambda part: "" if isinstance(part, list) else str(part)
+)
 def test_a_proof_cannot_assume_what_it_should_show(goal):
     def cheat(proof):
         proof.assumed.append(kernel.assume(goal))
