@@ -1,3 +1,4 @@
+import multiprocessing
 import shutil
 
 import pytest
@@ -35,6 +36,10 @@ def browser():
         pytest.skip("chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+        # A worker forked since then holds the driver's pipe open, and Playwright would wait.
+        for worker in multiprocessing.active_children():
+            worker.kill()
+            worker.join()
 
 
 @pytest.fixture
