@@ -1,4 +1,4 @@
-from bounds.cli import main
+from bounds.frontends.cli import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

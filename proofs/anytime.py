@@ -2,8 +2,7 @@
 
 from fractions import Fraction
 
-from bounds.language.terms import PI
-from bounds.logic.bandits import (
+from bounds.logic.trusted.bandits import (
     BANDIT,
     BOUNDED_ARMS,
     UCB1,
@@ -22,6 +21,7 @@ from bounds.logic.bandits import (
     ucb1_width,
 )
 from bounds.logic.writing import *
+from bounds.terms import PI
 
 from .bounded import hoeffding_lemma
 from .counts import count_in_range, expected_count, one_more_round, opening_pulls

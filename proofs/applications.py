@@ -7,15 +7,15 @@ from functools import reduce
 from itertools import product
 
 from bounds.algebra.roots import folded
-from bounds.language.terms import MIRRORED, Apply, call
-from bounds.logic import bandits
 from bounds.logic.comparing import Bound, possible_best, relations
 from bounds.logic.failures import Unproved
-from bounds.logic.games import BanditModel, table
 from bounds.logic.matching import is_a
-from bounds.logic.model import provided
-from bounds.logic.syntax import Symbol, Value, children, substitute, symbols
+from bounds.logic.trusted import bandits
+from bounds.logic.trusted.games import BanditModel, table
+from bounds.logic.trusted.model import provided
+from bounds.logic.trusted.syntax import Symbol, Value, children, substitute, symbols
 from bounds.logic.writing import *
+from bounds.terms import MIRRORED, Apply, call
 
 from . import (
     anytime,

@@ -1,8 +1,8 @@
 """Expectations: their rules one step at a time, and what moments say of absolute values."""
 
-from bounds.language.terms import EULER
-from bounds.logic.axioms import sandwich
+from bounds.logic.trusted.axioms import sandwich
 from bounds.logic.writing import *
+from bounds.terms import EULER
 
 from .elementary import exp_increases, root_squared
 

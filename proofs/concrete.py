@@ -5,15 +5,15 @@ from contextlib import suppress
 from functools import reduce
 
 from bounds.algebra.roots import folded
-from bounds.language.terms import Apply
-from bounds.logic import bandits, kernel
 from bounds.logic.failures import Unproved
-from bounds.logic.games import Game, table
 from bounds.logic.matching import is_a, parts, quantifiers
-from bounds.logic.model import provided
 from bounds.logic.routine import by_algebra
-from bounds.logic.syntax import Binder, Symbol, Value, substitute, symbols
+from bounds.logic.trusted import bandits, kernel
+from bounds.logic.trusted.games import Game, table
+from bounds.logic.trusted.model import provided
+from bounds.logic.trusted.syntax import Binder, Symbol, Value, substitute, symbols
 from bounds.logic.writing import *
+from bounds.terms import Apply
 
 from .rewards import of_rewards
 

@@ -1,6 +1,6 @@
 """How often each arm is pulled: what holds for any policy, and for arms played in turn."""
 
-from bounds.logic.bandits import A, K, T, each_arm, in_turn, plays_an_arm, pull_count
+from bounds.logic.trusted.bandits import A, K, T, each_arm, in_turn, plays_an_arm, pull_count
 from bounds.logic.writing import *
 
 h, i, m, n, p, q, s, t = integers("h i m n p q s t")

@@ -1,6 +1,6 @@
 """The regret is the sum of the gaps, each weighted by the expected pulls of its arm."""
 
-from bounds.logic.bandits import (
+from bounds.logic.trusted.bandits import (
     BANDIT,
     A,
     Delta,

@@ -10,19 +10,19 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeAlias
 
+from bounds import terms
 from bounds.algebra.points import confirm
 from bounds.algebra.prover import prove
 from bounds.algebra.roots import folded
-from bounds.derive.forms import best, minimize, solve
-from bounds.derive.working import Setting, Working
-from bounds.language import terms
+from bounds.closed_forms.forms import best, minimize, solve
+from bounds.closed_forms.working import Setting, Working
 from bounds.language.claims import Claim
-from bounds.language.errors import BoundsError
 from bounds.language.parser import parse
-from bounds.language.terms import Apply, Name, Operand, Term, call, conjuncts, equal, substitute
 from bounds.logic.statements import Statement
 from bounds.results import Derivation, Step, Verdict
 from bounds.suite import statements
+from bounds.terms import Apply, Name, Operand, Term, call, conjuncts, equal, substitute
+from bounds.terms.errors import BoundsError
 
 Premise: TypeAlias = "Operand | str"
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from bounds.logic.bandits import (
+from bounds.logic.trusted.bandits import (
     BANDIT,
     ETC,
     UNIT_ARMS,

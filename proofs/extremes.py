@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from bounds.language.terms import call
 from bounds.logic.writing import *
+from bounds.terms import call
 
 from .elementary import root_squared
 from .maxima import subgaussian_maximum

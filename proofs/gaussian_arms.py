@@ -1,7 +1,6 @@
 """Explore-then-commit on two Gaussian arms, where the chance of a wrong commitment is exact."""
 
-from bounds.language.terms import call
-from bounds.logic.bandits import (
+from bounds.logic.trusted.bandits import (
     BANDIT,
     ETC,
     Delta,
@@ -18,6 +17,7 @@ from bounds.logic.bandits import (
     sample_mean,
 )
 from bounds.logic.writing import *
+from bounds.terms import call
 
 from .closure import (
     Cumulant,

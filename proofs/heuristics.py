@@ -1,6 +1,6 @@
 """Three simple policies whose regret grows in proportion to the horizon."""
 
-from bounds.logic.bandits import (
+from bounds.logic.trusted.bandits import (
     BANDIT,
     BERNOULLI_ARMS,
     EPSILON_GREEDY,

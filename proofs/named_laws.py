@@ -6,10 +6,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bounds.language.laws import LAWS, validity
-from bounds.language.terms import Apply, as_term, call, conjuncts
-from bounds.logic.model import law_facts
+from bounds.logic.trusted.model import law_facts
 from bounds.logic.writing import *
+from bounds.terms import Apply, as_term, call, conjuncts
+from bounds.vocabulary.laws import LAWS, validity
 
 from .chernoff import mgf_centred, mgf_rewritten
 from .chi_squared import chi_squared_above, chi_squared_below

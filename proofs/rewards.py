@@ -1,13 +1,13 @@
 """Shows that the arms of one game are of the class that a general theorem asks for."""
 
-from bounds.language.laws import LAWS
-from bounds.language.terms import TRUE, Apply, as_term
-from bounds.logic import bandits, kernel
 from bounds.logic.failures import Unproved
-from bounds.logic.games import Game
 from bounds.logic.matching import is_a, match, parts
-from bounds.logic.syntax import Binder, Refused, children, symbols, unused
+from bounds.logic.trusted import bandits, kernel
+from bounds.logic.trusted.games import Game
+from bounds.logic.trusted.syntax import Binder, Refused, children, symbols, unused
 from bounds.logic.writing import *
+from bounds.terms import TRUE, Apply, as_term
+from bounds.vocabulary.laws import LAWS
 
 from .bounded import hoeffding_lemma
 from .subgaussian import gaussian_subgaussian, subgaussian_rewritten

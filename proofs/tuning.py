@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 
-from bounds.language.terms import EULER
-from bounds.logic.bandits import BANDIT, ETC, UNIT_ARMS, Delta, R, T
+from bounds.logic.trusted.bandits import BANDIT, ETC, UNIT_ARMS, Delta, R, T
 from bounds.logic.writing import *
+from bounds.terms import EULER
 
 from .counts import expected_count
 from .decomposition import OTHER_ARM, gaps_are_not_negative, regret_of_two_arms

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from bounds.language.terms import Phrase
-from bounds.logic.bandits import (
+from bounds.logic.settings import Fact, Setting
+from bounds.logic.trusted.bandits import (
     BANDIT,
     UCB,
     UNIT_ARMS,
@@ -22,8 +22,8 @@ from bounds.logic.bandits import (
     ucb_rule,
     width,
 )
-from bounds.logic.settings import Fact, Setting
 from bounds.logic.writing import *
+from bounds.terms import Phrase
 
 from .counts import count_in_range, counts_add_up, expected_count, one_more_round, opening_pulls
 from .decomposition import gaps_are_not_negative, regret_decomposition, total_gap, weighted_pulls

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 import bounds
-from bounds.cli import main
+from bounds.frontends.cli import main
 
 pytest_plugins = ["pytester"]
 

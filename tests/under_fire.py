@@ -18,11 +18,11 @@ from bounds.algebra.points import points
 from bounds.algebra.prover import prove
 from bounds.algebra.refute import refute
 from bounds.language.domains import domain
-from bounds.language.errors import BoundsError
-from bounds.language.exact import ball, value
 from bounds.language.parser import parse
-from bounds.language.terms import Apply, all_of, conjuncts, heads, subterms
+from bounds.numerics.rigorous import ball, value
 from bounds.readers.claims import read_claim
+from bounds.terms import Apply, all_of, conjuncts, heads, subterms
+from bounds.terms.errors import BoundsError
 
 EFFORT = 0.02
 RESOLUTION = arb(10) ** -270

@@ -5,7 +5,7 @@ from flint import ctx
 from bounds.language.parser import parse
 from bounds.results import Options
 from bounds.sampling.estimate import estimate
-from bounds.sampling.exact import enclose
+from bounds.sampling.exact.values import enclose
 
 LAWS = {
     "Z": "Normal(0, 1)",

@@ -10,10 +10,10 @@ import numpy as np
 from bounds.algebra.points import confirm
 from bounds.algebra.prover import prove
 from bounds.algebra.space import Exact, Space, decimal_number
-from bounds.language.arrays import array
 from bounds.language.calculus import ZERO
 from bounds.language.domains import domain
-from bounds.language.terms import Apply, Name, Number, Term, all_of, heads, substitute, subterms
+from bounds.numerics.floats import array
+from bounds.terms import Apply, Number, Symbol, Term, all_of, heads, substitute, subterms
 
 JUMPING = ("ceil", "floor", "factorial", "binomial", "indicator", "ite")
 _SCALES = np.geomspace(1e-9, 1e9, 1081)
@@ -93,7 +93,7 @@ def _sign_change(
 
 def _is_confirmed(found: Crossing, gap: Term, rest: Term, effort: float) -> bool:
     """The gap changes sign, and all along the segment it is continuous and `rest` holds."""
-    x, gap = Name(found.name), substitute(gap, found.point)
+    x, gap = Symbol(found.name), substitute(gap, found.point)
     needed = [substitute(rest, found.point)]
     for part in subterms(gap):
         if isinstance(part, Apply) and part.head in JUMPING and part.names:

@@ -13,8 +13,8 @@ from bounds.algebra.prover import Certificate, prove
 from bounds.algebra.refute import Search, refute, witness
 from bounds.language.claims import Claim
 from bounds.language.domains import Obligation, obligations
-from bounds.language.terms import FALSE, TRUE, Number, Term, all_of, subterms
 from bounds.results import Counterexample, Options, Result, Verdict
+from bounds.terms import FALSE, TRUE, Number, Term, all_of, subterms
 
 QUICK, MIDDLING = 0.05, 0.25  # Shares of the effort.
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from bounds.algebra.refute import Search
 from bounds.algebra.space import decimal_number
-from bounds.language.arrays import array
-from bounds.language.terms import Apply, conjuncts
+from bounds.numerics.floats import array
 from bounds.results import Estimate, Evidence, Trial
+from bounds.terms import Apply, conjuncts
 
 TRIALS_PER_BATCH = 60
 

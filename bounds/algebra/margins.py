@@ -10,17 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bounds.language.arrays import array
 from bounds.language.calculus import ZERO
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import LONGEST_SUM, Point, TooLarge, ball, refine, truth, value
-from bounds.language.functions import FUNCTIONS
-from bounds.language.terms import (
+from bounds.numerics.floats import array
+from bounds.numerics.rigorous import LONGEST_SUM, Point, TooLarge, ball, refine, truth, value
+from bounds.terms import (
     OPPOSITE,
     RELATIONS,
     Apply,
-    Name,
     Number,
+    Symbol,
     Term,
     all_of,
     any_of,
@@ -28,11 +26,13 @@ from bounds.language.terms import (
     heads,
     subterms,
 )
+from bounds.terms.errors import Undecided, Undefined
+from bounds.vocabulary.functions import FUNCTIONS
 
 ROUNDING = 5e-16
 UNDERFLOW = 1e-300
 SEARCH_PRECISIONS = (192, 1792)
-_LAST = Name("last index")
+_LAST = Symbol("last index")
 # What a gap is measured against. Each leads a descent to different places.
 SIDES, SUMMANDS, NOTHING = SCALES = range(3)
 
@@ -105,7 +105,7 @@ class Gauge:
 
     def measure(self, term: Term) -> tuple[Any, Any]:
         match term:
-            case Name(name):
+            case Symbol(name):
                 return self.env[name], 0.0
             case Number(number):
                 near = float(ball(number))
@@ -126,7 +126,7 @@ class Gauge:
                 if head in ("abs", "min", "max", "ceil", "floor"):
                     return x, error
                 error *= 4
-            case Apply("sum", (body, Name(index), Number(first), high)) if body.names == {index}:
+            case Apply("sum", (body, Symbol(index), Number(first), high)) if body.names == {index}:
                 totals, sizes = _partial_sums(body, index, int(first))
                 count = np.maximum(self(high)[0] - int(first) + 1, 0)
                 row = np.where(count < len(totals), count, 0).astype(int)

@@ -14,9 +14,9 @@ import z3
 from bounds.algebra.roots import folded, roots
 from bounds.algebra.space import Exact
 from bounds.language.calculus import ZERO
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import ARITHMETIC, approximate
-from bounds.language.terms import Apply, Name, Number, Term, call
+from bounds.numerics.rigorous import ARITHMETIC, approximate
+from bounds.terms import Apply, Number, Symbol, Term, call
+from bounds.terms.errors import Undecided, Undefined
 
 HIGHEST_POWER = 12
 _OPERATIONS = {
@@ -49,11 +49,11 @@ class _Encoder:
         match term:
             case Number(number):
                 return z3.RealVal(str(number), self.context)
-            case Name(name):
+            case Symbol(name):
                 return self.unknown(name in self.integers)
             case Apply("and" | "or" as head, parts):
                 return (z3.And if head == "and" else z3.Or)(*map(self, parts), self.context)
-            case Apply("integer", (Name(name),)) if name in self.integers:
+            case Apply("integer", (Symbol(name),)) if name in self.integers:
                 return z3.BoolVal(True, self.context)
             case Apply("integer", (inner,)):
                 return self(call("floor", inner)) == self(inner)
@@ -87,7 +87,7 @@ class _Encoder:
 
 
 def model(formulas: Sequence[Term], names: Sequence[str], effort: float) -> Exact | None:
-    integers = {name for name in names if call("integer", Name(name)) in formulas}
+    integers = {name for name in names if call("integer", Symbol(name)) in formulas}
     encode = _Encoder(integers)
     solver = z3.Solver(ctx=encode.context)
     solver.set(rlimit=int(400_000 * effort), timeout=int(4000 * effort))
@@ -98,14 +98,14 @@ def model(formulas: Sequence[Term], names: Sequence[str], effort: float) -> Exac
     if solver.check() != z3.sat:
         return None
     found = solver.model()
-    return {name: _exact(found.eval(encode(Name(name)), model_completion=True)) for name in names}
+    return {name: _exact(found.eval(encode(Symbol(name)), model_completion=True)) for name in names}
 
 
 def _exact(number: Any) -> Term:
     """The number itself if it is rational or a surd, and else a rational close to it."""
     if not z3.is_algebraic_value(number):
         return Number(number.as_fraction())
-    close, x = number.approx(40).as_fraction(), Name("x")
+    close, x = number.approx(40).as_fraction(), Symbol("x")
     terms = (c.as_fraction() * x**degree for degree, c in enumerate(number.poly()) if degree)
     polynomial = folded(sum(terms, Number(number.poly()[0].as_fraction())))
     for root in roots(polynomial, ZERO, "x"):

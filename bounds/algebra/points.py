@@ -15,9 +15,9 @@ from bounds.algebra.roots import folded
 from bounds.algebra.space import Axis, Exact, Space, decimal_number
 from bounds.algebra.ties import closed_forms
 from bounds.language.calculus import ZERO
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import TooLarge, approximate, holds, refine, truth
-from bounds.language.terms import Apply, Number, Term, call, substitute
+from bounds.numerics.rigorous import TooLarge, approximate, holds, refine, truth
+from bounds.terms import Apply, Number, Term, call, substitute
+from bounds.terms.errors import Undecided, Undefined
 
 SIMPLE = tuple(Number(Fraction(x)) for x in ("1", "2", "0", "3", "1/2", "4", "-1", "10", "1/10"))
 ROUND = tuple(decimal_number(10.0**k) for k in (2, 3, 4, 6, 9, 12, -2, -3, -4, -6, -9, -12))

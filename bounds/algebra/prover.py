@@ -15,10 +15,10 @@ from bounds.algebra.search.strategies import STRATEGIES
 from bounds.algebra.trusted.checker import Proof, assumed, check, problems
 from bounds.algebra.trusted.polynomials import Refused
 from bounds.algebra.trusted.signs import signs_under
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import holds
-from bounds.language.terms import Term, conjuncts
+from bounds.numerics.rigorous import holds
 from bounds.results import Step
+from bounds.terms import Term, conjuncts
+from bounds.terms.errors import Undecided, Undefined
 
 FULL_EFFORT = 7000
 PRECISION = 96

@@ -17,10 +17,10 @@ from bounds.algebra.margins import SCALES, SIDES, Gauge, links, negation, precis
 from bounds.algebra.points import confirm, far_points, fit, meets, seems_true, simplified
 from bounds.algebra.space import Exact, Floats, Genes, Space
 from bounds.algebra.ties import recognised, tie_points
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import sides
-from bounds.language.terms import FALSE, Term, all_of, conjuncts, heads
+from bounds.numerics.rigorous import sides
 from bounds.results import Counterexample
+from bounds.terms import FALSE, Term, all_of, conjuncts, heads
+from bounds.terms.errors import Undecided, Undefined
 
 INFEASIBLE = 1000.0  # More than the score of any row that meets the givens.
 CLEARLY = 1e-11  # A smaller violation may vanish when its point is made exact.

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from typing import TypeAlias
 
 from bounds.language.calculus import ONE, ZERO
-from bounds.language.functions import rational_root
-from bounds.language.terms import EULER, Apply, Name, Number, Term, call, replace, subterms
+from bounds.terms import EULER, Apply, Number, Symbol, Term, call, replace, subterms
+from bounds.vocabulary.functions import rational_root
 
 MAX_DEGREE = 6
 MAX_BITS = 64  # A rational with more is easier to read as it was written.
@@ -88,7 +88,7 @@ def roots(left: Term, right: Term, name: str) -> tuple[Term, ...]:
 
 def _solve(term: Term, target: Term, name: str) -> list[Term]:
     if not isinstance(term, Apply):
-        return [target] if term == Name(name) else []
+        return [target] if term == Symbol(name) else []
     steps = _undo(term, target, name) or _as_quadratic(term, target, name)
     return [root for part, goal in steps for root in _solve(part, folded(goal), name)]
 
@@ -151,8 +151,8 @@ def _inverses(term: Apply, y: Term, first: bool) -> list[Term]:
 
 def _as_quadratic(term: Apply, target: Term, name: str) -> list[tuple[Term, Term]]:
     """Solve for the one subterm, if there is one, of which `term` is a simple rational function."""
-    unknown = Name("?")
-    for atom in (Name(name), *subterms(term)):
+    unknown = Symbol("?")
+    for atom in (Symbol(name), *subterms(term)):
         if atom == term or name not in atom.names:
             continue
         shape = replace(term, {atom: unknown})
@@ -178,12 +178,12 @@ def _zeros(coefficients: Polynomial) -> list[Term]:
     return []
 
 
-def _ratio(term: Term, unknown: Name) -> tuple[Polynomial, Polynomial] | None:
+def _ratio(term: Term, unknown: Symbol) -> tuple[Polynomial, Polynomial] | None:
     """The numerator and denominator of `term`, if it is rational in `unknown` and of low degree."""
     if unknown.name not in term.names:
         return [term], [ONE]
     match term:
-        case Name():
+        case Symbol():
             return [ZERO, ONE], [ONE]
         case Apply("neg", (x,)):
             return _ratio(0 - x, unknown)

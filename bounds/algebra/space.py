@@ -17,12 +17,12 @@ import numpy as np
 
 from bounds.algebra.margins import SUMMANDS, Gauge, links
 from bounds.algebra.roots import folded, roots
-from bounds.language.arrays import array
 from bounds.language.calculus import ZERO
-from bounds.language.terms import (
+from bounds.numerics.floats import array
+from bounds.terms import (
     Apply,
-    Name,
     Number,
+    Symbol,
     Term,
     all_of,
     call,
@@ -75,7 +75,7 @@ class Axis:
 
     @property
     def requirements(self) -> list[Term]:
-        return [call("integer", Name(self.name))] * self.integer + self.conditions
+        return [call("integer", Symbol(self.name))] * self.integer + self.conditions
 
     def add(self, condition: Term) -> None:
         self.conditions.append(condition)
@@ -84,9 +84,9 @@ class Axis:
                 self.pins = roots(left, right, self.name)
             case Apply("<" | "<=" | ">" | ">=" as head, (left, right)):
                 side = 1 if ">" in head else -1
-                if right == Name(self.name):
+                if right == Symbol(self.name):
                     side, left, right = -side, right, left
-                if left == Name(self.name) and self.name not in right.names:
+                if left == Symbol(self.name) and self.name not in right.names:
                     self.edges.append(Edge(right, condition, side))
                 else:
                     self.edges += [Edge(at, condition) for at in roots(left, right, self.name)]
@@ -206,7 +206,7 @@ class Space:
         self.conditions: list[Term] = []
         for condition in conjuncts(all_of(given)):
             match condition:
-                case Apply("integer", (Name(name),)):
+                case Apply("integer", (Symbol(name),)):
                     integers.add(name)
                 case Apply("integer", (inner,)) if inner.names:
                     whole = fresh("whole", order)
@@ -238,7 +238,7 @@ class Space:
             earlier = [other.name for other in self.axes[:count]]
             usable = [(a, b) for a, b in pairs if a.names | b.names <= {*earlier, axis.name}]
             found = [at for a, b in usable for at in roots(a, b, axis.name)]
-            found += map(Name, earlier[-2:])
+            found += map(Symbol, earlier[-2:])
             new = [at for at in dict.fromkeys(found) if at not in axis.special]
             axis.landmarks = new[:MOST_LANDMARKS]
 

@@ -11,15 +11,15 @@ from itertools import chain, islice, product
 from bounds.algebra.margins import links
 from bounds.algebra.roots import folded, roots
 from bounds.algebra.space import Exact, decimal_number
-from bounds.language.arrays import array
 from bounds.language.calculus import ZERO, derivative
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import approximate
-from bounds.language.terms import EULER, PI, Apply, Name, Number, Term, call, substitute, subterms
+from bounds.numerics.floats import array
+from bounds.numerics.rigorous import approximate
+from bounds.terms import EULER, PI, Apply, Number, Symbol, Term, call, substitute, subterms
+from bounds.terms.errors import Undecided, Undefined
 
 _LOG_2, _ROOT_2 = call("log", 2), call("sqrt", 2)
 HAIR = Number(Fraction(1, 10**20), "1e-20")
-_R = Name("r")
+_R = Symbol("r")
 # A constant is recognised if it has one of these forms for a simple rational r.
 FORMS = (
     _R, call("sqrt", _R), call("exp", _R), call("log", _R), _R * EULER, _R / EULER, _R * PI,
@@ -34,7 +34,7 @@ FORMS = (
 def closed_forms(x: float, tolerance: float) -> Iterator[Term]:
     """Short closed forms that are within a relative `tolerance` of `x`."""
     for form in FORMS:
-        seen = float(array(roots(form, Name("x"), _R.name)[0], {"x": abs(x)}))
+        seen = float(array(roots(form, Symbol("x"), _R.name)[0], {"x": abs(x)}))
         if not math.isfinite(seen):
             continue
         ratio = Fraction(seen).limit_denominator(int(0.1 / math.sqrt(tolerance)) + 1)
@@ -47,9 +47,9 @@ def closed_forms(x: float, tolerance: float) -> Iterator[Term]:
 
 def _written(form: Term, r: Fraction) -> Term:
     match form:
-        case Apply("*", (Name(), unit)):
+        case Apply("*", (Symbol(), unit)):
             return r.numerator * unit / r.denominator
-        case Apply("/", (Name(), unit)):
+        case Apply("/", (Symbol(), unit)):
             return r.numerator / (r.denominator * unit)
     return substitute(form, {_R.name: r})
 

@@ -1,9 +1,9 @@
 """Differentiates terms."""
 
 from bounds.language.domains import literal
-from bounds.language.errors import Undecided
-from bounds.language.functions import FUNCTIONS
-from bounds.language.terms import Apply, Name, Number, Term, call
+from bounds.terms import Apply, Number, Symbol, Term, call
+from bounds.terms.errors import Undecided
+from bounds.vocabulary.functions import FUNCTIONS
 
 ZERO, ONE = Number(0), Number(1)
 
@@ -32,7 +32,7 @@ def derivative(term: Term, name: str) -> Term:
         return derivative(part, name)
 
     match term:
-        case Name():
+        case Symbol():
             return ONE
         case Apply("+", (a, b)):
             return _plus(slope(a), slope(b))

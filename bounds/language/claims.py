@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from bounds.language.laws import validity
-from bounds.language.terms import Apply, Name, Term, all_of, conjuncts, heads, substitute
+from bounds.terms import Apply, Symbol, Term, all_of, conjuncts, heads, substitute
+from bounds.vocabulary.laws import validity
 
 QUANTITIES = frozenset(("P", "E", "Var", "regret", "pulls"))
 
@@ -38,7 +38,7 @@ class Claim:
         mentioned: set[str] = set()
         for given in self.given:
             match given:
-                case Apply("=", (Name(name), body)) if name not in mentioned | body.names:
+                case Apply("=", (Symbol(name), body)) if name not in mentioned | body.names:
                     found[name] = substitute(body, found)
             mentioned |= given.names
         return found
@@ -53,7 +53,7 @@ class Claim:
         found = {}
         for given in self.given:
             match self.inline(given):
-                case Apply("~", (Name(name), Apply() as law)):
+                case Apply("~", (Symbol(name), Apply() as law)):
                     found[name] = law
         return found
 
@@ -93,7 +93,9 @@ class Claim:
     def integers(self) -> frozenset[str]:
         """The parameters declared `in Integers`."""
         return frozenset(
-            name for name in self.parameters if Apply("integer", (Name(name),)) in self.assumptions
+            name
+            for name in self.parameters
+            if Apply("integer", (Symbol(name),)) in self.assumptions
         )
 
     def is_plain(self, term: Term) -> bool:

@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bounds.language.claims import Claim
-from bounds.language.functions import FUNCTIONS
-from bounds.language.laws import LAWS, items, validity
-from bounds.language.policies import POLICIES, is_count
-from bounds.language.terms import (
+from bounds.terms import (
     TRUE,
     Apply,
     Chain,
-    Name,
     Number,
+    Symbol,
     Term,
     all_of,
     any_of,
@@ -22,6 +19,9 @@ from bounds.language.terms import (
     fresh,
     replace,
 )
+from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.laws import LAWS, items, validity
+from bounds.vocabulary.policies import POLICIES, is_count
 
 
 class Obligation(NamedTuple):
@@ -92,7 +92,7 @@ def conditions(term: Term, given: tuple[Term, ...] = ()) -> Iterator[Obligation]
             for part in parts:
                 yield from conditions(part, given)
                 given += tuple(conjuncts(part)) if head == "and" else (~part,)
-        case Apply("sum", (body, Name(stem) as index, low, high)):
+        case Apply("sum", (body, Symbol(stem) as index, low, high)):
             yield from conditions(low, given)
             yield from conditions(high, given)
             yield from (Obligation(given, part, term) for part in conjuncts(condition(term)))
@@ -114,7 +114,7 @@ def domain(term: Term) -> Term:
     for given, needed, _ in dict.fromkeys(conditions(term)):
         part = any_of([*(~guard for guard in given), needed])
         for index in sorted(part.names - term.names):
-            part = call("forall", part, Name(index))
+            part = call("forall", part, Symbol(index))
         parts.append(part)
     return all_of(dict.fromkeys(parts))
 

@@ -8,12 +8,12 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NoReturn
 
-from bounds.language.errors import Unreadable
-from bounds.language.functions import FUNCTIONS
-from bounds.language.laws import LAWS, items
-from bounds.language.policies import POLICIES
-from bounds.language.terms import RELATIONS, Apply, Chain, Name, Number, Term, is_formula
 from bounds.language.tokens import Token, tokens
+from bounds.terms import RELATIONS, Apply, Chain, Number, Symbol, Term, is_formula
+from bounds.terms.errors import Unreadable
+from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.laws import LAWS, items
+from bounds.vocabulary.policies import POLICIES
 
 LONGEST_TEXT = 20_000
 DEEPEST_TERM = 150
@@ -178,7 +178,7 @@ class _Parser:
         if token.kind == "number":
             return self.number(token)
         if self.token.text != "(":
-            return Apply(token.text) if token.text in ("pi", "e") else Name(token.text)
+            return Apply(token.text) if token.text in ("pi", "e") else Symbol(token.text)
         if token.text in LAWS or token.text in POLICIES:
             self.fail(f"{token.text}(...) is not a number", token)
         return self.application(token)
@@ -190,7 +190,7 @@ class _Parser:
         return Number(Fraction(token.text), token.text)
 
     def name(self, term: Term, start: Token) -> Term:
-        if not isinstance(term, Name):
+        if not isinstance(term, Symbol):
             self.fail("expected a name (`e` and `pi` are constants)", start)
         return term
 

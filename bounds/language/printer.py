@@ -5,7 +5,7 @@ from fractions import Fraction
 from flint import fmpq
 
 from bounds.language.parser import BINDING
-from bounds.language.terms import FALSE, TRUE, Apply, Chain, Name, Number, Phrase, Term
+from bounds.terms import FALSE, TRUE, Apply, Chain, Number, Phrase, Symbol, Term
 
 ATOM = 9
 
@@ -44,7 +44,7 @@ def text(term: Term) -> str:
     match term:
         case Number(value):
             return term.digits or rational(value)
-        case Name(name) | Apply("pi" | "e" as name):
+        case Symbol(name) | Apply("pi" | "e" as name):
             return name
         case Phrase(words, args):
             return words.format(*map(text, args))

@@ -11,22 +11,22 @@ from typing import Any
 import sympy
 from sympy.core.function import AppliedUndef
 
-from bounds.language.errors import Unreadable
-from bounds.language.exact import ARITHMETIC
-from bounds.language.functions import FUNCTIONS
 from bounds.language.parser import parse
-from bounds.language.terms import (
+from bounds.numerics.rigorous import ARITHMETIC
+from bounds.terms import (
     EULER,
     FALSE,
     PI,
     RELATIONS,
     TRUE,
     Apply,
-    Name,
     Number,
+    Symbol,
     Term,
     call,
 )
+from bounds.terms.errors import Unreadable
+from bounds.vocabulary.functions import FUNCTIONS
 
 _CONSTRUCTORS = {
     **ARITHMETIC, "^": operator.pow, "neg": operator.neg, "list": sympy.Tuple,
@@ -47,9 +47,9 @@ def to_sympy(term: Term, symbols: Mapping[str, Any] = {}) -> Any:
     match term:
         case Number(value):
             return sympy.Rational(*value.as_integer_ratio())
-        case Name(name):
+        case Symbol(name):
             return symbols[name] if name in symbols else sympy.Symbol(name, real=True)
-        case Apply("sum", (body, Name(name), low, high)):
+        case Apply("sum", (body, Symbol(name), low, high)):
             index = sympy.Symbol(name, integer=True)
             limits = (index, to_sympy(low, symbols), to_sympy(high, symbols))
             return sympy.Sum(to_sympy(body, {**symbols, name: index}), limits)
@@ -74,7 +74,7 @@ def from_sympy(expression: Any) -> Term:
     if isinstance(expression, sympy.Symbol):
         if expression.name in ("e", "pi") or not expression.name.isidentifier():
             raise Unreadable(f"`{expression.name}` cannot name a variable")
-        return Name(expression.name)
+        return Symbol(expression.name)
     if isinstance(expression, sympy.Float):
         return Number(Fraction(str(expression)))
     if isinstance(expression, sympy.Rational):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bounds.language.errors import Unreadable
+from bounds.terms.errors import Unreadable
 
 _GREEK = "Α-Ωα-ωϑϕϵϱµ∆\u2126"
 _TOKEN = re.compile(

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator, Set
 
 from bounds.language.claims import QUANTITIES, Claim, Place
-from bounds.language.errors import Unreadable
 from bounds.language.parser import DEEPEST_TERM
-from bounds.language.terms import (
+from bounds.terms import (
     EULER,
     PI,
     Apply,
-    Name,
+    Symbol,
     Term,
     conjuncts,
     heads,
     is_formula,
 )
+from bounds.terms.errors import Unreadable
 
 STATISTICS = ("mean", "total", "maximum")
 LARGEST_EXPANSION = 100_000  # Nodes in a term once its definitions are written out.
@@ -37,7 +37,7 @@ def make_claim(
     for formula in claim.given:
         _refuse_variable_constants(formula)
         match formula:
-            case Apply("~", (Name(variable), law)) if variable in mentioned | law.names:
+            case Apply("~", (Symbol(variable), law)) if variable in mentioned | law.names:
                 raise Unreadable(f"`{variable}` is used or declared before `{formula}`")
         mentioned |= formula.names
     _refuse_explosions(claim)
@@ -88,19 +88,19 @@ def _refuse_explosions(claim: Claim) -> None:
         if depth > DEEPEST_TERM:
             raise Unreadable(f"too deep: definitions nest past {DEEPEST_TERM} operations")
         match formula:
-            case Apply("=", (Name() as name, _)):
+            case Apply("=", (Symbol() as name, _)):
                 extents.setdefault(name, (size, depth - 1))
 
 
 def check_randomness(term: Term, variables: Set[str], *, inside: bool = False) -> None:
     """Random variables belong inside `P`, `E` or `Var`, and counts and limits are not random."""
     match term:
-        case Name(name) if name in variables and not inside:
+        case Symbol(name) if name in variables and not inside:
             raise Unreadable(f"`{name}` is random: use it inside P(...), E(...) or Var(...)")
         case Apply("~"):
             raise Unreadable(f"`{term}` declares a variable: make it a given of its own")
         case Apply(head, (variable, count)) if head in STATISTICS:
-            if not (isinstance(variable, Name) and variable.name in variables):
+            if not (isinstance(variable, Symbol) and variable.name in variables):
                 raise Unreadable(f"`{term}` needs a variable declared with ~ as its first argument")
             check_randomness(variable, variables, inside=inside)
             check_randomness(count, variables)

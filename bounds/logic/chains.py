@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
-from bounds.language.terms import Operand, Term, all_of, as_term, call
-from bounds.logic import kernel
 from bounds.logic.failures import WrongStep, authors_line
-from bounds.logic.kernel import Theorem
-from bounds.logic.notation import randoms
-from bounds.logic.syntax import Refused, implies
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import randoms
+from bounds.logic.trusted.syntax import Refused, implies
+from bounds.terms import Operand, Term, all_of, as_term, call
 
 if TYPE_CHECKING:
     from bounds.logic.proof import Proof, Reason

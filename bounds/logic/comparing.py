@@ -10,15 +10,15 @@ from itertools import product, tee, zip_longest
 from typing import NamedTuple
 
 from bounds.algebra.refute import refute
-from bounds.language.terms import Apply, Term, all_of, conjuncts
-from bounds.logic import kernel
 from bounds.logic.failures import Unproved
-from bounds.logic.games import BanditModel, Game
-from bounds.logic.kernel import Theorem
 from bounds.logic.lemmas import Lemma
 from bounds.logic.matching import is_a, quantifiers, routes
 from bounds.logic.proof import Proof, Reason
-from bounds.logic.solvers import Abstraction
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.games import BanditModel, Game
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.solvers import Abstraction
+from bounds.terms import Apply, Term, all_of, conjuncts
 
 GLANCE = 0.05
 LONG_LOOKS = 2

@@ -6,17 +6,26 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from bounds.language.terms import TRUE, Apply, Number, Term, all_of, conjuncts, equal
-from bounds.logic import axioms, kernel
-from bounds.logic.kernel import Theorem
 from bounds.logic.lemmas import Lemma, lemma
 from bounds.logic.linear import ONE, ZERO, Combination, combination, linear_in
 from bounds.logic.matching import is_a, parts
-from bounds.logic.notation import Abs, Greatest, Max, P, Sum, each, indicator, integers, randoms
 from bounds.logic.proof import Proof, Reason, tactic
 from bounds.logic.routine import by_algebra
 from bounds.logic.sums import sum_exceeds_term, unfolding
-from bounds.logic.syntax import (
+from bounds.logic.trusted import axioms, kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import (
+    Abs,
+    Greatest,
+    Max,
+    P,
+    Sum,
+    each,
+    indicator,
+    integers,
+    randoms,
+)
+from bounds.logic.trusted.syntax import (
     L1,
     Binder,
     E,
@@ -32,6 +41,7 @@ from bounds.logic.syntax import (
     symbols,
     unused,
 )
+from bounds.terms import TRUE, Apply, Number, Term, all_of, conjuncts, equal
 
 (Y,) = randoms("Y", arity=1)
 (B,) = randoms("B", arity=1, sort=Sort.BOOL)

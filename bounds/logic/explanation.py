@@ -7,11 +7,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from bounds.language.claims import Claim
-from bounds.language.terms import Apply, Name, Number, Term, call
-from bounds.logic.axioms import STATEMENTS
 from bounds.logic.lemmas import Lemma, Proved, place_of, summary_of
-from bounds.logic.notation import displayed
+from bounds.logic.trusted.axioms import STATEMENTS
+from bounds.logic.trusted.notation import displayed
 from bounds.results import Result, Step, Verdict
+from bounds.terms import Apply, Name, Number, Term, call
 
 _ROUTINE = ("bounds.logic.sums", "bounds.logic.expectation")  # Their lemmas are only named.
 

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from bounds.language.claims import Place
-from bounds.language.errors import BoundsError
-from bounds.language.terms import Term
-from bounds.logic.notation import displayed
-from bounds.logic.solvers import Abstraction
+from bounds.logic.trusted.notation import displayed
+from bounds.logic.trusted.solvers import Abstraction
+from bounds.terms import Term
+from bounds.terms.errors import BoundsError
 
 
 class Unproved(BoundsError):

@@ -9,13 +9,22 @@ from inspect import getdoc
 from typing import TypeAlias
 
 from bounds.language.claims import Place
-from bounds.language.terms import RELATIONS, Apply, Operand, Term, as_term, conjuncts
-from bounds.logic import kernel
 from bounds.logic.failures import Unproved, WrongStep
-from bounds.logic.kernel import Theorem
 from bounds.logic.matching import Bindings, is_a, match, parts, routes
 from bounds.logic.proof import Method, Proof, Reason, Reasons
-from bounds.logic.syntax import Binder, Function, Kind, Refused, Sort, Symbol, Value, symbols
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.syntax import (
+    Binder,
+    Function,
+    Kind,
+    Refused,
+    Sort,
+    Symbol,
+    Value,
+    symbols,
+)
+from bounds.terms import RELATIONS, Apply, Operand, Term, as_term, conjuncts
 
 Script: TypeAlias = Callable[[Proof], Reasons]
 Argument: TypeAlias = "Operand | Callable[..., Operand]"

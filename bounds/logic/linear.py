@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bounds.language.terms import Apply, Number, Term
+from bounds.terms import Apply, Number, Term
 
 ZERO, ONE = Number(0), Number(1)
 

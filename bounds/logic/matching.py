@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from bounds.language.terms import Apply, Term
-from bounds.logic.kernel import Theorem, specialize
-from bounds.logic.syntax import (
+from bounds.logic.trusted.kernel import Theorem, specialize
+from bounds.logic.trusted.syntax import (
     Binder,
     Function,
     Refused,
@@ -20,6 +19,7 @@ from bounds.logic.syntax import (
     substitute,
     symbols,
 )
+from bounds.terms import Apply, Term
 
 Bindings = dict[Symbol, Value]
 _Indices = Mapping[Term, Symbol]  # Each index bound in the pattern, and its twin in the term.

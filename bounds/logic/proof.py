@@ -8,15 +8,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from bounds.language.terms import TRUE, Apply, Operand, Term, all_of, as_term, call, conjuncts
-from bounds.logic import kernel
 from bounds.logic.chains import Chain
 from bounds.logic.failures import Unproved, WrongStep, authors_line
-from bounds.logic.kernel import Theorem
 from bounds.logic.matching import is_a, match, routes
-from bounds.logic.notation import displayed
 from bounds.logic.routine import by_algebra
-from bounds.logic.syntax import (
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import displayed
+from bounds.logic.trusted.syntax import (
     Binder,
     Refused,
     Symbol,
@@ -27,6 +26,7 @@ from bounds.logic.syntax import (
     unused,
 )
 from bounds.results import SUPPOSE, Step
+from bounds.terms import TRUE, Apply, Operand, Term, all_of, as_term, call, conjuncts
 
 # A formula as a reason is first shown itself: that is how a step cites a hypothesis.
 Reason: TypeAlias = "Theorem | Term | Method"

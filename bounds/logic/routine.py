@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from bounds.language.terms import Apply, Term, conjuncts
-from bounds.logic import kernel
 from bounds.logic.failures import Unproved
-from bounds.logic.kernel import Theorem
 from bounds.logic.matching import instances, is_a, is_atom, parts, quantifiers
-from bounds.logic.solvers import Theory
-from bounds.logic.syntax import Refused, Symbol, is_fixed
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.solvers import Theory
+from bounds.logic.trusted.syntax import Refused, Symbol, is_fixed
+from bounds.terms import Apply, Term, conjuncts
 
 
 def by_algebra(

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bounds.language.claims import Claim
-from bounds.language.terms import Phrase, Term, all_of
-from bounds.logic.kernel import Theorem
 from bounds.logic.lemmas import Script
-from bounds.logic.notation import displayed
 from bounds.logic.proof import Method, Proof
 from bounds.logic.statements import Statement, general_theorem
-from bounds.logic.syntax import Sort, children, symbols
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import displayed
+from bounds.logic.trusted.syntax import Sort, children, symbols
+from bounds.terms import Phrase, Term, all_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bounds.language.claims import Claim
-from bounds.language.terms import Term, all_of, call
 from bounds.logic.failures import authors_line
 from bounds.logic.lemmas import Lemma, Script, place_of, summary_of
-from bounds.logic.model import Model, existence
-from bounds.logic.notation import displayed
-from bounds.logic.syntax import Refused, Sort, symbols
+from bounds.logic.trusted.model import Model, existence
+from bounds.logic.trusted.notation import displayed
+from bounds.logic.trusted.syntax import Refused, Sort, symbols
 from bounds.readers.claims import read_claim
 from bounds.results import Role
+from bounds.terms import Term, all_of, call
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,15 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from bounds.language.terms import Apply, Number, Term, call, equal
-from bounds.logic import kernel
-from bounds.logic.kernel import Theorem
 from bounds.logic.lemmas import Argument, Lemma, lemma
 from bounds.logic.linear import ONE, ZERO, linear_in
 from bounds.logic.matching import is_a, parts
-from bounds.logic.notation import Greatest, Sum, each, indicator, integers, ite, randoms, within
 from bounds.logic.proof import Proof, Reason, tactic
-from bounds.logic.syntax import Binder, ForAll, Refused, Sort, implies, substitute, symbols, unused
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import (
+    Greatest,
+    Sum,
+    each,
+    indicator,
+    integers,
+    ite,
+    randoms,
+    within,
+)
+from bounds.logic.trusted.syntax import (
+    Binder,
+    ForAll,
+    Refused,
+    Sort,
+    implies,
+    substitute,
+    symbols,
+    unused,
+)
+from bounds.terms import Apply, Number, Term, call, equal
 
 f, g = randoms("f g", arity=1)
 (h,) = randoms("h", arity=2)

@@ -1,11 +1,24 @@
 """Everything that a proof is written with, in one place to import from."""
 
-from bounds.language.terms import Number, Term, all_of, any_of, equal
 from bounds.logic.expectation import expected_sum, independence, linearity, pointwise, union_bound
 from bounds.logic.failures import WrongStep
-from bounds.logic.kernel import Theorem
 from bounds.logic.lemmas import Lemma, by_calculus, lemma
-from bounds.logic.notation import (
+from bounds.logic.proof import Proof, Reason, Reasons
+from bounds.logic.settings import theorem_in
+from bounds.logic.statements import erratum, general_theorem, simulated, theorem
+from bounds.logic.sums import (
+    greatest_exceeds_terms,
+    greatest_is_attained,
+    sum_counts_once,
+    sum_exceeds_term,
+    sum_of_constant,
+    sum_selects,
+    sums_commute,
+    termwise,
+    unfolding,
+)
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import (
     Abs,
     Greatest,
     HasMean,
@@ -35,21 +48,8 @@ from bounds.logic.notation import (
     unequal,
     within,
 )
-from bounds.logic.proof import Proof, Reason, Reasons
-from bounds.logic.settings import theorem_in
-from bounds.logic.statements import erratum, general_theorem, simulated, theorem
-from bounds.logic.sums import (
-    greatest_exceeds_terms,
-    greatest_is_attained,
-    sum_counts_once,
-    sum_exceeds_term,
-    sum_of_constant,
-    sum_selects,
-    sums_commute,
-    termwise,
-    unfolding,
-)
-from bounds.logic.syntax import L1, E, ForAll, Indep, Sort, implies
+from bounds.logic.trusted.syntax import L1, E, ForAll, Indep, Sort, implies
+from bounds.terms import Number, Term, all_of, any_of, equal
 
 __all__ = [
     "L1",

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from bounds.language.terms import RELATIONS, Apply, Term
-from bounds.outcomes import Results
 from bounds.output.findings import continuation, effort
 from bounds.output.formulas import clauses
 from bounds.output.layout import LINE, escaped, fitted, width, wrapped
 from bounds.output.statements import Math, Sentence, Statement
 from bounds.results import SUPPOSE, Derivation, Result, Role, Step, Verdict
+from bounds.results.outcomes import Results
+from bounds.terms import RELATIONS, Apply, Term
 
 _PREAMBLE = r"""\documentclass[fleqn]{article}
 \usepackage{amsmath,amssymb,amsthm,graphicx}

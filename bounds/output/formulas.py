@@ -7,24 +7,24 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import zip_longest
 
-from bounds.language.functions import FUNCTIONS
-from bounds.language.laws import items
 from bounds.language.parser import BINDING
 from bounds.language.printer import ATOM, binding, rational
-from bounds.language.terms import (
+from bounds.terms import (
     FALSE,
     TRUE,
     Apply,
     Chain,
-    Name,
     Number,
     Phrase,
+    Symbol,
     Term,
     fresh,
     heads,
     is_formula,
     subterms,
 )
+from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.laws import items
 
 SIGNS = {
     "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "=": "=", "!=": r"\ne", "~": r"\sim",
@@ -116,7 +116,7 @@ def _unsigned(term: Term) -> Term | None:
 def _is_simple_ratio(term: Term) -> bool:
     """Such as the `2K/\\delta` that authors write with a slash."""
     match term:
-        case Apply("/", (top, Name() | Number())):
+        case Apply("/", (top, Symbol() | Number())):
             return heads(top) <= {"*", "^"}
     return False
 
@@ -138,7 +138,7 @@ class Typesetter:
         match term:
             case Number():
                 return self.number(term)
-            case Name(name):
+            case Symbol(name):
                 return symbol(name)
             case Phrase(words, args):
                 parts = (rf"\text{{{part}}}" if part else "" for part in words.split("{}"))
@@ -233,7 +233,7 @@ class Typesetter:
             tex = self.operand(factor, _SUM)
             is_followed = closed or position < len(factors)
             match factor:
-                case Apply("log", (Name() | Number() as argument,)) if is_followed:
+                case Apply("log", (Symbol() | Number() as argument,)) if is_followed:
                     tex = r"\log" + fenced(self(argument))
                 case Apply(head) if head in _BIG_OPERATORS and is_followed:
                     tex = fenced(tex)
@@ -285,7 +285,7 @@ class Typesetter:
 
     def indexed(self, term: Apply) -> str:
         match term.head, term.args:
-            case "at", (Name(name), first, *rest):
+            case "at", (Symbol(name), first, *rest):
                 return symbol(name, [self.shrunk(first)]) + (
                     fenced(self.listed(rest)) if rest else ""
                 )
@@ -299,10 +299,10 @@ class Typesetter:
             case "greatest", (body, index, low, high):
                 below = rf"{self.shrunk(low)} \le {self(index)} \le {self.shrunk(high)}"
                 return rf"\max_{{{below}}} {self.operand(body, _SUM)}"
-            case "mean", (Name(name) as variable, count):
+            case "mean", (Symbol(name) as variable, count):
                 stem = "mu_hat" if self.averaged == [variable] else f"{name}_bar"
                 return symbol(stem, [self.shrunk(count)])
-            case "total" | "maximum" as head, (Name(name), count):
+            case "total" | "maximum" as head, (Symbol(name), count):
                 j = self(fresh("j", term.names))
                 member, last = symbol(name, [j]), self.shrunk(count)
                 if head == "total":

@@ -4,11 +4,11 @@ import sys
 from functools import partial
 
 from bounds.language.claims import Claim
-from bounds.language.terms import Term
-from bounds.outcomes import Results
 from bounds.output.findings import plain
 from bounds.output.formulas import latex
 from bounds.results import Derivation, Estimate, Result
+from bounds.results.outcomes import Results
+from bounds.terms import Term
 
 
 def _html(kind: str, subject: object) -> str:

@@ -7,13 +7,13 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from bounds.language.terms import Term
-from bounds.outcomes import Results, passes
 from bounds.output import findings, plots
 from bounds.output.formulas import clauses
 from bounds.output.mathml import mathml
 from bounds.output.statements import Math, Sentence, Statement
 from bounds.results import SUPPOSE, Derivation, Result, Role, Step
+from bounds.results.outcomes import Results, passes
+from bounds.terms import Term
 
 
 class Page(str):

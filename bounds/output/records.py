@@ -7,10 +7,10 @@ from dataclasses import asdict
 from typing import Any
 
 from bounds.language.claims import Claim
-from bounds.language.terms import Term
-from bounds.outcomes import Results
 from bounds.output.formulas import latex
 from bounds.results import Derivation, Evidence, Result, Role, Step
+from bounds.results.outcomes import Results
+from bounds.terms import Term
 
 Record = dict[str, Any]
 

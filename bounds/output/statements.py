@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 from bounds.language.claims import Claim
-from bounds.language.laws import LAWS, items
-from bounds.language.terms import Apply, Name, Phrase, Term, call, equal
 from bounds.output.formulas import Typesetter, symbol
 from bounds.results import Step
+from bounds.terms import Apply, Phrase, Symbol, Term, call, equal
+from bounds.vocabulary.laws import LAWS, items
 
 
 class Math(NamedTuple):
@@ -85,7 +85,7 @@ class Statement:
         return [self.math(law)]
 
     def notation(self) -> list[Sentence]:
-        size, notes = Name("n"), list[Sentence]()
+        size, notes = Symbol("n"), list[Sentence]()
         for variable in self.tex.averaged:
             average = self.math(call("mean", variable, size))
             notes.append(
@@ -118,4 +118,4 @@ class Statement:
 
 def assignment(name: str, value: Term) -> Term:
     is_law = isinstance(value, Apply) and value.head in LAWS
-    return call("~", Name(name), value) if is_law else equal(Name(name), value)
+    return call("~", Symbol(name), value) if is_law else equal(Symbol(name), value)

@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bounds.outcomes import Results, passes
 from bounds.output.findings import by_clause, findings, heading, printable, step_lines
 from bounds.results import Derivation, Estimate, Result, Role, Verdict
+from bounds.results.outcomes import Results, passes
 
 _COLOURS = {
     Verdict.PROVED: "green",

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from bounds.language.claims import Claim, Place
-from bounds.language.errors import Unreadable
-from bounds.language.terms import Term
 from bounds.language.wellformed import make_claim
 from bounds.readers.claims import read_terms
 from bounds.results import Result, Verdict
+from bounds.terms import Term
+from bounds.terms.errors import Unreadable
 
 LARGEST_FILE = 10_000_000
 KEYS = ("name", "show", "given", "note")

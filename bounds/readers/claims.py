@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from bounds.language.claims import Claim
-from bounds.language.errors import Unreadable
 from bounds.language.parser import parse
-from bounds.language.terms import Term, all_of
 from bounds.language.wellformed import make_claim
+from bounds.terms import Term, all_of
+from bounds.terms.errors import Unreadable
 
 
 def read_claim(show: str | Term, given: Iterable[str | Term] = (), name: str = "claim") -> Claim:

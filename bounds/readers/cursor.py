@@ -3,9 +3,9 @@
 from collections.abc import Container, Sequence
 from typing import NoReturn
 
-from bounds.language.errors import Unreadable
 from bounds.readers.groups import latex
 from bounds.readers.tokens import Token
+from bounds.terms.errors import Unreadable
 
 END = Token("")
 Items = Sequence[Token]

@@ -8,15 +8,15 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
-from bounds.language.errors import Unreadable
 from bounds.language.parser import DEEPEST_TERM
-from bounds.language.terms import EULER, Apply, Name, Number, Term, call
 from bounds.readers import symbols
 from bounds.readers.cursor import END, Cursor, Items, is_bracket, is_group, split, texts
 from bounds.readers.groups import MAX_DEPTH, flat, latex
 from bounds.readers.names import Kind, mentions, unknown
 from bounds.readers.notation import Forks, Notation
 from bounds.readers.tokens import Gap, Token
+from bounds.terms import EULER, Apply, Number, Symbol, Term, call
+from bounds.terms.errors import Unreadable
 
 MAX_OPERANDS = 1000
 MAX_DIGITS = 1000
@@ -348,7 +348,7 @@ _DECORATED = [[command] for command in (*symbols.ACCENTS, *symbols.FONTS)]
 
 def _is_run(factors: list[Term], following: Token) -> bool:
     match factors:
-        case [Number(), *rest] if all(isinstance(f, Name) or f == Apply("pi") for f in rest):
+        case [Number(), *rest] if all(isinstance(f, Symbol) or f == Apply("pi") for f in rest):
             return True
-    letters = [factor.name if isinstance(factor, Name) else "" for factor in factors]
+    letters = [factor.name if isinstance(factor, Symbol) else "" for factor in factors]
     return all(len(letter) == 1 for letter in (*letters, following.text))

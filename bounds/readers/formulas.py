@@ -4,8 +4,6 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from bounds.language.claims import Claim
-from bounds.language.errors import Unreadable
-from bounds.language.terms import TRUE, Apply, Chain, Term, all_of, any_of, call
 from bounds.readers import names, sets, symbols
 from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
 from bounds.readers.expressions import within_limits
@@ -14,6 +12,8 @@ from bounds.readers.letters import Letters
 from bounds.readers.notation import Forks, Notation, every_reading
 from bounds.readers.symbols import QUOTE, RELATIONS
 from bounds.readers.tokens import Token, tokenize
+from bounds.terms import TRUE, Apply, Chain, Term, all_of, any_of, call
+from bounds.terms.errors import Unreadable
 
 _SEPARATORS = (",", ";", r"\quad", QUOTE + "and")
 _DIRECTIONS = {"<": "up", "<=": "up", ">": "down", ">=": "down"}

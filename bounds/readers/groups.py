@@ -8,10 +8,10 @@ import re
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from bounds.language.errors import Unreadable
 from bounds.readers import symbols
 from bounds.readers.symbols import QUOTE
 from bounds.readers.tokens import Gap, Stream, Token, tokenize
+from bounds.terms.errors import Unreadable
 
 MAX_TOKENS = 20_000
 MAX_DEPTH = 40

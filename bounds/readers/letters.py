@@ -3,15 +3,6 @@ r"""The grammar of letters: their accents and scripts, and whether `f(x)` is a p
 from collections.abc import Sequence
 
 from bounds.language.calculus import derivative
-from bounds.language.errors import Unreadable
-from bounds.language.terms import (
-    EULER,
-    PI,
-    Name,
-    Term,
-    call,
-    substitute,
-)
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Cursor, Items, is_bracket, is_group, split, texts, unbraced
 from bounds.readers.expressions import within_limits
@@ -20,6 +11,15 @@ from bounds.readers.names import Kind, unknown
 from bounds.readers.notation import Forks, Function, Notation
 from bounds.readers.operators import Operators
 from bounds.readers.quantities import Quantities
+from bounds.terms import (
+    EULER,
+    PI,
+    Symbol,
+    Term,
+    call,
+    substitute,
+)
+from bounds.terms.errors import Unreadable
 
 _CONSTANTS = {"e": EULER, "pi": PI}
 _SPELLED_OUT = ("abs", "ceil", "floor", "factorial")
@@ -48,15 +48,15 @@ class Letters(Quantities, Operators):
         if parts[0] in _ASYMPTOTIC and is_group(following, "(") and not subscript:
             raise Unreadable("an asymptotic term has no value")
         term = self.letter(parts, subscript, cursor.since(start))
-        if isinstance(term, Name) and exponent and self.is_an_index(term.name, exponent):
+        if isinstance(term, Symbol) and exponent and self.is_an_index(term.name, exponent):
             term, exponent = unknown(Kind.OTHER, cursor.since(start)), None
-        if isinstance(term, Name) and is_bracket(following):
+        if isinstance(term, Symbol) and is_bracket(following):
             end = cursor.at
             term = self.applied(term, cursor, start, is_raised=exponent is not None)
-            is_swallowed = cursor.at > end and isinstance(term, Name)
+            is_swallowed = cursor.at > end and isinstance(term, Symbol)
             exponent = None if is_swallowed and names.is_unknown(*term.names) else exponent
         elif parts[1:] == ["bar"] and subscript and parts[0] in self.notation.variables:
-            term = call("mean", Name(parts[0]), self.expression(subscript))
+            term = call("mean", Symbol(parts[0]), self.expression(subscript))
         return term if exponent is None else self.power(term, self.expression(exponent))
 
     def is_an_index(self, name: str, superscript: Items) -> bool:
@@ -139,17 +139,17 @@ class Letters(Quantities, Operators):
         if not base[0].isalpha():
             return unknown(Kind.OTHER, written)
         if not subscript:
-            return _CONSTANTS.get(base, Name(base))
+            return _CONSTANTS.get(base, Symbol(base))
         if texts(subscript) in (["+"], ["-"]) and not self.notation.in_document:
-            return self.part(Name(base), subscript[0].text)
+            return self.part(Symbol(base), subscript[0].text)
         sequence = self.notation.functions.get(base + "_")
         if sequence and not {"^", "_", ",", "*", r"\min", r"\max"} & set(texts(subscript)):
             return self.value_at(sequence, [subscript])
         if (ending := names.spelling(subscript)) is None:
             return unknown(Kind.OTHER, written)
-        return Name(f"{base}_{ending}")
+        return Symbol(f"{base}_{ending}")
 
-    def applied(self, name: Name, cursor: Cursor, start: int, *, is_raised: bool) -> Term:
+    def applied(self, name: Symbol, cursor: Cursor, start: int, *, is_raised: bool) -> Term:
         """`name` before a bracket: a function's value, or only the first factor of a product."""
         arguments, _ = split(cursor.peek().items, (",", ";", "|", r"\|", r"\mid"))
         root = name.name.replace("_prime", "")

@@ -11,11 +11,11 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from bounds.language.claims import Place
-from bounds.language.errors import BoundsError
 from bounds.readers import symbols
 from bounds.readers.macros import Expander, Fault
 from bounds.readers.tex import blank, read_source
 from bounds.readers.tokens import PARAGRAPH, Gap, Token, tokenize
+from bounds.terms.errors import BoundsError
 
 _WITHIN_A_PARAGRAPH = r"(?:[^\n{}]|\n(?![ \t]*\n))"
 _NO_DOLLAR = _WITHIN_A_PARAGRAPH.format(r"$\\")

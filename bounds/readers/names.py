@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
-from bounds.language.terms import Name
 from bounds.readers import symbols
 from bounds.readers.groups import compact, flat, latex
 from bounds.readers.tokens import Token
+from bounds.terms import Symbol
 
 MARKS = {"*": "star", "'": "prime", r"\prime": "prime", r"\dagger": "dagger", r"\circ": "circ"}
 _SIGNS = MARKS | {"+": "plus", "-": "minus", "_": "sub", "^": "sup", ":": "to", "/": "over"}
@@ -35,8 +35,8 @@ class Kind(StrEnum):
     OTHER = "Term"
 
 
-def unknown(kind: Kind, items: Iterable[Token]) -> Name:
-    return Name(f"{kind}:{latex(items)}")
+def unknown(kind: Kind, items: Iterable[Token]) -> Symbol:
+    return Symbol(f"{kind}:{latex(items)}")
 
 
 def is_unknown(name: str) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from bounds.language.errors import Unreadable
-from bounds.language.terms import Term
+from bounds.terms import Term
+from bounds.terms.errors import Unreadable
 
 MAX_READINGS = 16
 T = TypeVar("T")

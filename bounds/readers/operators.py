@@ -1,19 +1,19 @@
 r"""The grammar of `\sum`, `\prod`, `\max` and the other operators with limits."""
 
-from bounds.language.terms import (
-    Apply,
-    Name,
-    Number,
-    Term,
-    call,
-    replace,
-)
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Cursor, Items, is_bracket, split, texts, unbraced
 from bounds.readers.expressions import Arithmetic, product_of
 from bounds.readers.groups import flat
 from bounds.readers.names import Kind, unknown
 from bounds.readers.tokens import Token
+from bounds.terms import (
+    Apply,
+    Number,
+    Symbol,
+    Term,
+    call,
+    replace,
+)
 
 _LONGEST_PRODUCT = 20  # That is written out.
 
@@ -69,27 +69,27 @@ class Operators(Arithmetic):
             case _:
                 return None
         name = self.expression(index)
-        return (name.name, first, last) if isinstance(name, Name) else None
+        return (name.name, first, last) if isinstance(name, Symbol) else None
 
     def series(self, head: str, body: Term, index: str, first: Term, last: Term) -> Term | None:
-        if first == Number(1) and head == "sum" and isinstance(body, Name):
+        if first == Number(1) and head == "sum" and isinstance(body, Symbol):
             sample = body.name.removesuffix("_" + index)
             if sample != body.name and sample in self.notation.variables:
-                return call("total", Name(sample), last)
+                return call("total", Symbol(sample), last)
         # An event or a function may change with the index without showing it.
         varies = any(names.is_unknown(name) or names.mentions(name, index) for name in body.names)
         if varies or index in last.names:
             return None
         if head == "sum":
-            return call("sum", body, Name(index), first, last)
+            return call("sum", body, Symbol(index), first, last)
         if index not in body.names and first == Number(1):
             return body**last
-        if body == Name(index) and first == Number(1):
+        if body == Symbol(index) and first == Number(1):
             return call("factorial", last)
         match first, last:
             case Number(low), Number(high) if (
                 low.denominator == 1 and 0 <= high - low < _LONGEST_PRODUCT
             ):
                 steps = range(int(low), int(high) + 1)
-                return product_of([replace(body, {Name(index): Number(k)}) for k in steps])
-        return call("exp", call("sum", call("log", body), Name(index), first, last))
+                return product_of([replace(body, {Symbol(index): Number(k)}) for k in steps])
+        return call("exp", call("sum", call("log", body), Symbol(index), first, last))

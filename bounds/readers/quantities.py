@@ -2,16 +2,16 @@
 
 from abc import abstractmethod
 
-from bounds.language.terms import (
-    Term,
-    call,
-)
 from bounds.readers import symbols
 from bounds.readers.cursor import Cursor, Items, is_bracket, is_group, texts, unbraced
 from bounds.readers.expressions import Arithmetic
 from bounds.readers.groups import flat
 from bounds.readers.names import Kind, unknown
 from bounds.readers.tokens import Token
+from bounds.terms import (
+    Term,
+    call,
+)
 
 _QUANTITIES = {
     **dict.fromkeys(("P_bb", "P_bf", "Pr", "Prob"), "P"),

@@ -2,11 +2,11 @@ r"""What `x \in S` and `X \sim L` say, in the claim language."""
 
 from collections.abc import Callable
 
-from bounds.language.errors import Unreadable
-from bounds.language.terms import Apply, Chain, Number, Term, any_of, call, equal
 from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
 from bounds.readers.groups import flat, latex
 from bounds.readers.tokens import Token
+from bounds.terms import Apply, Chain, Number, Term, any_of, call, equal
+from bounds.terms.errors import Unreadable
 
 Reader = Callable[[Items], Term]
 

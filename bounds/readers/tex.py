@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from bounds.language.claims import Place
-from bounds.language.errors import BoundsError
 from bounds.readers.macros import PER_TOKEN, Expander, Fault
 from bounds.readers.tokens import Stream, Token, tokenize
+from bounds.terms.errors import BoundsError
 
 MAX_BYTES = 20_000_000
 MAX_NESTING = 20

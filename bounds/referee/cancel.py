@@ -6,8 +6,8 @@ from fractions import Fraction
 from functools import reduce
 
 from bounds.language.domains import literal
-from bounds.language.terms import Apply, Number, Term, call
 from bounds.referee.signs import Signs
+from bounds.terms import Apply, Number, Term, call
 
 _INCREASING = ("exp", "log", "sqrt", "sinh", "tanh", "erf", "Phi")
 _MOST_SUMMANDS = 64

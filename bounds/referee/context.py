@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from bounds.language.claims import Place
-from bounds.language.errors import Unreadable
-from bounds.language.terms import TRUE, Apply, Name, Term, call, conjuncts, heads
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, is_applied, is_group, split, texts
 from bounds.readers.formulas import readings
@@ -37,6 +35,8 @@ from bounds.referee.setting import (
     span_of,
 )
 from bounds.referee.traits import Trait
+from bounds.terms import TRUE, Apply, Symbol, Term, call, conjuncts, heads
+from bounds.terms.errors import Unreadable
 
 _LONGEST_LIST = 8
 _LEAVING_FREE = (*INTRODUCING, Cue.ANY)
@@ -77,7 +77,7 @@ class Context:
     def names_in(self, items: Items) -> list[str]:
         """The names of a plain list such as `a, b`."""
         listed = [self.sole_reading(part) or [] for part in split(items, (",",))[0][:_LONGEST_LIST]]
-        return [term.name for terms in listed for term in terms if isinstance(term, Name)]
+        return [term.name for terms in listed for term in terms if isinstance(term, Symbol)]
 
     def notice(self, items: Items) -> None:
         """Learn the notation that a formula shows."""
@@ -164,7 +164,7 @@ class Context:
 
     def counting_from_one(self, counts: Sequence[str], setting: Setting) -> list[Fact]:
         """Authors disagree on whether 0 is a natural number."""
-        return [doubted(self.fact(Name(name) >= 1, {name}, setting)) for name in counts]
+        return [doubted(self.fact(Symbol(name) >= 1, {name}, setting)) for name in counts]
 
     def fact(self, formula: Term, subjects: Iterable[str], setting: Setting) -> Fact:
         return Fact(
@@ -182,10 +182,10 @@ class Context:
         for link in (ordinary.as_meant(link) for link in links if link.names):
             fact = self.fact(link, subjects_of(link), setting)
             match link:
-                case Apply("=", (Name(name), body)) if name not in body.names:
+                case Apply("=", (Symbol(name), body)) if name not in body.names:
                     fact = replace(fact, subjects=frozenset((name,)), defines=name)
                     bodies.append(body)
-                case Apply(_, (left, _)) if left in bodies and not isinstance(left, Name):
+                case Apply(_, (left, _)) if left in bodies and not isinstance(left, Symbol):
                     continue  # The rest of `u = a + b <= 1` is a claim.
             if is_a_law(link) and setting.cue in (Cue.THEN, Cue.NONE):
                 continue
@@ -238,7 +238,7 @@ class Context:
                 self.fix([name], _WHY_FIXED[Trait.DERIVED], setting, Force.FEATURE)
 
     def ranges_in_words(self, name: str, traits: frozenset[Trait]) -> list[Term]:
-        x, is_whole = Name(name), bool(traits & {Trait.INTEGER, Trait.EVEN, Trait.ODD})
+        x, is_whole = Symbol(name), bool(traits & {Trait.INTEGER, Trait.EVEN, Trait.ODD})
         found: list[Term] = [call("integer", x)] if is_whole else []
         if traits & {Trait.EVEN, Trait.ODD}:
             found.append(call("integer", (x if Trait.EVEN in traits else x + 1) / 2))

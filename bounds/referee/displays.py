@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bounds.language.errors import Unreadable
-from bounds.language.terms import Apply, Name, Number
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, is_applied, split, texts
 from bounds.readers.documents import Formula
@@ -17,6 +15,8 @@ from bounds.referee.layout import Chain, chains
 from bounds.referee.ledger import Ledger
 from bounds.referee.ranges import bounds_in, is_a_law
 from bounds.referee.setting import Setting
+from bounds.terms import Apply, Number, Symbol
+from bounds.terms.errors import Unreadable
 
 _RECENT = 8  # Sentences within which an equation for a defined name is a claim about it.
 _INEQUALITY = (["<"], ["<="], [">"], [">="])
@@ -96,12 +96,12 @@ class DisplayReader:
         is_evaluated = any(map(self.context.scope.definition, arguments))
         is_cued = setting.cue in _DEFINING and not is_evaluated
         match self.context.sole_reading(left):
-            case [Name(name)] if not names.is_unknown(name):
+            case [Symbol(name)] if not names.is_unknown(name):
                 earlier = self.context.scope.definition(name)
                 is_restated = earlier is not None and self.context.time - earlier.time <= _RECENT
                 is_recursive = len(left) == 1 and left[0].text in flat(right)
                 return not is_recursive and (is_cued or not is_restated)
-            case [Name()] if is_applied(left):
+            case [Symbol()] if is_applied(left):
                 return left[0].text not in ("P", "E")
         is_a_term = texts(left[1:2]) == ["_"] and len(left) == 3  # Of a sequence defined anew.
         return is_cued and (is_applied(left) or is_a_term)
@@ -110,7 +110,7 @@ class DisplayReader:
         """Such as `m >= ...` or `0 < x <= ...`, of a name that is not defined."""
         links = self.context.sole_reading(items) or ()
         match links:
-            case [Apply(_, (Name(name), _)), *_] | [Apply(_, (Number(), Name(name))), *_]:
+            case [Apply(_, (Symbol(name), _)), *_] | [Apply(_, (Number(), Symbol(name))), *_]:
                 return all(map(bounds_in, links)) and self.context.scope.definition(name) is None
         return False
 

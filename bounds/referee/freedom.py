@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bounds.language.claims import Claim
-from bounds.language.terms import TRUE, Apply, Name, Number, Term, call, heads, subterms
 from bounds.readers import names
 from bounds.readers.names import Kind
 from bounds.referee import ordinary
@@ -21,6 +20,7 @@ from bounds.referee.ordinary import Use
 from bounds.referee.ranges import bounds_in, bounds_on, contradict, is_a_law, occurrences
 from bounds.referee.relevance import narrowed
 from bounds.referee.scope import Fact, Force
+from bounds.terms import TRUE, Apply, Number, Symbol, Term, call, heads, subterms
 
 NEARBY, REMOTE = 25, 80  # Sentences.
 _CONSULTED = 12  # Facts about a name, on each side of the step.
@@ -120,7 +120,7 @@ class Freedom:
         use = ordinary.use_of(name)
         if self.is_ranged(name) or use is Use.GAP:
             return ""
-        is_whole = call("integer", Name(name)) in self.given
+        is_whole = call("integer", Symbol(name)) in self.given
         if use is None and not (is_whole and "_" not in name):
             return f"the text gives no range for `{name}`"
         for fact in self.elsewhere(name):
@@ -169,9 +169,9 @@ class Freedom:
     def conventions(self, name: str, *, is_casual: bool) -> list[Term]:
         """A `casual` text leaves ranges out, and is not taken to mean `eps = 4` by `eps > 0`."""
         stated = [fact.formula for fact in self.said_of(name)]
-        found: list[Term] = [call("integer", Name(name))] if ordinary.counts(name, stated) else []
+        found: list[Term] = [call("integer", Symbol(name))] if ordinary.counts(name, stated) else []
         if name == "delta" and self.is_a_level:
-            found.append(Name(name) < 1)
+            found.append(Symbol(name) < 1)
         is_topless = not any(bound.is_upper for bound in bounds_on(name, stated))
         if (is_casual and is_topless) if self.is_ranged(name) else self.is_mentioned(name):
             found += ordinary.usual(name)
@@ -196,13 +196,13 @@ class Freedom:
             return "it may only mean that the sides differ in general"
         if any(not bound.limit.names for bound in bounds_in(link)):
             return "it gives the range of a name"
-        if link.head == "=" and isinstance(show.args[0], Name) and is_a_law(show):
+        if link.head == "=" and isinstance(show.args[0], Symbol) and is_a_law(show):
             return "it is an equation or an update, not an identity"
         if link.head == "=" and lone and not claim.definitions and Number(0) in link.args:
             return "it is an equation to be solved"
         tied = {name for given in claim.assumptions if len(given.names) > 1 for name in given.names}
         loose = [name for name in lone if name not in tied and uses[name] == 1]
-        is_a_side = any(Name(name) in link.args for name in loose)
+        is_a_side = any(Symbol(name) in link.args for name in loose)
         is_unconnected = not left & right or bool(left & {*loose} and right & {*loose})
         is_worked_out = not (left and right) and bool(claim.definitions.keys() & show.names)
         is_bounded = len(lone) == 1 and link.head != "=" and not self.is_remote(lone[0])

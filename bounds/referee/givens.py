@@ -5,7 +5,6 @@ from pathlib import PurePath
 
 from bounds.language.claims import Claim, Place
 from bounds.language.domains import conditions
-from bounds.language.terms import TRUE, Apply, Name, Number, Term, call, fresh, substitute, subterms
 from bounds.language.wellformed import make_claim
 from bounds.readers import names
 from bounds.readers.names import Kind
@@ -13,6 +12,7 @@ from bounds.referee.ranges import bounds_in, is_same
 from bounds.referee.relevance import in_order
 from bounds.referee.scope import Fact, Force
 from bounds.referee.signs import Signs
+from bounds.terms import TRUE, Apply, Number, Symbol, Term, call, fresh, substitute, subterms
 
 DEFINED = "where the step is defined"
 
@@ -21,10 +21,10 @@ def short_place(place: Place) -> str:
     return f"{PurePath(place.file).name}:{place.line}"
 
 
-def short_names(terms: Sequence[Term]) -> dict[str, Name]:
+def short_names(terms: Sequence[Term]) -> dict[str, Symbol]:
     """`Pr_1`, `Ex_2` and so on for the unknowns."""
     parts = (part for term in terms for part in subterms(term))
-    mentioned = [*dict.fromkeys(part.name for part in parts if isinstance(part, Name))]
+    mentioned = [*dict.fromkeys(part.name for part in parts if isinstance(part, Symbol))]
     return {
         name: fresh(f"{names.kind_of(name)}_{number}", mentioned)
         for number, name in enumerate(filter(names.is_unknown, mentioned), 1)
@@ -32,7 +32,7 @@ def short_names(terms: Sequence[Term]) -> dict[str, Name]:
 
 
 def claim_of(
-    link: Term, facts: Iterable[Fact], short: Mapping[str, Name]
+    link: Term, facts: Iterable[Fact], short: Mapping[str, Symbol]
 ) -> tuple[Claim, tuple[str, ...]]:
     """A step speaks only of the points where it and its assumptions are defined."""
     stated = [
@@ -61,7 +61,7 @@ def claim_of(
 
 
 def _known_of(name: str) -> list[Term]:
-    kind, x = names.kind_of(name) if names.is_unknown(name) else None, Name(name)
+    kind, x = names.kind_of(name) if names.is_unknown(name) else None, Symbol(name)
     if kind in (Kind.PROBABILITY, Kind.INDICATOR):
         return [x >= 0, x <= 1]
     return [x >= 0] if kind in (Kind.MOMENT, Kind.NORM) else []

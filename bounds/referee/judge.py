@@ -7,11 +7,11 @@ from bounds.algebra import decide
 from bounds.algebra.points import meets
 from bounds.algebra.prover import prove
 from bounds.algebra.refute import refute, witness
-from bounds.derive.repair import repair
+from bounds.closed_forms.repair import repair
 from bounds.language.claims import Claim
-from bounds.language.terms import Term, all_of
 from bounds.referee.readings import Reading
 from bounds.results import Counterexample, Options, Result, Verdict
+from bounds.terms import Term, all_of
 
 GLANCE, MODEST, FULL = 0.05, 0.3, 1.0  # Efforts.
 

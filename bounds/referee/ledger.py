@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bounds.language.claims import Place
-from bounds.language.errors import Unreadable
-from bounds.language.terms import Apply, Name, Term, subterms
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, texts
 from bounds.readers.groups import compact, flat, latex
@@ -19,6 +17,8 @@ from bounds.referee.ranges import subjects_of
 from bounds.referee.relevance import relevant
 from bounds.referee.scope import Fact
 from bounds.referee.termwise import termwise
+from bounds.terms import Apply, Symbol, Term, subterms
+from bounds.terms.errors import Unreadable
 
 
 class Ledger:
@@ -91,9 +91,9 @@ def _why_not_numbers(links: Sequence[Term], facts: Sequence[Fact]) -> str:
     """Why a step's names may not each stand for one number."""
     for part in (part for link in links for part in subterms(link)):
         match part:
-            case Name(name) if names.is_a_vector(name):
+            case Symbol(name) if names.is_a_vector(name):
                 return "it is about vectors or matrices"
-            case Apply("sum", (body, Name(index), *_)):
+            case Apply("sum", (body, Symbol(index), *_)):
                 for fact in facts:
                     if fact.defines in body.names - {index} and index in fact.names:
                         return f"`{fact.defines}` changes with `{index}` inside the sum"

@@ -5,10 +5,10 @@ from enum import Enum
 from fractions import Fraction
 from itertools import pairwise
 
-from bounds.language.terms import TRUE, Apply, Name, Number, Term, call
 from bounds.readers.names import is_decorated, stem
 from bounds.referee.ranges import bounds_on
 from bounds.referee.scope import Fact
+from bounds.terms import TRUE, Apply, Number, Symbol, Term, call
 
 
 class Use(Enum):
@@ -54,9 +54,9 @@ def counts(name: str, stated: Sequence[Term]) -> bool:
 def only_names_a_parameter(fact: Fact) -> bool:
     """Such a definition lets a gap or a count take any ordinary value."""
     match fact.formula:
-        case Apply("=", (_, Apply("-", (Name(), Name())))):
+        case Apply("=", (_, Apply("-", (Symbol(), Symbol())))):
             return use_of(fact.defines) is Use.GAP
-        case Apply("=", (_, Apply("abs", (Name(),)))):
+        case Apply("=", (_, Apply("abs", (Symbol(),)))):
             return use_of(fact.defines) in _COUNTS
     return False
 
@@ -64,20 +64,22 @@ def only_names_a_parameter(fact: Fact) -> bool:
 def as_meant(assumption: Term) -> Term:
     """`sigma^2 > 0` introduces a variance, whose root is positive."""
     match assumption:
-        case Apply(">", (Apply("^", (Name(name), Number(2))), Number(0))) if stem(name) == "sigma":
-            return Name(name) > 0
+        case Apply(">", (Apply("^", (Symbol(name), Number(2))), Number(0))) if (
+            stem(name) == "sigma"
+        ):
+            return Symbol(name) > 0
     return assumption
 
 
 def least(name: str) -> list[Term]:
     """The mildest range that anyone would assume."""
-    x = Name(name)
+    x = Symbol(name)
     return [call("integer", x), x >= 1] if use_of(name) in _COUNTS else [x > 0]
 
 
 def usual(name: str) -> list[Term]:
     """A range that an author may well leave unsaid."""
-    x, use = Name(name), use_of(name)
+    x, use = Symbol(name), use_of(name)
     if use in _COUNTS:
         return [call("integer", x), x >= 2]
     return [x > 0, x <= 1 if use is Use.GAP else x < 1] if use in _SMALL else [x > 0]
@@ -85,7 +87,7 @@ def usual(name: str) -> list[Term]:
 
 def regimes(unranged: Collection[str]) -> tuple[tuple[Term, ...], ...]:
     """Ranges in each of which a step must fail, if it is to be wrong whatever was left unsaid."""
-    by_use = {use: [Name(n) for n in sorted(unranged) if use_of(n) is use] for use in Use}
+    by_use = {use: [Symbol(n) for n in sorted(unranged) if use_of(n) is use] for use in Use}
     typical = [bound for name in sorted(unranged) for bound in usual(name)]
     typical += [x >= 10 for x in by_use[Use.HORIZON]]
     typical += [x <= top for use, top in _TYPICAL_TOP.items() for x in by_use[use]]
@@ -96,7 +98,7 @@ def regimes(unranged: Collection[str]) -> tuple[tuple[Term, ...], ...]:
     return tuple(dict.fromkeys(map(tuple, found)))
 
 
-def _in_order(by_use: dict[Use, list[Name]], step: int) -> Iterator[Term]:
+def _in_order(by_use: dict[Use, list[Symbol]], step: int) -> Iterator[Term]:
     """Two names of one use may be ordered, as `a <= b` and `n <= N` so often are."""
     for alike in by_use.values():
         yield from (low < high for low, high in pairwise(alike[::step]))

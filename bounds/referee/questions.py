@@ -4,10 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bounds.jobs import Job
 from bounds.language.claims import Claim, Place
-from bounds.language.errors import BoundsError
-from bounds.language.terms import Apply, Name
 from bounds.readers import names
 from bounds.referee import ordinary
 from bounds.referee.cancel import cancelled
@@ -19,6 +16,9 @@ from bounds.referee.relevance import narrowed
 from bounds.referee.scope import Fact, Force
 from bounds.referee.signs import Signs
 from bounds.results import Result, Role, Verdict
+from bounds.results.jobs import Job
+from bounds.terms import Apply, Symbol
+from bounds.terms.errors import BoundsError
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def job_of(step: Step, history: Mapping[str, Sequence[Fact]], *, is_a_level: boo
     return Job(first, None if is_hopeless else partial(stages, readings))
 
 
-def _bounds_an_unknown(claim: Claim, short: Mapping[str, Name]) -> bool:
+def _bounds_an_unknown(claim: Claim, short: Mapping[str, Symbol]) -> bool:
     """An unknown that is a whole side, and that nothing ties to the other, may be anything."""
     tied = {name for given in claim.assumptions if len(given.names) > 1 for name in given.names}
     loose = {name.name for name in short.values()} - tied
@@ -65,7 +65,7 @@ def _bounds_an_unknown(claim: Claim, short: Mapping[str, Name]) -> bool:
 
 
 def _pose(
-    link: Apply, freedom: Freedom, short: Mapping[str, Name], caveat: str
+    link: Apply, freedom: Freedom, short: Mapping[str, Symbol], caveat: str
 ) -> tuple[Reading, tuple[str, ...]]:
     """A reading, and the origins of its givens."""
     freedom = freedom.without_idle_definitions(link.names)

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from bounds.language.domains import literal
-from bounds.language.terms import MIRRORED, RELATIONS, Apply, Name, Term
 from bounds.readers.names import is_unknown
+from bounds.terms import MIRRORED, RELATIONS, Apply, Symbol, Term
 
 
 class Bound(NamedTuple):
@@ -39,7 +39,7 @@ def bounds_in(formula: Term) -> list[Bound]:
     return [
         Bound(side.name, sign, limit)
         for side, sign, limit in ways
-        if isinstance(side, Name) and side.name not in limit.names
+        if isinstance(side, Symbol) and side.name not in limit.names
     ]
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bounds.language.claims import Claim
-from bounds.language.terms import Term
 from bounds.results import Options, Result
+from bounds.terms import Term
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from enum import Enum, auto
 from itertools import combinations
 
 from bounds.language.claims import Place
-from bounds.language.terms import Term
 from bounds.referee.ranges import contradict
+from bounds.terms import Term
 
 _REMEMBERED = 60  # Facts for each name, which keeps the time linear in the document's length.
 _CHAPTER = 1

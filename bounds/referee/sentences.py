@@ -1,6 +1,5 @@
 """Reads one sentence: what it assumes first, and then the steps that this qualifies."""
 
-from bounds.language.errors import Unreadable
 from bounds.readers import symbols
 from bounds.readers.cursor import Items, is_applied, split, texts
 from bounds.readers.documents import Formula
@@ -15,6 +14,7 @@ from bounds.referee.phrases import with_signs_for_words
 from bounds.referee.prose import Parts
 from bounds.referee.ranges import bounds_in, is_a_law
 from bounds.referee.setting import Setting
+from bounds.terms.errors import Unreadable
 
 _ASSERTING = (Cue.THEN, Cue.SINCE, Cue.NONE)
 _AFTER_A_CLAIM = (",", ";", "and", "so", "we", "holds", "for", "if", "when", "whenever", "as")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bounds.language.claims import Place
-from bounds.language.terms import TRUE
 from bounds.readers import names
 from bounds.referee import ordinary
 from bounds.referee.cues import Cue
@@ -19,6 +18,7 @@ from bounds.referee.ranges import (
 )
 from bounds.referee.scope import Fact, Force, Scope, Span
 from bounds.referee.traits import NOTHING, Description
+from bounds.terms import TRUE
 
 INTRODUCING = (Cue.LET, Cue.DEFINE)
 LASTING = (*INTRODUCING, Cue.ASSUME, Cue.WHERE, Cue.NONE)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from bounds.language.terms import MIRRORED, Apply, Name, Number, Term
 from bounds.referee.ranges import bounds_on
+from bounds.terms import MIRRORED, Apply, Number, Symbol, Term
 
 
 class Signs:
@@ -20,7 +20,7 @@ class Signs:
         match term:
             case Number(value):
                 return value > 0 or (value == 0 and not strictly)
-            case Name(name):
+            case Symbol(name):
                 return self.is_positive_name(name, strictly=strictly)
             case Apply("exp" | "cosh" | "Phi" | "factorial" | "pi" | "e"):
                 return True
@@ -48,7 +48,7 @@ class Signs:
         match term:
             case Number(value):
                 return value > 0 and (not strictly if value == 1 else (value < 1) == inverted)
-            case Name(name):
+            case Symbol(name):
                 return self.is_positive(term) and any(
                     self.exceeds_one(
                         bound.limit, strictly=strictly and "=" in bound.sign, inverted=inverted

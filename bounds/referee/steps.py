@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bounds.jobs import Job
 from bounds.language.claims import Place
-from bounds.language.errors import BoundsError
-from bounds.language.terms import TRUE, Term, is_formula
 from bounds.readers.claims import read_terms
 from bounds.readers.documents import Boundary, Mark, Sentence, read_document
 from bounds.readers.macros import Fault
@@ -18,6 +15,9 @@ from bounds.referee.outline import Outline
 from bounds.referee.questions import job_of
 from bounds.referee.sentences import SentenceReader
 from bounds.results import Result, Verdict
+from bounds.results.jobs import Job
+from bounds.terms import TRUE, Term, is_formula
+from bounds.terms.errors import BoundsError
 
 
 def jobs(path: Path, given: Sequence[Term] = ()) -> list[Job]:

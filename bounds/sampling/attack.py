@@ -7,14 +7,14 @@ from math import inf
 from time import process_time
 
 from bounds.algebra.refute import witness
-from bounds.jobs import off_the_clock
 from bounds.language.claims import Claim
-from bounds.language.terms import all_of, heads
 from bounds.results import Options, Result, Verdict
+from bounds.results.jobs import off_the_clock
 from bounds.sampling.adversary.meter import Effort
 from bounds.sampling.adversary.moments import find_undefined
 from bounds.sampling.adversary.search import Search
 from bounds.sampling.adversary.settings import Arena
+from bounds.terms import all_of, heads
 
 EXAMPLES, SAMPLES = 100, 10_000  # The least that a finished test has, if the claim allows them.
 SIMULATED_SETTINGS = 5

@@ -10,20 +10,20 @@ from time import perf_counter
 
 from flint import arb, ctx
 
-from bounds.language import terms
-from bounds.language.arrays import array
-from bounds.language.errors import BoundsError, Undecided
-from bounds.language.exact import Value, ball, decimal, value
-from bounds.language.terms import Apply, Name, Number, Term, is_formula
+from bounds import terms
+from bounds.numerics.floats import array
+from bounds.numerics.rigorous import Value, ball, decimal, value
+from bounds.numerics.spans import Span, span
 from bounds.results import Estimate, Options
 from bounds.sampling.bandits.estimate import estimate_play
 from bounds.sampling.bandits.exact import enclose_play
-from bounds.sampling.chunks import INTERRUPTED
-from bounds.sampling.exact import enclose, is_accurate, outermost, prepare
+from bounds.sampling.exact.model import unrolled
+from bounds.sampling.exact.values import enclose, is_accurate, outermost, prepare
 from bounds.sampling.laws.special import scipy
-from bounds.sampling.model import unrolled
-from bounds.sampling.montecarlo import Experiment, experiment
-from bounds.sampling.spans import Span, span
+from bounds.sampling.montecarlo.chunks import INTERRUPTED
+from bounds.sampling.montecarlo.estimator import Experiment, experiment
+from bounds.terms import Apply, Number, Symbol, Term, is_formula
+from bounds.terms.errors import BoundsError, Undecided
 
 PLAYS = ("regret", "pulls")
 PRECISIONS = (96, 512, 4096)
@@ -52,7 +52,7 @@ def estimate(
         raise BoundsError(f"{expression} is an event: write P({expression})")
     expression = unrolled(expression, frozenset(variables))
     quantities = {str(part): part for part in outermost(expression)}
-    formula = terms.replace(expression, {part: Name(name) for name, part in quantities.items()})
+    formula = terms.replace(expression, {part: Symbol(name) for name, part in quantities.items()})
     if loose := sorted(formula.names & variables.keys()):
         raise BoundsError(f"{loose[0]} is random: put it inside P, E or Var")
     if free := sorted(expression.names - variables.keys()):

@@ -16,10 +16,10 @@ from bounds.algebra.trusted.normal import BLIND, rewrite
 from bounds.algebra.trusted.polynomials import Refused, as_poly, variable
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, signs_under
 from bounds.algebra.trusted.translation import cases, to_poly
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import ball, truth, value
 from bounds.language.parser import parse
-from bounds.language.terms import Name, Number, call
+from bounds.numerics.rigorous import ball, truth, value
+from bounds.terms import Number, Symbol, call
+from bounds.terms.errors import Undecided, Undefined
 
 
 @pytest.fixture(autouse=True)
@@ -73,7 +73,7 @@ def test_series_have_nonnegative_terms_that_approach_their_total(name):
         assert sum(terms) > total * arb("0.99")
 
 
-X, Y = Name("x"), Name("y")
+X, Y = Symbol("x"), Symbol("y")
 HEADS = ["exp", "log", "sqrt", "abs", "ceil", "floor", "Phi", "erf", "tanh", "factorial", "neg"]
 EXPONENTS = [Number(Fraction(text)) for text in ("2", "3", "-1", "-2", "1/2", "-1/2", "2/3")]
 

@@ -10,9 +10,9 @@ import pytest
 from bounds.algebra.prover import prove
 from bounds.algebra.search import engine
 from bounds.language.parser import parse
-from bounds.language.terms import FALSE
 from bounds.readers.claims import read_claim
 from bounds.results import SUPPOSE
+from bounds.terms import FALSE
 
 HERE = Path(__file__).parent
 STILL_OPEN = {"etc-worst-case-keep-2m", "kearns-saul"}

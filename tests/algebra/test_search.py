@@ -14,8 +14,8 @@ from bounds.algebra.models import model
 from bounds.algebra.points import confirm, points
 from bounds.algebra.refute import refute, witness
 from bounds.algebra.roots import roots
-from bounds.language.exact import holds
 from bounds.language.parser import parse
+from bounds.numerics.rigorous import holds
 from bounds.readers.claims import read_claim
 
 HERE = Path(__file__).parent

@@ -10,14 +10,14 @@ import hypothesis
 import pytest
 from attack.running import claim_of, outcome
 
-from bounds.language.exact import value
-from bounds.language.laws import items
+from bounds.numerics.rigorous import value
 from bounds.results import Estimate, Options, Verdict
 from bounds.sampling.adversary import meter, verdicts
 from bounds.sampling.adversary.search import Search
 from bounds.sampling.adversary.settings import Arena
 from bounds.sampling.adversary.strategies import assert_holds, settings
 from bounds.sampling.attack import stages
+from bounds.vocabulary.laws import items
 
 MARKOV = "X ~ NonNegative(mu); t > 0 | P(X >= t) <= mu/t"
 ROUNDS = "n in Integers; n >= 2"

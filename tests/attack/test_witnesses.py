@@ -7,11 +7,11 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from bounds.language.exact import value
-from bounds.language.laws import items
 from bounds.language.parser import parse
+from bounds.numerics.rigorous import value
 from bounds.sampling.adversary.membership import belongs
 from bounds.sampling.adversary.witnesses import FAMILIES, witness
+from bounds.vocabulary.laws import items
 
 CLASSES = ["NonNegative(3/2)", "Bounded(-1, 4, 1/3)", "FiniteVariance(2, 3)", "SubGaussian(2, 3)"]
 REACHES = st.fractions(-7, 7, max_denominator=20)

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 import bounds
-from bounds.language.errors import BoundsError
 from bounds.language.parser import parse
 from bounds.results import Options
 from bounds.sampling.bandits.estimate import estimate_play
-from bounds.sampling.chunks import INTERRUPTED, dask_client, gather, reporting
+from bounds.sampling.montecarlo.chunks import INTERRUPTED, dask_client, gather, reporting
+from bounds.terms.errors import BoundsError
 
 REGRET = parse("regret(UCB(0.01), [Normal(0, 1), Normal(0.3, 1)], 10^6)")
 

@@ -10,11 +10,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bounds.language.errors import BoundsError, Undecided, Undefined
-from bounds.language.laws import LAWS
 from bounds.language.parser import parse
-from bounds.language.policies import POLICIES
-from bounds.language.terms import substitute
 from bounds.results import Options
 from bounds.sampling.bandits.estimate import estimate_play
 from bounds.sampling.bandits.exact import enclose_play
@@ -23,6 +19,10 @@ from bounds.sampling.bandits.policies import INDICES, register_policy
 from bounds.sampling.bandits.simulation import run, simulate
 from bounds.sampling.bandits.tails import range_of
 from bounds.sampling.laws.custom import register_law
+from bounds.terms import substitute
+from bounds.terms.errors import BoundsError, Undecided, Undefined
+from bounds.vocabulary.laws import LAWS
+from bounds.vocabulary.policies import POLICIES
 
 CORPUS = tomllib.loads((Path(__file__).parents[1] / "corpus/values.toml").read_text())["value"]
 VALUES = [entry for entry in CORPUS if entry["expression"].startswith(("regret", "pulls"))]

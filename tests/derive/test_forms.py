@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from bounds.derive.forms import best, minimize, solve
-from bounds.language.errors import BoundsError
+from bounds.closed_forms.forms import best, minimize, solve
 from bounds.language.parser import parse
 from bounds.results import Verdict
+from bounds.terms.errors import BoundsError
 
 
 def derive(method, subject, name, given=""):
@@ -102,7 +102,7 @@ def test_no_constant_is_offered_when_none_works():
 
 
 def test_a_step_that_the_prover_cannot_confirm_costs_the_verdict(monkeypatch):
-    monkeypatch.setattr(sys.modules["bounds.derive.working"], "prove", lambda *_: None)
+    monkeypatch.setattr(sys.modules["bounds.closed_forms.working"], "prove", lambda *_: None)
     (found,) = derive(solve, "2*x = a", "x")
     assert found.verdict is Verdict.SUPPORTED
     assert "could not prove" in found.reason

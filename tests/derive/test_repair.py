@@ -4,11 +4,11 @@ import pytest
 
 from bounds.algebra.decide import stages
 from bounds.algebra.refute import refute
-from bounds.derive.repair import repair
+from bounds.closed_forms.repair import repair
 from bounds.language.parser import parse
-from bounds.language.terms import call, equal
 from bounds.readers.claims import read_claim
 from bounds.results import Counterexample, Options, Verdict
+from bounds.terms import call, equal
 
 
 def proves(claim):

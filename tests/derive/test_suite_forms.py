@@ -7,11 +7,11 @@ from bounds.proofs import derivations as suite
 
 import bounds
 from bounds.algebra.prover import prove
-from bounds.language.errors import BoundsError
 from bounds.language.parser import parse
-from bounds.language.terms import equal, heads, subterms
 from bounds.results import Verdict
 from bounds.suite import statements
+from bounds.terms import equal, heads, subterms
+from bounds.terms.errors import BoundsError
 
 POSITIVE = [parse(f"{name} > 0") for name in ("mu", "eps", "sigma", "delta", "Delta", "K")]
 GIVEN = [*POSITIVE, parse("delta < 1"), parse("n >= 2")]

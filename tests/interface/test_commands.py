@@ -134,7 +134,10 @@ def test_an_input_is_never_overwritten(command, claim_file):
 
 
 def test_an_easy_claim_loads_no_heavy_library():
-    script = "import sys, bounds.cli as c; c.main(['prove', 'x^2 + 1 > x']); print(*sys.modules)"
+    script = (
+        "import sys, bounds.frontends.cli as c; c.main(['prove', 'x^2 + 1 > x']);"
+        "print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert loaded[0] == "proved"
     assert not {"sympy", "scipy", "numba", "hypothesis"} & set(loaded)

@@ -3,7 +3,7 @@ import scipy.stats
 import sympy
 
 import bounds
-from bounds import checking
+from bounds.checking import claims as checking
 from bounds.sampling import attack
 
 
@@ -27,7 +27,7 @@ def test_a_theorem_has_a_sympy_form_that_reads_back():
 
 
 def test_derive_stays_a_function_once_its_package_is_in_use():
-    from bounds.derive import forms  # noqa: F401
+    from bounds.closed_forms import forms  # noqa: F401
 
     x, a = sympy.symbols("x a", positive=True)
     found = bounds.derive(x + a / x, minimize=x)[0]

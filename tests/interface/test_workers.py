@@ -1,9 +1,9 @@
 import pytest
 from interface import stalling
 
-from bounds.jobs import Job
 from bounds.results import Options, Result, Verdict
-from bounds.running import INTERRUPTED, run
+from bounds.results.jobs import Job
+from bounds.running.dispatch import INTERRUPTED, run
 
 
 def jobs(*stages):

@@ -8,16 +8,16 @@ import sympy
 from hypothesis import assume, given, settings
 from language.expressions import expressions, points
 
-from bounds.language.arrays import array
 from bounds.language.calculus import derivative
 from bounds.language.domains import domain, obligations
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import approximate, holds, sides
-from bounds.language.functions import FUNCTIONS
 from bounds.language.parser import parse
 from bounds.language.symbolic import from_sympy, to_sympy
-from bounds.language.terms import heads
+from bounds.numerics.floats import array
+from bounds.numerics.rigorous import approximate, holds, sides
 from bounds.readers.claims import read_claim
+from bounds.terms import heads
+from bounds.terms.errors import Undecided, Undefined
+from bounds.vocabulary.functions import FUNCTIONS
 
 
 def ours(term, point):

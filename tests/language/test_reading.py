@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from language.expressions import expressions
 
-from bounds.language.errors import Unreadable
-from bounds.language.exact import value
 from bounds.language.parser import DEEPEST_TERM, parse
-from bounds.language.terms import Name, substitute
+from bounds.numerics.rigorous import value
 from bounds.output.formulas import latex
 from bounds.readers.claims import read_claim
+from bounds.terms import Symbol, substitute
+from bounds.terms.errors import Unreadable
 
 
 @pytest.mark.parametrize(
@@ -127,5 +127,5 @@ def test_any_text_is_read_faithfully_or_refused(text):
 
 
 def test_substitution_does_not_capture_an_index():
-    total = substitute(parse("sum(k*x, k, 1, 3)"), {"x": Name("k")})
+    total = substitute(parse("sum(k*x, k, 1, 3)"), {"x": Symbol("k")})
     assert value(total, {"k": 10}) == 60

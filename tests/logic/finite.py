@@ -8,8 +8,7 @@ from hashlib import blake2s
 from itertools import product
 from random import Random
 
-from bounds.language.terms import Apply, Number, call
-from bounds.logic.syntax import Binder, Kind, Sort, Symbol
+from bounds.logic.trusted.syntax import Binder, Kind, Sort, Symbol
 from bounds.logic.writing import (
     E,
     Greatest,
@@ -23,6 +22,7 @@ from bounds.logic.writing import (
     reals,
     source,
 )
+from bounds.terms import Apply, Number, call
 
 a, b = reals("a b")
 m, n, i, j = integers("m n i j")

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from bounds.language.errors import BoundsError
-from bounds.language.terms import Apply, call
-from bounds.logic.bandits import R
 from bounds.logic.matching import is_a, parts
-from bounds.logic.syntax import Binder, ForAll
+from bounds.logic.trusted.bandits import R
+from bounds.logic.trusted.syntax import Binder, ForAll
+from bounds.terms import Apply, call
+from bounds.terms.errors import BoundsError
 
 
 def tightened(lemma):

@@ -3,12 +3,12 @@
 import pytest
 from bounds.proofs.applications import known_bounds
 
-from bounds.language.errors import BoundsError
 from bounds.logic.comparing import prove_games
-from bounds.logic.games import BanditModel
 from bounds.logic.lemmas import Lemma
 from bounds.logic.proof import Proof
+from bounds.logic.trusted.games import BanditModel
 from bounds.readers.claims import read_claim
+from bounds.terms.errors import BoundsError
 
 COUNTS = ["n in Integers", "n >= 2", "m in Integers", "m >= 1"]
 

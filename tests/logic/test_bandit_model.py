@@ -12,12 +12,12 @@ from itertools import product
 
 import pytest
 
-from bounds.language.terms import Apply, Number
-from bounds.logic import bandits
-from bounds.logic.games import BanditModel
-from bounds.logic.syntax import Binder, Refused, Symbol
+from bounds.logic.trusted import bandits
+from bounds.logic.trusted.games import BanditModel
+from bounds.logic.trusted.syntax import Binder, Refused, Symbol
 from bounds.readers.claims import read_claim
 from bounds.sampling.bandits.exact import enclose_play
+from bounds.terms import Apply, Number
 
 ROUNDS = 5
 WINDOW = range(-1, ROUNDS + 1)  # What "every integer" means here.

@@ -8,9 +8,9 @@ from logic.mutants import is_rejected, tightened, without
 
 from bounds import suite
 from bounds.logic.comparing import prove_games
-from bounds.logic.games import BanditModel
 from bounds.logic.lemmas import Lemma
-from bounds.logic.notation import displayed
+from bounds.logic.trusted.games import BanditModel
+from bounds.logic.trusted.notation import displayed
 from bounds.results import Options, Role, Verdict
 
 # For each theorem, hypotheses or facts of the model without any one of which it is false.

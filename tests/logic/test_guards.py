@@ -11,11 +11,10 @@ import pytest
 from logic.finite import T, U, W, X, Y, Z, a, b, f, i, j, n
 
 import bounds
-from bounds.language.terms import FALSE, TRUE, Apply, Name, Number, call
-from bounds.logic import axioms, kernel
-from bounds.logic.kernel import Theorem, assume
-from bounds.logic.solvers import Theory
-from bounds.logic.syntax import Binder, Function, Refused, substitute, symbols
+from bounds.logic.trusted import axioms, kernel
+from bounds.logic.trusted.kernel import Theorem, assume
+from bounds.logic.trusted.solvers import Theory
+from bounds.logic.trusted.syntax import Binder, Function, Refused, substitute, symbols
 from bounds.logic.writing import (
     L1,
     E,
@@ -31,6 +30,7 @@ from bounds.logic.writing import (
     sqrt,
     unequal,
 )
+from bounds.terms import FALSE, TRUE, Apply, Name, Number, call
 
 V = source("V")
 IDENTITY = Function((a,), a)

@@ -7,15 +7,15 @@ import pytest
 from logic.mutants import is_rejected
 from scipy import stats
 
-from bounds.language.arrays import array
 from bounds.language.parser import parse
-from bounds.language.terms import Apply, Number, replace, subterms
 from bounds.logic.matching import is_a, routes
-from bounds.logic.model import Model, law_facts
-from bounds.logic.notation import displayed
-from bounds.logic.syntax import substitute
+from bounds.logic.trusted.model import Model, law_facts
+from bounds.logic.trusted.notation import displayed
+from bounds.logic.trusted.syntax import substitute
 from bounds.logic.writing import linearity, pointwise, randoms, source, theorem
+from bounds.numerics.floats import array
 from bounds.readers.claims import read_claim
+from bounds.terms import Apply, Number, replace, subterms
 
 (Y,) = randoms("Y")
 X = source("X")

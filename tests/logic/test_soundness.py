@@ -6,12 +6,12 @@ from fractions import Fraction
 import pytest
 from logic.finite import Space, T, Terms, U, W, X, Y, Z, a, b, f, i, j, m, n
 
-from bounds.language.terms import Number, all_of, call
-from bounds.logic import axioms, kernel
 from bounds.logic.matching import is_atom, parts
-from bounds.logic.solvers import Theory
-from bounds.logic.syntax import Function, Refused, Sort, sort_of, substitute
+from bounds.logic.trusted import axioms, kernel
+from bounds.logic.trusted.solvers import Theory
+from bounds.logic.trusted.syntax import Function, Refused, Sort, sort_of, substitute
 from bounds.logic.writing import Abs, E, ForAll, Greatest, Sum, equal, implies, indicator
+from bounds.terms import Number, all_of, call
 
 SPACES = [Space(seed) for seed in range(3)]
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from bounds import suite
-from bounds.language.exact import holds
 from bounds.logic.writing import erratum, theorem
+from bounds.numerics.rigorous import holds
 from bounds.results import Options, Role, Verdict
 
 OPTIONS = Options(jobs=1)

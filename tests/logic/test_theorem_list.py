@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from bounds import suite
-from bounds.language.terms import conjuncts
-from bounds.logic.bandits import BANDIT
-from bounds.logic.notation import displayed
+from bounds.logic.trusted.bandits import BANDIT
+from bounds.logic.trusted.notation import displayed
+from bounds.terms import conjuncts
 
 PAGE = Path(__file__).parents[2] / "docs" / "theorems.md"
 STANDING = {displayed(phrase) for phrase in (BANDIT.words, *BANDIT.glossary)}

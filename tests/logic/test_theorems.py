@@ -5,8 +5,8 @@ from bounds.proofs import bounded, chernoff, means, moments, subgaussian, tails
 from logic.mutants import is_rejected, tightened, without
 
 from bounds import suite
-from bounds.logic.model import Model
-from bounds.logic.notation import displayed
+from bounds.logic.trusted.model import Model
+from bounds.logic.trusted.notation import displayed
 from bounds.logic.writing import P, Sum, integers, randoms, reals
 
 # For each theorem, a hypothesis or a fact of the model without which it is false.

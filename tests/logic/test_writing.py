@@ -6,10 +6,8 @@ import pytest
 from bounds.proofs.moments import markov
 from logic.finite import U, W, X, Y, Z, a, b, f, j, m, n
 
-from bounds.language.exact import holds
-from bounds.language.terms import Name
-from bounds.logic import kernel
-from bounds.logic.syntax import Refused
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.syntax import Refused
 from bounds.logic.writing import (
     L1,
     Abs,
@@ -38,6 +36,8 @@ from bounds.logic.writing import (
     unfolding,
     union_bound,
 )
+from bounds.numerics.rigorous import holds
+from bounds.terms import Name
 
 GIVEN = [L1(Y), L1(Z), ForAll(j, L1(X(j))), n >= 1]
 ROUTINE = [

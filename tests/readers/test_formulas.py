@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from bounds.language.errors import Unreadable
-from bounds.language.exact import approximate
 from bounds.language.parser import parse
-from bounds.language.terms import Number, all_of
+from bounds.numerics.rigorous import approximate
 from bounds.readers.claims import read_claim
 from bounds.readers.formulas import read_formula
+from bounds.terms import Number, all_of
+from bounds.terms.errors import Unreadable
 
 CORPUS = tomllib.loads((Path(__file__).parents[1] / "corpus/formulas.toml").read_text())["claim"]
 DECLARED = [parse(given) for given in ("n > 0", "a > 0", "lambda > 0", "X ~ Normal(0, 1)")]

@@ -9,12 +9,12 @@ from pathlib import Path
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from bounds.language.arrays import array
-from bounds.language.errors import Unreadable
-from bounds.language.terms import Name, Number, Term, call
+from bounds.numerics.floats import array
 from bounds.output.formulas import latex
 from bounds.readers.formulas import read_formula
 from bounds.referee.steps import jobs
+from bounds.terms import Number, Symbol, Term, call
+from bounds.terms.errors import Unreadable
 
 fuzz = settings(max_examples=300, derandomize=True, deadline=None, database=None)
 
@@ -59,7 +59,7 @@ def test_any_document_gives_jobs_that_lie_within_it(text, suffix):
 
 POINT = {"x": 0.7, "Delta_i": 1.3, "mu_hat_n": 2.1}
 terms = st.recursive(
-    st.sampled_from([*map(Name, POINT), *map(Number, (1, 2, 10))]),
+    st.sampled_from([*map(Symbol, POINT), *map(Number, (1, 2, 10))]),
     lambda inner: (
         st.builds(call, st.sampled_from(["+", "-", "*", "/", "^", "max"]), inner, inner)
         | st.builds(call, st.sampled_from(["neg", "log", "exp", "sqrt", "abs", "tanh"]), inner)
@@ -73,5 +73,5 @@ terms = st.recursive(
 def test_a_printed_term_reads_back_with_the_same_value(term):
     value = float(array(term, POINT))
     assume(math.isfinite(value))
-    [read] = read_formula(latex(term), [Name(name) > 0 for name in POINT])
+    [read] = read_formula(latex(term), [Symbol(name) > 0 for name in POINT])
     assert math.isclose(array(read, POINT), value, rel_tol=1e-6, abs_tol=1e-9)

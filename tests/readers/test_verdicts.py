@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from bounds.language.exact import holds
-from bounds.language.terms import Number
+from bounds.numerics.rigorous import holds
 from bounds.referee.steps import jobs
 from bounds.results import Verdict
+from bounds.terms import Number
 
 MARKED = sorted((Path(__file__).parent / "documents").iterdir())
 KEYS = sorted((Path(__file__).parents[1] / "corpus/documents").glob("*.key.toml"))

@@ -7,14 +7,14 @@ import pytest
 from scipy import stats
 from values import VARIABLES, estimated, simulated
 
-from bounds.language.errors import BoundsError, Undefined
-from bounds.language.laws import LAWS
 from bounds.language.parser import parse
 from bounds.results import Options
-from bounds.sampling import chunks
-from bounds.sampling.exact import prepare
+from bounds.sampling.exact.values import prepare
 from bounds.sampling.laws import custom
-from bounds.sampling.montecarlo import experiment
+from bounds.sampling.montecarlo import chunks
+from bounds.sampling.montecarlo.estimator import experiment
+from bounds.terms.errors import BoundsError, Undefined
+from bounds.vocabulary.laws import LAWS
 
 CORPUS = tomllib.loads((Path(__file__).parents[1] / "corpus" / "values.toml").read_text("utf-8"))
 VALUES = [entry for entry in CORPUS["value"] if entry["expression"][0] in "PEV"]

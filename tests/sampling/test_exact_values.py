@@ -10,12 +10,12 @@ from flint import arb, ctx
 from scipy import stats
 from values import VARIABLES, exact
 
-from bounds.language.errors import BoundsError, Undefined
-from bounds.language.exact import ball
 from bounds.language.parser import parse
-from bounds.sampling.exact import enclose
+from bounds.numerics.rigorous import ball
+from bounds.numerics.surds import vanishes
+from bounds.sampling.exact.values import enclose
 from bounds.sampling.laws.continuous import Normal
-from bounds.sampling.surds import vanishes
+from bounds.terms.errors import BoundsError, Undefined
 
 SCIPY = {
     "G": stats.norm(1, 2),

@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bounds.sampling.intervals import Summary, asymptotic, betting, clopper_pearson, lower_limit
+from bounds.sampling.montecarlo.confidence import (
+    Summary,
+    asymptotic,
+    betting,
+    clopper_pearson,
+    lower_limit,
+)
 
 
 @pytest.mark.parametrize("error", [0.05, 1e-9, 1e-30])

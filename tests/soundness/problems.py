@@ -9,10 +9,10 @@ from flint import ctx
 from bounds.algebra.trusted.polynomials import Fact, Refused, variable
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.translation import to_poly
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import ball, truth, value
 from bounds.language.parser import parse
-from bounds.language.terms import Name, Number, call
+from bounds.numerics.rigorous import ball, truth, value
+from bounds.terms import Number, Symbol, call
+from bounds.terms.errors import Undecided, Undefined
 
 LEAVES = ["x", "x", "x", "y", "n", "n", "0", "1", "2", "-1", "1/2", "x - 1", "x + y", "n - 1"]
 SMOOTH = [
@@ -41,9 +41,9 @@ def to_term(some):
 def _atom_term(atom):
     args = [to_term(arg) for arg in atom.args]
     if atom.head == "sum":
-        args.insert(1, Name(atom.label))
+        args.insert(1, Symbol(atom.label))
     if atom.head in ("name", "base"):
-        return args[0] if args else Name(atom.label)
+        return args[0] if args else Symbol(atom.label)
     return call(atom.head, *args)
 
 

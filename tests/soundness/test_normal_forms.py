@@ -28,9 +28,9 @@ from bounds.algebra.trusted.polynomials import Fact, Refused, variable
 from bounds.algebra.trusted.problems import requirements
 from bounds.algebra.trusted.signs import signs_under
 from bounds.algebra.trusted.translation import to_poly
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import ball, value
 from bounds.language.parser import parse
+from bounds.numerics.rigorous import ball, value
+from bounds.terms.errors import Undecided, Undefined
 
 TRIALS = 300
 

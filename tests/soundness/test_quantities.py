@@ -5,12 +5,12 @@ from random import Random
 
 import numpy as np
 
-from bounds.language.arrays import array
-from bounds.language.errors import Undecided
 from bounds.language.parser import parse
-from bounds.language.terms import Name, replace
+from bounds.numerics.floats import array
 from bounds.results import Options
 from bounds.sampling.estimate import estimate
+from bounds.terms import Symbol, replace
+from bounds.terms.errors import Undecided
 
 RUNS, LENGTH, TRIALS = 20_000, 4, 40
 # The parameters are dyadic and so are the counts, so that floats see each tie at an atom.
@@ -63,7 +63,7 @@ def plainly(quantity, laws, rng):
     """The value, and its standard error."""
     draws = {name: LAWS[law](rng, (RUNS, LENGTH)) for name, law in laws.items()}
     columns = {text: f(draws[x][:, :n], axis=1) for text, (x, n, f) in STATISTICS.items()}
-    body = replace(quantity.args[0], {parse(text): Name(text) for text in STATISTICS})
+    body = replace(quantity.args[0], {parse(text): Symbol(text) for text in STATISTICS})
     values = 1.0 * array(body, columns | {name: x[:, 0] for name, x in draws.items()})
     if quantity.head == "Var":
         values = (values - values.mean()) ** 2

@@ -30,7 +30,7 @@ from bounds.algebra.trusted.polynomials import Fact, Refused, as_poly, variable
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.translation import cases, to_poly
 from bounds.language.parser import parse
-from bounds.language.terms import substitute
+from bounds.terms import substitute
 
 TRIALS = 100
 ALONG_A_SEGMENT = ("monotone", "extremes")

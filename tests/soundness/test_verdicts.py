@@ -9,14 +9,14 @@ from bounds.algebra.prover import prove
 from bounds.algebra.trusted.analysis import End, monotone
 from bounds.algebra.trusted.polynomials import variable
 from bounds.algebra.trusted.problems import Problem
-from bounds.checking import is_proved, stages
-from bounds.language import laws
+from bounds.checking.claims import is_proved, stages
 from bounds.language.parser import parse
 from bounds.readers.claims import read_claim
 from bounds.results import Options, Verdict
 from bounds.sampling import attack
 from bounds.sampling.estimate import estimate
 from bounds.sampling.laws import custom
+from bounds.vocabulary import laws
 
 QUICKLY = Options(jobs=1, repair=False, test_proved=True)
 SQUARE = "X ~ Uniform(0, 1); Y ~ Uniform(0, 1)"

@@ -5,11 +5,11 @@ import math
 import pytest
 from scipy import stats
 
-from bounds.deriving import derivations
-from bounds.language.arrays import array
-from bounds.language.errors import BoundsError
 from bounds.language.parser import parse
+from bounds.numerics.floats import array
+from bounds.queries.deriving import derivations
 from bounds.results import Options, Verdict
+from bounds.terms.errors import BoundsError
 
 
 def derived(subject, given, method=None, name=""):

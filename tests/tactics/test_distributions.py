@@ -3,13 +3,13 @@
 import pytest
 from logic.test_model import LAWS
 
-from bounds.language.arrays import array
-from bounds.language.terms import Number, call, conjuncts
-from bounds.logic.distributions import ABSOLUTE_MOMENTS, MASSES, LawModel
 from bounds.logic.matching import routes
-from bounds.logic.notation import displayed, randoms, reals, source
-from bounds.logic.syntax import Function, Refused
+from bounds.logic.trusted.distributions import ABSOLUTE_MOMENTS, MASSES, LawModel
+from bounds.logic.trusted.notation import displayed, randoms, reals, source
+from bounds.logic.trusted.syntax import Function, Refused
+from bounds.numerics.floats import array
 from bounds.readers.claims import read_claim
+from bounds.terms import Number, call, conjuncts
 
 X = source("X")
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 from tactics.random_claims import counterexample, random_claim
 
-from bounds import checking
-from bounds.logic.tactics import claims, context
-from bounds.logic.tactics.claims import prove_claim
+from bounds.checking import claims as checking
 from bounds.readers.claims import read_claim
 from bounds.results import Counterexample, Options, Result, Verdict
 from bounds.sampling import attack
+from bounds.tactics import claims, context
+from bounds.tactics.claims import prove_claim
 
 COURSE = tomllib.loads((Path(__file__).parent / "first_course.toml").read_text())["claim"]
 # One or two for each kind of argument. The whole file is for `bounds check`, less its labels.

@@ -23,8 +23,8 @@ from bounds.algebra.trusted.polynomials import (
     Rational,
     exponent_of,
 )
-from bounds.language.terms import EULER, FALSE, Apply, Name, Number, Term, call
 from bounds.results import SUPPOSE, Step
+from bounds.terms import EULER, FALSE, Apply, Number, Symbol, Term, call
 
 MOST_STEPS = 24
 SILENT = ("evident", "simplify", "strip", "keep", "forget", "isolate")
@@ -34,9 +34,9 @@ ROLES = {"monotone": "the slope, ", "induct": "the step, "}  # Of the last premi
 def _atom_term(atom: Atom) -> Term:
     if atom.head == "sum":
         index, body = opened(atom, frozenset())
-        return call("sum", to_term(body), Name(index), *map(to_term, atom.args[1:]))
+        return call("sum", to_term(body), Symbol(index), *map(to_term, atom.args[1:]))
     if atom.head == "name":
-        return Name(atom.label)
+        return Symbol(atom.label)
     return to_term(atom.poly) if atom.head == "base" else Apply(atom.head, map(to_term, atom.args))
 
 

@@ -9,7 +9,7 @@ from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.intervals import NOUGHT, Interval
 from bounds.algebra.trusted.polynomials import Fact, Poly, Refused, variable
 from bounds.algebra.trusted.problems import Problem, requirements
-from bounds.language.functions import Ball
+from bounds.vocabulary.functions import Ball
 
 Box = dict[str, Interval]
 

@@ -12,7 +12,7 @@ from bounds.algebra.trusted.polynomials import ABSURD, Refused
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.translation import Case, both, cases
 from bounds.language.domains import conditions
-from bounds.language.terms import TRUE, Term, all_of
+from bounds.terms import TRUE, Term, all_of
 
 Rule = Callable[..., list[Problem]]
 RULES: frozenset[Rule] = frozenset(

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from flint import arb, fmpq
 
 from bounds.algebra.trusted.polynomials import Atom, Exponent, Monomial, Poly, Rational
-from bounds.language.functions import FUNCTIONS, Ball
+from bounds.vocabulary.functions import FUNCTIONS, Ball
 
 Interval: TypeAlias = tuple[Ball, Ball]
 INFINITY, NOUGHT, UNIT = arb.pos_inf(), arb(0), arb(1)

@@ -31,7 +31,7 @@ from bounds.algebra.trusted.polynomials import (
     variable,
 )
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, Signs, signs_under
-from bounds.language.terms import fresh
+from bounds.terms import fresh
 
 BLIND = signs_under(())
 PI = Atom("pi").poly

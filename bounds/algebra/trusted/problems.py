@@ -24,7 +24,7 @@ from bounds.algebra.trusted.polynomials import (
     variable,
 )
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, Signs, signs_under
-from bounds.language.terms import fresh
+from bounds.terms import fresh
 
 
 class Problem(NamedTuple):

@@ -5,7 +5,7 @@ from functools import lru_cache, reduce
 from bounds.algebra.trusted import normal
 from bounds.algebra.trusted.normal import HALF
 from bounds.algebra.trusted.polynomials import ONE, Fact, Poly, Refused, as_poly, variable
-from bounds.language.terms import RELATIONS, Apply, Name, Number, Term, fresh, replace
+from bounds.terms import RELATIONS, Apply, Number, Symbol, Term, fresh, replace
 
 MOST_CASES = 256
 Case = tuple[Fact, ...]
@@ -17,9 +17,9 @@ def to_poly(term: Term) -> Poly:
     match term:
         case Number(value):
             return as_poly(value)
-        case Name(name):
+        case Symbol(name):
             return variable(name)
-        case Apply("sum", (body, Name() as index, low, high)):
+        case Apply("sum", (body, Symbol() as index, low, high)):
             free = fresh("k", term.names)
             inner = to_poly(replace(body, {index: free}))
             return normal.summation(inner, free.name, to_poly(low), to_poly(high))

@@ -11,12 +11,12 @@ from math import inf, isfinite
 from operator import attrgetter
 
 from bounds.algebra.space import Genes
-from bounds.language.errors import Undecided
-from bounds.language.exact import approximate, ball
+from bounds.numerics.rigorous import approximate, ball
 from bounds.results import Trial
 from bounds.sampling.adversary.meter import Meter
 from bounds.sampling.adversary.readings import Comparison, Reading
 from bounds.sampling.adversary.settings import Setting
+from bounds.terms.errors import Undecided
 
 MOST_TRIALS = 200
 

@@ -8,9 +8,9 @@ from math import factorial, prod
 from flint import fmpq, fmpq_poly
 
 from bounds.algebra.points import confirm
-from bounds.language.exact import ball, value
-from bounds.language.laws import LAWS, items, validity
-from bounds.language.terms import Apply, Term, as_term, call, conjuncts, equal
+from bounds.numerics.rigorous import ball, value
+from bounds.terms import Apply, Term, as_term, call, conjuncts, equal
+from bounds.vocabulary.laws import LAWS, items, validity
 
 FARTHEST_ATOM = 8  # In sigmas. The series below needs about 3*reach^2 terms.
 

@@ -11,12 +11,11 @@ from math import inf, isclose, isfinite
 
 from flint import arb, ctx
 
+from bounds import terms
 from bounds.algebra.margins import negation
-from bounds.language import terms
 from bounds.language.claims import QUANTITIES
-from bounds.language.errors import BoundsError, Undecided, Undefined
-from bounds.language.exact import Point, Value, ball, truth, value
-from bounds.language.terms import RELATIONS, Apply, Chain, Name, Term, call, heads, substitute
+from bounds.numerics.rigorous import Point, Value, ball, truth, value
+from bounds.numerics.spans import Span, decide, span
 from bounds.results import Estimate, Options
 from bounds.sampling.adversary.quantities import (
     OUTCOMES,
@@ -28,9 +27,10 @@ from bounds.sampling.adversary.quantities import (
 from bounds.sampling.adversary.readings import Comparison, Reading, Room, bounded_side
 from bounds.sampling.adversary.settings import Setting, closed
 from bounds.sampling.estimate import estimate
-from bounds.sampling.exact import outermost
-from bounds.sampling.model import unrolled
-from bounds.sampling.spans import Span, decide, span
+from bounds.sampling.exact.model import unrolled
+from bounds.sampling.exact.values import outermost
+from bounds.terms import RELATIONS, Apply, Chain, Symbol, Term, call, heads, substitute
+from bounds.terms.errors import BoundsError, Undecided, Undefined
 
 PRECISIONS = (64, 512)  # Sides that still overlap at the last are taken to tie.
 ROUNDING = 1e-9  # An estimate this close to the least value possible is taken to be it.
@@ -232,4 +232,6 @@ def _sums_quantities(term: Term) -> bool:
 def _abstracted(term: Term) -> tuple[Term, dict[str, Apply]]:
     """The term with a name in place of each quantity, and those quantities."""
     quantities = {str(part): part for part in outermost(term)}
-    return terms.replace(term, {part: Name(name) for name, part in quantities.items()}), quantities
+    return terms.replace(
+        term, {part: Symbol(name) for name, part in quantities.items()}
+    ), quantities

@@ -6,16 +6,16 @@ from contextlib import suppress
 
 from bounds.language.claims import QUANTITIES
 from bounds.language.domains import obligations
-from bounds.language.errors import BoundsError, Undecided, Undefined
-from bounds.language.laws import LAWS
-from bounds.language.terms import Apply, Number, Term, heads, subterms
 from bounds.sampling.adversary.meter import GLANCE, Meter
 from bounds.sampling.adversary.quantities import OUTCOMES, concrete
 from bounds.sampling.adversary.search import Search
 from bounds.sampling.adversary.settings import PLAYS, Arena, Member, Setting
 from bounds.sampling.adversary.verdicts import Finding, undefined_at
 from bounds.sampling.bandits.plays import quantity_of
-from bounds.sampling.exact import prepare
+from bounds.sampling.exact.values import prepare
+from bounds.terms import Apply, Number, Term, heads, subterms
+from bounds.terms.errors import BoundsError, Undecided, Undefined
+from bounds.vocabulary.laws import LAWS
 
 HEAVIEST = {"NonNegative": "Pareto", "FiniteVariance": "Student", "SubGaussian": "normal"}
 REACHES = tuple(map(Number, (1, 9, 999)))  # A Pareto or a Student law gets heavier with its reach.

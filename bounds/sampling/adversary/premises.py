@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from bounds.language import terms
+from bounds import terms
 from bounds.language.claims import QUANTITIES, Claim
-from bounds.language.laws import LAWS
-from bounds.language.terms import Apply, Name, Term, as_term, call, heads, substitute
+from bounds.terms import Apply, Symbol, Term, as_term, call, heads, substitute
+from bounds.vocabulary.laws import LAWS
 
 
 def solvable(claim: Claim) -> Claim:
@@ -34,7 +34,7 @@ def _without_pinned_names(claim: Claim) -> Claim:
     for given in claim.assumptions:
         if isinstance(given, Apply) and given.head == "=":
             for pinned, quantity in (given.args, given.args[::-1]):
-                free = isinstance(pinned, Name) and not pinned.names & (in_laws | quantity.names)
+                free = isinstance(pinned, Symbol) and not pinned.names & (in_laws | quantity.names)
                 if free and heads(quantity) & QUANTITIES:
                     pin = dict.fromkeys(pinned.names, quantity)
                     givens = tuple(substitute(formula, pin) for formula in claim.given)

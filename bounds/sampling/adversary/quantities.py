@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import lru_cache, reduce
 
-from bounds.language.exact import Value, value
-from bounds.language.laws import items
-from bounds.language.terms import Apply, Name, Number, Term, call, replace, subterms
+from bounds.numerics.constants import ONE, ZERO, floor, plus
+from bounds.numerics.rigorous import Value, value
 from bounds.sampling.adversary.readings import Room
 from bounds.sampling.adversary.settings import PLAYS, Setting, closed
 from bounds.sampling.bandits.exact import enclose_play
 from bounds.sampling.bandits.plays import play_of, quantity_of, turn_counts
-from bounds.sampling.constants import ONE, ZERO, floor, plus
-from bounds.sampling.exact import enclose, prepare
-from bounds.sampling.outcomes import cost
+from bounds.sampling.exact.values import enclose, prepare
+from bounds.sampling.montecarlo.draws import cost
+from bounds.terms import Apply, Number, Symbol, Term, call, replace, subterms
+from bounds.vocabulary.laws import items
 
 OUTCOMES = 300  # The most that an exact value may go through.
 SECONDS_A_DRAW = 4e-8
@@ -32,10 +32,10 @@ def concrete(quantity: Apply, setting: Setting) -> tuple[Apply, dict[str, Apply]
 
 
 def _shifted(term: Term, name: str, shift: Term, scale: Term) -> Term:
-    meanings: dict[Term, Term] = {Name(name): shift + scale * Name(name)}
+    meanings: dict[Term, Term] = {Symbol(name): shift + scale * Symbol(name)}
     for part in subterms(term):
         match part:
-            case Apply("mean" | "total" | "maximum" as head, (Name(x), count)) if x == name:
+            case Apply("mean" | "total" | "maximum" as head, (Symbol(x), count)) if x == name:
                 meanings[part] = (count if head == "total" else 1) * shift + scale * part
     return replace(term, meanings)
 
@@ -54,7 +54,7 @@ def _duel(term: Apply) -> Value | None:
         return None
     (turns,), (first, second) = quantity.policy.args, items(term.args[1])
     assert isinstance(first, Apply) and isinstance(second, Apply)
-    lead = call("total", Name("A"), turns) - call("total", Name("B"), turns)
+    lead = call("total", Symbol("A"), turns) - call("total", Symbol("B"), turns)
     chances = {
         name: enclose(call("P", wins), {"A": first, "B": second}, OUTCOMES)
         for name, wins in (("p", lead >= 0), ("q", lead < 0))
@@ -64,7 +64,7 @@ def _duel(term: Apply) -> Value | None:
         return None
     a, b = quantity.scores
     rest = quantity.horizon - 2 * turns
-    return value(turns * (a + b) + rest * (a * Name("p") + b * Name("q")), known)
+    return value(turns * (a + b) + rest * (a * Symbol("p") + b * Symbol("q")), known)
 
 
 def room_of(term: Apply) -> Room | None:

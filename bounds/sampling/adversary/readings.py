@@ -8,8 +8,8 @@ from math import inf, isfinite, isnan, nan
 from typing import TypeAlias
 
 from bounds.language.claims import QUANTITIES
-from bounds.language.exact import Value, ball
-from bounds.language.terms import Apply, Term, heads
+from bounds.numerics.rigorous import Value, ball
+from bounds.terms import Apply, Term, heads
 
 Room: TypeAlias = tuple[Value, Value]  # The least and the most that a quantity could be.
 

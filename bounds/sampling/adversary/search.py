@@ -13,12 +13,12 @@ from time import process_time
 import numpy as np
 
 from bounds.algebra.space import DIGITS, LEVEL, ON_EDGE, Genes
-from bounds.language.errors import Undecided, Undefined
 from bounds.results import Evidence
 from bounds.sampling.adversary.looks import Look, span_of, trials
 from bounds.sampling.adversary.meter import GLANCE, Effort, Meter
 from bounds.sampling.adversary.settings import Arena, Setting
 from bounds.sampling.adversary.verdicts import Court, Finding, undefined_at
+from bounds.terms.errors import Undecided, Undefined
 
 CLOSER = (16, 100, 500)  # A suspect gets so many times the samples of a glance.
 GLARING = 3  # So far past its bound, an estimate is held back only by the rarity of its bad runs.

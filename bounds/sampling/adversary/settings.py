@@ -14,15 +14,16 @@ from typing import NamedTuple
 import numpy as np
 
 from bounds.algebra.space import DIGITS, LEVEL, ON_EDGE, Genes, Space
-from bounds.language.arrays import array
 from bounds.language.claims import Claim
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import approximate, truth, value
-from bounds.language.laws import LAWS, items
-from bounds.language.terms import (
+from bounds.numerics.floats import array
+from bounds.numerics.rigorous import approximate, truth, value
+from bounds.sampling.adversary.premises import solvable
+from bounds.sampling.adversary.thresholds import thresholds
+from bounds.sampling.adversary.witnesses import FAMILIES, SLOW_TO_ADD, WEIGHTS, reach_of, witness
+from bounds.terms import (
     Apply,
-    Name,
     Number,
+    Symbol,
     Term,
     all_of,
     call,
@@ -31,9 +32,8 @@ from bounds.language.terms import (
     substitute,
     subterms,
 )
-from bounds.sampling.adversary.premises import solvable
-from bounds.sampling.adversary.thresholds import thresholds
-from bounds.sampling.adversary.witnesses import FAMILIES, SLOW_TO_ADD, WEIGHTS, reach_of, witness
+from bounds.terms.errors import Undecided, Undefined
+from bounds.vocabulary.laws import LAWS, items
 
 PLAYS = frozenset(("regret", "pulls"))
 COUNTED = {"mean": 1, "total": 1, "maximum": 1, "regret": 2, "pulls": 2}  # Where the count stands.
@@ -137,11 +137,11 @@ class Arena:
                 named[part.args[1]] = call("list", *arms)
         return replace(formula, named)
 
-    def _arm_name(self, arm: Apply, number: int, copy: int) -> Name:
+    def _arm_name(self, arm: Apply, number: int, copy: int) -> Symbol:
         declared = self.claim.variables
         earlier = [x for x, law in self.classes.items() if law == arm and x not in declared]
         if copy < len(earlier):
-            return Name(earlier[copy])
+            return Symbol(earlier[copy])
         taken = [*self.claim.parameters, *self.claim.definitions, *declared, *self.classes]
         name = fresh(f"arm_{number}", taken)
         self.classes[name.name] = arm

@@ -12,11 +12,11 @@ from time import process_time
 
 from bounds.algebra.points import SIMPLE, fit, near
 from bounds.algebra.space import Exact, decimal_number
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import approximate
-from bounds.language.terms import Number, Term
+from bounds.numerics.rigorous import approximate
 from bounds.sampling.adversary.settings import Member, Setting
 from bounds.sampling.adversary.witnesses import FAMILIES, WEIGHTS
+from bounds.terms import Number, Term
+from bounds.terms.errors import Undecided, Undefined
 
 MOST_SHRINKS, SHRINK_SECONDS = 400, 1.0
 ROUND = tuple(Number(x) for x in (0, 1, 2, 3, 4, 5, 10, 20, 50, 100))

@@ -7,18 +7,18 @@ from collections.abc import Iterator, Mapping
 from bounds.algebra.roots import roots
 from bounds.language.claims import QUANTITIES
 from bounds.language.domains import conditions
-from bounds.language.laws import LAWS, items
-from bounds.language.terms import (
+from bounds.terms import (
     RELATIONS,
     Apply,
-    Name,
     Number,
+    Symbol,
     Term,
     as_term,
     call,
     replace,
     subterms,
 )
+from bounds.vocabulary.laws import LAWS, items
 
 
 def thresholds(statement: Term, name: str, laws: Mapping[str, Apply]) -> Iterator[Term]:
@@ -52,13 +52,13 @@ def _at_one_atom(term: Term, name: str, laws: Mapping[str, Apply], alone: bool) 
     meanings: dict[Term, Term] = {}
     for variable in term.names & laws.keys():
         law, mu = laws[variable], _mean(laws[variable])
-        atom = meanings[Name(variable)] = Name(name) if variable == name else mu
-        meanings[call("E", Name(variable))] = mu
+        atom = meanings[Symbol(variable)] = Symbol(name) if variable == name else mu
+        meanings[call("E", Symbol(variable))] = mu
         if variance := LAWS[law.head].variance:
-            meanings[call("Var", Name(variable))] = as_term(variance(*law.args))
+            meanings[call("Var", Symbol(variable))] = as_term(variance(*law.args))
         for part in subterms(term):
             match part:
-                case Apply("mean" | "total" | "maximum" as head, (Name(x), n)) if x == variable:
+                case Apply("mean" | "total" | "maximum" as head, (Symbol(x), n)) if x == variable:
                     mean = mu + (atom - mu) / n if alone else atom
                     meanings[part] = {"mean": mean, "total": n * mean}.get(head, atom)
     return replace(term, meanings)
@@ -67,11 +67,11 @@ def _at_one_atom(term: Term, name: str, laws: Mapping[str, Apply], alone: bool) 
 def _misleading_rewards(play: Apply, name: str, laws: Mapping[str, Apply]) -> Iterator[Term]:
     """Rewards of which one is enough to swap this arm with another in the policy's eyes."""
     policy, arms, horizon = play.args[:3]
-    if Name(name) not in items(arms):
+    if Symbol(name) not in items(arms):
         return
     mu = _mean(laws[name])
     for arm in items(arms):
-        if arm != Name(name):
+        if arm != Symbol(name):
             other = _mean(arm if isinstance(arm, Apply) else laws[min(arm.names)])
             match policy:
                 case Apply("ETC", (turns,)):

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from bounds.algebra.points import meets
-from bounds.language.errors import Undecided, Undefined
-from bounds.language.exact import decimal
+from bounds.numerics.rigorous import decimal
 from bounds.results import Counterexample, Verdict
 from bounds.sampling.adversary.membership import belongs
 from bounds.sampling.adversary.meter import GLANCE, NO_SAMPLES, Effort, Meter
 from bounds.sampling.adversary.readings import Reading
 from bounds.sampling.adversary.settings import Setting, closed
 from bounds.sampling.adversary.shrinking import shrunk
+from bounds.terms.errors import Undecided, Undefined
 
 TESTS = 100  # On fresh samples, for one claim.
 TEST_ERROR = 5e-12  # Of each. All of them together err with probability under 1e-9.

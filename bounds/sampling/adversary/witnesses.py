@@ -14,9 +14,9 @@ from functools import lru_cache
 import numpy as np
 
 from bounds.algebra.roots import folded
-from bounds.language.exact import holds
-from bounds.language.laws import validity
-from bounds.language.terms import Apply, Number, Operand, Term, call
+from bounds.numerics.rigorous import holds
+from bounds.terms import Apply, Number, Operand, Term, call
+from bounds.vocabulary.laws import validity
 
 FARTHEST_TWO_POINT = 12  # In sigmas. The far atom then has a probability of about 1e-32.
 FARTHEST_THREE_POINT = 6

@@ -9,16 +9,16 @@ from functools import lru_cache
 import numpy as np
 from numpy.random import Generator
 
-from bounds.language.errors import Undecided
-from bounds.language.exact import approximate
-from bounds.language.terms import Number, Term
+from bounds.numerics.constants import ONE, minus, over, times
+from bounds.numerics.rigorous import approximate
 from bounds.sampling.bandits.compiling import Floats
 from bounds.sampling.bandits.walks import Walk
-from bounds.sampling.constants import ONE, minus, over, times
 from bounds.sampling.laws.base import Law
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.discrete import Binomial
 from bounds.sampling.laws.standard import Standard
+from bounds.terms import Number, Term
+from bounds.terms.errors import Undecided
 
 FINEST_LATTICE = 10**9
 PROBES = 2048  # Draws, which show ties that are likelier than about one in a million.

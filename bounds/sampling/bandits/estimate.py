@@ -11,15 +11,15 @@ from functools import partial
 import numpy as np
 from flint import ctx
 
-from bounds.language.errors import Undecided
-from bounds.language.exact import ball
-from bounds.language.terms import Apply
+from bounds.numerics.rigorous import ball
 from bounds.results import Estimate, Options
 from bounds.sampling.bandits.exact import enclose_play
 from bounds.sampling.bandits.plays import Play, play_of
 from bounds.sampling.bandits.tails import Range, range_of
-from bounds.sampling.chunks import INTERRUPTED, gather
-from bounds.sampling.intervals import Summary, asymptotic, betting, lower_limit
+from bounds.sampling.montecarlo.chunks import INTERRUPTED, gather
+from bounds.sampling.montecarlo.confidence import Summary, asymptotic, betting, lower_limit
+from bounds.terms import Apply
+from bounds.terms.errors import Undecided
 
 EXACT_STEPS = 500_000
 TOLERANCE = 0.04  # By default, runs go on until both ends are within this share of the value.

@@ -11,14 +11,14 @@ from typing import TypeAlias
 
 from flint import acb, arb, ctx, fmpq
 
-from bounds.language.errors import Undecided
-from bounds.language.exact import Value, holds, value
-from bounds.language.terms import Apply, Number, Term, call
+from bounds.numerics.constants import ZERO, Real, as_value, floor, plus, real, times
+from bounds.numerics.rigorous import Value, holds, value
 from bounds.sampling.bandits.plays import Quantity, quantity_of, turn_counts
 from bounds.sampling.bandits.policies import INDICES, rule_of
-from bounds.sampling.constants import ZERO, Real, as_value, floor, plus, real, times
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.standard import Standard
+from bounds.terms import Apply, Number, Term, call
+from bounds.terms.errors import Undecided
 
 Masses: TypeAlias = dict[int, Real]  # The probability of each value, in a unit that makes it whole.
 Record: TypeAlias = tuple[int, int]  # An arm's pulls and total reward.

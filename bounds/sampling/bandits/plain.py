@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numba.core.errors import NumbaError
 
-from bounds.language.errors import BoundsError
 from bounds.sampling.bandits.arms import arms_of
 from bounds.sampling.bandits.compiling import Floats, kernel, uncached_kernel
 from bounds.sampling.bandits.indices import upper_index
 from bounds.sampling.bandits.plays import Play
 from bounds.sampling.bandits.policies import Index, Rule
+from bounds.terms.errors import BoundsError
 
 FINISHED, NOT_A_NUMBER = -1, -2
 

@@ -8,14 +8,14 @@ from fractions import Fraction
 from functools import cmp_to_key, lru_cache
 
 from bounds.language.domains import conditions
-from bounds.language.errors import BoundsError, Undefined
-from bounds.language.exact import approximate, holds
-from bounds.language.laws import LAWS, items
-from bounds.language.terms import Apply, Number, Term, as_term
+from bounds.numerics.constants import ONE, ZERO, compare, floor, fold, minus
+from bounds.numerics.rigorous import approximate, holds
 from bounds.sampling.bandits.policies import INDICES, Index, Rule, rule_of
-from bounds.sampling.constants import ONE, ZERO, compare, floor, fold, minus
 from bounds.sampling.laws.custom import frozen
 from bounds.sampling.laws.standard import Standard, standard
+from bounds.terms import Apply, Number, Term, as_term
+from bounds.terms.errors import BoundsError, Undefined
+from bounds.vocabulary.laws import LAWS, items
 
 
 @dataclass(frozen=True)

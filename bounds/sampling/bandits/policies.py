@@ -5,12 +5,12 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bounds.language.errors import BoundsError
-from bounds.language.exact import approximate
-from bounds.language.functions import FUNCTIONS
-from bounds.language.laws import LAWS
-from bounds.language.policies import POLICIES, Policy
-from bounds.language.terms import Apply, call
+from bounds.numerics.rigorous import approximate
+from bounds.terms import Apply, call
+from bounds.terms.errors import BoundsError
+from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.laws import LAWS
+from bounds.vocabulary.policies import POLICIES, Policy
 
 Index = Callable[..., float]
 

@@ -11,17 +11,17 @@ from functools import cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from bounds.language.errors import BoundsError, Undecided
 from bounds.language.parser import parse
-from bounds.language.policies import POLICIES
-from bounds.language.terms import Apply, Term
 from bounds.results import Options
 from bounds.sampling.bandits.compiling import Floats
 from bounds.sampling.bandits.engines import engine_for
 from bounds.sampling.bandits.plays import Play, play_of, turn_counts
 from bounds.sampling.bandits.strides import coin_strides
-from bounds.sampling.chunks import gather
-from bounds.sampling.intervals import Summary
+from bounds.sampling.montecarlo.chunks import gather
+from bounds.sampling.montecarlo.confidence import Summary
+from bounds.terms import Apply, Term
+from bounds.terms.errors import BoundsError, Undecided
+from bounds.vocabulary.policies import POLICIES
 
 LONGEST_HORIZON = 10**12
 LONGEST_RUN = 600  # Seconds.

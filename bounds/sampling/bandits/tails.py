@@ -7,7 +7,7 @@ subgaussian arms the textbook argument can.
 import math
 from typing import NamedTuple
 
-from bounds.language.exact import approximate
+from bounds.numerics.rigorous import approximate
 from bounds.sampling.bandits.plays import Play, turn_counts
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.standard import Standard

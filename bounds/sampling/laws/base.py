@@ -15,12 +15,12 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import arb, fmpq
 from numpy.random import Generator
 
-from bounds.language.errors import Undecided
-from bounds.language.exact import approximate, ball
-from bounds.language.laws import LAWS
-from bounds.language.terms import OPPOSITE, Apply, Number, Term, as_term, call
-from bounds.sampling.constants import INFINITY, Real, compare, fold, real, times
-from bounds.sampling.spans import Span
+from bounds.numerics.constants import INFINITY, Real, compare, fold, real, times
+from bounds.numerics.rigorous import approximate, ball
+from bounds.numerics.spans import Span
+from bounds.terms import OPPOSITE, Apply, Number, Term, as_term, call
+from bounds.terms.errors import Undecided
+from bounds.vocabulary.laws import LAWS
 
 Floats: TypeAlias = Any  # A NumPy array.
 Complex: TypeAlias = Any  # flint's `acb`

@@ -10,11 +10,11 @@ import numpy as np
 from flint import acb, arb, fmpq, fmpz
 from numpy.random import Generator
 
-from bounds.language.errors import Undecided
-from bounds.language.terms import Apply, Number, Term, call
-from bounds.sampling.constants import Real, as_real, plus, times
+from bounds.numerics.constants import Real, as_real, plus, times
 from bounds.sampling.laws.base import Complex, Floats, Law, Named, Order, Sum
 from bounds.sampling.laws.special import gamma_integral, gamma_tail, scipy
+from bounds.terms import Apply, Number, Term, call
+from bounds.terms.errors import Undecided
 
 LONGEST_FORMULA = 2000  # The most draws in a sum whose tail takes a term for each.
 

@@ -9,14 +9,14 @@ from typing import Any
 
 from numpy.random import Generator
 
-from bounds.language import laws
-from bounds.language.errors import BoundsError, Undecided, Undefined
-from bounds.language.exact import approximate
-from bounds.language.functions import FUNCTIONS
-from bounds.language.policies import POLICIES
-from bounds.language.terms import TRUE, Apply, Number, Term
-from bounds.sampling.constants import Real
+from bounds.numerics.constants import Real
+from bounds.numerics.rigorous import approximate
 from bounds.sampling.laws.base import Floats, Law
+from bounds.terms import TRUE, Apply, Number, Term
+from bounds.terms.errors import BoundsError, Undecided, Undefined
+from bounds.vocabulary import laws
+from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.policies import POLICIES
 
 _RESERVED = "P E Var mean total maximum regret pulls sum list integer pi e and or not in neg"
 _registered: dict[str, Any] = {}

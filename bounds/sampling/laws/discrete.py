@@ -11,10 +11,7 @@ import numpy as np
 from flint import arb, fmpq, fmpq_poly, fmpz
 from numpy.random import Generator
 
-from bounds.language.errors import Undecided
-from bounds.language.exact import approximate
-from bounds.language.terms import Number, Term, call
-from bounds.sampling.constants import (
+from bounds.numerics.constants import (
     MINUS_ONE,
     ONE,
     Real,
@@ -24,6 +21,7 @@ from bounds.sampling.constants import (
     real,
     times,
 )
+from bounds.numerics.rigorous import approximate
 from bounds.sampling.laws.base import (
     LARGEST_COUNT,
     LONGEST_RATIONAL,
@@ -34,6 +32,8 @@ from bounds.sampling.laws.base import (
     Order,
 )
 from bounds.sampling.laws.special import beta_tail, gamma_tail, scipy
+from bounds.terms import Number, Term, call
+from bounds.terms.errors import Undecided
 
 SURE = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}  # The signs that meet each relation.
 

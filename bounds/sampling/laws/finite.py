@@ -14,10 +14,7 @@ import numpy as np
 from flint import arb, fmpq, fmpq_poly
 from numpy.random import Generator
 
-from bounds.language.errors import Undecided
-from bounds.language.exact import approximate
-from bounds.language.terms import Apply, Number, Term, call
-from bounds.sampling.constants import (
+from bounds.numerics.constants import (
     MINUS_ONE,
     ONE,
     Real,
@@ -30,6 +27,7 @@ from bounds.sampling.constants import (
     sign,
     times,
 )
+from bounds.numerics.rigorous import approximate
 from bounds.sampling.laws.base import (
     LARGEST_COUNT,
     LONGEST_RATIONAL,
@@ -39,6 +37,8 @@ from bounds.sampling.laws.base import (
     Sum,
 )
 from bounds.sampling.laws.discrete import SURE, Binomial
+from bounds.terms import Apply, Number, Term, call
+from bounds.terms.errors import Undecided
 
 MOST_TALLIED = 5000  # Draws or values, if every way to tally the draws is to be gone through.
 MOST_WORK = 20_000  # Outcomes, for one tail of a sum of draws from a finite law.

@@ -10,9 +10,9 @@ import numpy as np
 from flint import arb, fmpq
 from numpy.random import Generator
 
-from bounds.language.terms import OPPOSITE, Term
-from bounds.sampling.constants import Real
+from bounds.numerics.constants import Real
 from bounds.sampling.laws.base import LONGEST_RATIONAL, Complex, Copies, Floats, Order
+from bounds.terms import OPPOSITE, Term
 
 
 class Maximum(Copies):

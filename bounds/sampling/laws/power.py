@@ -10,11 +10,11 @@ import numpy as np
 from flint import arb, fmpq
 from numpy.random import Generator
 
-from bounds.language.errors import Undecided
-from bounds.language.terms import Apply, call
-from bounds.sampling.constants import Real, as_real
+from bounds.numerics.constants import Real, as_real
 from bounds.sampling.laws.base import Complex, Floats, Named, Order
 from bounds.sampling.laws.special import beta_tail, gamma_integral, scipy
+from bounds.terms import Apply, call
+from bounds.terms.errors import Undecided
 
 STEEPEST_BETA = 2e4  # The largest tilt of a Beta law, whose mixture has about as many parts.
 

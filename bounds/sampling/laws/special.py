@@ -7,8 +7,8 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from bounds.language.errors import Undecided
-from bounds.sampling.constants import Real
+from bounds.numerics.constants import Real
+from bounds.terms.errors import Undecided
 
 LONGEST_SERIES = 200_000
 

@@ -10,17 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from bounds.language.errors import BoundsError, Undefined
-from bounds.language.exact import approximate, holds
-from bounds.language.laws import LAWS, items, validity
-from bounds.language.terms import Apply, Number, Term, conjuncts
-from bounds.sampling.constants import MINUS_ONE, ONE, ZERO, compare, fold, minus, over, plus, sign
+from bounds.numerics.constants import MINUS_ONE, ONE, ZERO, compare, fold, minus, over, plus, sign
+from bounds.numerics.rigorous import approximate, holds
 from bounds.sampling.laws.base import Floats, Law
 from bounds.sampling.laws.continuous import ChiSquared, Laplace, Normal, Uniform
 from bounds.sampling.laws.custom import Registered, frozen
 from bounds.sampling.laws.discrete import Binomial, Poisson
 from bounds.sampling.laws.finite import Discrete
 from bounds.sampling.laws.power import Beta, Pareto, StudentT
+from bounds.terms import Apply, Number, Term, conjuncts
+from bounds.terms.errors import BoundsError, Undefined
+from bounds.vocabulary.laws import LAWS, items, validity
 
 HALF, TWO = Number(Fraction(1, 2)), Number(2)
 _UNSCALED = {"ChiSquared": ChiSquared, "StudentT": StudentT, "Beta": Beta, "Poisson": Poisson}

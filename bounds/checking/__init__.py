@@ -1,0 +1,1 @@
+"""The order of attempts on a claim."""

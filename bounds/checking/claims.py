@@ -1,0 +1,102 @@
+"""Claim in, result out: which methods are tried on a claim, and in what order."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+
+from bounds.algebra import decide
+from bounds.language.claims import Claim
+from bounds.results import Options, Result, Verdict
+from bounds.results.jobs import Job, off_the_clock
+from bounds.terms import heads
+
+GLANCE, REPAIR_EFFORT = 0.05, 0.2
+EFFORTS = {1: 0.25, 3: 1.0}  # The proof attempts that follow so many stages of the attack.
+SPECIAL_FUNCTIONS = {"erf", "erfc", "Phi", "factorial", "binomial"}  # Their floats are SciPy's.
+CONFLICT = "the kernel proved it, yet the search for counterexamples disagrees: please report this"
+
+
+def job(claim: Claim) -> Job:
+    return Job(Result.of(claim, Verdict.UNKNOWN), partial(stages, claim))
+
+
+def prepare(claim: Claim | None) -> None:
+    """Load what a claim is likely to need, which is no part of its time."""
+    import_module("z3").main_ctx()
+    if claim and heads(claim.formula) & SPECIAL_FUNCTIONS:
+        import_module("scipy.special")
+    if claim and claim.is_random:
+        import_module("bounds.tactics.witnesses")
+        import_module("bounds.suite").statements()
+
+
+def stages(claim: Claim, options: Options) -> Iterator[Result]:
+    """Ever better results. A refutation is given first without its repair, then with it."""
+    method = _random_stages if claim.is_random else decide.stages
+    result = None
+    for result in method(claim, options):
+        yield result
+    if options.repair and result and result.verdict is Verdict.REFUTED and result.counterexample:
+        from bounds.closed_forms.repair import repair
+
+        if found := repair(claim, result.counterexample, partial(is_proved, options=options)):
+            yield replace(result, repair=found)
+
+
+def is_proved(claim: Claim, options: Options) -> bool:
+    """By a short attempt, with no search for a counterexample to a random claim."""
+    if claim.is_random:
+        return _proof(claim, REPAIR_EFFORT) is not None and decide.vet(claim, options) is None
+    results = decide.stages(claim, options, REPAIR_EFFORT)
+    return any(result.verdict is Verdict.PROVED for result in results)
+
+
+def _proof(claim: Claim, effort: float) -> Result | None:
+    """`vet` sees only the plain givens, so any others need a setting that meets them."""
+    from bounds.tactics.claims import prove_claim
+    from bounds.tactics.witnesses import setting_for
+
+    proved = prove_claim(claim, effort)
+    if proved is None or all(map(claim.is_plain, claim.assumptions)):
+        return proved
+    witness = setting_for(claim)
+    return None if witness is None else replace(proved, witness=witness)
+
+
+def _attack(claim: Claim, options: Options) -> Iterator[Result]:
+    with off_the_clock.get()():
+        from bounds.sampling import attack
+
+    return attack.stages(claim, options)
+
+
+def _random_stages(claim: Claim, options: Options) -> Iterator[Result]:
+    """A glance at a proof, which soon fails if the claim is false; then each side by turns."""
+    fault = decide.vet(claim, options)
+    if fault and fault.verdict is Verdict.INVALID:
+        yield fault
+        return
+    efforts = {} if fault else dict(EFFORTS)
+    proved = None if fault else _proof(claim, GLANCE)
+    in_earnest = replace(options, test_proved=False)  # Only a proved claim gets the short search.
+    for stage, result in enumerate(() if proved else _attack(claim, in_earnest), 1):
+        yield replace(result, reason=result.reason or fault.reason) if fault else result
+        if result.verdict in (Verdict.REFUTED, Verdict.INVALID):
+            return
+        if stage in efforts and (proved := _proof(claim, efforts.pop(stage))):
+            break
+    if proved is None and efforts:
+        proved = _proof(claim, max(efforts.values()))
+    if proved:
+        yield proved
+        if options.test_proved:
+            yield from _tested(proved, claim, options)
+
+
+def _tested(proved: Result, claim: Claim, options: Options) -> Iterator[Result]:
+    for test in _attack(claim, options):
+        if test.verdict in (Verdict.REFUTED, Verdict.INVALID):
+            yield replace(test, verdict=Verdict.UNKNOWN, reason=CONFLICT)
+            return
+        yield replace(proved, evidence=test.evidence)

@@ -1,0 +1,199 @@
+"""What the library's bounds say of a probability, a sample size, a width or a constant."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from time import monotonic
+
+from bounds.algebra.decide import vet
+from bounds.algebra.roots import roots
+from bounds.algebra.space import decimal_number
+from bounds.closed_forms import forms
+from bounds.closed_forms.working import Setting, number
+from bounds.language.claims import Claim
+from bounds.language.wellformed import STATISTICS
+from bounds.results import Derivation, Options, Verdict
+from bounds.tactics.claims import prove_by_plan, prove_claim
+from bounds.tactics.planner import hardness
+from bounds.tactics.rewriting import SIDE
+from bounds.tactics.survey import Bound, survey
+from bounds.tactics.witnesses import can_be_met
+from bounds.terms import (
+    MIRRORED,
+    Apply,
+    Symbol,
+    Term,
+    all_of,
+    call,
+    heads,
+    substitute,
+    subterms,
+)
+from bounds.terms.errors import BoundsError
+from bounds.vocabulary.laws import LAWS
+
+HARDEST_TO_TIDY = 70
+SHARE_OF_TIME = 0.25  # Past this share of the timeout, no further bound is taken up.
+
+Method = Callable[[Claim, str, Claim], Iterator[tuple[Term, Claim]]]
+
+
+def advise(quantity: Term, given: Sequence[Term], options: Options) -> list[Derivation]:
+    """Each upper bound that the kernel proves, the best first; then the true value, if known."""
+    claim = _posed(quantity <= 0, given, options)
+    found = []
+    for bound in _in_time(survey(claim, claim.inline(quantity), 1), options):
+        givens = (*claim.given, *bound.conditions)
+        for value in dict.fromkeys([_tidied(bound, claim), bound.value]):
+            stated = Claim(givens, quantity <= value, bound.name)
+            proved = prove_by_plan(stated, bound.plan, bound.model)
+            if proved and _is_meaningful(stated, options):
+                size = None if value.names else number(value, {})
+                note = _assumed([x for x in givens if x not in given])
+                found.append(
+                    Derivation(bound.name, value, Verdict.PROVED, stated, proved.proof, size, note)
+                )
+                break
+    if all(x.value is not None for x in found):
+        found.sort(key=lambda x: x.value or 0)
+    return [*found, *_true_value(claim, quantity, options)]
+
+
+def solve(relation: Term, name: str, given: Sequence[Term], options: Options) -> list[Derivation]:
+    """The sample size or width that each bound shows to be enough, the best first."""
+    return sorted(_by_each_bound(_thresholds, relation, name, given, options), key=_cost)
+
+
+def best(show: Term, name: str, given: Sequence[Term], options: Options) -> list[Derivation]:
+    """The best constant that the strongest bound allows, of those that allow any."""
+    return list(islice(_by_each_bound(_constants, show, name, given, options), 1))
+
+
+def _posed(show: Term, given: Sequence[Term], options: Options) -> Claim:
+    """The claim, with each number of samples that no given mentions taken to be a count."""
+    if heads(all_of([*given, show])) & {"regret", "pulls"}:
+        raise BoundsError(
+            "the library's bounds on regret are for `bounds prove` and `bounds check`"
+        )
+    sizes = (x.args[1] for x in subterms(show) if isinstance(x, Apply) and x.head in STATISTICS)
+    loose = [x for x in sizes if isinstance(x, Symbol) and x.name not in all_of(given).names]
+    counts = (formula for x in dict.fromkeys(loose) for formula in (call("integer", x), x >= 1))
+    claim = Claim((*counts, *given), show)
+    if (fault := vet(claim, options)) and fault.verdict is Verdict.INVALID:
+        raise BoundsError(fault.reason)
+    return claim
+
+
+def _in_time(bounds: Sequence[Bound], options: Options) -> Iterator[Bound]:
+    deadline = monotonic() + SHARE_OF_TIME * options.timeout
+    return (bound for place, bound in enumerate(bounds) if not place or monotonic() < deadline)
+
+
+def _plain_givens(claim: Claim, bound: Bound) -> list[Term]:
+    return [*filter(claim.is_plain, claim.assumptions), *bound.conditions]
+
+
+def _tidied(bound: Bound, claim: Claim) -> Term:
+    if hardness(bound.value) > HARDEST_TO_TIDY:
+        return bound.value
+    tidy = Setting.of("", _plain_givens(claim, bound), bound.value).tidied(bound.value)
+    return min(bound.value, tidy, key=lambda form: len(str(form)))
+
+
+def _is_meaningful(claim: Claim, options: Options) -> bool:
+    return vet(claim, options) is None and can_be_met(claim)
+
+
+def _assumed(conditions: Sequence[Term]) -> str:
+    return f"assumes {', '.join(map(str, conditions))}" if conditions else ""
+
+
+def _true_value(claim: Claim, quantity: Term, options: Options) -> Iterator[Derivation]:
+    if claim.parameters or any(LAWS[law.head].is_class for law in claim.variables.values()):
+        return
+    from bounds.sampling.estimate import estimate
+
+    with suppress(BoundsError):
+        found = estimate(claim.inline(quantity), claim.variables, options)
+        ends = f"in [{found.low:.6g}, {found.high:.6g}] at {options.confidence:.2%} confidence"
+        reason = f"{found.method}, {ends}" if found.samples else f"{found.method}, rounded"
+        shown = decimal_number(float(f"{found.value:.6g}"))
+        yield Derivation(
+            "true value",
+            shown,
+            Verdict.SUPPORTED,
+            reason=reason,
+            value=found.value,
+            is_estimate=True,
+        )
+
+
+def _sides(relation: Term, claim: Claim) -> tuple[str, Term, Term]:
+    """As a relation of something random to something plain."""
+    if isinstance(relation, Apply) and SIDE.get(relation.head):
+        left, right = map(claim.inline, relation.args)
+        if claim.is_plain(left) != claim.is_plain(right):
+            turned = (MIRRORED[relation.head], right, left)
+            return turned if claim.is_plain(left) else (relation.head, left, right)
+    raise BoundsError("this needs one inequality with P or E on one side, as in P(...) <= 0.05")
+
+
+def _by_each_bound(
+    method: Method, relation: Term, name: str, given: Sequence[Term], options: Options
+) -> Iterator[Derivation]:
+    claim = _posed(relation, given, options)
+    head, quantity, limit = _sides(relation, claim)
+    bounds = survey(claim, quantity, SIDE[head])
+
+    def burden(bound: Bound) -> tuple[int, int]:
+        """An answer should assume nothing new, and not depend on what the user cannot know."""
+        return sum(name not in x.names for x in bound.conditions), len(bound.value.names - {name})
+
+    least = min(map(burden, bounds), default=None)
+    for bound in _in_time([x for x in bounds if burden(x) == least], options):
+        closed = Claim(tuple(_plain_givens(claim, bound)), call(head, bound.value, limit))
+        for value, stated in method(closed, name, claim):
+            if (proved := prove_claim(stated, 0.25)) and _is_meaningful(stated, options):
+                size = None if value.names else number(value, {})
+                reason = f"by {bound.name}, which need not be tight"
+                yield Derivation(name, value, Verdict.PROVED, stated, proved.proof, size, reason)
+                break
+
+
+def _proved(derivations: Sequence[Derivation]) -> list[tuple[Term, Claim]]:
+    return [(x.expression, x.claim) for x in derivations if x.claim and x.verdict is Verdict.PROVED]
+
+
+def _thresholds(closed: Claim, name: str, claim: Claim) -> Iterator[tuple[Term, Claim]]:
+    """Values from which, or up to which, the bound is enough; each with the claim that says so."""
+
+    def assuming(*conditions: Term) -> Claim:
+        new = (x for x in conditions if x not in claim.assumptions)
+        return Claim((*claim.given, *new), claim.show)
+
+    assert isinstance(closed.show, Apply)
+    left, right = closed.show.args
+    if roots(left, right, name):  # SymPy may never return from the others.
+        for value, solved in _proved(forms.solve(closed.show, name, closed.given)):
+            yield value, assuming(*solved.given)
+    elif closed.formula.names == {name}:
+        for value, _ in _proved(forms.best(closed.show, name, closed.given)):
+            for condition in Symbol(name) >= value, Symbol(name) <= value:
+                yield value, assuming(*closed.given, condition)
+
+
+def _constants(closed: Claim, name: str, claim: Claim) -> Iterator[tuple[Term, Claim]]:
+    if name in closed.show.names:
+        for value, _ in _proved(forms.best(closed.show, name, closed.given)):
+            kept = (x for x in claim.given if x.names != {name})
+            *given, show = (substitute(x, {name: value}) for x in (*kept, claim.show))
+            yield value, Claim(tuple(given), show)
+
+
+def _cost(found: Derivation) -> tuple[int, float]:
+    """The fewer names the better. Then a number is best if it asks least."""
+    given = found.claim.given if found.claim else ()
+    ceilings = (call(head, Symbol(found.name), found.expression) for head in ("<", "<="))
+    return len(found.expression.names), (found.value or 0) * (-1 if {*ceilings} & {*given} else 1)

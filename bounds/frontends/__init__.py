@@ -1,0 +1,1 @@
+"""The command, the library and the pytest plugin."""

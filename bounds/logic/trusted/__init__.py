@@ -1,0 +1,1 @@
+"""What a proof about probability trusts: the kernel, its axioms and the model."""

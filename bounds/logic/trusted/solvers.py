@@ -1,0 +1,243 @@
+"""How the kernel puts a question to z3 or to the prover of real inequalities.
+
+Both see the world at one outcome. What they cannot interpret becomes an unknown function or name.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from enum import Enum
+from functools import reduce
+
+import z3
+
+from bounds.logic.trusted.syntax import (
+    Binder,
+    Sort,
+    Symbol,
+    is_closing,
+    is_fixed,
+    remembered,
+    small_power,
+    sort_of,
+    symbols,
+)
+from bounds.terms import TRUE, Apply, Name, Number, Term, as_term, call
+
+_SMT_HEADS = {"neg": "-", "!=": "distinct", "implies": "=>"} | {
+    head: head for head in ("+", "-", "*", "<", "<=", ">", ">=", "=", "and", "or", "not", "ite")
+}
+
+
+class Theory(Enum):
+    """How much z3 is told, with its budget of steps."""
+
+    QUICK = 30_000  # As GROUND, but a product of unknowns is an unknown of its own.
+    POLYNOMIAL = 400_000  # Real numbers only, for which z3 has a complete method.
+    GROUND = 60_000  # Integers and unknown functions; a quantified formula is an unknown truth.
+    QUANTIFIED = 1_000_000  # As GROUND, and the meaning of quantifiers over the integers.
+
+
+def z3_derives(goal: Term, facts: Sequence[Term], theory: Theory) -> bool:
+    script = _Script(theory)
+    for formula in (*facts, ~goal):
+        script.require(formula)
+    answer = _answer(script, z3.main_ctx())
+    if answer == z3.unknown and theory is not Theory.QUICK:
+        # z3's search depends on what it was asked before. A new context does not, but is slow.
+        answer = _answer(script, z3.Context())
+    return bool(answer == z3.unsat)
+
+
+def _answer(script: _Script, context: z3.Context) -> z3.CheckSatResult:
+    method = "qfnra-nlsat" if script.theory is Theory.POLYNOMIAL else "smt"
+    solver = z3.Then(z3.With("simplify", som=True, ctx=context), method, ctx=context).solver()
+    if script.theory is Theory.QUICK:
+        solver.set("arith.solver", 2, "arith.nl", False)
+    # Steps make the answer independent of the load, but one step on algebraic numbers can be long.
+    solver.set(rlimit=script.theory.value, timeout=3000, ctrl_c=False)
+    solver.from_string("\n".join(script.lines))
+    return solver.check()
+
+
+@remembered
+def _shape(term: Term) -> tuple[str, tuple[tuple[Term, Sort], ...]]:
+    """A closing node or a binder as a function, named by its shape, of its parameters.
+
+    A parameter mentions no bound index. Inside a closing node it must also be fixed: were `Y` a
+    parameter of `E(Y)`, then `Y = Z` at one outcome would give `E(Y) = E(Z)`.
+    """
+    parameters: list[tuple[Term, Sort]] = []
+
+    def outline(part: Term, bound: tuple[Symbol, ...], closed: bool) -> str:
+        if isinstance(part, Symbol):
+            return f"#{bound.index(part)}" if part in bound else _spelling(part)
+        if isinstance(part, Binder):
+            body = piece(part.body, (part.index, *bound), closed, widen=False)
+            limits = [piece(limit, bound, closed, widen=False) for limit in part.limits]
+            return f"({part.head} {part.index.sort} {' '.join((body, *limits))})"
+        assert isinstance(part, Apply)  # A number is always a parameter.
+        closed = closed or is_closing(part)
+        head, args = _call(part)
+        widen = Sort.REAL in map(sort_of, args)  # So that 2*Y and c*Y have the same shape.
+        return f"({head} {' '.join(piece(arg, bound, closed, widen) for arg in args)})"
+
+    def piece(part: Term, bound: tuple[Symbol, ...], closed: bool, widen: bool) -> str:
+        if symbols(part).intersection(bound) or (closed and not is_fixed(part)):
+            return outline(part, bound, closed)
+        sort = sort_of(part)
+        parameters.append((part, Sort.REAL if widen and sort == Sort.INT else sort))
+        return parameters[-1][1]
+
+    return outline(term, (), closed=False), tuple(parameters)
+
+
+def _spelling(symbol: Symbol) -> str:
+    return f"{symbol.name.encode().hex()}.{symbol.sort}.{symbol.kind}.{symbol.arity}"
+
+
+def _call(term: Apply) -> tuple[str, tuple[Term, ...]]:
+    match term:
+        case Apply("at", (Symbol() as table, *indices)):
+            return _spelling(table), tuple(indices)
+    return term.head, term.args
+
+
+class _Script:
+    """Formulas in SMT-LIB text, which z3 reads far faster than it builds terms from Python."""
+
+    def __init__(self, theory: Theory) -> None:
+        self.theory = theory
+        self.lines: dict[str, None] = {}
+        self.written: dict[Term, str] = {}
+
+    def require(self, formula: Term) -> None:
+        self.lines[f"(assert {self.write(formula, Sort.BOOL)})"] = None
+
+    def native(self, sort: Sort) -> Sort:
+        return Sort.REAL if sort == Sort.INT and self.theory is Theory.POLYNOMIAL else sort
+
+    def write(self, term: Term, sort: Sort) -> str:
+        if term not in self.written:
+            self.written[term] = self.translate(term)
+            for fact in _meaning(term):
+                self.require(fact)
+        widened = self.native(sort_of(term)) != self.native(sort)
+        return f"(to_real {self.written[term]})" if widened else self.written[term]
+
+    def translate(self, term: Term) -> str:
+        match term:
+            case Number(value) if self.native(sort_of(term)) == Sort.INT:
+                return str(value) if value >= 0 else f"(- {-value})"
+            case Number(value):
+                size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+                return size if value >= 0 else f"(- {size})"
+            case Symbol():
+                return self.unknown(_spelling(term), (), term.sort)
+            case Binder(head="forall", index=Symbol(sort=Sort.INT)) if (
+                self.theory is Theory.QUANTIFIED
+            ):
+                index = self.write(term.index, Sort.INT)
+                return f"(forall (({index} Int)) {self.write(term.body, Sort.BOOL)})"
+        if isinstance(term, Binder) or is_closing(term):
+            return self.unknown(*_shape(term), sort_of(term))
+        assert isinstance(term, Apply)
+        if (plain := _expanded(term)) is not None:
+            return self.write(plain, sort_of(term))
+        head, args = _call(term)
+        if head not in _SMT_HEADS:
+            sort = Sort.INT if term.head == "at" else Sort.REAL
+            return self.unknown(head, [(arg, sort) for arg in args], sort_of(term))
+        if not args:
+            return "true" if head == "and" else "false"
+        sorts = [sort_of(arg) for arg in args]
+        common = Sort.REAL if Sort.REAL in sorts else Sort.INT
+        written = (
+            self.write(arg, sort if sort == Sort.BOOL else common)
+            for arg, sort in zip(args, sorts, strict=True)
+        )
+        return f"({_SMT_HEADS[head]} {' '.join(written)})"
+
+    def unknown(self, name: str, args: Sequence[tuple[Term, Sort]], sort: Sort) -> str:
+        written = " ".join(self.write(*arg) for arg in args)
+        if self.theory is Theory.POLYNOMIAL:  # Each application is a variable of its own.
+            name, args = f"{name}[{written.replace('|', '!')}]", ()
+        signature = " ".join(sort for _, sort in args)
+        self.lines[f"(declare-fun |{name}:{sort}| ({signature}) {self.native(sort)})"] = None
+        return f"(|{name}:{sort}| {written})" if args else f"|{name}:{sort}|"
+
+
+def _expanded(term: Apply) -> Term | None:
+    """The term in simpler words. `x/y` is `x*(1/y)`, and `1/0` is some unspecified number."""
+    match term:
+        case Apply("/", (top, Number(value))) if value:
+            return top * Number(1 / value)
+        case Apply("/", (top, bottom)) if top != Number(1):
+            return top * (1 / bottom)
+        case Apply("^", (base, exponent)) if (power := small_power(exponent)) is not None:
+            return reduce(operator.mul, [base] * power, as_term(1))
+        case Apply("abs", (x,)):
+            return call("ite", x >= 0, x, -x)
+        case Apply("min" | "max", (x,)):
+            return x
+        case Apply("min" | "max" as head, (x, *others)):
+            rest = Apply(head, others)
+            return call("ite", x <= rest if head == "min" else x >= rest, x, rest)
+        case Apply("integer", (x,)):
+            return call("=", x, call("floor", x))
+    return None
+
+
+def _meaning(term: Term) -> list[Term]:
+    """All that z3 is told about a function that it does not know."""
+    match term:
+        case Apply("/", (Number(1), y)) if not isinstance(y, Number):
+            return [call("=", y, 0) | call("=", y * term, 1), ~(y > 0) | (term > 0)]
+        case Apply("floor", (x,)):
+            return [term <= x, x < term + 1]
+        case Apply("ceil", (x,)):
+            return [term >= x, x > term - 1]
+        case Apply("exp"):
+            return [term > 0]
+    return []
+
+
+class Abstraction:
+    """Turns formulas into plain real arithmetic, with a name for each part that is not."""
+
+    def __init__(self) -> None:
+        self.names: dict[Term, Name] = {}
+        self.facts: list[Term] = []  # What is true of the names.
+
+    def __call__(self, term: Term) -> Term:
+        match term:
+            case Number():
+                return term
+            case Apply("implies", (condition, consequence)):
+                return ~self(condition) | self(consequence)
+            case Apply(head, args) if head not in ("at", "ite") and not is_closing(term):
+                return Apply(head, map(self, args))
+        if term not in self.names:
+            name = self.names[term] = Name(f"x{len(self.names)}")
+            if sort_of(term) == Sort.INT:
+                self.facts.append(call("integer", name))
+            if isinstance(term, Apply) and term.head == "ite":
+                test, yes, no = map(self, term.args)
+                self.facts.append((test & call("=", name, yes)) | (~test & call("=", name, no)))
+        return self.names[term] > 0 if sort_of(term) == Sort.BOOL else self.names[term]
+
+
+def prover_derives(goal: Term, facts: Sequence[Term], effort: float) -> bool:
+    from bounds.algebra.prover import prove
+    from bounds.language.domains import domain
+
+    plain = Abstraction()
+    goal, *facts = map(plain, (goal, *facts))
+    facts += plain.facts
+    # The prover takes each given to be defined, but here `1/x = y` may hold at x = 0.
+    given = [fact for fact in facts if domain(fact) == TRUE]
+    for fact in facts:
+        if fact not in given and prove(given, domain(fact), min(effort, 0.1)) is not None:
+            given.append(fact)
+    return prove(given, goal, effort) is not None

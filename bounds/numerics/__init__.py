@@ -1,0 +1,1 @@
+"""The values of terms: exact, in balls, in intervals and in floats."""

@@ -1,0 +1,1 @@
+"""From paths to jobs, and from jobs to results."""

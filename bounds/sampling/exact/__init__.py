@@ -1,0 +1,1 @@
+"""Rigorous values of probabilities and expectations under named laws."""

@@ -1,0 +1,1 @@
+"""Simulated values of probabilities and expectations, with valid intervals."""

@@ -1,0 +1,151 @@
+"""Draws the names of a model, and evaluates terms and events on the draws."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache, reduce
+from math import sqrt
+from threading import Lock
+from typing import TypeAlias
+
+import numpy as np
+from flint import arb
+from numpy.random import Generator
+
+from bounds.algebra.margins import ROUNDING, UNDERFLOW, Gauge
+from bounds.numerics.floats import array
+from bounds.numerics.rigorous import approximate, holds
+from bounds.sampling.exact.events import normal
+from bounds.sampling.exact.linear import linear
+from bounds.sampling.exact.model import Model
+from bounds.sampling.laws.base import Floats, Law
+from bounds.sampling.laws.continuous import Normal
+from bounds.sampling.laws.discrete import SURE
+from bounds.sampling.montecarlo.tilting import Beyond, Tilt
+from bounds.terms import TRUE, Apply, Number, Symbol, Term, is_formula, substitute
+from bounds.terms.errors import Undecided
+from bounds.vocabulary.functions import Ball
+
+Draws: TypeAlias = Mapping[str, Floats]
+
+TOO_CLOSE = 1e-13  # Floats do not decide a relation whose sides are within this share.
+MOST_TIES = 2000  # Distinct outcomes that one chunk decides exactly.
+
+_exact_arithmetic = Lock()  # Flint's precision is shared by all threads.
+
+
+def cost(model: Model) -> int:
+    """The raw draws in one outcome."""
+    paired = sum(model.maximum(peak).count for peak in model.totals)
+    return max(1, paired + sum(law.cost for law in model.laws.values()))
+
+
+def draw(model: Model, changes: Mapping[str, Tilt | Beyond], rng: Generator, size: int) -> Draws:
+    draws = {}
+    for peak, total in model.totals.items():
+        block, tilt = model.maximum(peak), changes.get(total)
+        # The name of a Gaussian total stands for it in units of its deviation.
+        unit = sqrt(block.count) if isinstance(model.laws[total], Normal) else 1
+        draws[peak], draws[total] = np.full(size, -np.inf), np.zeros(size)
+        for slab in block.slabs(rng, size, tilt.rate / unit if isinstance(tilt, Tilt) else 0):
+            draws[peak] = np.maximum(draws[peak], slab.max(axis=0))
+            draws[total] += slab.sum(axis=0) / unit
+    for name, law in model.laws.items():
+        if name not in draws:
+            draws[name] = changes.get(name, Tilt()).draw(law, rng, size)
+    return draws
+
+
+def hits(event: Term, model: Model, draws: Draws) -> tuple[Floats, Floats]:
+    """Where a normal event surely holds, and where it may hold."""
+    match event:
+        case Apply("and" | "or" as head, parts):
+            join = np.logical_and if head == "and" else np.logical_or
+            pairs = [hits(part, model, draws) for part in parts]
+            surely, maybe = (reduce(join, (p[i] for p in pairs), head == "and") for i in (0, 1))
+            return surely, maybe
+        case Apply(relation, (subject, level)) if relation in SURE and _is_linear(subject):
+            summands = [array(summand, draws) for summand in _summands(subject, level)]
+            with np.errstate(invalid="ignore"):
+                gap = sum(summands) * (1 if relation[0] == ">" else -1)
+            clear = (np.abs(gap) > TOO_CLOSE * sum(map(np.abs, summands))) | np.isinf(gap)
+            surely, maybe = clear & (gap > 0), ~clear | (gap > 0)
+        case _:  # Floats can cancel or overflow deep inside it.
+            low, high = gauge(model, draws).margin(event)
+            surely, maybe = low > 0, high >= 0
+    if (tied := surely != maybe).any():
+        surely[tied], maybe[tied] = _ties(event, model, draws, tied)
+    return surely, maybe
+
+
+def gauge(model: Model, draws: Draws) -> Gauge:
+    """It knows that a draw is rounded too, and may have underflowed."""
+    found = Gauge(draws)
+    for name, x in draws.items():
+        if not model.laws[name].whole:
+            found.known[Symbol(name)] = x, ROUNDING * abs(x) + UNDERFLOW
+    return found
+
+
+@lru_cache(4096)
+def _is_linear(subject: Term) -> bool:
+    with _exact_arithmetic:
+        return linear(subject).is_plain
+
+
+@lru_cache(4096)
+def _summands(subject: Term, level: Term) -> list[Term]:
+    with _exact_arithmetic:
+        parts = (factor * atom for atom, factor in linear(subject).parts.items())
+        return [rounded(part) for part in (*parts, -level)]
+
+
+def rounded(term: Term) -> Term:
+    """Each closed part as its nearest float, since floats could cancel all its digits."""
+    if not isinstance(term, Apply) or is_formula(term):
+        return term
+    if term.names:
+        return term.rebuilt(map(rounded, term.args))
+    nearest = approximate(term)
+    return Number(Fraction(nearest)) if np.isfinite(nearest) else term
+
+
+def _ties(cut: Term, model: Model, draws: Draws, tied: Floats) -> tuple[Floats, Floats]:
+    names = sorted(cut.names)
+    rows = np.column_stack([draws[name][tied] for name in names])
+    places = np.zeros(len(rows), int)
+    for column in rows.T:  # Many times quicker than `np.unique(rows, axis=0)`.
+        codes = places * len(rows) + np.searchsorted(np.unique(column), column)
+        _, firsts, places = np.unique(codes, return_index=True, return_inverse=True)
+    verdicts = np.tile([False, True], (len(firsts), 1))
+    for index, row in enumerate(rows[firsts[:MOST_TIES]].tolist()):
+        exact = {name: model.laws[name].exactly(x) for name, x in zip(names, row, strict=True)}
+        point = {name: x for name, x in exact.items() if x is not None}
+        if len(point) == len(names):
+            with _exact_arithmetic, suppress(Undecided):
+                verdicts[index] = _decided(substitute(cut, point))
+    return verdicts[places, 0], verdicts[places, 1]
+
+
+@lru_cache(4096)
+def _decided(cut: Term) -> bool:
+    return normal(cut, Model({})) == TRUE
+
+
+def check_defined(term: Term, model: Model, draws: Draws) -> None:
+    """Raise `Undefined` if exact arithmetic confirms that the term is undefined at some draw."""
+    formula = is_formula(term)
+    failed = ~array(term | ~term, draws) if formula else np.isnan(array(term, draws))
+    for index in np.flatnonzero(failed)[:1]:
+        if all(np.isfinite(column[index]) for column in draws.values()):
+            with _exact_arithmetic, suppress(Undecided):
+                point = {x: _meant(model.laws[x], float(draws[x][index])) for x in term.names}
+                (holds if formula else approximate)(term, point)
+
+
+def _meant(law: Law, drawn: float) -> Term | Ball:
+    """All that a draw may stand for. Rounding can put it on an end that the law never takes."""
+    exact = law.exactly(drawn)
+    return arb(drawn, TOO_CLOSE * abs(drawn) + UNDERFLOW) if exact is None else exact

@@ -1,0 +1,120 @@
+"""The bundled theorems of `proofs/` as jobs. Nothing is proved until a job runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+from importlib import import_module
+from pathlib import Path
+
+from bounds.algebra import decide
+from bounds.algebra.refute import witness
+from bounds.language.claims import Claim
+from bounds.logic.explanation import explain
+from bounds.logic.statements import Checked, Statement
+from bounds.results import Evidence, Options, Result, Role, Verdict
+from bounds.results.jobs import Job
+from bounds.terms import Term, call, substitute
+from bounds.terms.errors import BoundsError
+from bounds.vocabulary.laws import LAWS
+
+
+@cache
+def statements() -> dict[str, Statement | Checked]:
+    """Every entry by name: the theorems in the order of the chapters, then the others."""
+    chapters = import_module("bounds.proofs.contents").CHAPTERS
+    modules = (import_module(f"bounds.proofs.{chapter}") for chapter in chapters)
+    entries = [x for m in modules for x in vars(m).values() if isinstance(x, Statement | Checked)]
+    return {entry.name: entry for entry in sorted(entries, key=lambda x: isinstance(x, Checked))}
+
+
+def jobs() -> list[Job]:
+    return [Job(_first(entry), partial(_stages, name)) for name, entry in statements().items()]
+
+
+def _first(entry: Statement | Checked) -> Result:
+    first = Result.of(entry.claim, Verdict.UNKNOWN)
+    if first.place:  # A report that is sent on should not show where the package is installed.
+        chapter = f"proofs/{Path(first.place.file).name}"
+        first = replace(first, place=replace(first.place, file=chapter))
+    if isinstance(entry, Checked):
+        return replace(first, role=entry.role, uses=entry.corrected_by)
+    return first
+
+
+def _stages(name: str, options: Options) -> Iterator[Result]:
+    return stages(statements()[name], options)
+
+
+def stages(entry: Statement | Checked, options: Options) -> Iterator[Result]:
+    """A theorem is reported as proved, and again with the evidence of its property test."""
+    if isinstance(entry, Checked):
+        # Only an erratum is worth the long search that follows the property test.
+        options = replace(options, test_proved=entry.role is not Role.ERRATUM)
+        for result in _tested(entry.claim, options):
+            yield replace(result, role=entry.role, uses=entry.corrected_by)
+        return
+    yield (result := _proved(entry, options))
+    for instance in entry.instances if result.verdict is Verdict.PROVED else ():
+        *_, test = _tested(instance, replace(options, test_proved=True))
+        if test.verdict in (Verdict.REFUTED, Verdict.INVALID):
+            reason = "the kernel proved it, yet its property test fails: please report this"
+            yield replace(test, name=entry.name, reason=reason)
+            return
+        if test.verdict is Verdict.UNKNOWN:
+            yield (result := replace(result, reason=f"a property test did not run: {test.reason}"))
+        elif test.evidence:
+            yield (result := replace(result, evidence=_pooled(result.evidence, test.evidence)))
+
+
+def _proved(statement: Statement, options: Options) -> Result:
+    claim = statement.claim
+    for instance in statement.instances:
+        if fault := decide.vet(instance, options):
+            return replace(fault, name=claim.name)
+    try:
+        proved = statement.proved
+    except BoundsError as error:
+        return Result.of(claim, Verdict.UNKNOWN, reason=str(error))
+    told = explain(proved, statement.model, statements(), claim)
+    return Result.of(
+        claim,
+        Verdict.PROVED,
+        proof=told.steps,
+        lemmas=told.lemmas,
+        rests_on=told.rests_on,
+        uses=told.uses,
+        witness=_witness(statement.instances[0]),
+    )
+
+
+def _witness(claim: Claim) -> dict[str, Term]:
+    """Values that meet the givens of a vetted claim, and a law in each of its classes."""
+    values = dict(witness(claim.assumptions, claim.parameters) or {})
+    for name, law in claim.variables.items():
+        parameters = dict(zip(LAWS[law.head].parameters, law.args, strict=True))
+        if "sigma" in parameters:
+            values[name] = substitute(call("Normal", *law.args), values)
+        elif LAWS[law.head].is_class:
+            certain = call("Discrete", call("list", parameters["mu"]), call("list", 1))
+            values[name] = substitute(certain, values)
+    return values
+
+
+def _tested(claim: Claim, options: Options) -> Iterator[Result]:
+    from bounds.sampling import attack
+
+    return attack.stages(claim, options) if claim.is_random else decide.stages(claim, options)
+
+
+def _pooled(first: Evidence | None, second: Evidence) -> Evidence:
+    if first is None:
+        return second
+    return Evidence(
+        first.examples + second.examples,
+        first.samples + second.samples,
+        first.seed,
+        {**second.ranges, **first.ranges},
+        first.trials + second.trials,
+    )

@@ -1,0 +1,75 @@
+"""Carries plans out, and keeps beside each theorem the steps that a reader is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from bounds.algebra.roots import folded
+from bounds.logic.lemmas import Lemma
+from bounds.logic.matching import is_a
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import displayed
+from bounds.logic.trusted.solvers import Theory
+from bounds.logic.trusted.syntax import Refused
+from bounds.results import SUPPOSE, Step
+from bounds.tactics.context import Context
+from bounds.tactics.plans import Plan
+from bounds.terms import Apply, Term, all_of, conjuncts
+
+
+class Shown(NamedTuple):
+    theorem: Theorem
+    steps: tuple[Step, ...] = ()
+    lemmas: tuple[Lemma, ...] = ()
+
+
+def _in_order(plan: Plan, seen: set[Plan]) -> Iterator[Plan]:
+    if plan not in seen:
+        seen.add(plan)
+        for premise in plan.premises:
+            yield from _in_order(premise, seen)
+        yield plan
+
+
+def _worded(formula: Term) -> Term:
+    """That an expectation exists goes without saying beside its value."""
+    shown = displayed(formula)
+    said = [part for part in conjuncts(shown) if not is_a(part, "L1")]
+    return folded(all_of(said) if said else shown)
+
+
+def _is_trivial(formula: Term | None) -> bool:
+    return isinstance(formula, Apply) and len(formula.args) == 2 and len(set(formula.args)) == 1
+
+
+def carried_out(plan: Plan, context: Context) -> Shown:
+    theorem = kernel.detach(plan.formula, [plan.carried_out(context, {})])
+    told = [step for step in _in_order(plan, set()) if step.reason]
+    steps = dict.fromkeys(Step(_worded(step.formula), step.reason) for step in told)
+    lemmas = (step.lemma for step in told if step.lemma)
+    return Shown(theorem, tuple(x for x in steps if not _is_trivial(x.formula)), tuple(lemmas))
+
+
+def supposing(conditions: Sequence[Term], shown: Shown) -> Shown:
+    """What was shown under these conditions, as an implication."""
+    theorem = shown.theorem
+    for condition in reversed(conditions):
+        theorem = kernel.discharge(condition, theorem)
+    if not (conditions and shown.steps):
+        return shown._replace(theorem=theorem)
+    inner = (replace(step, depth=step.depth + 1) for step in shown.steps)
+    return Shown(theorem, (Step(_worded(all_of(conditions)), SUPPOSE), *inner), shown.lemmas)
+
+
+def joined(goal: Term, parts: Sequence[Shown]) -> Shown:
+    """The goal, which follows from the parts by logic."""
+    theorems = [part.theorem for part in parts]
+    steps = tuple(step for part in parts for step in part.steps)
+    lemmas = tuple(lemma for part in parts for lemma in part.lemmas)
+    with suppress(Refused):
+        return Shown(kernel.detach(goal, theorems), steps, lemmas)
+    return Shown(kernel.smt(goal, theorems, Theory.QUICK), steps, lemmas)
