@@ -1,0 +1,15 @@
+"""The functions of the claim language, each described once."""
+
+from bounds.vocabulary.functions import counting, exponential, gaussian, hyperbolic, piecewise
+from bounds.vocabulary.functions.exponential import rational_root
+from bounds.vocabulary.functions.record import Ball, Function, MonotonePiece, Range
+
+__all__ = ["FUNCTIONS", "Ball", "Function", "MonotonePiece", "Range", "rational_root"]
+
+FUNCTIONS: dict[str, Function] = {
+    **exponential.FUNCTIONS,
+    **piecewise.FUNCTIONS,
+    **hyperbolic.FUNCTIONS,
+    **gaussian.FUNCTIONS,
+    **counting.FUNCTIONS,
+}

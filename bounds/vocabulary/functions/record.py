@@ -1,0 +1,101 @@
+"""What is known of a function. A field that is left out means "unknown"."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from importlib import import_module
+from typing import Any, NamedTuple, TypeAlias
+
+from bounds.terms import TRUE, Operand, Term, all_of, call
+
+Ball: TypeAlias = Any  # flint's `arb`
+ComplexBall: TypeAlias = Any  # flint's `acb`
+
+
+class Range(NamedTuple):
+    """Constant bounds on every value, `strict` if neither is attained. None is no bound."""
+
+    low: Operand | None = None
+    high: Operand | None = None
+    strict: bool = False
+
+
+class MonotonePiece(NamedTuple):
+    """From `low` to `high` inclusive, a function rises (`direction` 1) or falls (-1).
+
+    So does its `ball`, at every point there at which that is finite. None is an infinite end.
+    """
+
+    direction: int
+    low: Operand | None = None
+    high: Operand | None = None
+    strict: bool = True
+
+
+INCREASING, DECREASING = (MonotonePiece(1),), (MonotonePiece(-1),)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Function:
+    """Every field speaks only of the points where `domain` holds."""
+
+    parameters: tuple[str, ...] = ("x",)
+    variadic: bool = False  # It takes any number of arguments.
+    domain: Callable[..., Term]
+
+    latex: str  # With #1, #2 for the arguments, or #* for all of them.
+    commands: tuple[str, ...] = ()  # In LaTeX, each is applied to what follows it, like `\log`.
+    # A name that stands for it before a bracket, unless the text gives that name another meaning.
+    symbol: str | None = None
+    sympy: str | Callable[..., Any]  # Its name there, or a function of the module and arguments.
+
+    exact: Callable[..., Fraction | int | None]  # Of rationals. None if no rational is known.
+    ball: Callable[..., Ball]  # It holds every value on the balls given, or is not finite.
+    array: Callable[..., Any]
+    uses_scipy: bool = False  # For `array`. It is slow to load.
+    # Takes the keyword `analytic` of `acb.integral`, and is then not finite on a branch cut.
+    complex_ball: Callable[..., ComplexBall] | None = None
+
+    continuous: bool = False
+    integer_valued: bool = False
+    derivative: Callable[[Term], Term] | None = None  # Right wherever it is defined.
+    range: Range = field(default_factory=Range)
+    monotone: tuple[MonotonePiece, ...] = ()  # They need not cover the domain.
+    inverse: Callable[[Term], list[Term]] | None = None  # Some arguments that may give a value.
+
+    # The prover trusts these. A definition is in other functions, and holds on the whole domain.
+    definition: Callable[..., Term] | None = None
+    facts: Mapping[str, Callable[..., Term]] = field(default_factory=dict)  # Built with `fact`.
+
+    @property
+    def arity(self) -> int | None:
+        return None if self.variadic else len(self.parameters)
+
+    @property
+    def is_positive(self) -> bool:
+        low = self.range.low
+        return isinstance(low, int | Fraction) and (low > 0 or (low == 0 and self.range.strict))
+
+
+def fact(conclusion: Term, *conditions: Term) -> Term:
+    """Wherever the conditions hold, the conclusion is defined and true."""
+    return call("implies", all_of(conditions), conclusion)
+
+
+def everywhere(*_: Term) -> Term:
+    return TRUE
+
+
+def only_at(point: int, value: Fraction | int) -> Callable[[Fraction], Fraction | int | None]:
+    return lambda x: value if x == point else None
+
+
+def scipy_special(name: str) -> Callable[..., Any]:
+    return lambda *args: getattr(import_module("scipy.special"), name)(*args)
+
+
+def meromorphic(function: Callable[[ComplexBall], ComplexBall]) -> Callable[..., ComplexBall]:
+    """With no branch cut there is nothing to check: a ball around a pole is not finite."""
+    return lambda z, analytic: function(z)
