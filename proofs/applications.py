@@ -13,9 +13,9 @@ from bounds.logic.matching import is_a
 from bounds.logic.trusted import bandits
 from bounds.logic.trusted.games import BanditModel, table
 from bounds.logic.trusted.model import provided
-from bounds.logic.trusted.syntax import Symbol, Value, children, substitute, symbols
+from bounds.logic.trusted.syntax import Value, substitute
 from bounds.logic.writing import *
-from bounds.terms import MIRRORED, Apply, call
+from bounds.terms import MIRRORED, Apply, Symbol, call, children, symbols
 
 from . import (
     anytime,

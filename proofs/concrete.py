@@ -11,9 +11,9 @@ from bounds.logic.routine import by_algebra
 from bounds.logic.trusted import bandits, kernel
 from bounds.logic.trusted.games import Game, table
 from bounds.logic.trusted.model import provided
-from bounds.logic.trusted.syntax import Binder, Symbol, Value, substitute, symbols
+from bounds.logic.trusted.syntax import Value, body_at, substitute
 from bounds.logic.writing import *
-from bounds.terms import Apply
+from bounds.terms import Apply, Binder, Symbol, symbols
 
 from .rewards import of_rewards
 
@@ -69,7 +69,7 @@ class Reading:
         """With its sums over the arms written out, and what is decided of it simplified."""
         match term:
             case Binder(head="sum", limits=(Number(1), Number(high))):
-                terms = (term.at(Number(arm + 1)) for arm in range(int(high)))
+                terms = (body_at(term, Number(arm + 1)) for arm in range(int(high)))
                 return self.spelled(reduce(Term.__add__, terms))
             case Apply("*", (Apply("ite", (test, Number(1), Number(0))), factor)):
                 return self.spelled(ite(test, factor, 0))
@@ -77,7 +77,7 @@ class Reading:
                 return self.spelled(yes if arm == number else no)
             case Apply("ite", (test, yes, no)) if self.shown(test) or self.shown(~test):
                 return self.spelled(yes if self.shown(test) else no)
-            case Apply(head, args) if head not in ("E", "at"):
+            case Apply(head, args) if head not in ("E", "at") and not isinstance(term, Binder):
                 return folded(Apply(head, map(self.spelled, args)))
         return term
 

@@ -21,14 +21,14 @@ from bounds.language.parser import parse
 from bounds.logic.statements import Statement
 from bounds.results import Derivation, Step, Verdict
 from bounds.suite import statements
-from bounds.terms import Apply, Name, Operand, Term, call, conjuncts, equal, substitute
+from bounds.terms import Apply, Operand, Symbol, Term, call, conjuncts, equal, substitute
 from bounds.terms.errors import BoundsError
 
 Premise: TypeAlias = "Operand | str"
 
-C, K, m, n, t, u, x = map(Name, "CKmntux")
+C, K, m, n, t, u, x = map(Symbol, "CKmntux")
 Delta, c, delta, eps, mu, sigma, rate = map(
-    Name, ["Delta", "c", "delta", "eps", "mu", "sigma", "lambda"]
+    Symbol, ["Delta", "c", "delta", "eps", "mu", "sigma", "lambda"]
 )
 HORIZON = (call("integer", n), n >= 1)
 
@@ -36,7 +36,7 @@ HORIZON = (call("integer", n), n >= 1)
 class _Premises:
     """Values to put in place of names, before anything is derived."""
 
-    def __init__(self, values: Mapping[str, Premise], *known: Name) -> None:
+    def __init__(self, values: Mapping[str, Premise], *known: Symbol) -> None:
         if unknown := sorted(values.keys() - {name.name for name in known}):
             raise BoundsError(f"`{unknown[0]}` is not among the premises {list(known)}")
         self.values = {name: parse(v) if isinstance(v, str) else v for name, v in values.items()}

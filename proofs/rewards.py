@@ -4,9 +4,10 @@ from bounds.logic.failures import Unproved
 from bounds.logic.matching import is_a, match, parts
 from bounds.logic.trusted import bandits, kernel
 from bounds.logic.trusted.games import Game
-from bounds.logic.trusted.syntax import Binder, Refused, children, symbols, unused
+from bounds.logic.trusted.syntax import body_at, unused
 from bounds.logic.writing import *
-from bounds.terms import TRUE, Apply, as_term
+from bounds.terms import TRUE, Apply, Binder, as_term, children, symbols
+from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS
 
 from .bounded import hoeffding_lemma
@@ -31,14 +32,14 @@ def of_rewards(proof: Proof, game: Game, universal: Binder) -> Theorem:
     index = unused(universal.index, symbols(all_of([universal, *proof.given])))
     arms = range(1, len(game.arms) + 1)
     if is_a(universal.body, "implies"):
-        rows = (children(universal.at(Number(arm)))[1] for arm in arms)
+        rows = (children(body_at(universal, Number(arm)))[1] for arm in arms)
         facts = [of_rewards(proof, game, row) for row in rows if isinstance(row, Binder)]
     else:
-        body, rewards = universal.at(index), game.tables[bandits.X]
+        body, rewards = body_at(universal, index), game.tables[bandits.X]
         named = (arm for arm in arms if rewards(arm, index) in parts(body))
         facts = [_of_one_reward(proof, game, arm, index, body) for arm in named]
     try:
-        anywhere = kernel.smt(implies(TRUE, universal.at(index)), facts)
+        anywhere = kernel.smt(implies(TRUE, body_at(universal, index)), facts)
     except Refused:
         raise Unproved(universal) from None
     return kernel.detach(universal, [kernel.generalize(index, anywhere)])
@@ -47,7 +48,7 @@ def of_rewards(proof: Proof, game: Game, universal: Binder) -> Theorem:
 def _of_one_reward(proof: Proof, game: Game, arm: int, pull: Term, goal: Term) -> Theorem:
     law, mean = game.arms[arm - 1], game.means[arm - 1]
     facts: list[Reason] = [
-        kernel.detach(fact.at(pull), [kernel.assume(fact), kernel.specialize(fact, pull)])
+        kernel.detach(body_at(fact, pull), [kernel.assume(fact), kernel.specialize(fact, pull)])
         for fact in game.laws[arm - 1]
     ]
     if match(SubG(Y, v), goal, {Y, v}) is None:

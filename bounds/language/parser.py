@@ -11,6 +11,7 @@ from typing import NoReturn
 from bounds.language.tokens import Token, tokens
 from bounds.terms import RELATIONS, Apply, Chain, Number, Symbol, Term, is_formula
 from bounds.terms.errors import Unreadable
+from bounds.terms.printer import BINDING
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.laws import LAWS, items
 from bounds.vocabulary.policies import POLICIES
@@ -19,11 +20,6 @@ LONGEST_TEXT = 20_000
 DEEPEST_TERM = 150
 MOST_DIGITS = 2_000  # In a number, counting the zeros that its exponent stands for.
 
-# How tightly each operator binds. The printer brackets by the same table.
-BINDING = {
-    "or": 1, "and": 2, "not": 3, **dict.fromkeys((*RELATIONS, "in", "~"), 4),
-    "+": 5, "-": 5, "*": 6, "/": 6, "neg": 7, "^": 8,
-}  # fmt: skip
 _SIGNATURES = {
     "sum": ("body", "index", "low", "high"),
     "P": ("event",),

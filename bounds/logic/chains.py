@@ -11,8 +11,9 @@ from bounds.logic.failures import WrongStep, authors_line
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import randoms
-from bounds.logic.trusted.syntax import Refused, implies
+from bounds.logic.trusted.syntax import implies
 from bounds.terms import Operand, Term, all_of, as_term, call
+from bounds.terms.errors import Refused
 
 if TYPE_CHECKING:
     from bounds.logic.proof import Proof, Reason

@@ -8,7 +8,7 @@ from functools import partial
 
 from bounds.logic.lemmas import Lemma, lemma
 from bounds.logic.linear import ONE, ZERO, Combination, combination, linear_in
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import is_a, is_atom, parts
 from bounds.logic.proof import Proof, Reason, tactic
 from bounds.logic.routine import by_algebra
 from bounds.logic.sums import sum_exceeds_term, unfolding
@@ -25,23 +25,22 @@ from bounds.logic.trusted.notation import (
     integers,
     randoms,
 )
-from bounds.logic.trusted.syntax import (
-    L1,
+from bounds.logic.trusted.syntax import L1, E, Entry, ForAll, Indep, implies, is_fixed, unused
+from bounds.terms import (
+    TRUE,
+    Apply,
     Binder,
-    E,
-    ForAll,
-    Function,
-    Indep,
-    Refused,
+    Number,
     Sort,
     Symbol,
+    Term,
+    all_of,
     children,
-    implies,
-    is_fixed,
+    conjuncts,
+    equal,
     symbols,
-    unused,
 )
-from bounds.terms import TRUE, Apply, Number, Term, all_of, conjuncts, equal
+from bounds.terms.errors import Refused
 
 (Y,) = randoms("Y", arity=1)
 (B,) = randoms("B", arity=1, sort=Sort.BOOL)
@@ -131,10 +130,10 @@ def _independence(proof: Proof, cited: Sequence[Theorem], Y: Term, Z: Term) -> I
         yield children(blocks.conclusion)[0], lambda _: [blocks]
     hole = unused(Symbol("x", Sort.REAL), symbols(Y) | symbols(Z))
 
-    def functions(term: Term) -> Iterator[tuple[Function, Term]]:
+    def functions(term: Term) -> Iterator[tuple[Entry, Term]]:
         for inner in parts(term):
             if not is_fixed(inner) and is_fixed(body := _with_hole(term, inner, hole)):
-                yield Function((hole,), body), inner
+                yield Entry((hole,), body), inner
 
     for f, y in functions(Y):
         for g, z in functions(Z):
@@ -145,7 +144,7 @@ def _independence(proof: Proof, cited: Sequence[Theorem], Y: Term, Z: Term) -> I
 def _with_hole(term: Term, part: Term, hole: Term) -> Term:
     if term == part:
         return hole
-    if is_fixed(term) or not isinstance(term, Apply) or is_a(term, "at"):
+    if is_fixed(term) or not isinstance(term, Apply) or is_atom(term):
         return term
     return term.rebuilt(_with_hole(arg, part, hole) for arg in term.args)
 

@@ -11,7 +11,7 @@ from bounds.logic.lemmas import Lemma, Proved, place_of, summary_of
 from bounds.logic.trusted.axioms import STATEMENTS
 from bounds.logic.trusted.notation import displayed
 from bounds.results import Result, Step, Verdict
-from bounds.terms import Apply, Name, Number, Term, call
+from bounds.terms import Apply, Number, Symbol, Term, call
 
 _ROUTINE = ("bounds.logic.sums", "bounds.logic.expectation")  # Their lemmas are only named.
 
@@ -84,7 +84,7 @@ def _in_greek(term: Term) -> Term:
     """The library calls the rate `l` only because Python reserves `lambda`."""
     if isinstance(term, Apply):
         return term if "lambda" in term.names else term.rebuilt(map(_in_greek, term.args))
-    return Name("lambda") if term == Name("l") else term
+    return Symbol("lambda") if term == Symbol("l") else term
 
 
 def _in_words(term: Term, variables: Collection[str]) -> Term:
@@ -92,12 +92,14 @@ def _in_words(term: Term, variables: Collection[str]) -> Term:
     if not isinstance(term, Apply):
         return term
     match term:
-        case Apply("sum" | "greatest" as head, (Apply("at", (Name(name), j)), index, Number(1), n)):
+        case Apply(
+            "sum" | "greatest" as head, (Apply("at", (Symbol(name), j)), index, Number(1), n)
+        ):
             if name in variables and j == index:
-                return call("total" if head == "sum" else "maximum", Name(name), n)
+                return call("total" if head == "sum" else "maximum", Symbol(name), n)
     match term := term.rebuilt(_in_words(arg, variables) for arg in term.args):
-        case Apply("at", (Name(name), Number(1))) if name in variables:
-            return Name(name)
+        case Apply("at", (Symbol(name), Number(1))) if name in variables:
+            return Symbol(name)
         case Apply("/", (Apply("total", (variable, n)), count)) if n == count:
             return call("mean", variable, n)
     return term

@@ -14,17 +14,20 @@ from bounds.logic.matching import Bindings, is_a, match, parts, routes
 from bounds.logic.proof import Method, Proof, Reason, Reasons
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
-from bounds.logic.trusted.syntax import (
-    Binder,
-    Function,
+from bounds.logic.trusted.syntax import Entry, Value
+from bounds.terms import (
+    RELATIONS,
+    Apply,
     Kind,
-    Refused,
+    Operand,
     Sort,
     Symbol,
-    Value,
+    Term,
+    as_term,
+    conjuncts,
     symbols,
 )
-from bounds.terms import RELATIONS, Apply, Operand, Term, as_term, conjuncts
+from bounds.terms.errors import Refused
 
 Script: TypeAlias = Callable[[Proof], Reasons]
 Argument: TypeAlias = "Operand | Callable[..., Operand]"
@@ -97,7 +100,7 @@ def _value(symbol: Symbol, argument: Argument) -> Value:
         assert isinstance(argument, Term) or not callable(argument), f"{symbol} has no indices"
         return as_term(argument)
     parameters = tuple(Symbol(f"_{number}", Sort.INT) for number in range(symbol.arity))
-    return Function(parameters, as_term(argument(*parameters)))
+    return Entry(parameters, as_term(argument(*parameters)))
 
 
 @dataclass(eq=False)
@@ -143,7 +146,7 @@ class Instance(Method):
         subject = next(
             (e.args[0] for e in ends if isinstance(e, Apply) and e.head in RELATIONS), None
         )
-        if isinstance(subject, Apply | Binder):
+        if isinstance(subject, Apply):
             matches = (match(subject, part, variables, self.values) for part in parts(goal))
             yield from filter(None, matches)
 

@@ -6,20 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from bounds.logic.trusted.kernel import Theorem, specialize
-from bounds.logic.trusted.syntax import (
-    Binder,
-    Function,
-    Refused,
-    Symbol,
-    Value,
-    children,
-    is_closing,
-    keeps_fixed,
-    remembered,
-    substitute,
-    symbols,
-)
-from bounds.terms import Apply, Term
+from bounds.logic.trusted.syntax import Entry, Value, body_at, is_closing, keeps_fixed, substitute
+from bounds.terms import Apply, Binder, Symbol, Term, cached, children, symbols
+from bounds.terms.errors import Refused
 
 Bindings = dict[Symbol, Value]
 _Indices = Mapping[Term, Symbol]  # Each index bound in the pattern, and its twin in the term.
@@ -48,7 +37,7 @@ def match(
             case Apply("at", (Symbol() as table, *indices)) if table in variables:
                 parameters = tuple(bound[index] for index in indices if index in bound)
                 is_general = len(set(parameters)) == len(indices)
-                return not is_general or bind(table, Function(parameters, term), bound)
+                return not is_general or bind(table, Entry(parameters, term), bound)
             case Binder() if isinstance(term, Binder):
                 return (
                     pattern.head == term.head
@@ -69,7 +58,7 @@ def match(
         return None
 
 
-@remembered
+@cached
 def parts(term: Term) -> tuple[Term, ...]:
     """The subterms that mention no index bound around them, parents first."""
     if isinstance(term, Binder):
@@ -86,7 +75,7 @@ def is_atom(term: Term) -> bool:
 
 
 def is_a(term: Term, *heads: str) -> bool:
-    return isinstance(term, Apply | Binder) and term.head in heads
+    return isinstance(term, Apply) and term.head in heads
 
 
 class Route(NamedTuple):
@@ -111,7 +100,7 @@ class Route(NamedTuple):
         return instances, conditions
 
 
-@remembered
+@cached
 def routes(formula: Term) -> tuple[Route, ...]:
     gate: tuple[Symbol | None, Term]
     match formula:
@@ -126,7 +115,7 @@ def routes(formula: Term) -> tuple[Route, ...]:
     return (Route((), formula), *(Route((gate, *gates), end) for gates, end in routes(inner)))
 
 
-@remembered
+@cached
 def quantifiers(formula: Term) -> tuple[Binder, ...]:
     """The outermost universal formulas in it."""
     if isinstance(formula, Binder) and formula.head == "forall":
@@ -136,7 +125,7 @@ def quantifiers(formula: Term) -> tuple[Binder, ...]:
     return tuple(found for arg in formula.args for found in quantifiers(arg))
 
 
-@remembered
+@cached
 def _triggers(universal: Binder) -> tuple[tuple[Term, tuple[Symbol, ...]], ...]:
     """The atoms that tell which value of the index is wanted, each with its variables."""
     found = []
@@ -163,4 +152,4 @@ def instances(formula: Term, targets: Iterable[Term]) -> Iterator[Theorem]:
                 yield specialize(universal, value)
             except Refused:  # It is random, and a closing node holds the index.
                 continue
-            yield from instances(universal.at(value), targets)
+            yield from instances(body_at(universal, value), targets)

@@ -15,18 +15,22 @@ from bounds.logic.routine import by_algebra
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import displayed
-from bounds.logic.trusted.syntax import (
-    Binder,
-    Refused,
-    Symbol,
-    implies,
-    is_fixed,
-    substitute,
-    symbols,
-    unused,
-)
+from bounds.logic.trusted.syntax import body_at, implies, is_fixed, substitute, unused
 from bounds.results import SUPPOSE, Step
-from bounds.terms import TRUE, Apply, Operand, Term, all_of, as_term, call, conjuncts
+from bounds.terms import (
+    TRUE,
+    Apply,
+    Binder,
+    Operand,
+    Symbol,
+    Term,
+    all_of,
+    as_term,
+    call,
+    conjuncts,
+    symbols,
+)
+from bounds.terms.errors import Refused
 
 # A formula as a reason is first shown itself: that is how a step cites a hypothesis.
 Reason: TypeAlias = "Theorem | Term | Method"
@@ -272,7 +276,9 @@ class Proof:
         index = universal.index
         if index in taken:
             index = unused(index, taken | symbols(universal))
-        return kernel.generalize(index, self.show(implies(condition, universal.at(index)), by))
+        return kernel.generalize(
+            index, self.show(implies(condition, body_at(universal, index)), by)
+        )
 
 
 def _substance(formula: Term) -> set[Term]:

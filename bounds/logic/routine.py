@@ -10,8 +10,9 @@ from bounds.logic.matching import instances, is_a, is_atom, parts, quantifiers
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.solvers import Theory
-from bounds.logic.trusted.syntax import Refused, Symbol, is_fixed
-from bounds.terms import Apply, Term, conjuncts
+from bounds.logic.trusted.syntax import is_fixed
+from bounds.terms import Apply, Symbol, Term, conjuncts
+from bounds.terms.errors import Refused
 
 
 def by_algebra(

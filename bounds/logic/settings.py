@@ -11,8 +11,7 @@ from bounds.logic.proof import Method, Proof
 from bounds.logic.statements import Statement, general_theorem
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import displayed
-from bounds.logic.trusted.syntax import Sort, children, symbols
-from bounds.terms import Phrase, Term, all_of
+from bounds.terms import Phrase, Sort, Term, all_of, children, symbols
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,10 +10,10 @@ from bounds.logic.failures import authors_line
 from bounds.logic.lemmas import Lemma, Script, place_of, summary_of
 from bounds.logic.trusted.model import Model, existence
 from bounds.logic.trusted.notation import displayed
-from bounds.logic.trusted.syntax import Refused, Sort, symbols
 from bounds.readers.claims import read_claim
 from bounds.results import Role
-from bounds.terms import Term, all_of, call
+from bounds.terms import Sort, Term, all_of, call, symbols
+from bounds.terms.errors import Refused
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,17 +20,9 @@ from bounds.logic.trusted.notation import (
     randoms,
     within,
 )
-from bounds.logic.trusted.syntax import (
-    Binder,
-    ForAll,
-    Refused,
-    Sort,
-    implies,
-    substitute,
-    symbols,
-    unused,
-)
-from bounds.terms import Apply, Number, Term, call, equal
+from bounds.logic.trusted.syntax import ForAll, body_at, implies, substitute, unused
+from bounds.terms import Apply, Binder, Number, Sort, Term, call, equal, symbols
+from bounds.terms.errors import Refused
 
 f, g = randoms("f g", arity=1)
 (h,) = randoms("h", arity=2)
@@ -153,13 +145,13 @@ def termwise(proof: Proof, goal: Term, by: Sequence[Reason]) -> Iterator[Theorem
         found = linear_in(side, is_alike)
         if len(found.terms) == 1 and found.terms[0] == (ONE, side):
             assert isinstance(side, Binder)
-            sides.append(side.at(index))
+            sides.append(body_at(side, index))
             continue
         summand = ZERO if found.constant == ZERO else found.constant / count
         yield instance(sum_of_constant, a=summand)
         for coefficient, atom in found.terms:
             assert isinstance(atom, Binder)
-            body = atom.at(index)
+            body = body_at(atom, index)
             yield instance(sum_is_linear, a=1, f=function(summand), b=coefficient, g=function(body))
             summand = ONE * summand + coefficient * body
         sides.append(summand)

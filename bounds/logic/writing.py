@@ -48,8 +48,8 @@ from bounds.logic.trusted.notation import (
     unequal,
     within,
 )
-from bounds.logic.trusted.syntax import L1, E, ForAll, Indep, Sort, implies
-from bounds.terms import Number, Term, all_of, any_of, equal
+from bounds.logic.trusted.syntax import L1, E, ForAll, Indep, implies
+from bounds.terms import Number, Sort, Term, all_of, any_of, equal
 
 __all__ = [
     "L1",

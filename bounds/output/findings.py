@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from bounds.language.parser import BINDING
-from bounds.language.printer import binding
 from bounds.output.formulas import clauses
 from bounds.output.statements import assignment
 from bounds.results import SUPPOSE, Estimate, Evidence, Result, Role, Step, Verdict
 from bounds.results.outcomes import plural
 from bounds.terms import RELATIONS, Apply, Term
+from bounds.terms.printer import BINDING, binding
 
 
 def printable(text: str) -> str:

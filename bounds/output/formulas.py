@@ -7,12 +7,11 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import zip_longest
 
-from bounds.language.parser import BINDING
-from bounds.language.printer import ATOM, binding, rational
 from bounds.terms import (
     FALSE,
     TRUE,
     Apply,
+    Call,
     Chain,
     Number,
     Phrase,
@@ -23,6 +22,7 @@ from bounds.terms import (
     is_formula,
     subterms,
 )
+from bounds.terms.printer import ATOM, BINDING, binding, rational
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.laws import items
 
@@ -89,7 +89,7 @@ def fenced(tex: str, opening: str = "(") -> str:
 
 def clauses(formula: Term) -> list[Term]:
     """The parts of a conjunction, with chains left whole."""
-    if type(formula) is Apply and formula.head == "and" and formula.args:
+    if isinstance(formula, Call) and formula.head == "and" and formula.args:
         return [clause for part in formula.args for clause in clauses(part)]
     return [formula]
 

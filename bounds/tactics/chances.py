@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from bounds.logic.linear import ZERO
 from bounds.logic.matching import is_a
 from bounds.logic.trusted.notation import Abs, Min, P
-from bounds.logic.trusted.syntax import Binder, E, children, implies, is_fixed
+from bounds.logic.trusted.syntax import E, implies, is_fixed
 from bounds.tactics import exact, tails
 from bounds.tactics.context import is_plain
 from bounds.tactics.events import ORDERS, iff, normal, opposite
 from bounds.tactics.plans import Plan, algebra, applied, attempts, library, need
 from bounds.tactics.polynomials import simplified
 from bounds.tactics.variables import sequence, sources
-from bounds.terms import Apply, Term, call, equal
+from bounds.terms import Apply, Binder, Term, call, children, equal
 
 if TYPE_CHECKING:
     from bounds.tactics.planner import Planner

@@ -18,7 +18,7 @@ from bounds.logic.proof import Proof, Reasons
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.distributions import LawModel
 from bounds.logic.trusted.notation import displayed, source
-from bounds.logic.trusted.syntax import E, Refused, Symbol, children, symbols
+from bounds.logic.trusted.syntax import E
 from bounds.results import Result, Step, Verdict
 from bounds.tactics.context import GLANCE, Context, is_plain
 from bounds.tactics.goals import Budget, Case
@@ -28,15 +28,18 @@ from bounds.tactics.rewriting import SIDE
 from bounds.terms import (
     RELATIONS,
     Apply,
-    Name,
+    Symbol,
     Term,
     all_of,
     call,
+    children,
     conjuncts,
     equal,
     heads,
     subterms,
+    symbols,
 )
+from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS
 
 
@@ -85,7 +88,7 @@ def first_case(model: LawModel, effort: float) -> Case:
     given = [kernel.assume(formula) for formula in _assumptions(model)]
     plain = [fact for fact in given if is_plain(fact.conclusion)]
     stated = [known(fact) for fact in given if fact not in plain and is_a(fact.conclusion, *SIDE)]
-    names = symbols(all_of(model.term(Name(name)) for name in model.claim.parameters))
+    names = symbols(all_of(model.term(Symbol(name)) for name in model.claim.parameters))
     budget = Budget(effort, looks=3 * (effort > GLANCE), cases=round(16 + 32 * effort))
     return Case(model, Context(plain, names), budget, stated)
 

@@ -7,13 +7,13 @@ from itertools import islice, product
 
 from bounds.logic.lemmas import Argument, Lemma
 from bounds.logic.trusted.notation import Sum
-from bounds.logic.trusted.syntax import Symbol, children, substitute
+from bounds.logic.trusted.syntax import substitute
 from bounds.tactics.context import Context
 from bounds.tactics.noise import Cell, Noise, Trait, exponent_of, valued
 from bounds.tactics.plans import Plan, algebra, applied, need, part
 from bounds.tactics.polynomials import simplified
 from bounds.tactics.rewriting import inside, restated
-from bounds.terms import Apply, Number, Term, call
+from bounds.terms import Apply, Number, Symbol, Term, call, children
 
 MOST_PAIRS = 9
 

@@ -17,17 +17,21 @@ from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import displayed
 from bounds.logic.trusted.solvers import Theory
-from bounds.logic.trusted.syntax import (
-    Refused,
+from bounds.logic.trusted.syntax import is_closing
+from bounds.numerics.floats import array
+from bounds.terms import (
+    Apply,
     Sort,
     Symbol,
+    Term,
+    all_of,
+    cached,
+    call,
     children,
-    is_closing,
-    remembered,
+    conjuncts,
     symbols,
 )
-from bounds.numerics.floats import array
-from bounds.terms import Apply, Term, all_of, call, conjuncts
+from bounds.terms.errors import Refused
 
 Floats: TypeAlias = Any  # One for each sample.
 DRAWS, SAMPLES = 512, 192
@@ -35,10 +39,10 @@ GLANCE = 0.05
 ROUNDING = 1e-9
 MODERATE = 1e4  # Floats lose too much on values larger than this, or as small as its inverse.
 
-for_floats = remembered(displayed)
+for_floats = cached(displayed)
 
 
-@remembered
+@cached
 def is_plain(term: Term) -> bool:
     """Whether it has no randomness, expectation or quantifier."""
     if isinstance(term, Symbol):

@@ -10,12 +10,12 @@ from bounds.logic.failures import Unproved
 from bounds.logic.linear import ONE, ZERO
 from bounds.logic.matching import is_a
 from bounds.logic.trusted.notation import Abs
-from bounds.logic.trusted.syntax import children, implies, is_fixed
+from bounds.logic.trusted.syntax import implies, is_fixed
 from bounds.tactics.context import is_plain
 from bounds.tactics.plans import Plan, algebra, applied, attempts
 from bounds.tactics.polynomials import Monomial, polynomial, quotient, written
 from bounds.tactics.variables import Variables
-from bounds.terms import MIRRORED, OPPOSITE, Apply, Number, Term, call
+from bounds.terms import MIRRORED, OPPOSITE, Apply, Number, Term, call, children
 
 ORDERS = ("<", "<=", ">", ">=")
 _KINKS = ("abs", "max", "min")

@@ -18,7 +18,7 @@ from bounds.logic.trusted.distributions import (
     outcomes,
 )
 from bounds.logic.trusted.notation import HasMean, sqrt
-from bounds.logic.trusted.syntax import Binder, ForAll, Function, children
+from bounds.logic.trusted.syntax import Entry, ForAll, body_at
 from bounds.tactics.combinations import Series
 from bounds.tactics.context import Context, for_floats, is_plain
 from bounds.tactics.events import opposite
@@ -27,7 +27,7 @@ from bounds.tactics.plans import Plan, algebra, applied, for_all, known, met, pa
 from bounds.tactics.polynomials import polynomial, simplified
 from bounds.tactics.rewriting import chained, congruent, restated
 from bounds.tactics.variables import Variables, atoms, named, sources
-from bounds.terms import MIRRORED, Apply, Number, Term, call, conjuncts, equal
+from bounds.terms import MIRRORED, Apply, Binder, Number, Term, call, children, conjuncts, equal
 from bounds.vocabulary.laws import LAWS
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def _images(variables: Variables, term: Term) -> Iterator[Image]:
         source = variables.model.recognised(law, scale * noise.term + centre)
         universal = conjuncts(source.guard)[-1]
         assert isinstance(universal, Binder)
-        tilted, wanted = children(conjuncts(universal.at(rate))[-1])
+        tilted, wanted = children(conjuncts(body_at(universal, rate))[-1])
         (exponential,) = children(tilted)
         at_rate = simplified(rate * scale)
         for cumulant in noise.cumulant(at_rate, exact=True):
@@ -163,5 +163,5 @@ def enumerated(planner: Planner, body: Term) -> Iterator[Plan]:
     counts = [len(outcomes(law)) if law.head in OUTCOMES else np.inf for law in laws]
     if np.prod(counts) <= MOST_OUTCOMES:
         names = {cell: planner.variables.fresh(f"x_{n}") for n, cell in enumerate(cells)}
-        function = Function(tuple(names.values()), named(body, names))
+        function = Entry(tuple(names.values()), named(body, names))
         yield known(model.averaged(function, cells)).told("the values and their probabilities")

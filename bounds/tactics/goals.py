@@ -14,7 +14,7 @@ from bounds.logic.failures import Unproved
 from bounds.logic.linear import ZERO
 from bounds.logic.matching import is_a, parts
 from bounds.logic.trusted.distributions import LawModel
-from bounds.logic.trusted.syntax import Refused, children, is_fixed
+from bounds.logic.trusted.syntax import is_fixed
 from bounds.tactics import means
 from bounds.tactics.context import GLANCE, Context, Floats, is_plain
 from bounds.tactics.events import opposite
@@ -24,8 +24,9 @@ from bounds.tactics.plans import Plan, algebra, attempts
 from bounds.tactics.polynomials import simplified
 from bounds.tactics.rewriting import SIDE, chained, turned
 from bounds.tactics.variables import Variables
-from bounds.terms import FALSE, TRUE, Apply, Term, call, equal
+from bounds.terms import FALSE, TRUE, Apply, Term, call, children, equal
 from bounds.terms import replace as replaced
+from bounds.terms.errors import Refused
 
 MOST_TRIES = 4  # Plans for one goal in one case.
 SLACK = 1e-14  # What 1 - p loses to rounding.

@@ -12,7 +12,7 @@ from bounds.logic.failures import Unproved
 from bounds.logic.linear import ONE, ZERO, linear_in
 from bounds.logic.matching import is_a
 from bounds.logic.trusted.notation import Abs, HasMean, Max, log
-from bounds.logic.trusted.syntax import L1, Binder, E, children, is_fixed
+from bounds.logic.trusted.syntax import L1, E, is_fixed
 from bounds.tactics import exact
 from bounds.tactics.context import is_plain
 from bounds.tactics.envelopes import argument_of, envelopes, where_true
@@ -21,7 +21,7 @@ from bounds.tactics.polynomials import Polynomial, polynomial, product_of, simpl
 from bounds.tactics.rewriting import RELATION, chained, restated
 from bounds.tactics.tails import is_affine
 from bounds.tactics.variables import atoms, sequence, sources
-from bounds.terms import Apply, Number, Term, call, conjuncts, equal
+from bounds.terms import Apply, Binder, Number, Term, call, children, conjuncts, equal
 
 if TYPE_CHECKING:
     from bounds.tactics.planner import Planner

@@ -14,11 +14,11 @@ from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import displayed
 from bounds.logic.trusted.solvers import Theory
-from bounds.logic.trusted.syntax import Refused
 from bounds.results import SUPPOSE, Step
 from bounds.tactics.context import Context
 from bounds.tactics.plans import Plan
 from bounds.terms import Apply, Term, all_of, conjuncts
+from bounds.terms.errors import Refused
 
 
 class Shown(NamedTuple):

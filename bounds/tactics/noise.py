@@ -16,11 +16,11 @@ from bounds.logic.lemmas import Argument
 from bounds.logic.linear import ZERO
 from bounds.logic.trusted.distributions import OUTCOMES, RAW_MOMENTS, Distributed
 from bounds.logic.trusted.notation import HasMean, MgfAtMost, VarianceAtMost
-from bounds.logic.trusted.syntax import children, substitute
+from bounds.logic.trusted.syntax import substitute
 from bounds.tactics.plans import Plan, algebra, applied, at, known, library, met, part
 from bounds.tactics.polynomials import logarithm, simplified
 from bounds.tactics.rewriting import chained, restated
-from bounds.terms import Term, as_term, call
+from bounds.terms import Term, as_term, call, children
 from bounds.vocabulary.laws import LAWS
 
 

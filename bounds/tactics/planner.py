@@ -10,7 +10,7 @@ import numpy as np
 
 from bounds.logic.failures import Unproved
 from bounds.logic.matching import is_a
-from bounds.logic.trusted.syntax import L1, children, is_closing, is_fixed, remembered
+from bounds.logic.trusted.syntax import L1, is_closing, is_fixed
 from bounds.tactics import chances, exact, means
 from bounds.tactics.context import ROUNDING, Floats, is_plain
 from bounds.tactics.plans import Plan, algebra, applied, attempts, need, part
@@ -26,13 +26,13 @@ from bounds.tactics.rewriting import (
     turned,
 )
 from bounds.tactics.variables import Variables
-from bounds.terms import Apply, Number, Term, call
+from bounds.terms import Apply, Binder, Number, Term, cached, call, children
 
 MOST_ESTIMATES = 48  # Kept for one term.
 _HARDNESS = {"Phi": 40, "log": 12, "binomial": 10, "factorial": 10, "exp": 4, "sqrt": 2}
 
 
-@remembered
+@cached
 def hardness(term: Term) -> int:
     """A guess at how hard it is for the algebra to compare the term with another."""
     own = _HARDNESS.get(term.head, 1) if isinstance(term, Apply) else 1
@@ -107,7 +107,7 @@ class Planner:
             for rule in self._rules(term, side):
                 if SIDE.get(rule.relation.head) in (0, side) and self.valid(rule).any():
                     yield from (chained(rule, x) for x in self.estimates(rule.value, side))
-        elif isinstance(term, Apply):
+        elif isinstance(term, Apply) and not isinstance(term, Binder):
             places = [place for place, arg in enumerate(term.args) if not is_plain(arg)]
             most = MOST_ESTIMATES if len(places) == 1 else self.most_operands
             found = [reflexive(term)]
@@ -201,6 +201,6 @@ def _quantities(term: Term) -> list[Term]:
         return [term]
     return (
         [x for child in children(term) for x in _quantities(child)]
-        if isinstance(term, Apply)
+        if isinstance(term, Apply) and not isinstance(term, Binder)
         else []
     )

@@ -18,9 +18,10 @@ from bounds.logic.matching import is_a, parts
 from bounds.logic.proof import Proof
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
-from bounds.logic.trusted.syntax import Binder, Refused, children, substitute
+from bounds.logic.trusted.syntax import body_at, substitute
 from bounds.tactics.context import GLANCE, Context, is_plain
-from bounds.terms import Apply, Term, conjuncts
+from bounds.terms import Apply, Binder, Term, children, conjuncts
+from bounds.terms.errors import Refused
 
 T = TypeVar("T")
 Method = Callable[[Context, Sequence[Theorem]], Theorem]
@@ -105,7 +106,7 @@ def at(universal: Plan, value: Term) -> Plan:
     quantifier = conjuncts(universal.formula)[-1]
     assert isinstance(quantifier, Binder)
     instance = known(kernel.specialize(quantifier, value))
-    return met(part(quantifier.at(value), universal, instance))
+    return met(part(body_at(quantifier, value), universal, instance))
 
 
 def met(plan: Plan, *premises: Plan) -> Plan:

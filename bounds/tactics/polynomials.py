@@ -13,8 +13,8 @@ from bounds.language.domains import literal
 from bounds.logic.linear import ONE, ZERO
 from bounds.logic.matching import is_a, is_atom, parts
 from bounds.logic.trusted.distributions import added, multiplied
-from bounds.logic.trusted.syntax import children, is_fixed, remembered
-from bounds.terms import Apply, Number, Term, call
+from bounds.logic.trusted.syntax import is_fixed
+from bounds.terms import Apply, Number, Term, cached, call, children
 
 HIGHEST_POWER = 8
 LARGEST_TERM = 300  # Nodes. A larger one is left as it is.
@@ -23,7 +23,7 @@ Monomial: TypeAlias = tuple[tuple[Term, int], ...]  # Random atoms, each with it
 Polynomial: TypeAlias = dict[Monomial, Term]  # The coefficients are fixed.
 
 
-@remembered
+@cached
 def size(term: Term) -> int:
     return 1 + sum(map(size, children(term)))
 
@@ -40,7 +40,7 @@ def _is_arithmetic(term: Term) -> bool:
     return is_a(term, "+", "-", "*", "/", "neg") or _whole_power(term) is not None
 
 
-@remembered
+@cached
 def simplified(term: Term) -> Term:
     """The shorter of the term and its form as a ratio of factored polynomials, at every depth."""
     if not isinstance(term, Apply) or is_atom(term) or size(term) > LARGEST_TERM:

@@ -9,10 +9,9 @@ from bounds.logic.lemmas import Lemma
 from bounds.logic.matching import is_a, is_atom, parts
 from bounds.logic.proof import Proof, Reasons
 from bounds.logic.trusted.notation import randoms
-from bounds.logic.trusted.syntax import children
 from bounds.tactics.plans import Plan, algebra, applied
 from bounds.tactics.polynomials import simplified
-from bounds.terms import MIRRORED, Apply, Term, call, equal, is_formula
+from bounds.terms import MIRRORED, Apply, Term, call, children, equal, is_formula
 
 _x, _y, _z = randoms("x y z")
 

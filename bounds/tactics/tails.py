@@ -13,14 +13,14 @@ from bounds.language.domains import conditions
 from bounds.logic.failures import Unproved
 from bounds.logic.lemmas import Lemma
 from bounds.logic.linear import ONE
-from bounds.logic.trusted.syntax import Sort, implies
+from bounds.logic.trusted.syntax import implies
 from bounds.tactics.combinations import Scaled, Series
 from bounds.tactics.context import for_floats
 from bounds.tactics.noise import Noise, Trait
 from bounds.tactics.plans import Plan, algebra, applied, library, need, part
 from bounds.tactics.polynomials import quotient, simplified
 from bounds.tactics.rewriting import chained, restated
-from bounds.terms import Apply, Number, Term, equal
+from bounds.terms import Apply, Number, Sort, Term, equal
 
 if TYPE_CHECKING:
     from bounds.tactics.planner import Planner

@@ -14,23 +14,13 @@ from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.distributions import LawModel
 from bounds.logic.trusted.notation import Sum
-from bounds.logic.trusted.syntax import (
-    Binder,
-    Kind,
-    Sort,
-    Symbol,
-    children,
-    is_fixed,
-    sort_of,
-    symbols,
-    unused,
-)
+from bounds.logic.trusted.syntax import is_fixed, sort_of, unused
 from bounds.tactics.combinations import Added, Scaled, Series
 from bounds.tactics.context import Context, is_plain
 from bounds.tactics.noise import Cell, Noise
 from bounds.tactics.plans import Plan, algebra, applied, known, need
 from bounds.tactics.polynomials import Polynomial, polynomial, simplified
-from bounds.terms import Apply, Term, all_of, equal
+from bounds.terms import Apply, Binder, Kind, Sort, Symbol, Term, all_of, children, equal, symbols
 from bounds.vocabulary.laws import LAWS
 
 
@@ -207,6 +197,6 @@ def _seems_true(formula: Term, trial: Context) -> bool:
 
 
 def named(term: Term, names: Mapping[Term, Term]) -> Term:
-    if term in names or is_fixed(term) or not isinstance(term, Apply):
+    if term in names or is_fixed(term) or not isinstance(term, Apply) or isinstance(term, Binder):
         return names.get(term, term)
     return term.rebuilt(named(arg, names) for arg in term.args)

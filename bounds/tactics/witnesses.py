@@ -10,10 +10,10 @@ from bounds.algebra.points import meets, points
 from bounds.language.claims import Claim
 from bounds.logic.failures import Unproved
 from bounds.logic.trusted.distributions import LawModel
-from bounds.logic.trusted.syntax import Refused
 from bounds.tactics.claims import first_case, prove_claim, with_stated
 from bounds.tactics.context import GLANCE
-from bounds.terms import Apply, Name, Term, all_of, call, substitute
+from bounds.terms import Apply, Symbol, Term, all_of, call, substitute
+from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS, validity
 
 MOST_CHOICES = 4  # Of the laws, and for each of the values.
@@ -48,7 +48,7 @@ def setting_for(claim: Claim) -> dict[str, Term] | None:
     others = [given for given in claim.assumptions if not claim.is_plain(given)]
     for laws in islice(product(*map(_members, claim.variables.values())), MOST_CHOICES):
         chosen = dict(zip(claim.variables, laws, strict=True))
-        declared = [call("~", Name(name), law) for name, law in chosen.items()]
+        declared = [call("~", Symbol(name), law) for name, law in chosen.items()]
         named = Claim(
             (*(call("and", x) for x in plain), *declared, *(call("and", x) for x in others)),
             claim.goal,

@@ -1,25 +1,30 @@
-"""Terms: a frozen tree that never simplifies.
+"""Terms: one frozen tree, from the parser to the kernel, that never simplifies.
 
-A term is a `Number`, a `Symbol` or an `Apply(head, args)`. The heads of the claim language:
+A term is a `Number`, a `Symbol` or an `Apply(head, args)`, which may be a `Binder`. The heads:
 
     + - * / ^            two arguments            neg             one argument
     < <= > >= = !=       two arguments            and, or         any number; `not` has one
     pi, e                none                     integer         `x in Integers`
-    exp, log, max, ...   see `functions`          sum             body, index, low, high
-    ~                    name, law                Normal, ETC...  see `laws` and `policies`
+    exp, Normal, ETC...  see `vocabulary`         sum, forall...  see `binders`
+    at                   a table, its indices     ~               name, law
     P, E, Var            one argument             mean, total, maximum    variable, count
     regret, pulls        policy, arms, n[, i]     list            any number
 
-Theorems are also shown with heads that cannot be typed: `at` (a name and its indices), `indicator`,
-`ite`, `implies`, `forall` (body, index), `L1`, `Indep` and `SubG`.
+The logic adds heads that cannot be typed: `ite`, `implies`, `L1`, `Indep` and `SubG`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 from typing import Any, NoReturn, TypeAlias
+
+from bounds.terms.binders import BINDERS
+from bounds.terms.errors import Refused
 
 Operand: TypeAlias = "Term | int | Fraction"
 
@@ -27,7 +32,21 @@ RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
 CONNECTIVES = ("and", "or", "not", "implies")
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
-BINDERS = ("sum", "forall")  # The second argument is bound in the first.
+
+cached = lru_cache(maxsize=1 << 16, typed=True)
+_set = object.__setattr__
+
+
+class Sort(StrEnum):
+    BOOL = "Bool"
+    INT = "Int"
+    REAL = "Real"
+
+
+class Kind(StrEnum):
+    FIXED = "fixed"
+    RANDOM = "random"
+    SOURCE = "source"  # Random, and all cells of all sources are mutually independent.
 
 
 def _operator(head: str, *, reflected: bool = False) -> Callable[[Term, Operand], Term]:
@@ -45,9 +64,10 @@ class Term:
     _key: tuple[Any, ...]
     names: frozenset[str]  # The free names.
 
-    def _freeze(self, key: tuple[Any, ...], **fields: object) -> None:
-        for field, value in {"_key": key, "_hash": hash(key), **fields}.items():
-            object.__setattr__(self, field, value)
+    def _freeze(self, key: tuple[Any, ...], names: frozenset[str]) -> None:
+        _set(self, "_key", key)
+        _set(self, "_hash", hash(key))
+        _set(self, "names", names)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("terms cannot be changed")
@@ -67,7 +87,7 @@ class Term:
         raise TypeError("a term has no truth value: write `a < b < c` as `(a < b) & (b < c)`")
 
     def __repr__(self) -> str:
-        from bounds.language.printer import text
+        from bounds.terms.printer import text
 
         return text(self)
 
@@ -96,40 +116,137 @@ class Number(Term):
     digits: str
 
     def __init__(self, value: int | Fraction, digits: str = "") -> None:
-        exact = Fraction(value)
-        self._freeze((exact,), value=exact, digits=digits, names=frozenset())
+        _set(self, "value", Fraction(value))
+        _set(self, "digits", digits)
+        self._freeze((self.value,), frozenset())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Number, (self.value, self.digits)
 
 
 class Symbol(Term):
-    __slots__ = ("name",)
+    """A variable, or with `arity` integer indices a table of them.
+
+    A claim's numbers are all real symbols: that one is an integer, or random, is among its givens.
+    """
+
+    __slots__ = ("arity", "kind", "name", "sort")
     __match_args__ = ("name",)
     name: str
+    sort: Sort
+    kind: Kind
+    arity: int
 
-    def __init__(self, name: str) -> None:
-        self._freeze((name,), name=name, names=frozenset((name,)))
+    def __init__(
+        self, name: str, sort: Sort = Sort.REAL, kind: Kind = Kind.FIXED, arity: int = 0
+    ) -> None:
+        _set(self, "name", name)
+        _set(self, "sort", sort)
+        _set(self, "kind", kind)
+        _set(self, "arity", arity)
+        self._freeze((name, sort, kind, arity), frozenset((name,)))
 
+    def __call__(self, *indices: Operand) -> Term:
+        return call("at", self, *indices)
 
-Name = Symbol
+    def renamed(self, name: str) -> Symbol:
+        return Symbol(name, self.sort, self.kind, self.arity)
 
 
 class Apply(Term):
+    """`Apply(head, args)` makes a `Binder` or a `Call`, as the head demands."""
+
     __slots__ = ("args", "head")
     __match_args__ = ("head", "args")
     head: str
     args: tuple[Term, ...]
 
+    def __new__(cls, head: str, args: Iterable[Term] = ()) -> Apply:
+        made: type[Apply] = cls if cls is not Apply else Binder if head in BINDERS else Call
+        return object.__new__(made)
+
     def __init__(self, head: str, args: Iterable[Term] = ()) -> None:
         args = tuple(args)
-        names = [arg.names for arg in args]
-        if head in BINDERS and len(args) > 1:
-            names[:2] = [names[0] - names[1]]
-        self._freeze((head, args), head=head, args=args, names=frozenset[str]().union(*names))
+        _set(self, "head", head)
+        _set(self, "args", args)
+        self._freeze((head, args), frozenset().union(*[arg.names for arg in args]))
 
     def rebuilt(self, args: Iterable[Term]) -> Apply:
         return type(self)(self.head, args)
+
+
+class Call(Apply):
+    """Not `Apply` itself, or Python would mirror `call <= binder` to ask the subclass first."""
+
+    __slots__ = ()
+
+
+class Binder(Apply):
+    """`head(body, index, low, high)`. With no limits, the index ranges over its whole sort.
+
+    Binders that differ only in the name of the index are equal.
+    """
+
+    __slots__ = ("body", "index", "limits")
+    body: Term
+    index: Symbol
+    limits: tuple[Term, ...]
+
+    def __init__(self, head: str, args: Iterable[Term]) -> None:
+        body, index, *limits = args = tuple(args)
+        if head not in BINDERS or len(limits) not in (0, 2):
+            raise Refused(f"{head} with {len(limits)} limits is not a binder")
+        if not isinstance(index, Symbol) or index.kind != Kind.FIXED or index.arity:
+            raise Refused(f"cannot bind {index}: it is not a fixed variable")
+        _set(self, "head", head)
+        _set(self, "args", args)
+        _set(self, "body", body)
+        _set(self, "index", index)
+        _set(self, "limits", tuple(limits))
+        inside = frozenset(symbol.name for symbol in symbols(body) - {index})
+        key = (head, index.sort, _nameless(body, (index,)), *limits)
+        self._freeze(key, inside.union(*(limit.names for limit in limits)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Binder, (self.head, self.args)
+
+    def at(self, value: Operand) -> Term:
+        return replace(self.body, {self.index: as_term(value)})
+
+    def between(self, low: Term, high: Term) -> Binder:
+        return Binder(self.head, (self.body, self.index, low, high))
+
+    def over(self, body: Term) -> Binder:
+        return Binder(self.head, (body, self.index, *self.limits))
+
+    def opened(self, taken: Iterable[str] = ()) -> tuple[Symbol, Term]:
+        """The index under a name that is neither free here nor taken, and the body at it."""
+        index = self.index.renamed(fresh(self.index.name, self.names.union(taken)).name)
+        return index, self.body if index == self.index else self.at(index)
+
+
+def _nameless(term: Term, bound: tuple[Symbol, ...]) -> object:
+    """The term with de Bruijn's numbers in place of the bound indices, innermost first."""
+    if symbols(term).isdisjoint(bound):
+        return term
+    if isinstance(term, Symbol):
+        return bound.index(term)
+    if isinstance(term, Binder):
+        limits = (_nameless(limit, bound) for limit in term.limits)
+        return term.head, term.index.sort, _nameless(term.body, (term.index, *bound)), *limits
+    assert isinstance(term, Apply)  # A number has no symbols.
+    return type(term), term.head, *(_nameless(arg, bound) for arg in term.args)
+
+
+@dataclass(frozen=True)
+class Lambda:
+    """What replaces a table: its entry at any indices."""
+
+    parameters: tuple[Symbol, ...]
+    body: Term
+
+    def __call__(self, *indices: Term) -> Term:
+        return replace(self.body, dict(zip(self.parameters, indices, strict=True)))
 
 
 class Chain(Apply):
@@ -185,8 +302,28 @@ def is_formula(term: Term) -> bool:
     return isinstance(term, Phrase) or (isinstance(term, Apply) and term.head in heads)
 
 
+def children(term: Term) -> tuple[Term, ...]:
+    """The arguments, but for a binder's index."""
+    if isinstance(term, Binder):
+        return (term.body, *term.limits)
+    return term.args if isinstance(term, Apply) else ()
+
+
+@cached
+def symbols(term: Term | Lambda) -> frozenset[Symbol]:
+    """The free symbols."""
+    match term:
+        case Symbol():
+            return frozenset((term,))
+        case Lambda(parameters, body):
+            return symbols(body).difference(parameters)
+        case Binder():
+            return (symbols(term.body) - {term.index}).union(*map(symbols, term.limits))
+    return frozenset[Symbol]().union(*map(symbols, children(term)))
+
+
 def subterms(term: Term) -> Iterator[Term]:
-    """Each distinct subterm once, parents first. Those under a `sum` may mention its index."""
+    """Each distinct subterm once, parents first. Those under a binder may mention its index."""
     seen, stack = set(), [term]
     while stack:
         if (top := stack.pop()) not in seen:
@@ -206,35 +343,40 @@ def fresh(stem: str, taken: Iterable[str]) -> Symbol:
     return Symbol(next(name for name in candidates if name not in used))
 
 
-def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    """Replace whole subterms at once, outermost first, and capture no index."""
-    done = dict(replacements)
+def replace(term: Term, replacements: Mapping[Any, Term | Lambda]) -> Term:
+    """Replace whole subterms, or tables, all at once and outermost first. No index is captured."""
+    done = {old: new for old, new in replacements.items() if isinstance(new, Term)}
+    are_named = all(old.names for old in replacements)
+    names = frozenset[str]().union(*(old.names for old in replacements))
 
     def visit(part: Term) -> Term:
+        if are_named and names.isdisjoint(part.names):
+            return part
         if part not in done and isinstance(part, Apply):
-            done[part] = visit_binder(part) if part.head in BINDERS else visit_args(part)
+            done[part] = visit_binder(part) if isinstance(part, Binder) else visit_args(part)
         return done.get(part, part)
 
     def visit_args(part: Apply) -> Term:
+        if part.head == "at" and isinstance(entry := replacements.get(part.args[0]), Lambda):
+            return entry(*map(visit, part.args[1:]))
         return part.rebuilt(map(visit, part.args))
 
-    def visit_binder(part: Apply) -> Term:
-        body, index, *limits = part.args
-        inside = {
-            old: new
-            for old, new in replacements.items()
-            if old.names <= body.names and not old.names & index.names
-        }
-        incoming = frozenset[str]().union(*(new.names for new in inside.values()))
-        if index.names & incoming:
-            renamed = fresh(min(index.names), incoming | body.names)
-            body, index = replace(body, {index: renamed}), renamed
-        return part.rebuilt((replace(body, inside), index, *map(visit, limits)))
+    def visit_binder(part: Binder) -> Term:
+        free = symbols(part.body) - {part.index}
+        inside = {old: new for old, new in replacements.items() if symbols(old) <= free}
+        index = part.index
+        incoming = {symbol.name for new in inside.values() for symbol in symbols(new)}
+        if index.name in incoming:
+            index = index.renamed(fresh(index.name, incoming | part.body.names).name)
+            inside[part.index] = index
+        return part.rebuilt((replace(part.body, inside), index, *map(visit, part.limits)))
 
     return visit(term)
 
 
-def substitute(term: Term, values: Mapping[str, Operand]) -> Term:
+def substitute(term: Term, values: Mapping[str, Operand | Lambda]) -> Term:
     """Put values in place of free names, all at once."""
-    present: dict[Term, Term] = {Symbol(x): as_term(values[x]) for x in term.names if x in values}
-    return replace(term, present) if present else term
+    if term.names.isdisjoint(values):
+        return term
+    named = ((old, values[old.name]) for old in symbols(term) if old.name in values)
+    return replace(term, {old: x if isinstance(x, Lambda) else as_term(x) for old, x in named})

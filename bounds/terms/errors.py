@@ -20,6 +20,10 @@ class Unreadable(BoundsError):
         return f"{self.message}\n{excerpt}\n{' ' * (self.column - start)}^"
 
 
+class Refused(BoundsError):
+    """The term is ill formed, or the rule does not apply."""
+
+
 class Undefined(BoundsError):
     """The term certainly has no value at this point."""
 

@@ -8,7 +8,6 @@ from hashlib import blake2s
 from itertools import product
 from random import Random
 
-from bounds.logic.trusted.syntax import Binder, Kind, Sort, Symbol
 from bounds.logic.writing import (
     E,
     Greatest,
@@ -22,7 +21,7 @@ from bounds.logic.writing import (
     reals,
     source,
 )
-from bounds.terms import Apply, Number, call
+from bounds.terms import Apply, Binder, Kind, Number, Sort, Symbol, call
 
 a, b = reals("a b")
 m, n, i, j = integers("m n i j")

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from bounds.logic.matching import is_a, parts
 from bounds.logic.trusted.bandits import R
-from bounds.logic.trusted.syntax import Binder, ForAll
-from bounds.terms import Apply, call
+from bounds.logic.trusted.syntax import ForAll
+from bounds.terms import Apply, Binder, call
 from bounds.terms.errors import BoundsError
 
 

@@ -14,10 +14,11 @@ import pytest
 
 from bounds.logic.trusted import bandits
 from bounds.logic.trusted.games import BanditModel
-from bounds.logic.trusted.syntax import Binder, Refused, Symbol
+from bounds.logic.trusted.syntax import body_at
 from bounds.readers.claims import read_claim
 from bounds.sampling.bandits.exact import enclose_play
-from bounds.terms import Apply, Number
+from bounds.terms import Apply, Binder, Number, Symbol
+from bounds.terms.errors import Refused
 
 ROUNDS = 5
 WINDOW = range(-1, ROUNDS + 1)  # What "every integer" means here.
@@ -226,7 +227,7 @@ def test_the_regret_of_the_logic_is_the_regret_that_is_computed(policy):
     model = model_of(policy, TWO, rounds)
     (quantity,), (game,) = model.quantities, model.games.values()
     (definition,) = (fact for fact, name in game.facts.items() if name == "the definition of R")
-    regret, meaning = definition.at(Number(rounds)).args
+    regret, meaning = body_at(definition, Number(rounds)).args
     assert regret == model.term(quantity)
     space = list(worlds(POLICIES[policy], TWO, rounds - 1, RATES.get(policy), rounds))
     assert float(evaluator(space)(meaning)) == pytest.approx(float(enclose_play(quantity)))

@@ -14,7 +14,7 @@ import bounds
 from bounds.logic.trusted import axioms, kernel
 from bounds.logic.trusted.kernel import Theorem, assume
 from bounds.logic.trusted.solvers import Theory
-from bounds.logic.trusted.syntax import Binder, Function, Refused, substitute, symbols
+from bounds.logic.trusted.syntax import Entry, substitute
 from bounds.logic.writing import (
     L1,
     E,
@@ -30,21 +30,22 @@ from bounds.logic.writing import (
     sqrt,
     unequal,
 )
-from bounds.terms import FALSE, TRUE, Apply, Name, Number, call
+from bounds.terms import FALSE, TRUE, Apply, Binder, Number, call, symbols
+from bounds.terms.errors import Refused
 
 V = source("V")
-IDENTITY = Function((a,), a)
+IDENTITY = Entry((a,), a)
 REFUSALS = {
     "assume a number": lambda: assume(a + 1),
-    "assume an untyped name": lambda: assume(Name("x") > 0),
     "assume an unknown function": lambda: assume(call("mystery", a) > 0),
     "assume a real index": lambda: assume(X(a) > 0),
     "assume a table without its index": lambda: assume(X > 0),
-    "assume a sum of the claim language": lambda: assume(call("sum", j, j, 1, n) > 0),
+    "assume a sum over the reals": lambda: assume(call("sum", a, a, 1, n) > 0),
+    "assume a sum with no limits": lambda: assume(call("sum", j, j) > 0),
     "assume a sum to a real limit": lambda: assume(Sum(j, j, 1, a) > 0),
     "assume uncountably many events": lambda: assume(ForAll(a, Y <= a)),
     "bind a random index": lambda: ForAll(T, T >= 0),
-    "bind with another head": lambda: Binder("E", Y, j),
+    "bind with another head": lambda: Binder("E", (Y, j)),
     "discharge a random hypothesis": lambda: kernel.discharge(Y >= 0, assume(Y >= 0)),
     "generalize an assumed variable": lambda: kernel.generalize(n, assume(implies(TRUE, n > 0))),
     "generalize a variable of the condition": lambda: kernel.generalize(
@@ -52,10 +53,13 @@ REFUSALS = {
     ),
     "specialize under E at a random count": lambda: kernel.specialize(ForAll(j, E(X(j)) > 0), T),
     "specialize an integer at a real": lambda: kernel.specialize(ForAll(j, j * j >= j), a),
+    "instantiate a table with too few indices": lambda: kernel.instantiate(
+        assume(f(n) > 0), {f: Entry((), a)}
+    ),
     "specialize a sum": lambda: kernel.specialize(Sum(j, j, 1, n), n),
     "instantiate a fixed symbol at random": lambda: kernel.instantiate(assume(a > 0), {a: Y}),
     "instantiate a fixed table at random": lambda: kernel.instantiate(
-        assume(f(n) > 0), {f: Function((j,), X(j))}
+        assume(f(n) > 0), {f: Entry((j,), X(j))}
     ),
     "instantiate a source": lambda: kernel.instantiate(axioms.blocks(W, X(1)), {W: X(1)}),
     "merge two sources": lambda: kernel.instantiate(axioms.blocks(V(1), X(1)), {V: X}),
@@ -63,7 +67,7 @@ REFUSALS = {
         axioms.blocks(V(1), X(1)), {V: source("R"), X: source("R")}
     ),
     "instantiate a random index into E": lambda: kernel.instantiate(
-        assume(U(T) > 0), {U: Function((j,), E(X(j)))}
+        assume(U(T) > 0), {U: Entry((j,), E(X(j)))}
     ),
     "induct over the reals": lambda: kernel.induct(a, Number(0), a >= 0),
     "induct from the variable itself": lambda: kernel.induct(n, n, n >= 0),
@@ -74,12 +78,8 @@ REFUSALS = {
     "a fixed table at a random index as a constant": lambda: axioms.constant(f(T)),
     "a random coefficient": lambda: axioms.linear(Y, Y, a, Z),
     "a sandwich with two fillings": lambda: axioms.sandwich(assume((a <= Y) & (Z <= b))),
-    "an image with randomness of its own": lambda: axioms.image(
-        Function((a,), a + Z), Y, IDENTITY, Z
-    ),
-    "an image that averages its argument": lambda: axioms.image(
-        Function((a,), E(a)), Y, IDENTITY, Z
-    ),
+    "an image with randomness of its own": lambda: axioms.image(Entry((a,), a + Z), Y, IDENTITY, Z),
+    "an image that averages its argument": lambda: axioms.image(Entry((a,), E(a)), Y, IDENTITY, Z),
     "blocks of what is no source": lambda: axioms.blocks(Y, X(1)),
     "blocks at a random index": lambda: axioms.blocks(X(call("floor", W)), X(1)),
     "blocks to a random limit": lambda: axioms.blocks(Sum(X(j), j, 2, call("floor", W)), X(1)),
@@ -141,7 +141,7 @@ def test_substitution_captures_no_index():
     result = substitute(Sum(f(j) * n, j, 1, n), {n: j})
     assert result == Sum(f(i) * j, i, 1, j)
     assert result != Sum(f(j) * j, j, 1, j)
-    assert substitute(Sum(U(j), j, 1, 2), {U: Function((i,), i * j)}) == Sum(i * j, i, 1, 2)
+    assert substitute(Sum(U(j), j, 1, 2), {U: Entry((i,), i * j)}) == Sum(i * j, i, 1, 2)
     assert j in symbols(kernel.specialize(ForAll(n, ForAll(j, j <= n)), j).conclusion)
 
 

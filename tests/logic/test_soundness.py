@@ -9,9 +9,10 @@ from logic.finite import Space, T, Terms, U, W, X, Y, Z, a, b, f, i, j, m, n
 from bounds.logic.matching import is_atom, parts
 from bounds.logic.trusted import axioms, kernel
 from bounds.logic.trusted.solvers import Theory
-from bounds.logic.trusted.syntax import Function, Refused, Sort, sort_of, substitute
+from bounds.logic.trusted.syntax import Entry, sort_of, substitute
 from bounds.logic.writing import Abs, E, ForAll, Greatest, Sum, equal, implies, indicator
-from bounds.terms import Number, all_of, call
+from bounds.terms import Number, Sort, all_of, call
+from bounds.terms.errors import Refused
 
 SPACES = [Space(seed) for seed in range(3)]
 
@@ -73,7 +74,7 @@ def instantiate(terms):
         lambda: {terms.pick(a, Y, W): terms.number(1)},
         {a: Y},
         lambda: {terms.pick(n, m, T): terms.integer()},
-        lambda: {terms.pick(f, U, X): Function((i,), terms.number(1))},
+        lambda: {terms.pick(f, U, X): Entry((i,), terms.number(1))},
     )
     return kernel.instantiate(premise(terms), values)
 
@@ -121,7 +122,7 @@ def sandwich(terms):
 
 def image(terms):
     def function():
-        return Function((a,), terms.pick(a * a, a + b, a * Z, a - E(a), a * X(1), E(Y) * a))
+        return Entry((a,), terms.pick(a * a, a + b, a * Z, a - E(a), a * X(1), E(Y) * a))
 
     return axioms.image(function(), terms.pick(X(1), W), function(), terms.pick(X(2), X(n), Y))
 

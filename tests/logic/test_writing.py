@@ -7,7 +7,6 @@ from bounds.proofs.moments import markov
 from logic.finite import U, W, X, Y, Z, a, b, f, j, m, n
 
 from bounds.logic.trusted import kernel
-from bounds.logic.trusted.syntax import Refused
 from bounds.logic.writing import (
     L1,
     Abs,
@@ -37,7 +36,8 @@ from bounds.logic.writing import (
     union_bound,
 )
 from bounds.numerics.rigorous import holds
-from bounds.terms import Name
+from bounds.terms import Symbol
+from bounds.terms.errors import Refused
 
 GIVEN = [L1(Y), L1(Z), ForAll(j, L1(X(j))), n >= 1]
 ROUTINE = [
@@ -93,7 +93,7 @@ def test_a_wrong_link_is_reported_with_its_line_and_a_counterexample():
         chain.le(3 * a)
     error = failure.value
     assert (error.place.file, error.place.line, error.step) == (__file__, line, a**2 + 1 <= 3 * a)
-    x = Name("a")
+    x = Symbol("a")
     assert holds((x > 0) & (x**2 + 1 > 3 * x), {"a": error.counterexample[x]})
     assert f"{__file__}:{line}" in str(error)
     assert "a^2 + 1 <= 3*a\nIt fails at a = " in str(error)

@@ -6,10 +6,11 @@ from logic.test_model import LAWS
 from bounds.logic.matching import routes
 from bounds.logic.trusted.distributions import ABSOLUTE_MOMENTS, MASSES, LawModel
 from bounds.logic.trusted.notation import displayed, randoms, reals, source
-from bounds.logic.trusted.syntax import Function, Refused
+from bounds.logic.trusted.syntax import Entry
 from bounds.numerics.floats import array
 from bounds.readers.claims import read_claim
 from bounds.terms import Number, call, conjuncts
+from bounds.terms.errors import Refused
 
 X = source("X")
 
@@ -60,4 +61,4 @@ def test_a_recognised_law_is_conditional_on_its_generating_function():
 def test_only_different_variables_are_averaged_as_independent():
     x, y = reals("x y")
     with pytest.raises(Refused):
-        declared("Rademacher()").model.averaged(Function((x, y), x * y), [X(1), X(1)])
+        declared("Rademacher()").model.averaged(Entry((x, y), x * y), [X(1), X(1)])

@@ -9,21 +9,29 @@ from itertools import product as pairs
 from bounds.logic.trusted.kernel import Theorem, _theorem
 from bounds.logic.trusted.syntax import (
     L1,
-    Binder,
     E,
+    Entry,
     ForAll,
-    Function,
     Indep,
-    Kind,
-    Refused,
-    Sort,
-    Symbol,
+    body_at,
     implies,
     is_fixed,
-    symbols,
     unused,
 )
-from bounds.terms import Apply, Term, all_of, any_of, call, equal
+from bounds.terms import (
+    Apply,
+    Binder,
+    Kind,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    any_of,
+    call,
+    equal,
+    symbols,
+)
+from bounds.terms.errors import Refused
 
 STATEMENTS = {
     "constant": "a constant c is integrable, and E(c) = c",
@@ -72,7 +80,7 @@ def product(Y: Term, Z: Term) -> Theorem:
     return _theorem(implies(all_of([Indep(Y, Z), L1(Y), L1(Z)]), result), axiom="product")
 
 
-def image(f: Function, Y: Term, g: Function, Z: Term) -> Theorem:
+def image(f: Entry, Y: Term, g: Entry, Z: Term) -> Theorem:
     """`f` and `g` have fixed parameters and bodies: all their randomness is their argument's."""
     _require_fixed(*f.parameters, f.body, *g.parameters, g.body)
     return _theorem(implies(Indep(Y, Z), Indep(f(Y), g(Z))), axiom="image")
@@ -112,7 +120,7 @@ def _cells(term: Term, spare: Iterator[Symbol]) -> Iterator[_Cell]:
             _require_fixed(*limits)
             index = next(spare)
             within = all_of([limits[0] <= index, index <= limits[1]] if limits else [])
-            for cell, ranges in _cells(term.at(index), spare):
+            for cell, ranges in _cells(body_at(term, index), spare):
                 yield cell, ((index, within), *ranges)
         case Apply(_, args):
             for arg in args:

@@ -31,8 +31,8 @@ from bounds.logic.trusted.notation import (
     sqrt,
     within,
 )
-from bounds.logic.trusted.syntax import E, ForAll, Indep, Kind, Sort, Symbol, implies, substitute
-from bounds.terms import TRUE, Operand, Phrase, Term, all_of, call, equal
+from bounds.logic.trusted.syntax import E, ForAll, Indep, implies, substitute
+from bounds.terms import TRUE, Kind, Operand, Phrase, Sort, Symbol, Term, all_of, call, equal
 
 X = source("X", arity=2)
 C = Symbol("C", Sort.INT, Kind.SOURCE, arity=1)  # The arm that round t explores, or 0 for none.

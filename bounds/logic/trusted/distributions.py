@@ -18,18 +18,23 @@ from bounds.logic.trusted.games import BanditModel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.model import law_facts, provided
 from bounds.logic.trusted.notation import Abs, HasMean, Max, Min, P, exp, sqrt
-from bounds.logic.trusted.syntax import (
-    E,
-    ForAll,
-    Function,
+from bounds.logic.trusted.syntax import E, Entry, ForAll, is_fixed
+from bounds.terms import (
+    PI,
+    TRUE,
+    Apply,
     Kind,
-    Refused,
+    Number,
+    Operand,
     Symbol,
+    Term,
+    as_term,
+    call,
     children,
-    is_fixed,
+    equal,
     symbols,
 )
-from bounds.terms import PI, TRUE, Apply, Number, Operand, Term, as_term, call, equal
+from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS, items, validity
 
 
@@ -201,7 +206,7 @@ class LawModel(BanditModel):
             raise Refused(f"{law} cannot be known by a moment generating function")
         return Distributed(self, law, variable, validity(law) & facts["moment generating function"])
 
-    def averaged(self, function: Function, cells: Sequence[Term]) -> Theorem:
+    def averaged(self, function: Entry, cells: Sequence[Term]) -> Theorem:
         """The mean of a function of different variables, each with finitely many values."""
         laws = [self.declared(cell).law for cell in cells]
         are_fixed = all(map(is_fixed, (function.body, *function.parameters)))

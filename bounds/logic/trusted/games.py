@@ -12,33 +12,34 @@ from functools import cached_property
 from bounds.logic.trusted import bandits
 from bounds.logic.trusted.model import Model, law_facts, provided
 from bounds.logic.trusted.notation import Max, ite
-from bounds.logic.trusted.syntax import (
+from bounds.logic.trusted.syntax import E, Entry, ForAll, Value, substitute, unused
+from bounds.terms import (
+    Apply,
     Binder,
-    E,
-    ForAll,
-    Function,
-    Refused,
+    Number,
     Sort,
     Symbol,
-    Value,
+    Term,
+    all_of,
+    as_term,
     children,
-    substitute,
-    unused,
+    equal,
+    subterms,
 )
-from bounds.terms import Apply, Number, Term, all_of, as_term, equal, subterms
+from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS, items, validity
 from bounds.vocabulary.policies import POLICIES
 
 _TABLES = (bandits.X, bandits.C, bandits.A, bandits.T, bandits.M, bandits.R)
 
 
-def table(entries: Sequence[Term]) -> Function:
+def table(entries: Sequence[Term]) -> Entry:
     """The function that takes 1 to the first entry, 2 to the second, and so on."""
     arm = unused(Symbol("arm", Sort.INT), (Symbol(x, Sort.INT) for x in all_of(entries).names))
     body = entries[-1]
     for number in range(len(entries) - 1, 0, -1):
         body = ite(equal(arm, number), entries[number - 1], body)
-    return Function((arm,), body)
+    return Entry((arm,), body)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,22 +10,18 @@ from typing import Any, NoReturn, final
 
 from bounds.logic.trusted.solvers import Theory, prover_derives, z3_derives
 from bounds.logic.trusted.syntax import (
-    Binder,
+    Entry,
     ForAll,
-    Function,
-    Kind,
-    Refused,
-    Sort,
-    Symbol,
     Value,
+    body_at,
     implies,
     is_fixed,
     keeps_fixed,
     sort_of,
     substitute,
-    symbols,
 )
-from bounds.terms import Apply, Term, all_of, conjuncts, equal
+from bounds.terms import Apply, Binder, Kind, Sort, Symbol, Term, all_of, conjuncts, equal, symbols
+from bounds.terms.errors import Refused
 
 
 def _no_forgery(*args: Any, **kwargs: Any) -> NoReturn:
@@ -116,7 +112,7 @@ def specialize(universal: Term, value: Term) -> Theorem:
     """`|- (forall x. p) -> p[value]`. The value may be random if no closing node holds x."""
     if not (isinstance(universal, Binder) and universal.head == "forall"):
         raise Refused(f"cannot specialize {universal}: it is not universal")
-    return _theorem(implies(universal, universal.at(value)))
+    return _theorem(implies(universal, body_at(universal, value)))
 
 
 def instantiate(premise: Theorem, values: Mapping[Symbol, Value]) -> Theorem:
@@ -132,7 +128,7 @@ def instantiate(premise: Theorem, values: Mapping[Symbol, Value]) -> Theorem:
             taken.add(new)
         if not keeps_fixed(old, new):
             raise Refused(f"cannot put the random {new} in place of the fixed {old}")
-        if isinstance(new, Function) and any(x.kind != Kind.FIXED for x in new.parameters):
+        if isinstance(new, Entry) and any(x.kind != Kind.FIXED for x in new.parameters):
             raise Refused(f"the indices of what replaces {old} must be fixed variables")
     hypotheses = [substitute(hypothesis, values) for hypothesis in premise.hypotheses]
     return _theorem(substitute(premise.conclusion, values), (premise,), hypotheses)
@@ -153,11 +149,11 @@ def unfold(fold: Term) -> Theorem:
     if not (isinstance(fold, Binder) and len(fold.limits) == 2):
         raise Refused(f"cannot unfold {fold}: it has no limits")
     low, high = fold.limits
-    longer, last = fold.between(low, high + 1), fold.at(high + 1)
+    longer, last = fold.between(low, high + 1), body_at(fold, high + 1)
     if fold.head == "sum":
         start = implies(high < low, equal(fold, 0))
         return _theorem(start & implies(high + 1 >= low, equal(longer, fold + last)))
-    start = implies(equal(high, low), equal(fold, fold.at(low)))
+    start = implies(equal(high, low), equal(fold, body_at(fold, low)))
     return _theorem(start & implies(high >= low, equal(longer, Apply("max", (fold, last)))))
 
 

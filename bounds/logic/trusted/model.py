@@ -22,21 +22,22 @@ from bounds.logic.trusted.notation import (
     source,
     within,
 )
-from bounds.logic.trusted.syntax import (
-    L1,
+from bounds.logic.trusted.syntax import L1, ForAll, implies, is_fixed, sort_of, unused
+from bounds.terms import (
+    TRUE,
+    Apply,
     Binder,
-    ForAll,
-    Refused,
     Sort,
     Symbol,
+    Term,
+    all_of,
+    as_term,
+    call,
     children,
-    implies,
-    is_fixed,
-    sort_of,
+    equal,
     symbols,
-    unused,
 )
-from bounds.terms import TRUE, Apply, Name, Term, all_of, as_term, call, equal
+from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS
 
 
@@ -118,7 +119,7 @@ class Model:
 
     @cached_property
     def hypotheses(self) -> tuple[Term, ...]:
-        whole = {call("integer", Name(name)) for name in self.claim.integers}  # Now their sort.
+        whole = {call("integer", Symbol(name)) for name in self.claim.integers}  # Now their sort.
         given = (self.term(given) for given in self.claim.assumptions if given not in whole)
         return (*given, *self.facts)
 
@@ -141,19 +142,19 @@ class Model:
     def term(self, term: Term, indices: Mapping[str, Symbol] = {}) -> Term:
         """A term of the claim, with no defined names, as a term of the logic."""
         match term:
-            case Name(name) if name in indices:
+            case Symbol(name) if name in indices:
                 return indices[name]
-            case Name(name) if name in self.claim.variables:
+            case Symbol(name) if name in self.claim.variables:
                 return source(name)(1)
-            case Name(name):
+            case Symbol(name):
                 return Symbol(name, Sort.INT if name in self.claim.integers else Sort.REAL)
-            case Apply("sum", (body, Name(name), *limits)):
+            case Apply("sum", (body, Symbol(name), *limits)):
                 if name in self.claim.variables:
                     raise Refused(f"{name} is both a random variable and the index of a sum")
                 index = Symbol(name, Sort.INT)
                 low, high = (self.count(limit, indices) for limit in limits)
                 return Sum(self.term(body, {**indices, name: index}), index, low, high)
-            case Apply("total" | "mean" | "maximum" as head, (Name(name), size)):
+            case Apply("total" | "mean" | "maximum" as head, (Symbol(name), size)):
                 j, n = Symbol("j", Sort.INT), self.count(size, indices)
                 fold = (Greatest if head == "maximum" else Sum)(source(name)(j), j, 1, n)
                 return fold / n if head == "mean" else fold

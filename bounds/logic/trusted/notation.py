@@ -5,30 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from bounds.logic.trusted.syntax import (
-    L1,
-    Binder,
-    E,
-    ForAll,
-    Indep,
-    Kind,
-    Sort,
-    Symbol,
-    implies,
-    symbols,
-    unused,
-)
+from bounds.logic.trusted.syntax import L1, E, ForAll, Indep, implies, unused
 from bounds.terms import (
     Apply,
+    Binder,
     Chain,
-    Name,
+    Kind,
     Number,
     Operand,
+    Sort,
+    Symbol,
     Term,
     as_term,
     call,
     equal,
     subterms,
+    symbols,
 )
 
 
@@ -70,7 +62,7 @@ def Var(variable: Term) -> Term:
 
 
 def Sum(body: Operand, index: Symbol, low: Operand, high: Operand) -> Binder:
-    return Binder("sum", as_term(body), index, as_term(low), as_term(high))
+    return Binder("sum", (as_term(body), index, as_term(low), as_term(high)))
 
 
 def Mean(term: Callable[[Term], Term], count: Term) -> Term:
@@ -81,7 +73,7 @@ def Mean(term: Callable[[Term], Term], count: Term) -> Term:
 
 def Greatest(body: Term, index: Symbol, low: Operand, high: Operand) -> Binder:
     """The largest of the terms. Of no terms, it is a number of which nothing is known."""
-    return Binder("greatest", body, index, as_term(low), as_term(high))
+    return Binder("greatest", (body, index, as_term(low), as_term(high)))
 
 
 def within(value: Term, low: Operand, high: Operand) -> Term:
@@ -132,7 +124,7 @@ def displayed(term: Term) -> Term:
     """The same term with its abbreviations folded up, in the heads that the outputs know."""
     match term:
         case Symbol(name):
-            return Name(name)
+            return Symbol(name)
         case Apply("ite", (event, Number(1), Number(0))):
             return call("indicator", displayed(event))
         case Apply("E", (Apply("ite", (event, Number(1), Number(0))),)):
@@ -149,6 +141,6 @@ def displayed(term: Term) -> Term:
                     case Apply("*", (_, variance)) if term == SubG(variable, variance):
                         return call("SubG", displayed(variable), displayed(variance))
         case Binder():
-            index = unused(term.index, symbols(term))  # A reader tells symbols apart by name.
-            return Apply(term.head, map(displayed, (term.at(index), index, *term.limits)))
+            index, body = term.opened()  # A reader tells symbols apart by name.
+            return term.rebuilt(map(displayed, (body, index, *term.limits)))
     return term.rebuilt(map(displayed, term.args)) if isinstance(term, Apply) else term

@@ -12,18 +12,21 @@ from functools import reduce
 
 import z3
 
-from bounds.logic.trusted.syntax import (
+from bounds.logic.trusted.syntax import CLOSING, is_closing, is_fixed, small_power, sort_of
+from bounds.terms import (
+    TRUE,
+    Apply,
     Binder,
+    Number,
     Sort,
     Symbol,
-    is_closing,
-    is_fixed,
-    remembered,
-    small_power,
-    sort_of,
+    Term,
+    as_term,
+    cached,
+    call,
     symbols,
 )
-from bounds.terms import TRUE, Apply, Name, Number, Term, as_term, call
+from bounds.terms.binders import BINDERS
 
 _SMT_HEADS = {"neg": "-", "!=": "distinct", "implies": "=>"} | {
     head: head for head in ("+", "-", "*", "<", "<=", ">", ">=", "=", "and", "or", "not", "ite")
@@ -61,7 +64,7 @@ def _answer(script: _Script, context: z3.Context) -> z3.CheckSatResult:
     return solver.check()
 
 
-@remembered
+@cached
 def _shape(term: Term) -> tuple[str, tuple[tuple[Term, Sort], ...]]:
     """A closing node or a binder as a function, named by its shape, of its parameters.
 
@@ -207,7 +210,7 @@ class Abstraction:
     """Turns formulas into plain real arithmetic, with a name for each part that is not."""
 
     def __init__(self) -> None:
-        self.names: dict[Term, Name] = {}
+        self.names: dict[Term, Symbol] = {}
         self.facts: list[Term] = []  # What is true of the names.
 
     def __call__(self, term: Term) -> Term:
@@ -216,10 +219,10 @@ class Abstraction:
                 return term
             case Apply("implies", (condition, consequence)):
                 return ~self(condition) | self(consequence)
-            case Apply(head, args) if head not in ("at", "ite") and not is_closing(term):
+            case Apply(head, args) if head not in ("at", "ite", *CLOSING, *BINDERS):
                 return Apply(head, map(self, args))
         if term not in self.names:
-            name = self.names[term] = Name(f"x{len(self.names)}")
+            name = self.names[term] = Symbol(f"x{len(self.names)}")
             if sort_of(term) == Sort.INT:
                 self.facts.append(call("integer", name))
             if isinstance(term, Apply) and term.head == "ite":
