@@ -9,7 +9,8 @@ from functools import partial
 from bounds.algebra.crossings import crossing
 from bounds.algebra.evidence import evidence
 from bounds.algebra.margins import links, negation
-from bounds.algebra.prover import Certificate, prove
+from bounds.algebra.prover import ExplainedCertificate as Certificate
+from bounds.algebra.prover import prove
 from bounds.algebra.refute import Search, refute, witness
 from bounds.language.claims import Claim
 from bounds.language.domains import Obligation, obligations

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 from flint import ctx
@@ -12,12 +11,11 @@ from flint import ctx
 from bounds.algebra.search.engine import Search
 from bounds.algebra.search.explanation import explain
 from bounds.algebra.search.strategies import STRATEGIES
-from bounds.algebra.trusted.checker import Proof, assumed, check, problems
+from bounds.algebra.trusted.checker import Certificate, assumed, problems
 from bounds.algebra.trusted.polynomials import Refused
 from bounds.algebra.trusted.signs import signs_under
-from bounds.numerics.rigorous import holds
 from bounds.results import Step
-from bounds.terms import Term, conjuncts
+from bounds.terms import Term, all_of, conjuncts
 from bounds.terms.errors import Undecided, Undefined
 
 FULL_EFFORT = 7000
@@ -25,23 +23,7 @@ PRECISION = 96
 MOST_CASES = 32
 
 
-@dataclass(frozen=True)
-class Certificate:
-    """Wherever every given is defined and true, so is the goal. Making one checks that."""
-
-    given: tuple[Term, ...]
-    goal: Term
-    used: tuple[Term, ...]  # The conjuncts of the givens that the proofs start from.
-    proofs: tuple[Proof, ...] | None  # None if the goal has no names and is just evaluated.
-
-    def __post_init__(self) -> None:
-        if not set(self.used) <= set(_links(self.given)):
-            raise Refused("the proofs start from something that is not given")
-        if self.proofs is not None:
-            check(problems(self.used, self.goal), self.proofs)
-        elif self.goal.names or not holds(self.goal):
-            raise Refused("the goal does not evaluate to true")
-
+class ExplainedCertificate(Certificate):
     @property
     def steps(self) -> tuple[Step, ...]:
         if self.proofs is None:
@@ -49,13 +31,9 @@ class Certificate:
         return explain(self.goal, self.proofs)
 
 
-def _links(given: Sequence[Term]) -> list[Term]:
-    return list(dict.fromkeys(link for formula in given for link in conjuncts(formula)))
-
-
 def _selections(given: Sequence[Term], goal: Term) -> Iterator[tuple[Term, ...]]:
     """The plain givens, then with them the nearest disjunctions that say something new."""
-    links = _links(given)
+    links = list(dict.fromkeys(conjuncts(all_of(given))))
     plain = tuple(link for link in links if len(assumed(link)) <= 1)
     yield plain
     signs = signs_under(tuple(fact for link in plain for case in assumed(link) for fact in case))
@@ -70,16 +48,16 @@ def _selections(given: Sequence[Term], goal: Term) -> Iterator[tuple[Term, ...]]
         yield (*plain, *chosen)
 
 
-def prove(given: Sequence[Term], goal: Term, effort: float = 1.0) -> Certificate | None:
+def prove(given: Sequence[Term], goal: Term, effort: float = 1.0) -> ExplainedCertificate | None:
     """A proof, if one is found. Effort is counted, not timed: 1 is a few seconds at most."""
     given = tuple(given)
     if not goal.names:
         with suppress(Refused, Undecided, Undefined):
-            return Certificate(given, goal, (), None)
+            return ExplainedCertificate(given, goal, (), None)
     with ctx.workprec(PRECISION), np.errstate(all="ignore"), suppress(Refused):
         selections = list(_selections(given, goal))
         for used in selections:
             search = Search(STRATEGIES, effort * FULL_EFFORT / len(selections))
             if (proofs := search.prove(problems(used, goal))) is not None:
-                return Certificate(given, goal, used, proofs)
+                return ExplainedCertificate(given, goal, used, proofs)
     return None

@@ -2,12 +2,12 @@
 
 import pytest
 
-from bounds.algebra.prover import Certificate, prove
+from bounds.algebra.prover import prove
 from bounds.algebra.refute import refute
 from bounds.algebra.search.explanation import to_formula
 from bounds.algebra.trusted import analysis, rules
 from bounds.algebra.trusted.analysis import End
-from bounds.algebra.trusted.checker import Inference, Proof
+from bounds.algebra.trusted.checker import Certificate, Inference, Proof
 from bounds.algebra.trusted.polynomials import ONE, ZERO, Refused
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.translation import cases, to_poly

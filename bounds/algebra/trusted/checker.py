@@ -12,7 +12,8 @@ from bounds.algebra.trusted.polynomials import ABSURD, Refused
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.translation import Case, both, cases
 from bounds.language.domains import conditions
-from bounds.terms import TRUE, Term, all_of
+from bounds.numerics.rigorous import holds
+from bounds.terms import TRUE, Term, all_of, conjuncts
 
 Rule = Callable[..., list[Problem]]
 RULES: frozenset[Rule] = frozenset(
@@ -96,3 +97,29 @@ def problems(given: Sequence[Term], goal: Term) -> list[Problem]:
                 last = denial[-1].negation if denial else ABSURD
                 found.append(Problem(tuple(dict.fromkeys(facts + denial[:-1])), last))
     return list(dict.fromkeys(found))
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """Wherever every given is defined and true, so is the goal. Making one checks that."""
+
+    given: tuple[Term, ...]
+    goal: Term
+    used: tuple[Term, ...]  # The conjuncts of the givens that the proofs start from.
+    proofs: tuple[Proof, ...] | None  # None if the goal has no names and is just evaluated.
+
+    def __post_init__(self) -> None:
+        if not set(self.used) <= set(conjuncts(all_of(self.given))):
+            raise Refused("the proofs start from something that is not given")
+        if self.proofs is not None:
+            check(problems(self.used, self.goal), self.proofs)
+        elif self.goal.names or not holds(self.goal):
+            raise Refused("the goal does not evaluate to true")
+
+
+Prover = Callable[[Sequence[Term], Term], Certificate | None]  # It need not be trusted.
+
+
+def certifies(found: object, given: Sequence[Term], goal: Term) -> bool:
+    """Whether what a search returned is a certificate of just this."""
+    return isinstance(found, Certificate) and (found.given, found.goal) == (tuple(given), goal)
