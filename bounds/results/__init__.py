@@ -66,6 +66,7 @@ class Estimate:
     samples: int = 0
     seconds: float = 0.0
     asymptotic: bool = False
+    interrupted: bool = False  # Ctrl-C or the timeout came before all the samples were drawn.
 
 
 SUPPOSE = "suppose"  # The reason of a step that opens a case.
