@@ -193,8 +193,7 @@ def test_bad_requests_say_what_is_wrong(expression, options, message):
 
 
 @pytest.fixture
-def registry(monkeypatch):
-    monkeypatch.setattr(custom, "_registered", {})
+def registry():
     before = set(LAWS)
     yield custom.register_law
     for name in set(LAWS) - before:

@@ -15,7 +15,6 @@ from bounds.readers.claims import read_claim
 from bounds.results import Options, Verdict
 from bounds.sampling import attack
 from bounds.sampling.estimate import estimate
-from bounds.sampling.laws import custom
 from bounds.vocabulary import laws
 
 QUICKLY = Options(jobs=1, repair=False, test_proved=True)
@@ -132,8 +131,8 @@ def test_a_name_that_a_problem_lacks_does_not_make_a_segment_empty():
 
 def test_the_tail_of_a_registered_law_includes_the_atom_at_its_edge(monkeypatch):
     difference = scipy.stats.skellam(1, 5)
-    monkeypatch.setitem(laws.LAWS, "Skellam", laws.Law((), lambda: laws.TRUE))
-    monkeypatch.setitem(custom._registered, "Skellam", difference)
+    record = laws.Law((), lambda: laws.TRUE, distribution=difference)
+    monkeypatch.setitem(laws.LAWS, "Skellam", record)
     variables = {"X": parse("X ~ Skellam()").args[1]}
     found = estimate(parse("P(X >= 0)"), variables, Options(jobs=1, samples=200), rigorous=True)
     assert found.low <= difference.sf(-1) <= found.high

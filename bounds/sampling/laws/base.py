@@ -23,6 +23,7 @@ from bounds.terms.errors import Undecided
 from bounds.vocabulary.laws import LAWS
 
 Floats: TypeAlias = Any  # A NumPy array.
+Shape: TypeAlias = int | tuple[int, int]  # Of an array.
 Complex: TypeAlias = Any  # flint's `acb`
 Edge: TypeAlias = tuple[str, Term]  # A relation and its right side: one end of an interval.
 
@@ -212,7 +213,7 @@ class Named(Law):
 
     def mgf(self, t: Term) -> tuple[Term, Term]:
         facts, args = LAWS[self.declaration.head], self.declaration.args
-        if facts.mgf is None:
+        if not (facts.mgf and facts.mgf_domain):
             return super().mgf(t)
         return as_term(facts.mgf(t, *args)), facts.mgf_domain(t, *args)
 

@@ -4,53 +4,65 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from math import isfinite, isnan
-from typing import Any
+from functools import partial
+from math import inf, isfinite, isnan, nextafter
 
 from numpy.random import Generator
 
 from bounds.numerics.constants import Real
-from bounds.numerics.rigorous import approximate
-from bounds.sampling.laws.base import Floats, Law
-from bounds.terms import TRUE, Apply, Number, Term
+from bounds.numerics.rigorous import approximate, holds
+from bounds.sampling.laws.base import Floats, Law, Shape
+from bounds.terms import FALSE, TRUE, Apply, Number, Term, equal
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary import laws
 from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.laws.record import SciPyDistribution
 from bounds.vocabulary.policies import POLICIES
 
 _RESERVED = "P E Var mean total maximum regret pulls sum list integer pi e and or not in neg"
-_registered: dict[str, Any] = {}
 
 
-def register_law(name: str, distribution: Any) -> None:
+def register_law(name: str, distribution: SciPyDistribution) -> None:
     """Let claims declare `X ~ name(...)`. Such a law is only ever simulated.
 
     A frozen distribution, such as `lognorm(0.5)`, takes no parameters there. A family, such as
     `lognorm`, takes its shape parameters in SciPy's order.
     """
-    taken = {*laws.LAWS, *FUNCTIONS, *POLICIES, *_RESERVED.split()} - _registered.keys()
+    taken = {*laws.LAWS, *FUNCTIONS, *POLICIES, *_RESERVED.split()} - laws.registered_laws().keys()
     if not (name.isascii() and name.isidentifier()) or name in taken:
         raise BoundsError(f"cannot name a law {name!r}: choose a name that is not in the language")
     if not all(hasattr(distribution, method) for method in ("rvs", "support", "ppf", "isf")):
         raise BoundsError(f"{name} must be a distribution of one variable from scipy.stats")
-    shapes = getattr(distribution, "shapes", None) or ""
-    laws.LAWS[name] = laws.Law(tuple(shapes.replace(",", " ").split()), lambda *_: TRUE)
-    _registered[name] = distribution
+    shapes = tuple((getattr(distribution, "shapes", None) or "").replace(",", " ").split())
+    laws.LAWS[name] = laws.Law(shapes, partial(_validity, distribution), distribution=distribution)
 
 
-def frozen(law: Apply) -> Any:
+def _validity(distribution: SciPyDistribution, *parameters: Term) -> Term | None:
+    """SciPy states no condition. It only accepts or rejects floats, so try those on each side."""
+    if any(parameter.names for parameter in parameters):
+        return None
+    try:
+        sides = [[_rounded(x, towards) for x in parameters] for towards in (-inf, inf)]
+    except (Undecided, Undefined, OverflowError):
+        return None
+    rejected = [isnan(distribution.support(*floats)[0]) for floats in sides]
+    return FALSE if all(rejected) else None if any(rejected) else TRUE
+
+
+def _rounded(term: Term, towards: float) -> float:
+    near = approximate(term)
+    return near if holds(equal(term, Fraction(near))) else nextafter(near, towards)
+
+
+def frozen(law: Apply) -> SciPyDistribution | None:
     """The SciPy distribution of a registered law with closed parameters; None for any other."""
-    distribution = _registered.get(law.head)
-    if callable(distribution):
-        distribution = distribution(*map(approximate, law.args))
-    if distribution is not None and isnan(distribution.support()[0]):
-        raise Undefined(f"the parameters of {law} are not valid")
-    return distribution
+    distribution = laws.LAWS[law.head].distribution
+    return distribution(*map(approximate, law.args)) if callable(distribution) else distribution
 
 
 @dataclass(frozen=True)
 class Registered(Law):
-    distribution: Any
+    distribution: SciPyDistribution
 
     @property
     def discrete(self) -> bool:
@@ -72,7 +84,7 @@ class Registered(Law):
     def exactly(self, drawn: float) -> Term | None:
         return Number(Fraction(drawn)) if self.discrete else None
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
+    def draw(self, rng: Generator, size: Shape, tilt: float = 0.0) -> Floats:
         return self.distribution.rvs(size=size, random_state=rng).astype(float)
 
     def quantile(self, mass: Floats, upper: bool) -> Floats:

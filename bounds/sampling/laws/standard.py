@@ -18,8 +18,8 @@ from bounds.sampling.laws.custom import Registered, frozen
 from bounds.sampling.laws.discrete import Binomial, Poisson
 from bounds.sampling.laws.finite import Discrete
 from bounds.sampling.laws.power import Beta, Pareto, StudentT
-from bounds.terms import Apply, Number, Term, conjuncts
-from bounds.terms.errors import BoundsError, Undefined
+from bounds.terms import FALSE, Apply, Number, Term, conjuncts
+from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary.laws import LAWS, items, validity
 
 HALF, TWO = Number(Fraction(1, 2)), Number(2)
@@ -43,6 +43,9 @@ def standard(declared: Apply) -> Standard:
         raise BoundsError(f"{declared} is a class of laws: a value needs one law, such as Normal")
     if declared.names:
         raise BoundsError(f"{declared} needs a value for {', '.join(sorted(declared.names))}")
+    if LAWS[declared.head].distribution is not None and validity(declared, FALSE) == FALSE:
+        error = Undefined if validity(declared) == FALSE else Undecided
+        raise error(f"the parameters of {declared} are not valid")
     if (distribution := frozen(declared)) is not None:
         return Standard(Registered(distribution))
     return _built_in(declared)
