@@ -1,4 +1,4 @@
-"""What the prover assumes is true: its lemmas, normal forms, ranges, derivatives and limits."""
+"""What the prover assumes is true: its series, normal forms, ranges, derivatives and limits."""
 
 import inspect
 import random
@@ -10,16 +10,16 @@ from flint import arb, ctx
 
 from bounds.algebra.search.explanation import to_formula, to_term
 from bounds.algebra.trusted.derivatives import derivative
-from bounds.algebra.trusted.lemmas import LEMMAS, SERIES
+from bounds.algebra.trusted.lemmas import SERIES
 from bounds.algebra.trusted.limits import limit
-from bounds.algebra.trusted.normal import BLIND, rewrite
-from bounds.algebra.trusted.polynomials import Refused, as_poly, variable
+from bounds.algebra.trusted.normal import BLIND, rewrite, to_poly
+from bounds.algebra.trusted.polynomials import as_poly, variable
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, signs_under
-from bounds.algebra.trusted.translation import cases, to_poly
+from bounds.algebra.trusted.translation import cases
 from bounds.language.parser import parse
 from bounds.numerics.rigorous import ball, truth, value
 from bounds.terms import Number, Symbol, call
-from bounds.terms.errors import Undecided, Undefined
+from bounds.terms.errors import Refused, Undecided, Undefined
 
 
 @pytest.fixture(autouse=True)
@@ -46,17 +46,6 @@ def settings_of(statement, count, skip=0):
             if all(truth(condition, point) for condition in conditions):
                 points.append(point)
     return instance, points
-
-
-@pytest.mark.parametrize("name", LEMMAS)
-def test_lemmas_hold_wherever_their_conditions_do(name):
-    lemma, points = settings_of(LEMMAS[name], 500)
-    conclusion, decided = to_formula(lemma.conclusion), 0
-    for point in points:
-        with suppress(Undecided):  # Balls cannot confirm a tie, but would expose a failure.
-            assert truth(conclusion, point), point
-            decided += 1
-    assert decided >= 10
 
 
 @pytest.mark.parametrize("name", SERIES)

@@ -6,13 +6,13 @@ from math import prod
 
 from flint import ctx
 
-from bounds.algebra.trusted.polynomials import Fact, Refused, variable
+from bounds.algebra.trusted.normal import to_poly
+from bounds.algebra.trusted.polynomials import Fact, variable
 from bounds.algebra.trusted.problems import Problem
-from bounds.algebra.trusted.translation import to_poly
 from bounds.language.parser import parse
 from bounds.numerics.rigorous import ball, truth, value
 from bounds.terms import Number, Symbol, call
-from bounds.terms.errors import Undecided, Undefined
+from bounds.terms.errors import Refused, Undecided, Undefined
 
 LEAVES = ["x", "x", "x", "y", "n", "n", "0", "1", "2", "-1", "1/2", "x - 1", "x + y", "n - 1"]
 SMOOTH = [

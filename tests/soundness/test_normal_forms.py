@@ -1,6 +1,7 @@
 """What the checker reads off an expression agrees with exact evaluation, wherever it is defined."""
 
 from contextlib import suppress
+from inspect import signature
 from itertools import product
 from random import Random
 
@@ -22,15 +23,14 @@ from soundness.problems import (
 )
 
 from bounds.algebra.prover import PRECISION
-from bounds.algebra.trusted.lemmas import LEMMAS
-from bounds.algebra.trusted.normal import rewrite
-from bounds.algebra.trusted.polynomials import Fact, Refused, variable
+from bounds.algebra.trusted.lemmas import LEMMAS, lemma_at
+from bounds.algebra.trusted.normal import rewrite, to_poly
+from bounds.algebra.trusted.polynomials import Fact, variable
 from bounds.algebra.trusted.problems import requirements
 from bounds.algebra.trusted.signs import signs_under
-from bounds.algebra.trusted.translation import to_poly
 from bounds.language.parser import parse
 from bounds.numerics.rigorous import ball, value
-from bounds.terms.errors import Undecided, Undefined
+from bounds.terms.errors import Refused, Undecided, Undefined
 
 TRIALS = 300
 
@@ -93,8 +93,8 @@ def test_some_requirement_fails_wherever_a_normal_form_is_undefined():
 
 @pytest.mark.parametrize("name", LEMMAS)
 def test_a_lemma_is_defined_and_true_wherever_its_conditions_hold(name):
-    names = "abc"[: LEMMAS[name].__code__.co_argcount]
-    conditions, conclusion = LEMMAS[name](*map(variable, names))
+    names = list(signature(LEMMAS[name]).parameters)
+    conditions, conclusion = lemma_at(name, tuple(map(variable, names)))
     points = [dict(zip(names, xs, strict=True)) for xs in product({*REALS}, repeat=len(names))]
     met = [at for at in points if all(outcome(fact, at) is True for fact in conditions)]
     assert met

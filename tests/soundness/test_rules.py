@@ -21,16 +21,18 @@ from soundness.problems import (
 )
 
 from bounds.algebra.prover import PRECISION
-from bounds.algebra.search.engine import Search
+from bounds.algebra.search.engine import ProofSearch
 from bounds.algebra.search.strategies import STRATEGIES
 from bounds.algebra.trusted.analysis import End, extremes, induct, monotone
 from bounds.algebra.trusted.checker import RULES, Inference
 from bounds.algebra.trusted.lemmas import LEMMAS, SERIES
-from bounds.algebra.trusted.polynomials import Fact, Refused, as_poly, variable
+from bounds.algebra.trusted.normal import to_poly
+from bounds.algebra.trusted.polynomials import Fact, as_poly, variable
 from bounds.algebra.trusted.problems import Problem
-from bounds.algebra.trusted.translation import cases, to_poly
+from bounds.algebra.trusted.translation import cases
 from bounds.language.parser import parse
 from bounds.terms import substitute
+from bounds.terms.errors import Refused
 
 TRIALS = 100
 ALONG_A_SEGMENT = ("monotone", "extremes")
@@ -201,7 +203,7 @@ def is_sound(steps, inference):
         return True
     # A pole or a stationary point may lie off the grid, but then no proof can be found either.
     on_a_segment = inference.rule.__name__ in ALONG_A_SEGMENT
-    return on_a_segment and Search(STRATEGIES, 40).prove(list(premises)) is None
+    return on_a_segment and ProofSearch(STRATEGIES, 40).prove(list(premises)) is None
 
 
 def described(inference, at):

@@ -14,7 +14,6 @@ from bounds.algebra.trusted.polynomials import (
     ONE,
     ZERO,
     Poly,
-    Refused,
     as_poly,
     exponent_of,
     product_of,
@@ -23,6 +22,7 @@ from bounds.algebra.trusted.polynomials import (
     variable,
 )
 from bounds.algebra.trusted.signs import Signs
+from bounds.terms.errors import Refused
 
 
 def _guesses(term: Poly, name: str, signs: Signs) -> Iterator[Poly]:
@@ -44,7 +44,7 @@ def _guesses(term: Poly, name: str, signs: Signs) -> Iterator[Poly]:
         curvature = -derivative(derivative(exponent, name), name)
         if name not in curvature.names and signs.shows(curvature > 0):
             scale = normal.power(curvature, -HALF, signs)
-            yield normal.normal_cdf(-derivative(exponent, name) * scale, signs)
+            yield normal.apply("Phi", [-derivative(exponent, name) * scale], signs)
 
 
 def _constant_ratio(top: Poly, bottom: Poly, name: str, signs: Signs) -> Poly | None:

@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bounds.algebra.search.moves import (
+    LOG_LIKE,
     PREFERRED,
+    SMOOTH,
     TRANSCENDENTAL,
     Move,
     Offers,
@@ -29,19 +31,10 @@ from bounds.algebra.trusted.analysis import End
 from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.factors import factor
 from bounds.algebra.trusted.normal import rewrite
-from bounds.algebra.trusted.polynomials import (
-    ONE,
-    ZERO,
-    Fact,
-    Poly,
-    Refused,
-    as_poly,
-    total,
-    variable,
-)
+from bounds.algebra.trusted.polynomials import ONE, ZERO, Fact, Poly, as_poly, total, variable
 from bounds.algebra.trusted.problems import Problem, bounds_on, requirements
+from bounds.terms.errors import Refused
 
-SMOOTH = ("name", "base", "exp", "log", "Phi")
 LARGEST = 400
 
 
@@ -49,14 +42,14 @@ def smooth_names(problem: Problem) -> list[str]:
     poly = problem.goal.poly
     if poly.size > LARGEST or not problem.goal.is_inequality:
         return []
-    rough = [atom.names for atom in poly.all_atoms if atom.head not in SMOOTH]
+    rough = [atom.names for atom in poly.all_atoms if atom.head not in ("name", "base", *SMOOTH)]
     return sorted(poly.names.difference(*rough))
 
 
 def divisors(poly: Poly, name: str) -> Iterator[Poly]:
     """What to divide by, so that a derivative loses a function or a degree."""
     yield ONE
-    yield from (c for key, c in grouped(poly, ("log", "Phi"), name).items() if key != ONE)
+    yield from (c for key, c in grouped(poly, LOG_LIKE, name).items() if key != ONE)
     groups = grouped(poly, ("exp",), name)
     for exponential, coefficient in groups.items() if len(groups) > 1 else ():
         yield exponential
@@ -115,7 +108,7 @@ def ends(problem: Problem, poly: Poly, name: str, side: int) -> list[End]:
     """The bounds on one side of a name, the nearest first, or else infinity."""
     cloud, x = cloud_of(problem), variable(name)
     values = [b.value for b in bounds_on(name, problem.signs) if b.side == side]
-    if not values and abs(end := float(problem.signs.range(x)[side < 0])) < 1e9:
+    if not values and abs(end := float(problem.signs.range(x)[0 if side > 0 else 1])) < 1e9:
         values = [as_poly(math.floor(end) if side > 0 else math.ceil(end))]
     values.sort(key=lambda value: -side * np.nanmedian(np.append(cloud.values(value), 0)))
     found = [End(v, side, not _is_defined_at(problem, poly, name, v)) for v in values[:3]]
@@ -147,7 +140,7 @@ def monotonicity(problem: Problem) -> Offers:
             options = ends(problem, form, name, side)
             for end in options:
                 start = [*_dividing(problem, divisor, form), _approach(problem, name, end)]
-                for strictly in (False, True)[: 1 + (problem.goal.relation == ">")]:
+                for strictly in (False, True) if problem.goal.relation == ">" else (False,):
                     step = chain(*start, move(analysis.monotone, name, end, strictly))
                     offers.append((cost, price, step))
             if len(options) > 1 and rank == 1:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from itertools import permutations
 
 from bounds.algebra.search.estimates import using_lemma
-from bounds.algebra.search.moves import Offers, move
+from bounds.algebra.search.moves import Offers, facts_about, move
+from bounds.algebra.search.samples import EXP_LIKE
 from bounds.algebra.trusted import analysis, normal, rules
-from bounds.algebra.trusted.polynomials import ONE, Poly, variable
+from bounds.algebra.trusted.polynomials import ONE, Atom, Poly, variable
 from bounds.algebra.trusted.problems import Problem, bounds_on
 from bounds.algebra.trusted.rules import Instance
 
@@ -38,27 +39,26 @@ def induction(problem: Problem) -> Offers:
                     yield 1, move(analysis.induct, name, value, side)
 
 
-def _log_factorials(poly: Poly) -> dict[Poly, Poly]:
-    """Each `n` with its `log(n!)`."""
-    logs = (atom for atom in poly.atoms if atom.head == "log" and atom.names)
-    return {
-        inner.args[0]: atom.poly
-        for atom in logs
-        for inner in atom.args[0].atoms
-        if inner.head == "factorial" and inner.poly == atom.args[0]
-    }
+def _logs(problem: Problem) -> dict[Atom, Poly]:
+    """Each function, such as `n!`, whose log is in the goal, with that log."""
+    atoms = problem.goal.poly.atoms if problem.goal.is_inequality else ()
+    logs = {atom.args[0].as_atom: atom.poly for atom in atoms if atom.head == "log" and atom.names}
+    return {inner: log for inner, log in logs.items() if inner.head in EXP_LIKE}
+
+
+def _log_factorials(problem: Problem) -> dict[Poly, Poly]:
+    return {f.args[0]: log for f, log in _logs(problem).items() if f.head == "factorial"}
 
 
 def stirling(problem: Problem) -> Offers:
-    """Once logs are taken, put Stirling's bounds in place of a factorial."""
-    logs = _log_factorials(problem.goal.poly) if problem.goal.is_inequality else {}
-    for n, target in list(logs.items())[:1]:
-        price = 0 if len(problem.goal.poly.names) == 1 else 0.25
-        if not problem.signs.shows(n >= 1):
+    """Once logs are taken, put a bound such as Stirling's in place of a function."""
+    for function, target in list(_logs(problem).items())[:1]:
+        [n], price = function.args, 0 if len(problem.goal.poly.names) == 1 else 0.25
+        if not problem.signs.shows(n > 0):
             yield price, move(rules.split, n >= 1)
             return
-        for name in ("Stirling's upper bound", "Stirling's lower bound"):
-            if found := using_lemma(problem, (name, (n,)), target):
+        for instance in facts_about(function.head, [n]):
+            if found := using_lemma(problem, instance, target):
                 yield price, found[1]
                 return
         if len(n.names) == 1:
@@ -67,7 +67,7 @@ def stirling(problem: Problem) -> Offers:
 
 def binomials(problem: Problem) -> Offers:
     """Once logs are taken, bound a ratio of factorials as a whole."""
-    logs = _log_factorials(problem.goal.poly) if problem.goal.is_inequality else {}
+    logs = _log_factorials(problem)
     for n, rest in permutations(logs, 2):
         k = n - rest
         if not problem.signs.shows(k >= 0):
@@ -82,4 +82,4 @@ def binomials(problem: Problem) -> Offers:
             instances.append(("a binomial is at least (n/k)^k", (n, k)))
         for instance in instances:
             if found := using_lemma(problem, instance, logs[n]):
-                yield 0.25 if _log_factorials(found[0]) else 0, found[1]
+                yield 0.25 if _log_factorials(problem.showing(found[0] >= 0)) else 0, found[1]

@@ -9,9 +9,9 @@ from bounds.algebra.search import tidying
 from bounds.algebra.search.moves import PREFERRED, Move, Offers, difficulty, move
 from bounds.algebra.search.samples import looks_true
 from bounds.algebra.trusted import rules
-from bounds.algebra.trusted.checker import Inference, Proof
-from bounds.algebra.trusted.polynomials import Refused
-from bounds.algebra.trusted.problems import Problem
+from bounds.algebra.trusted.checker import Inference, ProofTree
+from bounds.algebra.trusted.problems import Problem, Unsettled
+from bounds.terms.errors import Refused
 
 Strategy = tuple[float, Callable[[Problem], Offers]]  # None of its moves is cheaper than this.
 DEPTHS = (0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
@@ -23,10 +23,10 @@ class Exhausted(Exception):
     """The budget is spent."""
 
 
-class Search:
+class ProofSearch:
     def __init__(self, strategies: Iterable[Strategy], budget: float) -> None:
         self.strategies, self.budget = list(strategies), budget
-        self.proved: dict[Problem, Proof] = {}
+        self.proved: dict[Problem, ProofTree] = {}
         self.failed: dict[Problem, float] = {}
         self.offers: dict[tuple[Problem, Strategy], list[tuple[float, Move]]] = {}
         self.applied: dict[tuple[Problem, Move], list[Inference] | None] = {}
@@ -38,13 +38,13 @@ class Search:
         if self.budget < 0:
             raise Exhausted
 
-    def prove(self, problems: list[Problem]) -> tuple[Proof, ...] | None:
+    def prove(self, problems: list[Problem]) -> tuple[ProofTree, ...] | None:
         with suppress(Exhausted):
             if all(any(self.within(p, depth) for depth in DEPTHS) for p in problems):
                 return tuple(self.proved[problem] for problem in problems)
         return None
 
-    def within(self, problem: Problem, depth: float) -> Proof | None:
+    def within(self, problem: Problem, depth: float) -> ProofTree | None:
         if problem in self.proved:
             return self.proved[problem]
         if self.failed.get(problem, -1) >= depth or len(self.path) > LONGEST_PATH:
@@ -60,7 +60,7 @@ class Search:
             self.failed[problem] = max(depth, self.failed.get(problem, -1))
         return proof
 
-    def explore(self, problem: Problem, depth: float) -> Proof | None:
+    def explore(self, problem: Problem, depth: float) -> ProofTree | None:
         self.spend(0.05)
         if plan := self.apply(problem, move(rules.evident)):
             return self.complete(plan, depth)
@@ -90,7 +90,7 @@ class Search:
         if (problem, strategy) not in self.offers:
             (least, offers), poly = strategy, problem.goal.poly
             weight = (0.05 if least else 0.003) * (1 + poly.size / 200)
-            self.spend(weight * poly.size * (1 + len(poly.names)) * _heft(problem))
+            self.spend(weight * poly.size * (1 + len(poly.names)) * _cost_factor(problem))
             found = self.offers[problem, strategy] = []
             with suppress(Refused):
                 found.extend(offers(problem))
@@ -119,17 +119,17 @@ class Search:
     def infer(self, problem: Problem, step: Move) -> Inference:
         try:
             return Inference(problem, step.rule, step.args)
-        except Refused as refusal:
-            self.spend(refusal.work)
+        except Unsettled as failure:
+            self.spend(failure.work)
             raise
 
     def may_hold(self, problem: Problem) -> bool:
-        self.spend(_heft(problem))
+        self.spend(_cost_factor(problem))
         return problem in self.proved or (
             self.failed.get(problem) != DEEPEST and looks_true(problem)
         )
 
-    def complete(self, plan: list[Inference], depth: float) -> Proof | None:
+    def complete(self, plan: list[Inference], depth: float) -> ProofTree | None:
         # The hardest is the likeliest to fail.
         for premise in sorted(_open_premises(plan), key=lambda p: -difficulty(p.goal.poly)):
             if not self.within(premise, depth):
@@ -138,7 +138,7 @@ class Search:
         for inference in reversed(plan):
             premises = inference.premises[:-1] if proof else inference.premises
             proofs = [self.proved[premise] for premise in premises]
-            proof = Proof(inference, (*proofs, proof) if proof else tuple(proofs))
+            proof = ProofTree(inference, (*proofs, proof) if proof else tuple(proofs))
         return proof
 
 
@@ -146,6 +146,6 @@ def _open_premises(plan: list[Inference]) -> list[Problem]:
     return [p for inference in plan[:-1] for p in inference.premises[:-1]] + list(plan[-1].premises)
 
 
-def _heft(problem: Problem) -> int:
+def _cost_factor(problem: Problem) -> int:
     """Sums are slow to sample and to rewrite."""
     return 5 if any(atom.head == "sum" for atom in problem.atoms) else 1

@@ -10,6 +10,7 @@ from itertools import permutations
 import numpy as np
 
 from bounds.algebra.search.moves import (
+    LOG_LIKE,
     PREFERRED,
     TRANSCENDENTAL,
     Move,
@@ -17,6 +18,7 @@ from bounds.algebra.search.moves import (
     at_least,
     chain,
     difficulty,
+    facts_about,
     grouped,
     log_groups,
     move,
@@ -26,16 +28,17 @@ from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.factors import primitive
 from bounds.algebra.trusted.intervals import as_rational
-from bounds.algebra.trusted.lemmas import LEMMAS
-from bounds.algebra.trusted.polynomials import ONE, ZERO, Fact, Poly, Refused, as_poly, total
+from bounds.algebra.trusted.lemmas import lemma_at
+from bounds.algebra.trusted.polynomials import ONE, ZERO, Fact, Poly, as_poly, total
 from bounds.algebra.trusted.problems import Problem, at, bounds_on
 from bounds.algebra.trusted.rules import Instance
+from bounds.terms.errors import Refused
 
 
 def _coefficient(poly: Poly, target: Poly) -> Poly:
     """What multiplies a product of functions."""
     heads = tuple({atom.head for atom in target.atoms})
-    if "log" in heads or "sum" in heads or "Phi" in heads:
+    if any(head in ("sum", *LOG_LIKE) for head in heads):
         pair = target.items[0][0][0]
         terms = ((m, c) for m, c in poly.items if pair in m)
         return total(Poly({tuple(p for p in m if p != pair): c}) for m, c in terms)
@@ -63,7 +66,7 @@ def subtracting(problem: Problem, fact: Fact, target: Poly) -> tuple[Poly, Move]
 
 
 def _targets(poly: Poly) -> list[Poly]:
-    plain = [a.poly for a in poly.atoms if a.names and a.head in ("log", "Phi", "sum")]
+    plain = [a.poly for a in poly.atoms if a.names and a.head in ("sum", *LOG_LIKE)]
     return plain + [key for key in grouped(poly, ("exp",)) if key != ONE]
 
 
@@ -102,16 +105,16 @@ def _instances(problem: Problem) -> Iterator[tuple[Instance, Poly]]:
             if atom.head == "name" and len(a.names) > 1:
                 for name in ("exp is below its chords", "Bernoulli's inequality"):
                     yield (name, (normal.divide(a, atom.poly), atom.poly)), target
-    for atom in poly.atoms:
-        if atom.head == "Phi":
-            for name in ("the Gaussian tail bound", "Mills' upper bound", "Mills' lower bound"):
-                yield (name, atom.args), atom.poly
+    for atom in filter(normal.is_recorded, poly.atoms):
+        for instance in facts_about(atom.head, [atom.args[0]]):
+            if atom in lemma_at(*instance).conclusion.poly.atoms:
+                yield instance, atom.poly
 
 
 def using_lemma(problem: Problem, instance: Instance, target: Poly) -> tuple[Poly, Move] | None:
     """What is left of the goal if a lemma rids it of `target`, and the move that does so."""
     with suppress(Refused):
-        conditions, conclusion = LEMMAS[instance[0]](*instance[1])
+        conditions, conclusion = lemma_at(*instance)
         if any(cloud_of(problem).fails(condition).any() for condition in conditions):
             return None
         if found := subtracting(problem, at(conclusion, {}, problem.signs), target):
@@ -148,7 +151,7 @@ def from_ranges(problem: Problem) -> Offers:
         side = cloud.sign(coefficient)
         if key == ONE or not side:
             continue
-        end = problem.signs.range(key)[side < 0]
+        end = problem.signs.range(key)[0 if side > 0 else 1]
         values = [ZERO] if cloud.sign(key) == side else []
         if end.is_finite() and 1e-6 < abs(end) < 1e6:
             scaled = as_rational(end) * 64

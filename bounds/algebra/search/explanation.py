@@ -9,7 +9,7 @@ from itertools import groupby
 from operator import add, mul
 from typing import Any, cast
 
-from bounds.algebra.trusted.checker import Inference, Proof
+from bounds.algebra.trusted.checker import Inference, ProofTree
 from bounds.algebra.trusted.normal import HALF, cancel, divide, opened
 from bounds.algebra.trusted.polynomials import (
     ABSURD,
@@ -77,9 +77,9 @@ def to_term(poly: Poly) -> Term:
 
 def to_formula(fact: Fact) -> Term:
     poly, relation = fact
-    if relation in ("integer", "fractional"):
-        whole = call("integer", to_term(poly))
-        return whole if relation == "integer" else ~whole
+    if fact.is_integrality:
+        is_integer = call("integer", to_term(poly))
+        return is_integer if relation == "integer" else ~is_integer
     larger = Poly({monomial: c for monomial, c in poly.terms.items() if c > 0})
     left, right = to_term(larger), to_term(larger - poly)
     if larger.is_number and fact.is_inequality:
@@ -153,7 +153,7 @@ def _reason(inference: Inference) -> str:
     return "by signs and ranges"
 
 
-def _is_routine(proof: Proof) -> bool:
+def _is_routine(proof: ProofTree) -> bool:
     """A reader would not want to be told why."""
     inference = proof.inference
     if inference.problem.goal.relation in ("!=", "integer"):
@@ -165,7 +165,7 @@ def _is_routine(proof: Proof) -> bool:
     return inference.rule.__name__ in SILENT and all(map(_is_routine, proof.proofs))
 
 
-def _steps(proof: Proof, depth: int, role: str = "") -> Iterator[Step]:
+def _steps(proof: ProofTree, depth: int, role: str = "") -> Iterator[Step]:
     while proof.inference.rule.__name__ in SILENT and proof.proofs:
         proof = proof.proofs[-1]
     inference, rule = proof.inference, proof.inference.rule.__name__
@@ -193,7 +193,7 @@ def _merged(steps: Iterator[Step]) -> list[Step]:
     ]
 
 
-def explain(goal: Term, proofs: tuple[Proof, ...]) -> tuple[Step, ...]:
+def explain(goal: Term, proofs: tuple[ProofTree, ...]) -> tuple[Step, ...]:
     """Each line follows from those below it. A long proof loses its innermost lines."""
     parts = [_merged(_steps(proof, 0)) for proof in proofs if not _is_routine(proof)]
     steps = [step for part in parts for step in part]

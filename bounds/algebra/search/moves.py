@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import permutations
 from typing import NamedTuple, TypeAlias
 
 from bounds.algebra.search.samples import cloud_of
 from bounds.algebra.trusted import rules
 from bounds.algebra.trusted.checker import Rule
 from bounds.algebra.trusted.factors import content, divided
+from bounds.algebra.trusted.lemmas import lemma_at
 from bounds.algebra.trusted.polynomials import (
     ONE,
     ZERO,
@@ -22,9 +25,14 @@ from bounds.algebra.trusted.polynomials import (
     total,
 )
 from bounds.algebra.trusted.problems import Problem
+from bounds.algebra.trusted.rules import Instance
 from bounds.algebra.trusted.signs import NULL
+from bounds.terms.errors import Refused
+from bounds.vocabulary.functions import FUNCTIONS
 
-TRANSCENDENTAL = ("exp", "log", "Phi", "factorial", "binomial", "sum", "^")
+TRANSCENDENTAL = ("sum", "^", *(head for head in FUNCTIONS if head not in ("abs", "max", "ceil")))
+SMOOTH = tuple(head for head, function in FUNCTIONS.items() if function.derivative)
+LOG_LIKE = tuple(head for head in SMOOTH if head != "exp")  # Logs of both sides do not help.
 
 
 class Move(NamedTuple):
@@ -109,3 +117,12 @@ def log_groups(poly: Poly) -> dict[Poly, Poly]:
             unit = coefficient.scaled(1 / scale)
             groups[unit] = groups.get(unit, ZERO) + key.scaled(scale)
     return groups
+
+
+def facts_about(head: str, arguments: Sequence[Poly]) -> Iterator[Instance]:
+    """The facts in a function's record, at each choice of these arguments."""
+    for name, statement in FUNCTIONS[head].facts.items():
+        for args in permutations(arguments, statement.__code__.co_argcount):
+            with suppress(Refused):
+                lemma_at(name, args)
+                yield name, args

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import permutations
 
 from bounds.algebra.search.moves import (
+    LOG_LIKE,
     PREFERRED,
     Move,
     Offers,
@@ -19,29 +20,21 @@ from bounds.algebra.search.moves import (
     move,
     transcendentals,
 )
-from bounds.algebra.search.samples import cloud_of
+from bounds.algebra.search.samples import EXP_LIKE, cloud_of
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor, primitive
-from bounds.algebra.trusted.polynomials import (
-    ONE,
-    Fact,
-    Poly,
-    Refused,
-    as_poly,
-    product_of,
-    total,
-    variable,
-)
+from bounds.algebra.trusted.polynomials import ONE, Fact, Poly, as_poly, product_of, total, variable
 from bounds.algebra.trusted.problems import Problem, solve
 from bounds.algebra.trusted.signs import PLUS
 from bounds.algebra.trusted.smt import exponents_in
+from bounds.terms.errors import Refused
 
 
 def logarithms(problem: Problem) -> Offers:
     poly, cloud = problem.goal.poly, cloud_of(problem)
     if problem.goal.relation not in (">", ">=", "="):
         return
-    groups = [key * c for key, c in grouped(poly, ("exp", "factorial")).items()]
+    groups = [key * c for key, c in grouped(poly, EXP_LIKE).items()]
     if len(groups) == 1 and any(
         e.denominator > 3 or not -8 <= e <= 8 for m in poly.terms for _, e in m
     ):
@@ -52,7 +45,7 @@ def logarithms(problem: Problem) -> Offers:
         sides = larger, larger - poly
         parts = (part for side in sides for part, _ in factor(side)[1])
         edges = [away_from_zero(problem, part * cloud.sign(part)) for part in dict.fromkeys(parts)]
-        mixed = any(a.head in ("log", "Phi", "sum") and a.names for a in poly.atoms)
+        mixed = any(a.head in ("sum", *LOG_LIKE) and a.names for a in poly.atoms)
         longest = max(len(part.terms) for side in sides for part, _ in ((ONE, 1), *factor(side)[1]))
         price = (0.5 if longest <= 2 else 1) + (len(groups) > 2) / 2 + mixed
         price = PREFERRED if longest == 1 and not mixed else price

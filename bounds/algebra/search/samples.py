@@ -12,6 +12,8 @@ import numpy as np
 from bounds.algebra.trusted.polynomials import Atom, Fact, Poly, variable
 from bounds.algebra.trusted.problems import Problem, bounds_on
 from bounds.algebra.trusted.signs import Signs, signs_under
+from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.functions.record import log_gamma
 
 Array: TypeAlias = Any
 Rounded: TypeAlias = tuple[Array, Array]  # Values, and bounds on their errors.
@@ -19,13 +21,8 @@ DRAWS = 400
 LONGEST_SUM = 48
 MARGIN = 300  # A point drawn on a computed bound carries the rounding of that bound.
 ROUNDING, TINY = 1e-14, 1e-300
+EXP_LIKE = ("exp", *(head for head, function in FUNCTIONS.items() if function.log_array))
 _erfc = np.vectorize(math.erfc, otypes=[float])
-_lgamma = np.vectorize(lambda n: math.lgamma(n) if 0 < n < 1e300 else math.nan, otypes=[float])
-
-
-def _log_factorial(n: Array) -> Array:
-    distinct, places = np.unique(n, return_inverse=True)
-    return _lgamma(distinct + 1)[places]
 
 
 class Cloud:
@@ -48,7 +45,7 @@ class Cloud:
                 lost: Array = 0.0
                 for atom, e in monomial:
                     x, dx = self._atom(atom)
-                    if atom.head in ("exp", "factorial"):
+                    if atom.head in EXP_LIKE:
                         exponent = float(e) * x + (0 if exponent is None else exponent)
                         relative = relative + abs(float(e)) * dx
                     else:
@@ -64,7 +61,7 @@ class Cloud:
         return self._polys[poly]
 
     def _atom(self, atom: Atom) -> Rounded:
-        """Of `exp` and `factorial`, the logarithm."""
+        """Of a function that soon overflows, the logarithm."""
         if atom not in self._atoms:
             self._atoms[atom] = self._sum(atom) if atom.head == "sum" else self._function(atom)
         return self._atoms[atom]
@@ -80,25 +77,28 @@ class Cloud:
                 return u
             case "abs", [(x, dx)]:
                 return abs(x), dx
-            case "log", [(x, dx)]:
-                return np.log(x), dx / abs(x)
             case "max", [(x, dx), (y, dy)]:
                 return np.maximum(x, y), dx + dy
+            case "log", [(x, dx)]:
+                return np.log(x), dx / abs(x)
             case "ceil", [(x, dx)]:
                 return np.ceil(x), np.ceil(x + dx) - np.ceil(x - dx)
-            case "Phi", [(x, dx)]:
+            case "Phi", [(x, dx)]:  # Its record would load SciPy, as would the next.
                 value = _erfc(-x / math.sqrt(2)) / 2
                 return value, value * (1 + abs(x)) * (dx + ROUNDING) + TINY
-            case "factorial", [(n, _)]:
-                value = _log_factorial(n)
             case "binomial", [(n, _), (k, _)]:
-                logs = _log_factorial(n) - _log_factorial(k) - _log_factorial(n - k)
+                logs = log_gamma(n + 1) - log_gamma(k + 1) - log_gamma(n - k + 1)
                 value = np.where((k < 0) | (k > n), 0, np.exp(logs))
                 return value, 1e-9 * value
-            case _:
-                value = args[0][0] ** args[1][0]
+            case "^", [(x, _), (y, _)]:
+                value = x**y
                 return value, 1e-9 * abs(value)
-        return value, ROUNDING * abs(value)
+        function = FUNCTIONS[atom.head].log_array or FUNCTIONS[atom.head].array
+        value = function(*(x for x, _ in args))
+        if FUNCTIONS[atom.head].integer_valued:
+            return value, ROUNDING * abs(value)
+        above, below = (function(*(x + side * dx for x, dx in args)) for side in (1, -1))
+        return value, np.fmax(abs(above - value), abs(below - value)) + ROUNDING * abs(value)
 
     def _sum(self, atom: Atom) -> Rounded:
         body, low, high = atom.args
@@ -124,7 +124,7 @@ class Cloud:
 
     def fails(self, fact: Fact) -> Array:
         value, error = self.rounded(fact.poly)
-        if fact.relation in ("integer", "fractional"):
+        if fact.is_integrality:
             return (abs(value - np.round(value)) > error) == (fact.relation == "integer")
         if fact.relation == "!=":
             return (value == 0) & (error == 0)
@@ -166,7 +166,7 @@ def _draw(name: str, cloud: Cloud, signs: Signs) -> Array:
             else:
                 high = np.minimum(high, cloud.values(value))
     fractions, distances, sides = _noise(name, cloud.size)
-    if whole := signs.is_integer(variable(name)):
+    if is_integer := signs.is_integer(variable(name)):
         low, high, distances = np.ceil(low), np.floor(high), 3 * distances
     far = high - low > 1e3
     x = np.select(
@@ -178,7 +178,7 @@ def _draw(name: str, cloud: Cloud, signs: Signs) -> Array:
         [low + distances, high - distances, sides * distances],
         low + fractions * (high - low),
     )
-    return np.round(x) if whole else x
+    return np.round(x) if is_integer else x
 
 
 @lru_cache(maxsize=1 << 10)

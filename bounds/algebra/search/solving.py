@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 
-from bounds.algebra.search.moves import Offers, move, transcendentals
+from bounds.algebra.search.moves import Offers, facts_about, move, transcendentals
 from bounds.algebra.search.samples import Cloud, cloud_of
 from bounds.algebra.trusted import normal, rules
+from bounds.algebra.trusted.lemmas import lemma_at, monotonicity
 from bounds.algebra.trusted.polynomials import ZERO, Poly, as_poly, variable
-from bounds.algebra.trusted.problems import Problem
+from bounds.algebra.trusted.problems import Problem, Unsettled
 from bounds.algebra.trusted.rules import Instance
-from bounds.algebra.trusted.smt import Unsettled, exponents_in
+from bounds.algebra.trusted.smt import exponents_in
+from bounds.terms.errors import Refused
 
 QUICK, THOROUGH = 30_000, 300_000
 ROUNDS = 6
@@ -48,13 +51,32 @@ def lemmas(problem: Problem, level: int) -> tuple[Instance, ...]:
             found += [(tangent, (a, b)), (tangent, (b, a))]
         if level >= 3 and b == ZERO:
             found += _ordered(problem, "the trapezoid bound", a, b)
-    tails = [atom.args[0] for atom in problem.atoms if atom.head == "Phi"]
-    for a, b in combinations([*tails, ZERO], 2):
-        found += _ordered(problem, "Phi increases strictly" if strict else "Phi increases", a, b)
-    counts = [atom.args[0] for atom in problem.atoms if atom.head == "factorial"]
-    for a, b in combinations(counts, 2):
-        found += _ordered(problem, "factorial increases", a, b)
-    return tuple(found)
+    return (*found, *_from_records(problem))
+
+
+@lru_cache(maxsize=64)
+def _from_records(problem: Problem) -> list[Instance]:
+    """Monotonicity, and the facts that bring in no new argument, where they may apply."""
+    atoms = list(filter(normal.is_recorded, problem.atoms))
+    arguments = list(dict.fromkeys(atom.args[0] for atom in atoms))
+    found: list[Instance] = []
+    for head in dict.fromkeys(atom.head for atom in atoms):
+        own = [atom.args[0] for atom in atoms if atom.head == head]
+        for name, _ in monotonicity(head, ">" if problem.goal.relation in (">", "!=") else ">="):
+            for a, b in combinations([*own, ZERO], 2):
+                found += _ordered(problem, name, a, b)
+        found += facts_about(head, arguments[:4])
+
+    def is_useful(instance: Instance) -> bool:
+        with suppress(Refused):
+            conditions, conclusion = lemma_at(*instance)
+            inside = (atom.args[0] for atom in transcendentals(conclusion.poly))
+            return set(inside) <= set(arguments) and not any(
+                problem.signs.shows(condition.negation) for condition in conditions
+            )
+        return False
+
+    return list(filter(is_useful, found))
 
 
 def _is_algebraic(problem: Problem) -> bool:
@@ -64,10 +86,9 @@ def _is_algebraic(problem: Problem) -> bool:
 def algebra(problem: Problem) -> Offers:
     if (problem.names or problem.goal.relation == "=") and not lemmas(problem, 1):
         yield 0, move(rules.solver, (), QUICK)
-        whole = any(fact.relation in ("integer", "fractional") for fact in problem.facts)
         if _is_algebraic(problem):
             yield 3, move(rules.solver, (), THOROUGH)
-            if whole:
+            if any(fact.is_integrality for fact in problem.facts):
                 yield 1, move(rules.solver, (), QUICK, True)
 
 
@@ -92,7 +113,7 @@ def boxes(problem: Problem) -> Offers:
         yield len(poly.names), move(rules.branch_and_bound, 80)
 
 
-def _cuts(problem: Problem, model: dict[Poly, float]) -> Iterator[Instance]:
+def _cuts(problem: Problem, model: Mapping[Poly, float]) -> Iterator[Instance]:
     """Lemmas that exclude a model, from each exponential that it gets wrong."""
     names = {x: np.array([model.get(variable(x), math.nan)]) for x in problem.names}
     for a in _exponents(problem):
@@ -116,7 +137,7 @@ def refinement(problem: Problem) -> Offers:
         try:
             rules.solver(problem, instances, QUICK)
         except Unsettled as failure:
-            cuts = [cut for cut in _cuts(problem, failure.model or {}) if cut not in instances]
+            cuts = [cut for cut in _cuts(problem, failure.model) if cut not in instances]
             if not cuts:
                 return
             instances += tuple(cuts)

@@ -24,16 +24,10 @@ from bounds.algebra.search.samples import Cloud, cloud_of
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor
 from bounds.algebra.trusted.normal import rewrite
-from bounds.algebra.trusted.polynomials import (
-    ONE,
-    ZERO,
-    Fact,
-    Poly,
-    Refused,
-    variable,
-)
+from bounds.algebra.trusted.polynomials import ONE, ZERO, Fact, Poly, variable
 from bounds.algebra.trusted.problems import Problem, solve
 from bounds.algebra.trusted.smt import exponents_in
+from bounds.terms.errors import Refused
 
 
 def _roots(problem: Problem, poly: Poly, name: str) -> Iterator[Poly]:
@@ -119,7 +113,8 @@ def pieces(problem: Problem) -> Offers:
             end = ends(problem, poly, name, side)[0]
             if end.value is None or end.open or _vanishes_at(problem, poly, name, end.value):
                 near = points[turns[0]] if side > 0 else points[turns[-1] + 1]
-                far = near - side * (1 + abs(near)) if end.value is None else points[-(side < 0)]
+                last = points[0] if side > 0 else points[-1]
+                far = near - side * (1 + abs(near)) if end.value is None else last
                 if near != far:
                     cut = _decimal_between(*sorted((near, far)))
                     yield 0.25 + rank, move(rules.split, x >= cut)

@@ -21,7 +21,6 @@ from bounds.algebra.trusted.polynomials import (
     ZERO,
     Atom,
     Poly,
-    Refused,
     exponent_of,
     product_of,
     separate,
@@ -30,10 +29,11 @@ from bounds.algebra.trusted.polynomials import (
 )
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.signs import Signs
+from bounds.terms.errors import Refused
 
 
 @dataclass(frozen=True)
-class _Sum:
+class _OpenedSum:
     problem: Problem
     atom: Atom
     index: str
@@ -79,10 +79,10 @@ class _Sum:
         return divide(-groups.get(ONE, ZERO), groups[self.atom.poly], self.problem.signs)
 
 
-def _sums(problem: Problem) -> list[_Sum]:
+def _sums(problem: Problem) -> list[_OpenedSum]:
     index = problem.fresh("k")
     return [
-        _Sum(
+        _OpenedSum(
             problem,
             atom,
             index,
@@ -101,7 +101,7 @@ def _powers_of(poly: Poly, index: str) -> list[Poly]:
     return [normal.exp(slope) for slope in slopes if index not in slope.names]
 
 
-def _series(s: _Sum) -> Iterator[Move]:
+def _series(s: _OpenedSum) -> Iterator[Move]:
     k = variable(s.index)
     tops = [a.args[0] for a in s.body.all_atoms if a.head in ("factorial", "binomial")]
     tops = [n for n in tops if s.index not in n.names]
@@ -151,7 +151,7 @@ def alignment(problem: Problem) -> Offers:
             yield 0.25, move(analysis.regroup, s.atom, other.low - 1, ZERO)
 
 
-def _from_the_goal(s: _Sum) -> Iterator[tuple[float, Poly]]:
+def _from_the_goal(s: _OpenedSum) -> Iterator[tuple[float, Poly]]:
     """Partial sums that the claimed bound suggests, as in a proof by induction."""
     k, claimed = variable(s.index), s.claimed()
     if claimed is None:
@@ -166,7 +166,7 @@ def _from_the_goal(s: _Sum) -> Iterator[tuple[float, Poly]]:
                 yield 1, -claimed * divide(s.at(shape, k + 1), s.at(shape, s.low))
 
 
-def _from_the_integral(s: _Sum) -> Iterator[tuple[float, Poly]]:
+def _from_the_integral(s: _OpenedSum) -> Iterator[tuple[float, Poly]]:
     k = variable(s.index)
     if (area := integral(s.body, s.index, s.signs)) is not None:
         yield from ((0.25, s.at(area, k + shift)) for shift in (0, 1))
@@ -177,7 +177,7 @@ def _from_the_integral(s: _Sum) -> Iterator[tuple[float, Poly]]:
         yield 1, s.at(area - slope / 24, k + HALF)
 
 
-def _from_a_simpler_term(s: _Sum) -> Iterator[tuple[float, Poly]]:
+def _from_a_simpler_term(s: _OpenedSum) -> Iterator[tuple[float, Poly]]:
     """Partial sums of the body with its roots rounded, or with only the leading term of a base."""
     for rounded in (math.ceil, math.floor):
         body = total(

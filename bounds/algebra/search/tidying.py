@@ -4,7 +4,15 @@ from __future__ import annotations
 
 import math
 
-from bounds.algebra.search.moves import PREFERRED, Move, Offers, chain, move, transcendentals
+from bounds.algebra.search.moves import (
+    LOG_LIKE,
+    PREFERRED,
+    Move,
+    Offers,
+    chain,
+    move,
+    transcendentals,
+)
 from bounds.algebra.search.samples import cloud_of, looks_true
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor
@@ -49,8 +57,8 @@ def _idle_name(problem: Problem) -> Move | None:
         facts = [f for f in problem.facts if name in f.poly.names and f != Fact(x, "integer")]
         lower = sum(bound.side > 0 for bound in bounds)
         links = lower * (len(bounds) - lower)
-        whole = problem.signs.is_integer
-        exact = not (whole(x) and links) or all(whole(bound.value) for bound in bounds)
+        is_integer = problem.signs.is_integer
+        exact = not (is_integer(x) and links) or all(is_integer(bound.value) for bound in bounds)
         if len(facts) == len(bounds) and exact and links <= len(bounds) + 2:
             return move(rules.forget, name)
     return None
@@ -127,7 +135,7 @@ def signs_of_factors(problem: Problem) -> Offers:
         yield 0.5, chain(move(rules.have, poly >= 0), move(rules.have, poly <= 0))
     if not problem.goal.is_inequality:
         return
-    if any(e < 0 and a.head in ("log", "Phi", "sum") and a.names for m in poly.terms for a, e in m):
+    if any(e < 0 and a.head in ("sum", *LOG_LIKE) and a.names for m in poly.terms for a, e in m):
         yield PREFERRED, move(rules.strip)
     number, factors = factor(stripped(problem.goal, problem.signs).poly)
     if len(factors) < 2 and all(e == 1 for _, e in factors):

@@ -7,9 +7,10 @@ from bounds.algebra.trusted.derivatives import derivative, smoothness
 from bounds.algebra.trusted.lemmas import SERIES
 from bounds.algebra.trusted.limits import limit
 from bounds.algebra.trusted.normal import rewrite
-from bounds.algebra.trusted.polynomials import Atom, Fact, Poly, total, variable
-from bounds.algebra.trusted.problems import Bound, Problem, at, bounds_on, defined
+from bounds.algebra.trusted.polynomials import ZERO, Atom, Fact, Poly, total, variable
+from bounds.algebra.trusted.problems import Problem, at, bounds_on, defined
 from bounds.algebra.trusted.rules import all_defined, require
+from bounds.terms.errors import Refused
 
 
 class End(NamedTuple):
@@ -30,11 +31,10 @@ class End(NamedTuple):
 
 def _within(problem: Problem, name: str, end: End) -> list[Problem]:
     """What puts the name on the right side of an end, unless a fact solves to just that."""
-    enough = [
-        Bound(end.side, end.value, r) for r in (">", ">=")[: 2 - end.open] if end.value is not None
-    ]
-    if any(bound in enough for bound in bounds_on(name, problem.signs)):
-        return []
+    for side, value, relation in bounds_on(name, problem.signs):
+        is_enough = relation == ">" or (relation == ">=" and not end.open)
+        if is_enough and (side, value) == (end.side, end.value):
+            return []
     return [problem.showing(fact) for fact in end.holds(variable(name))]
 
 
@@ -161,14 +161,12 @@ def termwise(
     _, low, high = weights[0][0].args
     term = total(_body(problem, atom, index) * weight for atom, weight in weights)
     require(all(atom.args[1:] == (low, high) for atom, _ in weights), "the ranges differ")
-    whole = total(atom.poly * weight for atom, weight in weights)
+    combination, length = total(atom.poly * weight for atom, weight in weights), high - low + 1
     return [
         *all_defined(problem, floor, *(weight for _, weight in weights)),
-        problem.showing(
-            floor * (high - low + 1) <= floor * normal.maximum(high - low + 1, 0 * low)
-        ),
+        problem.showing(floor * length <= floor * normal.maximum(length, ZERO)),
         problem.assuming(*normal.in_range(variable(index), low, high)).showing(term >= floor),
-        problem.assuming(whole >= floor * (high - low + 1)),
+        problem.assuming(combination >= floor * length),
     ]
 
 
@@ -180,9 +178,12 @@ def series(
     body, (_, low, high) = _body(problem, atom, index), atom.args
     known, relation = SERIES[name](variable(index), *args), "=" if exactly else ">="
     conditions = [*known.conditions, Fact(low - known.first, relation)]
-    if exactly:
-        require(known.last is not None, "the series does not end")
-    conditions.append(high >= known.last if exactly and known.last is not None else scale >= 0)
+    if not exactly:
+        conditions.append(scale >= 0)
+    elif known.last is not None:
+        conditions.append(high >= known.last)
+    else:
+        raise Refused("the series does not end")
     terms = problem.assuming(*normal.in_range(variable(index), low, high))
     return [
         *all_defined(problem, scale, *args),

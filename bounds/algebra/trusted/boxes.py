@@ -7,14 +7,15 @@ from contextlib import suppress
 from bounds.algebra.trusted import intervals
 from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.intervals import NOUGHT, Interval
-from bounds.algebra.trusted.polynomials import Fact, Poly, Refused, variable
-from bounds.algebra.trusted.problems import Problem, requirements
+from bounds.algebra.trusted.polynomials import Fact, Poly, variable
+from bounds.algebra.trusted.problems import Problem, Unsettled, requirements
+from bounds.terms.errors import Refused
 from bounds.vocabulary.functions import Ball
 
 Box = dict[str, Interval]
 
 
-class _Ranges(intervals.Ranges):
+class _BoxRanges(intervals.Ranges):
     def __init__(self, box: Box) -> None:
         super().__init__({variable(name).atoms[0]: side for name, side in box.items()})
 
@@ -55,7 +56,7 @@ class _Cover:
 
     def split(self, box: Box) -> list[Box]:
         """Boxes that are left to settle in place of this one."""
-        ranges = _Ranges(box)
+        ranges = _BoxRanges(box)
         if ranges.shows(self.goal) or any(map(ranges.shows, self.outside)):
             return []
         loss = {x: (high - low) / (1 + min(abs(low), abs(high))) for x, (low, high) in box.items()}
@@ -67,7 +68,7 @@ class _Cover:
                 point = min(max(point, side[0]), side[1])
                 change = intervals.multiply(slope, intervals.add(side, intervals.around(-point)))
                 centre[x], error, loss[x] = (point, point), intervals.add(error, change), -change[0]
-            value = _Ranges(centre).of(self.goal.poly)
+            value = _BoxRanges(centre).of(self.goal.poly)
             if _suffices(intervals.add(value, error)[0], self.goal):
                 return []
         wide = [x for x in self.names if box[x][0] < _middle(box[x]) < box[x][1]]
@@ -79,8 +80,8 @@ class _Cover:
             halves = [intervals.whole_numbers(half) for half in halves]
         return [{**box, x: half} for half in halves if not half[0] > half[1]]
 
-    def is_smooth(self, ranges: _Ranges) -> bool:
-        needs = (Fact(p, ">" if r == ">=" else r) for _, (p, r) in self.domain if p.names)
+    def is_smooth(self, ranges: _BoxRanges) -> bool:
+        needs = (need.goal.strictly for need in self.domain if need.goal.poly.names)
         return bool(self.slopes) and all(map(ranges.shows, needs))
 
 
@@ -95,8 +96,7 @@ def cover(problem: Problem, most: int) -> None:
     used = 0
     with suppress(Refused):
         while 0 < len(boxes) <= 40 * len(search.names) + 1 and used < most:
-            boxes[-1:], used = search.split(boxes[-1]), used + 1
+            boxes[-1:] = search.split(boxes[-1])  # If that is refused, the box stays.
+            used += 1
     if boxes:
-        refusal = Refused("the boxes do not cover the domain")
-        refusal.work = used * (1 + len(search.names)) * problem.goal.poly.size / 200
-        raise refusal
+        raise Unsettled(used * (1 + len(search.names)) * problem.goal.poly.size / 200)

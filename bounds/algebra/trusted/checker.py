@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 
 from bounds.algebra.trusted import analysis, rules
-from bounds.algebra.trusted.polynomials import ABSURD, Refused
+from bounds.algebra.trusted.polynomials import ABSURD
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.translation import Case, both, cases
 from bounds.language.domains import conditions
 from bounds.numerics.rigorous import holds
 from bounds.terms import TRUE, Term, all_of, conjuncts
+from bounds.terms.errors import Refused
 
 Rule = Callable[..., list[Problem]]
 RULES: frozenset[Rule] = frozenset(
@@ -62,15 +63,15 @@ class Inference:
 
 
 @dataclass(frozen=True, eq=False)
-class Proof:
+class ProofTree:
     inference: Inference
-    proofs: tuple[Proof, ...] = ()
+    proofs: tuple[ProofTree, ...] = ()
 
     def __post_init__(self) -> None:
         check(self.inference.premises, self.proofs)
 
 
-def check(problems: Sequence[Problem], proofs: Sequence[Proof]) -> None:
+def check(problems: Sequence[Problem], proofs: Sequence[ProofTree]) -> None:
     proved = [proof.inference.problem for proof in proofs]
     rules.require(proved == list(problems), "the proofs are not of what is left to prove")
 
@@ -106,7 +107,7 @@ class Certificate:
     given: tuple[Term, ...]
     goal: Term
     used: tuple[Term, ...]  # The conjuncts of the givens that the proofs start from.
-    proofs: tuple[Proof, ...] | None  # None if the goal has no names and is just evaluated.
+    proofs: tuple[ProofTree, ...] | None  # None if the goal has no names and is just evaluated.
 
     def __post_init__(self) -> None:
         if not set(self.used) <= set(conjuncts(all_of(self.given))):

@@ -8,17 +8,13 @@ from bounds.algebra.trusted.polynomials import (
     Atom,
     Fact,
     Poly,
-    Refused,
     as_poly,
     powers_in,
     product_of,
     total,
 )
-
-
-def density(u: Poly) -> Poly:
-    """The derivative of `Phi`."""
-    return normal.exp(-u * u / 2) * normal.power(2 * normal.PI, -normal.HALF)
+from bounds.terms.errors import Refused
+from bounds.vocabulary.functions import FUNCTIONS
 
 
 @lru_cache(maxsize=1 << 13)
@@ -41,12 +37,18 @@ def _inner(atom: Atom, name: str) -> Poly:
             return derivative(u, name)
         case "log", (u,):
             return normal.divide(derivative(u, name), u)
-        case "Phi", (u,):
-            return derivative(u, name) * density(u)
+        case head, (u,) if head in FUNCTIONS and (outer := FUNCTIONS[head].derivative):
+            if FUNCTIONS[head].continuous:
+                return derivative(u, name) * normal.instantiate(outer, [u])
     raise Refused(f"{atom.head} is not smooth")
 
 
 def smoothness(poly: Poly, name: str) -> list[Fact]:
-    """A root has no derivative at 0."""
-    roots = (atom for atom, e in powers_in(poly) if e.denominator > 1 and name in atom.names)
-    return [atom.poly > 0 for atom in dict.fromkeys(roots) if atom.head != "exp"]
+    """A root has no derivative at 0, and a function need have none at the edge of its domain."""
+    needs = []
+    for atom, e in powers_in(poly):
+        if name in atom.names and e.denominator > 1 and atom.head != "exp":
+            needs.append(atom.poly > 0)
+        if name in atom.names and normal.is_recorded(atom):
+            needs += [need.strictly for need in normal.domain(atom.head, atom.args)]
+    return list(dict.fromkeys(needs))

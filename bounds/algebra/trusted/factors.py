@@ -11,11 +11,11 @@ from bounds.algebra.trusted.polynomials import (
     Exponent,
     Poly,
     Rational,
-    Refused,
     as_exponent,
     product_of,
     total,
 )
+from bounds.terms.errors import Refused
 
 Factors = tuple[tuple[Poly, Exponent], ...]
 HIGHEST_DEGREE = 40

@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bounds.algebra.trusted import normal
-from bounds.algebra.trusted.derivatives import density
+from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.polynomials import (
     ONE,
     ZERO,
@@ -21,7 +21,6 @@ from bounds.algebra.trusted.polynomials import (
     Exponent,
     Monomial,
     Poly,
-    Refused,
     exponent_of,
     product_of,
     separate,
@@ -29,6 +28,8 @@ from bounds.algebra.trusted.polynomials import (
     variable,
 )
 from bounds.algebra.trusted.signs import MINUS, PLUS, Signs
+from bounds.terms.errors import Refused
+from bounds.vocabulary.functions import FUNCTIONS
 
 T = "#t"
 _T = Atom("name", label=T)
@@ -56,7 +57,7 @@ def limit(poly: Poly, name: str, end: Poly | None, side: int, signs: Signs) -> L
     path = -side * _T.poly if end is None else end + side * normal.power(_T.poly, -1)
     for order in (1, 2, 4):
         try:
-            series = _Series(name, path, signs.assuming([_T.poly > 1]), order)
+            series = _Expansion(name, path, signs.assuming([_T.poly > 1]), order)
             terms = series.select(series.expand(poly), 0, 1)
             if terms == ZERO:
                 return Limit(ZERO, False)
@@ -71,11 +72,7 @@ def _is_exact(poly: Poly) -> bool:
     return not any(name.startswith(_REMAINDER) for name in poly.names)
 
 
-def _of(monomial: Monomial) -> Poly:
-    return product_of(monomial)
-
-
-class _Series:
+class _Expansion:
     def __init__(self, name: str, path: Poly, signs: Signs, order: int) -> None:
         self.name, self.path, self.signs, self.order = name, path, signs, order
         self.remainders = 0
@@ -95,7 +92,7 @@ class _Series:
         logs = powers.pop(_LOG_T, 0)
         exponent = _LOG_T.poly * powers.pop(_T, 0) + total(a.args[0] * e for a, e in powers.items())
         if exponent == ZERO:
-            return (logs > 0) - (logs < 0)
+            return 1 if logs > 0 else -1 if logs < 0 else 0
         groups = {(dict(m).get(_T, 0), dict(m).get(_LOG_T, 0)): m for m in separate(exponent, T)}
         if max(groups) < (0, 1) or any(
             a not in (_T, _LOG_T) for a in exponent.atoms if T in a.names
@@ -105,12 +102,12 @@ class _Series:
 
     def select(self, poly: Poly, *growths: int) -> Poly:
         groups = separate(poly, T).items()
-        return total(_of(m) * c for m, c in groups if self.growth(_of(m)) in growths)
+        return total(product_of(m) * c for m, c in groups if self.growth(product_of(m)) in growths)
 
     def largest(self, poly: Poly) -> Monomial:
         best, *others = separate(poly, T)
         for other in others:
-            if self.growth(normal.divide(_of(other), _of(best))) > 0:
+            if self.growth(normal.divide(product_of(other), product_of(best))) > 0:
                 best = other
         return best
 
@@ -120,7 +117,7 @@ class _Series:
         best = self.largest(poly)
         if not _is_exact(coefficient := separate(poly, T)[best]):
             raise _TooShort
-        return coefficient, _of(best)
+        return coefficient, product_of(best)
 
     def split(self, poly: Poly) -> tuple[Poly, Poly]:
         """`lead` and `small` with `poly = lead*(1 + small)`."""
@@ -129,14 +126,18 @@ class _Series:
         lead = coefficient * scale
         return lead, normal.divide(poly - lead, lead, self.signs)
 
-    def taylor(self, small: Poly, coefficient: Callable[[int], Fraction]) -> Poly:
+    def taylor(self, small: Poly, coefficient: Callable[[int], Fraction | Poly]) -> Poly:
         """An analytic function, given by its coefficients, of something that tends to 0."""
         terms = total(small**k * coefficient(k) for k in range(self.order + 1))
         if small == ZERO:
             return terms
-        size = _of(self.largest(small)) ** (self.order + 1)
+        size = product_of(self.largest(small)) ** (self.order + 1)
         groups = separate(terms, T).items()
-        kept = (_of(m) * c for m, c in groups if self.growth(normal.divide(_of(m), size)) > 0)
+        kept = (
+            product_of(m) * c
+            for m, c in groups
+            if self.growth(normal.divide(product_of(m), size)) > 0
+        )
         return total(kept) + self.remainder(size)
 
     def expand(self, poly: Poly) -> Poly:
@@ -160,8 +161,12 @@ class _Series:
                 return self.plain(result) + self.taylor(
                     small, lambda k: Fraction(-((-1) ** k), k) if k else Fraction(0)
                 )
-            case "Phi", (u,):
-                return self.normal_cdf(u)
+            case head, (u,) if normal.is_recorded(atom):
+                inner = self.expand(u)
+                coefficient, scale = self.leading(self.select(inner, 0, 1))
+                if scale == ONE:
+                    return self.near(head, coefficient, inner - coefficient)
+                return self.far(head, u, self.strict_sign(coefficient))
         raise Refused(f"no limit is known for {atom.head}")
 
     def plain(self, poly: Poly) -> Poly:
@@ -185,13 +190,23 @@ class _Series:
         series = self.taylor(poly - large, lambda k: Fraction(1, math.factorial(k)))
         return self.plain(normal.exp(large)) * series
 
-    def normal_cdf(self, u: Poly) -> Poly:
-        inner = self.expand(u)
-        coefficient, scale = self.leading(self.select(inner, 0, 1))
-        if scale == ONE:  # Phi has a bounded slope.
-            small = inner - coefficient
-            error = ZERO if small == ZERO else self.remainder(_of(self.largest(small)))
-            return normal.normal_cdf(coefficient, self.signs) + error
-        inverse = self.power(inner, -1)
-        mills = inverse * (1 - inverse**2) + self.remainder(normal.power(scale, -5))
-        return int(self.strict_sign(coefficient) > 0) - self.expand(density(u)) * mills
+    def near(self, head: str, centre: Poly, small: Poly) -> Poly:
+        """A function at `centre + small`, by its Taylor series."""
+        if not all(self.signs.shows(need.strictly) for need in normal.domain(head, [centre])):
+            raise Refused(f"the limit may be at the edge of the domain of {head}")
+        derivatives = [Atom(head, _T.poly).poly]
+        for _ in range(self.order):
+            derivatives.append(derivative(derivatives[-1], T))
+        values = [normal.rewrite(poly, {T: centre}, self.signs) for poly in derivatives]
+        return self.taylor(small, lambda k: values[k] / math.factorial(k))
+
+    def far(self, head: str, u: Poly, side: int) -> Poly:
+        """A function of something that tends to `side` times infinity."""
+        function = FUNCTIONS[head]
+        if side < 0 and function.reflection:
+            return function.reflection.offset + function.reflection.sign * self.far(head, -u, 1)
+        if side < 0 or not function.asymptote:
+            raise Refused(f"no limit is known for {head}")
+        terms = normal.template(function.asymptote, 1)
+        approximation, error = (self.expand(normal.fill(term, [u])) for term in terms)
+        return approximation + self.remainder(product_of(self.largest(error)))

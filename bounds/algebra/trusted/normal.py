@@ -7,11 +7,12 @@ operation is defined.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache, reduce
+from typing import TypeVar
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from bounds.algebra.trusted.factors import factor, primitive
 from bounds.algebra.trusted.polynomials import (
@@ -22,7 +23,6 @@ from bounds.algebra.trusted.polynomials import (
     Fact,
     Poly,
     Rational,
-    Refused,
     as_exponent,
     as_poly,
     number_power,
@@ -31,31 +31,40 @@ from bounds.algebra.trusted.polynomials import (
     variable,
 )
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, Signs, signs_under
-from bounds.terms import fresh
+from bounds.terms import (
+    MIRRORED,
+    RELATIONS,
+    Apply,
+    Binder,
+    Number,
+    Symbol,
+    Term,
+    as_term,
+    conjuncts,
+    fresh,
+)
+from bounds.terms.errors import Refused
+from bounds.vocabulary.functions import FUNCTIONS
 
+T = TypeVar("T")
 BLIND = signs_under(())
 PI = Atom("pi").poly
 HALF = Fraction(1, 2)
 LONGEST_EXPANSION = 64
+MOST_STEPS = 4  # Of a recurrence. A constant may take eight times as many.
+MOST_VALUE_BITS = 20_000
 
 
 def _primes(number: Rational) -> list[tuple[Poly, int]]:
     """The small prime factors of a positive number, and what is left of it."""
     return [
         (as_poly(int(prime)), side * int(count))
-        for whole, side in ((number.p, 1), (number.q, -1))
-        for prime, count in (whole.factor_smooth(12) if whole.bit_length() < 99 else [(whole, 1)])
+        for n, side in ((number.p, 1), (number.q, -1))
+        for prime, count in (n.factor_smooth(12) if n.bit_length() < 99 else [(n, 1)])
     ]
 
 
-def _as_atom(poly: Poly) -> Atom:
-    match poly.items:
-        case [(((atom, 1),), c)] if c == 1:
-            return atom
-    return Atom("base", poly)
-
-
-def _whole_power(poly: Poly, e: int, signs: Signs) -> Poly:
+def _integer_power(poly: Poly, e: int, signs: Signs) -> Poly:
     if len(poly.terms) == 1:
         [(monomial, c)] = poly.items
         return product_of((atom, d * e) for atom, d in monomial).scaled(number_power(c, e))
@@ -68,7 +77,7 @@ def _whole_power(poly: Poly, e: int, signs: Signs) -> Poly:
     for part, d in factors:
         if isinstance(d, int) and len(part.terms) > 1 and not signs.sign(part) & PLUS:
             part, number = -part, -number if d % 2 else number
-        powers.append((_as_atom(part), d * e))
+        powers.append((part.as_atom, d * e))
     return product_of(powers).scaled(number_power(number, e))
 
 
@@ -101,13 +110,13 @@ def power(poly: Poly, e: Exponent, signs: Signs = BLIND) -> Poly:
     if e in (0, 1):
         return poly if e else ONE
     if e.denominator == 1:
-        return _whole_power(poly, int(e), signs)
+        return _integer_power(poly, int(e), signs)
     factors = _nonnegative_factors(poly, signs, nonzero=e < 0)
     if any(part.is_number and part.constant <= 0 for part, _ in factors):
         if e > 0 and factors == [(ZERO, 1)]:
             return ZERO
         raise Refused("a power is undefined")
-    return product_of((_as_atom(part), d * e) for part, d in factors)
+    return product_of((part.as_atom, d * e) for part, d in factors)
 
 
 def divide(top: Poly, bottom: Poly, signs: Signs = BLIND) -> Poly:
@@ -121,7 +130,7 @@ def cancel(poly: Poly, signs: Signs = BLIND) -> Poly:
         return poly
     number, factors = factor(poly)
     powers = [
-        power(part, e, signs) if isinstance(e, int) else product_of([(_as_atom(part), e)])
+        power(part, e, signs) if isinstance(e, int) else product_of([(part.as_atom, e)])
         for part, e in sorted(factors, key=lambda pair: -pair[1])
     ]
     return min(poly, math.prod(powers, start=as_poly(number)), key=lambda form: form.size)
@@ -132,7 +141,7 @@ def log(poly: Poly, signs: Signs = BLIND) -> Poly:
     for part, e in _nonnegative_factors(poly, signs, nonzero=True):
         if part.is_number and part.constant <= 0:
             raise Refused("a logarithm is undefined")
-        atom = _as_atom(part)
+        atom = part.as_atom
         logs.append((atom.args[0] if atom.head == "exp" else Atom("log", part).poly) * e)
     return total(logs)
 
@@ -142,7 +151,7 @@ def exp(poly: Poly, signs: Signs = BLIND) -> Poly:
     for monomial, c in cancel(poly, signs).items:
         match monomial:
             case ((atom, 1),) if atom.head == "log":
-                powers.append((_as_atom(atom.args[0]), as_exponent(c)))
+                powers.append((atom.args[0].as_atom, as_exponent(c)))
             case _:
                 powers.append((Atom("exp", Poly({monomial: fmpq(1)})), as_exponent(c)))
     return product_of(powers)
@@ -174,11 +183,8 @@ def absolute(poly: Poly, signs: Signs = BLIND) -> Poly:
     for part, e in factors:
         s = signs.sign(part)
         if e.denominator == 1 and e % 2 and s & MINUS:
-            part = (
-                Atom("abs", primitive(part)[1]).poly * abs(primitive(part)[0])
-                if s & PLUS
-                else -part
-            )
+            scale, stem = primitive(part)
+            part = Atom("abs", stem).poly * abs(scale) if s & PLUS else -part
         result *= power(part, e, signs)
     return result
 
@@ -195,34 +201,11 @@ def ceiling(poly: Poly, signs: Signs = BLIND) -> Poly:
         return poly
     if poly.is_number:
         return as_poly(poly.constant.ceil())
-    whole = total(part for part in poly.parts if signs.is_integer(part))
-    atom = Atom("ceil", poly - whole)
+    integers = total(part for part in poly.parts if signs.is_integer(part))
+    atom = Atom("ceil", poly - integers)
     low, high = signs.range(atom.poly)
-    return whole + (as_poly(low.unique_fmpz()) if low == high and abs(low) < 1e15 else atom.poly)
-
-
-def normal_cdf(poly: Poly, signs: Signs = BLIND) -> Poly:
-    """`Phi`, in terms of its lower tail where the side is known."""
-    poly = cancel(poly, signs)
-    if poly == ZERO:
-        return as_poly(HALF)
-    s = signs.sign(poly)
-    upper = poly.items[0][1] > 0 if s & MINUS and s & PLUS else s & PLUS
-    return 1 - Atom("Phi", -poly).poly if upper else Atom("Phi", poly).poly
-
-
-def factorial(poly: Poly, signs: Signs = BLIND) -> Poly:
-    shift = poly.constant
-    if poly.is_number and (shift < 0 or shift.q != 1):
-        raise Refused("a factorial is undefined")
-    if poly.is_number and shift <= 2000:
-        return as_poly(fmpz.fac_ui(int(shift)))
-    stem = poly - shift
-    if shift.q == 1 and 0 < abs(shift) <= 4 and signs.shows(stem >= 0):
-        steps = range(min(int(shift), 0) + 1, max(int(shift), 0) + 1)
-        factors = [power(stem + step, 1 if shift > 0 else -1, signs) for step in steps]
-        return math.prod(factors, start=Atom("factorial", stem).poly)
-    return Atom("factorial", poly).poly
+    is_settled = low == high and abs(low) < 1e15
+    return integers + (as_poly(low.unique_fmpz()) if is_settled else atom.poly)
 
 
 def binomial(n: Poly, k: Poly, signs: Signs = BLIND) -> Poly:
@@ -233,8 +216,8 @@ def binomial(n: Poly, k: Poly, signs: Signs = BLIND) -> Poly:
             count = int(small.constant)
             return math.prod([n - i for i in range(count)], start=ONE) / math.factorial(count)
     if signs.shows(k >= 0) and signs.shows(k <= n):
-        below = [power(factorial(part, signs), -1, signs) for part in (k, n - k)]
-        return factorial(n, signs) * below[0] * below[1]
+        top, left, right = (apply("factorial", [part], signs) for part in (n, k, n - k))
+        return top * power(left, -1, signs) * power(right, -1, signs)
     return Atom("binomial", n, k).poly
 
 
@@ -249,7 +232,7 @@ def opened(atom: Atom, taken: frozenset[str]) -> tuple[str, Poly]:
 
 
 def _nesting(poly: Poly) -> int:
-    depths = ((atom.head == "sum") + _nesting(arg) for atom in poly.atoms for arg in atom.args)
+    depths = (int(atom.head == "sum") + _nesting(arg) for atom in poly.atoms for arg in atom.args)
     return max(depths, default=0)
 
 
@@ -268,16 +251,136 @@ def summation(body: Poly, index: str, low: Poly, high: Poly, signs: Signs = BLIN
     return Atom("sum", rewrite(body, {index: variable(label)}), low, high, label=label).poly
 
 
-BUILDERS: dict[str, Callable[..., Poly]] = {
-    "log": log,
+# The heads whose laws are built in. All that is known of any other comes from its record.
+_OPERATIONS: dict[str, Callable[..., Poly]] = {
+    "+": lambda a, b, _: a + b,
+    "-": lambda a, b, _: a - b,
+    "*": lambda a, b, _: a * b,
+    "/": divide,
     "^": real_power,
+    "neg": lambda a, _: -a,
+    "pi": lambda _: PI,
+    "e": lambda _: exp(ONE),
+    "exp": exp,
+    "log": log,
     "abs": absolute,
-    "max": maximum,
     "ceil": ceiling,
-    "Phi": normal_cdf,
-    "factorial": factorial,
     "binomial": binomial,
 }
+
+
+def apply(head: str, args: Sequence[Poly], signs: Signs = BLIND) -> Poly:
+    if head in _OPERATIONS:
+        return _OPERATIONS[head](*args, signs)
+    if head == "max":
+        return reduce(lambda left, right: maximum(left, right, signs), args)
+    if head not in FUNCTIONS:
+        raise Refused(f"the prover does not know {head}")
+    if definition := FUNCTIONS[head].definition:
+        return instantiate(definition, args, signs)
+    if len(args) > 1:
+        return Atom(head, *args).poly
+    return _reduced(head, cancel(args[0], signs), signs)
+
+
+def is_recorded(atom: Atom) -> bool:
+    """Whether it is a function that is known only by its record."""
+    return atom.head in FUNCTIONS and atom.head not in _OPERATIONS and atom.head != "max"
+
+
+def _reduced(head: str, x: Poly, signs: Signs) -> Poly:
+    """The argument is brought near 0 by the recurrence, or else to one side by the reflection."""
+    function = FUNCTIONS[head]
+    if (value := _known_value(head, x)) is not None:
+        return value
+    steps = Fraction(0)
+    if recurrence := function.recurrence:
+        step = to_poly(as_term(recurrence.step))
+        [(monomial, size)] = step.items
+        steps = Fraction(as_exponent(x.terms.get(monomial, 0) / size))
+        if not 0 <= steps < 1 and abs(steps) <= (MOST_STEPS if x.names else 8 * MOST_STEPS):
+            identity, nearer = (
+                (recurrence.down, x - step) if steps > 0 else (recurrence.up, x + step)
+            )
+            if all(map(signs.shows, domain(head, [nearer]))):
+                return instantiate(identity, [x], signs)
+    if function.reflection and not steps:
+        sign, offset, side = function.reflection
+        s = signs.sign(x)
+        is_positive = x.items[0][1] > 0 if s & MINUS and s & PLUS else bool(s & PLUS)
+        if is_positive != (side > 0):
+            value = _known_value(head, -x)
+            return offset + sign * (Atom(head, -x).poly if value is None else value)
+    return Atom(head, x).poly
+
+
+def _known_value(head: str, x: Poly) -> Poly | None:
+    if x.names:
+        return None
+    if any(BLIND.shows(need.negation) for need in domain(head, [x])):
+        raise Refused(f"{head} is undefined")
+    if x.is_number:
+        value = FUNCTIONS[head].exact(Fraction(int(x.constant.p), int(x.constant.q)))
+        if value is not None and value.numerator.bit_length() <= MOST_VALUE_BITS:
+            return as_poly(value)
+    values = FUNCTIONS[head].values.items()
+    return next((to_poly(as_term(y)) for at, y in values if to_poly(as_term(at)) == x), None)
+
+
+@lru_cache(maxsize=1 << 14)
+def to_poly(term: Term) -> Poly:
+    """A normal form that has the term's value wherever the term is defined."""
+    match term:
+        case Number(value):
+            return as_poly(value)
+        case Symbol(name):
+            return variable(name)
+        case Binder("sum", (_, _, low, high)):
+            index = fresh("k", term.names)
+            return summation(to_poly(term.at(index)), index.name, to_poly(low), to_poly(high))
+        case Apply(head, args):
+            return apply(head, [to_poly(arg) for arg in args])
+    raise Refused(f"{term} is not an expression")
+
+
+def to_fact(formula: Term, convert: Callable[[Term], Poly] = to_poly) -> Fact:
+    match formula:
+        case Apply("integer", (inner,)):
+            return Fact(convert(inner), "integer")
+        case Apply("<" | "<=" as head, (left, right)):
+            return Fact(convert(right) - convert(left), MIRRORED[head])
+        case Apply(head, (left, right)) if head in RELATIONS:
+            return Fact(convert(left) - convert(right), head)
+    raise Refused(f"the prover does not know {formula}")
+
+
+@cache
+def template(field: Callable[..., T], arity: int) -> T:
+    """A field of a record at placeholders, each named by its position."""
+    return field(*(Symbol(str(position)) for position in range(arity)))
+
+
+def fill(term: Term, args: Sequence[Poly], signs: Signs = BLIND) -> Poly:
+    """The normal form of a template, which has no binder, at these arguments."""
+    match term:
+        case Symbol(position):
+            return args[int(position)]
+        case Apply(head, parts) if term.names:
+            return apply(head, [fill(part, args, signs) for part in parts], signs)
+    return to_poly(term)
+
+
+def instantiate(field: Callable[..., Term], args: Sequence[Poly], signs: Signs = BLIND) -> Poly:
+    return fill(template(field, len(args)), args, signs)
+
+
+def facts_of(formula: Term, args: Sequence[Poly]) -> tuple[Fact, ...]:
+    """The conjuncts of a template at these arguments."""
+    return tuple(to_fact(part, lambda term: fill(term, args)) for part in conjuncts(formula))
+
+
+def domain(head: str, args: Sequence[Poly]) -> tuple[Fact, ...]:
+    return facts_of(template(FUNCTIONS[head].domain, len(args)), args)
 
 
 def rewrite(poly: Poly, values: Mapping[str, Poly] = {}, signs: Signs = BLIND) -> Poly:
@@ -318,5 +421,5 @@ def _replace_power(atom: Atom, e: Exponent, values: Replacements, signs: Signs) 
         new = summation(replace(body, values), index, low, high, signs)
     elif new is None:
         args = [replace(arg, values, signs) for arg in atom.args]
-        new = args[0] if atom.head == "base" else BUILDERS[atom.head](*args, signs)
+        new = args[0] if atom.head == "base" else apply(atom.head, args, signs)
     return power(new, e, signs)

@@ -15,6 +15,8 @@ from weakref import WeakValueDictionary
 
 from flint import fmpq
 
+from bounds.terms.errors import Refused
+
 Rational: TypeAlias = Any  # flint's `fmpq`
 Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = "tuple[tuple[Atom, Exponent], ...]"
@@ -26,12 +28,6 @@ MOST_PRODUCTS = 6000
 MOST_BITS = 100_000
 MOST_EXPONENT_BITS = 512
 HIGHEST_EXPANDED_POWER = 16
-
-
-class Refused(Exception):
-    """A step does not apply, or its result would be undefined or too large."""
-
-    work = 0.0  # Roughly how many milliseconds went into finding that out.
 
 
 class lazy(Generic[T]):
@@ -89,6 +85,11 @@ class Atom:
     def __lt__(self, other: Atom) -> bool:
         return self.key < other.key
 
+    @property
+    def operands(self) -> tuple[Poly, ...]:
+        """The arguments, but for the body of a sum."""
+        return self.args[1:] if self.head == "sum" else self.args
+
 
 class Poly:
     """Python's operators build polynomials and facts, except `==`, which compares forms."""
@@ -116,7 +117,7 @@ class Poly:
         """Nested ones too, innermost first, except those in the body of a sum."""
         found: list[Atom] = []
         for atom in self.atoms:
-            for arg in atom.args[atom.head == "sum" :]:
+            for arg in atom.operands:
                 found += arg.all_atoms
             found.append(atom)
         return tuple(dict.fromkeys(found))
@@ -124,6 +125,13 @@ class Poly:
     @lazy
     def names(self) -> frozenset[str]:
         return frozenset[str]().union(*(atom.names for atom in self.atoms))
+
+    @property
+    def as_atom(self) -> Atom:
+        match self.items:
+            case [(((atom, 1),), c)] if c == 1:
+                return atom
+        return Atom("base", self)
 
     @lazy
     def size(self) -> int:
@@ -136,7 +144,7 @@ class Poly:
 
     @property
     def is_number(self) -> bool:
-        return len(self.terms) <= (() in self.terms)
+        return not self.terms or (len(self.terms) == 1 and () in self.terms)
 
     @property
     def parts(self) -> list[Poly]:
@@ -220,15 +228,18 @@ class Fact(NamedTuple):
     def is_inequality(self) -> bool:
         return self.relation in (">", ">=")
 
+    @property
+    def is_integrality(self) -> bool:
+        return self.relation in ("integer", "fractional")
+
+    @property
+    def strictly(self) -> Fact:
+        return Fact(self.poly, ">") if self.is_inequality else self
+
 
 _NEGATIONS = {
-    ">": ">=",
-    ">=": ">",
-    "=": "!=",
-    "!=": "=",
-    "integer": "fractional",
-    "fractional": "integer",
-}
+    ">": ">=", ">=": ">", "=": "!=", "!=": "=", "integer": "fractional", "fractional": "integer",
+}  # fmt: skip
 
 
 def as_poly(value: Operand | Rational) -> Poly:
@@ -276,26 +287,26 @@ def _product(left: Monomial, right: Monomial) -> Poly:
 
 
 def product_of(powers: Iterable[tuple[Atom, Exponent]]) -> Poly:
-    """The product of the powers, with whole powers of bases multiplied out."""
+    """The product of the powers, with integer powers of bases multiplied out."""
     exponents: dict[Atom, Exponent] = {}
     for atom, e in powers:
         exponents[atom] = exponents[atom] + e if atom in exponents else e
     kept, expanded = [], []
     for atom in sorted(exponents):
-        e, whole = exponents[atom], 0
+        e, integer_part = exponents[atom], 0
         if atom.head == "base" and atom.args[0].is_number:
-            whole = math.floor(e)
-            expanded.append(as_poly(number_power(atom.args[0].constant, whole)))
+            integer_part = math.floor(e)
+            expanded.append(as_poly(number_power(atom.args[0].constant, integer_part)))
         elif atom.head == "base" and 1 <= e <= HIGHEST_EXPANDED_POWER:
-            whole = math.floor(e)
-            expanded.append(atom.args[0] ** whole)
+            integer_part = math.floor(e)
+            expanded.append(atom.args[0] ** integer_part)
         elif atom.head == "^" and atom.args[0] == -ONE:
-            whole = 2 * (e // 2)
+            integer_part = 2 * (e // 2)
         elif atom.head == "abs" and e >= 2:
-            whole = 2 * (e // 2)
-            expanded.append(product_of([(Atom("base", atom.args[0]), whole)]))
-        if e != whole:
-            kept.append((atom, as_exponent(e - whole if whole else e)))
+            integer_part = 2 * (e // 2)
+            expanded.append(product_of([(Atom("base", atom.args[0]), integer_part)]))
+        if e != integer_part:
+            kept.append((atom, as_exponent(e - integer_part if integer_part else e)))
     return math.prod(expanded, start=Poly({tuple(kept): fmpq(1)}))
 
 
@@ -310,7 +321,7 @@ def number_power(number: Rational, exponent: int) -> Rational:
 def powers_in(poly: Poly) -> Iterator[tuple[Atom, Exponent]]:
     """Every power of an atom, innermost first, except those in the body of a sum."""
     for atom in poly.atoms:
-        for arg in atom.args[atom.head == "sum" :]:
+        for arg in atom.operands:
             yield from powers_in(arg)
     yield from dict.fromkeys(pair for monomial, _ in poly.items for pair in monomial)
 

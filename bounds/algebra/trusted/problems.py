@@ -11,7 +11,7 @@ from bounds.algebra.trusted import normal
 from bounds.algebra.trusted.factors import factor, primitive
 from bounds.algebra.trusted.normal import BLIND, rewrite
 from bounds.algebra.trusted.polynomials import (
-    ONE,
+    ZERO,
     Atom,
     Exponent,
     Fact,
@@ -23,8 +23,17 @@ from bounds.algebra.trusted.polynomials import (
     separate,
     variable,
 )
-from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, Signs, signs_under
+from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, Signs, as_base, signs_under
 from bounds.terms import fresh
+from bounds.terms.errors import Refused
+from bounds.vocabulary.functions import FUNCTIONS
+
+
+class Unsettled(Refused):
+    """A solver gave up after about `work` milliseconds, perhaps with a model that is spurious."""
+
+    def __init__(self, work: float, model: Mapping[Poly, float] = {}) -> None:
+        self.work, self.model = work, model
 
 
 class Problem(NamedTuple):
@@ -77,11 +86,8 @@ def requirements(poly: Poly, taken: frozenset[str] = frozenset()) -> Iterator[Pr
     """All that makes `poly` defined, innermost first. Indices of sums get names not `taken`."""
     for atom, e in powers_in(poly):
         match atom.head, atom.args:
-            case "log", (u,):
-                yield Problem((), u > 0)
-            case "factorial" | "binomial", (n, *_):
-                yield from (Problem((), Fact(arg, "integer")) for arg in atom.args)
-                yield Problem((), n >= 0)
+            case head, args if head in FUNCTIONS:
+                yield from (Problem((), need) for need in normal.domain(head, args))
             case "^", (u, v):
                 yield Problem((Fact(u, "="),), v >= 0)
                 yield Problem((u < 0,), Fact(v, "integer"))
@@ -109,12 +115,12 @@ def defined(problem: Problem, poly: Poly, values: Mapping[str, Poly] = {}) -> li
 @lru_cache(maxsize=1 << 14)
 def stripped(fact: Fact, signs: Signs) -> Fact:
     """An equivalent fact with no denominator, and no factor of one known strict sign."""
-    if fact.relation in ("integer", "fractional") or fact.poly.is_number:
+    if fact.is_integrality or fact.poly.is_number:
         return fact
     number, factors = factor(fact.poly)
     result = as_poly(1 if number > 0 else -1 if number < 0 else 0)
     for part, e in factors:
-        s = signs.sign(part) & (~NULL if e < 0 else -1) & (~MINUS if e.denominator > 1 else -1)
+        s = as_base(signs.sign(part), e)
         odd = e.denominator > 1 or e % 2
         if s in (PLUS, MINUS) or (e < 0 and not odd):
             result = -result if s == MINUS and odd else result
@@ -123,7 +129,7 @@ def stripped(fact: Fact, signs: Signs) -> Fact:
     return Fact(result, fact.relation)
 
 
-class Bound(NamedTuple):
+class VariableBound(NamedTuple):
     """`side*(name - value)` is in this relation to 0."""
 
     side: int
@@ -135,14 +141,14 @@ class Bound(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def solve(fact: Fact, name: str, signs: Signs) -> Bound | None:
+def solve(fact: Fact, name: str, signs: Signs) -> VariableBound | None:
     """A bound on a name that the fact implies, found by undoing one operation at a time."""
     if fact.relation not in (">", ">=", "="):
         return None
     groups = separate(fact.poly, name)
     if len(groups.keys() - {()}) > 1:
         groups = separate(stripped(fact, signs).poly, name)
-    rest = groups.pop((), ONE * 0)
+    rest = groups.pop((), ZERO)
     if len(groups) != 1:
         return None
     [(monomial, slope)] = groups.items()
@@ -155,7 +161,7 @@ def solve(fact: Fact, name: str, signs: Signs) -> Bound | None:
     elif len(monomial) > 1:
         return None
     elif atom.head == "name" and e == 1:
-        return Bound(side, value, fact.relation)
+        return VariableBound(side, value, fact.relation)
     elif atom.head == "log" and e == 1:
         inner, value = atom.args[0], normal.exp(value, signs)
     elif e != 1 and signs.shows(value >= 0 if e > 0 else value > 0):
@@ -165,10 +171,10 @@ def solve(fact: Fact, name: str, signs: Signs) -> Bound | None:
         side = side if e > 0 else -side
     else:
         return None
-    return solve(Bound(side, value, fact.relation).on(inner), name, signs)
+    return solve(VariableBound(side, value, fact.relation).on(inner), name, signs)
 
 
-def bounds_on(name: str, signs: Signs) -> list[Bound]:
+def bounds_on(name: str, signs: Signs) -> list[VariableBound]:
     found = (solve(fact, name, signs) for fact in signs.facts if name in fact.poly.names)
     return [bound for bound in found if bound]
 

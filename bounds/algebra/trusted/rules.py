@@ -4,16 +4,8 @@ The last of them carries the argument on; those before it are side conditions.
 """
 
 from bounds.algebra.trusted import boxes, normal, smt
-from bounds.algebra.trusted.lemmas import LEMMAS, Lemma
-from bounds.algebra.trusted.polynomials import (
-    ABSURD,
-    Atom,
-    Fact,
-    Poly,
-    Refused,
-    as_poly,
-    variable,
-)
+from bounds.algebra.trusted.lemmas import Implication, lemma_at
+from bounds.algebra.trusted.polynomials import ABSURD, Atom, Fact, Poly, as_poly, variable
 from bounds.algebra.trusted.problems import (
     Problem,
     at,
@@ -24,6 +16,7 @@ from bounds.algebra.trusted.problems import (
     stripped,
 )
 from bounds.algebra.trusted.signs import signs_under
+from bounds.terms.errors import Refused
 
 MOST_VALUES = 400
 Instance = tuple[str, tuple[Poly, ...]]
@@ -152,13 +145,14 @@ def compare(problem: Problem, larger: Poly, how: str | int) -> list[Problem]:
     else:
         require(isinstance(how, int) and how > 0, "the power must be positive")
         images = [normal.power(side, int(how), signs) for side in sides]
-        conditions = [side >= 0 for side in sides[: 1 if problem.goal.is_inequality else 2]]
+        # The larger side alone, since a negative side is below it in any case.
+        conditions = [larger >= 0] if problem.goal.is_inequality else [side >= 0 for side in sides]
     goal = Fact(images[0] - images[1], problem.goal.relation)
     return defined(problem, larger) + [problem.showing(fact) for fact in (*conditions, goal)]
 
 
 def lemma(problem: Problem, name: str, args: tuple[Poly, ...]) -> list[Problem]:
-    conditions, conclusion = LEMMAS[name](*args)
+    conditions, conclusion = lemma_at(name, args)
     needs = all_defined(problem, *args) + [problem.showing(fact) for fact in conditions]
     return [*needs, problem.assuming(conclusion)]
 
@@ -169,9 +163,9 @@ def solver(
     """z3 shows the goal from the facts and these instances of lemmas."""
     lemmas, polys = [], [arg for _, args in instances for arg in args]
     for name, args in instances:
-        conditions, conclusion = LEMMAS[name](*args)
+        conditions, conclusion = lemma_at(name, args)
         *guards, result = (at(fact, {}, problem.signs) for fact in (*conditions, conclusion))
-        lemmas.append(Lemma(tuple(guards), result))
+        lemmas.append(Implication(tuple(guards), result))
         polys += [fact.poly for fact in (*conditions, conclusion)]
     smt.refute_negation(problem, lemmas, rlimit, integers)
     return all_defined(problem, *dict.fromkeys(polys))

@@ -5,8 +5,9 @@ Every answer speaks of the points where the facts hold and the expression is def
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache, reduce
+from itertools import product
 
 from flint import arb
 
@@ -22,31 +23,42 @@ from bounds.algebra.trusted.polynomials import (
     Rational,
     exponent_of,
 )
+from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.functions.record import INCREASING
 
 # A set of possible signs is a union of these bits.
-MINUS, NULL, PLUS = 1, 2, 4
+SINGLE = MINUS, NULL, PLUS = 1, 2, 4
 ANY = MINUS | NULL | PLUS
 ALLOWED = {">": PLUS, ">=": NULL | PLUS, "=": NULL, "!=": MINUS | PLUS}
+_POSITIVE = {"pi", *(head for head, function in FUNCTIONS.items() if function.is_positive)}
+_INCREASING = {head for head, function in FUNCTIONS.items() if function.monotone == INCREASING}
+_INTEGER_VALUED = {head for head, function in FUNCTIONS.items() if function.integer_valued}
 
 
-def flipped(s: int) -> int:
-    return s & NULL | (PLUS if s & MINUS else 0) | (MINUS if s & PLUS else 0)
+def _table(outcomes: Callable[[int, int], int]) -> Callable[[int, int], int]:
+    """An operation on sets of signs, from its outcomes on two single signs."""
+    table = [[0] * (ANY + 1) for _ in range(ANY + 1)]
+    for s, t, a, b in product(range(ANY + 1), range(ANY + 1), SINGLE, SINGLE):
+        if s & a and t & b:
+            table[s][t] |= outcomes(a, b)
+    return lambda s, t: table[s][t]
 
 
-def _times(s: int, t: int) -> int:
-    return (s | t) & NULL | (t if s & PLUS else 0) | (flipped(t) if s & MINUS else 0)
+_times = _table(lambda a, b: NULL if NULL in (a, b) else PLUS if a == b else MINUS)
+_plus = _table(lambda a, b: b if a == NULL else a if b in (NULL, a) else ANY)
+_larger = _table(max)
 
 
-def _plus(s: int, t: int) -> int:
-    return ANY if (s | t) & MINUS and (s | t) & PLUS else (s | t) & ~NULL | s & t
+def as_base(s: int, e: Exponent) -> int:
+    """Those of the signs at which this power is defined."""
+    if e < 0:
+        s &= ~NULL
+    return s & ~MINUS if e.denominator > 1 else s
 
 
 def _raised(s: int, e: Exponent) -> int:
-    if e < 0:
-        s &= ~NULL
-    if e.denominator > 1:
-        return s & ~MINUS
-    return s if e % 2 else (s | flipped(s)) & ~MINUS
+    s = as_base(s, e)
+    return s & ~MINUS | PLUS if s & MINUS and e % 2 == 0 else s
 
 
 def _of_number(c: Rational) -> int:
@@ -54,7 +66,9 @@ def _of_number(c: Rational) -> int:
 
 
 def _of_interval(a: Interval) -> int:
-    return int(MINUS * (a[0] < NOUGHT) | NULL * (a[0] <= NOUGHT <= a[1]) | PLUS * (a[1] > NOUGHT))
+    low, high = a
+    nonzero = (MINUS if low < NOUGHT else 0) | (PLUS if high > NOUGHT else 0)
+    return nonzero | NULL if low <= NOUGHT <= high else nonzero
 
 
 def _is_sharp(s: int) -> bool:
@@ -91,7 +105,7 @@ class Signs:
             if len(poly.atoms) == 1:
                 self._narrow(poly, allowed)
         coupled = [(p, s) for p, s in bounds if len(p.atoms) > 1 and len(p.terms) <= 6]
-        for poly, allowed in coupled + coupled[-2::-1]:
+        for poly, allowed in coupled + coupled[:-1][::-1]:  # There and back.
             self._narrow(poly, allowed)
 
     def _narrow(self, poly: Poly, allowed: int) -> None:
@@ -131,7 +145,7 @@ class Signs:
         return result
 
     def _of_atom(self, atom: Atom, closely: bool) -> int:
-        if atom.head in ("exp", "pi", "factorial", "Phi"):
+        if atom.head in _POSITIVE:
             return PLUS
         s = self._atom_signs.get(atom, ANY)
         if not _is_sharp(s):
@@ -148,8 +162,7 @@ class Signs:
                 s = self.sign(u)
                 return s | NULL if s & MINUS else s
             case "max", (u, v):
-                s, t = self.sign(u), self.sign(v)
-                return (s | t) & -max(s & -s, t & -t)  # None below the larger least sign.
+                return _larger(self.sign(u), self.sign(v))
             case "^", (u, _) if not self.sign(u) & MINUS:
                 return self.sign(u) | PLUS
             case "^", (u, _) if not self.sign(u) & NULL:
@@ -187,11 +200,11 @@ class Signs:
         return ANY
 
     def _compare(self, first: Monomial, second: Monomial) -> int:
-        """The sign of a difference, by the monotonicity of `exp`, `log` or a root."""
+        """The sign of a difference, by the monotonicity of a function or a root."""
         if all(atom.head == "exp" for atom, _ in first + second):
             return self.sign(exponent_of(first) - exponent_of(second))
         match first, second:
-            case ((a, 1),), ((b, 1),) if a.head == b.head and a.head in ("log", "Phi"):
+            case ((a, 1),), ((b, 1),) if a.head == b.head and a.head in _INCREASING:
                 return self.sign(a.args[0] - b.args[0])
             case (), ((b, e),) if e.denominator > 1:
                 return self.sign((1 - b.poly) * e)
@@ -231,16 +244,17 @@ class Signs:
         if any(poly == known for known in self.integers):
             return True
         return all(
-            c.q == 1 and all(isinstance(e, int) and e > 0 and self._is_whole(a) for a, e in m)
+            c.q == 1
+            and all(isinstance(e, int) and e > 0 and self._is_integer_atom(a) for a, e in m)
             for m, c in poly.terms.items()
         ) or any((rest := poly - p).is_number and rest.constant.q == 1 for p in self.integers)
 
-    def _is_whole(self, atom: Atom) -> bool:
+    def _is_integer_atom(self, atom: Atom) -> bool:
         if atom.head in ("abs", "max"):
             return all(map(self.is_integer, atom.args))
         if atom.head == "^":
             return all(map(self.is_integer, atom.args)) and not self._termwise(atom.args[1]) & MINUS
-        return atom.head in ("ceil", "factorial", "binomial") or atom.poly in self.integers
+        return atom.head in _INTEGER_VALUED or atom.poly in self.integers
 
     def shows(self, fact: Fact) -> bool:
         if fact.relation == "integer":

@@ -13,7 +13,7 @@ from flint import ctx
 
 from bounds.algebra.trusted import intervals, normal
 from bounds.algebra.trusted.factors import divided
-from bounds.algebra.trusted.lemmas import Lemma
+from bounds.algebra.trusted.lemmas import Implication
 from bounds.algebra.trusted.polynomials import (
     ZERO,
     Atom,
@@ -21,25 +21,17 @@ from bounds.algebra.trusted.polynomials import (
     Fact,
     Poly,
     Rational,
-    Refused,
     exponent_of,
     powers_in,
     product_of,
 )
-from bounds.algebra.trusted.problems import Problem
+from bounds.algebra.trusted.problems import Problem, Unsettled
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
 
 HIGHEST_ROOT = 12
 HIGHEST_POWER = 24
 BACKSTOP_MILLISECONDS = 3000  # nlsat can spend long between two looks at its rlimit.
 _SIGN_RELATIONS = {PLUS: ">", NULL | PLUS: ">=", NULL: "=", NULL | MINUS: "<=", MINUS: "<"}
-
-
-class Unsettled(Refused):
-    """z3 gave up, or found values for the unknowns that may be spurious."""
-
-    def __init__(self, model: dict[Poly, float] | None, work: float) -> None:
-        self.model, self.work = model, work
 
 
 def _number(c: Rational) -> str:
@@ -94,7 +86,8 @@ class _Encoding:
             if (others := lookup.get(exponent - part)) is not None:
                 return self.exponents.setdefault(exponent, _product(factors + others))
         name = self.exponents[exponent] = self.unknown(normal.exp(exponent))
-        for (part, factors), (other, others) in product(options, [(ZERO, []), *options[::4]]):
+        singles = [(ZERO, []), *((a, [x]) for a, x in known)]
+        for (part, factors), (other, others) in product(options, singles):
             if exponent + part == other:
                 self.assertions.append(f"(= {_product([name, *factors])} {_product(others)})")
                 break
@@ -145,7 +138,7 @@ class _Encoding:
 
     def fact(self, fact: Fact) -> str:
         relation, poly = fact.relation, self.poly(fact.poly)
-        if relation in ("integer", "fractional"):
+        if fact.is_integrality:
             return f"(is_int {poly})" if relation == "integer" else f"(not (is_int {poly}))"
         return f"({'distinct' if relation == '!=' else relation} {poly} 0.0)"
 
@@ -156,25 +149,24 @@ def _simplicity(exponent: Poly) -> tuple[object, ...]:
 
 def exponents_in(poly: Poly) -> list[Poly]:
     """The whole exponent of each term that has one, nested terms too."""
-    polys = [poly, *(arg for atom in poly.all_atoms for arg in atom.args[atom.head == "sum" :])]
+    polys = [poly, *(arg for atom in poly.all_atoms for arg in atom.operands)]
     found = (exponent_of(monomial) for part in polys for monomial, _ in part.items)
     return [exponent for exponent in dict.fromkeys(found) if exponent != ZERO]
 
 
 def cleared(fact: Fact, problem: Problem) -> Fact:
     """An equivalent fact without denominators, and with the same exponentials."""
-    if fact.relation in ("integer", "fractional"):
+    if fact.is_integrality:
         return fact
     lowest: dict[Atom, Exponent] = {}
     for monomial in fact.poly.terms:
         for atom, e in monomial:
             if e < lowest.get(atom, 0) and atom.head != "exp":
                 lowest[atom] = e
-    multiplier = [
-        (atom, -e if e.denominator > 1 or problem.signs.shows(atom.poly >= 0) else -e + e % 2)
-        for atom, e in lowest.items()
-    ]
-    return Fact(divided(fact.poly, [(atom, -e) for atom, e in multiplier]), fact.relation)
+    for atom, e in lowest.items():
+        if e.denominator == 1 and e % 2 and not problem.signs.shows(atom.poly >= 0):
+            lowest[atom] = e - 1  # An even power keeps the sign.
+    return Fact(divided(fact.poly, list(lowest.items())), fact.relation)
 
 
 @cache
@@ -190,10 +182,12 @@ def _work(solver: Any) -> float:
     return float(statistics.get_key_value("rlimit count") / 1000) if known else 0.0
 
 
-def refute_negation(problem: Problem, lemmas: list[Lemma], rlimit: int, integers: bool) -> None:
+def refute_negation(
+    problem: Problem, lemmas: list[Implication], rlimit: int, integers: bool
+) -> None:
     """Raise `Unsettled` unless z3 shows the goal. All of each lemma must be defined."""
     facts = [*problem.facts, problem.goal.negation]
-    clauses = [[f] for f in facts if integers or f.relation not in ("integer", "fractional")]
+    clauses = [[f] for f in facts if integers or not f.is_integrality]
     for conditions, conclusion in lemmas:
         open_conditions = [fact for fact in conditions if not problem.signs.shows(fact)]
         clauses.append([*(fact.negation for fact in open_conditions), conclusion])
@@ -201,8 +195,8 @@ def refute_negation(problem: Problem, lemmas: list[Lemma], rlimit: int, integers
     encoding = _Encoding(problem, (fact.poly for clause in clauses for fact in clause))
     texts = [f"(or false {' '.join(map(encoding.fact, clause))})" for clause in clauses]
     if integers:
-        whole = (x for meaning, x in encoding.unknowns.items() if problem.signs.is_integer(meaning))
-        texts += [f"(is_int {x})" for x in whole]
+        unknowns = encoding.unknowns.items()
+        texts += [f"(is_int {x})" for meaning, x in unknowns if problem.signs.is_integer(meaning)]
     z3, context = _z3()
     solver = z3.Tactic("smt" if integers else "qfnra-nlsat", context).solver()
     solver.set(rlimit=rlimit, timeout=BACKSTOP_MILLISECONDS, ctrl_c=False)
@@ -220,6 +214,6 @@ def refute_negation(problem: Problem, lemmas: list[Lemma], rlimit: int, integers
             for d in model.decls()
             if d.name()[0] == "v"
         }
-        raise Unsettled({poly: values.get(x, 0.0) for poly, x in encoding.unknowns.items()}, work)
+        raise Unsettled(work, {poly: values.get(x, 0.0) for poly, x in encoding.unknowns.items()})
     if outcome != z3.unsat:
-        raise Unsettled(None, work)
+        raise Unsettled(work)

@@ -15,7 +15,9 @@ from bounds.vocabulary.functions.record import (
     Function,
     MonotonePiece,
     Range,
+    Recurrence,
     fact,
+    log_gamma,
     scipy_special,
 )
 
@@ -70,9 +72,13 @@ FUNCTIONS = {
         ball=lambda n: (n + 1).gamma(),
         array=lambda n: scipy_special("gamma")(n + 1),
         uses_scipy=True,
+        log_array=lambda n: log_gamma(n + 1),
         integer_valued=True,
         range=Range(1),
         monotone=(MonotonePiece(1, low=1),),
+        recurrence=Recurrence(
+            1, down=lambda n: n * factorial(n - 1), up=lambda n: factorial(n + 1) / (n + 1)
+        ),
         facts={
             "factorial increases": lambda m, n: fact(
                 factorial(m) >= factorial(n), integer(m), integer(n), n >= 0, m >= n

@@ -29,23 +29,17 @@ def rational_root(x: Fraction, degree: int) -> Fraction | None:
 
 
 FUNCTIONS = {
-    "exp": Function(
+    "exp": meromorphic(
+        "exp",
         domain=everywhere,
-        latex=r"\exp(#1)",
-        commands=(r"\exp",),
-        sympy="exp",
         exact=only_at(0, 1),
-        ball=arb.exp,
         array=np.exp,
-        complex_ball=meromorphic(acb.exp),
-        continuous=True,
         derivative=exp,
         range=Range(0, strict=True),
         monotone=INCREASING,
         inverse=lambda y: [log(y)],
         # Since `exp(log(x))` is `x`, each is also a fact about `log`.
         facts={
-            "exp increases": lambda a, b: fact(exp(a) >= exp(b), a >= b),
             "exp is above its tangents": lambda a, b: fact(exp(a) >= exp(b) * (1 + a - b)),
             "exp is strictly convex": lambda a, b: fact(
                 exp(a) > exp(b) * (1 + a - b), call("!=", a, b)

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from functools import partial
 
-from flint import acb, arb
+from flint import arb
 
 from bounds.terms import PI, Term, call
 from bounds.vocabulary.functions.exponential import exp, sqrt
@@ -13,6 +13,7 @@ from bounds.vocabulary.functions.record import (
     Ball,
     Function,
     Range,
+    Reflection,
     everywhere,
     fact,
     meromorphic,
@@ -36,33 +37,25 @@ def _erf_derivative(x: Term) -> Term:
 
 
 FUNCTIONS = {
-    "erf": Function(
+    "erf": meromorphic(
+        "erf",
         domain=everywhere,
         latex=r"\operatorname{erf}(#1)",
-        commands=(r"\erf",),
-        sympy="erf",
         exact=only_at(0, 0),
-        ball=arb.erf,
         array=scipy_special("erf"),
         uses_scipy=True,
-        complex_ball=meromorphic(acb.erf),
-        continuous=True,
         derivative=_erf_derivative,
         range=Range(-1, 1, strict=True),
         monotone=INCREASING,
         definition=lambda x: 1 - call("erfc", x),
     ),
-    "erfc": Function(
+    "erfc": meromorphic(
+        "erfc",
         domain=everywhere,
         latex=r"\operatorname{erfc}(#1)",
-        commands=(r"\erfc",),
-        sympy="erfc",
         exact=only_at(0, 1),
-        ball=arb.erfc,
         array=scipy_special("erfc"),
         uses_scipy=True,
-        complex_ball=meromorphic(acb.erfc),
-        continuous=True,
         derivative=lambda x: -_erf_derivative(x),
         range=Range(0, 2, strict=True),
         monotone=DECREASING,
@@ -77,14 +70,14 @@ FUNCTIONS = {
         ball=_normal_cdf,
         array=scipy_special("ndtr"),
         uses_scipy=True,
-        complex_ball=meromorphic(_normal_cdf),
+        complex_ball=lambda z, analytic: _normal_cdf(z),
         continuous=True,
         derivative=_density,
         range=Range(0, 1, strict=True),
         monotone=INCREASING,
+        reflection=Reflection(-1, offset=1, side=-1),  # The lower tail is the one that floats hold.
+        asymptote=lambda x: (1 - _density(x) * (1 / x - 1 / x**3), _density(x) / x**5),
         facts={
-            "Phi increases": lambda a, b: fact(Phi(a) >= Phi(b), a >= b),
-            "Phi increases strictly": lambda a, b: fact(Phi(a) > Phi(b), a > b),
             "the Gaussian tail bound": lambda a: fact(2 * Phi(a) <= exp(-a * a / 2), a <= 0),
             "Mills' upper bound": lambda a: fact(-a * Phi(a) < _density(a)),
             "Mills' lower bound": lambda a: fact((1 + a * a) * Phi(a) > -a * _density(a)),

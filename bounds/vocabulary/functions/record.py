@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from importlib import import_module
 from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from flint import acb, arb
 
 from bounds.terms import TRUE, Operand, Term, all_of, call
 
@@ -37,6 +41,22 @@ class MonotonePiece(NamedTuple):
 INCREASING, DECREASING = (MonotonePiece(1),), (MonotonePiece(-1),)
 
 
+class Reflection(NamedTuple):
+    """`f(-x) = offset + sign*f(x)`. The prover keeps the argument on this `side` of 0."""
+
+    sign: int
+    offset: int = 0
+    side: int = 1
+
+
+class Recurrence(NamedTuple):
+    """`f(x)` from values at `x - step`, and from values at `x + step`, if `f` is defined there."""
+
+    step: Operand
+    down: Callable[[Term], Term]
+    up: Callable[[Term], Term]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Function:
     """Every field speaks only of the points where `domain` holds."""
@@ -55,18 +75,25 @@ class Function:
     ball: Callable[..., Ball]  # It holds every value on the balls given, or is not finite.
     array: Callable[..., Any]
     uses_scipy: bool = False  # For `array`. It is slow to load.
+    log_array: Callable[..., Any] | None = None  # Of a positive function that soon overflows.
     # Takes the keyword `analytic` of `acb.integral`, and is then not finite on a branch cut.
     complex_ball: Callable[..., ComplexBall] | None = None
 
     continuous: bool = False
     integer_valued: bool = False
-    derivative: Callable[[Term], Term] | None = None  # Right wherever it is defined.
+    # With one, it is analytic wherever the inequalities of its domain hold strictly.
+    derivative: Callable[[Term], Term] | None = None
     range: Range = field(default_factory=Range)
     monotone: tuple[MonotonePiece, ...] = ()  # They need not cover the domain.
     inverse: Callable[[Term], list[Term]] | None = None  # Some arguments that may give a value.
 
     # The prover trusts these. A definition is in other functions, and holds on the whole domain.
     definition: Callable[..., Term] | None = None
+    values: Mapping[Operand, Operand] = field(default_factory=dict)  # Those that `exact` lacks.
+    reflection: Reflection | None = None
+    recurrence: Recurrence | None = None
+    # An approximation as the argument tends to infinity, and the order of its error.
+    asymptote: Callable[[Term], tuple[Term, Term]] | None = None
     facts: Mapping[str, Callable[..., Term]] = field(default_factory=dict)  # Built with `fact`.
 
     @property
@@ -96,6 +123,19 @@ def scipy_special(name: str) -> Callable[..., Any]:
     return lambda *args: getattr(import_module("scipy.special"), name)(*args)
 
 
-def meromorphic(function: Callable[[ComplexBall], ComplexBall]) -> Callable[..., ComplexBall]:
-    """With no branch cut there is nothing to check: a ball around a pole is not finite."""
-    return lambda z, analytic: function(z)
+def log_gamma(xs: Any) -> Any:
+    """Without SciPy, which a proof should not have to load."""
+    distinct, places = np.unique(xs, return_inverse=True)
+    return np.array([math.lgamma(x) if 0 < x < 1e300 else math.nan for x in distinct])[places]
+
+
+def meromorphic(name: str, **fields: Any) -> Function:
+    """A function with no branch cut, which LaTeX, SymPy and Arb know by this name."""
+    by_name: dict[str, Any] = {
+        "latex": rf"\{name}(#1)",
+        "commands": (rf"\{name}",),
+        "sympy": name,
+        "ball": getattr(arb, name),
+        "complex_ball": lambda z, analytic: getattr(acb, name)(z),
+    }
+    return Function(continuous=True, **by_name | fields)
