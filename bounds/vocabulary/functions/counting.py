@@ -67,6 +67,7 @@ FUNCTIONS = {
         domain=lambda n: integer(n) & (n >= 0),
         latex="#1!",
         symbol="factorial",
+        named_by="",
         sympy="factorial",
         exact=_factorial,
         ball=lambda n: (n + 1).gamma(),

@@ -65,6 +65,7 @@ FUNCTIONS = {
         domain=everywhere,
         latex=r"\Phi(#1)",
         symbol="Phi",
+        named_by=r"(?=.*\b(?:normal|gaussian)\b).*\b(?:cdf|distribution function|c d f)",
         sympy=lambda sympy, x: sympy.erfc(-x / sympy.sqrt(2)) / 2,
         exact=only_at(0, Fraction(1, 2)),
         ball=_normal_cdf,

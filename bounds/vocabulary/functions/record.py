@@ -69,6 +69,8 @@ class Function:
     commands: tuple[str, ...] = ()  # In LaTeX, each is applied to what follows it, like `\log`.
     # A name that stands for it before a bracket, unless the text gives that name another meaning.
     symbol: str | None = None
+    # A pattern for the lower-case words by which a document gives `symbol` this meaning.
+    named_by: str | None = None  # Empty if it needs none.
     sympy: str | Callable[..., Any]  # Its name there, or a function of the module and arguments.
 
     exact: Callable[..., Fraction | int | None]  # Of rationals. None if no rational is known.
