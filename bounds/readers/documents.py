@@ -1,6 +1,9 @@
 """A document as a list of sentences and of the boundaries between them."""
 
+from __future__ import annotations
+
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -8,9 +11,11 @@ from pathlib import Path
 from bounds.language.claims import Place
 from bounds.readers import symbols
 from bounds.readers.macros import Fault
-from bounds.readers.tex import read_tex
+from bounds.readers.tex import TOKENIZERS, ProjectExpander, body_of
 from bounds.readers.tokens import DIRECTIVE, PARAGRAPH, Stream, Token
+from bounds.terms.errors import BoundsError
 
+SUFFIXES = (*TOKENIZERS,)  # In lower case.
 _LEVELS = {
     "\\" + name: level
     for level, name in enumerate(
@@ -31,6 +36,7 @@ class Formula:
     tokens: tuple[Token, ...]
     place: Place | None
     environment: str = ""  # What opened a display; nothing for a formula in the line.
+    directives: tuple[Boundary, ...] = ()  # Those since the last display of its sentence.
 
 
 @dataclass(frozen=True)
@@ -59,16 +65,35 @@ class Boundary:
     place: Place | None = None
 
 
-def read_document(path: Path) -> tuple[list[Sentence | Boundary], list[Fault]]:
-    """Raises `BoundsError` if nothing of the file can be read."""
-    if path.suffix.lower() in (".md", ".markdown", ".ipynb"):
-        from bounds.readers.markdown import read_markdown, read_notebook
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    parts: list[Sentence | Boundary]
+    faults: list[Fault]
+    files: frozenset[Path]  # Every file that was read for it, resolved.
+    texts: frozenset[Path]  # Those whose text is part of it, unlike a package's.
 
-        read = read_notebook if path.suffix.lower() == ".ipynb" else read_markdown
-    else:
-        read = read_tex
-    tokens, faults = read(path)
-    return _Walker(tokens, faults).walk(), faults
+
+def read_document(path: Path) -> Document:
+    expander = ProjectExpander(path)
+    try:
+        parts = _Walker(body_of(expander.read(path)), expander.faults).walk()
+    except BoundsError as error:
+        parts, expander.faults = [], [Fault(Place(str(path), 1), str(error))]
+    files, texts = frozenset(expander.seen), frozenset(expander.texts)
+    return Document(path, parts, expander.faults, files, texts)
+
+
+def read_documents(paths: Iterable[Path]) -> list[Document]:
+    """Leaves out a file that another includes: alone, it would lack its hypotheses."""
+    documents = [*map(read_document, paths)]
+    covered: set[Path] = set()
+    kept: set[Path] = set()
+    for document in sorted(documents, key=lambda document: -len(document.texts)):
+        if document.path.resolve() not in covered:
+            kept.add(document.path)
+            covered |= document.texts
+    return [document for document in documents if document.path in kept]
 
 
 class _Walker:
@@ -76,6 +101,8 @@ class _Walker:
         self.stream, self.faults = Stream(tokens), faults
         self.found: list[Sentence | Boundary] = []
         self.parts: list[str | Formula] = []
+        self.directives: list[Boundary] = []
+        self.is_lost = False  # Whether mathematics has been met outside any formula since the last.
 
     def walk(self) -> list[Sentence | Boundary]:
         while self.stream:
@@ -86,11 +113,13 @@ class _Walker:
     def end_sentence(self) -> None:
         if self.parts:
             self.found.append(Sentence((*self.parts,)))
-            self.parts = []
+        self.found += self.directives
+        self.parts, self.directives = [], []
 
     def mark(self, boundary: Boundary) -> None:
         self.end_sentence()
         self.found.append(boundary)
+        self.is_lost = False
 
     def follows_a_display(self) -> bool:
         return any(isinstance(part, Formula) and part.environment for part in self.parts[-1:])
@@ -113,7 +142,14 @@ class _Walker:
             if not goes_on and not symbols.closer_of(stream.peek()) and stream.peek() != r"\item":
                 self.mark(Boundary(Mark.PARAGRAPH))
         elif text[0] == "%" and (directive := DIRECTIVE.match(text)):
-            self.found.append(Boundary(Mark.DIRECTIVE, directive[1].strip(), place=token.place))
+            # It must not reach back to a display that its sentence already holds.
+            is_late = any(isinstance(part, Formula) and part.environment for part in self.parts)
+            found = Boundary(Mark.DIRECTIVE, directive[1].strip(), place=token.place)
+            (self.directives if is_late else self.found).append(found)
+        elif text in symbols.ONLY_IN_FORMULAS and not self.is_lost:
+            message = "this looks like mathematics, but its display is not recognised"
+            self.faults.append(Fault(token.place, message))
+            self.is_lost = True
         elif text[0] == "\\":
             self.read_command(token)
 
@@ -158,7 +194,8 @@ class _Walker:
 
     def read_formula(self, opener: Token, closer: str) -> None:
         stream = self.stream
-        if re.search(r"alignat|IEEEeqnarray", opener.text):
+        if re.search(r"alignat|IEEEeqnarray|empheq", opener.text):
+            stream.option()
             stream.argument()
         tokens: list[Token] = []
         depth = 0
@@ -178,7 +215,10 @@ class _Walker:
             self.faults.append(Fault(opener.place, f"`{opener.text}` is never closed"))
             return
         environment = "" if opener.text in _INLINE else opener.text
-        self.parts.append(Formula((*tokens,), opener.place, environment))
+        directives = (*self.directives,) if environment else ()
+        del self.directives[: len(directives)]
+        self.parts.append(Formula((*tokens,), opener.place, environment, directives))
+        self.is_lost = False
         seen = [token.text for token in tokens[-40:] if token.text not in symbols.SPACES]
         if re.search(r"(?<!\\right)\.(\\[a-z]+(\{[^{}]*\})?|\\\\)*$", "".join(seen)):
             self.end_sentence()

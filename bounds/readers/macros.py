@@ -59,8 +59,12 @@ class Expander:
                 symbols.commands("NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand"),
                 self.define_with_signature,
             ),
-            r"\newenvironment": self.define_environment,
-            r"\renewenvironment": self.define_environment,
+            **dict.fromkeys(
+                symbols.commands(
+                    "newenvironment renewenvironment NewEnviron NewDocumentEnvironment"
+                ),
+                self.define_environment,
+            ),
             r"\DeclareMathOperator": self.define_operator,
             r"\DeclarePairedDelimiter": self.define_delimiter,
             r"\DeclarePairedDelimiterX": self.define_delimiter,
@@ -189,14 +193,25 @@ class Expander:
         if set(required) <= {"m"}:
             self.define(name, Macro((*body,), len(required) + (default is not None), default))
 
-    def define_environment(self, _: Token, stream: Stream) -> None:
+    def define_environment(self, command: Token, stream: Stream) -> None:
         """Only an environment that wraps a display is written out."""
         stream.accept("*")
         name, signature = stream.word(), self.signature(stream)
-        opening, closing = stream.argument(), stream.argument()
-        if name not in symbols.DISPLAYS and any(symbols.closer_of(t.text) for t in opening[-1:]):
+        if command.text == r"\NewDocumentEnvironment":
+            signature = len(stream.word()), None
+        body = Stream(stream.argument())
+        opening = body.until(r"\BODY")
+        closing = body.until() if command.text == r"\NewEnviron" else stream.argument()
+        opened, closed = (self.spelled_out(tokens) for tokens in (opening, closing))
+        is_a_display = not closed.isdisjoint(map(symbols.closer_of, opened))
+        if is_a_display and not symbols.closer_of(rf"\begin{{{name}}}"):
             self.define(rf"\begin{{{name}}}", Macro((*opening,), *signature))
             self.define(rf"\end{{{name}}}", Macro((*closing,)))
+
+    def spelled_out(self, tokens: list[Token]) -> set[str]:
+        """The texts of `tokens`, and of the macros among them."""
+        bodies = (self.macros[token.text].body for token in tokens if token.text in self.macros)
+        return {token.text for part in (tokens, *bodies) for token in part}
 
     def define_operator(self, _: Token, stream: Stream) -> None:
         stream.accept("*")

@@ -5,20 +5,19 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import reduce
 from itertools import accumulate
-from pathlib import Path
-
-from markdown_it import MarkdownIt
 
 from bounds.language.claims import Place
 from bounds.readers import symbols
-from bounds.readers.macros import Expander, Fault
-from bounds.readers.tex import blank, read_source
+from bounds.readers.fences import without_code
 from bounds.readers.tokens import PARAGRAPH, Gap, Token, tokenize
 from bounds.terms.errors import BoundsError
 
 _WITHIN_A_PARAGRAPH = r"(?:[^\n{}]|\n(?![ \t]*\n))"
 _NO_DOLLAR = _WITHIN_A_PARAGRAPH.format(r"$\\")
+_BRACED = reduce(lambda inner, _: rf"\{{(?:\\.|[^{{}}\\]|{inner})*+\}}", range(8), "(?!)")
+_ONLY_IN_FORMULAS = "|".join(map(re.escape, sorted(symbols.ONLY_IN_FORMULAS - {"^"})))
 _SPECIAL = re.compile(
     rf"""<!--\s*(?P<directive>bounds\s*:.*?)--> | ^[ ]*%+[ ]*(?P<comment>bounds[ ]*:[^\n]*)
       | (?P<hidden><!--.*?(?:-->|\Z) | <(?P<tag>pre|code|script|style)\b.*?(?:</(?P=tag)>|\Z))
@@ -29,8 +28,11 @@ _SPECIAL = re.compile(
       | \\{{2,3}}\[(?P<escaped_display>(?:(?!\\\\\[).)+?)\\{{2,3}}\]
       | \\{{2,3}}\((?P<escaped>(?:(?!\\\\\().){{1,2000}}?)\\{{2,3}}\)
       | \\\[(?P<bracketed>(?:[^\\]|\\[^\[])+?)\\\] | \\\((?P<inline>(?:[^\\]|\\[^(])+?)\\\)
-      | (?P<environment>\\begin\{{(?P<name>(?:{"|".join(symbols.DISPLAYS)})\*?)\}}
+      | (?P<environment>\\begin\{{(?P<name>(?:{symbols.DISPLAYS})\*?)\}}
                         .*?(?:\\end\{{(?P=name)\}}|\Z))
+      | (?P<latex>\\(?:begin|end)\{{[\w*]+\}} | \\(?:{symbols.PREAMBLE})\b\*?
+                  (?:\\[A-Za-z]+|\#\d|\[[^\]\n]*\]|[ ]*{_BRACED})+)
+      | (?P<stray>\$\$ | (?:{_ONLY_IN_FORMULAS})(?![A-Za-z]))
       | \$(?P<dollars>(?:\\.|{_NO_DOLLAR})+?)\$(?!\d)
       | ^(?P<heading>\#{{1,6}})[ ][^\n]* | ^(?P<underlined>[^\n$]+\n(?:=+|-{{2,}}))[ ]*$
       | ^[ ]*(?P<item>[-*+•]|\d+[.)])[ ]
@@ -46,23 +48,20 @@ _SHORT = 60
 _JSON = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
 
-def read_markdown(path: Path) -> tuple[list[Token], list[Fault]]:
-    expander = Expander()
-    tokens = _tokens(read_source(path), lambda line: Place(str(path), line + 1))
-    return expander.expand(tokens), expander.faults
+def markdown_tokens(source: str, file: str) -> list[Token]:
+    return _tokens(source, lambda line: Place(file, line + 1))
 
 
-def read_notebook(path: Path) -> tuple[list[Token], list[Fault]]:
+def notebook_tokens(notebook: str, file: str) -> list[Token]:
     tokens: list[Token] = []
-    for number, pieces in _markdown_cells(read_source(path)):
+    for number, pieces in _markdown_cells(notebook):
         source = "".join(text for text, _ in pieces)
         ends = [*accumulate(len(text) for text, _ in pieces)]
         starts = [0, *(found.end() for found in re.finditer("\n", source))]
         lines = [pieces[min(bisect_right(ends, at), len(pieces) - 1)][1] for at in starts]
-        places = [Place(str(path), line, number) for line in lines]
+        places = [Place(file, line, number) for line in lines]
         tokens += [*_tokens(source.replace("\r", " "), places.__getitem__), Token(PARAGRAPH)]
-    expander = Expander()
-    return expander.expand(tokens), expander.faults
+    return tokens
 
 
 def _markdown_cells(source: str) -> Iterator[tuple[int, list[tuple[str, int]]]]:
@@ -87,34 +86,8 @@ def _markdown_cells(source: str) -> Iterator[tuple[int, list[tuple[str, int]]]]:
         raise BoundsError("this is not a notebook: it has no list of cells") from error
 
 
-def _without_code(source: str) -> str:
-    """Blank the front matter and code blocks, and drop the marks of quotations."""
-    source = re.sub(r"\A(---|\+\+\+)\n.*?\n\1\n", lambda m: blank(m[0]), source, flags=re.DOTALL)
-    lines = source.split("\n")
-    in_display = [*accumulate(line.count("$$") for line in lines)]
-    for block in MarkdownIt("commonmark").disable("inline").parse(source):
-        if block.type in ("fence", "code_block") and block.map:
-            first, end = block.map
-            is_indented_mathematics = block.type == "code_block" and (
-                in_display[first] % 2 or re.match(r"\s*(\$\$|\\+\[|\\begin|&)", lines[first])
-            )
-            if block.info.strip() in ("math", "{math}"):
-                lines[first:end] = [re.sub(r"^\s*:\w+:.*", "", line) for line in lines[first:end]]
-                lines[first] = lines[end - 1] = "$$"
-            elif not is_indented_mathematics:
-                lines[first:end] = [""] * (end - first)
-    is_quoted = False
-    for number, line in enumerate(lines):
-        # Inside a display that is not quoted, a line may well start with the relation `>`.
-        if number == 0 or in_display[number - 1] % 2 == 0:
-            is_quoted = line.lstrip().startswith(">")
-        if is_quoted:
-            lines[number] = re.sub(r"^\s*>( ?>)* ?", "", line)
-    return "\n".join(lines)
-
-
 def _tokens(source: str, place_of: Callable[[int], Place]) -> list[Token]:
-    source = _without_code(source)
+    source = without_code(source)
     tokens: list[Token] = []
     at = line = 0
 
@@ -148,6 +121,8 @@ def _tokens(source: str, place_of: Callable[[int], Place]) -> list[Token]:
             add(symbols.RUN_IN, found[kind].lower())
         elif kind == "qed":
             add(r"\qed")
+        elif kind == "stray":
+            add("^")  # Which is reported as mathematics outside any formula.
         elif kind not in ("hidden", "code", ""):
             delimiters = _delimiters(found)
             add(*delimiters[:1])
@@ -162,7 +137,7 @@ def _tokens(source: str, place_of: Callable[[int], Place]) -> list[Token]:
 
 def _delimiters(found: re.Match[str]) -> tuple[str, ...]:
     kind, source = found.lastgroup, found.string
-    if kind == "environment":
+    if kind in ("environment", "latex"):
         return ()
     is_display = kind in ("display", "bracketed", "escaped_display")
     if kind == "display" and len(found[0]) < _SHORT and "\n" not in found[0]:

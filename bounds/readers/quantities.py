@@ -86,4 +86,4 @@ def _is_a_size(inside: Items) -> bool:
         return False
     if shape[0] in ("|", r"\|", "e", r"\exp"):
         return set(shape[1:]) <= {"^", "_", "2", "("} and shape[:2] not in (["e"], ["e", "_"])
-    return len(inside) == 3 and flat(unbraced(inside[2:])) == ["2"] and shape[1] == "^"
+    return texts(inside[1:2]) == ["^"] and flat(unbraced(inside[2:])) == ["2"]

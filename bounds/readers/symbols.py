@@ -147,21 +147,17 @@ PROSE = frozenset(
 QUOTE = '"'  # Starts a token that is a word of prose.
 
 DISPLAYS = (
-    "equation",
-    "align",
-    "alignat",
-    "flalign",
-    "gather",
-    "multline",
-    "eqnarray",
-    "displaymath",
-    "dmath",
-    "IEEEeqnarray",
+    "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray|empheq|"
+    "aligned|gathered|split"
 )
-_DISPLAY = re.compile(rf"\\begin(\{{(?:{'|'.join(DISPLAYS)})\*?\}})")
+_DISPLAY = re.compile(rf"\\(?:begin(?=\{{))?(\{{?(?:{DISPLAYS})\*?\}}?)")
+# TeX refuses these in prose, so they show a display that was not recognised as one.
+ONLY_IN_FORMULAS = commands("le leq leqslant ge geq geqslant ne neq frac sqrt sum int log") | {"^"}
 # Environments that only arrange the page, and the words that start a block in Markdown.
 LAYOUTS = frozenset(("subequations", "center", "small", "footnotesize", "minipage", "quote"))
 BLOCKS = "Theorem|Lemma|Proposition|Corollary|Claim|Fact|Example|Exercise|Remark|Proof"
+# Commands that Markdown passes on to LaTeX, in its prose or its front matter.
+PREAMBLE = r"(?:new|renew|provide)command|def|Declare[A-Za-z]+|input|usepackage"
 RUN_IN = r"\run-in"
 
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}

@@ -1,13 +1,16 @@
-r"""A `.tex` file as tokens, with the files that it includes from its own folder."""
+r"""A document as tokens, with the files that it includes."""
 
 import os
 import re
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from bounds.language.claims import Place
 from bounds.readers.macros import PER_TOKEN, Expander, Fault
-from bounds.readers.tokens import Stream, Token, tokenize
+from bounds.readers.markdown import markdown_tokens, notebook_tokens
+from bounds.readers.symbols import commands
+from bounds.readers.tokens import Stream, Token, blank, tokenize
 from bounds.terms.errors import BoundsError
 
 MAX_BYTES = 20_000_000
@@ -40,33 +43,49 @@ def read_source(path: Path) -> str:
     return source
 
 
-def blank(text: str) -> str:
-    """Nothing, on as many lines."""
-    return " " + "\n" * text.count("\n")
+def tex_tokens(source: str, file: str) -> list[Token]:
+    source = _NOT_TEXT.sub(lambda found: found["kept"] or blank(found[0]), source)
+    return tokenize(source, Place(file, 1))
 
 
-class TexExpander(Expander):
+TOKENIZERS = {".tex": tex_tokens, ".ipynb": notebook_tokens} | dict.fromkeys(
+    (".md", ".markdown", ".qmd", ".rmd"), markdown_tokens
+)
+
+
+def _project_folders(folder: Path) -> list[Path]:
+    """`folder` and those above it, up to the working folder or the enclosing repository."""
+    above = [folder.resolve(), *folder.resolve().parents]
+    repository = next((path for path in above if os.path.exists(path / ".git")), None)
+    top = max(at for at, path in enumerate(above) if path in (above[0], repository, Path.cwd()))
+    return [folder, *above[1 : top + 1]]
+
+
+class ProjectExpander(Expander):
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self.folder = path.parent
+        self.folders = _project_folders(path.parent)
         self.reading: list[Path] = []
         self.opened = 0
         self.seen: set[Path] = set()
+        self.texts = {path.resolve()}  # The files of which more is read than their macros.
         self.included: list[Token] = []
         self.commands |= {
-            **dict.fromkeys((r"\input", r"\include", r"\subfile"), self.include),
-            **dict.fromkeys((r"\import", r"\subimport"), self.include),
-            **dict.fromkeys((r"\usepackage", r"\RequirePackage"), self.use_package),
+            **dict.fromkeys(commands("input include subfile import subimport"), self.include),
+            **dict.fromkeys(commands("usepackage RequirePackage"), self.use_package),
+            **dict.fromkeys(commands("documentclass LoadClass"), self.use_package),
             r"\endinput": lambda _, stream: stream.truncate(0),
         }
 
-    def read(self, path: Path) -> list[Token]:
-        source = _NOT_TEXT.sub(lambda found: found["kept"] or blank(found[0]), read_source(path))
-        tokens = tokenize(source, Place(str(path), 1))
-        self.opened += 1
-        if path.resolve() in self.seen:  # A file earns its share of the budget only once.
-            self.budget -= (PER_TOKEN + 1) * len(tokens)
+    def read(self, path: Path, *, only_preamble: bool = False) -> list[Token]:
+        is_copy = path.resolve() in self.seen
         self.seen.add(path.resolve())
+        tokens = TOKENIZERS.get(path.suffix.lower(), tex_tokens)(read_source(path), str(path))
+        if only_preamble:
+            tokens = [*takewhile(lambda token: token.text != r"\begin{document}", tokens)]
+        self.opened += 1
+        if is_copy:  # A file earns its share of the budget only once.
+            self.budget -= (PER_TOKEN + 1) * len(tokens)
         self.reading.append(path.resolve())
         try:
             return self.expand(tokens)
@@ -86,7 +105,9 @@ class TexExpander(Expander):
         if name.removesuffix(".tex") in _PART_OF_TEX:
             return
         try:
-            tokens = self.read(self.locate(name, command))
+            path = self.locate(name, ".tex", command)
+            self.texts.add(path.resolve())
+            tokens = self.read(path)
         except BoundsError as error:
             fault = Fault(command.place, f"{command.text}{{{name}}}: {error}")
             self.faults += [fault] * (fault not in self.faults[-MAX_NESTING:])
@@ -103,13 +124,13 @@ class TexExpander(Expander):
         spelled = (self.macros[p.text].body if p.text in self.macros else [p] for p in parts)
         return "".join(" " * bool(t.gap) + t.text for part in spelled for t in part).strip(' "')
 
-    def locate(self, name: str, command: Token) -> Path:
-        beside = Path(command.place.file).parent if command.place else self.folder
-        candidates = [base / (name + end) for base in (self.folder, beside) for end in (".tex", "")]
-        inside = [path for path in candidates if self.is_inside(path)]
-        path = next((path for path in inside if os.path.isfile(path)), None)
+    def locate(self, name: str, suffix: str, command: Token) -> Path:
+        beside = [Path(command.place.file).parent] if command.place else []
+        bases = (self.folders[0], *beside, *self.folders[1:])
+        candidates = [base / (name + end) for base in bases for end in (suffix, "")]
+        path = next(filter(os.path.isfile, filter(self.is_inside, candidates)), None)
         if path is None:
-            is_missing = len(inside) == len(candidates)
+            is_missing = all(map(self.is_inside, candidates[:2]))
             raise BoundsError("there is no such file" if is_missing else "it is outside the folder")
         if path.resolve() in self.reading:
             raise BoundsError("the files include each other without end")
@@ -120,19 +141,19 @@ class TexExpander(Expander):
         return path
 
     def is_inside(self, path: Path) -> bool:
-        return Path(os.path.realpath(path)).is_relative_to(self.folder.resolve())
+        return Path(os.path.realpath(path)).is_relative_to(self.folders[-1].resolve())
 
-    def use_package(self, _: Token, stream: Stream) -> None:
-        """Take the macros of a package that lies beside the document."""
-        stream.option()
+    def use_package(self, command: Token, stream: Stream) -> None:
+        """Take the macros of a package or class of the project, or of a subfile's main file."""
+        option = "".join(token.text for token in stream.option() or ())
+        suffix = ".cls" if "class" in command.text.lower() else ".sty"
+        known = len(self.faults)
         for name in stream.word().split(","):
-            path = self.folder / f"{name}.sty"
-            is_new = path.resolve() not in self.seen and len(self.reading) < MAX_NESTING
-            if is_new and self.is_inside(path) and os.path.isfile(path):
-                known = len(self.faults)
-                with suppress(BoundsError):
-                    self.read(path)
-                del self.faults[known:]  # A package is a program, which need not be followed.
+            wanted = (option, ".tex") if name + suffix == "subfiles.cls" else (name, suffix)
+            with suppress(BoundsError):
+                if (path := self.locate(*wanted, command)).resolve() not in self.seen:
+                    self.read(path, only_preamble=path.suffix == ".tex")
+        del self.faults[known:]  # A package is a program, which need not be followed.
 
 
 def body_of(tokens: list[Token]) -> list[Token]:
@@ -141,8 +162,3 @@ def body_of(tokens: list[Token]) -> list[Token]:
     end = texts.index(r"\end{document}") if r"\end{document}" in texts else len(texts)
     preamble = [token for token in tokens[:start] if token.text[0] == "%"]
     return preamble + tokens[start:end]
-
-
-def read_tex(path: Path) -> tuple[list[Token], list[Fault]]:
-    expander = TexExpander(path)
-    return body_of(expander.read(path)), expander.faults

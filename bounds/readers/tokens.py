@@ -58,6 +58,11 @@ def tokenize(source: str, start: Place | None = None) -> list[Token]:
     return tokens
 
 
+def blank(text: str) -> str:
+    """Nothing, on as many lines."""
+    return " " + "\n" * text.count("\n")
+
+
 def _tidy(command: str) -> str:
     return "\\ " if command[1:].isspace() else "".join(command.split())
 

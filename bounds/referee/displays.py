@@ -55,7 +55,6 @@ class DisplayReader:
             for chain in ordered:
                 self.context.time += 1
                 self.read_under(chain.remarks, [chain], setting)
-        self.skips_next = False
 
     def read_under(
         self, remarks: Sequence[str | Items], qualified: Sequence[Chain], setting: Setting

@@ -1,8 +1,9 @@
 """Reads one sentence: what it assumes first, and then the steps that this qualifies."""
 
 from bounds.readers import symbols
+from bounds.readers.claims import read_terms
 from bounds.readers.cursor import Items, is_applied, split, texts
-from bounds.readers.documents import Formula
+from bounds.readers.documents import Boundary, Formula
 from bounds.readers.groups import grouped
 from bounds.readers.macros import Fault
 from bounds.referee import prose, traits
@@ -14,7 +15,8 @@ from bounds.referee.phrases import with_signs_for_words
 from bounds.referee.prose import Parts
 from bounds.referee.ranges import bounds_in, is_a_law
 from bounds.referee.setting import Setting
-from bounds.terms.errors import Unreadable
+from bounds.terms import TRUE, is_formula
+from bounds.terms.errors import BoundsError, Unreadable
 
 _ASSERTING = (Cue.THEN, Cue.SINCE, Cue.NONE)
 _AFTER_A_CLAIM = (",", ";", "and", "so", "we", "holds", "for", "if", "when", "whenever", "as")
@@ -67,11 +69,30 @@ class SentenceReader:
 
         for at, formula in [*unread.items()]:
             if formula.environment:
+                for directive in formula.directives:
+                    self.obey(directive)
                 read_trailing(at)
                 self.displays.read(formula, Setting(cues[at], tone, formula.place, True))
+                self.displays.skips_next = False
                 context.time += 1
             elif at in unread:
                 read_inline(at)
+
+    def obey(self, directive: Boundary) -> None:
+        command, _, formula = directive.text.partition(" ")
+        try:
+            if command == "skip":
+                self.displays.skips_next = True
+            elif command == "given":
+                givens, _ = read_terms(TRUE, [formula])
+                if not all(map(is_formula, givens)):
+                    raise BoundsError(f"`{formula}` is not a relation")
+                self.context.declare(givens, directive.place)
+            else:
+                expected = "expected `bounds: given ...` or `bounds: skip`"
+                raise BoundsError(f"{expected}, not `{command}`")
+        except BoundsError as error:
+            self.ledger.faults.append(Fault(directive.place, str(error)))
 
     def claims_in(self, items: Items) -> dict[int, frozenset[str]]:
         """The names in each link of a formula in the prose that is more than a range."""

@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bounds.language.claims import Place
-from bounds.readers.claims import read_terms
-from bounds.readers.documents import Boundary, Mark, Sentence, read_document
-from bounds.readers.macros import Fault
+from bounds.readers.documents import Boundary, Document, Mark, Sentence, read_document
 from bounds.referee import prose
 from bounds.referee.context import Context
 from bounds.referee.ledger import Ledger
@@ -16,50 +13,32 @@ from bounds.referee.questions import job_of
 from bounds.referee.sentences import SentenceReader
 from bounds.results import Result, Verdict
 from bounds.results.jobs import Job
-from bounds.terms import TRUE, Term, is_formula
-from bounds.terms.errors import BoundsError
+from bounds.terms import Term
 
 
 def jobs(path: Path, given: Sequence[Term] = ()) -> list[Job]:
+    return document_jobs(read_document(path), given)
+
+
+def document_jobs(document: Document, given: Sequence[Term] = ()) -> list[Job]:
     """A job for each part of a document that cannot be read, and then one for each step."""
-    try:
-        parts, faults = read_document(path)
-    except BoundsError as error:
-        parts, faults = [], [Fault(Place(str(path), 1), str(error))]
     context = Context()
     context.declare(given, None)
     ledger = Ledger(context)
     reader, outline = SentenceReader(context, ledger), Outline(context.scope)
-    for part in _as_a_reader_takes_them(parts):
+    for part in _as_a_reader_takes_them(document.parts):
         if isinstance(part, Sentence):
             reader.read(part.parts)
             context.scope.end_sentence()
         elif part.mark is Mark.DIRECTIVE:
-            ledger.faults += _obey(part, reader)
+            reader.obey(part)
         else:
             outline.cross(part, context.time, len(ledger.steps))
     history = context.scope.history
     steps = (job_of(step, history, is_a_level=context.is_a_level) for step in ledger.steps)
-    faults += ledger.faults
-    unread = [Result(path.name, Verdict.INVALID, None, f.place, f.message) for f in faults]
+    faults, name = (*document.faults, *ledger.faults), document.path.name
+    unread = [Result(name, Verdict.INVALID, None, f.place, f.message) for f in faults]
     return [*map(Job, unread), *filter(None, steps)]
-
-
-def _obey(directive: Boundary, reader: SentenceReader) -> list[Fault]:
-    command, _, formula = directive.text.partition(" ")
-    try:
-        if command == "skip":
-            reader.displays.skips_next = True
-        elif command == "given":
-            givens, _ = read_terms(TRUE, [formula])
-            if not all(map(is_formula, givens)):
-                raise BoundsError(f"`{formula}` is not a relation")
-            reader.context.declare(givens, directive.place)
-        else:
-            raise BoundsError(f"expected `bounds: given ...` or `bounds: skip`, not `{command}`")
-    except BoundsError as error:
-        return [Fault(directive.place, str(error))]
-    return []
 
 
 def _as_a_reader_takes_them(parts: list[Sentence | Boundary]) -> Iterator[Sentence | Boundary]:
