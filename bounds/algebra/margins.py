@@ -4,35 +4,29 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Mapping
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from bounds.language.calculus import ZERO
-from bounds.numerics.floats import array
-from bounds.numerics.rigorous import LONGEST_SUM, Point, TooLarge, ball, refine, truth, value
+from bounds.numerics.evaluator import ZERO
+from bounds.numerics.floats import Array, Columns, array
+from bounds.numerics.rigorous import Point, TooLarge, ball, refine, truth, value
+from bounds.numerics.rounding import ROUNDING, UNDERFLOW, RoundedFloats
 from bounds.terms import (
     OPPOSITE,
     RELATIONS,
     Apply,
-    Number,
-    Symbol,
+    Binder,
     Term,
     all_of,
     any_of,
-    call,
     heads,
     subterms,
 )
 from bounds.terms.errors import Undecided, Undefined
-from bounds.vocabulary.functions import FUNCTIONS
 
-ROUNDING = 5e-16
-UNDERFLOW = 1e-300
 SEARCH_PRECISIONS = (192, 1792)
-_LAST = Symbol("last index")
 # What a gap is measured against. Each leads a descent to different places.
 SIDES, SUMMANDS, NOTHING = SCALES = range(3)
 
@@ -40,8 +34,8 @@ SIDES, SUMMANDS, NOTHING = SCALES = range(3)
 class Margin(NamedTuple):
     """The formula surely holds where `low >= 0`, and surely fails where `high < 0`."""
 
-    low: Any
-    high: Any
+    low: Array
+    high: Array
 
 
 @lru_cache(maxsize=1024)
@@ -85,62 +79,12 @@ def _cancelled(small: Term, large: Term) -> tuple[list[tuple[Term, int]], ...]:
     return list((first - second).elements()), list((second - first).elements())
 
 
-@lru_cache(maxsize=16)
-def _partial_sums(body: Term, index: str, first: int) -> tuple[Any, Any]:
-    summands = array(body, {index: np.arange(first, first + LONGEST_SUM - 1)})
-    return np.cumsum([0, *summands]), np.cumsum(np.append(0, abs(summands)))
+class Gauge(RoundedFloats):
+    """Bounds the margins of formulas, on arrays of floats."""
 
-
-class Gauge:
-    """Evaluates terms on arrays of floats, each with an estimate of its error."""
-
-    def __init__(self, env: Mapping[str, Any], scale: Any = SIDES) -> None:
-        self.env, self.scale = env, scale
-        self.known: dict[Term, tuple[Any, Any]] = {}
-
-    def __call__(self, term: Term) -> tuple[Any, Any]:
-        if (found := self.known.get(term)) is None:
-            found = self.known[term] = self.measure(term)
-        return found
-
-    def measure(self, term: Term) -> tuple[Any, Any]:
-        match term:
-            case Symbol(name):
-                return self.env[name], 0.0
-            case Number(number):
-                near = float(ball(number))
-                return np.float64(near), 0.0 if near == number else ROUNDING * abs(near) + UNDERFLOW
-            case Apply("neg", (inner,)):
-                x, error = self(inner)
-                return -x, error
-            case Apply("+" | "-" | "*" | "/" | "^" as head, (left, right)):
-                x, error = _arithmetic(head, *self(left), *self(right))
-            case Apply("factorial" | "binomial"):
-                x = array(term, self.env)
-                error = 1e-11 * x
-            case Apply(head, args) if head in FUNCTIONS:
-                function, measured = FUNCTIONS[head].array, [self(arg) for arg in args]
-                x = function(*(a for a, _ in measured))
-                above, below = (function(*(a + s * e for a, e in measured)) for s in (1, -1))
-                error = np.maximum(abs(above - x), abs(below - x))
-                if head in ("abs", "min", "max", "ceil", "floor"):
-                    return x, error
-                error *= 4
-            case Apply("sum", (body, Symbol(index), Number(first), high)) if body.names == {index}:
-                totals, sizes = _partial_sums(body, index, int(first))
-                count = np.maximum(self(high)[0] - int(first) + 1, 0)
-                row = np.where(count < len(totals), count, 0).astype(int)
-                x, error = np.where(row == count, totals[row], np.nan), 1e-13 * sizes[row]
-            case Apply("sum", (body, index, low, high)):
-                # Rows share the work evenly, so a row on its own may have a long sum.
-                first, last = self(low)[0], self(high)[0]
-                last = np.where(last - first < max(LONGEST_SUM / np.size(last), 40), last, np.nan)
-                x = array(call("sum", body, index, low, _LAST), {**self.env, _LAST.name: last})
-                error = 1e-12 * abs(x)
-            case _:
-                x = array(term, self.env)
-                error = 1e-12 * abs(x) if term.names else 0.0
-        return x, error + ROUNDING * abs(x) + UNDERFLOW
+    def __init__(self, env: Columns, scale: Array = SIDES) -> None:
+        super().__init__(env)
+        self.scale = scale
 
     def gap(self, small: Term, large: Term) -> Margin:
         """Bounds on `large - small`, relative to the scale."""
@@ -189,7 +133,7 @@ class Gauge:
                 return Margin(*(reduce(join, (m[end] for m in margins), unit) for end in (0, 1)))
         return Margin(-np.inf, np.inf)
 
-    def shortfall(self, condition: Term) -> Any:
+    def shortfall(self, condition: Term) -> Array:
         """From 0, where the condition holds or is on its very edge, to 1."""
         low, high = self.margin(condition)
         sides = (
@@ -201,28 +145,13 @@ class Gauge:
             return np.where(low >= 0, 0, np.clip(-low, 1e-15, 1))
         return np.where((high >= 0) & (low > -1e-11), 0, np.clip(-low, 0, 1))
 
-    def longest_sum(self, formula: Term) -> Any:
+    def longest_sum(self, formula: Term) -> Array:
         lengths = [
-            self(part.args[3] - part.args[2])[0]
+            self(part.limits[1] - part.limits[0])[0]
             for part in subterms(formula)
-            if isinstance(part, Apply) and part.head == "sum" and part.names <= formula.names
+            if isinstance(part, Binder) and part.limits and part.names <= formula.names
         ]
         return reduce(np.fmax, lengths, 0)
-
-
-def _arithmetic(head: str, a: Any, da: Any, b: Any, db: Any) -> tuple[Any, Any]:
-    match head:
-        case "+":
-            return a + b, da + db
-        case "-":
-            return a - b, da + db
-        case "*":
-            return a * b, (abs(a) + da) * db + abs(b) * da
-        case "/":
-            return (x := a / b), (da + abs(x) * db) / np.maximum(abs(b) - db, 0)
-    x, size = a**b, abs(a)
-    moved = np.maximum(abs((size + da) ** b - abs(x)), abs(np.maximum(size - da, 0) ** b - abs(x)))
-    return x, moved + abs(x * np.log(size + UNDERFLOW)) * db
 
 
 def precise_margin(formula: Term, point: Point) -> float:

@@ -13,15 +13,15 @@ import z3
 
 from bounds.algebra.roots import folded, roots
 from bounds.algebra.space import Exact
-from bounds.language.calculus import ZERO
-from bounds.numerics.rigorous import ARITHMETIC, approximate
+from bounds.numerics.evaluator import ARITHMETIC, ZERO
+from bounds.numerics.floats import COMPARISONS
+from bounds.numerics.rigorous import approximate
 from bounds.terms import Apply, Number, Symbol, Term, call
 from bounds.terms.errors import Undecided, Undefined
 
 HIGHEST_POWER = 12
 _OPERATIONS = {
-    **ARITHMETIC, "neg": operator.neg, "<": operator.lt, "<=": operator.le, ">": operator.gt,
-    ">=": operator.ge, "=": operator.eq, "!=": operator.ne, "not": z3.Not, "implies": z3.Implies,
+    **ARITHMETIC, **COMPARISONS, "neg": operator.neg, "not": z3.Not, "implies": z3.Implies,
     "abs": lambda x: z3.If(x < 0, -x, x),
     "min": lambda *xs: reduce(lambda a, b: z3.If(a < b, a, b), xs),
     "max": lambda *xs: reduce(lambda a, b: z3.If(a < b, b, a), xs),

@@ -1,4 +1,4 @@
-"""Exact points that meet some givens, and the test that every reported point must pass."""
+"""Exact points that meet some givens."""
 
 from __future__ import annotations
 
@@ -14,8 +14,10 @@ from bounds.algebra.margins import precise_margin
 from bounds.algebra.roots import folded
 from bounds.algebra.space import Axis, Exact, Space, decimal_number
 from bounds.algebra.ties import closed_forms
-from bounds.language.calculus import ZERO
-from bounds.numerics.rigorous import TooLarge, approximate, holds, refine, truth
+from bounds.algebra.trusted.checker import Certificate
+from bounds.algebra.trusted.confirming import holds_at
+from bounds.numerics.evaluator import ZERO
+from bounds.numerics.rigorous import approximate
 from bounds.terms import Apply, Number, Term, call, substitute
 from bounds.terms.errors import Undecided, Undefined
 
@@ -25,29 +27,14 @@ TIE_EFFORT = 0.1
 
 
 def confirm(formula: Term, point: Exact) -> bool:
-    """Whether `formula` is certainly defined and true at `point`.
-
-    Rationals and balls settle all but an exact tie between irrationals, which the prover gets.
-    """
-    closed = substitute(formula, point)
-    try:
-        return refine(lambda: truth(closed, {}), (64, 512))
-    except Undefined:
-        return False
-    except TooLarge:
-        return _proves(closed)
-    except Undecided:
-        if _proves(closed):
-            return True
-    with suppress(Undecided, Undefined):
-        return holds(closed)
-    return False
+    """Whether `formula` is certainly defined and true at `point`."""
+    return holds_at(formula, point, _prover)
 
 
-def _proves(closed: Term) -> bool:
+def _prover(given: Sequence[Term], goal: Term) -> Certificate | None:
     from bounds.algebra.prover import prove  # Most points need no prover, which is slow to load.
 
-    return prove((), closed, TIE_EFFORT) is not None
+    return prove(given, goal, TIE_EFFORT)
 
 
 def meets(given: Iterable[Term], point: Exact) -> bool:

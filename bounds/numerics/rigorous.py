@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial, reduce
 from typing import TypeAlias, TypeVar
 
 from flint import arb, ctx, fmpq
 
-from bounds.language.printer import rational
-from bounds.terms import RELATIONS, Apply, Chain, Number, Symbol, Term
+from bounds.numerics.evaluator import (
+    ARITHMETIC,
+    Evaluator,
+    compared_with_zero,
+    join_of,
+    requirement,
+)
+from bounds.terms import RELATIONS, Apply, Binder, Number, Symbol, Term
 from bounds.terms.errors import Undecided, Undefined
+from bounds.terms.printer import rational
 from bounds.vocabulary.functions import FUNCTIONS, Ball, rational_root
 
 Value: TypeAlias = "Fraction | Ball"
-# A function in a point is called afresh at each precision.
-Point: TypeAlias = Mapping[str, "Term | int | Value | Callable[[], Value]"]
+Point: TypeAlias = Mapping[str, "Term | int | Value"]
 T = TypeVar("T")
 
 NOWHERE: Point = {}
 PRECISIONS = (64, 256, 1024, 4096, 16384)
 LONGEST_SUM = 100_000
-ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
-_SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}
-_PLACEHOLDERS = (Symbol("x"), Symbol("y"))
 
 
 class TooLarge(Undecided):
@@ -96,75 +99,119 @@ def decimal(x: Value, digits: int = 6) -> str:
 
 def truth(formula: Term, point: Point) -> bool:
     """Whether a formula holds, at the current precision."""
-    match formula:
-        case Chain(_, links):
-            outcomes = [truth(link, point) for link in links]  # No link guards the next.
-            return all(outcomes)
-        case Apply("and", parts):
-            return all(truth(part, point) for part in parts)
-        case Apply("or", parts):
-            return any(truth(part, point) for part in parts)
-        case Apply("not", (part,)):
-            return not truth(part, point)
-        case Apply("implies", (premise, conclusion)):
-            return not truth(premise, point) or truth(conclusion, point)
-        case Apply("integer", (inner,)):
-            return _is_integer(value(inner, point))
-        case Apply(head, (left, right)) if head in RELATIONS:
-            a, b = value(left, point), value(right, point)
-            return _related(head, Fraction(0) if left == right else _arithmetic("-", a, b))
-    raise TooLarge(f"cannot evaluate {formula}")
-
-
-def _related(head: str, difference: Value) -> bool:
-    # A comparison of balls is true only if it holds for every point in them.
-    excluded = {-1: difference >= 0, 0: difference > 0 or difference < 0, 1: difference <= 0}
-    outcomes = {sign in _SIGNS[head] for sign in (-1, 0, 1) if not excluded[sign]}
-    if len(outcomes) != 1:
-        raise Undecided("the two sides are too close to call")
-    return outcomes.pop()
-
-
-def _is_integer(x: Value) -> bool:
-    if isinstance(x, Fraction):
-        return x.denominator == 1
-    if x.is_integer() or not x.contains_integer():
-        return bool(x.is_integer())
-    raise Undecided("too close to an integer to call")
+    return bool(Rigorous(point)(formula) == 1)
 
 
 def value(term: Term, point: Point = NOWHERE) -> Value:
     """A rational, or a finite ball at the current precision."""
-    match term:
-        case Number(number):
-            return number
-        case Symbol(name):
-            known = point[name]
-            if isinstance(known, Term):
-                return value(known)
-            return _settled(known() if callable(known) else known)
-        case Apply(head, (left, right)) if head in ARITHMETIC:
-            a, b = value(left, point), value(right, point)
-            if head == "/" and _related("=", b):
-                raise Undefined(f"{term} divides by zero")
-            return Fraction(0) if head == "-" and left == right else _arithmetic(head, a, b)
-        case Apply("neg", (inner,)):
-            return -value(inner, point)
-        case Apply("^", (base, exponent)):
-            return _power(term, value(base, point), value(exponent, point))
-        case Apply("pi"):
-            return arb.pi()
-        case Apply("e"):
-            return arb.const_e()
-        case Apply("sum", (body, Symbol(index), low, high)):
-            return _sum(term, body, index, value(low, point), value(high, point), point)
-        case Apply(head, args) if head in FUNCTIONS:
-            return _function(term, [value(arg, point) for arg in args])
-        case Apply("indicator", (event,)):
-            return Fraction(truth(event, point))
-        case Apply("ite", (test, then, otherwise)):
-            return value(then if truth(test, point) else otherwise, point)
-    raise TooLarge(f"cannot evaluate {term}")
+    return term.value if isinstance(term, Number) else Rigorous(point)(term)
+
+
+class Rigorous(Evaluator[Value]):
+    """Raises `Undefined` only where that is certain, and `Undecided` wherever it is in doubt."""
+
+    def __init__(self, point: Point) -> None:
+        super().__init__()
+        self.point = point
+
+    def number(self, x: Fraction) -> Value:
+        return x
+
+    def constant(self, x: Ball) -> Value:
+        return x
+
+    def symbol(self, name: str) -> Value:
+        known = self.point[name]
+        return value(known) if isinstance(known, Term) else _settled(known)
+
+    def negative(self, a: Value) -> Value:
+        return -a
+
+    def arithmetic(self, term: Apply, a: Value, b: Value) -> Value:
+        if term.head == "/" and _related("=", b):
+            raise Undefined(f"{term} divides by zero")
+        return _difference(term, a, b) if term.head == "-" else _operation(term.head, a, b)
+
+    def power(self, term: Apply, a: Value, b: Value) -> Value:
+        if isinstance(b, Fraction) and b.denominator == 1 and b >= 0:
+            return _integer_power(a, int(b))
+        if _related("=", a):
+            if _related("<", b):
+                raise Undefined(f"{term} is 0 to a negative power")
+            return Fraction(_related("=", b))
+        if _related("<", a) and not self.is_integer(b):
+            raise Undefined(f"{term} is a negative number to a power that is not an integer")
+        if isinstance(b, Fraction):
+            if b.denominator == 1:
+                return _integer_power(a, int(b))
+            if isinstance(a, Fraction) and (root := rational_root(a, b.denominator)):
+                return _integer_power(root, b.numerator)
+        return _settled(ball(a) ** ball(b))
+
+    def function(self, term: Apply, args: list[Value]) -> Value:
+        if not self(requirement(term)):
+            raise Undefined(f"{term} is undefined at {', '.join(map(decimal, args))}")
+        return _operation(term.head, *args)
+
+    def compare(self, term: Apply, a: Value, b: Value) -> Value:
+        return Fraction(_related(term.head, _difference(term, a, b)))
+
+    def is_integer(self, a: Value) -> Value:
+        if isinstance(a, Fraction):
+            return Fraction(a.denominator == 1)
+        if a.contains_integer() and not a.is_integer():
+            raise Undecided("too close to an integer to call")
+        return Fraction(a.is_integer())
+
+    def choose(self, test: Value, then: Term, otherwise: Term) -> Value:
+        return self(then if test else otherwise)
+
+    def fold(self, term: Binder, low: Value, high: Value) -> Value:
+        if not (self.is_integer(low) and self.is_integer(high)):
+            raise Undefined(f"the ends of {term} are not integers")
+        are_exact = isinstance(low, Fraction) and isinstance(high, Fraction)
+        if not are_exact or high - low >= LONGEST_SUM:
+            raise TooLarge(f"{term} has more than {LONGEST_SUM:,} terms")
+        (join, empty), (index, body) = join_of(term), term.opened()
+        outer = {name: self(Symbol(name)) for name in body.names - {index.name}}
+        if low <= high:
+            points = (outer | {index.name: k} for k in range(int(low), int(high) + 1))
+            return reduce(partial(_operation, join), (value(body, point) for point in points))
+        if empty is None:
+            raise Undefined(f"{term} ranges over nothing")
+        return Fraction(empty)
+
+    def unknown(self, term: Term) -> Value:
+        raise TooLarge(f"cannot evaluate {term}")
+
+
+def _related(relation: str, difference: Value) -> bool:
+    if isinstance(difference, Fraction):
+        difference = difference.numerator  # It has the same sign, and compares faster.
+    if (outcome := compared_with_zero(relation, difference, difference)) is None:
+        raise Undecided("the two sides are too close to call")
+    return outcome
+
+
+def _difference(term: Apply, a: Value, b: Value) -> Value:
+    """Of the two arguments. Balls alone would not show that a term equals itself."""
+    return Fraction(0) if term.args[0] == term.args[1] else _operation("-", a, b)
+
+
+def _operation(head: str, *args: Value) -> Value:
+    """Arithmetic or a function, where it is defined."""
+    if all(isinstance(arg, Fraction) for arg in args):
+        exact = ARITHMETIC[head](*args) if head in ARITHMETIC else FUNCTIONS[head].exact(*args)
+        if exact is not None:
+            return _settled(exact)
+    balls = [ball(arg) for arg in args]
+    if head in ("min", "max"):  # Keep a rational winner exact.
+        for i, x in enumerate(balls):
+            if all(x <= y if head == "min" else x >= y for y in balls[:i] + balls[i + 1 :]):
+                return args[i]
+    return _settled(
+        ARITHMETIC[head](*balls) if head in ARITHMETIC else FUNCTIONS[head].ball(*balls)
+    )
 
 
 def _bits(x: Fraction) -> int:
@@ -190,30 +237,7 @@ def _settled(x: Value | int) -> Value:
     return x
 
 
-def _arithmetic(head: str, a: Value, b: Value) -> Value:
-    if not (isinstance(a, Fraction) and isinstance(b, Fraction)):
-        a, b = ball(a), ball(b)
-    return _settled(ARITHMETIC[head](a, b))
-
-
-def _power(term: Term, base: Value, exponent: Value) -> Value:
-    if isinstance(exponent, Fraction) and exponent.denominator == 1 and exponent >= 0:
-        return _whole_power(base, int(exponent))
-    if _related("=", base):
-        if _related("<", exponent):
-            raise Undefined(f"{term} is 0 to a negative power")
-        return Fraction(_related("=", exponent))
-    if _related("<", base) and not _is_integer(exponent):
-        raise Undefined(f"{term} is a negative number to a power that is not an integer")
-    if isinstance(exponent, Fraction):
-        if exponent.denominator == 1:
-            return _whole_power(base, int(exponent))
-        if isinstance(base, Fraction) and (root := rational_root(base, exponent.denominator)):
-            return _whole_power(root, exponent.numerator)
-    return _settled(ball(base) ** ball(exponent))
-
-
-def _whole_power(base: Value, exponent: int) -> Value:
+def _integer_power(base: Value, exponent: int) -> Value:
     if exponent == 0:
         return Fraction(1)
     if isinstance(base, Fraction):
@@ -222,35 +246,3 @@ def _whole_power(base: Value, exponent: int) -> Value:
         if _affordable(abs(exponent) * (_bits(base) - 2)):
             return base**exponent
     return _settled(ball(base) ** exponent)
-
-
-def _sum(term: Term, body: Term, index: str, low: Value, high: Value, point: Point) -> Value:
-    if not (_is_integer(low) and _is_integer(high)):
-        raise Undefined(f"the ends of {term} are not integers")
-    if not (isinstance(low, Fraction) and isinstance(high, Fraction)) or high - low >= LONGEST_SUM:
-        raise TooLarge(f"{term} has more than {LONGEST_SUM:,} terms")
-    inner = {name: value(Symbol(name), point) for name in body.names - {index}}
-    total: Value = Fraction(0)
-    for inner[index] in range(int(low), int(high) + 1):
-        total = _arithmetic("+", total, value(body, inner))
-    return total
-
-
-def _function(term: Apply, args: list[Value]) -> Value:
-    function = FUNCTIONS[term.head]
-    needed = function.domain(*_PLACEHOLDERS[: len(args)])
-    if not truth(needed, dict(zip("xy", args, strict=False))):
-        raise Undefined(f"{term} is undefined at {', '.join(map(decimal, args))}")
-    if term.head in ("min", "max"):  # Keep a rational winner exact.
-        for candidate in args:
-            others = (ball(other) for other in args if other is not candidate)
-            beats = operator.le if term.head == "min" else operator.ge
-            if all(beats(ball(candidate), other) for other in others):
-                return candidate
-    if all(isinstance(arg, Fraction) for arg in args):
-        exact = function.exact(*args)
-        if exact is not None:
-            return _settled(exact)
-    elif term.head == "binomial" and not 0 <= ball(args[1]) <= ball(args[0]):
-        raise Undecided(f"the arguments of {term} are too large")
-    return _settled(function.ball(*map(ball, args)))
