@@ -9,9 +9,20 @@ from typing import NamedTuple
 
 from bounds import terms
 from bounds.language.claims import Claim
-from bounds.language.domains import literal
+from bounds.language.domains import condition, is_function, literal
 from bounds.results import Repair
-from bounds.terms import RELATIONS, Apply, Number, Symbol, Term, all_of, fresh, subterms
+from bounds.terms import (
+    RELATIONS,
+    Apply,
+    Binder,
+    Number,
+    Symbol,
+    Term,
+    all_of,
+    fresh,
+    heads,
+    subterms,
+)
 
 _UNDER = {"exp": " in the exponent", "sqrt": " under the root"}
 
@@ -59,18 +70,17 @@ class Template(NamedTuple):
         return terms.substitute(term, {self.hole.name: value})
 
 
+def _counts(term: Apply) -> bool:
+    """Whether its arguments must be integers."""
+    return term.head == "integer" or (is_function(term) and "integer" in heads(condition(term)))
+
+
 def _slots(term: Term, hole: Symbol) -> Iterator[Slot]:
     """Powers, the ends of sums and the parameters of laws stay as they are."""
     if (number := literal(term)) is not None and number.value > 0:
         yield Slot(hole, number)
-    elif isinstance(term, Apply) and term.head not in (
-        "integer",
-        "binomial",
-        "factorial",
-        "~",
-        "list",
-    ):
-        fixed = term.head == "sum" or (term.head == "^" and isinstance(term.args[1], Number))
+    elif isinstance(term, Apply) and term.head not in ("~", "list") and not _counts(term):
+        fixed = isinstance(term, Binder) or (term.head == "^" and isinstance(term.args[1], Number))
         inner = [
             (i, slot)
             for i, arg in enumerate(term.args[: 1 if fixed else None])

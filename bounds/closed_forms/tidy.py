@@ -131,9 +131,9 @@ def _merge_roots(product: Any) -> Any:
     outside = sympy.Mul(*plain)
     for degree, radicand in radicands.items():
         # SymPy writes sqrt(1/2) as sqrt(2)/2, and 1/sqrt(x) may hide as sqrt(x)/x.
-        whole, rest = radicand.as_coeff_Mul()
-        if whole.is_Integer and whole > 1 and outside.as_coeff_Mul()[0].q % whole == 0:
-            outside, radicand = outside * whole, rest / whole ** (degree - 1)
+        content, rest = radicand.as_coeff_Mul()
+        if content.is_Integer and content > 1 and outside.as_coeff_Mul()[0].q % content == 0:
+            outside, radicand = outside * content, rest / content ** (degree - 1)
         outside *= _root(radicand, degree)
     return outside
 

@@ -1,7 +1,7 @@
 """Differentiates terms."""
 
 from bounds.language.domains import literal
-from bounds.terms import Apply, Number, Symbol, Term, call
+from bounds.terms import Apply, Binder, Number, Symbol, Term, call
 from bounds.terms.errors import Undecided
 from bounds.vocabulary.functions import FUNCTIONS
 
@@ -52,8 +52,10 @@ def derivative(term: Term, name: str) -> Term:
             return _times(_times(b, a if lower == ONE else a**lower), slope(a))
         case Apply("^", (a, b)):
             return term * slope(b * call("log", a))
-        case Apply("sum", (body, index, low, high)) if name not in low.names | high.names:
-            return call("sum", slope(body), index, low, high)
+        case Binder(head="sum", limits=(low, high)) if name not in low.names | high.names:
+            return term.over(slope(term.body))
         case Apply(head, (a,)) if head in FUNCTIONS and (outer := FUNCTIONS[head].derivative):
             return _times(outer(a), slope(a))
+        case Apply(head, args) if head in FUNCTIONS and (defined := FUNCTIONS[head].definition):
+            return slope(defined(*args))
     raise Undecided(f"{term} is not smooth in {name}")

@@ -83,6 +83,10 @@ class Claim:
         return Apply("implies", (all_of(self.given), self.show)) if self.given else self.show
 
     @cached_property
+    def names(self) -> frozenset[str]:
+        return self.show.names.union(*(formula.names for formula in self.given))
+
+    @cached_property
     def parameters(self) -> tuple[str, ...]:
         """The names that range over numbers freely, roughly in order of appearance."""
         names = (name for term in (*self.given, self.show) for name in sorted(term.names))

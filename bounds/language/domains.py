@@ -1,12 +1,13 @@
 """Where terms are defined."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from bounds.language.claims import Claim
 from bounds.terms import (
     TRUE,
     Apply,
+    Binder,
     Chain,
     Number,
     Symbol,
@@ -16,8 +17,6 @@ from bounds.terms import (
     call,
     conjuncts,
     equal,
-    fresh,
-    replace,
 )
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.laws import LAWS, items, validity
@@ -33,6 +32,11 @@ class Obligation(NamedTuple):
     given: tuple[Term, ...]
     condition: Term
     term: Term
+
+
+def is_function(term: Apply) -> bool:
+    """`Gamma(x)` is a function, and `Gamma(shape, rate)` a law."""
+    return term.head in FUNCTIONS and FUNCTIONS[term.head].arity in (None, len(term.args))
 
 
 def literal(term: Term) -> Number | None:
@@ -73,7 +77,7 @@ def condition(term: Apply) -> Term:
             return is_count(count)
         case Apply("pulls", (_, arms, count, arm)):
             return all_of([is_count(count), is_count(arm), arm <= len(items(arms))])
-        case Apply(head, args) if head in FUNCTIONS:
+        case Apply(head, args) if is_function(term):
             return FUNCTIONS[head].domain(*args)
         case Apply(head, args) if head in POLICIES:
             return POLICIES[head].valid(*args)
@@ -82,26 +86,35 @@ def condition(term: Apply) -> Term:
     return TRUE
 
 
-def conditions(term: Term, given: tuple[Term, ...] = ()) -> Iterator[Obligation]:
-    """All that makes `term` defined, innermost first, so each may rely on those before it."""
+def conditions(
+    term: Term, given: tuple[Term, ...] = (), taken: Iterable[str] = ()
+) -> Iterator[Obligation]:
+    """All that makes `term` defined, innermost first, so each may rely on those before it.
+
+    An index is freed under a name that is not in the term, the givens or `taken`.
+    """
+    return _conditions(term, given, term.names.union(taken, *(g.names for g in given)))
+
+
+def _conditions(term: Term, given: tuple[Term, ...], taken: frozenset[str]) -> Iterator[Obligation]:
     match term:
         case Apply("~", (_, Apply(_, parameters))):  # A declaration assumes its validity.
             for parameter in parameters:
-                yield from conditions(parameter, given)
+                yield from _conditions(parameter, given, taken)
         case Apply("and" | "or" as head, parts) if not isinstance(term, Chain):
             for part in parts:
-                yield from conditions(part, given)
+                yield from _conditions(part, given, taken)
                 given += tuple(conjuncts(part)) if head == "and" else (~part,)
-        case Apply("sum", (body, Symbol(stem) as index, low, high)):
-            yield from conditions(low, given)
-            yield from conditions(high, given)
+        case Binder(limits=(low, high)):
+            yield from _conditions(low, given, taken)
+            yield from _conditions(high, given, taken)
             yield from (Obligation(given, part, term) for part in conjuncts(condition(term)))
-            free = fresh(stem, term.names.union(*(formula.names for formula in given)))
-            in_range = (call("integer", free), low <= free, free <= high)
-            yield from conditions(replace(body, {index: free}), given + in_range)
+            index, body = term.opened(taken)
+            in_range = (call("integer", index), low <= index, index <= high)
+            yield from _conditions(body, given + in_range, taken | index.names)
         case Apply(_, args):
             for arg in args:
-                yield from conditions(arg, given)
+                yield from _conditions(arg, given, taken)
             yield from (Obligation(given, part, term) for part in conjuncts(condition(term)))
 
 
@@ -127,7 +140,7 @@ def obligations(claim: Claim) -> list[Obligation]:
     found: dict[Term, list[Obligation]] = {}
     ordered, given = [], tuple[Term, ...]()
     for formula in (*claim.given, claim.show):
-        for new in conditions(claim.inline(formula), given):
+        for new in conditions(claim.inline(formula), given, claim.names):
             earlier = found.setdefault(new.condition, [])
             if not any(set(old.given) <= set(new.given) for old in earlier):
                 earlier.append(new)

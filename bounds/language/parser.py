@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from fractions import Fraction
 from itertools import pairwise
 from typing import NoReturn
 
-from bounds.language.tokens import Token, tokens
+from bounds.language.tokens import Lexeme, tokens
 from bounds.terms import RELATIONS, Apply, Chain, Number, Symbol, Term, is_formula
 from bounds.terms.errors import Unreadable
 from bounds.terms.printer import BINDING
 from bounds.vocabulary.functions import FUNCTIONS
-from bounds.vocabulary.laws import LAWS, items
-from bounds.vocabulary.policies import POLICIES
+from bounds.vocabulary.laws import LAWS, Law
+from bounds.vocabulary.policies import POLICIES, Policy
 
 LONGEST_TEXT = 20_000
 DEEPEST_TERM = 150
@@ -47,14 +47,12 @@ def parse(source: str) -> Term:
     """Read an expression or a formula."""
     if len(source) > LONGEST_TEXT:
         raise Unreadable(f"too long: the limit is {LONGEST_TEXT:,} characters")
-    return _Parser(source).whole()
+    return _Parser(source).entire()
 
 
-def _signature(head: str) -> tuple[str, ...] | None:
-    if head in FUNCTIONS:
-        return ("x", "y")[: FUNCTIONS[head].arity]
-    described = LAWS.get(head) or POLICIES.get(head)
-    return described.parameters if described else _SIGNATURES.get(head)
+def _roles(head: str) -> tuple[str, ...] | None:
+    """The arguments of a head that makes a number."""
+    return FUNCTIONS[head].parameters if head in FUNCTIONS else _SIGNATURES.get(head)
 
 
 class _Parser:
@@ -65,10 +63,10 @@ class _Parser:
         self.nesting = 0
         self.depths: dict[Term, int] = {}
 
-    def fail(self, message: str, at: Token | None = None) -> NoReturn:
+    def fail(self, message: str, at: Lexeme | None = None) -> NoReturn:
         raise Unreadable(message, self.source, (at or self.token).column)
 
-    def advance(self) -> Token:
+    def advance(self) -> Lexeme:
         passed, self.token = self.token, next(self.stream, self.token)
         return passed
 
@@ -100,7 +98,7 @@ class _Parser:
         if depth > DEEPEST_TERM:
             self.fail(f"too deep: the limit is {DEEPEST_TERM} nested brackets or operations")
 
-    def whole(self) -> Term:
+    def entire(self) -> Term:
         term = self.term()
         if self.token.kind != "end":
             self.unexpected("an operator")
@@ -120,7 +118,7 @@ class _Parser:
         self.nesting -= 1
         return left
 
-    def require(self, term: Term, start: Token, *, formula: bool) -> Term:
+    def require(self, term: Term, start: Lexeme, *, formula: bool) -> Term:
         if is_formula(term) != formula:
             self.fail("expected a relation" if formula else "a relation is not a number", start)
         return term
@@ -129,7 +127,7 @@ class _Parser:
         start = self.token
         return self.require(self.term(binding), start, formula=formula)
 
-    def infix(self, left: Term, start: Token) -> Term:
+    def infix(self, left: Term, start: Lexeme) -> Term:
         sign = self.token.text
         binding = BINDING[sign]
         if sign in RELATIONS:
@@ -175,17 +173,21 @@ class _Parser:
             return self.number(token)
         if self.token.text != "(":
             return Apply(token.text) if token.text in ("pi", "e") else Symbol(token.text)
-        if token.text in LAWS or token.text in POLICIES:
-            self.fail(f"{token.text}(...) is not a number", token)
-        return self.application(token)
+        head = "log" if token.text == "ln" else token.text
+        if (roles := _roles(head)) is None:
+            if head in LAWS or head in POLICIES:
+                self.fail(f"{head}(...) is not a number", token)
+            hint = _suggestion(head, [*FUNCTIONS, *_SIGNATURES])
+            self.fail(f"unknown function `{head}`{hint} (a product is {head}*(...))", token)
+        return self.application(head, roles, head in FUNCTIONS and FUNCTIONS[head].variadic)
 
-    def number(self, token: Token) -> Term:
+    def number(self, token: Lexeme) -> Term:
         exponent = token.text.lower().partition("e")[2] or "0"
         if len(token.text) > MOST_DIGITS or abs(int(exponent)) > MOST_DIGITS:
             self.fail(f"too many digits: the limit is {MOST_DIGITS:,}; write 10^n", token)
         return Number(Fraction(token.text), token.text)
 
-    def name(self, term: Term, start: Token) -> Term:
+    def name(self, term: Term, start: Lexeme) -> Term:
         if not isinstance(term, Symbol):
             self.fail("expected a name (`e` and `pi` are constants)", start)
         return term
@@ -193,10 +195,17 @@ class _Parser:
     def law(self) -> Term:
         return self.member(LAWS, "law")
 
-    def member(self, table: Iterable[str], noun: str) -> Term:
-        if self.token.text not in table:
-            self.fail(f"expected a {noun}{_suggestion(self.token.text, table)}")
-        return self.application(self.advance())
+    def member(self, records: Mapping[str, Law] | Mapping[str, Policy], noun: str) -> Term:
+        start = self.token
+        if start.text not in records:
+            self.fail(f"expected a {noun}{_suggestion(start.text, records)}")
+        term = self.application(self.advance().text, records[start.text].parameters)
+        lists = {
+            len(arg.args) for arg in term.args if isinstance(arg, Apply) and arg.head == "list"
+        }
+        if len(lists) > 1:
+            self.fail(f"{term.head} needs one probability for each value", start)
+        return term
 
     def sequence(self, item: Callable[[], Term]) -> list[Term]:
         found = [item()]
@@ -216,16 +225,11 @@ class _Parser:
         term = self.operand(formula=role == "event")
         return self.name(term, start) if role in ("index", "variable") else term
 
-    def application(self, token: Token) -> Term:
-        head = "log" if token.text == "ln" else token.text
-        roles = _signature(head)
-        if roles is None:
-            hint = _suggestion(head, [*FUNCTIONS, *_SIGNATURES])
-            self.fail(f"unknown function `{head}`{hint} (a product is {head}*(...))", token)
+    def application(self, head: str, roles: tuple[str, ...], variadic: bool = False) -> Apply:
         usage = f"write {head}({', '.join(roles)})"
         if not self.accept("("):
             self.fail(usage)
-        if head in FUNCTIONS and FUNCTIONS[head].arity is None:
+        if variadic:
             args = self.sequence(self.operand)
         else:
             args = []
@@ -238,8 +242,6 @@ class _Parser:
             if self.token.text == "," or (not roles and self.token.text != ")"):
                 self.fail(f"too many arguments: {usage}")
         self.expect(")")
-        if head == "Discrete" and len(items(args[0])) != len(items(args[1])):
-            self.fail("Discrete needs one probability for each value", token)
         return self.build(head, args)
 
 

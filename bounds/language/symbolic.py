@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -51,8 +52,10 @@ def to_sympy(term: Term, symbols: Mapping[str, Any] = {}) -> Any:
             return symbols[name] if name in symbols else sympy.Symbol(name, real=True)
         case Apply("sum", (body, Symbol(name), low, high)):
             index = sympy.Symbol(name, integer=True)
-            limits = (index, to_sympy(low, symbols), to_sympy(high, symbols))
-            return sympy.Sum(to_sympy(body, {**symbols, name: index}), limits)
+            first, last = to_sympy(low, symbols), to_sympy(high, symbols)
+            # Over a backward range our sum is 0, and SymPy's is minus the terms between the ends.
+            last = last if _runs_forward(first, last) else sympy.Max(last, first - 1)
+            return sympy.Sum(to_sympy(body, {**symbols, name: index}), (index, first, last))
         case Apply(head, parts):
             args = [to_sympy(part, symbols) for part in parts]
             if head in RELATIONS:
@@ -66,15 +69,17 @@ def to_sympy(term: Term, symbols: Mapping[str, Any] = {}) -> Any:
     raise TypeError(f"{term} has no SymPy form")
 
 
+def _runs_forward(first: Any, last: Any) -> bool:
+    return bool((last - first + 1).is_nonnegative or sympy.Max(last, first - 1) == last)
+
+
 def from_sympy(expression: Any) -> Term:
     """The term as an author would lay it out: differences, fractions and roots."""
     kind = type(expression).__name__
     if expression in _CONSTANTS:
         return _CONSTANTS[expression]
     if isinstance(expression, sympy.Symbol):
-        if expression.name in ("e", "pi") or not expression.name.isidentifier():
-            raise Unreadable(f"`{expression.name}` cannot name a variable")
-        return Symbol(expression.name)
+        return _name(expression)
     if isinstance(expression, sympy.Float):
         return Number(Fraction(str(expression)))
     if isinstance(expression, sympy.Rational):
@@ -90,8 +95,10 @@ def from_sympy(expression: Any) -> Term:
         return call("integer", from_sympy(expression.args[0]))
     if isinstance(expression, sympy.Sum) and all(len(ends) == 3 for ends in expression.limits):
         total = from_sympy(expression.function)
-        for limits in expression.limits:
-            total = call("sum", total, *map(from_sympy, limits))
+        for index, first, last in expression.limits:
+            forward = call("sum", total, *map(from_sympy, (index, first, last)))
+            backward = call("sum", total, *map(from_sympy, (index, last + 1, first - 1)))
+            total = forward if _runs_forward(first, last) else forward - backward
         return total
     if isinstance(expression, AppliedUndef):
         return Apply("~" if kind == "Distributed" else kind, map(from_sympy, expression.args))
@@ -100,33 +107,12 @@ def from_sympy(expression: Any) -> Term:
     raise Unreadable(f"SymPy's {kind} is not in the claim language")
 
 
-def from_input(sources: Sequence[Any]) -> tuple[list[str | Term], list[Term]]:
-    """Users' SymPy expressions as terms, and what their symbols assume. Text stays as it is."""
-    expressions = [source for source in sources if not isinstance(source, str | Term)]
-    for expression in expressions:
-        if not isinstance(expression, sympy.Basic):
-            raise Unreadable(
-                f"expected text or a SymPy expression, not {type(expression).__name__}"
-                " (for an equation use sympy.Eq, not ==)"
-            )
-    symbols = sorted({s for expression in expressions for s in expression.free_symbols}, key=str)
-    if len({symbol.name for symbol in symbols}) < len(symbols):
-        raise Unreadable("two different SymPy symbols share a name")
-    # Reading the printed term back checks the sorts, arities and limits that typed text meets.
-    terms = [s if isinstance(s, str | Term) else parse(str(from_sympy(s))) for s in sources]
-    return terms, [fact for symbol in symbols for fact in assumptions_of(symbol)]
-
-
-def assumptions_of(symbol: Any) -> list[Term]:
-    """What a symbol's own assumptions, such as `positive=True`, say."""
-    name = from_sympy(symbol)
-    signs = {
-        "positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="
-    }  # fmt: skip
-    held = [call(sign, name, 0) for key, sign in signs.items() if symbol.assumptions0.get(key)]
-    whole = {"integer": name, "even": name / 2, "odd": (name - 1) / 2}
-    integral = (call("integer", x) for key, x in whole.items() if symbol.assumptions0.get(key))
-    return [*integral, *held[:1]]
+def _name(symbol: Any) -> Symbol:
+    """As typed text would read it, so that `δ` is `delta`."""
+    with suppress(Unreadable):
+        if symbol.name.isidentifier() and isinstance(name := parse(symbol.name), Symbol):
+            return name
+    raise Unreadable(f"`{symbol.name}` cannot name a variable")
 
 
 def _difference(expression: Any) -> Term:
@@ -161,3 +147,9 @@ def _fraction(expression: Any) -> Term:
         top[0] = -top[0]
     product: Term = reduce(operator.mul, top)
     return product / reduce(operator.mul, bottom) if bottom else product
+
+
+def from_input(sources: Sequence[Any]) -> tuple[list[str | Term], list[Term]]:
+    from bounds.language import sympy_input
+
+    return sympy_input.from_input(sources)

@@ -1,5 +1,6 @@
 """Assembles terms into a claim, and refuses one that has no meaning."""
 
+import re
 from collections.abc import Iterable, Iterator, Set
 
 from bounds.language.claims import QUANTITIES, Claim, Place
@@ -8,12 +9,16 @@ from bounds.terms import (
     EULER,
     PI,
     Apply,
+    Binder,
     Symbol,
     Term,
+    all_of,
     conjuncts,
     heads,
     is_formula,
+    subterms,
 )
+from bounds.terms.binders import BINDERS
 from bounds.terms.errors import Unreadable
 
 STATISTICS = ("mean", "total", "maximum")
@@ -27,9 +32,11 @@ def make_claim(
     note: str = "",
     place: Place | None = None,
 ) -> Claim:
-    claim = Claim(
-        tuple(part for g in given for part in _declarations_apart(g)), show, name, note, place
-    )
+    formulas = [*(part for g in given for part in _declarations_apart(g)), show]
+    _refuse_subscripts(all_of(formulas))
+    free = all_of(formulas).names
+    *given, show = (_unshadowed(formula, free) for formula in formulas)
+    claim = Claim(tuple(given), show, name, note, place)
     for formula in (*claim.given, show):
         if not is_formula(formula):
             raise Unreadable(f"`{formula}` is not a relation")
@@ -42,6 +49,7 @@ def make_claim(
         mentioned |= formula.names
     _refuse_explosions(claim)
     for formula in (*claim.given, show):
+        _refuse_subscripts(claim.inline(formula))
         match claim.inline(formula):
             case Apply("~", (_, law)) if formula is not show:
                 check_randomness(law, claim.variables.keys())
@@ -58,6 +66,31 @@ def _declarations_apart(given: Term) -> Iterator[Term]:
             yield from _declarations_apart(part)
     else:
         yield given
+
+
+def _unshadowed(term: Term, taken: frozenset[str]) -> Term:
+    """With no index named like anything outside its binder, so that a name has one meaning."""
+    if isinstance(term, Binder):
+        index, body = term.opened(taken)
+        limits = (_unshadowed(limit, taken) for limit in term.limits)
+        return term.rebuilt((_unshadowed(body, taken | index.names), index, *limits))
+    if isinstance(term, Apply) and heads(term) & BINDERS.keys():
+        return term.rebuilt(_unshadowed(arg, taken) for arg in term.args)
+    return term
+
+
+def _refuse_subscripts(term: Term) -> None:
+    """`a_i` is one name, though under a sum over `i` its author means a sequence."""
+    for binder in (part for part in subterms(term) if isinstance(part, Binder)):
+        index = binder.index.name
+        inner = {part.index.name for part in subterms(binder) if isinstance(part, Binder)}
+        run = f"[0-9{''.join(name for name in inner if len(name) == 1)}]*"  # As in `w_ti`.
+        for name in sorted(binder.body.names - {index}):
+            if re.search(f"_{run}{index}{run}(?![A-Za-z0-9])", name):
+                raise Unreadable(
+                    f"`{name}` is one name, which does not vary with `{index}`: write"
+                    f" {name.partition('_')[0]}[{index}] for a sequence, or rename the constant"
+                )
 
 
 def _refuse_variable_constants(given: Term) -> None:

@@ -7,7 +7,7 @@ from itertools import groupby
 from bounds.output.findings import continuation, effort
 from bounds.output.formulas import clauses
 from bounds.output.layout import LINE, escaped, fitted, width, wrapped
-from bounds.output.statements import Math, Sentence, Statement
+from bounds.output.statements import Math, Sentence, Wording
 from bounds.results import SUPPOSE, Derivation, Result, Role, Step, Verdict
 from bounds.results.outcomes import Results
 from bounds.terms import RELATIONS, Apply, Term
@@ -52,7 +52,7 @@ def _aligned(rows: list[str]) -> str:
     return "\\begin{align*}\n  " + " \\\\\n  ".join(rows) + "\n\\end{align*}"
 
 
-def _display(statement: Statement, formula: Term) -> str:
+def _display(statement: Wording, formula: Term) -> str:
     rows = []
     for clause in clauses(formula):
         rows += wrapped(statement.tex.pieces(clause), LINE)
@@ -121,7 +121,7 @@ class _Writer:
         return "".join(map(reference, re.split(r"([\w-]+)", reason)))
 
     def result(self, result: Result, kind: str) -> str:
-        statement, claim = Statement(result.claim, result.proof), result.claim
+        statement, claim = Wording(result.claim, result.proof), result.claim
         stated = [_prose(statement.hypotheses()), _display(statement, claim.show)] if claim else []
         note = [rf"\noindent {escaped(claim.note)}"] if claim and claim.note else []
         title = escaped(str(result.place) if result.role is Role.STEP else result.name)
@@ -136,7 +136,7 @@ class _Writer:
         proof_lines = [r"\begin{proof}", *proof, r"\end{proof}"] if proof else []
         return "\n".join([opening, *stated, rf"\end{{{kind}}}", *note, *proof_lines])
 
-    def proof(self, result: Result, statement: Statement) -> list[str]:
+    def proof(self, result: Result, statement: Wording) -> list[str]:
         """A last step that only restates the conclusion is put in words."""
         match list(_chains(result.proof)):
             case [*_, [Step(Term() as formula, reason)]] if result.claim and (
@@ -146,7 +146,7 @@ class _Writer:
                 return [*self.steps(result.proof[:-1], statement, result.uses), closing]
         return self.steps(result.proof, statement, result.uses)
 
-    def remarks(self, result: Result, statement: Statement) -> Iterator[str]:
+    def remarks(self, result: Result, statement: Wording) -> Iterator[str]:
         if result.reason:
             yield escaped(f"Reason: {result.reason.partition(chr(10))[0]}.")
         if result.verdict is Verdict.REFUTED and (found := result.counterexample):
@@ -160,12 +160,12 @@ class _Writer:
         if result.role is Role.ERRATUM and result.uses:
             yield f"See {self.cited(', '.join(result.uses), result.uses)} instead."
         if result.repair:
-            repaired = Statement(result.repair.claim)
+            repaired = Wording(result.repair.claim)
             yield r"\par\noindent\emph{Proved repair.} " + _prose(repaired.hypotheses())
             yield _display(repaired, result.repair.claim.show)
 
     def derivation(self, found: Derivation) -> str:
-        statement = Statement(found.claim, found.steps)
+        statement = Wording(found.claim, found.steps)
         heading = (
             rf"\medskip\noindent\emph{{Derivation for {escaped(found.name)} ({found.verdict}).}}"
         )
@@ -174,7 +174,7 @@ class _Writer:
             [heading, *steps, "The closed form is", _display(statement, found.expression)]
         )
 
-    def steps(self, steps: Sequence[Step], statement: Statement, uses: Sequence[str]) -> list[str]:
+    def steps(self, steps: Sequence[Step], statement: Wording, uses: Sequence[str]) -> list[str]:
         """Prose for steps with no formula, a display for each chain, one for a run of facts."""
         blocks = []
         for (is_prose, is_lone), run in groupby(
@@ -191,7 +191,7 @@ class _Writer:
                 blocks += [_aligned(self.chain(chain, statement, uses)) for chain in chains]
         return blocks
 
-    def sentence(self, step: Step, statement: Statement, uses: Sequence[str]) -> str:
+    def sentence(self, step: Step, statement: Wording, uses: Sequence[str]) -> str:
         if step.formula is not None:
             return _prose(["Suppose that ", statement.math(step.formula), "."])
         words = self.cited(step.reason.rstrip(".:"), uses)
@@ -205,11 +205,11 @@ class _Writer:
         rows[-1] += rf" \tag*{{\footnotesize {text}}}" if reason else ""
         return rows
 
-    def fact(self, step: Step, statement: Statement, uses: Sequence[str]) -> list[str]:
+    def fact(self, step: Step, statement: Wording, uses: Sequence[str]) -> list[str]:
         pieces = statement.tex.pieces(step.formula) if step.formula is not None else []
         return self.tagged(wrapped(pieces, LINE), step.reason, uses)
 
-    def chain(self, chain: list[Step], statement: Statement, uses: Sequence[str]) -> list[str]:
+    def chain(self, chain: list[Step], statement: Wording, uses: Sequence[str]) -> list[str]:
         links = [
             s.formula for s in chain if isinstance(s.formula, Apply) and s.formula.head in RELATIONS
         ]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import zip_longest
 
+from bounds.language.domains import is_function
 from bounds.terms import (
     FALSE,
     TRUE,
@@ -24,7 +25,7 @@ from bounds.terms import (
 )
 from bounds.terms.printer import ATOM, BINDING, binding, rational
 from bounds.vocabulary.functions import FUNCTIONS
-from bounds.vocabulary.laws import items
+from bounds.vocabulary.laws import LAWS, items
 
 SIGNS = {
     "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "=": "=", "!=": r"\ne", "~": r"\sim",
@@ -85,6 +86,10 @@ def fenced(tex: str, opening: str = "(") -> str:
     if _TALL.search(tex):
         return rf"\left{opening} {tex} \right{closing}"
     return f"{opening}{' ' * opening[-1].isalpha()}{tex}{closing}"
+
+
+def _filled(template: str, args: list[str]) -> str:
+    return re.sub(r"#(\d)", lambda slot: args[int(slot[1]) - 1], template)
 
 
 def clauses(formula: Term) -> list[Term]:
@@ -155,7 +160,7 @@ class Typesetter:
                 return self.base(base) + _script("^", self.shrunk(exponent))
             case Apply(head) if head in SIGNS and term not in (TRUE, FALSE):
                 return " ".join(self.pieces(term))
-            case Apply(head) if head in FUNCTIONS:
+            case Apply() if is_function(term):
                 return self.function(term)
             case Apply():
                 return self.logical(term) or self.indexed(term) or self.probabilistic(term)
@@ -261,11 +266,11 @@ class Typesetter:
             return f"e^{{{self.shrunk(call.args[0])}}}"
         if call.head == "log" and re.fullmatch(r"\\?[A-Za-z]+|\d+", args[0]):
             return rf"\log {args[0]}"
-        if call.head == "factorial":
-            return self.base(call.args[0]) + "!"
-        if fence := re.fullmatch(r"(.*?)(\(|\\\{|\\l[a-z]+ )#[1*].*", template):
+        if template.startswith("#1"):  # A sign that follows its argument.
+            return self.base(call.args[0]) + template[2:]
+        if fence := re.fullmatch(r"(.*?)(\(|\\\{|\\l[a-z]+ )#[1*][^#]*", template):
             return fence[1] + fenced(", ".join(args), fence[2].strip())
-        return re.sub(r"#(\d)", lambda slot: args[int(slot[1]) - 1], template)
+        return _filled(template, args)
 
     def logical(self, term: Apply) -> str:
         match term.head, term.args:
@@ -327,6 +332,8 @@ class Typesetter:
             case "pulls", (policy, arms, horizon, arm):
                 count = symbol("T", [self.shrunk(arm)]) + self.game(policy, arms)
                 return rf"\mathbb{{E}}[{count}({self(horizon)})]"
+        if term.head in LAWS and (template := LAWS[term.head].latex):
+            return _filled(template, [self(arg) for arg in term.args])
         name = re.sub(r"[^A-Za-z0-9]", r"\\_", term.head)
         return rf"\operatorname{{{name}}}" + (fenced(self.listed(term.args)) if term.args else "")
 

@@ -4,13 +4,18 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from bounds.vocabulary.functions import FUNCTIONS
+
 LINE = 41.5  # Ems of a 10pt article with the margins of our preamble, less a margin of error.
 
 _TEX_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
+# The commands that TeX sets as upright words, such as `\log`.
+OPERATOR_NAMES = sorted({name for function in FUNCTIONS.values() for name in function.commands})
 _WIDTHS = {
+    **dict.fromkeys(OPERATOR_NAMES, 2.1),
     **dict.fromkeys(("=", "<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\sim", r"\perp"), 1.35),
     **dict.fromkeys(("+", "-", "M", "W", r"\exp", r"\log", r"\sqrt", r"\quad"), 1.3),
-    **dict.fromkeys((r"\sum", r"\max", r"\min", r"\sinh", r"\cosh", r"\tanh", r"\qquad"), 2.1),
+    **dict.fromkeys((r"\sum", r"\max", r"\min", r"\qquad"), 2.1),
     **dict.fromkeys((r"\left", r"\right", "(", ")", "[", "]", ",", "i", "j", "l", "t"), 0.42),
     **dict.fromkeys((r"\mathbb", r"\mathrm", r"\mathit", r"\mathbf", r"\hat", r"\bar"), 0.0),
     **dict.fromkeys(("m", "w", r"\Delta", r"\text", r"\cdot"), 0.9),

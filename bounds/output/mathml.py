@@ -7,13 +7,14 @@ from functools import lru_cache
 from latex2mathml.converter import convert
 from markupsafe import Markup
 
-from bounds.output.layout import width
+from bounds.output.layout import OPERATOR_NAMES, width
 
 _SHORT = 12.0  # Ems of a formula that is kept on one line.
+_OPERATORS = "|".join(map(re.escape, (*OPERATOR_NAMES, r"\min", r"\max")))
 # Browsers do not space as TeX does: each pair is a pattern and what gives TeX's look.
 _BEFORE = (
     (r"\\operatorname", r"\\text"),
-    (r"(?<=[\w}]) (?=\\(log|exp|min|max|sinh|cosh|tanh)\b)|(?<=\\log) ", r" \\, "),
+    (rf"(?<=[\w}}]) (?=({_OPERATORS})\b)|(?<=\\log) ", r" \\, "),
     (r"(?<!left)\\lvert", r"\\left|"),
     (r"(?<!right)\\rvert", r"\\right|"),
 )

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from bounds.output import findings, plots
 from bounds.output.formulas import clauses
 from bounds.output.mathml import mathml
-from bounds.output.statements import Math, Sentence, Statement
+from bounds.output.statements import Math, Sentence, Wording
 from bounds.results import SUPPOSE, Derivation, Result, Role, Step
 from bounds.results.outcomes import Results, passes
 from bounds.terms import Term
@@ -30,11 +30,11 @@ def _prose(sentence: Sentence) -> Markup:
     )
 
 
-def _formula(statement: Statement, term: Term) -> Markup:
+def _formula(statement: Wording, term: Term) -> Markup:
     return mathml(statement.tex.pieces(term))
 
 
-def _lines(statement: Statement, steps: Sequence[Step]) -> Iterator[tuple[Markup, int, str]]:
+def _lines(statement: Wording, steps: Sequence[Step]) -> Iterator[tuple[Markup, int, str]]:
     """Each step's formula, indentation and reason."""
     for previous, step in zip((None, *steps), steps, strict=False):
         if link := findings.continuation(step, previous):
@@ -61,7 +61,8 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        Statement=Statement, prose=_prose, formula=_formula, lines=_lines, passes=passes,
+        Wording=Wording, Statement=Wording,
+        prose=_prose, formula=_formula, lines=_lines, passes=passes,
         reproduction=_reproduction, findings=findings, plots=plots, clauses=clauses,
     )  # fmt: skip
     return environment

@@ -12,7 +12,7 @@ _DECADES = 12  # The most that a logarithmic axis spans.
 _MOST_MARKS = 150
 
 
-class Mark(NamedTuple):
+class Marker(NamedTuple):
     x: float
     y: float
     low: float
@@ -23,7 +23,7 @@ class Mark(NamedTuple):
 class Plot:
     """Both axes share one scale, so a bound is attained on the diagonal."""
 
-    marks: list[Mark]  # The tightest comes last.
+    marks: list[Marker]  # The tightest comes last.
     ticks: list[tuple[float, str]]
     left_out: int
     is_logarithmic: bool
@@ -55,7 +55,7 @@ def plot(trials: Sequence[Trial]) -> Plot | None:
         return round(SIDE * min(1, max(0, (scaled(value) - low) / (high - low))), 1)
 
     marks = [
-        Mark(*map(position, (t.bound, t.estimate.value, t.estimate.low, t.estimate.high)))
+        Marker(*map(position, (t.bound, t.estimate.value, t.estimate.low, t.estimate.high)))
         for t in shown
     ]
     levels = range(low, high + 1, math.ceil((high - low) / 5))

@@ -30,7 +30,7 @@ def joined(parts: Sequence[Sentence]) -> Sentence:
     return sentence
 
 
-class Statement:
+class Wording:
     def __init__(self, claim: Claim | None, steps: Iterable[Step] = ()) -> None:
         self.claim = claim
         own = (*claim.given, claim.show) if claim else ()
@@ -53,10 +53,10 @@ class Statement:
 
     def conditions(self, givens: Sequence[Term]) -> Iterator[Sentence]:
         """Neighbouring declarations of integers are said together."""
-        for is_whole, run in groupby(
+        for are_integers, run in groupby(
             givens, lambda g: isinstance(g, Apply) and g.head == "integer"
         ):
-            if is_whole:
+            if are_integers:
                 numbers = [given.args[0] for given in run if isinstance(given, Apply)]
                 yield [Math([rf"{self.tex.listed(numbers)} \in \mathbb{{Z}}"])]
             else:
@@ -66,22 +66,18 @@ class Statement:
         match given:
             case Phrase(words, args):
                 first, *rest = words.split("{}")
-                pairs = zip(map(self.math, args), rest, strict=True)
-                return [first, *(part for pair in pairs for part in pair)]
+                sentence: Sentence = [first]
+                for arg, text in zip(args, rest, strict=True):
+                    is_prefix = text.startswith("-")  # As in "(2*sigma)-subgaussian".
+                    sentence += [Math([self.tex.base(arg)]) if is_prefix else self.math(arg), text]
+                return sentence
             case Apply("~", (variable, Apply(head) as law)) if LAWS[head].is_class:
                 return [self.math(variable), " is ", *self.member(law)]
         return [self.math(given)]
 
     def member(self, law: Term) -> Sentence:
-        match law:
-            case Apply("NonNegative", (mu,)):
-                return ["non-negative with mean ", self.math(mu)]
-            case Apply("FiniteVariance", (mu, sigma)):
-                return ["of mean ", self.math(mu), " and variance ", self.math(sigma**2)]
-            case Apply("Bounded", (a, b, mu)):
-                return ["in ", self.math(call("list", a, b)), " with mean ", self.math(mu)]
-            case Apply("SubGaussian", (mu, sigma)):
-                return [Math([self.tex.base(sigma)]), "-subgaussian about its mean ", self.math(mu)]
+        if isinstance(law, Apply) and (words := LAWS[law.head].words):
+            return self.condition(words(*law.args))
         return [self.math(law)]
 
     def notation(self) -> list[Sentence]:
