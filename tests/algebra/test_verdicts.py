@@ -1,5 +1,6 @@
 """Deterministic claims get the verdict that the contract promises."""
 
+import operator
 import tomllib
 from pathlib import Path
 
@@ -9,8 +10,12 @@ import under_fire
 from under_fire import fire
 
 from bounds.algebra.decide import stages, vet
+from bounds.algebra.prover import prove
+from bounds.algebra.trusted.vetting import Crossing, Vetting
+from bounds.language.parser import parse
 from bounds.readers.claims import read_claim
 from bounds.results import Options, Verdict
+from bounds.terms import Number, Symbol, call
 
 
 def corpus(name):
@@ -70,6 +75,32 @@ def test_givens_met_only_at_a_root_with_no_closed_form():
 
 def test_a_jump_across_zero_is_no_root():
     assert decide(["ceil(x) + exp(x)/9 = 1/2"], "x < 1", 0.05).verdict is not Verdict.PROVED
+
+
+def test_a_function_is_continuous_only_if_its_record_says_so():
+    def is_accepted(equation):
+        gap = operator.sub(*equation.args)
+        return Crossing(gap, {}, "x", Number(0), Number(2)).solves([equation], prove)
+
+    assert is_accepted(parse("tanh(x) = 1/2"))
+    assert not is_accepted(parse("floor(x) = 1/2"))
+    assert not is_accepted(parse("1/(x - 1) = 1/2"))
+    assert not is_accepted(call("=", call("novel", Symbol("x")), 0))
+
+
+def test_a_claim_is_accepted_only_on_evidence_of_its_own():
+    claim = read_claim("1/x > 0", ["x > 0"])
+    proof, other = prove(claim.assumptions, claim.goal), prove([], parse("1 > 0"))
+    vetting = Vetting(claim, other)
+    vetting.meet({"x": Number(0)}, prove)
+    assert not vetting.is_satisfiable
+    vetting.meet({"x": Number(2)}, prove)
+    [need] = vetting.obligations
+    assert not vetting.discharge(need, lambda *_: other)
+    assert not vetting.accepts(proof)
+    assert vetting.discharge(need, prove)
+    assert vetting.accepts(proof)
+    assert not vetting.accepts(other)
 
 
 def test_an_unproved_claim_is_supported_and_says_how_well():
