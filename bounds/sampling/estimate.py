@@ -20,7 +20,6 @@ from bounds.sampling.bandits.exact import enclose_play
 from bounds.sampling.exact.model import unrolled
 from bounds.sampling.exact.values import enclose, is_accurate, outermost, prepare
 from bounds.sampling.laws.special import scipy
-from bounds.sampling.montecarlo.chunks import INTERRUPTED
 from bounds.sampling.montecarlo.estimator import Experiment, experiment
 from bounds.terms import Apply, Number, Symbol, Term, is_formula
 from bounds.terms.errors import BoundsError, Undecided
@@ -44,7 +43,7 @@ def estimate(
     """An exact value if there is one within `budget`, and else a simulated one.
 
     With `rigorous`, an end that only asymptotics could give falls back to the range of the
-    quantity. Ctrl-C returns what is finished, and `method` then ends in `INTERRUPTED`.
+    quantity. Ctrl-C returns what is finished, marked as `interrupted`.
     """
     if not 0 < options.confidence < 1:
         raise BoundsError("the confidence must be between 0 and 1")
@@ -112,7 +111,7 @@ class _Task:
         for name, quantity in unknown.items():
             if quantity.head in PLAYS:
                 self.parts[name] = estimate_play(quantity, options, self.rigorous)
-                if _is_interrupted(self.parts[name]) and len(self.parts) < len(unknown):
+                if self.parts[name].interrupted and len(self.parts) < len(unknown):
                     raise KeyboardInterrupt
         plays = list(self.parts.values())
         scipy()  # Loading it is start-up, which `seconds` leaves out.
@@ -146,16 +145,16 @@ class _Task:
         samples = min(FIRST_SAMPLES, most) if self.options.samples is None else self.options.samples
         best = self._stage(experiments, samples, error if fixed else error / 2, 1)
         spent, stage = best.samples, 1
-        while not (fixed or _is_interrupted(best) or samples >= most or _excess(best) <= 1):
+        while not (fixed or best.interrupted or samples >= most or _excess(best) <= 1):
             stage += 1
             samples = min(most, int(samples * min(32, max(2, 1.4 * _excess(best) ** 2))))
             try:
                 found = self._stage(experiments, samples, error / (stage * (stage + 1)), stage)
             except KeyboardInterrupt:
-                found = replace(best, method=best.method + INTERRUPTED, samples=0)
+                found = replace(best, interrupted=True, samples=0)
             spent += found.samples
             narrower = min(found, best, key=lambda one: one.high - one.low)
-            best = replace(narrower, method=found.method)
+            best = replace(narrower, method=found.method, interrupted=found.interrupted)
         return replace(best, samples=spent)
 
     def _stage(
@@ -164,7 +163,7 @@ class _Task:
         for index, (name, one) in enumerate(experiments.items(), 1):
             stream = stage * len(experiments) + index
             self.parts[name] = one.run(samples, error, self.options, stream)
-            if _is_interrupted(self.parts[name]) and index < len(experiments):
+            if self.parts[name].interrupted and index < len(experiments):
                 raise KeyboardInterrupt
         return replace(self._combined(), samples=sum(self.parts[x].samples for x in experiments))
 
@@ -174,17 +173,14 @@ class _Task:
         for name, part in self.parts.items():
             spans[name], values[name] = Span(arb(part.low), arb(part.high)), part.value
         parts = self.parts.values()
-        methods = dict.fromkeys(part.method.removesuffix(INTERRUPTED) for part in parts)
+        methods = dict.fromkeys(part.method for part in parts)
         return Estimate(
             float(array(self.formula, values)),
             *span(self.formula, spans).floats,
-            method=" and ".join(methods) + INTERRUPTED * any(map(_is_interrupted, parts)),
+            method=" and ".join(methods),
+            interrupted=any(part.interrupted for part in parts),
             asymptotic=any(part.asymptotic for part in parts),
         )
-
-
-def _is_interrupted(found: Estimate) -> bool:
-    return found.method.endswith(INTERRUPTED)
 
 
 def _excess(found: Estimate) -> float:

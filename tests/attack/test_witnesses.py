@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from bounds.language.parser import parse
 from bounds.numerics.rigorous import value
 from bounds.sampling.adversary.membership import belongs
-from bounds.sampling.adversary.witnesses import FAMILIES, witness
+from bounds.sampling.adversary.witnesses import families_of, witness
 from bounds.vocabulary.laws import items
 
 CLASSES = ["NonNegative(3/2)", "Bounded(-1, 4, 1/3)", "FiniteVariance(2, 3)", "SubGaussian(2, 3)"]
@@ -32,7 +32,7 @@ def largest_mgf_excess(atoms, masses):
 @pytest.mark.parametrize("text", CLASSES)
 def test_every_family_yields_members_of_its_class(text):
     law_class = law_of(text)
-    for family in FAMILIES[law_class.head]:
+    for family in families_of(law_class):
         shapes = [
             (Fraction(r), Fraction(d)) for r in ("-3", "-1/2", "7/4", "5") for d in (1, "2/3")
         ]

@@ -95,7 +95,6 @@ def cluster(tmp_path):
             yield address, workers
         finally:
             dask_client(address).close()
-            dask_client.cache_clear()
             for worker in workers:
                 worker.kill()
                 worker.wait()

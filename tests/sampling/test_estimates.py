@@ -141,7 +141,7 @@ def test_an_interrupt_returns_what_is_finished():
 
     with chunks.reporting(interrupt):
         found = simulated("P(Z > 0)", samples=10**12)
-    assert found.method.endswith(chunks.INTERRUPTED)
+    assert found.interrupted
     assert 0 < found.samples < 10**6
     assert holds(found, 0.5)
 

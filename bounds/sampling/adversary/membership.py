@@ -8,55 +8,73 @@ from math import factorial, prod
 from flint import fmpq, fmpq_poly
 
 from bounds.algebra.points import confirm
+from bounds.numerics.constants import ONE, ZERO
 from bounds.numerics.rigorous import ball, value
-from bounds.terms import Apply, Term, as_term, call, conjuncts, equal
-from bounds.vocabulary.laws import LAWS, items, validity
+from bounds.terms import FALSE, Apply, Term, as_term, call, conjuncts, equal
+from bounds.vocabulary.laws import LAWS, validity
 
 FARTHEST_ATOM = 8  # In sigmas. The series below needs about 3*reach^2 terms.
+_RELATIONS = {"mean": "=", "variance": "=", "low": ">=", "high": "<="}  # Of a law's to its class's.
+# A class whose record says anything else gets no members.
+_UNDERSTOOD = {
+    *_RELATIONS, "variance_proxy", "parameters", "valid", "is_class", "members", "words", "latex",
+    "spellings",
+}  # fmt: skip
 
 
 def belongs(law: Apply, law_class: Apply) -> bool:
     """True only if the law is certainly of the class. Both have closed parameters."""
-    if law.head == "+":
-        match law.args, law_class:
-            case (shift, Apply("*", (scale, Apply() as base))), Apply(
-                "FiniteVariance", (mu, sigma)
-            ):
-                return belongs(base, call("FiniteVariance", (mu - shift) / scale, sigma / scale))
+    demands = LAWS[law_class.head]
+    if {name for name, fact in vars(demands).items() if fact} - _UNDERSTOOD:
         return False
-    facts, demands = LAWS[law.head], LAWS[law_class.head]
-    needed = [*conjuncts(validity(law))]
+    base, shift, scale = affine_parts(law) or (law, ZERO, ONE)
+    facts = LAWS[base.head]
+    needed = [*conjuncts(validity(base, unknown=FALSE)), scale > 0]
     if facts.moments_below:
         order = 2 if demands.variance else 1
-        needed.append(as_term(facts.moments_below(*law.args)) > order)
-    for field, relation in (("mean", "="), ("variance", "="), ("low", ">="), ("high", "<=")):
+        needed.append(as_term(facts.moments_below(*base.args)) > order)
+    for field, relation in _RELATIONS.items():
         if demand := getattr(demands, field):
             if not (fact := getattr(facts, field)):
                 return False
-            needed.append(call(relation, fact(*law.args), demand(*law_class.args)))
+            own = as_term(fact(*base.args))
+            if base is not law:
+                own = scale**2 * own if field == "variance" else shift + scale * own
+            needed.append(call(relation, own, demand(*law_class.args)))
     if not all(map(_certain, needed)):
         return False
-    return law_class.head != "SubGaussian" or _is_subgaussian(law, *law_class.args)
+    proxy = demands.variance_proxy
+    return not proxy or (base is law and _is_subgaussian(law, as_term(proxy(*law_class.args))))
+
+
+def affine_parts(law: Apply) -> tuple[Apply, Term, Term] | None:
+    """The named law, the shift and the scale of `shift + scale*law`."""
+    match law:
+        case Apply("+", (shift, Apply("*", (scale, Apply() as base)))):
+            return base, shift, scale
+    return None
 
 
 def _certain(formula: Term) -> bool:
     return confirm(formula, {})
 
 
-def _is_subgaussian(law: Apply, mu: Term, sigma: Term) -> bool:
+def _is_subgaussian(law: Apply, proxy: Term) -> bool:
     facts = LAWS[law.head]
-    if law.head == "Normal":
-        return _certain(law.args[1] <= sigma)
-    if not (facts.low and facts.high):
+    if facts.variance_proxy:
+        return _certain(proxy >= facts.variance_proxy(*law.args))
+    if not (facts.low and facts.high and facts.mean):
         return False
     width = as_term(facts.high(*law.args)) - facts.low(*law.args)
-    if _certain(width <= 2 * sigma):  # Hoeffding's lemma.
+    if _certain(width**2 <= 4 * proxy):  # Hoeffding's lemma.
         return True
-    match [items(part) for part in law.args] if law.head == "Discrete" else None:
-        case [(_, _), (p, q)]:  # Kearns and Saul's inequality. Hoeffding's covers p = q.
-            return _certain(width**2 * (q - p) / (2 * call("log", q / p)) <= sigma**2)
-        case [(_, middle, _), (p, _, q)] if _certain(equal(middle, mu) & equal(p, q)):
-            # The mean is mu, so the ends are symmetric. The mgf grows with their chance and reach.
+    mu, sigma = facts.mean(*law.args), call("sqrt", proxy)
+    outcomes = facts.outcomes(*law.args) if facts.outcomes else []
+    match [(as_term(x), as_term(p)) for x, p in outcomes]:
+        case [(_, p), (_, q)]:  # Kearns and Saul's inequality. Hoeffding's covers p = q.
+            return _certain(width**2 * (q - p) / (2 * call("log", q / p)) <= proxy)
+        case [(x, p), (y, _), (z, q)] if _certain(equal(y, mu) & equal(p, q) & equal(y - x, z - y)):
+            # The ends are symmetric about the mean. The mgf grows with their mass and reach.
             return _has_small_mgf(_at_least(width / (2 * sigma)), _at_least(p + q))
     return False
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -13,6 +13,7 @@ from flint import arb, ctx
 
 from bounds import terms
 from bounds.algebra.margins import negation
+from bounds.algebra.points import confirm
 from bounds.language.claims import QUANTITIES
 from bounds.numerics.rigorous import Point, Value, ball, truth, value
 from bounds.numerics.spans import Span, decide, span
@@ -28,14 +29,15 @@ from bounds.sampling.adversary.readings import Comparison, Reading, Room, bounde
 from bounds.sampling.adversary.settings import Setting, closed
 from bounds.sampling.estimate import estimate
 from bounds.sampling.exact.model import unrolled
-from bounds.sampling.exact.values import outermost
-from bounds.terms import RELATIONS, Apply, Chain, Symbol, Term, call, heads, substitute
+from bounds.sampling.exact.values import exact_term, outermost
+from bounds.terms import RELATIONS, Apply, Chain, Symbol, Term, equal, heads, substitute
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 
-PRECISIONS = (64, 512)  # Sides that still overlap at the last are taken to tie.
+PRECISIONS = (64, 512)  # Sides that overlap at the last settle nothing, unless proved equal.
+MOST_TIES = 4  # That the prover is asked about, for one claim.
+STRICT = ("<", ">", "!=")
 ROUNDING = 1e-9  # An estimate this close to the least value possible is taken to be it.
 FEWEST_SAMPLES = 8  # They are drawn if the effort pays for one.
-RANGE = "the range of the quantity"  # The method of an estimate that rests on no sample.
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Effort:
     seconds: float  # At most, as `seconds_a_sample` has it.
     samples: int  # At most.
     seed: int = 0
-    error: float = 0.01  # The chance that any interval of the setting misses.
+    error: float = 0.01  # The probability that any interval of the setting misses.
     simulate: bool = False  # Set exact formulas aside.
 
     def times(self, factor: float) -> Effort:
@@ -61,6 +63,7 @@ class Meter:
     def __init__(self, setting: Setting, effort: Effort) -> None:
         self.setting, self.effort = setting, effort
         self.estimates: dict[Apply, Estimate] = {}
+        self._is_unsampled = False  # Whether only the range of some quantity is known.
         self._enclosures: dict[Apply, tuple[int, Value]] = {}  # Each with its precision.
 
     @property
@@ -79,9 +82,12 @@ class Meter:
             if premises.certain:
                 raise
             raise Undecided("undefined where the givens only seem to hold") from error
-        if not found.refutes and any(x.method == RANGE for x in self.estimates.values()):
+        if not found.refutes and self._is_unsampled:
             raise Undecided("a quantity is too slow to simulate")
         return found if premises.certain else replace(found, certain=False)
+
+    def is_estimated(self, term: Term) -> bool:
+        return any(quantity in self.estimates for quantity in self._abstracted(term)[1].values())
 
     def interval(self, compared: Comparison, side: int) -> Estimate:
         """One side of a link that was read, with its valid interval."""
@@ -99,28 +105,37 @@ class Meter:
             case Apply("not", (Apply(head) as part,)) if head != "integer":
                 return self._formula(negation(part))
             case Apply("and" | "or" as head, (_, *_) as parts):
-                readings: list[Reading] = []
-                for each in parts:
-                    readings.append(last := self._formula(each))
-                    decides = last.refutes if head == "and" else not last.broken
-                    if decides and not isinstance(formula, Chain):
-                        break  # It guards the rest.
-                if head == "and":
-                    return max(readings, key=lambda one: (one.refutes, one.broken, one.score))
-                shown = min(readings, key=lambda one: one.score) if last.broken else last
-                return replace(shown, certain=all(one.certain for one in readings))
+                return self._joined(head == "and", parts, guarded=not isinstance(formula, Chain))
         for precision in PRECISIONS:
             with ctx.workprec(precision):
                 if reading := self._link(formula, last=precision == PRECISIONS[-1]):
                     return reading
         raise Undecided(f"cannot tell whether {formula} holds")
 
+    def _joined(self, is_and: bool, parts: Sequence[Term], guarded: bool) -> Reading:
+        readings: list[Reading] = []
+        for part in parts:
+            try:
+                readings.append(last := self._formula(part))
+            except Undefined as error:
+                if guarded and not all(one.certain and one.broken != is_and for one in readings):
+                    raise Undecided("undefined behind a guard that only seems to pass") from error
+                raise
+            if guarded and (last.refutes if is_and else not last.broken):
+                break
+        if is_and:
+            shown = max(readings, key=lambda one: (one.refutes, one.broken, one.score))
+        else:
+            shown = min(readings, key=lambda one: one.score) if last.broken else last
+        decides = shown.broken == is_and  # The other parts then make no difference.
+        return shown if decides else replace(shown, certain=all(one.certain for one in readings))
+
     def _link(self, link: Term, last: bool) -> Reading | None:
         """None if the precision is too low."""
         shape, quantities = self._abstracted(link)
         measured = {name: self._quantity(quantity) for name, quantity in quantities.items()}
         point: Point = {**self.setting.point, **measured}
-        estimated = any(quantity in self.estimates for quantity in quantities.values())
+        estimated = self.is_estimated(link)
         try:
             broken: bool | None = not truth(shape, point)
         except Undecided:
@@ -134,17 +149,38 @@ class Meter:
         if broken is None and not last:
             return None
         assert isinstance(shape, Apply)
-        certain = self._is_certain(shape, quantities) if estimated and broken else bool(broken)
+        if broken is None and not estimated and self._is_tie(shape, quantities):
+            broken = shape.head in STRICT
+        certain = broken is not None
+        if estimated:
+            certain = self._decided(shape, quantities) == (not broken)
         left, right = (value(side, point) for side in shape.args)
         room = self._room(link.args[bounded_side(link)])
         return Reading(link, bool(broken), certain, Comparison(link, left, right, room))
 
-    def _is_certain(self, shape: Apply, quantities: Mapping[str, Apply]) -> bool:
-        left, right = closed(shape, self.setting.point).args
-        failure = (left < right) | (left > right)
-        if shape.head != "=":
-            failure = call(terms.OPPOSITE[shape.head], left, right)
-        return decide(failure, self._spans(quantities)) is True
+    def _is_tie(self, shape: Apply, quantities: Mapping[str, Apply]) -> bool:
+        """Whether the sides are proved equal. That is slow, so it is tried only where it counts."""
+        arena = self.setting.arena
+        if shape.head not in STRICT and _abstracted(arena.goal)[0] == shape:
+            return False
+        try:
+            exact = {
+                x: exact_term(*concrete(q, self.setting), OUTCOMES) for x, q in quantities.items()
+            }
+        except Undecided:
+            return False
+        equation = closed(equal(*shape.args), {**self.setting.point, **exact})
+        if equation not in arena.ties and len(arena.ties) < MOST_TIES:
+            arena.ties[equation] = confirm(equation, {})
+        return arena.ties.get(equation, False)
+
+    def _decided(self, shape: Apply, quantities: Mapping[str, Apply]) -> bool | None:
+        """The truth of a relation, if it is the same all over the intervals."""
+        left, right = (relation := closed(shape, self.setting.point)).args
+        if shape.head in ("=", "!="):
+            apart = decide((left < right) | (left > right), self._spans(quantities))
+            return None if apart is None else apart == (shape.head == "!=")
+        return decide(relation, self._spans(quantities))
 
     def _spans(self, quantities: Mapping[str, Apply]) -> dict[str, Span]:
         spans = {}
@@ -208,7 +244,8 @@ class Meter:
         if (room := room_of(term)) is None:
             raise Undecided(f"{term} is too slow to simulate")
         low, high = Span.around(*map(ball, room)).floats
-        return Estimate(low, low, high, RANGE)
+        self._is_unsampled = True
+        return Estimate(low, low, high, "the range of the quantity")
 
 
 @contextmanager

@@ -11,13 +11,13 @@ from bounds.sampling.adversary.quantities import OUTCOMES, concrete
 from bounds.sampling.adversary.search import Search
 from bounds.sampling.adversary.settings import PLAYS, Arena, Member, Setting
 from bounds.sampling.adversary.verdicts import Finding, undefined_at
+from bounds.sampling.adversary.witnesses import HEAVIEST, families_of
 from bounds.sampling.bandits.plays import quantity_of
 from bounds.sampling.exact.values import prepare
 from bounds.terms import Apply, Number, Term, heads, subterms
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary.laws import LAWS
 
-HEAVIEST = {"NonNegative": "Pareto", "FiniteVariance": "Student", "SubGaussian": "normal"}
 REACHES = tuple(map(Number, (1, 9, 999)))  # A Pareto or a Student law gets heavier with its reach.
 
 
@@ -52,8 +52,9 @@ def _may_diverge(arena: Arena) -> bool:
 def _heavier(setting: Setting, reach: Term) -> Setting | None:
     arena, members = setting.arena, dict(setting.members)
     for name, law_class in arena.classes.items():
-        if law_class.head in HEAVIEST and name in arena.claim.variables:  # Any arm has a mean.
-            members[name] = Member(HEAVIEST[law_class.head], reach)
+        heavy = [family for family in HEAVIEST if family in families_of(law_class)]
+        if heavy and name in arena.claim.variables:  # Any arm has a mean.
+            members[name] = Member(heavy[0], reach)
     return arena.setting(setting.point, members)
 
 

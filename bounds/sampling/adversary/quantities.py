@@ -7,6 +7,7 @@ from functools import lru_cache, reduce
 
 from bounds.numerics.constants import ONE, ZERO, floor, plus
 from bounds.numerics.rigorous import Value, value
+from bounds.sampling.adversary.membership import affine_parts
 from bounds.sampling.adversary.readings import Room
 from bounds.sampling.adversary.settings import PLAYS, Setting, closed
 from bounds.sampling.bandits.exact import enclose_play
@@ -24,10 +25,9 @@ def concrete(quantity: Apply, setting: Setting) -> tuple[Apply, dict[str, Apply]
     """The quantity at the setting, over named laws alone."""
     term, variables = closed(quantity, setting.known), dict(setting.variables)
     for name, law in setting.variables.items():
-        match law:
-            case Apply("+", (shift, Apply("*", (scale, Apply() as base)))):
-                variables[name] = base
-                term = term.rebuilt(_shifted(arg, name, shift, scale) for arg in term.args)
+        if parts := affine_parts(law):
+            variables[name], shift, scale = parts
+            term = term.rebuilt(_shifted(arg, name, shift, scale) for arg in term.args)
     return term, variables
 
 
@@ -48,18 +48,20 @@ def exact_value(term: Apply, variables: Mapping[str, Apply]) -> Value | None:
 
 
 def _duel(term: Apply) -> Value | None:
-    """ETC on two arms, from the chance that each total is the larger."""
+    """ETC on two arms, from the probability that each total is the larger."""
     quantity = quantity_of(term)
     if not (quantity.is_exact and quantity.policy.head == "ETC" and len(quantity.arms) == 2):
         return None
     (turns,), (first, second) = quantity.policy.args, items(term.args[1])
     assert isinstance(first, Apply) and isinstance(second, Apply)
     lead = call("total", Symbol("A"), turns) - call("total", Symbol("B"), turns)
-    chances = {
+    probabilities = {
         name: enclose(call("P", wins), {"A": first, "B": second}, OUTCOMES)
         for name, wins in (("p", lead >= 0), ("q", lead < 0))
     }
-    known = {name: chance for name, chance in chances.items() if chance is not None}
+    known = {
+        name: probability for name, probability in probabilities.items() if probability is not None
+    }
     if len(known) < 2:
         return None
     a, b = quantity.scores

@@ -64,14 +64,14 @@ class Comparison:
         return {"<": gap, ">": -gap, "=": abs(gap), "!": -abs(gap)}[self.link.head[0]], size
 
     def _tightness(self) -> float:
-        """The smaller side over the larger. For a likely event it compares the chances to fail."""
+        """The smaller side over the larger. For a likely event it compares the complements."""
         small, large = map(ball, self.sides)
         relation = self.link.head[0]
         if small == large or self.sides[0] == self.sides[1]:
             return 1.0
         if relation == ">" or (relation in "=!" and abs(small) > abs(large)):
             small, large = large, small
-        if relation in "<>" and _is_chance(self.link.args[relation == "<"]) and small >= 0.5:
+        if relation in "<>" and _is_probability(self.link.args[relation == "<"]) and small >= 0.5:
             small, large = 1 - large, 1 - small
         if relation in "<>" and small < 0 and large < 0:
             small, large = large, small
@@ -85,7 +85,7 @@ class Reading:
 
     link: Term
     broken: bool  # At the point estimates.
-    certain: bool  # Whether it is broken anywhere in the intervals, and all premises hold.
+    certain: bool  # Whether `broken` is right all over the intervals, and all premises hold.
     comparison: Comparison | None = None  # None if the link has no quantity in it.
 
     @property
@@ -112,7 +112,7 @@ def bounded_side(link: Apply) -> int:
     )
 
 
-def _is_chance(side: Term) -> bool:
+def _is_probability(side: Term) -> bool:
     return isinstance(side, Apply) and side.head == "P"
 
 

@@ -19,8 +19,15 @@ from bounds.numerics.floats import array
 from bounds.numerics.rigorous import approximate, truth, value
 from bounds.sampling.adversary.premises import solvable
 from bounds.sampling.adversary.thresholds import thresholds
-from bounds.sampling.adversary.witnesses import FAMILIES, SLOW_TO_ADD, WEIGHTS, reach_of, witness
+from bounds.sampling.adversary.witnesses import (
+    QUICK_TO_ADD,
+    WEIGHTS,
+    families_of,
+    reach_of,
+    witness,
+)
 from bounds.terms import (
+    FALSE,
     Apply,
     Number,
     Symbol,
@@ -33,7 +40,7 @@ from bounds.terms import (
     subterms,
 )
 from bounds.terms.errors import Undecided, Undefined
-from bounds.vocabulary.laws import LAWS, items
+from bounds.vocabulary.laws import LAWS, items, validity
 
 PLAYS = frozenset(("regret", "pulls"))
 COUNTED = {"mean": 1, "total": 1, "maximum": 1, "regret": 2, "pulls": 2}  # Where the count stands.
@@ -118,6 +125,7 @@ class Arena:
         counts = (part.args[COUNTED[part.head]] for part in counted if part.head in COUNTED)
         self.counts = [count for count in counts if self._is_fixed(count)]
         self.thresholds = {name: self._thresholds(name) for name in self.classes}
+        self.ties: dict[Term, bool] = {}  # Whether each equation that balls left open was proved.
 
     def as_written(self, term: Term) -> Term:
         """With the class of each arm in place of its name."""
@@ -187,7 +195,7 @@ class Arena:
         return {name: self._member(name, *own) for name, own in zip(self.classes, genes.T.tolist())}  # noqa: B905
 
     def _member(self, name: str, level: float, aim: float, kind: float, dial: float) -> Member:
-        families = FAMILIES[self.classes[name].head]
+        families = families_of(self.classes[name])
         weighted = [family for family in families for _ in range(WEIGHTS.get(family, 1))]
         family = weighted[int(kind * len(weighted))]
         turned = Fraction(1) if dial < 0.6 else _short(((1 - dial) / 0.4) ** 2)
@@ -205,6 +213,9 @@ class Arena:
         point = {name: point[name] for name in self.claim.parameters}
         if not all(_seems_met(given, point) for given in self.plain):
             return None
+        declared = (law for law in self.claim.variables.values() if LAWS[law.head].distribution)
+        if any(validity(closed(law, point), unknown=FALSE) == FALSE for law in declared):
+            return None  # The givens could not say when a user's law is valid.
         laws = {}
         for name, (family, reach, dial) in members.items():
             law = None
@@ -215,7 +226,9 @@ class Arena:
                 return None
             laws[name] = law
         found = Setting(self, point, members, laws)
-        slow = any(members[x].family in SLOW_TO_ADD for x in members.keys() & self.claim.variables)
+        slow = any(
+            members[x].family not in QUICK_TO_ADD for x in members.keys() & self.claim.variables
+        )
         return None if slow and found.longest_count > MOST_SLOW_DRAWS else found
 
 

@@ -14,7 +14,7 @@ from bounds.algebra.points import SIMPLE, fit, near
 from bounds.algebra.space import Exact, decimal_number
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.adversary.settings import Member, Setting
-from bounds.sampling.adversary.witnesses import FAMILIES, WEIGHTS
+from bounds.sampling.adversary.witnesses import WEIGHTS, families_of
 from bounds.terms import Number, Term
 from bounds.terms.errors import Undecided, Undefined
 
@@ -76,7 +76,7 @@ def _law_changed(name: str, setting: Setting) -> Iterator[Setting | None]:
     with suppress(Undecided, Undefined):
         x = approximate(reach, setting.point)
         reaches += [*near(x), *near(1.05 * x)[:2], *near(1.3 * x)[:2], *ROUND[1:]]
-    families = FAMILIES[setting.arena.classes[name].head]
+    families = families_of(setting.arena.classes[name])
     members = [
         *(Member(other) for other in families if WEIGHTS.get(other, 1)),
         *(Member(family, other, dial) for other in reaches),

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from unittest.mock import patch
-
 import hypothesis
 import numpy as np
 from hypothesis import strategies as st
-from hypothesis.internal.conjecture import providers
-from hypothesis.internal.constants_ast import Constants
 
-from bounds.algebra.space import ON_EDGE, Genes
+from bounds.algebra.space import DIGITS, LEVEL, ON_EDGE, Genes
 from bounds.language.claims import Claim
 from bounds.sampling.adversary.search import Search
 from bounds.sampling.adversary.settings import Arena, Setting
 
-STEPS, STEP = 20, 0.25  # Levels on each side of 0. The last two stand for the edges of the givens.
-LEVELS = st.integers(-STEPS, STEPS)
-STYLES = st.integers(0, 127)
+# Choices are made of booleans. For a number, Hypothesis would search the user's modules for
+# constants, which is slow, writes to the working folder and changes what a seed draws.
+SIZE_BITS, STYLE_BITS = 5, 6
+STEP, LAST_STEP = 1 / 6, 28  # Larger sizes stand for the edges of the givens.
 _GOLDEN = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # Spread a style over three genes.
 
 
@@ -61,15 +56,7 @@ def run_properties(search: Search, examples: int) -> None:
         if not search.is_over and (look := search.visit(_setting(search.arena, genes), genes)):
             hypothesis.target(look.score)
 
-    with _without_local_constants():
-        holds()
-
-
-@contextmanager
-def _without_local_constants() -> Iterator[None]:
-    """Hypothesis would mine local modules for constants, and cache them in the user's folder."""
-    with patch.object(providers, "_get_local_constants", Constants):
-        yield
+    holds()
 
 
 def _setting(arena: Arena, genes: Genes) -> Setting | None:
@@ -79,16 +66,21 @@ def _setting(arena: Arena, genes: Genes) -> Setting | None:
 def _genes(arena: Arena) -> st.SearchStrategy[Genes]:
     axes, names = arena.space.axes, len(arena.space.axes) + len(arena.classes)
 
-    def expanded(choices: tuple[int, ...]) -> Genes:
+    bits = SIZE_BITS + 1 + STYLE_BITS
+
+    def expanded(choices: tuple[bool, ...]) -> Genes:
         # Hypothesis climbs from the last choice backwards, so the first parameter comes last.
-        steps, styles = np.array(choices[::-1], float).reshape(2, names)
-        genes = np.vstack([steps * STEP, _GOLDEN[:, None] * styles % 1])
+        rows = np.array(choices[::-1], int).reshape(names, bits)
+        sizes = rows[:, :SIZE_BITS] @ 2 ** np.arange(SIZE_BITS)
+        signs = 1 - 2 * rows[:, SIZE_BITS]
+        styles = rows[:, -STYLE_BITS:] @ 2 ** np.arange(STYLE_BITS)
+        genes = np.vstack([signs * sizes * STEP, _GOLDEN[:, None] * styles % 1])
         for index, axis in enumerate(axes):
-            if abs(steps[index]) > STEPS - 2:
-                genes[0, index] = np.copysign(ON_EDGE, steps[index])
+            if sizes[index] > LAST_STEP:
+                genes[LEVEL, index] = signs[index] * ON_EDGE
             elif axis.integer:
-                genes[0, index] = abs(steps[index]) * 2 * STEP
-            genes[3, index] = 2 + styles[index] % 2
+                genes[LEVEL, index] = sizes[index] * 2 * STEP
+            genes[DIGITS, index] = 2 + styles[index] % 2
         return genes
 
-    return st.tuples(*[STYLES] * names, *[LEVELS] * names).map(expanded)
+    return st.tuples(*[st.booleans()] * (names * bits)).map(expanded)

@@ -95,7 +95,8 @@ def _described(meter: Meter, reading: Reading) -> Counterexample:
             if texts[0] == texts[1]:
                 texts = [decimal(side, digits) for side in compared.sides]
         for index in range(2):
-            if (found := meter.interval(compared, index)).method != "exact":
+            if meter.is_estimated(compared.link.args[index]):
+                found = meter.interval(compared, index)
                 between = f"between {found.low:.6g} and {found.high:.6g}"
                 texts[index] = f"{found.value:.6g} ({between})" if found.samples else between
     link = meter.setting.arena.as_written(reading.link)

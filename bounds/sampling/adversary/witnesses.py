@@ -10,18 +10,23 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 
 from bounds.algebra.roots import folded
+from bounds.numerics.constants import ONE, ZERO
 from bounds.numerics.rigorous import holds
-from bounds.terms import Apply, Number, Operand, Term, call
-from bounds.vocabulary.laws import validity
+from bounds.terms import Apply, Term, as_term, call
+from bounds.vocabulary.laws import LAWS, validity
+from bounds.vocabulary.laws.classes import finite_law
+from bounds.vocabulary.laws.record import Fact, deviation
 
 FARTHEST_TWO_POINT = 12  # In sigmas. The far atom then has a probability of about 1e-32.
 FARTHEST_THREE_POINT = 6
 CLOSEST = Fraction(9999, 10000)  # A probability found in floats is at most this share of the best.
-ZERO, ONE = Number(0), Number(1)
+
+Family: TypeAlias = Callable[..., Apply | None]  # Takes the knobs, and the facts of the class.
 
 
 def witness(law_class: Apply, family: str, reach: Fraction, dial: Fraction) -> Apply | None:
@@ -29,47 +34,58 @@ def witness(law_class: Apply, family: str, reach: Fraction, dial: Fraction) -> A
 
     It is a named law, or `shift + scale*law` where the class has no named law heavy enough.
     """
-    law = FAMILIES[law_class.head][family](reach, dial, *law_class.args)
+    families, facts = _families_and_facts(law_class)
+    law = families[family](reach, dial, *facts)
     if law is None or law.head == "+":
         return law
     law = law.rebuilt(map(folded, law.args))
     return law if law.head == "Discrete" or holds(validity(law)) else None
 
 
+def families_of(law_class: Apply) -> list[str]:
+    return list(_families_and_facts(law_class)[0])
+
+
+def _families_and_facts(law_class: Apply) -> tuple[dict[str, Family], list[Term]]:
+    """The families that suit what the record demands, and the facts that they take."""
+    law = LAWS[law_class.head]
+
+    def stated(fact: Fact) -> Term:
+        return as_term(fact(*law_class.args))
+
+    if law.mean and law.low and law.high:
+        return _BOUNDED, [stated(law.low), stated(law.high), stated(law.mean)]
+    if law.mean and (spread := law.variance or law.variance_proxy):
+        families = _WITH_VARIANCE if law.variance else _SUBGAUSSIAN
+        return families, [stated(law.mean), deviation(stated(spread))]
+    return _NONNEGATIVE, [stated(law.mean) if law.mean else ONE]
+
+
 def reach_of(atom: Term, law_class: Apply) -> Term:
     """The reach that puts an atom at this value."""
-    match law_class.head, law_class.args:
-        case "NonNegative", (mu,):
-            return atom / mu - 1
-        case "Bounded", (a, b, mu):
+    match _families_and_facts(law_class)[1]:
+        case a, b, mu:
             return call("ite", atom > mu, (atom - mu) / (b - mu), (atom - mu) / (mu - a))
-    mu, sigma = law_class.args
-    return (atom - mu) / sigma
+        case mu, sigma:
+            return (atom - mu) / sigma
+        case facts:
+            return atom / facts[0] - 1
 
 
 def simplest_between(low: Fraction, high: Fraction) -> Fraction:
     """The fraction of least denominator in [low, high], for 0 < low <= high."""
     if math.ceil(low) <= high:
         return Fraction(math.ceil(low))
-    whole = math.floor(low)
-    return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))
+    integer = math.floor(low)
+    return integer + 1 / simplest_between(1 / (high - integer), 1 / (low - integer))
 
 
-def _discrete(*atoms: tuple[Term, Operand]) -> Apply:
-    kept = [(x, p) for x, p in atoms if p != 0]
-    return call(
-        "Discrete", call("list", *(x for x, _ in kept)), call("list", *(p for _, p in kept))
+def _pair(mu: Term, unit: Term, reach: Fraction, probability: Fraction) -> Apply:
+    """An atom at `reach` with this probability, and one on the other side that balances it."""
+    atoms = sorted(
+        [(reach, probability), (-reach * probability / (1 - probability), 1 - probability)]
     )
-
-
-def _pair(mu: Term, unit: Term, reach: Fraction, chance: Fraction) -> Apply:
-    """An atom at `reach` with this chance, and one on the other side that balances it."""
-    atoms = sorted([(reach, chance), (-reach * chance / (1 - chance), 1 - chance)])
-    return _discrete(*((mu + unit * offset, p) for offset, p in atoms))
-
-
-def _constant(mu: Term) -> Apply:
-    return _discrete((mu, 1))
+    return finite_law(*((mu + unit * offset, p) for offset, p in atoms))
 
 
 def _nonnegative_pair(reach: Fraction, dial: Fraction, mu: Term) -> Apply | None:
@@ -89,7 +105,7 @@ def _between(low: Term, high: Term, mu: Term) -> Apply | None:
         return None
     if (folded(low), folded(high)) == (ZERO, ONE):
         return call("Bernoulli", mu)
-    return _discrete((low, (high - mu) / (high - low)), (high, (mu - low) / (high - low)))
+    return finite_law((low, (high - mu) / (high - low)), (high, (mu - low) / (high - low)))
 
 
 def _bounded_pair(reach: Fraction, dial: Fraction, a: Term, b: Term, mu: Term) -> Apply | None:
@@ -102,7 +118,9 @@ def _bounded_triple(_: Fraction, dial: Fraction, a: Term, b: Term, mu: Term) -> 
     if not holds((a < mu) & (mu < b)):
         return None
     ends = dial / 2
-    return _discrete((a, (b - mu) / (b - a) * ends), (mu, 1 - ends), (b, (mu - a) / (b - a) * ends))
+    return finite_law(
+        (a, (b - mu) / (b - a) * ends), (mu, 1 - ends), (b, (mu - a) / (b - a) * ends)
+    )
 
 
 def _bounded_uniform(_: Fraction, dial: Fraction, a: Term, b: Term, mu: Term) -> Apply:
@@ -116,19 +134,14 @@ def _variance_pair(reach: Fraction, _: Fraction, mu: Term, sigma: Term) -> Apply
 
 def _triple(mu: Term, sigma: Term, *ends: tuple[Fraction, Fraction]) -> Apply:
     middle = (Fraction(0), 1 - sum((p for _, p in ends), Fraction(0)))
-    return _discrete(*((mu + sigma * offset, p) for offset, p in sorted([*ends, middle])))
+    return finite_law(*((mu + sigma * offset, p) for offset, p in sorted([*ends, middle])))
 
 
 def _variance_triple(reach: Fraction, dial: Fraction, mu: Term, sigma: Term) -> Apply | None:
     if reach**2 * dial < 1:
         return None
-    chance = 1 / (reach**2 * (1 + dial))
-    return _triple(mu, sigma, (reach, chance), (-reach * dial, chance / dial))
-
-
-def _variance_uniform(_: Fraction, __: Fraction, mu: Term, sigma: Term) -> Apply:
-    radius = sigma * call("sqrt", 3)
-    return call("Uniform", mu - radius, mu + radius)
+    probability = 1 / (reach**2 * (1 + dial))
+    return _triple(mu, sigma, (reach, probability), (-reach * dial, probability / dial))
 
 
 def _variance_student(reach: Fraction, _: Fraction, mu: Term, sigma: Term) -> Apply | None:
@@ -139,12 +152,12 @@ def _variance_student(reach: Fraction, _: Fraction, mu: Term, sigma: Term) -> Ap
 
 
 def _just_under(best: float, dial: Fraction) -> Fraction:
-    """A simple chance below the best. The lower the dial, the further below it may lie."""
+    """A simple probability below the best. The lower the dial, the further below it may lie."""
     return simplest_between(Fraction(best) * CLOSEST**2 * dial, Fraction(best) * CLOSEST)
 
 
 @lru_cache(maxsize=1024)
-def _kearns_saul_chance(reach: float) -> float:
+def _kearns_saul_probability(reach: float) -> float:
     """The most that a two-point, 1-subgaussian law can put at `reach`. It bisects the logit."""
     low, high = -100.0, 30.0
     for _ in range(45):
@@ -158,7 +171,7 @@ def _kearns_saul_chance(reach: float) -> float:
 def _subgaussian_pair(reach: Fraction, dial: Fraction, mu: Term, sigma: Term) -> Apply | None:
     if not 0 < abs(reach) <= FARTHEST_TWO_POINT:
         return None
-    return _pair(mu, sigma, reach, _just_under(_kearns_saul_chance(float(abs(reach))), dial))
+    return _pair(mu, sigma, reach, _just_under(_kearns_saul_probability(float(abs(reach))), dial))
 
 
 def _subgaussian_triple(reach: Fraction, dial: Fraction, mu: Term, sigma: Term) -> Apply | None:
@@ -174,38 +187,39 @@ def _subgaussian_triple(reach: Fraction, dial: Fraction, mu: Term, sigma: Term) 
     return _triple(mu, sigma, (reach, ends / 2), (-reach, ends / 2))
 
 
-FAMILIES: dict[str, dict[str, Callable[..., Apply | None]]] = {
-    "NonNegative": {
-        "two-point": _nonnegative_pair,
-        "constant": lambda reach, dial, mu: _constant(mu),
-        "exponential": lambda reach, dial, mu: None if mu == ZERO else call("Exponential", 1 / mu),
-        "Poisson": lambda reach, dial, mu: call("Poisson", mu),
-        "Pareto": _nonnegative_pareto,
-    },
-    "Bounded": {
-        "ends": lambda reach, dial, a, b, mu: _between(a, b, mu),
-        "constant": lambda reach, dial, a, b, mu: _constant(mu),
-        "two-point": _bounded_pair,
-        "three-point": _bounded_triple,
-        "uniform": _bounded_uniform,
-    },
-    "FiniteVariance": {
-        "two-point": _variance_pair,
-        "three-point": _variance_triple,
-        "normal": lambda reach, dial, mu, sigma: call("Normal", mu, sigma),
-        "Laplace": lambda reach, dial, mu, sigma: call("Laplace", mu, sigma / call("sqrt", 2)),
-        "uniform": _variance_uniform,
-        "Student": _variance_student,
-    },
-    "SubGaussian": {
-        "normal": lambda reach, dial, mu, sigma: call("Normal", mu, sigma),
-        "signs": lambda reach, dial, mu, sigma: _pair(mu, sigma, Fraction(1), Fraction(1, 2)),
-        "constant": lambda reach, dial, mu, sigma: _constant(mu),
-        "two-point": _subgaussian_pair,
-        "three-point": _subgaussian_triple,
-    },
+def _by_moments(law: Callable[[Term, Term], Apply]) -> Family:
+    return lambda reach, dial, mu, sigma: law(mu, sigma)
+
+
+_NONNEGATIVE: dict[str, Family] = {
+    "two-point": _nonnegative_pair,
+    "constant": lambda reach, dial, mu: finite_law((mu, 1)),
+    "Exponential": lambda reach, dial, mu: None if mu == ZERO else call("Exponential", 1 / mu),
+    "Poisson": lambda reach, dial, mu: call("Poisson", mu),
+    "Pareto": _nonnegative_pareto,
 }
-SLOW_TO_ADD = frozenset(("three-point", "uniform", "Laplace", "Pareto", "Student"))
+_BOUNDED: dict[str, Family] = {
+    "ends": lambda reach, dial, a, b, mu: _between(a, b, mu),
+    "constant": lambda reach, dial, a, b, mu: finite_law((mu, 1)),
+    "two-point": _bounded_pair,
+    "three-point": _bounded_triple,
+    "Uniform": _bounded_uniform,
+}
+_WITH_VARIANCE: dict[str, Family] = {
+    "two-point": _variance_pair,
+    "three-point": _variance_triple,
+    **{name: _by_moments(law.with_moments) for name, law in LAWS.items() if law.with_moments},
+    "Student": _variance_student,
+}
+_SUBGAUSSIAN: dict[str, Family] = {
+    "Normal": _WITH_VARIANCE["Normal"],
+    "signs": lambda reach, dial, mu, sigma: _pair(mu, sigma, Fraction(1), Fraction(1, 2)),
+    "constant": lambda reach, dial, mu, sigma: finite_law((mu, 1)),
+    "two-point": _subgaussian_pair,
+    "three-point": _subgaussian_triple,
+}
+QUICK_TO_ADD = {"two-point", "constant", "ends", "signs", "Normal", "Exponential", "Poisson"}
+HEAVIEST = ("Pareto", "Student", "Normal")  # The first of these that a class has.
 # How often a search draws each family, if not once. A shifted Student law is not in the claim
 # language, so it serves only to show that a moment may be infinite.
-WEIGHTS = {"two-point": 4, "three-point": 2, "ends": 4, "signs": 2, "normal": 3, "Student": 0}
+WEIGHTS = {"two-point": 4, "three-point": 2, "ends": 4, "signs": 2, "Normal": 3, "Student": 0}

@@ -64,7 +64,7 @@ def normal(event: Term, model: Model, negated: bool = False) -> Term:
             return _related(OPPOSITE[head] if negated else head, left - right, model)
         case Apply("integer", (inner,)) if is_diffuse(inner, model):
             return _constant(negated)
-        case Apply("integer", (inner,)) if inner.names and is_whole(inner, model):
+        case Apply("integer", (inner,)) if inner.names and is_integer_valued(inner, model):
             return _constant(not negated)
     if not event.names:
         return _constant(holds(event) != negated)
@@ -82,11 +82,13 @@ def is_diffuse(term: Term, model: Model) -> bool:
     )
 
 
-def is_whole(term: Term, model: Model) -> bool:
+def is_integer_valued(term: Term, model: Model) -> bool:
     form = linear(term)
     numbers = (form.constant, *form.parts.values())
     whole = all(isinstance(x, Number) and x.value.denominator == 1 for x in numbers)
-    return whole and form.is_plain and all(model.laws[name].whole for name in form.term.names)
+    return (
+        whole and form.is_plain and all(model.laws[name].integer_valued for name in form.term.names)
+    )
 
 
 def _constant(truth: bool) -> Term:

@@ -14,7 +14,7 @@ from bounds.sampling.exact.events import is_diffuse
 from bounds.sampling.exact.linear import branches, linear, tidy
 from bounds.sampling.exact.model import Model
 from bounds.sampling.exact.moments import expand
-from bounds.sampling.exact.probabilities import chance
+from bounds.sampling.exact.probabilities import probability
 from bounds.sampling.laws.base import Order
 from bounds.terms import Apply, Symbol, Term, call, substitute, subterms
 from bounds.terms.errors import Undecided, Undefined
@@ -89,7 +89,7 @@ def _surely_nonzero(term: Term, model: Model) -> bool:
 
 
 def _occurs(factor: Term, model: Model) -> bool:
-    return _surely_nonzero(factor, model) or chance(call("!=", factor, 0), model, 1000) > 0
+    return _surely_nonzero(factor, model) or probability(call("!=", factor, 0), model, 1000) > 0
 
 
 def _leading(term: Term, model: Model) -> Leading:

@@ -28,8 +28,8 @@ from bounds.numerics.constants import (
 from bounds.numerics.rigorous import holds
 from bounds.numerics.spans import Span
 from bounds.sampling.exact.linear import linear
-from bounds.sampling.laws.base import Law
-from bounds.sampling.laws.continuous import ChiSquared, Laplace, Normal, Uniform
+from bounds.sampling.laws.base import Distribution
+from bounds.sampling.laws.continuous import ChiSquared, Normal
 from bounds.sampling.laws.finite import joint_atoms, tallies
 from bounds.sampling.laws.maximum import Maximum
 from bounds.sampling.laws.standard import Standard, standard
@@ -44,12 +44,12 @@ LONGEST_SUM = 200  # The most terms in a `sum` of random terms.
 class Model:
     """The names are independent, except for the maximum and the total of one block."""
 
-    laws: Mapping[str, Law]
+    laws: Mapping[str, Distribution]
     totals: Mapping[str, str] = field(default_factory=dict)  # The total of each such maximum.
 
     @property
-    def spans(self) -> dict[str, Span]:
-        return {name: law.span for name, law in self.laws.items()}
+    def supports(self) -> dict[str, Span]:
+        return {name: law.support for name, law in self.laws.items()}
 
     def blocks(self, term: Term) -> frozenset[str]:
         """Terms that share no block are independent."""
@@ -69,15 +69,14 @@ class Model:
             variance = reduce(plus, (times(factor, factor) for _, factor in parts))
             return Standard(law, scale=fold(call("sqrt", variance)))
         for other, factor in parts[1:]:
-            symmetric = isinstance(other.summands[0], Uniform | Laplace)
-            if symmetric and compare(factor, MINUS_ONE) == 0:
+            if other.summands[0].is_symmetric and compare(factor, MINUS_ONE) == 0:
                 shift = minus(shift, ZERO if other.high is None else other.high)
             elif compare(factor, ONE):
                 raise Undecided(f"{subject} has no known law")
             law = law.merged(other)
         return Standard(law, shift)
 
-    def _law_of_atom(self, atom: Term) -> Law:
+    def _law_of_atom(self, atom: Term) -> Distribution:
         match atom:
             case Symbol(name):
                 return self.laws[name]
@@ -146,7 +145,7 @@ def modelled(term: Term, variables: Mapping[str, Apply]) -> tuple[Model, dict[Te
     """A model, and what each variable and statistic in the term is in it."""
     if free := sorted(term.names - variables.keys()):
         raise BoundsError(f"a value is needed for {', '.join(free)}")
-    laws: dict[str, Law] = {}
+    laws: dict[str, Distribution] = {}
     meanings: dict[Term, Term] = {}
     statistics = [part for part in subterms(term) if getattr(part, "head", "") in STATISTICS]
     bare = replace(term, dict.fromkeys(statistics, ZERO)).names
@@ -174,7 +173,9 @@ def modelled(term: Term, variables: Mapping[str, Apply]) -> tuple[Model, dict[Te
     return Model(laws, totals), meanings
 
 
-def _block(name: str, law: Law, size: int, peak: bool, laws: dict[str, Law]) -> Term:
+def _block(
+    name: str, law: Distribution, size: int, peak: bool, laws: dict[str, Distribution]
+) -> Term:
     """The total or the maximum of a block. This adds its law to `laws`."""
     if peak and size > 1:
         laws[f"max {name}"] = Maximum(law, size)

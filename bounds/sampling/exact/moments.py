@@ -16,7 +16,7 @@ from bounds.numerics.constants import Real, as_real, as_value, minus, over, real
 from bounds.numerics.rigorous import truth, value
 from bounds.sampling.exact.linear import linear
 from bounds.sampling.exact.model import Model
-from bounds.sampling.laws.base import Law
+from bounds.sampling.laws.base import Distribution
 from bounds.sampling.laws.continuous import Normal
 from bounds.terms import Apply, Number, Symbol, Term, call
 from bounds.terms.errors import Undecided
@@ -119,13 +119,13 @@ def _is_offset(term: Term) -> bool:
     return not (unit and form.constant == Number(0))
 
 
-def _moment(law: Law, power: Fraction, size: Fraction, rate: Real, square: Real) -> Real:
+def _moment(law: Distribution, power: Fraction, size: Fraction, rate: Real, square: Real) -> Real:
     """E(X^power * |X|^size * exp(rate*X + square*X^2))."""
     natural = size == 0 and power % 1 == 0 and 0 <= power <= HIGHEST_POWER
     if rate == 0 and square == 0:
         if natural:
             return law.moment(int(power))
-        if power % 2 == 0 or law.span.low >= 0:
+        if power % 2 == 0 or law.support.low >= 0:
             return law.absolute_moment(power + size)
     elif natural and square == 0 and power <= HIGHEST_DERIVATIVE:
         formula, condition = law.mgf(Symbol("t"))

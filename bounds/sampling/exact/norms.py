@@ -29,7 +29,7 @@ MOST_KINKS = 6
 def moment_bound(term: Term, order: Fraction, model: Model) -> Ball:
     """An exact ball, perhaps infinite, that is at least E(abs(term)^order)."""
     term = tidy(term)
-    extreme = span(term, model.spans).size[order > 0]
+    extreme = span(term, model.supports).size[order > 0]
     if extreme == 0:
         return arb(0) if order > 0 else _by_structure(term, order, model)
     by_range = extreme ** ball(order) if extreme.is_finite() else INFINITY
@@ -94,7 +94,7 @@ def _exponential(exponent: Term, model: Model) -> Ball:
     """At least E(exp(exponent))."""
     with suppress(Undecided):
         return closed_form(call("exp", exponent), model)
-    if (top := span(exponent, model.spans).high).is_finite():
+    if (top := span(exponent, model.supports).high).is_finite():
         return top.exp()
     kinks = [part for part in subterms(exponent) if branches(part) and part.names]
     if 0 < len(kinks) <= MOST_KINKS:
@@ -106,6 +106,6 @@ def _exponential(exponent: Term, model: Model) -> Ball:
             return law.count * _exponential(exponent, Model({**model.laws, name: law.base}))
     form = linear(exponent)
     for atom, factor in form.parts.items():
-        if (top := span(factor * atom, model.spans).high).is_finite():
+        if (top := span(factor * atom, model.supports).high).is_finite():
             return top.exp() * _exponential(tidy(exponent - factor * atom), model)
     return INFINITY

@@ -19,8 +19,8 @@ from bounds.sampling.exact.events import assume, leaves, normal
 from bounds.sampling.exact.expectations import CASE_COST, expectation
 from bounds.sampling.exact.linear import linear, tidy
 from bounds.sampling.exact.model import Model
-from bounds.sampling.laws.base import Law, Named
-from bounds.sampling.laws.discrete import SURE, Poisson
+from bounds.sampling.laws.base import Distribution, Named
+from bounds.sampling.laws.discrete import SURE, Count
 from bounds.terms import FALSE, TRUE, Apply, Number, Symbol, Term, substitute
 from bounds.terms.errors import Undecided
 
@@ -30,10 +30,10 @@ MOST_CELLS = 1500  # In one bisection.
 End: TypeAlias = Fraction | float  # A float only if infinite.
 
 
-def chance(event: Term, model: Model, budget: float) -> Real:
+def probability(event: Term, model: Model, budget: float) -> Real:
     """The probability of an event that is almost surely defined."""
     try:
-        return _normal_chance(normal(event, model), model, budget)
+        return _normal_probability(normal(event, model), model, budget)
     except Undecided:
         if len(event.names) != 1:
             raise
@@ -42,7 +42,16 @@ def chance(event: Term, model: Model, budget: float) -> Real:
     return sum((mass for case, mass in cases if holds(case)), fmpq(0))
 
 
-def _normal_chance(event: Term, model: Model, budget: float) -> Real:
+def probability_term(event: Term, model: Model) -> Term:
+    """A formula for the probability of one cut."""
+    if isinstance(event, Apply) and event.head in SURE:
+        law, shift, scale = model.law_of(event.args[0])
+        if isinstance(law, Named):
+            return law.tail_formula(over(minus(event.args[1], shift), scale), event.head[0] == ">")
+    raise Undecided("no formula for the probability")
+
+
+def _normal_probability(event: Term, model: Model, budget: float) -> Real:
     if event in (TRUE, FALSE):
         return fmpq(int(event == TRUE))
     cuts: dict[Term, list[Apply]] = defaultdict(list)
@@ -56,14 +65,16 @@ def _normal_chance(event: Term, model: Model, budget: float) -> Real:
                 share = budget / max(1, len(masses.keys() - {TRUE, FALSE}))
                 if share < 1:
                     break
-                parts = (mass * _normal_chance(rest, model, share) for rest, mass in masses.items())
+                parts = (
+                    mass * _normal_probability(rest, model, share) for rest, mass in masses.items()
+                )
                 return sum(parts, fmpq(0))
-    if (settled := decide(event, model.spans)) is not None:
+    if (settled := decide(event, model.supports)) is not None:
         return fmpq(int(settled))
     if len(event.names) == 1:
         law = model.laws[min(event.names)]
         many = law.outcomes > min(budget, 100)
-        if many and law.work <= budget and (law.whole or not law.discrete):
+        if many and law.work <= budget and (law.integer_valued or not law.discrete):
             return _bisected(event, law)
         count, cases = model.cases(event, budget)
     else:
@@ -73,11 +84,11 @@ def _normal_chance(event: Term, model: Model, budget: float) -> Real:
             if budget < INTEGRAL_COST or model.is_tangled(event):
                 raise
             return _mixed(event, model, budget)
-    return sum((mass * chance(case, model, budget / count) for case, mass in cases), fmpq(0))
+    return sum((mass * probability(case, model, budget / count) for case, mass in cases), fmpq(0))
 
 
 def _mixed(event: Term, model: Model, budget: float) -> Real:
-    """Average over the other names the chance given them, or the chance given a Poisson count."""
+    """Condition on all names but one, or on an unbounded count, and average."""
     if isinstance(event, Apply) and event.head in SURE:
         form = linear(event.args[0] - event.args[1])
         for atom, factor in form.parts.items():
@@ -89,12 +100,13 @@ def _mixed(event: Term, model: Model, budget: float) -> Real:
                     return expectation(law.tail_formula(rest, not below), model, budget)
     for name in sorted(event.names):
         law, total = model.laws[name], fmpq(0)
-        if (
-            isinstance(law, Poisson)
-            and (count := 2 * int(law.floats[0]) + 200) * CASE_COST < budget
-        ):
+        if isinstance(law, Count) and law.high is None and law.moment(1) * CASE_COST < budget:
+            if (count := 2 * int(float(law.moment(1))) + 200) * CASE_COST >= budget:
+                continue
             for k in range(count):
-                total += law.mass(k) * chance(substitute(event, {name: k}), model, budget / count)
+                total += law.mass(k) * probability(
+                    substitute(event, {name: k}), model, budget / count
+                )
                 if (doubt := law.split(k + 1, True)) < total * 2.0**-60:
                     break
             return total + arb(0).union(doubt)
@@ -134,7 +146,7 @@ def _cells(
     return {rest: mass for rest, mass in masses.items() if not mass == 0}  # noqa: SIM201
 
 
-def _bisected(event: Term, law: Law) -> Real:
+def _bisected(event: Term, law: Distribution) -> Real:
     """Halve the line until spans settle the event. The mass left in doubt widens the ball."""
     (name,) = event.names
     first, last = (end.value if isinstance(end, Number) else None for end in (law.low, law.high))
@@ -150,8 +162,8 @@ def _bisected(event: Term, law: Law) -> Real:
             else:
                 truth = decide(event, {name: Span.around(_ball(low), _ball(high))})
             if truth is None:
-                middle = _middle(low, high) // 1 if law.whole else _middle(low, high)
-                pending += [(low, middle), (middle + law.whole, high)]
+                middle = _middle(low, high) // 1 if law.integer_valued else _middle(low, high)
+                pending += [(low, middle), (middle + law.integer_valued, high)]
             else:
                 found.append((low, high, truth))
         if len(found) + len(pending) > MOST_CELLS:

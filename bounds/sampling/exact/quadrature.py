@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import reduce
 from math import ceil, inf
 
 import numpy as np
@@ -18,18 +17,17 @@ from bounds.numerics.constants import Real, as_real, real
 from bounds.numerics.rigorous import ARITHMETIC, ball, value
 from bounds.sampling.exact.model import Model
 from bounds.sampling.exact.norms import ORDERS, moment_bound
-from bounds.sampling.laws.base import Complex, Law
+from bounds.sampling.laws.base import LARGEST_COUNT, Complex, Distribution
 from bounds.sampling.laws.discrete import Count
-from bounds.terms import Apply, Number, Symbol, Term, call
+from bounds.terms import Apply, Number, Symbol, Term
 from bounds.terms.errors import Undecided
+from bounds.vocabulary.functions import FUNCTIONS
 
-Analytic = Callable[[Complex, bool], Complex]  # As `Law.density`.
+Analytic = Callable[[Complex, bool], Complex]  # As `Distribution.density`.
 Piece = Callable[[Fraction, Fraction, Real], Real]  # Takes its ends, and the size of the total.
 
 MOST_PIECES = 120  # On each side.
 FEWEST_EVALUATIONS = 3000  # Of the integrand. The budget adds to them.
-_MEROMORPHIC = ("exp", "sinh", "cosh", "tanh", "erf", "erfc")
-_BRANCHED = {"log": "log", "abs": "real_abs", "floor": "real_floor", "ceil": "real_ceil"}
 
 
 def integral(term: Term, model: Model, budget: float) -> Real:
@@ -42,7 +40,7 @@ def _windowed(term: Term, model: Model, budget: float) -> Real:
     (name,) = term.names
     law = model.laws[name]
     middle, spread = _bulk(law)
-    if law.discrete and (not law.whole or 30 * spread * law.work > budget):
+    if law.discrete and (not law.integer_valued or 30 * spread * law.work > budget):
         raise Undecided("too many outcomes")
     for order in ORDERS:
         if (norm := moment_bound(term, order, model)).is_finite():
@@ -63,7 +61,7 @@ def _windowed(term: Term, model: Model, budget: float) -> Real:
             edge = next(edges[upper])
             part = piece(min(reached[upper], edge), max(reached[upper], edge), scale)
             total, scale, reached[upper] = total + part, scale + abs(part).lower(), edge
-            mass = arb(law.chance(">=" if upper else "<", Number(edge))).upper()
+            mass = arb(law.probability(">=" if upper else "<", Number(edge))).upper()
             rests[upper] = (
                 mass if mass == 0 else (norm * mass ** ball(order - 1)) ** ball(1 / order)
             )
@@ -76,12 +74,18 @@ def _windowed(term: Term, model: Model, budget: float) -> Real:
     return total + arb(0, (rests[True] + rests[False]).upper())
 
 
-def _bulk(law: Law) -> tuple[Fraction, Fraction]:
+def _bulk(law: Distribution) -> tuple[Fraction, Fraction]:
     """Roughly the middle and the width of a law. They steer the work, not its result."""
     if not law.discrete:
         law.density(acb(1), False)  # Refuse a law without a density before drawing from it.
+    if isinstance(law, Count):  # Its sampler may refuse a huge count.
+        mean = law.moment(1)
+        deviation = arb(law.moment(2) - mean**2).upper().sqrt()
+        if not mean + deviation < LARGEST_COUNT:
+            raise Undecided("the law is too wide")
+        return Fraction(int(float(mean))), Fraction(1 + int(float(deviation)))
     with np.errstate(all="ignore"):
-        low, middle, high = np.sort(law.draw(np.random.default_rng(0), 32))[5::11].tolist()
+        low, middle, high = np.sort(law.sample(np.random.default_rng(0), 32, 0.0))[5::11].tolist()
     if law.discrete:
         return Fraction(int(middle)), Fraction(max(1, ceil((high - low) / 2)))
     if not 0 < high - low < inf:
@@ -89,7 +93,9 @@ def _bulk(law: Law) -> tuple[Fraction, Fraction]:
     return Fraction(middle), Fraction(high - low)
 
 
-def _edges(law: Law, middle: Fraction, spread: Fraction, upper: bool) -> Iterator[Fraction]:
+def _edges(
+    law: Distribution, middle: Fraction, spread: Fraction, upper: bool
+) -> Iterator[Fraction]:
     """Points ever further out. They near a finite end geometrically, as it may be a pole."""
     end, way = law.end(upper), 1 if upper else -1
     edge = middle
@@ -102,7 +108,7 @@ def _edges(law: Law, middle: Fraction, spread: Fraction, upper: bool) -> Iterato
         yield edge
 
 
-def _summed(term: Term, law: Law, budget: float) -> Piece:
+def _summed(term: Term, law: Distribution, budget: float) -> Piece:
     (name,) = term.names
 
     def piece(start: Fraction, stop: Fraction, scale: Real) -> Real:
@@ -118,7 +124,7 @@ def _summed(term: Term, law: Law, budget: float) -> Piece:
     return piece
 
 
-def _integrated(term: Term, law: Law, tolerance: Real, budget: float) -> Piece:
+def _integrated(term: Term, law: Distribution, tolerance: Real, budget: float) -> Piece:
     function, left = _analytic(term), FEWEST_EVALUATIONS + int(budget)
 
     def integrand(z: Complex, analytic: bool) -> Complex:
@@ -153,20 +159,11 @@ def _analytic(term: Term) -> Analytic:
         return lambda z, analytic: z
     assert isinstance(term, Apply)
     head = term.head
-    if head == "Phi":
-        return _analytic(call("erfc", -1 * term.args[0] / call("sqrt", 2)) / 2)
     first, *others = parts = [_analytic(arg) for arg in term.args]
     if head in ARITHMETIC:
         return lambda z, analytic: ARITHMETIC[head](first(z, analytic), others[0](z, analytic))
     if head == "^":
         return lambda z, analytic: first(z, analytic).pow(others[0](z, analytic), analytic)
-    if head in _MEROMORPHIC:
-        return lambda z, analytic: getattr(first(z, analytic), head)()
-    if head in _BRANCHED:
-        return lambda z, analytic: getattr(first(z, analytic), _BRANCHED[head])(analytic)
-    if head in ("max", "min"):
-        choose = getattr(acb, f"real_{head}")
-        return lambda z, analytic: reduce(
-            lambda a, b: choose(a, b, analytic), (part(z, analytic) for part in parts)
-        )
+    if head in FUNCTIONS and (function := FUNCTIONS[head].complex_ball):
+        return lambda z, analytic: function(*(f(z, analytic) for f in parts), analytic=analytic)
     raise Undecided(f"cannot integrate {term}")

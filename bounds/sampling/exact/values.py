@@ -12,11 +12,12 @@ from bounds.language.claims import QUANTITIES
 from bounds.language.domains import conditions
 from bounds.numerics.constants import Real, as_value
 from bounds.numerics.rigorous import Value
+from bounds.sampling.exact.events import normal
 from bounds.sampling.exact.expectations import expectation
 from bounds.sampling.exact.growth import diverges
 from bounds.sampling.exact.linear import linear, tidy
 from bounds.sampling.exact.model import Model, modelled, unrolled
-from bounds.sampling.exact.probabilities import chance
+from bounds.sampling.exact.probabilities import probability, probability_term
 from bounds.terms import (
     CONNECTIVES,
     Apply,
@@ -30,6 +31,7 @@ from bounds.terms import (
 )
 from bounds.terms.errors import Undecided, Undefined
 from bounds.vocabulary.laws import LAWS
+from bounds.vocabulary.laws.record import Fact
 
 QUICK = 3000  # Outcomes to go through: a few hundredths of a second.
 ACCURATE = 36  # Bits. A ball with fewer is tried again at a higher precision.
@@ -72,7 +74,7 @@ class Quantity:
 
     def _compute(self, budget: float) -> Real:
         if self.source.head == "P":
-            return chance(self.body, self.model, budget)
+            return probability(self.body, self.model, budget)
         if self.source.head == "E":
             return expectation(self.body, self.model, budget)
         centred = tidy(self.body - linear(self.body).constant)
@@ -118,7 +120,7 @@ def prepare(
     inner: dict[Term, Term] = {}
     for part in outermost(body):
         try:
-            inner[part] = _exact_term(part, variables, budget)
+            inner[part] = exact_term(part, variables, budget)
         except Undecided:
             if approximate is None:
                 raise
@@ -131,7 +133,7 @@ def prepare(
         try:
             if not failure.names <= body.names:  # It speaks of the index of a sum.
                 raise Undecided(f"cannot tell where {term} is defined")
-            mass = chance(replace(failure, meanings), model, budget)
+            mass = probability(replace(failure, meanings), model, budget)
         except Undecided:
             defined = False
             continue
@@ -156,18 +158,19 @@ def _reached(event: Term) -> Term:
     return event.rebuilt(parts)
 
 
-def _exact_term(quantity: Apply, variables: Mapping[str, Apply], budget: float) -> Term:
+def exact_term(quantity: Apply, variables: Mapping[str, Apply], budget: float) -> Term:
     """The value of a quantity, as a term."""
-    found = prepare(quantity, variables, budget).enclose(budget)
+    found = (prepared := prepare(quantity, variables, budget)).enclose(budget)
     if found is not None and not isinstance(found, arb):
         return Number(found)
+    fact: Fact | None = None
     match quantity:
         case Apply("E", (Symbol(name) | Apply("mean", (Symbol(name), _)),)):
             fact = LAWS[variables[name].head].mean
         case Apply("Var", (Symbol(name),)):
             fact = LAWS[variables[name].head].variance
-        case _:
-            fact = None
+        case Apply("P") if found is not None:
+            return probability_term(normal(prepared.body, prepared.model), prepared.model)
     if found is None or fact is None:
         raise Undecided(f"{quantity} has no exact term")
     return as_term(fact(*variables[name].args))

@@ -1,35 +1,46 @@
 """What the engine asks of a law, and the total of independent draws from any law.
 
-A method that has no rigorous answer raises `Undecided`. So does an infinite moment.
+A method that has no rigorous answer raises `Undecided`. So does an infinite moment, and a draw
+that floats or a library would get wrong.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from math import ceil, comb, inf
+from functools import cached_property, lru_cache
+from math import ceil, comb, floor, inf, isfinite, log10
+from threading import RLock
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from flint import arb, fmpq
 from numpy.random import Generator
 
 from bounds.numerics.constants import INFINITY, Real, compare, fold, real, times
-from bounds.numerics.rigorous import approximate, ball
+from bounds.numerics.rigorous import approximate, ball, refine
 from bounds.numerics.spans import Span
 from bounds.terms import OPPOSITE, Apply, Number, Term, as_term, call
 from bounds.terms.errors import Undecided
-from bounds.vocabulary.laws import LAWS
+from bounds.vocabulary.laws import LAWS, Law
 
 Floats: TypeAlias = Any  # A NumPy array.
-Shape: TypeAlias = int | tuple[int, int]  # Of an array.
+Shape: TypeAlias = int | tuple[int, ...]  # Of an array.
 Complex: TypeAlias = Any  # flint's `acb`
 Edge: TypeAlias = tuple[str, Term]  # A relation and its right side: one end of an interval.
 
 LARGEST_COUNT = 2**53  # Floats hold every integer up to here.
+# Of binomial trials or a gamma shape. Their rejection tests err by about 1e-16 times as much.
+LARGEST_SHAPE = 10**11
+DRAW_ERROR, TINY = 1e-13, 1e-300  # A draw is trusted to within this share, plus this amount.
+QUANTILE_ERROR = 1e-5  # Of the mass.
 SLAB = 2**20  # The most raw draws held at once.
 LONGEST_RATIONAL = 400  # Past this many trials, rational tails give way to balls.
+
+exact_arithmetic = RLock()  # Flint's precision is shared by all threads.
+NAMED: dict[str, type[Named]] = {}
 
 
 class Order(NamedTuple):
@@ -40,13 +51,16 @@ class Order(NamedTuple):
     power: Any = 0
 
 
-class Law:
-    @property
-    def discrete(self) -> bool:
-        return self.whole
+class Distribution:
+    is_symmetric = False  # About 0, or else about the middle of a support that starts at 0.
+    tilts_poorly = False  # One draw is better sampled beyond its threshold.
 
     @property
-    def whole(self) -> bool:
+    def discrete(self) -> bool:
+        return self.integer_valued
+
+    @property
+    def integer_valued(self) -> bool:
         """Whether it lives on the integers."""
         return False
 
@@ -63,9 +77,11 @@ class Law:
         return self.end(True)
 
     @property
-    def span(self) -> Span:
+    def support(self) -> Span:
         low = -INFINITY if self.low is None else arb(real(self.low))
         return Span.around(low, INFINITY if self.high is None else arb(real(self.high)))
+
+    span = support  # Until the bandits have switched.
 
     @property
     def outcomes(self) -> float:
@@ -74,17 +90,17 @@ class Law:
 
     @property
     def work(self) -> float:
-        """The cost of `chance`, in outcomes."""
+        """The cost of `probability`, in outcomes."""
         return 1
 
     def atoms(self) -> Iterator[tuple[Term, Real]]:
         """Each value of a finite law, with its probability."""
         raise Undecided("the law is not finite")
 
-    def total(self, count: int) -> Law:
+    def total(self, count: int) -> Distribution:
         return self if count == 1 else Sum(self, count)
 
-    def merged(self, other: Law) -> Law:
+    def merged(self, other: Distribution) -> Distribution:
         """The law of the sum of independent draws from this and from `other`."""
         (first, m), (second, n) = self.summands, other.summands
         if first != second:
@@ -92,11 +108,11 @@ class Law:
         return first.total(m + n)
 
     @property
-    def summands(self) -> tuple[Law, int]:
+    def summands(self) -> tuple[Distribution, int]:
         """The law that a draw adds up, and how many times."""
         return self, 1
 
-    def chance(self, relation: str, x: Term) -> Real:
+    def probability(self, relation: str, x: Term) -> Real:
         """P(X relation x) for `<`, `<=`, `>` or `>=`, accurate far into either tail."""
         upper = relation[0] == ">"
         if self.low is not None and compare(x, self.low) <= 0:
@@ -108,11 +124,11 @@ class Law:
     def between(self, start: Edge | None, end: Edge | None) -> Real:
         if start is None or end is None:
             edge = start or end
-            return fmpq(1) if edge is None else self.chance(*edge)
-        above = self.chance(*start)
+            return fmpq(1) if edge is None else self.probability(*edge)
+        above = self.probability(*start)
         if above < fmpq(1, 2):  # Subtract the two small tails.
-            return above - self.chance(OPPOSITE[end[0]], end[1])
-        return self.chance(*end) - self.chance(OPPOSITE[start[0]], start[1])
+            return above - self.probability(OPPOSITE[end[0]], end[1])
+        return self.probability(*end) - self.probability(OPPOSITE[start[0]], start[1])
 
     def tail(self, x: Real, upper: bool) -> Real:
         """The mass above or below a point inside the support of a continuous law."""
@@ -160,40 +176,97 @@ class Law:
         """The raw draws that one draw takes."""
         return 1
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
-        """Draws from the density times exp(tilt*x - cgf(tilt))."""
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        """Whether `sample` is known to follow the law, to within about 1e-5 in total variation."""
+        return False
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         raise NotImplementedError
+
+    def draw(self, rng: Generator, size: Shape, tilt: float = 0.0) -> Floats:
+        """Draws from the density times exp(tilt*x - cgf(tilt))."""
+        if not self.is_faithful(tilt):
+            raise Undecided(f"{self} is outside the range in which its sampler is faithful")
+        if not np.isfinite(draws := self.sample(rng, size, tilt)).all():
+            raise Undecided(f"a draw from {self} passes the range of floating point")
+        return draws
 
     def exactly(self, drawn: float) -> Term | None:
         """The value that a draw stands for, if rounding has not lost it."""
-        return Number(int(drawn)) if self.whole and abs(drawn) <= LARGEST_COUNT else None
+        return Number(int(drawn)) if self.integer_valued and abs(drawn) <= LARGEST_COUNT else None
 
-    def rough_chance(self, relation: str, x: float) -> float:
-        return float(self.chance(relation, Number(Fraction(x))))
+    def rough_probability(self, relation: str, x: float) -> float:
+        def accurate() -> float:
+            mass = arb(self.probability(relation, Number(Fraction(x))))
+            if not mass.rad() <= abs(mass.mid()) * 1e-9:
+                raise Undecided("the tail needs more digits")
+            return float(mass)
+
+        return refine(accurate, (96, 512))
 
     def cgf(self, tilt: float) -> float:
         """log E(exp(tilt*X)), or infinity if the law cannot be tilted so."""
         return inf if tilt else 0.0
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
-        """The points with that mass above or below them."""
+    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
         raise Undecided("no quantile function")
+
+    def quantile(self, mass: Floats, upper: bool) -> Floats:
+        """The points with that mass above or below them.
+
+        Libraries go wrong far out, each release in its own places, so every decade is checked.
+        """
+        least, most = mass.min(initial=1), mass.max(initial=TINY)
+        decades = range(floor(log10(max(least, TINY))), ceil(log10(most)) + 1)
+        if least < TINY or not all(_inverts(self, min(10.0**k, 0.9), upper) for k in decades):
+            raise Undecided(f"the quantiles of {self} cannot be trusted at a mass of {least:.0e}")
+        return self.rough_quantile(mass, upper)
+
+
+@lru_cache(1024)
+def _inverts(law: Distribution, mass: float, upper: bool) -> bool:
+    """Whether the tails on each side of a quantile enclose its mass."""
+    with exact_arithmetic, suppress(Undecided), np.errstate(all="ignore"):
+        (x,) = law.rough_quantile(np.array([mass]), upper).tolist()
+        relation, step = (
+            ">=" if upper else "<=",
+            (DRAW_ERROR * abs(x) + TINY) * (1 if upper else -1),
+        )
+        if isfinite(x + step):
+            outer, inner = (law.rough_probability(relation, y) for y in (x + step, x - step))
+            return outer <= mass * (1 + QUANTILE_ERROR) and mass * (1 - QUANTILE_ERROR) <= inner
+    return False
 
 
 @dataclass(frozen=True)
-class Named(Law):
-    """A law of the claim language, under the name of its class."""
+class Named(Distribution):
+    """The numeric side of the law that has the name of its class, with standard parameters."""
 
-    parameters: tuple[Term, ...] = ()
+    parameters: tuple[Term, ...]
+
+    def __init_subclass__(cls) -> None:
+        NAMED[cls.__name__] = cls
+
+    def __str__(self) -> str:
+        return str(self.declaration)
 
     @property
     def declaration(self) -> Apply:
         return call(type(self).__name__, *self.parameters)
 
+    @property
+    def facts(self) -> Law:
+        return LAWS[type(self).__name__]
+
     def end(self, upper: bool) -> Term | None:
-        facts = LAWS[self.declaration.head]
-        fact = facts.high if upper else facts.low
+        fact = self.facts.high if upper else self.facts.low
         return None if fact is None else fold(as_term(fact(*self.declaration.args)))
+
+    def moment(self, order: int) -> Real:
+        limit = self.facts.moments_below
+        if limit and not order < real(as_term(limit(*self.parameters))):
+            raise Undecided("the moment may not exist")
+        return real(_raw_moment(self.declaration, order))
 
     @property
     def reals(self) -> list[Real]:
@@ -205,39 +278,52 @@ class Named(Law):
 
     def tail_formula(self, x: Term, upper: bool) -> Term:
         """The mass of a continuous law above or below any x."""
-        cdf = LAWS[self.declaration.head].cdf
-        if cdf is None:
+        cdf = self.facts.cdf
+        if cdf is None or self.discrete:
             raise Undecided("no formula for the tail")
         below = as_term(cdf(x, *self.declaration.args))
         return 1 - below if upper else below
 
     def mgf(self, t: Term) -> tuple[Term, Term]:
-        facts, args = LAWS[self.declaration.head], self.declaration.args
+        facts, args = self.facts, self.declaration.args
         if not (facts.mgf and facts.mgf_domain):
             return super().mgf(t)
         return as_term(facts.mgf(t, *args)), facts.mgf_domain(t, *args)
 
 
+@lru_cache(1024)
+def _raw_moment(law: Apply, order: int) -> Term:
+    if (formula := LAWS[law.head].raw_moment) is None:
+        raise Undecided("no closed form for the moment")
+    return fold(formula(order, *law.args))
+
+
 @dataclass(frozen=True)
-class Copies(Law):
+class Copies(Distribution):
     """A statistic of `count` independent draws."""
 
-    base: Law
+    base: Distribution
     count: int
+
+    def __str__(self) -> str:
+        return f"{self.count} draws from {self.base}"
+
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return self.count <= LARGEST_SHAPE and self.base.is_faithful(tilt)
 
     @property
     def discrete(self) -> bool:
         return self.base.discrete
 
     @property
-    def whole(self) -> bool:
-        return self.base.whole
+    def integer_valued(self) -> bool:
+        return self.base.integer_valued
 
-    def slabs(self, rng: Generator, size: int, tilt: float = 0.0) -> Iterator[Floats]:
+    def slabs(self, rng: Generator, size: Shape, tilt: float = 0.0) -> Iterator[Floats]:
         """The raw draws, `size` to a row and a few rows at a time."""
-        rows = max(1, SLAB // size)
+        rows = max(1, SLAB // np.prod(size))
         for start in range(0, self.count, rows):
-            yield self.base.draw(rng, (min(rows, self.count - start), size), tilt)
+            yield self.base.draw(rng, (min(rows, self.count - start), *np.atleast_1d(size)), tilt)
 
 
 class Sum(Copies):
@@ -246,7 +332,7 @@ class Sum(Copies):
         return None if single is None else times(Number(self.count), single)
 
     @property
-    def summands(self) -> tuple[Law, int]:
+    def summands(self) -> tuple[Distribution, int]:
         return self.base, self.count
 
     def moment(self, order: int) -> Real:
@@ -262,7 +348,7 @@ class Sum(Copies):
         try:
             return super().moment_bound(order)
         except Undecided:
-            if order < 0 and not self.base.span.low >= 0:
+            if order < 0 and not self.base.support.low >= 0:
                 raise
         return self.base.moment_bound(order) * arb(self.count) ** ball(max(order, Fraction(1)))
 
@@ -282,7 +368,7 @@ class Sum(Copies):
     def cost(self) -> int:
         return self.count
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         return sum(slab.sum(axis=0) for slab in self.slabs(rng, size, tilt))
 
     def cgf(self, tilt: float) -> float:

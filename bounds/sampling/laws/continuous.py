@@ -3,35 +3,37 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from math import comb, expm1, factorial, inf, log, log1p, prod
-from typing import Any
+from math import comb, expm1, factorial, inf, log, log1p
 
 import numpy as np
 from flint import acb, arb, fmpq, fmpz
 from numpy.random import Generator
 
 from bounds.numerics.constants import Real, as_real, plus, times
-from bounds.sampling.laws.base import Complex, Floats, Law, Named, Order, Sum
+from bounds.sampling.laws.base import (
+    LARGEST_SHAPE,
+    TINY,
+    Complex,
+    Distribution,
+    Floats,
+    Named,
+    Order,
+    Shape,
+    Sum,
+)
 from bounds.sampling.laws.special import gamma_integral, gamma_tail, scipy
-from bounds.terms import Apply, Number, Term, call
+from bounds.terms import Number, Term, call
 from bounds.terms.errors import Undecided
 
 LONGEST_FORMULA = 2000  # The most draws in a sum whose tail takes a term for each.
 
 
 class Normal(Named):
-    @property
-    def declaration(self) -> Apply:
-        return call("Normal", 0, 1)
-
     def tail(self, x: Real, upper: bool) -> Real:
         return fmpq(1, 2) if x == 0 else ((x if upper else -x) / arb(2).sqrt()).erfc() / 2
 
     def tail_formula(self, x: Term, upper: bool) -> Term:
         return super().tail_formula(-x if upper else x, False)
-
-    def moment(self, order: int) -> Real:
-        return fmpq(0 if order % 2 else prod(range(1, order, 2)))
 
     def absolute_moment(self, order: Fraction) -> Real:
         r = as_real(order)
@@ -49,13 +51,16 @@ class Normal(Named):
     def decay(self, upper: bool) -> Order:
         return Order(square=fmpq(-1, 2))
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return True
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         return rng.normal(tilt, 1, size)
 
     def cgf(self, tilt: float) -> float:
         return tilt * tilt / 2
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
         return scipy().ndtri(mass) * (-1 if upper else 1)
 
 
@@ -68,19 +73,16 @@ class ChiSquared(Named):
         above = call("exp", -call("max", 0, x) / 2)
         return above if upper else 1 - above
 
-    def total(self, count: int) -> Law:
+    def total(self, count: int) -> Distribution:
         return ChiSquared((times(self.parameters[0], Number(count)),))
 
-    def merged(self, other: Law) -> Law:
+    def merged(self, other: Distribution) -> Distribution:
         if isinstance(other, ChiSquared):
             return ChiSquared((plus(*self.parameters, *other.parameters),))
         return super().merged(other)
 
     def tail(self, x: Real, upper: bool) -> Real:
         return gamma_tail(self.reals[0] / 2, x / 2, upper)
-
-    def moment(self, order: int) -> Real:
-        return prod((self.reals[0] + 2 * j for j in range(order)), start=fmpq(1))
 
     def absolute_moment(self, order: Fraction) -> Real:
         shape, r = self.reals[0] / 2, as_real(order)
@@ -104,30 +106,28 @@ class ChiSquared(Named):
         shape = self.reals[0] / 2
         return Order(rate=fmpq(-1, 2), power=shape - 1) if upper else Order(power=-shape - 1)
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return TINY <= self.floats[0] <= LARGEST_SHAPE
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         return rng.chisquare(self.floats[0], size) / (1 - 2 * tilt)
 
     def cgf(self, tilt: float) -> float:
         return -self.floats[0] / 2 * log1p(-2 * tilt) if tilt < 0.5 else inf
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
         inverse = scipy().gammainccinv if upper else scipy().gammaincinv
         return 2 * inverse(self.floats[0] / 2, mass)
 
 
 class Uniform(Named):
-    @property
-    def declaration(self) -> Apply:
-        return call("Uniform", 0, 1)
+    is_symmetric = True
 
-    def total(self, count: int) -> Law:
+    def total(self, count: int) -> Distribution:
         return self if count == 1 else IrwinHall(self, count)
 
     def tail(self, x: Real, upper: bool) -> Real:
         return 1 - x if upper else x
-
-    def moment(self, order: int) -> Real:
-        return fmpq(1, order + 1)
 
     def absolute_moment(self, order: Fraction) -> Real:
         if order <= -1:
@@ -146,7 +146,10 @@ class Uniform(Named):
     def decay(self, upper: bool) -> Order:
         return Order(power=-2)
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return True
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         draws = rng.random(size)
         if not tilt:
             return draws
@@ -155,7 +158,7 @@ class Uniform(Named):
     def cgf(self, tilt: float) -> float:
         return max(tilt, 0) + log(-expm1(-abs(tilt)) / abs(tilt)) if tilt else 0.0
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
         return 1 - mass if upper else mass
 
 
@@ -183,18 +186,13 @@ class IrwinHall(Sum):
 
 
 class Laplace(Named):
-    @property
-    def declaration(self) -> Apply:
-        return call("Laplace", 0, 1)
+    is_symmetric = True
 
-    def total(self, count: int) -> Law:
+    def total(self, count: int) -> Distribution:
         return self if count == 1 else LaplaceSum(self, count)
 
     def tail(self, x: Real, upper: bool) -> Real:
         return LaplaceSum(self, 1).tail(x, upper)
-
-    def moment(self, order: int) -> Real:
-        return fmpq(0 if order % 2 else factorial(order))
 
     def absolute_moment(self, order: Fraction) -> Real:
         return gamma_integral(as_real(order) + 1)
@@ -211,13 +209,16 @@ class Laplace(Named):
     def decay(self, upper: bool) -> Order:
         return Order(rate=-1)
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
-        return LaplaceSum(self, 1).draw(rng, size, tilt)
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return True
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+        return LaplaceSum(self, 1).sample(rng, size, tilt)
 
     def cgf(self, tilt: float) -> float:
         return -log1p(-tilt) - log1p(tilt) if abs(tilt) < 1 else inf
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
         below = np.sign(0.5 - mass) * np.log(2 * np.minimum(mass, 1 - mass))
         return -below if upper else below
 
@@ -257,6 +258,6 @@ class LaplaceSum(Sum):
     def cost(self) -> int:
         return 1
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         up, down = (rng.standard_gamma(self.count, size) for _ in range(2))
         return up / (1 - tilt) - down / (1 + tilt)

@@ -7,11 +7,12 @@ from fractions import Fraction
 from functools import partial
 from math import inf, isfinite, isnan, nextafter
 
+import numpy as np
 from numpy.random import Generator
 
 from bounds.numerics.constants import Real
 from bounds.numerics.rigorous import approximate, holds
-from bounds.sampling.laws.base import Floats, Law, Shape
+from bounds.sampling.laws.base import Distribution, Floats, Shape
 from bounds.terms import FALSE, TRUE, Apply, Number, Term, equal
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary import laws
@@ -20,6 +21,7 @@ from bounds.vocabulary.laws.record import SciPyDistribution
 from bounds.vocabulary.policies import POLICIES
 
 _RESERVED = "P E Var mean total maximum regret pulls sum list integer pi e and or not in neg"
+LARGEST_PARAMETER = 1e9  # Of a discrete law, which may draw Poisson or binomial counts.
 
 
 def register_law(name: str, distribution: SciPyDistribution) -> None:
@@ -60,9 +62,17 @@ def frozen(law: Apply) -> SciPyDistribution | None:
     return distribution(*map(approximate, law.args)) if callable(distribution) else distribution
 
 
+def _is_plain(x: float) -> bool:
+    """Whether a float is short enough to be meant exactly, as 0.5 is and 0.1 is not."""
+    return abs(x) < 2**53 and (x * 1024).is_integer()
+
+
 @dataclass(frozen=True)
-class Registered(Law):
+class Registered(Distribution):
     distribution: SciPyDistribution
+
+    def __str__(self) -> str:
+        return f"SciPy's {getattr(self.distribution, 'dist', self.distribution).name}"
 
     @property
     def discrete(self) -> bool:
@@ -70,22 +80,33 @@ class Registered(Law):
 
     def end(self, upper: bool) -> Term | None:
         end = float(self.distribution.support()[int(upper)])
-        return Number(Fraction(end)) if isfinite(end) else None
+        if not isfinite(end):
+            return None
+        return Number(Fraction(end if _is_plain(end) else nextafter(end, inf if upper else -inf)))
 
-    def chance(self, relation: str, x: Term) -> Real:
+    def probability(self, relation: str, x: Term) -> Real:
         raise Undecided("SciPy's tails are not rigorous")
 
-    def rough_chance(self, relation: str, x: float) -> float:
+    def rough_probability(self, relation: str, x: float) -> float:
         if relation == "<=":
             return float(self.distribution.cdf(x))
         atom = self.distribution.pmf(x) if self.discrete else 0  # SciPy's `sf` leaves it out.
         return float(self.distribution.sf(x) + atom)
 
     def exactly(self, drawn: float) -> Term | None:
-        return Number(Fraction(drawn)) if self.discrete else None
+        return Number(Fraction(drawn)) if self.discrete and _is_plain(drawn) else None
 
-    def draw(self, rng: Generator, size: Shape, tilt: float = 0.0) -> Floats:
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        """SciPy states no range. Refuse huge counts, and tails that reach the end of the floats."""
+        law = self.distribution
+        parameters = [*getattr(law, "args", ()), *getattr(law, "kwds", {}).values()]
+        if self.discrete:
+            return bool(np.all(np.abs(parameters) <= LARGEST_PARAMETER) and law.sf(2.0**53) < 1e-9)
+        with np.errstate(all="ignore"):
+            return bool(law.sf(1e150) + law.cdf(-1e150) < 1e-9)
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         return self.distribution.rvs(size=size, random_state=rng).astype(float)
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
         return self.distribution.isf(mass) if upper else self.distribution.ppf(mass)

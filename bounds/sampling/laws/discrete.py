@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from math import comb, exp, expm1, inf, log1p, prod
-from typing import Any
+from math import comb, exp, expm1, inf, log1p
 
 import numpy as np
-from flint import arb, fmpq, fmpq_poly, fmpz
+from flint import arb, fmpq, fmpq_poly
 from numpy.random import Generator
 
 from bounds.numerics.constants import (
@@ -23,18 +22,20 @@ from bounds.numerics.constants import (
 )
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.laws.base import (
-    LARGEST_COUNT,
+    LARGEST_SHAPE,
     LONGEST_RATIONAL,
     SLAB,
+    Distribution,
     Floats,
-    Law,
     Named,
     Order,
+    Shape,
 )
 from bounds.sampling.laws.special import beta_tail, gamma_tail, scipy
 from bounds.terms import Number, Term, call
 from bounds.terms.errors import Undecided
 
+LARGEST_RATE = 1e10  # The rejection test of a Poisson draw errs by about 3e-15 times the rate.
 SURE = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}  # The signs that meet each relation.
 
 
@@ -42,10 +43,10 @@ class Count(Named):
     """A law on 0, 1, 2, ..."""
 
     @property
-    def whole(self) -> bool:
+    def integer_valued(self) -> bool:
         return True
 
-    def chance(self, relation: str, x: Term) -> Real:
+    def probability(self, relation: str, x: Term) -> Real:
         upper = relation[0] == ">"
         first = floor(x) + 1 if relation in (">", "<=") else -floor(times(MINUS_ONE, x))
         if first <= 0:
@@ -59,18 +60,11 @@ class Count(Named):
     def mass(self, k: int) -> Real:
         raise NotImplementedError
 
-    def factorial_moment(self, order: int) -> Real:
-        raise NotImplementedError
-
-    def moment(self, order: int) -> Real:
-        terms = (fmpz.stirling_s2(order, j) * self.factorial_moment(j) for j in range(order + 1))
-        return sum(terms, fmpq(0))
-
     def excess(self, x: Real) -> Real:
         if isinstance(x, arb):  # The excess moves no faster than x.
             return self.excess(x.mid().fmpq()) + arb(0, x.rad())
         first = int(x.floor()) + 1
-        return self.partial_mean(first) - x * self.chance(">=", Number(first))
+        return self.partial_mean(first) - x * self.probability(">=", Number(first))
 
     def partial_mean(self, first: int) -> Real:
         """The part of the mean that comes from `first` on."""
@@ -80,7 +74,7 @@ class Count(Named):
         """The mass above each count, or up to it."""
         raise NotImplementedError
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
         """From a table of tails, since SciPy's own quantiles fail for tiny masses."""
         mean = float(self.moment(1))
         reach = int(40 * mean**0.5) + 200
@@ -106,11 +100,11 @@ class Binomial(Count):
     def atoms(self) -> Iterator[tuple[Term, Real]]:
         return ((Number(k), self.mass(k)) for k in range(self.trials + 1))
 
-    def total(self, count: int) -> Law:
+    def total(self, count: int) -> Distribution:
         return Binomial((Number(self.trials * count), self.parameters[1]))
 
     @property
-    def summands(self) -> tuple[Law, int]:
+    def summands(self) -> tuple[Distribution, int]:
         return Binomial((ONE, self.parameters[1])), self.trials
 
     def mass(self, k: int) -> Real:
@@ -125,18 +119,16 @@ class Binomial(Count):
         masses = (fmpq_poly([1 - p, p]) ** n).numer().coeffs()
         return fmpq(sum(masses[first:] if upper else masses[:first]), p.q**n)
 
-    def factorial_moment(self, order: int) -> Real:
-        return prod(((self.trials - j) * self.reals[1] for j in range(order)), start=fmpq(1))
-
     @cached_property
     def _logs(self) -> tuple[float, float]:
         """The logs of 1 - p and of p."""
         p = self.parameters[1]
         return approximate(call("log", minus(ONE, p))), approximate(call("log", p))
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
-        if self.trials > LARGEST_COUNT:
-            raise Undecided("too many trials to simulate")
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return self.trials <= LARGEST_SHAPE
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         odds = self._logs[1] + tilt - self._logs[0]
         rarer = rng.binomial(self.trials, exp(-abs(odds) - log1p(exp(-abs(odds)))), size)
         return (rarer if odds < 0 else self.trials - rarer).astype(float)
@@ -146,7 +138,7 @@ class Binomial(Count):
 
     def partial_mean(self, first: int) -> Real:
         others = Binomial((Number(self.trials - 1), self.parameters[1]))
-        return self.moment(1) * others.chance(">=", Number(first - 1))
+        return self.moment(1) * others.probability(">=", Number(first - 1))
 
     def rough_tail(self, counts: Floats, upper: bool) -> Floats:
         tail = scipy().betainc if upper else scipy().betaincc
@@ -154,10 +146,10 @@ class Binomial(Count):
 
 
 class Poisson(Count):
-    def total(self, count: int) -> Law:
+    def total(self, count: int) -> Distribution:
         return Poisson((times(Number(count), *self.parameters),))
 
-    def merged(self, other: Law) -> Law:
+    def merged(self, other: Distribution) -> Distribution:
         if isinstance(other, Poisson):
             return Poisson((plus(*self.parameters, *other.parameters),))
         return super().merged(other)
@@ -169,23 +161,20 @@ class Poisson(Count):
     def split(self, first: int, upper: bool) -> Real:
         return gamma_tail(fmpq(first), self.reals[0], not upper)
 
-    def factorial_moment(self, order: int) -> Real:
-        return self.reals[0] ** order
-
     def decay(self, upper: bool) -> Order:
         return Order(rate=arb.neg_inf())  # Faster than any exponential, slower than any Gaussian.
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
-        rate = self.floats[0] * exp(tilt)
-        if rate > LARGEST_COUNT / 2:
-            raise Undecided("the rate is too large to simulate")
-        return rng.poisson(rate, size).astype(float)
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return self.floats[0] * exp(tilt) <= LARGEST_RATE
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+        return rng.poisson(self.floats[0] * exp(tilt), size).astype(float)
 
     def cgf(self, tilt: float) -> float:
         return self.floats[0] * expm1(tilt) if tilt < 700 else inf
 
     def partial_mean(self, first: int) -> Real:
-        return self.moment(1) * self.chance(">=", Number(first - 1))
+        return self.moment(1) * self.probability(">=", Number(first - 1))
 
     def rough_tail(self, counts: Floats, upper: bool) -> Floats:
         return (scipy().gammainc if upper else scipy().gammaincc)(counts + 1, self.floats[0])

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import combinations_with_replacement
 from math import comb, factorial, inf, prod
-from typing import Any
 
 import numpy as np
 from flint import arb, fmpq, fmpq_poly
@@ -31,9 +30,10 @@ from bounds.numerics.rigorous import approximate
 from bounds.sampling.laws.base import (
     LARGEST_COUNT,
     LONGEST_RATIONAL,
+    Distribution,
     Floats,
-    Law,
     Named,
+    Shape,
     Sum,
 )
 from bounds.sampling.laws.discrete import SURE, Binomial
@@ -45,14 +45,14 @@ MOST_WORK = 20_000  # Outcomes, for one tail of a sum of draws from a finite law
 PEELING_COST = 10  # A binomial tail costs as much as this many outcomes.
 
 
-class Tabulated(Law):
+class Tabulated(Distribution):
     """A law whose tails are sums over its atoms."""
 
     @property
     def discrete(self) -> bool:
         return True
 
-    def chance(self, relation: str, x: Term) -> Real:
+    def probability(self, relation: str, x: Term) -> Real:
         met = (mass for atom, mass in self.atoms() if compare(atom, x) in SURE[relation])
         return sum(met, fmpq(0))
 
@@ -61,10 +61,11 @@ class Tabulated(Law):
 class Discrete(Tabulated, Named):
     """The parameters are rising values, and `weights` their positive probabilities."""
 
-    weights: tuple[Term, ...] = ()
+    weights: tuple[Term, ...]
+    tilts_poorly = True  # Chernoff's bound ignores the gaps between atoms.
 
     @property
-    def whole(self) -> bool:
+    def integer_valued(self) -> bool:
         return all(isinstance(x, Number) and x.value % 1 == 0 for x in self.parameters)
 
     @property
@@ -78,7 +79,7 @@ class Discrete(Tabulated, Named):
     def atoms(self) -> Iterator[tuple[Term, Real]]:
         return zip(self.parameters, map(real, self.weights), strict=True)
 
-    def total(self, count: int) -> Law:
+    def total(self, count: int) -> Distribution:
         return self if count == 1 else DiscreteSum(self, count)
 
     def moment(self, order: int) -> Real:
@@ -96,13 +97,16 @@ class Discrete(Tabulated, Named):
         weights = np.exp(self._logs + tilt * np.array(self.floats) - self.cgf(tilt))
         return weights / weights.sum()
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return True
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         return rng.choice(self.floats, size, p=self.tilted(tilt))
 
     def cgf(self, tilt: float) -> float:
         return float(np.logaddexp.reduce(self._logs + tilt * np.array(self.floats)))
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
         step = -1 if upper else 1
         reached = np.cumsum(self.tilted(0)[::step])[:-1]
         return np.array(self.floats[::step])[np.searchsorted(reached, mass)]
@@ -114,7 +118,9 @@ class DiscreteSum(Tabulated, Sum):
     @cached_property
     def _lattice(self) -> list[int] | None:
         """The values, if a power of the generating polynomial is the quicker way to the atoms."""
-        if not (self.whole and all(isinstance(weight, Number) for weight in self.base.weights)):
+        if not (
+            self.integer_valued and all(isinstance(weight, Number) for weight in self.base.weights)
+        ):
             return None
         values = [floor(x) for x in self.base.parameters]
         return values if values[-1] * self.count < tallies(self.base, self.count) else None
@@ -131,15 +137,15 @@ class DiscreteSum(Tabulated, Sum):
         peeled = comb(self.count + others, others) * PEELING_COST
         return min(peeled, inf if self._lattice is None else self.outcomes)
 
-    def chance(self, relation: str, x: Term) -> Real:
+    def probability(self, relation: str, x: Term) -> Real:
         """From the atoms, or else given each number of draws of the largest value."""
         if self.work > MOST_WORK:
             raise Undecided("too many atoms")
         if self._lattice is not None and self.work == self.outcomes:
-            return super().chance(relation, x)
+            return super().probability(relation, x)
         (*values, top), (*weights, weight) = self.base.parameters, self.base.weights
         weights = [over(other, minus(ONE, weight)) for other in weights]
-        rest: Law = Discrete(tuple(values), tuple(weights))
+        rest: Distribution = Discrete(tuple(values), tuple(weights))
         unit = ONE
         if len(values) == 2:
             rest, unit = Binomial((ONE, weights[1])), values[1]
@@ -147,7 +153,7 @@ class DiscreteSum(Tabulated, Sum):
         for tops, mass in enumerate(m for _, m in Binomial((Number(self.count), weight)).atoms()):
             left = over(minus(x, times(Number(tops), top)), unit)
             if tops < self.count:
-                total += mass * rest.total(self.count - tops).chance(relation, left)
+                total += mass * rest.total(self.count - tops).probability(relation, left)
             elif sign(times(MINUS_ONE, left)) in SURE[relation]:
                 total += mass
         return total
@@ -167,9 +173,7 @@ class DiscreteSum(Tabulated, Sum):
     def cost(self) -> int:
         return len(self.base.weights)
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
-        if self.count > LARGEST_COUNT:
-            raise Undecided("too many draws to simulate")
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         weights = self.base.tilted(tilt)
         totals, left = np.zeros(size), np.full(size, self.count)
         order = np.argsort(weights)  # The rarest first, lest rounding lose it.
@@ -179,14 +183,14 @@ class DiscreteSum(Tabulated, Sum):
         return totals
 
 
-def tallies(law: Law, count: int) -> float:
+def tallies(law: Distribution, count: int) -> float:
     """How many outcomes `joint_atoms` goes through, or infinity if they are far too many."""
     if max(law.outcomes, count) > MOST_TALLIED:
         return inf
     return min(comb(count + int(law.outcomes) - 1, count), LARGEST_COUNT)
 
 
-def joint_atoms(law: Law, count: int) -> Iterator[tuple[Term, Term, Real]]:
+def joint_atoms(law: Distribution, count: int) -> Iterator[tuple[Term, Term, Real]]:
     """The total, the maximum and the probability of each way to tally draws from a finite law."""
     values, masses = zip(*law.atoms(), strict=True)
     for chosen in combinations_with_replacement(range(len(values)), count):

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 from numpy.random import Generator
 
 from bounds.numerics.constants import Real
-from bounds.sampling.laws.base import LONGEST_RATIONAL, Complex, Copies, Floats, Order
+from bounds.sampling.laws.base import LONGEST_RATIONAL, Complex, Copies, Floats, Order, Shape
 from bounds.terms import OPPOSITE, Term
 
 
@@ -26,17 +25,17 @@ class Maximum(Copies):
     def atoms(self) -> Iterator[tuple[Term, Real]]:
         return ((x, self.between((">=", x), ("<=", x))) for x, _ in self.base.atoms())
 
-    def chance(self, relation: str, x: Term) -> Real:
+    def probability(self, relation: str, x: Term) -> Real:
         upper = relation[0] == ">"
         exceeds = relation if upper else OPPOSITE[relation]
-        above = self.base.chance(exceeds, x)
+        above = self.base.probability(exceeds, x)
         if isinstance(above, fmpq) and (self.count <= LONGEST_RATIONAL or above in (0, 1)):
             below = (1 - above) ** min(self.count, LONGEST_RATIONAL)
             return 1 - below if upper else below
         if above < fmpq(1, 2):
             exponent = self.count * arb(-above).log1p()
         else:
-            exponent = self.count * arb(self.base.chance(OPPOSITE[exceeds], x)).log()
+            exponent = self.count * arb(self.base.probability(OPPOSITE[exceeds], x)).log()
         return -exponent.expm1() if upper else exponent.exp()
 
     def moment_bound(self, order: Fraction) -> Real:
@@ -53,7 +52,10 @@ class Maximum(Copies):
         integral = power + (-1 if square else 0 if rate else 1)
         return Order(self.count * square, self.count * rate, power + (self.count - 1) * integral)
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return True  # Its quantiles are checked.
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         return self.quantile(1 - rng.random(size), upper=True)
 
     def exactly(self, drawn: float) -> Term | None:

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from math import prod
-from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 from numpy.random import Generator
 
 from bounds.numerics.constants import Real, as_real
-from bounds.sampling.laws.base import Complex, Floats, Named, Order
+from bounds.sampling.laws.base import LARGEST_SHAPE, TINY, Complex, Floats, Named, Order, Shape
 from bounds.sampling.laws.special import beta_tail, gamma_integral, scipy
-from bounds.terms import Apply, call
 from bounds.terms.errors import Undecided
 
 STEEPEST_BETA = 2e4  # The largest tilt of a Beta law, whose mixture has about as many parts.
@@ -26,13 +23,6 @@ class StudentT(Named):
             return fmpq(1, 2)
         outer = beta_tail(df / 2, fmpq(1, 2), df / (df + x * x), upper=False) / 2
         return outer if (x > 0 if upper else x < 0) else (1 - outer if abs(x) > 0 else arb("nan"))
-
-    def moment(self, order: int) -> Real:
-        (df,) = self.reals
-        if not order < df:
-            raise Undecided("the moment may not exist")
-        factors = (df * (j - 1) / (df - j) for j in range(2, order + 1, 2))
-        return prod(factors, start=fmpq(1 - order % 2))
 
     def absolute_moment(self, order: Fraction) -> Real:
         (df,), r = self.reals, as_real(order)
@@ -47,59 +37,56 @@ class StudentT(Named):
     def decay(self, upper: bool) -> Order:
         return Order(power=-self.reals[0] - 1)
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return self.floats[0] >= 0.15  # Below that, the gamma draw that it divides by underflows.
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         return rng.standard_t(self.floats[0], size)
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
         return scipy().stdtrit(self.floats[0], mass) * (-1 if upper else 1)
 
 
 class Pareto(Named):
-    @property
-    def declaration(self) -> Apply:
-        return call("Pareto", 1, *self.parameters)
-
     def tail(self, x: Real, upper: bool) -> Real:
-        (shape,) = self.reals
+        _, shape = self.reals
         if isinstance(x, fmpq) and isinstance(shape, fmpq) and shape.q == 1 and shape < 100:
             return 1 / x ** int(shape.p) if upper else 1 - 1 / x ** int(shape.p)
         exponent = -shape * arb(x - 1).log1p()
         return exponent.exp() if upper else -exponent.expm1()
 
-    def moment(self, order: int) -> Real:
-        return self.absolute_moment(Fraction(order))
-
     def absolute_moment(self, order: Fraction) -> Real:
-        (shape,), r = self.reals, as_real(order)
+        (_, shape), r = self.reals, as_real(order)
         if not r < shape:
             raise Undecided("the moment may be infinite")
         return shape / (shape - r)
 
     def density(self, z: Complex, analytic: bool) -> Complex:
-        (shape,) = self.reals
+        _, shape = self.reals
         return shape * z.pow(-shape - 1, analytic)
 
     def cdf(self, z: Complex, analytic: bool) -> Complex:
-        return 1 - z.pow(-self.reals[0], analytic)
+        return 1 - z.pow(-self.reals[1], analytic)
 
     def decay(self, upper: bool) -> Order:
-        return Order(power=-self.reals[0] - 1 if upper else -2)
+        return Order(power=-self.reals[1] - 1 if upper else -2)
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
-        return 1 + rng.pareto(self.floats[0], size)
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return 0.07 <= self.floats[1] <= 1e9  # Beyond, draws overflow or round to 1.
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
-        return (mass if upper else 1 - mass) ** (-1 / self.floats[0])
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+        return 1 + rng.pareto(self.floats[1], size)
+
+    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+        return (mass if upper else 1 - mass) ** (-1 / self.floats[1])
 
 
 class Beta(Named):
+    tilts_poorly = True  # Only as far as `STEEPEST_BETA`.
+
     def tail(self, x: Real, upper: bool) -> Real:
         a, b = self.reals
         return beta_tail(a, b, x, upper)
-
-    def moment(self, order: int) -> Real:
-        a, b = self.reals
-        return prod(((a + j) / (a + b + j) for j in range(order)), start=fmpq(1))
 
     def absolute_moment(self, order: Fraction) -> Real:
         (a, b), r = self.reals, as_real(order)
@@ -124,7 +111,12 @@ class Beta(Named):
         k = np.arange(int(abs(tilt) + 15 * abs(tilt) ** 0.5) + 50)
         return np.append(0.0, np.cumsum(np.log((a + k) * abs(tilt) / (a + b + k) / (k + 1))))
 
-    def draw(self, rng: Generator, size: Any, tilt: float = 0.0) -> Floats:
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        small, large = sorted(self.floats)
+        # If neither passes 1, a draw is a ratio of powers, which both underflow for small shapes.
+        return small >= (TINY if large > 1 else 0.05) and large <= LARGEST_SHAPE
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
         a, b = self.floats
         if not tilt:
             return rng.beta(a, b, size)
@@ -137,5 +129,5 @@ class Beta(Named):
             return super().cgf(tilt)
         return min(tilt, 0) + float(np.logaddexp.reduce(self._mixture(tilt)))
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
         return (scipy().betainccinv if upper else scipy().betaincinv)(*self.floats, mass)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -15,7 +14,9 @@ LONGEST_SERIES = 200_000
 
 def scipy() -> Any:
     """`scipy.special`, which is slow to load and which exact values never need."""
-    return import_module("scipy.special")
+    from scipy import special
+
+    return special
 
 
 def gamma_integral(x: Real) -> Real:

@@ -10,26 +10,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from bounds.numerics.constants import MINUS_ONE, ONE, ZERO, compare, fold, minus, over, plus, sign
+from bounds.numerics.constants import ONE, ZERO, compare, fold, minus, over, plus, sign
 from bounds.numerics.rigorous import approximate, holds
-from bounds.sampling.laws.base import Floats, Law
-from bounds.sampling.laws.continuous import ChiSquared, Laplace, Normal, Uniform
+from bounds.sampling.laws import continuous, power  # noqa: F401  They fill `NAMED`.
+from bounds.sampling.laws.base import NAMED, Distribution, Floats
 from bounds.sampling.laws.custom import Registered, frozen
-from bounds.sampling.laws.discrete import Binomial, Poisson
+from bounds.sampling.laws.discrete import Binomial
 from bounds.sampling.laws.finite import Discrete
-from bounds.sampling.laws.power import Beta, Pareto, StudentT
-from bounds.terms import FALSE, Apply, Number, Term, conjuncts
+from bounds.terms import FALSE, Apply, Number, Term, as_term, conjuncts
 from bounds.terms.errors import BoundsError, Undecided, Undefined
-from bounds.vocabulary.laws import LAWS, items, validity
-
-HALF, TWO = Number(Fraction(1, 2)), Number(2)
-_UNSCALED = {"ChiSquared": ChiSquared, "StudentT": StudentT, "Beta": Beta, "Poisson": Poisson}
+from bounds.vocabulary.laws import LAWS, validity
 
 
 class Standard(NamedTuple):
     """The law of shift + scale*X, with a positive scale; without a law, the constant `shift`."""
 
-    law: Law | None
+    law: Distribution | None
     shift: Term = ZERO
     scale: Term = ONE
 
@@ -43,40 +39,33 @@ def standard(declared: Apply) -> Standard:
         raise BoundsError(f"{declared} is a class of laws: a value needs one law, such as Normal")
     if declared.names:
         raise BoundsError(f"{declared} needs a value for {', '.join(sorted(declared.names))}")
-    if LAWS[declared.head].distribution is not None and validity(declared, FALSE) == FALSE:
-        error = Undefined if validity(declared) == FALSE else Undecided
-        raise error(f"the parameters of {declared} are not valid")
-    if (distribution := frozen(declared)) is not None:
-        return Standard(Registered(distribution))
+    if LAWS[declared.head].distribution is not None:
+        _check_valid(declared)
+        return Standard(Registered(frozen(declared)))
     return _built_in(declared)
 
 
 @lru_cache(256)
 def _built_in(declared: Apply) -> Standard:
-    if not all(map(_holds, conjuncts(validity(declared)))):
-        raise Undefined(f"the parameters of {declared} are not valid")
-    if declared.head == "Discrete":
-        return _finite(*([fold(x) for x in items(arg)] for arg in declared.args))
-    match declared.head, tuple(map(fold, declared.args)):
-        case "Normal", (mu, sigma):
-            return Standard(Normal(), mu, sigma)
-        case "Laplace", (mu, b):
-            return Standard(Laplace(), mu, b)
-        case "Uniform", (a, b):
-            return Standard(Uniform(), a, minus(b, a))
-        case "Exponential", (rate,):
-            return Standard(ChiSquared((TWO,)), scale=over(HALF, rate))
-        case "Pareto", (scale, shape):
-            return Standard(Pareto((shape,)), scale=scale)
-        case "Rademacher", ():
-            return _finite([MINUS_ONE, ONE], [HALF, HALF])
-        case "Bernoulli", (p,):
-            return _finite([ZERO, ONE], [minus(ONE, p), p])
-        case "Binomial", (n, p):
-            if sign(n) and sign(p) and compare(p, ONE):
-                return Standard(Binomial((n, p)))
-            return Standard(None, n if sign(p) else ZERO)
-    return Standard(_UNSCALED[declared.head](tuple(map(fold, declared.args))))
+    _check_valid(declared)
+    facts, args = LAWS[declared.head], declared.args
+    if facts.outcomes:
+        return _finite([(fold(as_term(x)), fold(as_term(p))) for x, p in facts.outcomes(*args)])
+    counts = facts.integer_valued and facts.all_moments
+    if counts and facts.mean and facts.variance and sign(as_term(facts.variance(*args))) == 0:
+        return Standard(None, fold(as_term(facts.mean(*args))))
+    plain, shift, scale = facts.standard(*args) if facts.standard else (declared, 0, 1)
+    if plain.head not in NAMED:
+        raise Undecided(f"no values are known for {declared}")
+    law = NAMED[plain.head](tuple(map(fold, plain.args)))
+    return Standard(law, fold(as_term(shift)), fold(as_term(scale)))
+
+
+def _check_valid(law: Apply) -> None:
+    if not all(map(_holds, conjuncts(validity(law)))):
+        raise Undefined(f"the parameters of {law} are not valid")
+    if validity(law, unknown=FALSE) == FALSE:
+        raise Undecided(f"cannot tell whether the parameters of {law} are valid")
 
 
 def _holds(condition: Term) -> bool:
@@ -86,9 +75,9 @@ def _holds(condition: Term) -> bool:
     return holds(condition)
 
 
-def _finite(values: list[Term], weights: list[Term]) -> Standard:
+def _finite(outcomes: list[tuple[Term, Term]]) -> Standard:
     masses: dict[Term, Term] = {}
-    for x, weight in zip(values, weights, strict=True):
+    for x, weight in outcomes:
         if sign(weight):
             same = next((known for known in masses if compare(known, x) == 0), x)
             masses[same] = plus(masses.get(same, ZERO), weight)

@@ -9,11 +9,11 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, wait
+from concurrent.futures import CancelledError, Executor, Future, wait
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, Generic, TypeVar
@@ -29,6 +29,7 @@ Progress = Callable[[int, int], object]  # Takes the samples done and the sample
 INTERRUPTED = ", interrupted"  # Ends the `method` of an estimate that Ctrl-C cut short.
 CHUNKS_PER_THREAD = 4  # In flight at once: enough to hide latency, and a bound on memory.
 
+_clients: dict[str, Any] = {}
 _progress: ContextVar[Progress] = ContextVar("progress", default=lambda done, planned: None)
 
 
@@ -88,9 +89,14 @@ def reporting(progress: Progress) -> Iterator[None]:
         _progress.reset(token)
 
 
-@cache
 def dask_client(address: str) -> Any:
     """The `distributed.Client` of that scheduler, shared by all who ask."""
+    if address not in _clients or _clients[address].status != "running":
+        _clients[address] = _connect(address)
+    return _clients[address]
+
+
+def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
@@ -149,6 +155,10 @@ def _in_order(
                 yield _result(pending.popleft())
         while pending:
             yield _result(pending.popleft())
+    except (CancelledError, OSError) as error:
+        if scheduler:
+            raise BoundsError(f"lost the Dask scheduler at {scheduler}: {error!r}") from None
+        raise
     finally:
         for future in pending:
             future.cancel()

@@ -1,4 +1,4 @@
-"""Confidence intervals. `error` is the chance that an interval misses: 1 - confidence."""
+"""Confidence intervals. `error` is the probability that an interval misses: 1 - confidence."""
 
 from __future__ import annotations
 

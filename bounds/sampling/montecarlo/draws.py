@@ -7,20 +7,26 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache, reduce
 from math import sqrt
-from threading import Lock
 from typing import TypeAlias
 
 import numpy as np
 from flint import arb
 from numpy.random import Generator
 
-from bounds.algebra.margins import ROUNDING, UNDERFLOW, Gauge
+from bounds.algebra.margins import Gauge
 from bounds.numerics.floats import array
 from bounds.numerics.rigorous import approximate, holds
 from bounds.sampling.exact.events import normal
 from bounds.sampling.exact.linear import linear
 from bounds.sampling.exact.model import Model
-from bounds.sampling.laws.base import Floats, Law
+from bounds.sampling.laws.base import (
+    DRAW_ERROR,
+    LARGEST_COUNT,
+    TINY,
+    Distribution,
+    Floats,
+    exact_arithmetic,
+)
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.discrete import SURE
 from bounds.sampling.montecarlo.tilting import Beyond, Tilt
@@ -30,10 +36,7 @@ from bounds.vocabulary.functions import Ball
 
 Draws: TypeAlias = Mapping[str, Floats]
 
-TOO_CLOSE = 1e-13  # Floats do not decide a relation whose sides are within this share.
 MOST_TIES = 2000  # Distinct outcomes that one chunk decides exactly.
-
-_exact_arithmetic = Lock()  # Flint's precision is shared by all threads.
 
 
 def cost(model: Model) -> int:
@@ -67,10 +70,12 @@ def hits(event: Term, model: Model, draws: Draws) -> tuple[Floats, Floats]:
             surely, maybe = (reduce(join, (p[i] for p in pairs), head == "and") for i in (0, 1))
             return surely, maybe
         case Apply(relation, (subject, level)) if relation in SURE and _is_linear(subject):
-            summands = [array(summand, draws) for summand in _summands(subject, level)]
-            with np.errstate(invalid="ignore"):
-                gap = sum(summands) * (1 if relation[0] == ">" else -1)
-            clear = (np.abs(gap) > TOO_CLOSE * sum(map(np.abs, summands))) | np.isinf(gap)
+            factors, edge = _in_floats(subject, level)
+            total = sum(factor * draws[name] for name, factor in factors.items())
+            size = sum(abs(factor * draws[name]) for name, factor in factors.items())
+            lost = TINY * sum(abs(factor) + abs(draws[name]) for name, factor in factors.items())
+            gap = (total - edge) * (1 if relation[0] == ">" else -1)
+            clear = (abs(gap) > DRAW_ERROR * size + lost) & (size < 1 / TINY)
             surely, maybe = clear & (gap > 0), ~clear | (gap > 0)
         case _:  # Floats can cancel or overflow deep inside it.
             low, high = gauge(model, draws).margin(event)
@@ -84,22 +89,22 @@ def gauge(model: Model, draws: Draws) -> Gauge:
     """It knows that a draw is rounded too, and may have underflowed."""
     found = Gauge(draws)
     for name, x in draws.items():
-        if not model.laws[name].whole:
-            found.known[Symbol(name)] = x, ROUNDING * abs(x) + UNDERFLOW
+        is_exact = model.laws[name].integer_valued & (abs(x) < LARGEST_COUNT)
+        found.known[Symbol(name)] = x, np.where(is_exact, 0.0, DRAW_ERROR * abs(x) + TINY)
     return found
 
 
 @lru_cache(4096)
 def _is_linear(subject: Term) -> bool:
-    with _exact_arithmetic:
+    with exact_arithmetic:
         return linear(subject).is_plain
 
 
 @lru_cache(4096)
-def _summands(subject: Term, level: Term) -> list[Term]:
-    with _exact_arithmetic:
-        parts = (factor * atom for atom, factor in linear(subject).parts.items())
-        return [rounded(part) for part in (*parts, -level)]
+def _in_floats(subject: Term, level: Term) -> tuple[dict[str, float], float]:
+    with exact_arithmetic:
+        factors = {min(x.names): approximate(c) for x, c in linear(subject).parts.items()}
+        return factors, approximate(level)
 
 
 def rounded(term: Term) -> Term:
@@ -124,7 +129,7 @@ def _ties(cut: Term, model: Model, draws: Draws, tied: Floats) -> tuple[Floats, 
         exact = {name: model.laws[name].exactly(x) for name, x in zip(names, row, strict=True)}
         point = {name: x for name, x in exact.items() if x is not None}
         if len(point) == len(names):
-            with _exact_arithmetic, suppress(Undecided):
+            with exact_arithmetic, suppress(Undecided):
                 verdicts[index] = _decided(substitute(cut, point))
     return verdicts[places, 0], verdicts[places, 1]
 
@@ -139,13 +144,12 @@ def check_defined(term: Term, model: Model, draws: Draws) -> None:
     formula = is_formula(term)
     failed = ~array(term | ~term, draws) if formula else np.isnan(array(term, draws))
     for index in np.flatnonzero(failed)[:1]:
-        if all(np.isfinite(column[index]) for column in draws.values()):
-            with _exact_arithmetic, suppress(Undecided):
-                point = {x: _meant(model.laws[x], float(draws[x][index])) for x in term.names}
-                (holds if formula else approximate)(term, point)
+        with exact_arithmetic, suppress(Undecided):
+            point = {x: _meant(model.laws[x], float(draws[x][index])) for x in term.names}
+            (holds if formula else approximate)(term, point)
 
 
-def _meant(law: Law, drawn: float) -> Term | Ball:
+def _meant(law: Distribution, drawn: float) -> Term | Ball:
     """All that a draw may stand for. Rounding can put it on an end that the law never takes."""
     exact = law.exactly(drawn)
-    return arb(drawn, TOO_CLOSE * abs(drawn) + UNDERFLOW) if exact is None else exact
+    return arb(drawn, DRAW_ERROR * abs(drawn) + TINY) if exact is None else exact

@@ -24,7 +24,7 @@ from bounds.sampling.exact.norms import moment_bound
 from bounds.sampling.exact.values import Quantity
 from bounds.sampling.laws.base import Floats
 from bounds.sampling.montecarlo import confidence as intervals
-from bounds.sampling.montecarlo.chunks import INTERRUPTED, gather
+from bounds.sampling.montecarlo.chunks import gather
 from bounds.sampling.montecarlo.confidence import Summary
 from bounds.sampling.montecarlo.draws import Draws, check_defined, cost, draw, gauge, hits, rounded
 from bounds.sampling.montecarlo.tilting import Region, cover, jumps_apart, log_bound, weights
@@ -64,8 +64,7 @@ class Experiment:
         if self.doubted is not None:
             method = f"{found.method} (asymptotic: not shown to be defined)"
             found = replace(found, method=method, asymptotic=True)
-        method = found.method + INTERRUPTED * gathered.interrupted
-        return replace(found, method=method, samples=gathered.samples)
+        return replace(found, samples=gathered.samples, interrupted=gathered.interrupted)
 
     def _chunk(self, limits: tuple[float, float], seed: SeedSequence, size: int) -> list[Summary]:
         with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
@@ -110,7 +109,7 @@ class Frequency(Experiment):
 @dataclass(frozen=True)
 class RareEvent(Experiment):
     regions: list[Region]
-    complement: bool  # The quantity is the chance that the event does not happen.
+    complement: bool  # The quantity is the probability that the event does not happen.
 
     @property
     def cost(self) -> int:
@@ -206,7 +205,7 @@ def experiment(quantity: Quantity, rigorous: bool) -> Experiment:
         model = Model({**model.laws, **laws}, {**model.totals, **totals})
         body = (body - substitute(body, {name: Symbol(f"{name}'") for name in body.names})) ** 2 / 2
     body = tidy(body)
-    floor, ceiling = span(body, model.spans).floats
+    floor, ceiling = span(body, model.supports).floats
     return Average(rounded(body), model, doubted, floor, ceiling, _moments(body, model), rigorous)
 
 

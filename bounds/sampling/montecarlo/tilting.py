@@ -21,19 +21,19 @@ from numpy.random import Generator
 
 from bounds.numerics.constants import ZERO, floor, plus
 from bounds.numerics.rigorous import approximate
-from bounds.sampling.exact.events import is_whole, normal
+from bounds.sampling.exact.events import is_integer_valued, normal
 from bounds.sampling.exact.linear import linear
 from bounds.sampling.exact.model import Model
-from bounds.sampling.laws.base import Floats, Law, Sum
+from bounds.sampling.laws.base import TINY, Distribution, Floats, Sum
 from bounds.sampling.laws.discrete import SURE
-from bounds.sampling.laws.finite import Discrete
-from bounds.sampling.laws.power import Beta
 from bounds.terms import Apply, Symbol, Term, call, substitute
 from bounds.terms.errors import Undecided
 
 MOST_REGIONS = 200
 MOST_JUMPS = 50  # The longest heavy-tailed sum that is taken apart to find its one large draw.
 SLACK = 1e-12  # Each region is enlarged by this share, for rounding.
+COMMON = 1e-3  # Plain draws will do for such a tail, if its quantiles cannot be trusted.
+ROUNDING = 1e-14  # Of a cumulant: this share of its size, and this much for each draw that it adds.
 SWEEPS = 8  # Of coordinate descent, where a region has several faces.
 
 
@@ -42,10 +42,10 @@ class Tilt(NamedTuple):
 
     rate: float = 0.0
 
-    def draw(self, law: Law, rng: Generator, size: int) -> Floats:
+    def draw(self, law: Distribution, rng: Generator, size: int) -> Floats:
         return law.draw(rng, size, self.rate)
 
-    def log_ratio(self, law: Law, x: Floats) -> Floats:
+    def log_ratio(self, law: Distribution, x: Floats) -> Floats:
         return self.rate * x - law.cgf(self.rate)
 
 
@@ -56,10 +56,10 @@ class Beyond(NamedTuple):
     edge: float
     mass: float
 
-    def draw(self, law: Law, rng: Generator, size: int) -> Floats:
+    def draw(self, law: Distribution, rng: Generator, size: int) -> Floats:
         return law.quantile(self.mass * (1 - rng.random(size)), self.upper)
 
-    def log_ratio(self, law: Law, x: Floats) -> Floats:
+    def log_ratio(self, law: Distribution, x: Floats) -> Floats:
         return np.where(x >= self.edge if self.upper else x <= self.edge, -log(self.mass), -inf)
 
 
@@ -109,7 +109,7 @@ def cover(event: Term, model: Model) -> list[Region]:
     return [_region(faces, model) for faces in _polyhedra(event, model)]
 
 
-def _tiltable(law: Law) -> bool:
+def _tiltable(law: Distribution) -> bool:
     return isfinite(law.cgf(-1e-3))
 
 
@@ -126,6 +126,8 @@ def _polyhedra(event: Term, model: Model) -> list[list[Face]]:
             return found
         case Apply(relation, (subject, level)) if relation in SURE and isfinite(approximate(level)):
             form = linear(subject)
+            if not all(TINY < abs(approximate(c)) < 1 / TINY for c in form.parts.values()):
+                return [[]]
             tiltable = all(_tiltable(model.laws[name]) for name in subject.names)
             if form.is_plain and (tiltable or len(form.parts) == 1):
                 return [[_face(relation, subject, level, model)]]
@@ -139,21 +141,19 @@ def _polyhedra(event: Term, model: Model) -> list[list[Face]]:
 
 def _face(relation: str, subject: Term, level: Term, model: Model) -> Face:
     way = 1 if relation[0] == ">" else -1
-    if is_whole(subject, model):
+    if is_integer_valued(subject, model):
         least = float(-floor(-way * level) if "=" in relation else floor(way * level) + 1)
     else:
         least = way * approximate(level)
     parts = linear(subject).parts.items()
     coefficients = {min(atom.names): way * approximate(factor) for atom, factor in parts}
-    return Face(coefficients, least - SLACK * abs(least))
+    return Face(coefficients, least - SLACK * abs(least) - TINY)
 
 
 def _region(faces: list[Face], model: Model) -> Region:
     def is_smooth(face: Face) -> bool:
         laws = [model.laws[name] for name in face.coefficients]
-        # Chernoff's bound ignores the gaps between atoms, and a Beta law tilts only so far.
-        awkward = len(laws) == 1 and isinstance(laws[0], Discrete | Beta)
-        return all(map(_tiltable, laws)) and not awkward
+        return all(map(_tiltable, laws)) and not (len(laws) == 1 and laws[0].tilts_poorly)
 
     smooth = list(filter(is_smooth, faces))
     tilts, bound = _chernoff(smooth, model)
@@ -163,8 +163,8 @@ def _region(faces: list[Face], model: Model) -> Region:
         if face not in smooth and name not in {*model.totals, *model.totals.values(), *tilts}:
             with suppress(Undecided):
                 law, edge = model.laws[name], face.level * way
-                mass = law.rough_chance(">=" if way > 0 else "<=", edge)
-                law.quantile(np.array([0.5]), way > 0)
+                mass = law.rough_probability(">=" if way > 0 else "<=", edge)
+                law.quantile(max(mass, COMMON) * np.array([1e-5, 1]), way > 0)
                 if 0 < mass < (tails[name].mass if name in tails else 1):
                     tails[name] = Beyond(way > 0, edge, mass)
     bound += sum(log(tail.mass) for tail in tails.values())
@@ -174,6 +174,8 @@ def _region(faces: list[Face], model: Model) -> Region:
 def _chernoff(faces: list[Face], model: Model) -> tuple[dict[str, float], float]:
     """Tilts, and the log of the bound that they give on the meet of the faces."""
     multipliers = [0.0] * len(faces)
+    names = {name for face in faces for name in face.coefficients}
+    draws = sum(model.laws[name].summands[1] for name in names)
 
     def tilts() -> dict[str, float]:
         rates: dict[str, float] = {}
@@ -184,7 +186,8 @@ def _chernoff(faces: list[Face], model: Model) -> tuple[dict[str, float], float]
 
     def bound() -> float:
         gain = sum(m * face.level for m, face in zip(multipliers, faces, strict=True))
-        return sum(model.laws[name].cgf(rate) for name, rate in tilts().items()) - gain
+        cumulants = [model.laws[name].cgf(rate) for name, rate in tilts().items()]
+        return sum(cumulants) - gain + ROUNDING * (sum(map(abs, cumulants)) + abs(gain) + draws)
 
     for index in list(range(len(faces))) * (SWEEPS if len(faces) > 1 else 1):
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 from functools import partial
 from math import comb, factorial, prod
 
-from bounds.terms import PI, Apply, Number, Term, call
-from bounds.vocabulary.laws.record import Law, added, always, multiplied
+from bounds.terms import PI, Term, call
+from bounds.vocabulary.laws.record import Law, added, always, deviation, multiplied
 
 _abs, _exp, _max, _min, _sqrt = (partial(call, f) for f in ("abs", "exp", "max", "min", "sqrt"))
 
@@ -14,13 +14,6 @@ _abs, _exp, _max, _min, _sqrt = (partial(call, f) for f in ("abs", "exp", "max",
 def _symmetric_moment(k: int, centre: Term, even: Callable[[int], Term]) -> Term:
     """From the central moments of even order, those of odd order being 0."""
     return added([comb(k, i) * even(i) * centre ** (k - i) for i in range(0, k + 1, 2)])
-
-
-def _deviation(variance: Term) -> Term:
-    match variance:
-        case Apply("^", (scale, Number(2))):
-            return scale
-    return variance if variance == Number(1) else _sqrt(variance)
 
 
 LAWS = {
@@ -42,7 +35,7 @@ LAWS = {
         standard=lambda mu, sigma: (call("Normal", 0, 1), mu, sigma),
         with_moments=lambda mu, sigma: call("Normal", mu, sigma),
         spellings=("n", "gaussian"),
-        from_latex=lambda mu, variance: (mu, _deviation(variance)),
+        from_latex=lambda mu, variance: (mu, deviation(variance)),
     ),
     "Laplace": Law(
         ("mu", "b"),

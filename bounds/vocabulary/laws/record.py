@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, TypeAlias
 
-from bounds.terms import TRUE, Apply, Number, Operand, Term, as_term
+from bounds.terms import TRUE, Apply, Number, Operand, Term, as_term, call
 
 Fact: TypeAlias = Callable[..., Operand]
 SciPyDistribution: TypeAlias = Any  # A family of `scipy.stats`, or a frozen member of one.
@@ -61,6 +61,14 @@ class Law:
 
 def always(*_: Term) -> Term:
     return TRUE
+
+
+def deviation(variance: Term) -> Term:
+    """Its root. A variance written as a square is taken to be that of a positive number."""
+    match variance:
+        case Apply("^", (scale, Number(2))):
+            return scale
+    return variance if variance == Number(1) else call("sqrt", variance)
 
 
 def items(sequence: Term) -> tuple[Term, ...]:
