@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 
 from bounds.algebra import decide
 from bounds.language.claims import Claim
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import Job, off_the_clock
-from bounds.terms import heads
+from bounds.terms import FALSE, TRUE, heads
+from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.laws import validity
 
 GLANCE, REPAIR_EFFORT = 0.05, 0.2
 EFFORTS = {1: 0.25, 3: 1.0}  # The proof attempts that follow so many stages of the attack.
-SPECIAL_FUNCTIONS = {"erf", "erfc", "Phi", "factorial", "binomial"}  # Their floats are SciPy's.
 CONFLICT = "the kernel proved it, yet the search for counterexamples disagrees: please report this"
 
 
@@ -23,12 +23,16 @@ def job(claim: Claim) -> Job:
 
 def prepare(claim: Claim | None) -> None:
     """Load what a claim is likely to need, which is no part of its time."""
-    import_module("z3").main_ctx()
-    if claim and heads(claim.formula) & SPECIAL_FUNCTIONS:
-        import_module("scipy.special")
+    import z3
+
+    z3.main_ctx()
+    if claim and any(FUNCTIONS[f].uses_scipy for f in heads(claim.formula) & FUNCTIONS.keys()):
+        import scipy.special  # noqa: F401
     if claim and claim.is_random:
-        import_module("bounds.tactics.witnesses")
-        import_module("bounds.suite").statements()
+        from bounds import suite
+        from bounds.tactics import witnesses  # noqa: F401
+
+        suite.statements()
 
 
 def stages(claim: Claim, options: Options) -> Iterator[Result]:
@@ -53,12 +57,16 @@ def is_proved(claim: Claim, options: Options) -> bool:
 
 
 def _proof(claim: Claim, effort: float) -> Result | None:
-    """`vet` sees only the plain givens, so any others need a setting that meets them."""
+    """`vet` sees only plain givens and stated conditions. Others need a setting that meets them."""
     from bounds.tactics.claims import prove_claim
     from bounds.tactics.witnesses import setting_for
 
     proved = prove_claim(claim, effort)
-    if proved is None or all(map(claim.is_plain, claim.assumptions)):
+    is_vetted = all(map(claim.is_plain, claim.assumptions)) and all(
+        validity(law, unknown=TRUE) == validity(law, unknown=FALSE)
+        for law in claim.variables.values()
+    )
+    if proved is None or is_vetted:
         return proved
     witness = setting_for(claim)
     return None if witness is None else replace(proved, witness=witness)

@@ -16,9 +16,7 @@ from bounds.readers.claims import read_claim, read_terms
 from bounds.results import Derivation, Estimate, Options, Result, Verdict
 from bounds.results.jobs import Job
 from bounds.results.outcomes import Results
-from bounds.running.collecting import collect
-from bounds.running.dispatch import Progress, run
-from bounds.running.workers import values_of
+from bounds.running.dispatch import Progress, run, values_of
 from bounds.terms import Term
 from bounds.terms.errors import BoundsError, Unreadable
 
@@ -44,7 +42,9 @@ def claim(show: Input, given: Input = (), name: str = "claim") -> Claim:
 
 def theorem(name: str) -> Claim:
     """The statement of a bundled theorem."""
-    first = collect([name])[0].first
+    from bounds.running.collecting import collect
+
+    first = collect([name]).jobs[0].first
     if first.claim is None:
         raise BoundsError(first.reason)
     return first.claim
@@ -57,24 +57,29 @@ def to_sympy(subject: Claim | Term) -> Any:
     return symbolic.to_sympy(subject.formula if isinstance(subject, Claim) else subject)
 
 
-def prove(show: Input, given: Input = (), *, name: str = "claim", **options: Any) -> Result:
-    """Check one claim. One that cannot be read is `invalid`."""
+def job_of(show: Input, given: Input, name: str = "claim") -> Job:
     try:
         if isinstance(show, Claim):
             stated = make_claim(show.given, show.show, show.name, show.note, show.place)
         else:
             stated = claim(show, given, name)
-        job = checking.job(stated)
+        return checking.job(stated)
     except Unreadable as error:
-        job = Job(Result(name, Verdict.INVALID, reason=str(error)))
-    return run([job], Options(**options))[0]
+        return Job(Result(name, Verdict.INVALID, reason=str(error)))
+
+
+def prove(show: Input, given: Input = (), *, name: str = "claim", **options: Any) -> Result:
+    """Check one claim. One that cannot be read is `invalid`."""
+    return run([job_of(show, given, name)], Options(**options))[0]
 
 
 def check(
     *targets: str | Path, given: Input = (), progress: Progress | None = None, **options: Any
 ) -> Results:
     """Check claim files, documents, folders or bundled theorems; by default, the whole suite."""
-    return run(collect(targets, _inputs("", given)[1]), Options(**options), progress)
+    from bounds.running.collecting import collect
+
+    return run(collect(targets, _inputs("", given)[1]).jobs, Options(**options), progress)
 
 
 def estimate(expression: Input, given: Input = (), **options: Any) -> Estimate:
@@ -82,7 +87,10 @@ def estimate(expression: Input, given: Input = (), **options: Any) -> Estimate:
     from bounds.queries import estimating
 
     givens, term = read_terms(*_inputs(expression, given))
-    return estimating.estimate(term, givens, Options(**options))
+    found = estimating.estimate(term, givens, Options(**options))
+    if found.interrupted:
+        raise KeyboardInterrupt
+    return found
 
 
 def derive(
@@ -106,7 +114,7 @@ def derive(
     method, name = asked[0] if asked else (None, "")
     name = name and str(read_terms(name, ())[1])
     request = partial(deriving.derivations, term, givens, method, name, settings)
-    return values_of([request], deriving.prepare, settings.timeout, 1)[0]
+    return values_of([request], deriving.prepare, settings, [*givens, term])[0]
 
 
 def latex(subject: Any, *, fragment: bool = False) -> str:

@@ -72,10 +72,16 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "the best constant for which a claim holds",
     },
     "--output": {"type": Path, "default": None, "metavar": "FILE", "help": "default: print it"},
+    "--force": {
+        "action": "store_true",
+        "default": False,
+        "help": "replace a file that bounds did not write",
+    },
     "--fragment": {"action": "store_true", "default": False, "help": "no preamble, for \\input"},
 }
 _RUNNING = "--given --json --timeout --jobs --seed"
 _CHECKING = f"{_RUNNING} --only --no-repair --no-cache --scheduler"
+_WRITING = "--output --force"
 _COMMANDS = {
     "check": ("check the bundled suite, claim files or documents", f"PATH --explain {_CHECKING}"),
     "prove": ("check one claim", f"SHOW --explain --no-repair {_RUNNING}"),
@@ -87,9 +93,12 @@ _COMMANDS = {
         "closed forms: bounds, widths, minimisers, best constants",
         f"SUBJECT --solve --minimize --best {_RUNNING}",
     ),
-    "latex": ("write a LaTeX document of the results", f"PATH --output --fragment {_CHECKING}"),
-    "report": ("write one HTML page of the results", f"PATH --output {_CHECKING}"),
-    "compare": ("write an interactive page of ETC against UCB", "--output --samples --jobs --seed"),
+    "latex": ("write a LaTeX document of the results", f"PATH {_WRITING} --fragment {_CHECKING}"),
+    "report": ("write one HTML page of the results", f"PATH {_WRITING} {_CHECKING}"),
+    "compare": (
+        "write an interactive page of ETC against UCB",
+        f"{_WRITING} --samples --jobs --seed",
+    ),
 }
 
 
@@ -110,7 +119,8 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
             if key in _POSITIONALS:
                 command.add_argument(metavar=key, **_POSITIONALS[key])
             else:
-                command.add_argument(*["-o"] * (key == "--output"), key, **_OPTIONS[key])
+                flags = ("-o", key) if key == "--output" else (key,)
+                command.add_argument(*flags, **_OPTIONS[key])
     if not words or words[0] not in _COMMANDS:
         return parser.parse_args(words or ["--help"])
     chosen: ArgumentParser = commands.choices[words[0]]

@@ -4,32 +4,51 @@ import _thread
 import shlex
 import threading
 from argparse import Namespace
-from dataclasses import asdict
-from pathlib import Path
-from typing import Any
+from contextlib import ExitStack
+from dataclasses import asdict, fields, replace
 
 from bounds.frontends import api
 from bounds.output import records, terminal
 from bounds.queries import deriving
-from bounds.results import Derivation, Options, Verdict
+from bounds.readers.claims import read_terms
+from bounds.results import Derivation, Options, Result, Verdict
+from bounds.results.jobs import Job
 from bounds.results.outcomes import Results, exit_status
-from bounds.running.collecting import collect
 from bounds.running.dispatch import run
-from bounds.storage.files import write_whole
-from bounds.terms.errors import BoundsError
-
-Settings = dict[str, Any]
+from bounds.storage import outputs
+from bounds.terms.errors import BoundsError, Undecided
 
 
-def _checked(arguments: Namespace, options: Settings) -> Results:
+def execute(arguments: Namespace) -> int:
+    chosen = {f.name: getattr(arguments, f.name) for f in fields(Options) if f.name in arguments}
+    commands = {f.__name__: f for f in (check, prove, estimate, derive, latex, report, compare)}
+    return commands[arguments.command](arguments, Options(**chosen))
+
+
+def _jobs(arguments: Namespace) -> list[Job]:
+    from bounds.running.collecting import collect  # `prove` does without the readers of files.
+
     if arguments.given and not arguments.targets:
         raise BoundsError("--given needs a claim file or a document")
-    jobs = collect(arguments.targets, arguments.given)
+    jobs, files = collect(arguments.targets, arguments.given)
+    if output := getattr(arguments, "output", None):
+        outputs.check_writable(output, files, force=arguments.force)
     if missing := set(arguments.only) - {job.first.name for job in jobs}:
         raise BoundsError(f"no claim is named `{min(missing)}`")
-    chosen = [job for job in jobs if not arguments.only or job.first.name in arguments.only]
-    with terminal.progress_bar("checking") as progress:
-        return run(chosen, Options(**options), progress)
+    return [job for job in jobs if not arguments.only or job.first.name in arguments.only]
+
+
+def _checked(jobs: list[Job], arguments: Namespace, options: Options) -> Results:
+    """After Ctrl-C, `check` and `prove` show what is finished, and the others write nothing."""
+    with ExitStack() as bar:
+
+        def show_finished(results: Results) -> None:
+            bar.close()
+            if arguments.command in ("check", "prove"):
+                _show(results, arguments)
+
+        progress = bar.enter_context(terminal.progress_bar("checking"))
+        return run(jobs, options, progress, show_finished)
 
 
 def _show(results: Results, arguments: Namespace) -> int:
@@ -40,33 +59,50 @@ def _show(results: Results, arguments: Namespace) -> int:
     return results.status
 
 
-def check(arguments: Namespace, options: Settings) -> int:
-    return _show(_checked(arguments, options), arguments)
+def check(arguments: Namespace, options: Options) -> int:
+    return _show(_checked(_jobs(arguments), arguments, options), arguments)
 
 
-def prove(arguments: Namespace, options: Settings) -> int:
-    return _show(Results([api.prove(arguments.subject, arguments.given, **options)]), arguments)
+def prove(arguments: Namespace, options: Options) -> int:
+    job = api.job_of(arguments.subject, arguments.given)
+    return _show(_checked([job], arguments, options), arguments)
 
 
-def estimate(arguments: Namespace, options: Settings) -> int:
+def estimate(arguments: Namespace, options: Options) -> int:
+    from bounds.queries import estimating
     from bounds.sampling.montecarlo.chunks import reporting
 
-    if "timeout" in options:  # Like Ctrl-C, it leaves the runs that are finished.
-        timer = threading.Timer(options["timeout"], _thread.interrupt_main)
-        timer.daemon = True
-        timer.start()
-    with terminal.progress_bar("sampling") as progress, reporting(progress):
-        found = api.estimate(arguments.subject, arguments.given, **options)
+    given, term = read_terms(arguments.subject, arguments.given)
+    timed_out = threading.Event()
+
+    def expire() -> None:  # Like Ctrl-C, it leaves the runs that are finished.
+        timed_out.set()
+        _thread.interrupt_main()
+
+    timer = threading.Timer(options.timeout, expire)
+    try:
+        if "timeout" in arguments:
+            timer.start()
+        with terminal.progress_bar("sampling") as progress, reporting(progress):
+            found = estimating.estimate(term, given, options)
+    except KeyboardInterrupt:
+        if timed_out.is_set():
+            raise Undecided(f"stopped at the timeout of {options.timeout:g} s") from None
+        raise
+    finally:
+        timer.cancel()
     if arguments.json:
         print(records.dumps(asdict(found)))
     else:
-        terminal.show_estimate(found, Options(**options).confidence)
+        terminal.show_estimate(found, options.confidence)
+    if found.interrupted and not timed_out.is_set():
+        raise KeyboardInterrupt
     return 0
 
 
-def derive(arguments: Namespace, options: Settings) -> int:
+def derive(arguments: Namespace, options: Options) -> int:
     methods = {key: getattr(arguments, key) for key in ("solve", "minimize", "best")}
-    found = api.derive(arguments.subject, arguments.given, **methods, **options)
+    found = api.derive(arguments.subject, arguments.given, **methods, **asdict(options))
     if arguments.json:
         print(records.dumps(records.derivations_record(found)))
     else:
@@ -75,57 +111,42 @@ def derive(arguments: Namespace, options: Settings) -> int:
     return exit_status(verdict for verdict in verdicts if verdict is not Verdict.PROVED)
 
 
-def _derivations(results: Results, options: Settings) -> list[Derivation]:
-    """The closed forms of the bundled theorems among the results."""
-    names = {
-        result.name for result in results if result.place and result.place.file.endswith(".py")
-    }
-    return deriving.bundled(Options(**options), names) if names else []
+def _with_derivations(results: Results, options: Options) -> list[Result | Derivation]:
+    """Adds the closed forms of the bundled theorems among the results."""
+    names = {result.name for result in results if result.bundled}
+    return [*results, *(deriving.bundled(options, names) if names else [])]
 
 
-def _save(content: str, path: Path) -> None:
-    try:
-        write_whole(path, content.encode(errors="replace"))
-    except OSError as error:
-        raise BoundsError(f"cannot write {path}: {error.strerror}") from error
-
-
-def _write(content: str, results: Results, arguments: Namespace) -> int:
+def _write(content: str, arguments: Namespace, results: Results | None = None) -> int:
+    comment = outputs.LATEX_COMMENT if arguments.command == "latex" else outputs.HTML_COMMENT
+    content = outputs.signed(content, comment)
     if output := arguments.output:
-        read = {*arguments.targets, *(result.place.file for result in results if result.place)}
-        if output.resolve() in {Path(file).resolve() for file in read}:
-            raise BoundsError(f"{output} is an input: choose another file to write")
-        _save(content, output)
-    if arguments.json:
+        outputs.save(output, content, force=arguments.force)
+    if results is not None and arguments.json:
         inline = {} if output else {arguments.command: content}
         print(records.dumps(records.results_record(results) | inline))
     elif output:
-        terminal.show_written(output, results.summary)
+        terminal.show_written(output, results.summary if results else "Open it in a browser.")
     else:
         print(content, end="")
-    return results.status
+    return results.status if results else 0
 
 
-def compare(arguments: Namespace, options: Settings) -> int:
+def compare(arguments: Namespace, options: Options) -> int:
     if arguments.output:
-        _save(api.compare(**options), arguments.output)
-        terminal.show_written(arguments.output, "Open it in a browser.")
-    else:
-        print(api.compare(**options))
-    return 0
+        outputs.check_writable(arguments.output, (), force=arguments.force)
+    return _write(api.compare(**asdict(options)), arguments)
 
 
-def latex(arguments: Namespace, options: Settings) -> int:
-    results = _checked(arguments, options)
-    content = api.latex([*results, *_derivations(results, options)], fragment=arguments.fragment)
-    return _write(content, results, arguments)
+def latex(arguments: Namespace, options: Options) -> int:
+    results = _checked(_jobs(arguments), arguments, options)
+    content = api.latex(_with_derivations(results, options), fragment=arguments.fragment)
+    return _write(content, arguments, results)
 
 
-def report(arguments: Namespace, options: Settings) -> int:
-    results = _checked(arguments, options | {"test_proved": True})
+def report(arguments: Namespace, options: Options) -> int:
+    results = _checked(_jobs(arguments), arguments, replace(options, test_proved=True))
     given = (word for text in arguments.given for word in ("--given", text))
-    seed = str(Options(**options).seed)
-    command = shlex.join(["bounds", "check", *arguments.targets, *given, "--seed", seed])
-    return _write(
-        api.report([*results, *_derivations(results, options)], command), results, arguments
-    )
+    words = ["bounds", "check", *arguments.targets, *given, "--seed", str(options.seed)]
+    content = api.report(_with_derivations(results, options), shlex.join(words))
+    return _write(content, arguments, results)

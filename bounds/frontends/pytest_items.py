@@ -10,12 +10,12 @@ from bounds.output.findings import plain, printable
 from bounds.results import Options, Verdict
 from bounds.results.jobs import Job
 from bounds.running.collecting import collect
-from bounds.running.dispatch import INTERRUPTED, run
+from bounds.running.dispatch import run
 
 
 class ClaimFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        for job in collect([self.path]):
+        for job in collect([self.path]).jobs:
             yield ClaimItem.from_parent(self, name=printable(job.first.name), job=job)
 
 
@@ -31,8 +31,6 @@ class ClaimItem(pytest.Item):
             seed=int(setting("bounds_seed") or Options.seed),
         )
         [result] = run([self.job], options)
-        if result.reason == INTERRUPTED:
-            raise KeyboardInterrupt
         self.user_properties.append(("verdict", str(result.verdict)))
         is_tolerated = result.verdict is Verdict.SUPPORTED and setting("bounds_supported_passes")
         if result.verdict is not Verdict.PROVED and not is_tolerated:

@@ -81,6 +81,8 @@ def result_record(result: Result) -> Record:
         record |= _present(**asdict(result.place))
     record |= _claim(result.claim)
     record |= _present(reason=result.reason, source=result.source, origins=result.origins)
+    if result.unfinished:
+        record["unfinished"] = True
     if found := result.counterexample:
         link = None if found.link is None else str(found.link)
         record["counterexample"] = _values(found.values)

@@ -25,8 +25,13 @@ _QUIET_SECONDS = 0.5  # Shorter work shows no progress bar.
 _WIDE = 120  # Columns that leave room for the statement beside its figures.
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit with 1, which means "refuted".
+
+
 def _console() -> Console:
-    console = Console(highlight=False, markup=False, emoji=False)
+    console = _Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = 160
     return console
@@ -88,7 +93,8 @@ def show_results(results: Results, *, explain: bool = False) -> None:
         console.print(_table(claims, console.width))
         console.print()
     for result in results:
-        if explain or not passes(result) or (result.role is Role.STEP and result.repair):
+        has_remark = result.repair if result.role is Role.STEP else result.reason
+        if explain or has_remark or not passes(result):
             _describe(console, result, explain)
             console.print()
     console.print(results.summary, style="bold", soft_wrap=True)
@@ -153,7 +159,7 @@ def show_estimate(estimate: Estimate, confidence: float) -> None:
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """A callback for (done, planned). It draws on standard error, and starts no thread."""
-    console = Console(stderr=True)
+    console = _Console(stderr=True)
     due, bar = monotonic() + _QUIET_SECONDS, None
 
     def update(done: int, planned: int) -> None:

@@ -1,26 +1,26 @@
 """Chooses the derivation that a request asks for."""
 
 from collections.abc import Container
-from importlib import import_module
 
 from bounds.language.wellformed import make_claim
 from bounds.results import Derivation, Options
-from bounds.running.workers import cores, values_of
+from bounds.running.dispatch import values_of
 from bounds.terms import Term, is_formula
 from bounds.terms.errors import BoundsError
 
 
 def prepare() -> None:
-    import_module("bounds.closed_forms.forms")
+    from bounds.closed_forms import forms  # noqa: F401
 
 
 def bundled(options: Options, theorems: Container[str] | None = None) -> list[Derivation]:
     """The closed forms of these bundled theorems; by default, of all."""
-    forms = import_module("bounds.proofs.derivations").FORMS
+    from bounds.proofs.derivations import FORMS
+
     chosen = [
-        form for name in forms if theorems is None or name in theorems for form in forms[name]
+        form for name in FORMS if theorems is None or name in theorems for form in FORMS[name]
     ]
-    return values_of(chosen, prepare, options.timeout, options.jobs or cores())
+    return values_of(chosen, prepare, options)
 
 
 def derivations(
@@ -39,12 +39,13 @@ def derivations(
     if is_formula(subject) == (method == "minimize"):
         needed = "an expression" if method == "minimize" else "a relation"
         raise BoundsError(f"--{method} needs {needed}")
-    if name not in subject.names | claim.goal.names:
+    laws = claim.variables.values() if method != "minimize" else ()
+    if not any(name in term.names for term in (subject, claim.goal, *laws)):
         raise BoundsError(f"`{name}` does not appear in {subject}")
     if claim.is_random and method != "minimize":
         from bounds.closed_forms import advice
 
         by_bounds = advice.solve if method == "solve" else advice.best
         return by_bounds(subject, name, claim.given, options)
-    found: list[Derivation] = getattr(forms, method)(subject, name, claim.given)
-    return found
+    by_algebra = {"solve": forms.solve, "minimize": forms.minimize, "best": forms.best}[method]
+    return by_algebra(subject, name, claim.given)

@@ -50,7 +50,7 @@ class Role(StrEnum):
     """Why a statement is checked, which decides the verdicts that fail a run."""
 
     CLAIM = "claim"
-    STEP = "step"  # From a document: only a refutation fails.
+    STEP = "step"  # From a document: one that is left undecided does not fail.
     ERRATUM = "erratum"  # A published error in the suite: it should be refuted.
     SIMULATED = "simulated"  # In the suite without a proof: it should be supported.
 
@@ -144,6 +144,8 @@ class Result:
     origins: tuple[str, ...] = ()  # For a document's step, where each given came from.
     source: str = ""  # For a document's step, its LaTeX.
     seconds: float = 0.0
+    unfinished: bool = False  # Cut short by the timeout, Ctrl-C or the loss of its worker.
+    bundled: bool = False  # It comes from the suite.
 
     @staticmethod
     def of(claim: Claim, verdict: Verdict, **details: Any) -> Result:

@@ -12,10 +12,14 @@ _EXPECTED = {
 }
 
 
-def passes(result: Result) -> bool:
+def _is_acceptable(result: Result) -> bool:
     if result.role is Role.STEP:
         return result.verdict is not Verdict.REFUTED
     return result.verdict is _EXPECTED[result.role]
+
+
+def passes(result: Result) -> bool:
+    return _is_acceptable(result) and not result.unfinished
 
 
 def exit_status(failures: Iterable[Verdict]) -> int:
@@ -31,7 +35,8 @@ class Results(tuple[Result, ...]):
     @property
     def status(self) -> int:
         """The command's exit status."""
-        return exit_status(result.verdict for result in self if not passes(result))
+        status = exit_status(result.verdict for result in self if not _is_acceptable(result))
+        return status or (0 if all(map(passes, self)) else 4)
 
     def named(self, name: str) -> Result:
         return {result.name: result for result in self}[name]
@@ -62,6 +67,8 @@ class Results(tuple[Result, ...]):
                 f"{plural(steps.total(), 'step')}: {proved} proved, {refuted} refuted, "
                 f"{skipped} skipped (not checked or not decided)."
             )
+        if unfinished := sum(result.unfinished for result in self):
+            parts.append(f"The run did not finish: {plural(unfinished, 'check')} cut short.")
         return " ".join(parts)
 
 

@@ -1,70 +1,89 @@
 """Turns jobs into results: on this machine's cores, or on a Dask cluster."""
 
-import multiprocessing
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from bounds.checking.claims import prepare
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import Job
 from bounds.results.outcomes import Results
-from bounds.running import cache
-from bounds.running.workers import Outcome, Task, cores, perform
+from bounds.running import cache, registered
+from bounds.running.workers import Outcome, Task, TimedOut, Unfinished, cores, perform
+from bounds.terms import Term
 
+T = TypeVar("T")
 Progress = Callable[[int, int], None]
-INTERRUPTED = "interrupted before it was checked"
 
 
-def run(jobs: Sequence[Job], options: Options, progress: Progress | None = None) -> Results:
-    """One result for each job. After Ctrl-C, those that are not finished are `unknown`."""
-    outcomes = {n: found for n, job in enumerate(jobs) if (found := cache.recall(job, options))}
-    pending = {n: job for n, job in enumerate(jobs) if job.stages and n not in outcomes}
-    numbers, recalled = list(pending), len(outcomes)
+def run(
+    jobs: Sequence[Job],
+    options: Options,
+    progress: Progress | None = None,
+    on_interrupt: Callable[[Results], object] | None = None,
+) -> Results:
+    """One result for each job. Ctrl-C is raised, once `on_interrupt` has had those so far."""
+    outcomes = {n: found for n, job in enumerate(jobs) if (found := cache.load(job, options))}
+    pending = {n: job.stages for n, job in enumerate(jobs) if job.stages and n not in outcomes}
+    numbers, loaded = list(pending), len(outcomes)
     workers = options.jobs or cores()
-    threads = max(1, workers // max(1, len(pending)))
-    inner = replace(options, jobs=threads, scheduler=None)
-    tasks = [
-        Task(partial(job.stages, inner), partial(prepare, job.first.claim))
-        for job in pending.values()
-        if job.stages
-    ]
+    inner = replace(options, jobs=max(1, workers // max(1, len(pending))), scheduler=None)
+    tasks = [_task(jobs[n].first, partial(stages, inner)) for n, stages in pending.items()]
     if options.scheduler:
         finished = _on_cluster(tasks, options.timeout, options.scheduler)
     else:
         finished = perform(tasks, options.timeout, workers)
+
+    def results(why_missing: str) -> Results:
+        missing: Outcome[Result] = Outcome(error=Unfinished(why_missing))
+        return Results(
+            _result(job.first, outcomes.get(n, missing)) if job.stages else job.first
+            for n, job in enumerate(jobs)
+        )
+
     try:
         with closing(finished):
             for position, outcome in finished:
                 outcomes[numbers[position]] = outcome
                 cache.store(jobs[numbers[position]], options, outcome)
                 if progress:
-                    progress(len(outcomes) - recalled, len(pending))
+                    progress(len(outcomes) - loaded, len(pending))
     except KeyboardInterrupt:
-        outcomes = dict.fromkeys(pending, Outcome[Result](trouble=INTERRUPTED)) | outcomes
-    return Results(
-        _result(job.first, outcomes[n]) if n in outcomes else job.first
-        for n, job in enumerate(jobs)
-    )
+        if on_interrupt:
+            on_interrupt(results("interrupted before it was checked"))
+        raise
+    return results("the cluster could not finish it")
+
+
+def _task(first: Result, answers: Callable[[], Iterable[Result]]) -> Task[Result]:
+    terms = (*first.claim.given, first.claim.show) if first.claim else ()
+    return Task(answers, partial(prepare, first.claim), registered.needed_by(terms))
 
 
 def _result(first: Result, outcome: Outcome[Result]) -> Result:
     found = outcome.answer or replace(first, verdict=Verdict.UNKNOWN)
-    reason = found.reason
-    if outcome.trouble and found.verdict in (Verdict.UNKNOWN, Verdict.SUPPORTED):
-        reason = "; ".join(filter(None, (reason, outcome.trouble)))
+    if (error := outcome.error) and found.verdict not in (Verdict.REFUTED, Verdict.INVALID):
+        is_proved = found.verdict is Verdict.PROVED
+        cause = f"its property test did not finish: {error}" if is_proved else str(error)
+        # The timeout is how long a proved claim may be tested, so reaching it leaves nothing open.
+        is_open = isinstance(error, Unfinished) and not (is_proved and isinstance(error, TimedOut))
+        reason = "; ".join(filter(None, (found.reason, cause)))
+        found = replace(found, reason=reason, unfinished=is_open)
     origins = found.origins
     if first.origins and first.claim and found.claim:
         origin_of = dict(zip(first.claim.given, first.origins, strict=True))
         origins = tuple(origin_of.get(given, "implied by the step") for given in found.claim.given)
-    labels = {key: getattr(first, key) for key in ("name", "place", "role", "source")}
-    return replace(found, **labels, origins=origins, reason=reason, seconds=outcome.seconds)
+    labels = {key: getattr(first, key) for key in ("name", "place", "role", "source", "bundled")}
+    return replace(found, **labels, origins=origins, seconds=outcome.seconds)
 
 
 def _on_cluster(
     tasks: Sequence[Task[Result]], timeout: float, address: str
 ) -> Generator[tuple[int, Outcome[Result]], None, None]:
+    """Leaves out the tasks that the cluster loses."""
     from bounds.sampling.montecarlo.chunks import dask_client
 
     client = dask_client(address)
@@ -76,15 +95,35 @@ def _on_cluster(
     }
     try:
         for future in as_completed(positions, loop=client.loop):
-            is_done = future.status == "finished"
-            lost = Outcome[Result](trouble="the cluster could not finish it")
-            yield positions[future], future.result() if is_done else lost
+            if future.status == "finished":
+                with suppress(OSError, CancelledError):
+                    yield positions[future], future.result()
     finally:
-        client.cancel(list(positions))
+        with suppress(OSError):
+            client.cancel(list(positions))
 
 
 def _perform_alone(task: Task[Result], timeout: float) -> Outcome[Result]:
-    # Dask starts its workers as daemons, which may not have the child that a timeout kills.
-    multiprocessing.current_process().daemon = False
     [(_, outcome)] = perform([task], timeout, 1)
     return outcome
+
+
+def _once(function: Callable[[], T]) -> Iterator[T]:
+    yield function()
+
+
+def values_of(
+    functions: Sequence[Callable[[], T]],
+    prepare: Callable[[], object],
+    options: Options,
+    terms: Sequence[Term] = (),
+) -> list[T]:
+    """Each function's value, or a `BoundsError` that says why one has none. They use `terms`."""
+    tasks = [Task(partial(_once, f), prepare, registered.needed_by(terms)) for f in functions]
+    values = {}
+    with closing(perform(tasks, options.timeout, options.jobs or cores())) as finished:
+        for position, outcome in finished:
+            if outcome.answer is None:
+                raise outcome.error or Unfinished("no answer was given")
+            values[position] = outcome.answer
+    return [values[position] for position in range(len(tasks))]

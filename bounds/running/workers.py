@@ -1,162 +1,136 @@
-"""Runs jobs in worker processes, so that one that hangs or dies costs only itself."""
+"""Runs tasks in worker processes, so that one that hangs or dies costs only itself.
 
-from __future__ import annotations
+A worker is a fresh interpreter that shares two pipes with its caller, and nothing else. A fork
+would inherit the caller's files and locks, and `multiprocessing` would run the caller's script
+again. This module imports little, so that the command can start a worker before it loads the rest.
+"""
 
-import gc
-import multiprocessing
+import atexit
 import os
-import signal
+import pickle
 import sys
-import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import partial
-from multiprocessing.connection import Connection, wait
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from queue import Empty, SimpleQueue
+from subprocess import DEVNULL, PIPE, Popen
+from threading import Thread
+from time import monotonic
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
-from bounds.results.jobs import off_the_clock
 from bounds.terms.errors import BoundsError, Undecided
-from bounds.vocabulary.laws import LAWS
-from bounds.vocabulary.policies import POLICIES
 
 T = TypeVar("T")
 LONGEST_PREPARATION = 600.0
-_TIMED_OUT = "stopped at the timeout"
-_PROCESSES: Any = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
+_PROGRAM = "import sys; sys.path = sys.argv[1:]; from bounds.running.serving import serve; serve()"
 
 
-class Task(NamedTuple, Generic[T]):
-    """`answers` yields ever better answers. `prepare` runs first, off the clock."""
-
-    answers: Callable[[], Iterable[T]]
-    prepare: Callable[[], object] | None = None
+class Unfinished(BoundsError):
+    """The work was cut short, so it says nothing about the input."""
 
 
-class Outcome(NamedTuple, Generic[T]):
+class TimedOut(Unfinished, Undecided):
+    pass
+
+
+@dataclass(frozen=True)
+class Task(Generic[T]):
+    answers: Callable[[], Iterable[T]]  # Ever better ones.
+    prepare: Callable[[], object]  # Runs first, off the clock.
+    registered: Mapping[str, bytes]  # The user's laws and policies that it needs, pickled.
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[T]):
     answer: T | None = None  # The last one given.
     seconds: float = 0.0  # Until that answer.
-    trouble: str = ""  # Why the task did not run to its end.
+    error: BoundsError | None = None  # Why the task did not run to its end.
+
+
+class Allowance(NamedTuple):
+    """The worker is to be stopped if its task takes so much longer."""
+
+    seconds: float
+
+
+class End(NamedTuple):
+    error: BoundsError | None = None
+    is_fatal: bool = False  # The worker can take no other task.
+
+
+Message: TypeAlias = Allowance | Outcome[Any] | End
+Inbox: TypeAlias = SimpleQueue[tuple["_Worker", Message]]
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _serve(connection: Connection, parents_end: Connection) -> None:
-    parents_end.close()  # Or this worker would never notice that its parent has gone.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C stops.
-    os.dup2(2, 1)  # Nothing that a library prints may mix with JSON.
-    sys.setrecursionlimit(5000)
-    gc.set_threshold(50_000)  # Terms are many and form no cycles, so look for those seldom.
-    with suppress(EOFError, BrokenPipeError, ConnectionResetError):
-        while True:
-            task, timeout = connection.recv()
-            trouble = _perform(task, timeout, connection)
-            connection.send(("end", trouble))
-
-
-def _perform(task: Task[Any], timeout: float, connection: Connection) -> str:
-    try:
-        if task.prepare:
-            task.prepare()
-        connection.send(("start", 0.0))
-        _expire_after(round(timeout) + 10)
-        start = time.perf_counter()
-
-        @contextmanager
-        def paused() -> Iterator[None]:
-            nonlocal start
-            spent = time.perf_counter() - start
-            connection.send(("pause", None))
-            _expire_after(0)
-            yield
-            connection.send(("start", spent))
-            _expire_after(round(timeout) + 10)
-            start = time.perf_counter() - spent
-
-        off_the_clock.set(paused)
-        for answer in task.answers():
-            connection.send(("answer", (answer, time.perf_counter() - start)))
-    except BoundsError as error:
-        return str(error)
-    except MemoryError:
-        return "ran out of memory"
-    except Exception as error:
-        return f"internal error, please report it: {type(error).__name__}: {error}"
-    finally:
-        _expire_after(0)
-    return ""
-
-
-def _expire_after(seconds: int) -> None:
-    """End a runaway worker even if its parent was killed."""
-    if sys.platform != "win32":
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        signal.alarm(seconds)
-
-
-def _vocabulary() -> tuple[object, ...]:
-    """A worker knows only the laws and policies that were registered before it began."""
-    return (os.getpid(), *map(id, LAWS.values()), *map(id, POLICIES.values()))
-
-
 class _Worker:
     def __init__(self) -> None:
-        self.vocabulary = _vocabulary()
-        self.connection, far_end = _PROCESSES.Pipe()
-        self.process = _PROCESSES.Process(
-            target=_serve, args=(far_end, self.connection), daemon=True
-        )
-        self.process.start()
-        far_end.close()
+        flags = ["-B"] if sys.dont_write_bytecode else []
+        command = [sys.executable, *flags, "-c", _PROGRAM, *map(str, sys.path)]
+        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+        self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
+        self.registered: dict[str, bytes] = {}
 
-    def begin(self, number: int, task: Task[Any], timeout: float) -> None:
-        self.number, self.timeout = number, timeout
+    def suits(self, task: Task[Any]) -> bool:
+        """What it has cached about a name would be wrong once the name means something else."""
+        agrees = all(self.registered.get(name, new) == new for name, new in task.registered.items())
+        return agrees and self.process.poll() is None  # To a fork of the caller, it has ended.
+
+    def begin(self, task: Task[Any], timeout: float, inbox: Inbox) -> None:
+        self.registered |= task.registered
         self.outcome: Outcome[Any] = Outcome()
-        self.deadline = time.monotonic() + LONGEST_PREPARATION
-        self.connection.send((task, timeout))
+        self.deadline = monotonic() + LONGEST_PREPARATION
+        Thread(target=self.relay, args=(task, timeout, inbox), daemon=True).start()
 
-    def collect(self) -> Outcome[Any] | None:
-        """Read what has arrived, and give the outcome if the task is over."""
+    def relay(self, task: Task[Any], timeout: float, inbox: Inbox) -> None:
+        requests, replies = self.process.stdin, self.process.stdout
+        assert requests and replies
         try:
-            while self.connection.poll():
-                match self.connection.recv():
-                    case "start", spent:
-                        self.deadline = time.monotonic() + self.timeout - spent
-                    case "pause", _:
-                        self.deadline = time.monotonic() + LONGEST_PREPARATION
-                    case "answer", (answer, seconds):
-                        self.outcome = Outcome(answer, seconds)
-                    case "end", trouble:
-                        _idle.append(self)
-                        return self.outcome._replace(trouble=trouble)
-        except (EOFError, OSError):
-            self.stop()
-            return self.outcome._replace(trouble="its worker died, perhaps for lack of memory")
-        if time.monotonic() < self.deadline:
-            return None
-        self.stop()
-        return self.outcome._replace(trouble=f"{_TIMED_OUT} of {self.timeout:g} s")
+            pickle.dump((list(map(str, sys.path)), pickle.dumps(task), timeout), requests)
+            requests.flush()
+            while not isinstance(message := pickle.load(replies), End):
+                inbox.put((self, message))
+        except (EOFError, OSError, pickle.UnpicklingError):
+            message = End(Unfinished("its worker died, perhaps for lack of memory"), is_fatal=True)
+        except Exception as error:
+            message = End(internal_error(error), is_fatal=True)
+        inbox.put((self, message))
 
     def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.connection.close()
+        with suppress(OSError), self.process:
+            self.process.kill()
+
+
+def internal_error(error: Exception) -> Unfinished:
+    if isinstance(error, MemoryError):
+        return Unfinished("ran out of memory")
+    return Unfinished(f"internal error, please report it: {type(error).__name__}: {error}")
 
 
 _idle: list[_Worker] = []  # Kept between calls, with their imports and lemmas warm.
 
 
-def _hire() -> _Worker:
-    with suppress(IndexError):
-        while True:
-            worker = _idle.pop()
-            if worker.vocabulary[0] != os.getpid():
-                continue  # It belongs to the process that this one was forked from.
-            if worker.vocabulary == _vocabulary() and worker.process.is_alive():
-                return worker
+def start_one() -> None:
+    """Let a worker load while its caller does."""
+    if not _idle:
+        _idle.append(_Worker())
+
+
+@atexit.register
+def _stop_idle() -> None:
+    while _idle:
+        _idle.pop().stop()
+
+
+def _worker_for(task: Task[Any]) -> _Worker:
+    with suppress(IndexError):  # Another thread may take the last one.
+        while not (worker := _idle.pop()).suits(task):
             worker.stop()
+        return worker
     return _Worker()
 
 
@@ -164,39 +138,34 @@ def perform(
     tasks: Sequence[Task[T]], timeout: float, workers: int
 ) -> Generator[tuple[int, Outcome[T]], None, None]:
     """Each task's position and outcome, as it finishes."""
-    waiting, busy = deque(enumerate(tasks)), list[_Worker]()
+    waiting = deque(enumerate(tasks))
+    busy: dict[_Worker, int] = {}
+    inbox: Inbox = SimpleQueue()
     try:
         while waiting or busy:
             while waiting and len(busy) < workers:
-                busy.append(_hire())
-                busy[-1].begin(*waiting.popleft(), timeout)
-            patience = min(worker.deadline for worker in busy) - time.monotonic()
-            wait([worker.connection for worker in busy], max(0, patience))
-            for worker in tuple(busy):
-                number = worker.number
-                if (outcome := worker.collect()) is not None:
-                    busy.remove(worker)
-                    yield number, outcome
+                position, task = waiting.popleft()
+                busy[worker := _worker_for(task)] = position
+                worker.begin(task, timeout, inbox)
+            worker = min(busy, key=lambda worker: worker.deadline)
+            try:  # A long wait can sleep through Ctrl-C.
+                worker, message = inbox.get(timeout=max(0, min(worker.deadline - monotonic(), 0.1)))
+            except Empty:
+                if monotonic() < worker.deadline:
+                    continue
+                message = End(TimedOut(f"stopped at the timeout of {timeout:g} s"), is_fatal=True)
+            match message:
+                case Allowance(seconds):
+                    worker.deadline = monotonic() + seconds
+                case Outcome():
+                    worker.outcome = message
+                case End(error, is_fatal) if worker in busy:
+                    finished = busy.pop(worker), replace(worker.outcome, error=error)
+                    if is_fatal:
+                        worker.stop()
+                    else:
+                        _idle.append(worker)
+                    yield finished
     finally:
         for worker in busy:
             worker.stop()
-
-
-def _once(function: Callable[[], T]) -> Iterator[T]:
-    yield function()
-
-
-def values_of(
-    functions: Sequence[Callable[[], T]],
-    prepare: Callable[[], object],
-    timeout: float,
-    workers: int,
-) -> list[T]:
-    """Each function's value, or a `BoundsError` that says why one has none."""
-    tasks = [Task(partial(_once, function), prepare) for function in functions]
-    values = []
-    for _, outcome in sorted(perform(tasks, timeout, workers)):
-        if outcome.answer is None:
-            raise (Undecided if _TIMED_OUT in outcome.trouble else BoundsError)(outcome.trouble)
-        values.append(outcome.answer)
-    return values

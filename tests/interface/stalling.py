@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import time
 
 from bounds.results import Result, Verdict
@@ -28,3 +29,18 @@ def fail(_):
 def interrupt(_):
     os.kill(os.getppid(), signal.SIGINT)
     yield from hang(_)
+
+
+def give_up(_):
+    yield Result("", Verdict.UNKNOWN, reason="it rests on probability")
+
+
+def fail_once_proved(_):
+    yield from succeed(_)
+    yield from fail(_)
+
+
+def announce_and_hang(address, _):
+    """The connection stays open for as long as the worker lives."""
+    with socket.create_connection(address):
+        yield from hang(_)

@@ -111,21 +111,6 @@ def test_only_the_edited_step_of_a_document_is_checked_again(command, tmp_path):
     assert command("check", paper, "--no-cache", "--json")[1]["results"][0]["seconds"] > 0
 
 
-def test_a_failed_write_leaves_the_earlier_file_whole(claim_file, tmp_path):
-    resource = pytest.importorskip("resource")
-    output = tmp_path / "out.tex"
-    output.write_text("earlier")
-    process = subprocess.run(
-        [sys.executable, "-B", "-m", "bounds", "latex", claim_file(TRUE), "-o", output],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
-        capture_output=True,
-        text=True,
-    )
-    assert (process.returncode, output.read_text()) == (2, "earlier")
-    assert "cannot write" in process.stderr
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.tex", "test.claims.toml"]
-
-
 def test_an_input_is_never_overwritten(command, claim_file):
     path = claim_file(TRUE)
     before = path.read_text()

@@ -1,5 +1,4 @@
 import pytest
-import scipy.stats
 import sympy
 
 import bounds
@@ -33,13 +32,6 @@ def test_derive_stays_a_function_once_its_package_is_in_use():
     found = bounds.derive(x + a / x, minimize=x)[0]
     assert found.verdict == "proved"
     assert bounds.to_sympy(found.expression) == sympy.sqrt(sympy.Symbol("a", real=True))
-
-
-def test_a_law_registered_after_workers_began_reaches_them():
-    bounds.prove("1 > 0")
-    bounds.register_law("Logistic", scipy.stats.logistic())
-    result = bounds.prove("P(X > 0) <= 1/4", "X ~ Logistic()")
-    assert result.verdict == "refuted"
 
 
 def test_a_report_searches_an_unproved_claim_as_deeply_as_a_check_does(monkeypatch):

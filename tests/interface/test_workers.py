@@ -3,7 +3,7 @@ from interface import stalling
 
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import Job
-from bounds.running.dispatch import INTERRUPTED, run
+from bounds.running.dispatch import run
 
 
 def jobs(*stages):
@@ -26,6 +26,10 @@ def test_a_claim_that_hangs_or_dies_costs_no_other(stages, verdict, cause):
 
 
 def test_ctrl_c_keeps_what_is_finished():
-    results = run(jobs(stalling.succeed, stalling.interrupt, stalling.succeed), Options(jobs=1))
+    shown = []
+    with pytest.raises(KeyboardInterrupt):
+        three = jobs(stalling.succeed, stalling.interrupt, stalling.succeed)
+        run(three, Options(jobs=1), on_interrupt=shown.append)
+    [results] = shown
     assert [result.verdict for result in results] == ["proved", "unknown", "unknown"]
-    assert results[2].reason == INTERRUPTED
+    assert [result.unfinished for result in results] == [False, True, True]

@@ -1,0 +1,55 @@
+"""Carries the laws and policies that a user has registered to the workers that need them."""
+
+import pickle
+import sys
+from collections.abc import Iterable, Mapping
+from threading import Lock
+
+from bounds.terms import Term, heads
+from bounds.terms.errors import BoundsError
+from bounds.vocabulary.laws import LAWS, Law
+from bounds.vocabulary.policies import POLICIES, Policy
+
+_by_value = Lock()  # cloudpickle keeps one list of such modules for all threads.
+
+
+def needed_by(terms: Iterable[Term]) -> dict[str, bytes]:
+    """The pickled record of each registered name in the terms."""
+    found = {}
+    for name in sorted({head for term in terms for head in heads(term)}):
+        if name in LAWS and (law := LAWS[name].distribution) is not None:
+            family = getattr(law, "dist", law)  # A frozen distribution holds its family.
+            found[name] = _pickled(name, LAWS[name], type(family).__module__)
+        elif name in POLICIES and (index := getattr(POLICIES[name], "index", None)) is not None:
+            found[name] = _pickled(name, POLICIES[name], index.__module__)
+    return found
+
+
+def _pickled(name: str, record: Law | Policy, home: str) -> bytes:
+    """The user's code goes by value: a worker may not find its module, and must not run it."""
+    import cloudpickle
+
+    with _by_value:
+        module = sys.modules.get(home)
+        is_settled = (
+            home.startswith("scipy.") or home in cloudpickle.list_registry_pickle_by_value()
+        )
+        if module and not is_settled:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return bytes(cloudpickle.dumps(record))
+        except (pickle.PicklingError, TypeError) as error:
+            raise BoundsError(f"{name} cannot be sent to a worker: {error}") from error
+        finally:
+            if module and not is_settled:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+def install(records: Mapping[str, bytes]) -> None:
+    for name, pickled in records.items():
+        if name not in LAWS and name not in POLICIES:
+            record = pickle.loads(pickled)
+            if isinstance(record, Law):
+                LAWS[name] = record
+            else:
+                POLICIES[name] = record
