@@ -29,7 +29,7 @@ def _inputs(subject: Input, given: Input) -> tuple[str | Term, list[str | Term]]
     sources = [*(given if is_many else [given]), subject]
     assumed: list[Term] = []
     if not all(isinstance(source, str | Term) for source in sources):
-        from bounds.language.symbolic import from_input
+        from bounds.language.sympy_input import from_input
 
         sources, assumed = from_input(sources)
     return sources[-1], [*assumed, *sources[:-1]]

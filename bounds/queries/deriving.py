@@ -15,7 +15,7 @@ def prepare() -> None:
 
 def bundled(options: Options, theorems: Container[str] | None = None) -> list[Derivation]:
     """The closed forms of these bundled theorems; by default, of all."""
-    from bounds.proofs.derivations import FORMS
+    from bounds.suite.closed_forms import FORMS
 
     chosen = [
         form for name in FORMS if theorems is None or name in theorems for form in FORMS[name]

@@ -90,6 +90,7 @@ class Counterexample:
     left: str = ""  # The two sides of `link`, with enough digits to tell them apart.
     right: str = ""
     method: str = ""  # How it was confirmed.
+    left_value: float | None = None  # `left` as a number.
 
 
 @dataclass(frozen=True)

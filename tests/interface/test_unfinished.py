@@ -155,7 +155,7 @@ def test_a_lost_scheduler_leaves_its_steps_unfinished():
         results = run(
             [Job(STEP, stalling.succeed), Job(STEP, stalling.hang)],
             Options(scheduler=cluster.scheduler_address, timeout=3),
-            progress=lambda *_: cluster.sync(cluster.scheduler.close),
+            progress=lambda *_: cluster.close(),
         )
     assert results.status == 4
     assert "cluster" in " ".join(result.reason for result in results)
