@@ -8,6 +8,9 @@ from bounds.language.wellformed import make_claim
 from bounds.terms import Term, all_of
 from bounds.terms.errors import Unreadable
 
+# Authors and fonts swap these forms, so a claim in one with givens in the other is a slip.
+_ONE_LETTER = ("epsilon", "varepsilon", "phi", "varphi")
+
 
 def read_claim(show: str | Term, given: Iterable[str | Term] = (), name: str = "claim") -> Claim:
     givens, shown = read_terms(show, given)
@@ -22,7 +25,19 @@ def read_terms(subject: str | Term, given: Iterable[str | Term]) -> tuple[list[T
     has_greek = any(isinstance(s, str) and {"ε", "ϵ"} & set(s) for s in (*sources, subject))
     if has_greek and any("eps" in part.names for part in (*givens, term)):
         raise Unreadable("`ε` is read as `epsilon`, which is not `eps`: use one spelling")
+    declared = {name for formula in givens for name in formula.names}
+    for name in sorted(term.names - declared):
+        if (
+            name.partition("_")[0] in _ONE_LETTER
+            and (twin := variant(name)) in declared - term.names
+        ):
+            raise Unreadable(f"`{name}` is not the `{twin}` of the givens: use one spelling")
     return givens, term
+
+
+def variant(name: str) -> str:
+    """The other form of a Greek letter: `varphi` for `phi`, and the reverse."""
+    return name.removeprefix("var") if name.startswith("var") else "var" + name
 
 
 def read_givens(given: Iterable[str | Term]) -> list[Term]:

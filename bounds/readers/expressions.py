@@ -3,15 +3,16 @@ r"""The grammar of expressions: sums, products, powers, brackets and functions.
 It is deterministic. Where readers disagree it asks `forks`, so each run gives one reading.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
 from bounds.language.parser import DEEPEST_TERM
-from bounds.readers import symbols
+from bounds.readers import names, symbols
 from bounds.readers.cursor import END, Cursor, Items, is_bracket, is_group, split, texts
-from bounds.readers.groups import MAX_DEPTH, flat, latex
+from bounds.readers.groups import COMMA_IN_DOUBT, MAX_DEPTH, flat, latex
 from bounds.readers.names import Kind, mentions, unknown
 from bounds.readers.notation import Forks, Notation
 from bounds.readers.tokens import Gap, Token
@@ -26,7 +27,7 @@ _LATTICE = {r"\wedge": "min", r"\vee": "max"}
 _ENDS_A_PRODUCT = frozenset(("", "/", *_SIGNS, *_TIMES, *_LATTICE))
 _ENCLOSED = {"|": "abs", r"\lceil": "ceil", r"\lfloor": "floor"}
 _FRACTIONS = {r"\frac": "/", r"\binom": "binomial", r"\over": "/", r"\choose": "binomial"}
-_CALLS = symbols.FUNCTIONS | symbols.OTHER_FUNCTIONS | symbols.EXTREMA | symbols.OPERATORS
+_CALLS = symbols.APPLIED | symbols.EXTREMA | symbols.OPERATORS
 
 
 def product_of(factors: list[Term]) -> Term:
@@ -55,6 +56,7 @@ class Arithmetic(ABC):
         self.depth = self.operands = 0
         self.bound: list[str] = []  # The indices of the sums passed so far.
         self.indices: list[str] = []  # Of the sums that enclose this point.
+        self.bases: dict[str, Term | None] = {}
 
     @abstractmethod
     def named(self, cursor: Cursor) -> Term:
@@ -173,6 +175,8 @@ class Arithmetic(ABC):
         return len(script) != 1 or script[0].text.isalnum() or bool(script[0].close)
 
     def power(self, base: Term, exponent: Term) -> Term:
+        if base == names.as_a_variable("e") and exponent.names and self.forks.other_way():
+            base = EULER  # A text with an edge `e` still writes `e^x`.
         return call("exp", exponent) if base == EULER else base**exponent
 
     def script(self, cursor: Cursor) -> Items:
@@ -218,7 +222,7 @@ class Arithmetic(ABC):
             if is_digit(cursor.items[start]) and cursor.at - start > 1:
                 raise Unreadable("put braces around the number under the root")
             return radicand ** (1 / self.expression(degree)) if degree else call("sqrt", radicand)
-        if token.text in symbols.FUNCTIONS or token.text in symbols.OTHER_FUNCTIONS:
+        if token.text in symbols.APPLIED:
             return self.function(cursor)
         return self.named(cursor)
 
@@ -228,16 +232,24 @@ class Arithmetic(ABC):
     def number(self, cursor: Cursor) -> Term:
         digits = ""
         while True:
-            token, ahead = cursor.peek(), [cursor.peek(step) for step in (1, 2, 3, 4)]
-            thousand = [is_digit(digit) for digit in ahead] == [True, True, True, False]
-            if is_digit(token) and digits and token.gap and not all(map(is_digit, ahead[:2])):
+            token, ahead = cursor.peek(), [cursor.peek(1), cursor.peek(2)]
+            if (
+                is_digit(token)
+                and digits[-1:].isdigit()
+                and token.gap
+                and not all(map(is_digit, ahead))
+            ):
                 raise Unreadable(f"an operator is missing after {digits}")
             if is_digit(token) or (token.text == "." and "." not in digits and is_digit(ahead[0])):
                 digits += cursor.take().text
-            elif is_group(token, "{") and texts(token.items) == [","] and thousand:
+            elif is_group(token, "{") and texts(token.items) == [","] and is_digit(ahead[0]):
+                digits += ","
                 cursor.take()
             else:
                 break
+        digits = self.without_commas(digits) if "," in digits else digits
+        if cursor.peek().text == COMMA_IN_DOUBT:
+            raise Unreadable(f"ambiguous: the comma after {digits} may be decimal, or part a list")
         if len(digits) > MAX_DIGITS:
             raise Unreadable(f"a number has more than {MAX_DIGITS:,} digits")
         number = Number(Fraction(digits), digits if "." in digits else "")
@@ -250,6 +262,17 @@ class Arithmetic(ABC):
             if is_mixed and self.forks.other_way():
                 return number + self.primary(cursor)
         return number
+
+    def without_commas(self, digits: str) -> str:
+        """`0,125` has a decimal comma, `10,000` has none, and `1,645` may have either."""
+        is_decimal = re.fullmatch(r"\d+,\d+", digits)
+        if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits) and not (
+            is_decimal and not digits.endswith(",000") and self.forks.other_way()
+        ):
+            return digits.replace(",", "")
+        if not is_decimal:
+            raise Unreadable(f"cannot read the number `{digits}`")
+        return digits.replace(",", ".")
 
     def group(self, cursor: Cursor) -> Term:
         before, token, after = cursor.peek(-1), cursor.take(), cursor.peek()
@@ -290,13 +313,13 @@ class Arithmetic(ABC):
         return term
 
     def function(self, cursor: Cursor) -> Term:
-        start, head = cursor.at, cursor.take().text[1:]
+        start, command = cursor.at, cursor.take().text
         scripts: dict[str, Items] = {}
         while cursor.peek().text in {"_", "^"} - scripts.keys():
             mark = cursor.take().text
             scripts[mark] = self.script(cursor)
-        argument = self.operand(cursor, is_logarithm=head in ("log", "lg"))
-        value = self.value_of(head, argument, scripts.get("_"))
+        argument = self.operand(cursor, is_logarithm=command in symbols.LOGARITHMS)
+        value = self.value_of(command, argument, scripts.get("_"))
         if value is None or texts(scripts.get("^", ())) in (["+"], ["*"], ["("]):
             return unknown(Kind.OTHER, cursor.since(start))
         if "^" not in scripts:
@@ -306,12 +329,20 @@ class Arithmetic(ABC):
             return call("exp", argument) if is_natural else unknown(Kind.OTHER, cursor.since(start))
         return value ** self.expression(scripts["^"])
 
-    def value_of(self, head: str, argument: Term, base: Items | None) -> Term | None:
-        if head == "lg" and base is None:
-            return call("log", argument) / call("log", 10 if self.forks.other_way() else 2)
-        if head == "log" and base is not None:
-            return call("log", argument) / call("log", self.expression(base))
-        return call(head, argument) if "\\" + head in symbols.FUNCTIONS and base is None else None
+    def value_of(self, command: str, argument: Term, subscript: Items | None) -> Term | None:
+        if command not in symbols.LOGARITHMS:
+            head = symbols.HEADS.get(command)
+            return call(head, argument) if head and subscript is None else None
+        if subscript is not None:
+            base: Term | None = self.expression(subscript)
+        else:
+            if command not in self.bases:  # One formula has one base.
+                bases = {r"\ln": (EULER,), r"\lg": (Number(2), Number(10))}
+                self.bases[command] = self.forks.one_of(bases.get(command, self.notation.log_bases))
+            base = self.bases[command]
+        if base is None:
+            return None
+        return call("log", argument) if base == EULER else call("log", argument) / call("log", base)
 
     def operand(self, cursor: Cursor, *, is_logarithm: bool) -> Term:
         r"""A function's argument. Without brackets it is one factor, or a run like `2n` or `KT`."""

@@ -46,7 +46,10 @@ def readings(items: Items, notation: Notation) -> list[list[Term]]:
     def read(forks: Forks) -> list[Term]:
         return [*map(within_limits, Statements(notation, forks, items).statements(items))]
 
-    return every_reading(read)
+    try:
+        return every_reading(read)
+    except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise Unreadable(f"the reader failed on this formula ({error!r})") from error
 
 
 def _shown(reading: list[Term]) -> str:

@@ -15,9 +15,10 @@ from bounds.terms.errors import Unreadable
 
 MAX_TOKENS = 20_000
 MAX_DEPTH = 40
+COMMA_IN_DOUBT = "{,}"
 
-_OPERATORS = symbols.FUNCTIONS | symbols.EXTREMA | symbols.OTHER_FUNCTIONS | symbols.OPERATORS
-_WORDS = {command[1:]: command for command in _OPERATORS | {r"\sqrt"}} | {"ln": r"\log"}
+_OPERATORS = symbols.APPLIED | symbols.EXTREMA | symbols.OPERATORS
+_WORDS = {command[1:]: command for command in _OPERATORS | {r"\sqrt"}}
 _LOOKS_LIKE_A_WORD = re.compile(r"Var|Cov|Pr|KL|(?=.{4})[A-Za-z]*[aiouy][a-z]{2,}")
 _LAYOUT = re.compile(
     r"\\(begin|end)\{(align(ed)?(at)?|split|gather(ed)?|multline(d)?|equation)\*?\}"
@@ -38,6 +39,16 @@ _CLOSING = frozenset(closer for closers in _CLOSERS.values() for closer in close
 _BARS = {"|": (r"\lvert", r"\rvert"), r"\|": (r"\lVert", r"\rVert")}
 _BARE = {sided: bar for bar, sides in _BARS.items() for sided in sides}
 _SPACED = symbols.RELATIONS | {"+", "-", "/", r"\cdot"}  # Braces around these only change spacing.
+_LONGEST_INTERVAL = 60  # Symbols.
+_SHAPES = {
+    **dict.fromkeys("0123456789", "0"),
+    **dict.fromkeys(symbols.RELATIONS, "<"),
+    **dict.fromkeys((".", ";", "&", "\\\\", r"\quad"), " "),
+    "=": "=",
+    ",": ",",
+    "_": "_",
+    "^": "_",
+}
 _BEFORE_AN_OPERAND = symbols.RELATIONS | _OPERATORS | {"+", "-", "/", ",", r"\cdot"}
 
 
@@ -45,7 +56,36 @@ def grouped(tokens: Sequence[Token], words: Container[str] = ()) -> list[Token]:
     """`words` are runs of letters that are known to be one name."""
     if len(tokens) > MAX_TOKENS:
         raise Unreadable(f"the formula has more than {MAX_TOKENS:,} symbols")
-    return _matched(_Normaliser(tokens, words).run())
+    return _with_decimal_commas(_matched(_with_round_ends(_Normaliser(tokens, words).run())))
+
+
+def _with_round_ends(tokens: list[Token]) -> list[Token]:
+    r"""The French `\in ]0, 1[` as `\in (0, 1)`."""
+    for start in (at + 1 for at, token in enumerate(tokens) if token.text == r"\in"):
+        ahead = range(start, min(start + _LONGEST_INTERVAL, len(tokens)))
+        ends = [at for at in ahead if tokens[at].text in ("[", "]")][:2]
+        between = [token.text for token in tokens[start : ends[-1]]] if len(ends) == 2 else []
+        is_closed = between.count(")") > between.count("(") or r"\in" in between
+        if {",", ";"} & set(between) and set(between[: ends[0] - start]) <= {"{"} and not is_closed:
+            for at, (outward, bracket) in zip(ends, ("](", "[)"), strict=True):
+                if tokens[at].text == outward and between[-1] not in _BEFORE_AN_OPERAND:
+                    tokens[at] = tokens[at].like(bracket)
+    return tokens
+
+
+def _with_decimal_commas(items: list[Token]) -> list[Token]:
+    """Outside brackets and longer lists, `0,5` is `0{,}5`, or else cannot be read."""
+    shape = "".join(_SHAPES.get(item.text, "x") for item in items)
+    for number in re.finditer(r"(?<![0,_])0+(?:,0+|(?:,000)+)(?!0|,.)", shape):
+        before, after = shape[: number.start()], shape[number.end() :]
+        is_a_side = re.search("[=<]$", before) and re.match("[=<]", after)  # `x > 1,0 < y`
+        is_a_value = re.fullmatch("(.*[ ,])?x(_.)?=", before) and re.match("$|[ ,]", after)
+        may_be_a_list = is_a_side or (is_a_value and len(number[0]) == 3)  # `k = 1,2`
+        for at in range(*number.span()):
+            if shape[at] == "," and not items[at + 1].gap:
+                braced = items[at]._replace(text="{", items=(items[at],), close="}")
+                items[at] = items[at].like(COMMA_IN_DOUBT) if may_be_a_list else braced
+    return items
 
 
 def flat(items: Iterable[Token]) -> list[str]:

@@ -8,25 +8,18 @@ from bounds.readers.cursor import Cursor, Items, is_bracket, is_group, split, te
 from bounds.readers.expressions import within_limits
 from bounds.readers.groups import flat, latex
 from bounds.readers.names import Kind, unknown
-from bounds.readers.notation import Forks, Function, Notation
+from bounds.readers.notation import CONSTANTS, FUNCTION_SYMBOLS, DefinedFunction, Forks, Notation
 from bounds.readers.operators import Operators
 from bounds.readers.quantities import Quantities
-from bounds.terms import (
-    EULER,
-    PI,
-    Symbol,
-    Term,
-    call,
-    substitute,
-)
+from bounds.terms import Symbol, Term, call, substitute
 from bounds.terms.errors import Unreadable
+from bounds.vocabulary.functions import FUNCTIONS
 
-_CONSTANTS = {"e": EULER, "pi": PI}
-_SPELLED_OUT = ("abs", "ceil", "floor", "factorial")
 _FUNCTION_LETTERS = frozenset(
-    ("f", "g", "h", "F", "phi", "varphi", "psi", "Psi", "Phi", "Gamma", "ell")
+    ("f", "g", "h", "F", "phi", "varphi", "psi", "Psi", "ell", *FUNCTION_SYMBOLS)
 )
 _ASYMPTOTIC = frozenset(("O", "o", "Omega", "omega", "Theta"))
+_OPERATIONS = frozenset(("+", "-", "/", r"\frac"))
 _ITERATES = frozenset(("x", "y", "z", "u", "v", "w", "theta"))
 
 
@@ -48,6 +41,11 @@ class Letters(Quantities, Operators):
         if parts[0] in _ASYMPTOTIC and is_group(following, "(") and not subscript:
             raise Unreadable("an asymptotic term has no value")
         term = self.letter(parts, subscript, cursor.since(start))
+        has_an_argument = is_group(following, "(") and _OPERATIONS.isdisjoint(
+            texts(following.items)
+        )
+        if term in CONSTANTS.values() and has_an_argument and cursor.peek(1).text != "^":
+            term = names.as_a_variable(base) if self.notation.in_document else term  # `\pi(a)`
         if isinstance(term, Symbol) and exponent and self.is_an_index(term.name, exponent):
             term, exponent = unknown(Kind.OTHER, cursor.since(start)), None
         if isinstance(term, Symbol) and is_bracket(following):
@@ -138,8 +136,10 @@ class Letters(Quantities, Operators):
         base = "_".join(parts)
         if not base[0].isalpha():
             return unknown(Kind.OTHER, written)
+        if not subscript and base in CONSTANTS:
+            return CONSTANTS[base] if base in self.notation.standard else names.as_a_variable(base)
         if not subscript:
-            return _CONSTANTS.get(base, Symbol(base))
+            return Symbol(base)
         if texts(subscript) in (["+"], ["-"]) and not self.notation.in_document:
             return self.part(Symbol(base), subscript[0].text)
         sequence = self.notation.functions.get(base + "_")
@@ -159,18 +159,20 @@ class Letters(Quantities, Operators):
             body = function.body
             for _ in range(name.name.count("_prime")):
                 body = within_limits(derivative(body, function.parameters[0]))
-            return self.value_at(Function(function.parameters, body), arguments)
-        is_normal = name.name == "Phi" and self.notation.normal_phi and not is_raised
-        if (is_normal or name.name in _SPELLED_OUT) and len(arguments) == 1:
-            return call(name.name, self.expression(cursor.take().items))
+            return self.value_at(DefinedFunction(function.parameters, body), arguments)
+        head = FUNCTION_SYMBOLS.get(name.name)
+        is_standard = name.name in self.notation.standard and name.name not in self.notation.numbers
+        if head and is_standard and not is_raised and FUNCTIONS[head].arity == len(arguments):
+            cursor.take()
+            return call(head, *map(self.expression, arguments))
         if len(arguments) == 1 and self.multiplies(name.name, cursor, start, is_raised=is_raised):
             return name
         cursor.take()
         is_event = not symbols.RELATIONS.isdisjoint(texts(cursor.peek(-1).items))
         kind = Kind.PROBABILITY if names.stem(name.name) == "P" and is_event else Kind.OTHER
-        return unknown(Kind.NORM if root in ("KL", "kl") else kind, cursor.since(start))
+        return unknown(Kind.NORM if root.upper() == "KL" else kind, cursor.since(start))
 
-    def value_at(self, function: Function, arguments: Sequence[Items]) -> Term:
+    def value_at(self, function: DefinedFunction, arguments: Sequence[Items]) -> Term:
         values = (within_limits(self.expression(argument)) for argument in arguments)
         point = dict(zip(function.parameters, values, strict=True))
         return within_limits(substitute(function.body, point))
@@ -187,7 +189,7 @@ class Letters(Quantities, Operators):
         is_bare = not is_function and (is_a_factor or (name == letter and letter in self.bare))
         if not self.notation.in_document:
             return is_number or is_bare or self.forks.other_way()
-        if inside.isdisjoint(("+", "-", "/", r"\frac")):
+        if inside.isdisjoint(_OPERATIONS):
             # Nobody brackets a lone factor, except to raise it: this is `N_i(n)`.
             is_plain = name == letter and (is_number or (is_bare and not is_raised))
             return is_plain and cursor.peek(1).text == "^"

@@ -39,6 +39,11 @@ def unknown(kind: Kind, items: Iterable[Token]) -> Symbol:
     return Symbol(f"{kind}:{latex(items)}")
 
 
+def as_a_variable(constant: str) -> Symbol:
+    """The `e` or `pi` to which a text has given a meaning of its own."""
+    return Symbol(constant + "_")
+
+
 def is_unknown(name: str) -> bool:
     return ":" in name
 
@@ -60,6 +65,11 @@ def stem(name: str) -> str:
     return name.partition("_")[0]
 
 
+def family(name: str) -> str:
+    """`x_` for each of `x_1`, `x_t` and `x_star`."""
+    return "".join(name.partition("_")[:2])
+
+
 def is_decorated(name: str) -> bool:
     return not _DECORATIONS.isdisjoint(name.split("_")[1:])
 
@@ -68,6 +78,11 @@ def is_a_vector(name: str) -> bool:
     """Bold, with an arrow or transposed. Products of these need not commute."""
     parts = set() if is_unknown(name) else set(name.split("_")[1:])
     return not parts.isdisjoint(("bf", "vec", "top", "intercal"))
+
+
+def is_a_matrix(name: str) -> bool:
+    """One whose entries are written out."""
+    return is_unknown(name) and bool(re.match(r"\W*begin\{(array|[pbB]?matrix)", latex_of(name)))
 
 
 def mentions(name: str, index: str) -> bool:
@@ -80,7 +95,7 @@ def mentions(name: str, index: str) -> bool:
     letter = stem(index)
     return any(
         part == letter or (len(letter) == 1 and letter in part and part not in _WHOLE_WORDS)
-        for part in name.split("_")[1:]
+        for part in re.findall(r"(?<=_)[^_]+(?:_(?![^_]))?", name)  # `x_pi_` is `x_{pi}`.
     )
 
 

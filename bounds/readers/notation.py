@@ -1,18 +1,23 @@
 """What a formula's reader knows beforehand, and the ways it can go where readers disagree."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from bounds.terms import Term
+from bounds.terms import EULER, PI, Term
 from bounds.terms.errors import Unreadable
+from bounds.vocabulary.functions import FUNCTIONS
 
 MAX_READINGS = 16
 T = TypeVar("T")
+CONSTANTS = {"e": EULER, "pi": PI}
+FUNCTION_SYMBOLS = {
+    function.symbol: head for head, function in FUNCTIONS.items() if function.symbol
+}
 
 
 @dataclass(frozen=True)
-class Function:
+class DefinedFunction:
     """A function or sequence that a document defines."""
 
     parameters: tuple[str, ...]
@@ -24,9 +29,11 @@ class Notation:
     numbers: Container[str] = ()  # Names known to be numbers, so that `n(1-p)` is a product.
     variables: Container[str] = ()  # Random ones, so that `\bar X_n` is a mean.
     in_document: bool = False  # Then what the language cannot express is an unknown.
-    functions: Mapping[str, Function] = field(default_factory=dict)  # `h`, or `eta_` for `\eta_t`.
+    # By the name `h`, or `eta_` for `\eta_t`.
+    functions: Mapping[str, DefinedFunction] = field(default_factory=dict)
     applied: Container[str] = ()  # Names that the document uses as functions.
-    normal_phi: bool = True  # Whether `\Phi` is the standard normal distribution function.
+    standard: Container[str] = (*CONSTANTS, *FUNCTION_SYMBOLS)  # Those with their usual meaning.
+    log_bases: Sequence[Term | None] = (EULER,)  # What that of `\log` may be. None is unknown.
 
 
 class Forks:
@@ -41,6 +48,9 @@ class Forks:
         if self.passed > len(self.path):
             self.path.append(False)
         return self.path[self.passed - 1]
+
+    def one_of(self, choices: Sequence[T]) -> T:
+        return next((choice for choice in choices[:-1] if not self.other_way()), choices[-1])
 
 
 def every_reading(read: Callable[[Forks], T]) -> list[T]:

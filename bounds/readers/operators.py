@@ -1,19 +1,15 @@
 r"""The grammar of `\sum`, `\prod`, `\max` and the other operators with limits."""
 
+import re
+
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Cursor, Items, is_bracket, split, texts, unbraced
 from bounds.readers.expressions import Arithmetic, product_of
 from bounds.readers.groups import flat
 from bounds.readers.names import Kind, unknown
 from bounds.readers.tokens import Token
-from bounds.terms import (
-    Apply,
-    Number,
-    Symbol,
-    Term,
-    call,
-    replace,
-)
+from bounds.terms import Apply, Number, Symbol, Term, call, replace
+from bounds.terms.errors import Unreadable
 
 _LONGEST_PRODUCT = 20  # That is written out.
 
@@ -30,6 +26,9 @@ class Operators(Arithmetic):
         if head in ("min", "max") and not limits and (bracket.close or cursor.peek().close):
             listed = cursor.take()
             choices, _ = split((bracket if is_bracket(bracket) else listed).items, (",",))
+            typed = "".join(" " * bool(item.gap) + item.text for item in bracket.items)
+            if len(choices) > 2 and re.search(r"\d,\d", typed):
+                raise Unreadable("ambiguous: a comma between digits may be decimal; add a space")
             if len(choices) > 1 and not {r"\dots", ":"} & set(texts(bracket.items)):
                 return Apply(head, map(self.expression, choices))
             return unknown(Kind.OTHER, cursor.since(start))

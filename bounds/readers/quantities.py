@@ -8,10 +8,7 @@ from bounds.readers.expressions import Arithmetic
 from bounds.readers.groups import flat
 from bounds.readers.names import Kind, unknown
 from bounds.readers.tokens import Token
-from bounds.terms import (
-    Term,
-    call,
-)
+from bounds.terms import Term, call
 
 _QUANTITIES = {
     **dict.fromkeys(("P_bb", "P_bf", "Pr", "Prob"), "P"),

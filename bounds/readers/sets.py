@@ -2,38 +2,18 @@ r"""What `x \in S` and `X \sim L` say, in the claim language."""
 
 from collections.abc import Callable
 
+from bounds.readers import symbols
 from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
 from bounds.readers.groups import flat, latex
 from bounds.readers.tokens import Token
 from bounds.terms import Apply, Chain, Number, Term, any_of, call, equal
 from bounds.terms.errors import Unreadable
+from bounds.vocabulary.laws import LAWS
 
 Reader = Callable[[Items], Term]
 
 _INFINITE = ([r"\infty"], ["+", r"\infty"], ["-", r"\infty"])
 _SIGNS = {"+": ">=", "++": ">", ">0": ">", ">=0": ">=", "0": ">=", "0+": ">=", "+0": ">="}
-_LAWS = {
-    spelling: law
-    for law, spellings in {
-        "Normal": "n normal gaussian",
-        "Bernoulli": "ber bern bernoulli",
-        "Binomial": "bin binom binomial",
-        "Uniform": "u unif uniform",
-        "Exponential": "exp expo exponential",
-        "Poisson": "poi pois poisson",
-        "Laplace": "lap laplace",
-        "Rademacher": "rad rademacher",
-        "ChiSquared": "chi chisquared",
-        "StudentT": "t studentt",
-        "Beta": "beta",
-        "Pareto": "pareto",
-        "NonNegative": "nonnegative",
-        "FiniteVariance": "finitevariance",
-        "Bounded": "bounded",
-        "SubGaussian": "subgaussian",
-    }.items()
-    for spelling in spellings.split()
-}
 
 
 def membership(element: Term, items: Items, read: Reader) -> list[Term]:
@@ -92,7 +72,6 @@ def _is_dots(items: Items) -> bool:
 
 
 def law(items: Items, read: Reader) -> Term:
-    r"""As is usual in LaTeX, the second parameter of `\mathcal{N}` is the variance."""
     title, parameters = items, []
     if items and (is_bracket(items[-1]) or items[-1].text == "["):
         title, inside = items[:-1], items[-1].items
@@ -102,19 +81,11 @@ def law(items: Items, read: Reader) -> Term:
     elif "_" in texts(items):
         at = texts(items).index("_")
         title, parameters = items[:at], [read(items[at + 1 : at + 2])]
-    spelled = "".join(text for text in flat(title) if text.isalpha() or text == r"\exp")
-    head = _LAWS.get(spelled.lstrip("\\").lower())
-    if head is None or (head == "Uniform" and items[-1].text == r"\{"):
-        raise Unreadable(f"cannot read the law `{latex(items)}`")
-    if head == "Normal" and len(parameters) == 2:
-        parameters[1] = _root(parameters[1])
-    return Apply(head, parameters)
-
-
-def _root(variance: Term) -> Term:
-    match variance:
-        case Apply("^", (scale, Number(2))):
-            return scale
-        case Number(1):
-            return variance
-    return call("sqrt", variance)
+    words = (text for text in flat(title) if text.isalpha() or text in symbols.APPLIED)
+    spelled = "".join(words).lstrip("\\").lower()
+    for head, record in LAWS.items():
+        if spelled in (head.lower(), *record.spellings) and items[-1].text != r"\{":
+            if record.from_latex and len(parameters) == len(record.parameters):
+                return Apply(head, record.from_latex(*parameters))
+            return Apply(head, parameters)
+    raise Unreadable(f"cannot read the law `{latex(items)}`")

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from bounds.vocabulary.functions import FUNCTIONS
+
 
 def commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
@@ -46,7 +48,6 @@ SYNONYMS = _synonyms(
         r"\sum": "∑",
         r"\prod": "∏",
         r"\int": "∫",
-        r"\log": r"\ln",
         r"\in": "∈",
         r"\sim": "∼",
         r"\infty": "∞",
@@ -74,6 +75,11 @@ SYNONYMS = _synonyms(
         "Delta": r"\varDelta ∆",
         "epsilon": "ϵ",
         "varepsilon": "ε",
+        "vartheta": "ϑ",
+        "varkappa": "ϰ",
+        "varpi": "ϖ",
+        "varrho": "ϱ",
+        "varsigma": "ς",
         "phi": "ϕ",
         "varphi": "φ",
         "lambda": "λ",
@@ -102,10 +108,12 @@ VAGUE = commands(
 ) | frozenset("≈≲≳≪≫→⊂⊆∉")
 RELATIONS = ORDERS | DEFINING | VAGUE | {r"\in", r"\sim"}
 
-FUNCTIONS = commands("exp log lg sinh cosh tanh erf erfc")
+HEADS = {command: head for head, function in FUNCTIONS.items() for command in function.commands}
+LOGARITHMS = commands("log ln lg")
+# Each applies to what follows it. Without a record, its value is an unknown.
+APPLIED = LOGARITHMS | commands("cot sec csc coth det dim tr ker deg") | HEADS.keys()
 EXTREMA = commands("min max")
-# Real functions that the claim language lacks, and operators that take the rest of a product.
-OTHER_FUNCTIONS = commands("sin cos tan cot arcsin arccos arctan coth det dim tr ker deg")
+# These take the rest of a product.
 OPERATORS = commands("sum prod sup inf lim limsup liminf arg argmax argmin nabla")
 
 ACCENTS = commands("hat bar tilde check dot ddot vec breve underline mathring")
@@ -144,6 +152,10 @@ PROSE = frozenset(
     """and or for all any every each some if when whenever where with then so since because by
     hence thus otherwise else as provided but while which that such is""".split()  # noqa: SIM905
 )
+QUANTIFIERS = {
+    **dict.fromkeys((r"\forall", "∀"), ("for", "all")),
+    **dict.fromkeys((r"\exists", "∃"), ("there", "exists")),
+}
 QUOTE = '"'  # Starts a token that is a word of prose.
 
 DISPLAYS = (
@@ -186,11 +198,11 @@ def as_latex(sign: str) -> str:
     name = unicodedata.name(sign, "")
     if name.startswith("VULGAR FRACTION"):
         return r"\frac{{{}}}{{{}}}".format(*unicodedata.normalize("NFKC", sign).split("⁄"))
+    if (parts := unicodedata.decomposition(sign).split())[:1] == ["<font>"]:
+        font = next((font + " " for style, font in _STYLES.items() if style in name.split()), "")
+        return font + chr(int(parts[1], 16))  # One step only: a second would make `ϑ` a `θ`.
     if (plain := unicodedata.normalize("NFKD", sign)) != sign:
-        return (
-            next((font + " " for style, font in _STYLES.items() if style in name.split()), "")
-            + plain
-        )
+        return plain
     if name.startswith("GREEK"):
         letter = name.split()[-1].lower()
         letter = letter.capitalize() if "CAPITAL" in name else letter

@@ -8,8 +8,9 @@ from functools import reduce
 from bounds.language.domains import literal
 from bounds.referee.signs import Signs
 from bounds.terms import Apply, Number, Term, call
+from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.functions.record import INCREASING
 
-_INCREASING = ("exp", "log", "sqrt", "sinh", "tanh", "erf", "Phi")
 _MOST_SUMMANDS = 64
 
 Factors = tuple[tuple[Term, int], ...]  # Each with the exponent 1 or -1.
@@ -21,7 +22,7 @@ def cancelled(link: Apply, unwanted: Set[str], signs: Signs) -> Apply | None:
     if not link.names & unwanted:
         return link
     match link.args:
-        case Apply(head, (inner,)), Apply(same, (other,)) if head == same and head in _INCREASING:
+        case Apply(head, (inner,)), Apply(same, (other,)) if head == same and _is_increasing(head):
             return cancelled(call(link.head, inner, other), unwanted, signs)
     left, right = (_summands(side, unwanted) for side in link.args)
     balance: dict[frozenset[tuple[tuple[Term, int], int]], Fraction] = {}
@@ -42,6 +43,11 @@ def cancelled(link: Apply, unwanted: Set[str], signs: Signs) -> Apply | None:
     ):
         return None
     return call(link.head, _total(left, unwanted), _total(right, unwanted))
+
+
+def _is_increasing(head: str) -> bool:
+    function = FUNCTIONS.get(head)
+    return function is not None and function.monotone == INCREASING
 
 
 def _key(factors: Factors) -> frozenset[tuple[tuple[Term, int], int]]:

@@ -1,5 +1,6 @@
 """Turns what a sentence assumes into facts in scope."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,9 +9,10 @@ from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, is_applied, is_group, split, texts
 from bounds.readers.formulas import readings
 from bounds.readers.groups import flat
-from bounds.readers.notation import Function, Notation
+from bounds.readers.notation import DefinedFunction, Notation
 from bounds.readers.tokens import Token
 from bounds.referee import ordinary
+from bounds.referee.conventions import Conventions
 from bounds.referee.cues import Cue
 from bounds.referee.prose import Tone
 from bounds.referee.ranges import (
@@ -54,17 +56,17 @@ _WHY_FIXED = {
 class Context:
     """All that the text has said so far."""
 
+    conventions: Conventions
     scope: Scope = field(default_factory=Scope)
-    functions: dict[str, tuple[Function, Frame]] = field(default_factory=dict)
+    functions: dict[str, tuple[DefinedFunction, Frame]] = field(default_factory=dict)
     applied: set[str] = field(default_factory=set)  # The names seen with an argument.
-    normal_phi: bool = False
-    has_binary_logarithms: bool = False
     is_a_level: bool = False  # Whether `1 - delta` has been seen.
     time: int = 0  # Sentences and displays so far.
 
     def read(self, items: Items) -> list[list[Term]]:
         functions = {key: known for key, (known, frame) in self.functions.items() if frame.is_open}
-        notation = Notation(self.scope, (), True, functions, self.applied, self.normal_phi)
+        standard, bases = self.conventions.standard, self.conventions.log_bases
+        notation = Notation(self.scope, (), True, functions, self.applied, standard, bases)
         return readings(items, notation)
 
     def sole_reading(self, items: Items) -> list[Term] | None:
@@ -111,6 +113,9 @@ class Context:
         """Take in a formula that is no step: an assumption, a definition or a mere name."""
         items = _as_a_set(items)
         sides, signs = split(items, symbols.RELATIONS)
+        redefined = self.conventions.introduce(sides, signs, setting.cue)
+        if redefined and setting.cue not in HYPOTHETICAL:
+            self.fix(redefined, "may be the usual constant", setting)
         if Trait.ARBITRARY in setting.description.traits and setting.cue in LASTING:
             setting = replace(setting, cue=Cue.LET)
         if not signs:
@@ -133,7 +138,10 @@ class Context:
             links = self.sole_reading([*sides[0], signs[0], *sides[1]])
         subjects = self.subjects(sides, signs, is_plural=setting.description.is_plural)
         if links is None or any("~" in heads(link) for link in links):
-            self.fix(subjects, "is set by a formula that cannot be read", setting)
+            letters = [name for item in items for name in self.names_in([item])]
+            self.fix(subjects or letters, "is set by a formula that cannot be read", setting)
+            if Trait.NOT_REAL in setting.description.traits or _is_not_real(signs[-1], sides[-1]):
+                self.take_for_no_number(subjects, setting)
             return
         facts = self.facts_of(links, setting)
         if setting.cue is Cue.EXISTS and setting.is_displayed:
@@ -179,7 +187,9 @@ class Context:
     def facts_of(self, links: Sequence[Term], setting: Setting) -> list[Fact]:
         facts: list[Fact] = []
         bodies: list[Term] = []
-        for link in (ordinary.as_meant(link) for link in links if link.names):
+        for written in (link for link in links if link.names):
+            is_literal = setting.tone.says_real or any(name in self.scope for name in written.names)
+            link = written if is_literal else ordinary.as_meant(written)
             fact = self.fact(link, subjects_of(link), setting)
             match link:
                 case Apply("=", (Symbol(name), body)) if name not in body.names:
@@ -216,7 +226,7 @@ class Context:
                 for parameter in parameters
             ):
                 frame = self.scope.frame(Span.CHAPTER)
-                self.functions[key] = Function((*parameters,), body), frame
+                self.functions[key] = DefinedFunction((*parameters,), body), frame
                 return True
         return False
 
@@ -231,11 +241,19 @@ class Context:
             facts += self.counting_from_one(subjects, setting)
         is_a_remark = setting.cue in (Cue.THEN, Cue.WISH)
         self.record(facts, replace(setting, cue=Cue.SINCE) if is_a_remark else setting)
+        if Trait.NOT_REAL in traits:
+            self.take_for_no_number(subjects, setting)
         for name in subjects:
             if reason := _why_fixed(name, setting):
                 self.fix([name], reason, setting)
             elif Trait.FEATURE in traits and not ordinary.is_a_gap_or_a_level(name):
                 self.fix([name], _WHY_FIXED[Trait.DERIVED], setting, Force.FEATURE)
+
+    def take_for_no_number(self, subjects: Sequence[str], setting: Setting) -> None:
+        """What is said of `A_1` is said of every `A_t`."""
+        for name in {*subjects, *map(names.family, subjects)}:
+            fact = replace(self.fact(TRUE, {name}, setting), force=Force.NOT_REAL)
+            self.scope.add(fact, Span.DOCUMENT if setting.tone.for_good else Span.CHAPTER)
 
     def ranges_in_words(self, name: str, traits: frozenset[Trait]) -> list[Term]:
         x, is_whole = Symbol(name), bool(traits & {Trait.INTEGER, Trait.EVEN, Trait.ODD})
@@ -311,6 +329,14 @@ def _why_fixed(name: str, setting: Setting) -> str:
         return _WHY_FIXED[Trait.CONSTANT]
     reasons = (reason for trait, reason in _WHY_FIXED.items() if trait in traits)
     return next(reasons, "is only said to exist" if setting.cue is Cue.EXISTS else "")
+
+
+def _is_not_real(sign: Token, right: Items) -> bool:
+    r"""Of `\succeq 0`, `\in \mathbb{C}` and `\in [0, 1]^d`."""
+    if sign.text != r"\in":
+        return sign.text in (r"\succ", r"\succeq", r"\prec", r"\preceq")
+    spelled = "".join(text for text in flat(right) if text not in "{}")
+    return "^" in texts(right) or bool(re.search(r"\\mathb[bf](?:[CFHKS]|Z[_/]|R\))|^C$", spelled))
 
 
 def _as_a_set(items: Items) -> Items:

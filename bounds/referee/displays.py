@@ -6,7 +6,8 @@ from dataclasses import replace
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, is_applied, split, texts
 from bounds.readers.documents import Formula
-from bounds.readers.groups import flat
+from bounds.readers.formulas import has_relation
+from bounds.readers.groups import flat, grouped, latex
 from bounds.readers.macros import Fault
 from bounds.referee import traits
 from bounds.referee.context import Context
@@ -25,6 +26,12 @@ _DEFINING = (Cue.LET, Cue.DEFINE, Cue.WITH, Cue.WHERE)
 _RANGING = (*_DEFINING, Cue.FOR, Cue.ANY)
 
 
+def _holds_a_relation(items: Items) -> bool:
+    """Other than in the brackets of an event or the limits of a sum."""
+    layouts = (item for item in items if item.text.startswith(r"\begin") or len(items) == 1)
+    return has_relation(items) or any(_holds_a_relation(item.items) for item in layouts)
+
+
 class DisplayReader:
     def __init__(self, context: Context, ledger: Ledger) -> None:
         self.context, self.ledger = context, ledger
@@ -37,6 +44,8 @@ class DisplayReader:
         except Unreadable as error:
             self.ledger.faults.append(Fault(display.place, str(error)))
             return
+        if not found and _holds_a_relation(grouped(display.tokens)):
+            self.ledger.skip(display.place, display.tokens, "its layout cannot be read")
         for chain in found:
             self.context.notice(chain.items)
         with_remarks = [chain for chain in found if chain.remarks]
@@ -46,6 +55,10 @@ class DisplayReader:
                 chain.caveat = "the rows solve a condition"
         # In `a <= u, u = ...` the definition comes second.
         ordered = sorted(found, key=lambda chain: not self.is_a_definition(chain, setting))
+        if len(found) > 1 and self.is_solved_by(found[0], found[-1], setting):
+            ordered = found
+            for chain in found[:-1]:
+                chain.caveat = "the rows solve an equation"
         if not with_remarks:
             for chain in ordered:
                 self.read_chain(chain, setting)
@@ -73,6 +86,14 @@ class DisplayReader:
         solved = {bound.name for link in last for bound in bounds_in(link)}
         is_free = not any(map(self.context.scope.definition, solved))
         return is_free and any(link.names & solved and not bounds_in(link) for link in first)
+
+    def is_solved_by(self, first: Chain, last: Chain, setting: Setting) -> bool:
+        """`x = 2y` after `2x = 4y` is its solution, from which it must not be proved."""
+        (unknown, *_), (sign, *_) = split(last.items, symbols.RELATIONS)
+        is_an_equation = texts(split(first.items, symbols.RELATIONS)[1]) == ["="]
+        if not is_an_equation or sign.text != "=" or self.is_a_definition(first, setting):
+            return False
+        return self.is_a_definition(last, setting) and latex(unknown) in latex(first.items)
 
     def read_remarks(self, remarks: Sequence[str | Items], setting: Setting) -> None:
         parts = [part if isinstance(part, str) else Formula((*part,), None) for part in remarks]

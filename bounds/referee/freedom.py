@@ -14,6 +14,7 @@ from functools import cached_property
 
 from bounds.language.claims import Claim
 from bounds.readers import names
+from bounds.readers.claims import variant
 from bounds.readers.names import Kind
 from bounds.referee import ordinary
 from bounds.referee.ordinary import Use
@@ -117,6 +118,10 @@ class Freedom:
                 return f"`{name}` {fact.note}"
             if fact.defines == name and not fact.names <= known:
                 return f"`{name}` is set by an equation nearby"
+        twin = variant(name)
+        is_apart = self.is_ranged(name) and ("epsilon" not in name or twin in self.written)
+        if self.history.get(twin) and not is_apart:
+            return f"`{name}` may be meant for `{twin}`"
         use = ordinary.use_of(name)
         if self.is_ranged(name) or use is Use.GAP:
             return ""
@@ -146,6 +151,31 @@ class Freedom:
             case Apply("=", (left, right)) if _has_decimals(claim.goal):  # `log(2) = 0.693`
                 found.append(20 * call("abs", left - right) > call("abs", right))
         return [formula for formula in dict.fromkeys(found) if formula != TRUE]
+
+    def undefined_regions(
+        self, claim: Claim, first: int, precautions: Sequence[Term]
+    ) -> Iterator[tuple[Term, ...]]:
+        """Where a step would be undefined within the range that the text gives it.
+
+        The givens from `first` on are the step's domain. A mere end of a range is no region.
+        """
+        stated = {name for f in self.facts if f.force is not Force.DOUBT for name in f.subjects}
+        for at, condition in enumerate(claim.given[first:], first):
+            match inlined := claim.inline(condition):
+                case Apply(">" | ">=" | "<" | "<=" as sign, sides):
+                    outside: Term = Apply("<" if ">" in sign else ">", sides)
+                case Apply("or"):
+                    outside = ~inlined
+                case _:
+                    continue
+            if inlined.names <= stated:
+                meant = [*precautions]
+                for name in sorted(inlined.names):
+                    if ordinary.use_of(name) is Use.NUMBER:  # `x != 0` is taken at its word.
+                        meant = [bound for bound in meant if bound not in ordinary.usual(name)]
+                    elif not self.is_ranged(name):
+                        meant += ordinary.least(name)
+                yield (*replace(claim, given=claim.given[:at]).assumptions, *meant, outside)
 
     def may_be_meant(self, name: str) -> Iterator[Fact]:
         """Facts out of scope on which the step may yet lean."""

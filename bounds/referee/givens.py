@@ -33,8 +33,8 @@ def short_names(terms: Sequence[Term]) -> dict[str, Symbol]:
 
 def claim_of(
     link: Term, facts: Iterable[Fact], short: Mapping[str, Symbol]
-) -> tuple[Claim, tuple[str, ...]]:
-    """A step speaks only of the points where it and its assumptions are defined."""
+) -> tuple[Claim, tuple[str, ...], int]:
+    """The claim, the origin of each given, and how many come before those that define the step."""
     stated = [
         fact
         for fact in facts
@@ -55,9 +55,10 @@ def claim_of(
     for fact in in_order(stated):
         guard(fact.formula)
         given.setdefault(fact.formula, short_place(fact.place) if fact.place else "--given")
+    assumed = len(given)
     guard(link)
     claim = make_claim((substitute(formula, short) for formula in given), substitute(link, short))
-    return claim, (*given.values(),)
+    return claim, (*given.values(),), assumed
 
 
 def _known_of(name: str) -> list[Term]:

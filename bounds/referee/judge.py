@@ -41,9 +41,12 @@ def _judged(reading: Reading, options: Options) -> Iterator[Result]:
         for result in decide.stages(claim, options, MODEST if excuse else FULL):
             if result.verdict is Verdict.REFUTED:
                 found = result.counterexample
+            elif result.verdict is not Verdict.PROVED:
+                yield _unknown(claim, excuse or result.reason)
+            elif reason := _why_undefined(reading):
+                yield _unknown(claim, reason)
             else:
-                is_proved = result.verdict is Verdict.PROVED
-                yield result if is_proved else _unknown(claim, excuse or result.reason)
+                yield result
     if found is None:
         return
     yield _unknown(claim, excuse or "it fails only where the text may not mean it to hold")
@@ -54,6 +57,13 @@ def _judged(reading: Reading, options: Options) -> Iterator[Result]:
             yield _repaired(refuted, reading, found, options)
     elif needed := _needed(reading, options):
         yield _unknown(claim, needed)
+
+
+def _why_undefined(reading: Reading) -> str:
+    for region in reading.undefined:
+        if witness(region, effort=GLANCE) is not None:
+            return f"it is undefined where {region[-1]}, which the text allows"
+    return ""
 
 
 def _counterexample(

@@ -1,5 +1,6 @@
 r"""Cuts a display into its chains of relations and the remarks beside them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bounds.readers import symbols
@@ -8,7 +9,7 @@ from bounds.readers.documents import Formula
 from bounds.readers.formulas import has_relation
 from bounds.readers.groups import flat, grouped
 from bounds.readers.symbols import QUOTE, RELATIONS
-from bounds.readers.tokens import Token
+from bounds.readers.tokens import Gap, Token
 
 UNCLEAR = r"\dots?"  # Ends a side that the next row may or may not continue.
 _OPERATORS = frozenset(("+", "-", "/", r"\cdot", r"\wedge", r"\vee"))
@@ -17,7 +18,7 @@ _PADDING = ("&", r"\quad")
 _STOPS = frozenset(",;.:")
 _ELLIPSES = ([r"\dots"], [r"\vdots"])
 _ARROWS = symbols.commands("implies iff impliedby Leftarrow Longleftarrow leftrightarrow")
-_AS_WORDS = {r"\forall": ("for", "all"), r"\exists": ("there", "exists"), r"\because": ("since",)}
+_AS_WORDS = {**symbols.QUANTIFIERS, r"\because": ("since",)}
 _CONDITIONS = frozenset(
     ("for", "if", "where", "when", "whenever", "since", "because", "as", "with", "provided", "by")
 ) | {"using", "exists", "that", "t"}
@@ -64,13 +65,25 @@ def _segments(row: Items) -> list[tuple[list[str], list[Token]]]:
     for at, item in enumerate(row):
         words, formula = found[-1]
         breaks = _breaks(row, at, formula)
-        if breaks is None:
+        if (
+            breaks is None
+            and item.gap == Gap.TYPESET
+            and _is_a_quantifier(words, formula, row[at:])
+        ):
+            found.append(([","], [item]))
+        elif breaks is None:
             formula.append(item)
         elif formula and breaks:
             found.append((breaks, []))
         else:
             words += breaks
     return found
+
+
+def _is_a_quantifier(words: list[str], formula: Items, rest: Items) -> bool:
+    r"""Whether `formula` is all of the range in `\forall x > 0 \; x < 2x`."""
+    is_whole = has_relation(formula) and _JOINING.isdisjoint((formula[-1].text, rest[0].text))
+    return words[-1:] == ["all"] and is_whole and has_relation(rest)
 
 
 def _breaks(row: Items, at: int, formula: Items) -> list[str] | None:
@@ -129,14 +142,18 @@ class _Cutter:
         remarks: list[str | Items] | None = None
         has_chain = False
         is_indented = bool(row) and row[0].text in _PADDING
-        for words, formula in _segments(_opened(row)):
+        segments = _segments(_opened(row))
+        last = next((formula for _, formula in segments[::-1] if formula), None)
+        for words, formula in segments:
             if has_arrow := not _ARROWS.isdisjoint(words):
                 self.caveat = "it is one side of an implication"
                 for chain in self.found[-1:]:
                     chain.caveat = self.caveat
             self.is_stopped |= has_chain and not formula and not _STOPS.isdisjoint(words)
             is_remark = _is_a_remark(words, formula, has_chain=has_chain, goes_on=bool(remarks))
-            if is_remark and not has_arrow:
+            # In `\forall x > 0, x < 2y`, the last formula is what is said of `x`.
+            is_said = formula is last and not self.found and _CONDITIONS.isdisjoint(words)
+            if is_remark and not has_arrow and not (is_said and _has_a_range(remarks or ())):
                 if remarks is None:
                     remarks = self.found[-1].remarks if has_chain else self.waiting
                     remarks += ["for"] if _CONDITIONS.isdisjoint(words) else []
@@ -176,6 +193,10 @@ def _is_a_remark(words: list[str], formula: Items, *, has_chain: bool, goes_on: 
         is_aside = is_set_off and (not has_relation(formula) or "(" in words)
         return goes_on or is_aside or _is_a_range(formula)
     return goes_on and (not has_relation(formula) or _is_a_range(formula))
+
+
+def _has_a_range(remarks: Iterable[str | Items]) -> bool:
+    return any(not isinstance(part, str) and has_relation(part) for part in remarks)
 
 
 def _is_a_tag(formula: Items) -> bool:

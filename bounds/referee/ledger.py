@@ -1,12 +1,13 @@
 """The steps found so far, each with the facts that were in scope where it stands."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from bounds.language.claims import Place
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, texts
-from bounds.readers.groups import compact, flat, latex
+from bounds.readers.groups import compact, latex
 from bounds.readers.macros import Fault
 from bounds.readers.names import Kind
 from bounds.readers.tokens import Token
@@ -15,10 +16,12 @@ from bounds.referee.layout import UNCLEAR
 from bounds.referee.questions import Step
 from bounds.referee.ranges import subjects_of
 from bounds.referee.relevance import relevant
-from bounds.referee.scope import Fact
+from bounds.referee.scope import Fact, Force
 from bounds.referee.termwise import termwise
 from bounds.terms import Apply, Symbol, Term, subterms
 from bounds.terms.errors import Unreadable
+
+_PSEUDOCODE = re.compile(r"algo|code|procedure|protocol|tabbing")
 
 
 class Ledger:
@@ -40,16 +43,27 @@ class Ledger:
         except Unreadable as error:
             self.steps.append(replace(step, caveat=str(error)))
             return
-        if context.has_binary_logarithms and r"\log" in flat(items):
-            caveat = caveat or "the text may mean logarithms to base 2"
+        if any(_PSEUDOCODE.search(block.kind) for block in context.scope.blocks):
+            self.steps.append(replace(step, caveat="it is part of an algorithm"))
+            return
         mentioned = {name for link in links for name in link.names}
         facts = relevant(mentioned, context.scope.mentioning)
-        if reason := _why_not_numbers(links, facts):
+        if reason := self.why_not_real(mentioned, facts) or _why_not_constant(links, facts):
             self.steps.append(replace(step, caveat=reason))
             return
         step = replace(step, caveat=caveat, links=links, facts=facts)
         has_sums = any(names.is_unknown(n) and names.kind_of(n) is Kind.SUM for n in mentioned)
         self.steps.append(self.term_by_term(step, left, sign, right) if has_sums else step)
+
+    def why_not_real(self, mentioned: Set[str], facts: Sequence[Fact]) -> str:
+        scope = self.context.scope
+        for name in sorted(mentioned.union(*(fact.names for fact in facts if fact.defines))):
+            said = scope.about(name) + ([] if name in scope else scope.about(names.family(name)))
+            if any(fact.force is Force.NOT_REAL for fact in said):
+                return f"`{name}` is not a real number"
+            if (name in mentioned and names.is_a_vector(name)) or names.is_a_matrix(name):
+                return "it is about vectors or matrices"
+        return ""
 
     def links_of(self, items: Items, sign: Token) -> list[Apply]:
         if UNCLEAR in texts(items):
@@ -84,17 +98,17 @@ class Ledger:
         facts = relevant(link.names.union(*(bound.names for bound in ranges)), mentioning)
         facts += [Fact(bound, subjects_of(bound), sign.place) for bound in ranges]
         caveat = "it compares sums of unknown terms, and not term by term"
-        return replace(step, caveat=caveat, links=[link], facts=facts)
+        links = [] if self.why_not_real(link.names, facts) else [link]
+        return replace(step, caveat=caveat, links=links, facts=facts)
 
 
-def _why_not_numbers(links: Sequence[Term], facts: Sequence[Fact]) -> str:
-    """Why a step's names may not each stand for one number."""
+def _why_not_constant(links: Sequence[Term], facts: Sequence[Fact]) -> str:
+    """Why a name in a sum may not stand for one number."""
     for part in (part for link in links for part in subterms(link)):
         match part:
-            case Symbol(name) if names.is_a_vector(name):
-                return "it is about vectors or matrices"
             case Apply("sum", (body, Symbol(index), *_)):
                 for fact in facts:
-                    if fact.defines in body.names - {index} and index in fact.names:
+                    varies = any(n == index or names.mentions(n, index) for n in fact.names)
+                    if fact.defines in body.names - {index} and varies:
                         return f"`{fact.defines}` changes with `{index}` inside the sum"
     return ""

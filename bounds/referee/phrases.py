@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bounds.readers import symbols
+from bounds.readers.cursor import split
 from bounds.readers.documents import Formula
 from bounds.readers.tokens import Token
 from bounds.referee.prose import Parts, is_an_interval, is_display, words_of
@@ -39,12 +40,25 @@ Rewrite = tuple[int, int, list[str | Formula]]  # The first and last parts, and 
 
 
 def with_signs_for_words(parts: Parts) -> Parts:
-    for rewrites in (_choices, _comparisons):
+    for rewrites in (_quantifiers, _choices, _comparisons):
         done = [*parts]
         for first, last, replacement in [*rewrites(parts)][::-1]:
             done[first : last + 1] = replacement
         parts = done
     return parts
+
+
+def _quantifiers(parts: Parts) -> Iterator[Rewrite]:
+    r"""The other way round: `$\forall n \ge N$` becomes `for all $n \ge N$`."""
+    for at, part in enumerate(parts):
+        if isinstance(part, Formula) and not is_display(part):
+            pieces, signs = split(part.tokens, symbols.QUANTIFIERS)
+            said = [(), *(symbols.QUANTIFIERS[sign.text] for sign in signs)]
+            rewritten: list[str | Formula] = []
+            for words, piece in zip(said, pieces, strict=True):
+                rewritten += [*words, *([Formula((*piece,), part.place)] if piece else [])]
+            if signs and "{" not in (token.text.lstrip("\\") for token in pieces[0]):
+                yield at, at, rewritten
 
 
 def _choices(parts: Parts) -> Iterator[Rewrite]:

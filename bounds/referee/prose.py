@@ -80,14 +80,15 @@ _DISOWNED = re.compile(
     r"(?<=\d )fails(?=$| [,;]| in general)"
 )
 _LOOSELY = re.compile(  # Not of a remark that an exact formula then backs.
-    r"\b(?:roughly|approximately|ignoring|asymptotically|"
+    r"\b(?:roughly|approximately|ignoring|asymptotically|eventually|from some \w+ on\w*|"
     r"(?<!agree )(?<!tight )(?<!sharp )(?<!optimal )up to (?:a |log\w* )?(?:constant|factor)s?)\b"
     r"(?![a-z ]*(?:, )?(?:since|because) \$)"
 )
 _EVENTUALLY = re.compile(
     r"\b(?:for|when|if|once|provided|with|choos\w+|tak\w+|assum\w+) (?:\S+ ){0,3}?"
     r"(?P<words>sufficiently (?:large|small)|(?:large|small|big) enough|(?:large|small)(?= \$)|"
-    r"(?:near|around|close to)(?= (?:\$|zero|0|the origin))|neighbou?rhood)"
+    r"(?:near|around|close to)(?= (?:\$|zero|0|the origin))|neighbou?rhood|"
+    r"but finitely|infinitely many)"
 )
 _IN_PASSING = re.compile(
     r"\b(?:would|for (?:example|instance)|e g|say(?! that)|typically|in practice)\b"
@@ -98,11 +99,6 @@ _FOR_GOOD = re.compile(
 )
 _ADDS_ON = re.compile(r"\b(?:moreover|further\w*|also|in addition|additionally|in particular)\b")
 _OPTIMISES = re.compile(r"\b(?:(?:opt|min|max)imi[sz]\w+|balanc\w+|is (?:small|larg)est)\b")
-BINARY_LOGARITHM = re.compile(r"\blog\w* (?:\S+ ){0,8}base (?:2|two|\$)|\bbase (?:2|two) log")
-NORMAL_LAW = re.compile(
-    r"\b(?:normal|gaussian)\b.*\b(?:cdf|distribution function|c d f)|"
-    r"\b(?:cdf|distribution function)\b.*\b(?:normal|gaussian)\b"
-)
 
 
 class Tone(NamedTuple):
@@ -115,6 +111,7 @@ class Tone(NamedTuple):
     for_good: bool = False
     says_some: bool = False  # As in `for some constant`.
     says_constant: bool = False
+    says_real: bool = False
     adds_on: bool = False  # As in `moreover, if`.
     optimises: bool = False  # Then `gives x = 1/n` chooses `x`.
 
@@ -148,6 +145,7 @@ def tone_of(parts: Parts) -> Tone:
         bool(_FOR_GOOD.search(text)) and not for_the_section,
         "some" in parts,
         "constant" in text,
+        "real" in parts,
         bool(_ADDS_ON.search(text)),
         bool(_OPTIMISES.search(text)),
     )

@@ -73,7 +73,7 @@ def _pose(
     bare = cancelled(link, fixed, Signs(freedom.given))
     if fixed and bare is not None and bare.args[0] != bare.args[1]:
         link, freedom = bare, replace(freedom, facts=narrowed(freedom.facts, bare.names))
-    claim, origins = claim_of(link, freedom.facts, short)
+    claim, origins, assumed = claim_of(link, freedom.facts, short)
     free = sorted(set(claim.parameters) - {name.name for name in short.values()})
     unranged = [name for name in free if not freedom.is_ranged(name)]
     least = tuple(bound for name in unranged for bound in ordinary.least(name))
@@ -82,7 +82,8 @@ def _pose(
     excuse = caveat or _excuse(link, claim, freedom, free)
     silent = [name for name in unranged if not freedom.is_mentioned(name)]
     regimes = () if excuse else ordinary.regimes(silent)
-    return Reading(claim, excuse, precautions, least, usual, regimes), origins
+    undefined = tuple(freedom.undefined_regions(claim, assumed, precautions))
+    return Reading(claim, excuse, precautions, least, usual, regimes, undefined), origins
 
 
 def _excuse(link: Apply, claim: Claim, freedom: Freedom, free: Sequence[str]) -> str:

@@ -18,6 +18,7 @@ class Reading:
     least: tuple[Term, ...]
     usual: tuple[Term, ...]
     regimes: tuple[tuple[Term, ...], ...]
+    undefined: tuple[tuple[Term, ...], ...]  # Regions that must be empty, if it is to be right.
 
 
 def stages(readings: Sequence[Reading], options: Options) -> Iterator[Result]:

@@ -33,12 +33,10 @@ class SentenceReader:
         context.time += 1
         self.began = context.time
         parts = with_signs_for_words(parts)
-        words = prose.words_of(parts)
-        context.has_binary_logarithms |= bool(prose.BINARY_LOGARITHM.search(words))
-        context.normal_phi |= bool(prose.NORMAL_LAW.search(words))
+        context.conventions.notice(parts, is_local=bool(context.scope.blocks))
         if prose.leaves_the_case(parts):
             context.scope.end_cases()
-        if "$" not in words:
+        if not any(isinstance(part, Formula) for part in parts):
             return
         tone, described, cues = prose.tone_of(parts), traits.descriptions(parts), cues_of(parts)
         last_display = max((at for at, p in enumerate(parts) if prose.is_display(p)), default=-1)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from bounds.referee.ranges import bounds_on
-from bounds.terms import MIRRORED, Apply, Number, Symbol, Term
+from bounds.terms import EULER, MIRRORED, PI, Apply, Number, Symbol, Term
+from bounds.vocabulary.functions import FUNCTIONS
 
 
 class Signs:
@@ -22,7 +23,9 @@ class Signs:
                 return value > 0 or (value == 0 and not strictly)
             case Symbol(name):
                 return self.is_positive_name(name, strictly=strictly)
-            case Apply("exp" | "cosh" | "Phi" | "factorial" | "pi" | "e"):
+            case Apply(head) if term in (EULER, PI) or (
+                head in FUNCTIONS and FUNCTIONS[head].is_positive
+            ):
                 return True
             case Apply("*" | "/" | "min", parts):
                 return all(map(holds, parts))

@@ -7,6 +7,7 @@ from pathlib import Path
 from bounds.readers.documents import Boundary, Document, Mark, Sentence, read_document
 from bounds.referee import prose
 from bounds.referee.context import Context
+from bounds.referee.conventions import Conventions
 from bounds.referee.ledger import Ledger
 from bounds.referee.outline import Outline
 from bounds.referee.questions import job_of
@@ -22,7 +23,7 @@ def jobs(path: Path, given: Sequence[Term] = ()) -> list[Job]:
 
 def document_jobs(document: Document, given: Sequence[Term] = ()) -> list[Job]:
     """A job for each part of a document that cannot be read, and then one for each step."""
-    context = Context()
+    context = Context(Conventions(part for part in document.parts if isinstance(part, Sentence)))
     context.declare(given, None)
     ledger = Ledger(context)
     reader, outline = SentenceReader(context, ledger), Outline(context.scope)

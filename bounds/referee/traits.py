@@ -8,6 +8,18 @@ from bounds.readers import symbols
 from bounds.readers.documents import Formula
 from bounds.referee.prose import Parts, words_of
 
+_NOT_REAL = (
+    r"\b(?:matri(?:x|ces)|vectors?|operators?|tensors?|quaternions?|complex|imaginary|hermitian|"
+    r"self adjoint|(?:semi ?)?definite|psd|roots? of unity|permutations?)\b(?! (?:norm|dimension))"
+)
+# Words of size or sign. Near a name, they may give it a range that its letter would not.
+_SIZE = (
+    r"\b(?:(?<!non )negative|non ?positive|not positive|exceed\w*|surpass\w*|at least|at most|"
+    r"(?:larg|small|great|bigg|low|high|few)er than|(?:less|more) than|"
+    r"(?:above|below|over|under|beyond|beneath|equals?|equal to) (?:zero|one|two|unity|\d))\b"
+)
+_NEGATED = r"\b(?:not|never|neither|nor|non(?! negative))(?: \w+ly| be| an?)* \w+"
+
 
 class Trait(Enum):
     """Each value is a pattern for the words."""
@@ -22,6 +34,7 @@ class Trait(Enum):
     EVEN = r"\beven (?:\w+ )?(?:integer|number)"
     ODD = r"\bodd (?:\w+ )?(?:integer|number)"
     BETWEEN = r"\binside$"  # Its range may or may not include the ends.
+    NOT_REAL = _NOT_REAL
     # A feature of the problem, which may be a parameter or the very thing to be bounded.
     FEATURE = (
         r"\bthe (?:\w+ ){0,2}(?:expect\w+|probability|(?:small|larg)est (?:\w+ ){0,2}(?:loss|"
@@ -38,9 +51,7 @@ class Trait(Enum):
     EXTREME = r"\bthe (?:\w+ ){0,2}(?:smallest|largest|least|optimal)\b"
     RESTRICTED = (
         r"\b(?:sufficiently|enough|(?:even|odd)(?! (?:\w+ )?(?:integer|number))|prime"
-        r"|power of|multiple of|divisible|at least|at most"
-        r"|(?:larg|small|great|bigg)er than|less than|between|close to|(?<!non )negative"
-        r"|matri(?:x|ces)|vectors?|complex|small|large)\b"
+        rf"|power of|multiple of|divisible|between|close to|small|large|not|never)\b|{_SIZE}"
     )
 
 
@@ -53,11 +64,16 @@ NOTHING = Description(frozenset(), is_plural=False)
 
 _LIST = r"\$\d+(?:(?: ,| and| , and) \$\d+){0,8}"
 _QUALITY = (
-    r"(?:strictly|positive|non ?negative|negative|real|natural|whole|integer|fixed|given|arbitrary|"
+    r"(?:strictly|(?:non ?)?positive|(?:non ?)?negative|non ?zero|real|"
+    r"natural|whole|integer|fixed|given|arbitrary|"
     r"universal|absolute|numerical|suitable|appropriate|certain|independent|random|"
-    r"sufficiently|large|small|enough|even|odd|prime|complex)"
+    r"sufficiently|large|small|enough|even|odd|prime|complex|imaginary|hermitian|"
+    r"(?:semi ?)?definite)"
 )
-_NOUN = r"(?:integer|number|real|constant|variable|parameter|scalar|vector|matri[xc]e?)s?"
+_NOUN = (
+    r"(?:integer|number|real|constant|variable|parameter|scalar|vector|matri[xc]e?|operator|"
+    r"tensor)s?"
+)
 _ROLE = (
     r"(?:(?:time )?horizon|(?:step|sample|block|batch) size|(?:learning )?rate|gap|threshold|"
     r"accuracy|tolerance|dimension|budget|radius|scale|variance|width)"
@@ -86,7 +102,17 @@ _TUNED_BEFORE = re.compile(
 _TUNED_AFTER = re.compile(
     r"(?P<list>\$\d+) (?P<words>(?:so as )?to (?:balance|(?:opt|min|max)imi[sz]e))\b"
 )
-_PHRASES = (_BEFORE, _AFTER_A_VERB, _AFTER, _SET_OFF, _BOTH, _TUNED_BEFORE, _TUNED_AFTER)
+_SAME_CLAUSE = r"(?!(?:and|with|such|let|where|so|we|then|if|for) )"
+_NO_NUMBER = re.compile(  # `$A$ and $B$ are symmetric $d \times d$ matrices`
+    rf"(?P<list>{_LIST}) (?:, |which )*(?P<verb>is|are|be|denotes?|for(?= the)|(?=an? )) ?"
+    rf"(?P<words>(?:{_SAME_CLAUSE}(?!(?:of|on|in|to|by) )\S+ ){{0,7}}{_NOT_REAL})"
+)
+_SIZED = re.compile(rf"(?P<list>{_LIST}) (?:{_SAME_CLAUSE}[a-z,]+ ){{0,6}}?(?P<words>{_SIZE})")
+_SIZED_BEFORE = re.compile(rf"(?P<words>\b(?<!non )negative) (?:[a-z]+ ){{0,3}}(?P<list>{_LIST})")
+_PHRASES = (
+    *(_BEFORE, _AFTER_A_VERB, _AFTER, _SET_OFF, _BOTH, _TUNED_BEFORE, _TUNED_AFTER),
+    *(_NO_NUMBER, _SIZED, _SIZED_BEFORE),
+)
 _NO_COUNT = frozenset((r"\in", "=", *symbols.GREEK))
 
 
@@ -97,10 +123,15 @@ def descriptions(parts: Parts) -> dict[int, Description]:
     for pattern in _PHRASES:
         for phrase in pattern.finditer(text):
             words = phrase["words"].strip()
-            traits = frozenset(trait for trait in Trait if re.search(trait.value, words))
+            affirmed = re.sub(_NEGATED, "", words)
+            traits = frozenset(
+                trait
+                for trait in Trait
+                if re.search(trait.value, words if trait is Trait.RESTRICTED else affirmed)
+            )
             is_plural = _is_plural(words, phrase.groupdict().get("verb"))
             listed = [int(at) for at in re.findall(r"\d+", phrase["list"])]
-            nearest_first = listed if pattern is _BEFORE else listed[::-1]
+            nearest_first = listed if pattern in (_BEFORE, _SIZED_BEFORE) else listed[::-1]
             for at in _reached(parts, nearest_first if is_plural else nearest_first[:1], traits):
                 found[at] = Description(found.get(at, NOTHING).traits | traits, is_plural)
     return found

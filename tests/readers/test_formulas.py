@@ -130,7 +130,7 @@ def test_an_ambiguous_formula_is_refused_with_both_readings(latex, first, second
         ("3 4", "operator is missing"),
         ("(x + 1", "no partner"),
         (r"a \pm b", "pm"),
-        (r"\sin x", "no value"),
+        (r"\coth x", "no value"),
         (r"\Phi^{-1}(x)", "ambiguous"),
         (r"\sum_{i=1}^n x_i", "no value"),
         (r"\sum_{i=1}^n i + i", "range of `i` ends"),

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from bounds.readers.documents import read_documents
 from bounds.referee.steps import jobs
 from bounds.results import Role, Verdict
 
@@ -159,3 +160,102 @@ def test_a_file_that_cannot_be_read_is_invalid(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     [fault] = faults(jobs(tmp_path / name))
     assert cause in fault.reason
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        r"\newenvironment{eq}{\begin{equation}\begin{aligned}}{\end{aligned}\end{equation}}",
+        r"\newenvironment{eq}{\[\small}{\]}",
+        r"\newenvironment{eq}{\equation}{\endequation}",
+        r"\def\be{\begin{align}}\def\ee{\end{align}}\newenvironment{eq}{\be}{\ee}",
+        r"\NewEnviron{eq}{\begin{align}\BODY\end{align}}",
+        r"\NewDocumentEnvironment{eq}{}{$$}{$$}",
+    ],
+)
+def test_an_environment_that_wraps_a_display_is_one(read, definition):
+    found = read(definition + r"\begin{eq} x \le 2x \end{eq}")
+    assert (shown(found), faults(found)) == (["x <= 2*x"], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("paper.tex", "\n\\begin{maths} x^2 \\le \\frac{x}{2} \\end{maths}"),
+        ("paper.tex", "\n\\be x \\geq 2x \\ee"),
+        ("notes.md", "\n{% math %} x \\le 2x {% endmath %}"),
+        ("notes.md", "\n$$ x < 2x"),
+    ],
+)
+def test_a_display_that_is_not_recognised_is_a_fault(read, name, text):
+    [fault] = faults(read(text, name))
+    assert ("not recognised" in fault.reason, fault.place.line) == (True, 2)
+
+
+def test_a_display_whose_relations_are_not_found_is_listed(read):
+    [job] = read(r"\[ \begin{cases} x \le 1 \\ y \le 2 \end{cases} \]")
+    assert job.first.verdict is Verdict.UNKNOWN
+
+
+def test_a_failure_of_the_reader_costs_one_formula(read, monkeypatch):
+    assert faults(read(r"\[ 0 \le \mathbb{E}\frac{X}{2} \]")) == []
+    monkeypatch.setattr("bounds.readers.quantities._is_a_size", lambda _: [][0])
+    failed, good = read(r"\[ 0 \le \mathbb{E}[X] \]" + GOOD)
+    assert "IndexError" in failed.first.reason
+    assert shown([good]) == ["x <= 2*x"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.qmd", '```{python}\ns = "$$1 < 0$$"\n```\n::: {#thm-a}\n## Title\nLET\n\nSTEP\n:::'),
+        ("a.Rmd", "```{r, echo=FALSE}\n$$1 < 0$$\n```\n```{lemma, name='A'}\nLET\n\nSTEP\n```"),
+        ("a.md", "````{prf:theorem} A\n:label: a\nLET\n```{math}\nx \\le 2x\n```\n````"),
+        ("a.md", ":::{prf:lemma}\nLET\n```{code-cell}\n$$1 < 0$$\n```\nSTEP\n:::"),
+        ("a.md", '!!! theorem "A"\n\n    LET\n\n    ??? note\n\n        STEP\n'),
+        ("A.MD", "\\begin{lemma}\nLET\n\nSTEP\n\\end{lemma}"),
+    ],
+)
+def test_a_block_of_markdown_is_read_and_keeps_its_hypotheses(read, name, text):
+    text = f"{text}\nNext,\n\nSTEP".replace("LET", "Let $x > 0$.")
+    inside, after = read(text.replace("STEP", r"$$x \le 2x.$$"), name)
+    assert shown([inside, after]) == ["x <= 2*x"] * 2
+    assert (len(inside.first.claim.given), len(after.first.claim.given)) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"),
+    [
+        ("main.TEX", r"\documentclass[a4paper]{mine}"),
+        ("main.tex", r"\input{../macros}"),
+        ("main.tex", r"\input{macros}"),
+        ("main.tex", r"\documentclass[../book.tex]{subfiles}"),
+        ("main.md", "---\nheader-includes:\n- \\newcommand{\\tw}{2}\n---"),
+        ("main.md", "---\nmath:\n  '\\tw': '2'\n---"),
+        ("main.md", "\\newcommand{\\tw}{\n2}"),
+        ("main.qmd", "---\ninclude-in-header: macros.tex\n---"),
+        ("main.qmd", "{{< include ../macros.tex >}}"),
+    ],
+)
+def test_macros_are_found_anywhere_in_the_repository(read, tmp_path, name, opening):
+    for folder in (".git", "paper"):
+        (tmp_path / folder).mkdir()
+    for file in ("mine.cls", "macros.tex"):
+        (tmp_path / file).write_text(r"\newcommand{\tw}{2}")
+    (tmp_path / "book.tex").write_text(r"\input{macros} \begin{document} $$1<0$$ \end{document}")
+    found = read(opening + "\n\n$$x \\le \\tw x$$", f"paper/{name}")
+    assert (shown(found), faults(found)) == (["x <= 2*x"], [])
+
+
+def test_a_part_of_a_document_is_not_also_read_alone(tmp_path):
+    files = {
+        "a.tex": r"\documentclass[main]{subfiles} \begin{document} \input{b} \end{document}",
+        "b.tex": "Only prose.",
+        "main.tex": r"\usepackage{mine} \begin{document} \subfile{a} \end{document}",
+        "mine.sty": "",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    [document] = read_documents(sorted(tmp_path.glob("*.tex")))
+    assert document.path.name == "main.tex"
+    assert {path.name for path in document.files} == files.keys()

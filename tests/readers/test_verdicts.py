@@ -135,7 +135,7 @@ def test_a_wrong_step_is_refuted_at_a_point_that_meets_the_text(read, decide, te
         (r"Let $x > 0$. The naive bound \[ x^2 \le x \] fails.", "fails"),
         (r"Let $\delta > 0$. With probability $1-\delta$, \[ \delta^2 \le \delta \]", "delta < 1"),
         (r"Let $n \ge 1$. \[ 1/2n \le 1/n \]", "ambiguous"),
-        (r"All logarithms are to base 2. \[ \log 4 = 2 \]", "base 2"),
+        (r"In this section, logarithms are to base 2. \[ \log 4 = 2 \]", "ambiguous"),
         (r"\[ \log 2 = 0.693 \]", "may not mean"),
         (r"Let $n \ge 1$. \[ n^2 \le n + O(1) \]", "asymptotic"),
         (r"Let $x>0$. \begin{align} 2x &\le x \\ & (1 + x) \end{align}", "formula ends"),
