@@ -11,11 +11,12 @@ from typing import Any
 
 import z3
 
-from bounds.algebra.roots import folded, roots
+from bounds.algebra.roots import roots
 from bounds.algebra.space import Exact
 from bounds.numerics.evaluator import ARITHMETIC, ZERO
 from bounds.numerics.floats import COMPARISONS
 from bounds.numerics.rigorous import approximate
+from bounds.numerics.simplify import folded
 from bounds.terms import Apply, Number, Symbol, Term, call
 from bounds.terms.errors import Undecided, Undefined
 

@@ -2,78 +2,19 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from functools import lru_cache
-from itertools import zip_longest
-from typing import TypeAlias
 
-from bounds.language.calculus import ONE, ZERO
-from bounds.terms import EULER, Apply, Number, Symbol, Term, call, replace, subterms
-from bounds.vocabulary.functions import rational_root
+from bounds.numerics.evaluator import ZERO
+from bounds.numerics.ratios import FlintPolynomial, as_ratio, as_sum, atoms_of, is_arithmetic
+from bounds.numerics.simplify import folded
+from bounds.terms import Apply, Number, Symbol, Term, call, replace, subterms
+from bounds.terms.errors import Undecided
+from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.functions.record import INCREASING
 
-MAX_DEGREE = 6
-MAX_BITS = 64  # A rational with more is easier to read as it was written.
-
-Polynomial: TypeAlias = list[Term]  # Coefficients, the constant first.
-
-
-@lru_cache(maxsize=4096)
-def folded(term: Term) -> Term:
-    """`term` with its rational arithmetic done. It may be defined where `term` is not."""
-    if not isinstance(term, Apply):
-        return term
-    term = term.rebuilt(map(folded, term.args))
-    if (number := _arithmetic(term)) is not None and max(
-        part.bit_length() for part in number.as_integer_ratio()
-    ) <= MAX_BITS:
-        return Number(number)
-    match term.head, term.args:
-        case ("+", (Number(0), x)) | ("+" | "-", (x, Number(0))) | ("*", (Number(1), x)):
-            return x
-        case ("*" | "/" | "^", (x, Number(1))) | ("neg", (Apply("neg", (x,)),)):
-            return x
-        case ("log", (Apply("exp", (x,)),)) | ("exp", (Apply("log", (x,)),)):
-            return x
-        case ("-", (Number(0), x)) | ("*", (Number(-1), x)) | ("*" | "/", (x, Number(-1))):
-            return folded(-x)
-        case ("*" | "/", (Number(0), _)) | ("*", (_, Number(0))) | ("log", (Number(1),)):
-            return ZERO
-        case ("+" | "-") as head, (x, Number(y)) if y < 0:
-            return call("-" if head == "+" else "+", x, -y)
-        case "-", (x, Apply("neg", (y,))):
-            return x + y
-        case "/", (Apply("neg", (x,)), Number(y)) if y < 0:
-            return folded(x / -y)
-        case "/", (x, Number(y)) if y.numerator == 1:
-            return y.denominator * x
-        case "exp", (Number(-1),):
-            return 1 / EULER
-        case "-", (x, y) if x == y:
-            return ZERO
-        case ("exp", (Number(0),)) | ("log", (Apply("e"),)) | ("^", (Number(1), _)):
-            return ONE
-        case "exp", (Number(1),):
-            return EULER
-    return term
-
-
-def _arithmetic(term: Apply) -> Fraction | None:
-    match term.head, term.args:
-        case "neg", (Number(a),):
-            return -a
-        case "+", (Number(a), Number(b)):
-            return a + b
-        case "-", (Number(a), Number(b)):
-            return a - b
-        case "*", (Number(a), Number(b)):
-            return a * b
-        case "/", (Number(a), Number(b)) if b:
-            return a / b
-        case "^", (Number(a), Number(b)) if b.denominator == 1 and abs(b) <= 20 and (a or b > 0):
-            return a**b.numerator
-        case "sqrt", (Number(a),) if a >= 0:
-            return rational_root(a, 2)
-    return None
+HIGHEST_DEGREE = 6
+MOST_MONOMIALS = 60
+_UNKNOWN = Symbol("?")
 
 
 @lru_cache(maxsize=4096)
@@ -102,7 +43,9 @@ def _undo(term: Apply, target: Term, name: str) -> list[tuple[Term, Term]]:
         return [(term.args[0], ZERO)]
     if len(inside) == 2 and term.head == "-" and target == ZERO:
         match term.args:
-            case Apply("exp" | "log" | "sqrt" as f, (a,)), Apply(g, (b,)) if f == g:
+            case Apply(f, (a,)), Apply(g, (b,)) if (
+                f == g and f in FUNCTIONS and FUNCTIONS[f].monotone == INCREASING
+            ):
                 return [(a - b, ZERO)]
     if len(inside) != 1:
         return []
@@ -130,44 +73,47 @@ def _inverses(term: Apply, y: Term, first: bool) -> list[Term]:
             return [call("log", y) / call("log", other)]
         case "neg":
             return [-y]
-        case "abs":
-            return [y, -y]
-        case "ceil" | "floor":
-            return [y]
-        case "sqrt":
-            return [y**2]
-        case "exp":
-            return [call("log", y)]
-        case "log":
-            return [call("exp", y)]
-        case "sinh":
-            return [call("log", y + call("sqrt", y**2 + 1))]
-        case "cosh":
-            return [(root := call("log", y + call("sqrt", y**2 - 1))), -root]
-        case "tanh":
-            return [call("log", (1 + y) / (1 - y)) / 2]
+        case head if head in FUNCTIONS and (inverse := FUNCTIONS[head].inverse):
+            return inverse(y)
     return []
 
 
 def _as_quadratic(term: Apply, target: Term, name: str) -> list[tuple[Term, Term]]:
     """Solve for the one subterm, if there is one, of which `term` is a simple rational function."""
-    unknown = Symbol("?")
-    for atom in (Symbol(name), *subterms(term)):
-        if atom == term or name not in atom.names:
-            continue
-        shape = replace(term, {atom: unknown})
-        ratio = None if name in shape.names else _ratio(shape - target, unknown)
-        if ratio and (values := _zeros(ratio[0])):
-            return [(atom, value) for value in values]
+    for part in (Symbol(name), *subterms(term)):
+        if part != term and name in part.names:
+            shape = replace(term, {part: _UNKNOWN})
+            if name not in shape.names and (values := _zeros(shape - target)):
+                return [(part, value) for value in values]
     return []
 
 
-def _zeros(coefficients: Polynomial) -> list[Term]:
-    while coefficients and coefficients[-1] == ZERO:
-        coefficients = coefficients[:-1]
+def _zeros(term: Term) -> list[Term]:
+    """Of the linear and quadratic factors of its numerator, if it is rational in the unknown."""
+    atoms = atoms_of(term, lambda part: _UNKNOWN.name in part.names and is_arithmetic(part))
+    others = [atom for atom in atoms if atom != _UNKNOWN]
+    if any(_UNKNOWN.name in atom.names for atom in others):
+        return []
+    try:
+        top, _ = as_ratio(term, [_UNKNOWN, *others])
+    except Undecided:
+        return []
+    if top.degrees()[0] > HIGHEST_DEGREE or len(top) > MOST_MONOMIALS:
+        return []
+    factors = (factor for factor, _ in top.factor()[1])
+    return [zero for factor in factors for zero in _by_formula(_coefficients(factor, others))]
+
+
+def _coefficients(polynomial: FlintPolynomial, others: list[Term]) -> list[Term]:
+    """Of the powers of its first variable, the constant first."""
+    return [
+        as_sum(((rest, c) for (k, *rest), c in polynomial.terms() if k == degree), others)
+        for degree in range(polynomial.degrees()[0] + 1)
+    ]
+
+
+def _by_formula(coefficients: list[Term]) -> list[Term]:
     match coefficients:
-        case [Number(0), *rest] if rest:
-            return [ZERO, *_zeros(rest)]
         case [c, b]:
             return [-c / b]
         case [c, Number(0), a]:
@@ -176,40 +122,3 @@ def _zeros(coefficients: Polynomial) -> list[Term]:
             spread = call("sqrt", b**2 - 4 * a * c)
             return [(spread - b) / (2 * a), (-b - spread) / (2 * a)]
     return []
-
-
-def _ratio(term: Term, unknown: Symbol) -> tuple[Polynomial, Polynomial] | None:
-    """The numerator and denominator of `term`, if it is rational in `unknown` and of low degree."""
-    if unknown.name not in term.names:
-        return [term], [ONE]
-    match term:
-        case Symbol():
-            return [ZERO, ONE], [ONE]
-        case Apply("neg", (x,)):
-            return _ratio(0 - x, unknown)
-        case Apply("^", (x, Number(k))) if k.denominator == 1 and 0 < abs(k) <= MAX_DEGREE:
-            power = x if abs(k) == 1 else x * x ** (abs(k) - 1)
-            return _ratio(power if k > 0 else 1 / power, unknown)
-        case Apply("+" | "-" | "*" | "/" as head, (x, y)):
-            if not ((first := _ratio(x, unknown)) and (second := _ratio(y, unknown))):
-                return None
-            (a, b), (c, d) = first, second[:: -1 if head == "/" else 1]
-            if head in "*/":
-                top, bottom = _product(a, c), _product(b, d)
-            elif b == d:
-                top, bottom = _combined(head, a, c), b
-            else:
-                top, bottom = _combined(head, _product(a, d), _product(c, b)), _product(b, d)
-            return (top, bottom) if max(len(top), len(bottom)) <= MAX_DEGREE + 1 else None
-    return None
-
-
-def _combined(head: str, p: Polynomial, q: Polynomial) -> Polynomial:
-    return [folded(call(head, a, b)) for a, b in zip_longest(p, q, fillvalue=ZERO)]
-
-
-def _product(p: Polynomial, q: Polynomial) -> Polynomial:
-    total: Polynomial = []
-    for degree, a in enumerate(p):
-        total = _combined("+", total, [*[ZERO] * degree, *(a * b for b in q)])
-    return total

@@ -16,9 +16,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from bounds.algebra.margins import SUMMANDS, Gauge, links
-from bounds.algebra.roots import folded, roots
-from bounds.language.calculus import ZERO
+from bounds.algebra.roots import roots
+from bounds.numerics.evaluator import ZERO
 from bounds.numerics.floats import array
+from bounds.numerics.simplify import folded
 from bounds.terms import (
     Apply,
     Number,

@@ -7,9 +7,10 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
+from bounds.numerics.ratios import FlintPolynomial, Ratio, combined, raised
 from bounds.numerics.rigorous import value
 from bounds.terms import Apply, Number, Term, call
-from bounds.vocabulary.functions import Ball
+from bounds.terms.errors import Undecided
 
 MOST_SYMBOLS = 24
 LARGEST_FACTORED = 10**24
@@ -23,7 +24,7 @@ def vanishes(term: Term) -> bool:
     field = _Field({}, [])
     try:
         top, _ = field.quotient(term)
-    except IndexError:  # Too many symbols.
+    except (IndexError, Undecided):  # Too many symbols, or too long a polynomial.
         return False
     for relation in reversed(field.relations):
         top %= relation
@@ -34,30 +35,28 @@ def vanishes(term: Term) -> bool:
 class _Field:
     """Quotients of polynomials, with a symbol for each irrational part."""
 
-    symbols: dict[Term, Ball]
-    relations: list[Ball]  # Polynomials that are 0: one for each square root.
+    symbols: dict[Term, FlintPolynomial]
+    relations: list[FlintPolynomial]  # Polynomials that are 0: one for each square root.
 
-    def symbol(self, term: Term) -> Ball:
+    def symbol(self, term: Term) -> FlintPolynomial:
         if term not in self.symbols:
             # Later symbols lead in the ring's order, so a root is reduced before its radicand.
             self.symbols[term] = _RING.gens()[::-1][len(self.symbols)]
         return self.symbols[term]
 
-    def root(self, radicand: Term) -> Ball:
+    def root(self, radicand: Term) -> FlintPolynomial:
         top, bottom = self.quotient(radicand)
         root = self.symbol(call("sqrt", radicand))
         self.relations.append(root**2 * bottom - top)
         return root
 
-    def quotient(self, term: Term) -> tuple[Ball, Ball]:
+    def quotient(self, term: Term) -> Ratio:
         one = _RING.constant(1)
         if isinstance(number := value(term), Fraction):
             return one * fmpq(number.numerator, number.denominator), one
         match term:
             case Apply("+" | "-" | "*" | "/" as head, (left, right)):
-                (a, b), (c, d) = self.quotient(left), self.quotient(right)
-                tops = {"+": a * d + c * b, "-": a * d - c * b, "*": a * c, "/": a * d}
-                return tops[head], b * (c if head == "/" else d)
+                return combined(head, self.quotient(left), self.quotient(right))
             case Apply("neg", (inner,)):
                 return self.quotient(-1 * inner)
             case Apply("abs", (inner,)) if (x := value(inner)) > 0 or x < 0:
@@ -66,9 +65,8 @@ class _Field:
                 return self.quotient(inner)
             case Apply("^", (base, exponent)) if isinstance(power := value(exponent), Fraction):
                 if power.denominator <= 2 and abs(power) <= HIGHEST_POWER:
-                    a, b = self.quotient(base if power.denominator == 1 else call("sqrt", base))
-                    k = power.numerator
-                    return (a**k, b**k) if k > 0 else (b**-k, a**-k)
+                    root = base if power.denominator == 1 else call("sqrt", base)
+                    return raised(self.quotient(root), power.numerator)
             case Apply("sqrt", (inner,)):
                 if (primes := _primes(inner)) is None:
                     return self.root(inner), one
