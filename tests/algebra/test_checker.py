@@ -7,11 +7,10 @@ from bounds.algebra.refute import refute
 from bounds.algebra.search.explanation import to_formula
 from bounds.algebra.trusted import analysis, rules
 from bounds.algebra.trusted.analysis import End
-from bounds.algebra.trusted.checker import Certificate, Inference, ProofTree
+from bounds.algebra.trusted.checker import Certificate, Inference, ProofTree, cases
 from bounds.algebra.trusted.normal import to_poly
 from bounds.algebra.trusted.polynomials import ONE, ZERO
 from bounds.algebra.trusted.problems import Problem
-from bounds.algebra.trusted.translation import cases
 from bounds.language.domains import conditions
 from bounds.language.parser import parse
 from bounds.terms.errors import Refused

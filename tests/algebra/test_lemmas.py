@@ -9,13 +9,13 @@ import pytest
 from flint import arb, ctx
 
 from bounds.algebra.search.explanation import to_formula, to_term
+from bounds.algebra.trusted.checker import cases
 from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.lemmas import SERIES
 from bounds.algebra.trusted.limits import limit
 from bounds.algebra.trusted.normal import BLIND, rewrite, to_poly
 from bounds.algebra.trusted.polynomials import as_poly, variable
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, signs_under
-from bounds.algebra.trusted.translation import cases
 from bounds.language.parser import parse
 from bounds.numerics.rigorous import ball, truth, value
 from bounds.terms import Number, Symbol, call

@@ -24,12 +24,11 @@ from bounds.algebra.prover import PRECISION
 from bounds.algebra.search.engine import ProofSearch
 from bounds.algebra.search.strategies import STRATEGIES
 from bounds.algebra.trusted.analysis import End, extremes, induct, monotone
-from bounds.algebra.trusted.checker import RULES, Inference
+from bounds.algebra.trusted.checker import RULES, Inference, cases
 from bounds.algebra.trusted.lemmas import LEMMAS, SERIES
 from bounds.algebra.trusted.normal import to_poly
 from bounds.algebra.trusted.polynomials import Fact, as_poly, variable
 from bounds.algebra.trusted.problems import Problem
-from bounds.algebra.trusted.translation import cases
 from bounds.language.parser import parse
 from bounds.terms import substitute
 from bounds.terms.errors import Refused

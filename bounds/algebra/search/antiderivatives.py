@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -14,7 +13,6 @@ from bounds.algebra.trusted.polynomials import (
     ONE,
     ZERO,
     Poly,
-    as_poly,
     exponent_of,
     product_of,
     separate,
@@ -51,7 +49,7 @@ def _constant_ratio(top: Poly, bottom: Poly, name: str, signs: Signs) -> Poly | 
     number, factors = factor(divide(top, bottom, signs))
     if any(name in part.names for part, _ in factors):
         return None
-    return math.prod((normal.power(part, e, signs) for part, e in factors), start=as_poly(number))
+    return normal.product(factors, signs).scaled(number)
 
 
 def _steps(

@@ -55,9 +55,8 @@ def divisors(poly: Poly, name: str) -> Iterator[Poly]:
         yield exponential
         if not transcendentals(coefficient):
             yield exponential * coefficient
-    below = [normal.power(part, e) for part, e in factor(poly)[1] if e < 0]
-    yield math.prod(below, start=ONE)
-    degrees = {dict(m).get(variable(name).atoms[0], 0) for m in poly.terms}
+    yield normal.product((part, e) for part, e in factor(poly)[1] if e < 0)
+    degrees = {dict(m).get(variable(name).as_atom, 0) for m in poly.terms}
     if transcendentals(poly):
         yield from (normal.power(variable(name), e) for e in sorted(degrees)[-2:])
 
@@ -76,8 +75,8 @@ def forms_of(problem: Problem, name: str) -> list[Form]:
     for candidate in divisors(poly, name):
         with suppress(Refused):
             powers = [(part, e) for part, e in factor(candidate)[1] if name in part.names]
-            divisor = math.prod((normal.power(part, e, signs) for part, e in powers), start=ONE)
-            inverse = math.prod((normal.power(part, -e, signs) for part, e in powers), start=ONE)
+            divisor = normal.product(powers, signs)
+            inverse = normal.product(((part, -e) for part, e in powers), signs)
             if (seen := cloud.sign(divisor)) and divisor * seen not in found:
                 groups = grouped(poly, TRANSCENDENTAL).items()
                 form = total(key * normal.cancel(c * inverse * seen, signs) for key, c in groups)
@@ -101,7 +100,7 @@ def _is_defined_at(problem: Problem, poly: Poly, name: str, value: Poly) -> bool
         needs = [need.at({name: value}).goal for need in requirements(poly)]
     except Refused:
         return False
-    return not any(cloud_of(problem).fails(need).any() for need in needs)
+    return all(map(cloud_of(problem).admits, needs))
 
 
 def ends(problem: Problem, poly: Poly, name: str, side: int) -> list[End]:
@@ -160,9 +159,8 @@ def elimination(problem: Problem) -> Offers:
             if side and problem.signs.shows(slope * side >= 0):
                 end, *others = ends(problem, poly, name, side)
                 if not others and not end.open and end.value is not None:
-                    strictly = problem.goal.relation == ">" and problem.signs.shows(
-                        end.holds(variable(name), inside=True)[0]
-                    )
+                    [away] = end.holds(variable(name), inside=True)
+                    strictly = problem.goal.relation == ">" and problem.signs.shows(away)
                     yield PREFERRED, move(analysis.monotone, name, end, strictly)
                     return
 

@@ -27,10 +27,10 @@ from bounds.algebra.search.samples import cloud_of
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.factors import primitive
-from bounds.algebra.trusted.intervals import as_rational
 from bounds.algebra.trusted.lemmas import lemma_at
 from bounds.algebra.trusted.polynomials import ONE, ZERO, Fact, Poly, as_poly, total
 from bounds.algebra.trusted.problems import Problem, at, bounds_on
+from bounds.algebra.trusted.ranges import as_rational
 from bounds.algebra.trusted.rules import Instance
 from bounds.terms.errors import Refused
 
@@ -55,14 +55,12 @@ def subtracting(problem: Problem, fact: Fact, target: Poly) -> tuple[Poly, Move]
     if cloud.sign(multiple) <= 0:
         return None
     rest = problem.goal.poly - multiple * fact.poly
-    if cloud.fails(rest >= 0).any():
+    if not cloud.admits(rest >= 0):
         return None
     rest = total(key * normal.cancel(c, signs) for key, c in grouped(rest, TRANSCENDENTAL).items())
-    strict = problem.goal.relation == ">" and not (
-        fact.relation == ">" and signs.shows(multiple > 0)
-    )
-    factor = Fact(multiple, ">" if problem.goal.relation == ">" and not strict else ">=")
-    return rest, move(rules.decompose, factor, fact, strict)
+    if problem.goal.relation == fact.relation == ">" and signs.shows(multiple > 0):
+        return rest, move(rules.decompose, multiple > 0, fact, False)
+    return rest, move(rules.decompose, multiple >= 0, fact, problem.goal.relation == ">")
 
 
 def _targets(poly: Poly) -> list[Poly]:
@@ -91,11 +89,7 @@ def _instances(problem: Problem) -> Iterator[tuple[Instance, Poly]]:
         if all(part.atoms[0].poly == part.scaled(1 / part.items[0][1]) for part in logs.parts):
             options.append((logs, logs.atoms[0].poly))
     options += [(a.poly, a.poly) for a in poly.atoms if a.names and a.head == "log"]
-    for name in (
-        "exp is above its tangents",
-        "the trapezoid bound",
-        "the midpoint bound",
-    ):
+    for name in ("exp is above its tangents", "the trapezoid bound", "the midpoint bound"):
         for a, target in dict.fromkeys(options):
             yield from (((name, pair), target) for pair in permutations((a, ZERO)))
     for a, target in options[: len(exponentials)]:
@@ -115,7 +109,7 @@ def using_lemma(problem: Problem, instance: Instance, target: Poly) -> tuple[Pol
     """What is left of the goal if a lemma rids it of `target`, and the move that does so."""
     with suppress(Refused):
         conditions, conclusion = lemma_at(*instance)
-        if any(cloud_of(problem).fails(condition).any() for condition in conditions):
+        if not all(map(cloud_of(problem).admits, conditions)):
             return None
         if found := subtracting(problem, at(conclusion, {}, problem.signs), target):
             return found[0], chain(found[1], move(rules.lemma, *instance))
@@ -145,9 +139,8 @@ def _at_ends(problem: Problem, poly: Poly, side: int) -> Iterator[Poly]:
 def from_ranges(problem: Problem) -> Offers:
     """Drop a nonnegative part, or put a function at the end of its range."""
     poly, cloud, found = problem.goal.poly, cloud_of(problem), {}
-    for key, coefficient in (
-        grouped(poly, TRANSCENDENTAL).items() if problem.goal.is_inequality else ()
-    ):
+    groups = grouped(poly, TRANSCENDENTAL) if problem.goal.is_inequality else {}
+    for key, coefficient in groups.items():
         side = cloud.sign(coefficient)
         if key == ONE or not side:
             continue
@@ -159,7 +152,7 @@ def from_ranges(problem: Problem) -> Offers:
         values += _at_ends(problem, key, side)
         for value in values:
             lower = poly + (value - key) * coefficient
-            if not cloud.fails(Fact(lower, problem.goal.relation)).any():
+            if cloud.admits(Fact(lower, problem.goal.relation)):
                 found[lower] = at_least(problem, lower)
                 break
     for rank, lower in enumerate(sorted(found, key=difficulty)[:3]):

@@ -9,6 +9,7 @@ from itertools import groupby
 from operator import add, mul
 from typing import Any, cast
 
+from bounds.algebra.trusted.analysis import End
 from bounds.algebra.trusted.checker import Inference, ProofTree
 from bounds.algebra.trusted.normal import HALF, cancel, divide, opened
 from bounds.algebra.trusted.polynomials import (
@@ -87,12 +88,9 @@ def to_formula(fact: Fact) -> Term:
     return call(relation, left, right)
 
 
-def _place(end: Any) -> str:
-    return (
-        ("infinity" if end.side < 0 else "-infinity")
-        if end.value is None
-        else str(to_term(end.value))
-    )
+def _place(end: End) -> str:
+    infinity = "infinity" if end.side < 0 else "-infinity"
+    return infinity if end.value is None else str(to_term(end.value))
 
 
 def _reason(inference: Inference) -> str:
@@ -116,20 +114,17 @@ def _reason(inference: Inference) -> str:
             rest = inference.problem.goal.poly - first.poly * second.poly
             if cancel(rest) == ZERO:
                 return f"dividing by {to_term(first.poly)}"
-            return (
-                "it is enough to show what follows"
-                if first.poly == ONE
-                else f"since {to_formula(second)}"
-            )
+            if first.poly == ONE:
+                return "it is enough to show what follows"
+            return f"since {to_formula(second)}"
         case "compare", (_, how):
-            return {"log": "taking logs", "exp": "taking exp", 2: "squaring"}.get(
-                how, "taking powers"
-            )
+            names = {"log": "taking logs", "exp": "taking exp", 2: "squaring"}
+            return names.get(how, "taking powers")
         case "lemma", (name, _):
             return f"by {name}" if name.endswith(("bound", "inequality")) else f"as {name}"
         case "solver", (instances, *_):
-            names = ", ".join(dict.fromkeys(name for name, _ in instances))
-            return "by polynomial arithmetic" + (f" and the lemmas: {names}" if names else "")
+            used = ", ".join(dict.fromkeys(name for name, _ in instances))
+            return "by polynomial arithmetic" + (f" and the lemmas: {used}" if used else "")
         case "branch_and_bound", _:
             return "by interval arithmetic on boxes that cover the domain"
         case "monotone", (name, end, *_):

@@ -35,9 +35,8 @@ def logarithms(problem: Problem) -> Offers:
     if problem.goal.relation not in (">", ">=", "="):
         return
     groups = [key * c for key, c in grouped(poly, EXP_LIKE).items()]
-    if len(groups) == 1 and any(
-        e.denominator > 3 or not -8 <= e <= 8 for m in poly.terms for _, e in m
-    ):
+    exponents = (e for monomial in poly.terms for _, e in monomial)
+    if len(groups) == 1 and any(e.denominator > 3 or not -8 <= e <= 8 for e in exponents):
         groups = poly.parts
     signs = [cloud.sign(group) for group in groups]
     if len(groups) > 1 and all(signs) and 1 in (signs.count(1), signs.count(-1)):

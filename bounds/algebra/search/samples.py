@@ -132,6 +132,9 @@ class Cloud:
             return abs(value) > MARGIN**2 * error
         return value <= -MARGIN * error if fact.relation == ">" else value < -MARGIN * error
 
+    def admits(self, fact: Fact) -> bool:
+        return not self.fails(fact).any()
+
     def meets(self, fact: Fact) -> Array:
         value, error = self.rounded(fact.poly)
         if fact.relation in (">", "!="):
@@ -211,4 +214,4 @@ def cloud_of(problem: Problem) -> Cloud:
 
 
 def looks_true(problem: Problem) -> bool:
-    return not cloud_of(problem).fails(problem.goal).any()
+    return cloud_of(problem).admits(problem.goal)

@@ -84,7 +84,8 @@ def _is_algebraic(problem: Problem) -> bool:
 
 
 def algebra(problem: Problem) -> Offers:
-    if (problem.names or problem.goal.relation == "=") and not lemmas(problem, 1):
+    needs_lemmas = any(a.names for a in _exponents(problem)) or _from_records(problem)
+    if (problem.names or problem.goal.relation == "=") and not needs_lemmas:
         yield 0, move(rules.solver, (), QUICK)
         if _is_algebraic(problem):
             yield 3, move(rules.solver, (), THOROUGH)

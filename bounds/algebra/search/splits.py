@@ -40,11 +40,8 @@ def _landmarks(problem: Problem, name: str) -> list[Poly]:
     """Values of a name at which the goal may be tight."""
     poly = problem.goal.poly
     logs = [atom.args[0] for atom in poly.all_atoms if atom.head == "log"]
-    zeros = [
-        *exponents_in(poly),
-        *(u - 1 for u in logs),
-        *(u - v for u, v in combinations(logs, 2)),
-    ]
+    zeros = [*exponents_in(poly), *(u - 1 for u in logs)]
+    zeros += (u - v for u, v in combinations(logs, 2))
     zeros += [*grouped(poly, TRANSCENDENTAL, name).values(), *log_groups(poly).values()]
     found = [ZERO, ONE, ONE / 2, -ONE, normal.exp(ONE)]
     found += map(variable, sorted(poly.names - {name}))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import permutations
 
@@ -32,20 +31,16 @@ from bounds.algebra.trusted.signs import Signs
 from bounds.terms.errors import Refused
 
 
-@dataclass(frozen=True)
 class _OpenedSum:
-    problem: Problem
-    atom: Atom
-    index: str
-    body: Poly
-    low: Poly
-    high: Poly
+    def __init__(self, problem: Problem, atom: Atom, index: str) -> None:
+        self.problem, self.atom, self.index = problem, atom, index
+        body, self.low, self.high = atom.args
+        self.body = rewrite(body, {atom.label: variable(index)})
 
     @property
     def signs(self) -> Signs:
-        return self.problem.signs.assuming(
-            normal.in_range(variable(self.index), self.low, self.high)
-        )
+        in_range = normal.in_range(variable(self.index), self.low, self.high)
+        return self.problem.signs.assuming(in_range)
 
     def at(self, poly: Poly, value: Poly) -> Poly:
         return rewrite(poly, {self.index: value})
@@ -81,17 +76,8 @@ class _OpenedSum:
 
 def _sums(problem: Problem) -> list[_OpenedSum]:
     index = problem.fresh("k")
-    return [
-        _OpenedSum(
-            problem,
-            atom,
-            index,
-            rewrite(atom.args[0], {atom.label: variable(index)}),
-            *atom.args[1:],
-        )
-        for atom in problem.atoms
-        if atom.head == "sum"
-    ]
+    sums = (atom for atom in problem.atoms if atom.head == "sum")
+    return [_OpenedSum(problem, atom, index) for atom in sums]
 
 
 def _powers_of(poly: Poly, index: str) -> list[Poly]:
@@ -102,7 +88,7 @@ def _powers_of(poly: Poly, index: str) -> list[Poly]:
 
 
 def _series(s: _OpenedSum) -> Iterator[Move]:
-    k = variable(s.index)
+    k, binomial = variable(s.index), "the binomial theorem"
     tops = [a.args[0] for a in s.body.all_atoms if a.head in ("factorial", "binomial")]
     tops = [n for n in tops if s.index not in n.names]
     ratios = _powers_of(s.body, s.index)
@@ -110,7 +96,7 @@ def _series(s: _OpenedSum) -> Iterator[Move]:
         ("the sum of inverse squares", ()),
         ("the sum of inverse fourth powers", ()),
         *((name, (x,)) for x in ratios for name in ("the series of exp", "the series of log")),
-        *(("the binomial theorem", (n, x)) for n in tops for x in ratios),
+        *((binomial, (n, x)) for n in tops for x in ratios),
     ]
     for name, args in options:
         with suppress(Refused):
@@ -123,12 +109,10 @@ def _series(s: _OpenedSum) -> Iterator[Move]:
         for denominator in (n, n - s.high):
             with suppress(Refused):
                 x = divide(s.high, denominator)
-                scale = divide(s.body, SERIES["the binomial theorem"](k, n, x).term)
+                scale = divide(s.body, SERIES[binomial](k, n, x).term)
                 scale = s.at(rewrite(scale, {}, s.signs), s.high)
                 args = (n, rewrite(x, {}, s.problem.signs))
-                yield s.named(
-                    move(analysis.series, s.atom, "the binomial theorem", args, scale, False)
-                )
+                yield s.named(move(analysis.series, s.atom, binomial, args, scale, False))
 
 
 def closed_forms(problem: Problem) -> Offers:
@@ -214,11 +198,7 @@ def term_by_term(problem: Problem) -> Offers:
     sums = _sums(problem)
     groups = grouped(problem.goal.poly, ("sum",))
     for s in sums[:2]:
-        alike = [
-            other
-            for other in sums
-            if other.atom.args[1:] == s.atom.args[1:] and other.atom.poly in groups
-        ]
+        alike = [t for t in sums if t.atom.operands == s.atom.operands and t.atom.poly in groups]
         if len(alike) > 1 and alike[0] is s:
             weights = tuple((other.atom, groups[other.atom.poly]) for other in alike)
             rest = problem.goal.poly - total(atom.poly * weight for atom, weight in weights)

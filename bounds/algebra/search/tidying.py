@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from bounds.algebra.search.moves import (
     LOG_LIKE,
     PREFERRED,
@@ -17,7 +15,7 @@ from bounds.algebra.search.samples import cloud_of, looks_true
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor
 from bounds.algebra.trusted.normal import HALF
-from bounds.algebra.trusted.polynomials import ABSURD, Atom, Fact, as_poly, powers_in, variable
+from bounds.algebra.trusted.polynomials import ABSURD, Atom, Fact, powers_in, variable
 from bounds.algebra.trusted.problems import Problem, bounds_on, requirements, solve, stripped
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
 
@@ -119,9 +117,7 @@ def hidden_signs(problem: Problem) -> Offers:
             s, seen = problem.signs.sign(part), cloud.sign(part)
             if seen and s & PLUS and s & MINUS and (part != atom.args[0] or atom.head != "log"):
                 is_root = (atom, HALF) in powers_in(problem.goal.poly)
-                strict = (
-                    atom.head != "abs" and not is_root and not cloud.fails(part * seen > 0).any()
-                )
+                strict = atom.head != "abs" and not is_root and cloud.admits(part * seen > 0)
                 yield PREFERRED, move(rules.have, Fact(part * seen, ">" if strict else ">="))
                 return
 
@@ -140,10 +136,9 @@ def signs_of_factors(problem: Problem) -> Offers:
     number, factors = factor(stripped(problem.goal, problem.signs).poly)
     if len(factors) < 2 and all(e == 1 for _, e in factors):
         return
-    factors = tuple(sorted(factors, key=lambda pair: (pair[1] % 2, pair[0].size)))
-    (part, e), others = factors[0], factors[1:]
+    (part, e), *others = sorted(factors, key=lambda pair: (pair[1] % 2, pair[0].size))
     first = normal.power(part, e)
-    rest = math.prod((normal.power(p, d) for p, d in others), start=as_poly(number))
+    rest = normal.product(others).scaled(number)
     if seen := cloud.sign(first):
         signs = Fact(first * seen, relation), Fact(rest * seen, relation)
         yield PREFERRED, chain(move(rules.strip), move(rules.decompose, *signs))
@@ -162,10 +157,8 @@ def contraposition(problem: Problem) -> Offers:
     empty = cloud_of(problem).size == 0
     for fact in sorted(problem.facts, key=lambda fact: -fact.poly.size)[:3]:
         if fact.is_inequality and (empty or transcendentals(fact.poly)):
-            yield (
-                0.5 if empty else 2 if transcendentals(problem.goal.poly) else 1,
-                move(rules.contrapose, fact),
-            )
+            price = 0.5 if empty else 2 if transcendentals(problem.goal.poly) else 1
+            yield price, move(rules.contrapose, fact)
     if empty and not problem.goal.poly.is_number:
         yield 0, move(rules.have, ABSURD)
 

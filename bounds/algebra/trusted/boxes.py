@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from bounds.algebra.trusted import intervals
 from bounds.algebra.trusted.derivatives import derivative
-from bounds.algebra.trusted.intervals import NOUGHT, Interval
 from bounds.algebra.trusted.polynomials import Fact, Poly, variable
 from bounds.algebra.trusted.problems import Problem, Unsettled, requirements
+from bounds.algebra.trusted.ranges import Ranges
+from bounds.numerics import intervals
+from bounds.numerics.intervals import NOUGHT, Interval
 from bounds.terms.errors import Refused
 from bounds.vocabulary.functions import Ball
 
 Box = dict[str, Interval]
 
 
-class _BoxRanges(intervals.Ranges):
+class _BoxRanges(Ranges):
     def __init__(self, box: Box) -> None:
-        super().__init__({variable(name).atoms[0]: side for name, side in box.items()})
+        super().__init__({variable(name).as_atom: side for name, side in box.items()})
 
     def shows(self, fact: Fact) -> bool:
         low, high = self.of(fact.poly)
@@ -61,13 +62,14 @@ class _Cover:
             return []
         loss = {x: (high - low) / (1 + min(abs(low), abs(high))) for x, (low, high) in box.items()}
         if self.is_smooth(ranges) and all(end.is_finite() for side in box.values() for end in side):
-            centre, error = {}, (NOUGHT, NOUGHT)
+            centre, error = {}, Interval(NOUGHT, NOUGHT)
             for x, side in box.items():
                 slope = ranges.of(self.slopes[x])
                 point = side[0] if slope[0] >= 0 else side[1] if slope[1] <= 0 else _middle(side)
                 point = min(max(point, side[0]), side[1])
                 change = intervals.multiply(slope, intervals.add(side, intervals.around(-point)))
-                centre[x], error, loss[x] = (point, point), intervals.add(error, change), -change[0]
+                centre[x], loss[x] = Interval(point, point), -change.low
+                error = intervals.add(error, change)
             value = _BoxRanges(centre).of(self.goal.poly)
             if _suffices(intervals.add(value, error)[0], self.goal):
                 return []
@@ -75,9 +77,9 @@ class _Cover:
         if not wide:
             raise Refused("a box is too small to split")
         x = max(wide, key=lambda x: (_size(loss[x]), _size(box[x][1] - box[x][0])))
-        halves = [(box[x][0], _middle(box[x])), (_middle(box[x]), box[x][1])]
+        halves = [Interval(box[x].low, _middle(box[x])), Interval(_middle(box[x]), box[x].high)]
         if x in self.integers:
-            halves = [intervals.whole_numbers(half) for half in halves]
+            halves = [intervals.integers(half) for half in halves]
         return [{**box, x: half} for half in halves if not half[0] > half[1]]
 
     def is_smooth(self, ranges: _BoxRanges) -> bool:

@@ -8,14 +8,16 @@ from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 
 from bounds.algebra.trusted import analysis, rules
-from bounds.algebra.trusted.polynomials import ABSURD
+from bounds.algebra.trusted.normal import to_fact
+from bounds.algebra.trusted.polynomials import ABSURD, Fact
 from bounds.algebra.trusted.problems import Problem
-from bounds.algebra.trusted.translation import Case, both, cases
 from bounds.language.domains import conditions
 from bounds.numerics.rigorous import holds
-from bounds.terms import TRUE, Term, all_of, conjuncts
+from bounds.terms import TRUE, Apply, Term, all_of, conjuncts
 from bounds.terms.errors import Refused
 
+MOST_CASES = 256
+Case = tuple[Fact, ...]
 Rule = Callable[..., list[Problem]]
 RULES: frozenset[Rule] = frozenset(
     (
@@ -76,13 +78,33 @@ def check(problems: Sequence[Problem], proofs: Sequence[ProofTree]) -> None:
     rules.require(proved == list(problems), "the proofs are not of what is left to prove")
 
 
+def both(first: list[Case], second: list[Case]) -> list[Case]:
+    if len(first) * len(second) > MOST_CASES:
+        raise Refused("there are too many cases")
+    return [left + right for left in first for right in second]
+
+
+def cases(formula: Term, truth: bool = True) -> list[Case]:
+    """Wherever a formula is defined and has this truth, all facts of some case are so too."""
+    match formula:
+        case Apply("not", (inner,)):
+            return cases(inner, not truth)
+        case Apply("and" | "or" as head, parts):
+            options = [cases(part, truth) for part in parts]
+            if (head == "and") == truth:
+                return reduce(both, options, [()])
+            return [case for option in options for case in option]
+    fact = to_fact(formula)
+    return [(fact if truth else fact.negation,)]
+
+
 @lru_cache(maxsize=1 << 12)
 def assumed(given: Term) -> list[Case]:
     """The cases of a given, each with the conditions that its being defined implies."""
     implied = [condition for guards, condition, _ in conditions(given) if not guards]
     with suppress(Refused):
         plain = [options[0] for options in map(cases, implied) if len(options) == 1]
-        return both(cases(given), [sum(plain, ())])
+        return both(cases(given), [tuple(fact for case in plain for fact in case)])
     return [()]  # What cannot be read is not used.
 
 

@@ -7,7 +7,7 @@ operation is defined.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
 from typing import TypeVar
@@ -93,7 +93,7 @@ def _nonnegative_factors(poly: Poly, signs: Signs, nonzero: bool) -> list[tuple[
         s = signs.sign(part) & ~MINUS if e.denominator > 1 else signs.sign(part)
         if s & MINUS and s & PLUS:
             if e % 2:
-                unknown.append(power(part, e, signs))
+                unknown.append((part, e))
                 continue
             part = absolute(part, signs)
         elif s & MINUS:
@@ -101,7 +101,7 @@ def _nonnegative_factors(poly: Poly, signs: Signs, nonzero: bool) -> list[tuple[
         (vanishing if s & NULL and e > 0 and not nonzero else known).append((part, e))
     if unknown or number < 0:
         # Beside a factor that can vanish, the others need not have a nonnegative product.
-        rest = math.prod([*unknown, *(power(part, e, signs) for part, e in vanishing)], start=ONE)
+        rest = product([*unknown, *vanishing], signs)
         vanishing = [(rest if number > 0 else -rest, 1)]
     return [*_primes(abs(number)), *known, *vanishing]
 
@@ -117,6 +117,10 @@ def power(poly: Poly, e: Exponent, signs: Signs = BLIND) -> Poly:
             return ZERO
         raise Refused("a power is undefined")
     return product_of((part.as_atom, d * e) for part, d in factors)
+
+
+def product(factors: Iterable[tuple[Poly, Exponent]], signs: Signs = BLIND) -> Poly:
+    return math.prod((power(part, e, signs) for part, e in factors), start=ONE)
 
 
 def divide(top: Poly, bottom: Poly, signs: Signs = BLIND) -> Poly:
@@ -217,7 +221,7 @@ def binomial(n: Poly, k: Poly, signs: Signs = BLIND) -> Poly:
             return math.prod([n - i for i in range(count)], start=ONE) / math.factorial(count)
     if signs.shows(k >= 0) and signs.shows(k <= n):
         top, left, right = (apply("factorial", [part], signs) for part in (n, k, n - k))
-        return top * power(left, -1, signs) * power(right, -1, signs)
+        return product([(top, 1), (left, -1), (right, -1)], signs)
     return Atom("binomial", n, k).poly
 
 

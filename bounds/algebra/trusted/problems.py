@@ -225,7 +225,7 @@ def _strongest(facts: Iterable[Fact], signs: Signs) -> tuple[Fact, ...]:
     others += [
         Fact(stem - as_poly(c), ">" if strict else ">=") for stem, (c, strict) in best.items()
     ]
-    return tuple(sorted(set(others), key=lambda fact: (fact.poly.size, fact.poly.key, fact[1])))
+    return tuple(sorted(set(others), key=lambda f: (f.poly.size, f.poly.key, f.relation)))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -11,9 +11,7 @@ from itertools import product
 
 from flint import arb
 
-from bounds.algebra.trusted import intervals
 from bounds.algebra.trusted.factors import factor, primitive
-from bounds.algebra.trusted.intervals import EVERYTHING, INFINITY, NOUGHT, Interval
 from bounds.algebra.trusted.polynomials import (
     Atom,
     Exponent,
@@ -23,6 +21,9 @@ from bounds.algebra.trusted.polynomials import (
     Rational,
     exponent_of,
 )
+from bounds.algebra.trusted.ranges import Ranges
+from bounds.numerics import intervals
+from bounds.numerics.intervals import EVERYTHING, INFINITY, NOUGHT, Interval
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.functions.record import INCREASING
 
@@ -84,7 +85,7 @@ class Signs:
         self._stated: dict[Poly, int] = {}
         self._mentions: dict[Monomial, list[tuple[Poly, int]]] = {}
         self._box: dict[Atom, Interval] = {}
-        self._ranges = intervals.Ranges(self._box)
+        self._ranges = Ranges(self._box)
         self._atom_signs: dict[Atom, int] = {}
         self._signs: dict[Poly, int] = {}
         for poly, allowed in self._comparisons:
@@ -119,16 +120,16 @@ class Signs:
             if direction not in (PLUS, MINUS):
                 continue
             rest = Poly(dict(terms)) - poly
-            ratio = intervals.multiply(self.range(rest), intervals.power(self.range(slope), -1))
+            ratio = intervals.multiply(self.range(rest), intervals.reciprocal(self.range(slope)))
             low, high = (ratio[0], INFINITY) if direction == PLUS else (-INFINITY, ratio[1])
             s = self._atom_signs.get(atom, ANY)
             s &= _times(direction, _plus(allowed, self._termwise(rest)))
-            low, high = intervals.meet((low, high), self._box.get(atom, EVERYTHING))
+            low, high = intervals.meet(Interval(low, high), self._box.get(atom, EVERYTHING))
             if self.is_integer(atom.poly):
                 low = max(low, arb(1)) if s == PLUS else low
-                low, high = intervals.whole_numbers((low, high))
-            self._box[atom], self._atom_signs[atom] = (low, high), s
-            self._ranges = intervals.Ranges(self._box)
+                low, high = intervals.integers(Interval(low, high))
+            self._box[atom], self._atom_signs[atom] = Interval(low, high), s
+            self._ranges = Ranges(self._box)
 
     def range(self, poly: Poly) -> Interval:
         return self._ranges.of(poly)

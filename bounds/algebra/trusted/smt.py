@@ -11,7 +11,7 @@ from typing import Any
 
 from flint import ctx
 
-from bounds.algebra.trusted import intervals, normal
+from bounds.algebra.trusted import normal
 from bounds.algebra.trusted.factors import divided
 from bounds.algebra.trusted.lemmas import Implication
 from bounds.algebra.trusted.polynomials import (
@@ -26,7 +26,9 @@ from bounds.algebra.trusted.polynomials import (
     product_of,
 )
 from bounds.algebra.trusted.problems import Problem, Unsettled
+from bounds.algebra.trusted.ranges import as_rational
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
+from bounds.numerics import intervals
 
 HIGHEST_ROOT = 12
 HIGHEST_POWER = 24
@@ -68,10 +70,10 @@ class _Encoding:
                 self.assertions.append(f"({relation} {name} 0.0)")
             low, high = self.signs.range(meaning)
             with ctx.workprec(12 if meaning.names else 40):
-                ends = {">=": intervals.down(+low), "<=": intervals.up(+high)}
-            for relation, end in ends.items():
+                low, high = intervals.between(+low, +high)  # Rounded outwards, to few digits.
+            for relation, end in ((">=", low), ("<=", high)):
                 if end.is_finite() and 1e-30 < abs(end) < 1e30:
-                    bound = _number(intervals.as_rational(end))
+                    bound = _number(as_rational(end))
                     self.assertions.append(f"({relation} {name} {bound})")
         return self.unknowns[meaning]
 
