@@ -1,4 +1,4 @@
-"""Simulates ETC and UCB at every position of the comparison's sliders, beside proved bounds."""
+"""The regrets of ETC and UCB at every position of the page's sliders, beside proved bounds."""
 
 from dataclasses import dataclass, replace
 from itertools import product
@@ -11,7 +11,13 @@ from bounds.numerics.floats import array
 from bounds.readers.claims import read_claim
 from bounds.results import Options, Verdict
 from bounds.running.dispatch import run
-from bounds.sampling.bandits.simulation import simulate
+from bounds.sampling.bandits.compiling import Floats
+from bounds.sampling.bandits.estimate import Runs, interval
+from bounds.sampling.bandits.exact import enclose_play
+from bounds.sampling.bandits.plays import Play, play_of
+from bounds.sampling.bandits.simulation import BIN_RATIO, Curves, regret_term, simulate
+from bounds.sampling.bandits.tails import extent_of
+from bounds.sampling.montecarlo.confidence import Summary
 from bounds.terms import Apply, all_of
 from bounds.terms.errors import BoundsError
 
@@ -43,7 +49,8 @@ class Contender:
     parameter: str
     values: tuple[float, ...]
     bound: Claim  # Proved.
-    curves: list[dict[str, list[float | None]]]  # By gap, then by value; each over `TIMES`.
+    confidence: float
+    curves: list[dict[str, list[float | None]]]  # By gap, then by value.
 
 
 def contenders(options: Options) -> list[Contender]:
@@ -58,22 +65,39 @@ def _contender(policy: str, options: Options) -> Contender:
         raise BoundsError(f"the bound on {policy} could not be proved: {result.reason}")
     curves = []
     for gap, value in product(GAPS, values):
-        arms = [f"Normal({gap}, 1)", "Normal(0, 1)"]
-        runs = options.samples or RUNS
-        played = simulate(f"{policy}({value})", arms, TIMES[-1], runs, TIMES, options)
-        if played.interrupted:
-            raise KeyboardInterrupt
         point = {"Delta": gap, parameter: value, "n": TIMES}
         applies = array(all_of(claim.assumptions), point)
-        lines = {
-            "mean": played.regret,
-            "low": played.quantile(0.1),
-            "high": played.quantile(0.9),
-            "bound": np.where(applies, array(claim.goal.args[1], point), np.nan),
-        }
+        lines = _regrets(f"{policy}({value})", gap, options)
+        lines["bound"] = np.where(applies, array(claim.goal.args[1], point), np.nan)
         curves.append({name: list(map(_rounded, line)) for name, line in lines.items()})
-    return Contender(policy, parameter, values, claim, curves)
+    return Contender(policy, parameter, values, claim, options.confidence, curves)
+
+
+def _regrets(policy: str, gap: float, options: Options) -> dict[str, Floats]:
+    """Lines over `TIMES`, and the ends of an interval for the mean at each of `HORIZONS`."""
+    arms = [f"Normal({gap}, 1)", "Normal(0, 1)"]
+    played = simulate(policy, arms, TIMES[-1], options.samples or RUNS, TIMES, options)
+    term = regret_term(policy, arms, TIMES[-1])
+    play, mean, marks = play_of(term), played.regret, [TIMES.index(n) for n in HORIZONS]
+    if (exact := enclose_play(term)) is None:
+        ends = np.array([_interval(play, played, mark, 1 - options.confidence) for mark in marks]).T
+    else:  # No run differs in the opening, and after it each pulls one arm for good.
+        later = np.interp(TIMES, [play.opening, play.horizon], [play.turns * gap, float(exact)])
+        mean = np.where(played.times > play.opening, later, mean)
+        ends = np.array([mean[marks], mean[marks]])
+    spread = {"low": played.quantile(0.1), "high": played.quantile(0.9)}
+    # Outwards by more than `_rounded` can undo.
+    return {"mean": mean, **spread, "least": ends[0] * (1 - 1e-5), "most": ends[1] * (1 + 1e-5)}
+
+
+def _interval(play: Play, played: Curves, mark: int, error: float) -> tuple[float, float]:
+    play = replace(play, horizon=TIMES[mark])
+    extent, squares = extent_of(play), played.deviation[mark] ** 2 * (played.runs - 1)
+    summary = Summary(played.runs, played.regret[mark], squares if played.runs > 1 else 0.0)
+    if played.quantile(1)[mark] * BIN_RATIO > extent.cap:  # The capped runs were not kept.
+        extent, error = extent._replace(cap=extent.ceiling), error / 2
+    return interval(play, extent, Runs(summary, summary), error)
 
 
 def _rounded(value: float) -> float | None:
-    return None if np.isnan(value) else float(f"{value:.4g}")
+    return None if np.isnan(value) else float(f"{value:.6g}")

@@ -15,14 +15,12 @@ from bounds.results import Options
 from bounds.sampling.bandits.estimate import estimate_play
 from bounds.sampling.bandits.exact import enclose_play
 from bounds.sampling.bandits.plays import play_of
-from bounds.sampling.bandits.policies import INDICES, register_policy
+from bounds.sampling.bandits.policies import register_policy
 from bounds.sampling.bandits.simulation import run, simulate
-from bounds.sampling.bandits.tails import range_of
+from bounds.sampling.bandits.tails import extent_of
 from bounds.sampling.laws.custom import register_law
 from bounds.terms import substitute
 from bounds.terms.errors import BoundsError, Undecided, Undefined
-from bounds.vocabulary.laws import LAWS
-from bounds.vocabulary.policies import POLICIES
 
 CORPUS = tomllib.loads((Path(__file__).parents[1] / "corpus/values.toml").read_text())["value"]
 VALUES = [entry for entry in CORPUS if entry["expression"].startswith(("regret", "pulls"))]
@@ -31,16 +29,6 @@ COINS = "[Bernoulli(0.4), Bernoulli(0.6)]"
 
 def estimate(text, **options):
     return estimate_play(parse(text), Options(**{"jobs": 1, **options}))
-
-
-@pytest.fixture
-def registry():
-    """Forgets the laws and policies that a test adds."""
-    before = [(table, dict(table)) for table in (LAWS, POLICIES, INDICES)]
-    yield
-    for table, entries in before:
-        for name in table.keys() - entries.keys():
-            del table[name]
 
 
 @pytest.mark.parametrize("simulated", [False, True])
@@ -104,8 +92,8 @@ def test_ucb_has_a_narrow_finite_interval_at_a_billion_rounds():
 @pytest.mark.parametrize("policy", ["UCB(1e-4)", "UCB1()", "ETC(300)"])
 def test_runs_pass_the_cap_by_no_more_than_promised(policy):
     play = play_of(parse(f"regret({policy}, [Bernoulli(0.9), Bernoulli(0.4)], 10^5)"))
-    limits = range_of(play)
-    regrets = run(play, [10**5], np.random.SeedSequence(0), 2000)[:, 0] @ play.scores
+    limits = extent_of(play)
+    regrets = run(play, [10**5], np.random.SeedSequence(0), 2000)[:, 0] @ play.float_scores
     assert limits.cap < limits.ceiling / 20
     assert (regrets - limits.cap).clip(0).mean() <= limits.excess
 

@@ -46,9 +46,28 @@ function draw() {
     for (const [name, path] of Object.entries(paths)) {
       byId(policy).querySelector(`.${name}`).setAttribute("d", path.length ? `M${path.join("L")}` : "");
     }
-    byId(`${policy}-mean`).textContent = curve.mean[count - 1];
-    byId(`${policy}-bound`).textContent = curve.bound[count - 1] ?? "none before 2m rounds";
+    byId(`${policy}-bound`).textContent = curve.bound[count - 1]?.toFixed(1) ?? "none before 2m rounds";
   });
+  tabulate(chosen, count - 1, horizons.indexOf(horizon));
+}
+
+function tabulate(chosen, time, horizon) {
+  const [exact, simulated] = chosen.map((curve, i) => ({
+    policy: contenders[i].policy,
+    mean: curve.mean[time],
+    least: curve.least[horizon],
+    most: curve.most[horizon],
+  }));
+  const { least, most } = simulated;
+  // No more decimals than the interval can bear, and its ends are rounded outwards.
+  const decimals = Math.min(3, Math.max(0, Math.ceil(-Math.log10((most - least) / 2))));
+  const fixed = (x, round) => (round(x * 10 ** decimals) / 10 ** decimals).toFixed(decimals);
+  byId(`${exact.policy}-mean`).textContent = +exact.mean.toPrecision(4);
+  byId(`${exact.policy}-interval`).textContent = "exact";
+  byId(`${simulated.policy}-mean`).textContent = fixed(simulated.mean, Math.round);
+  byId(`${simulated.policy}-interval`).textContent = `${fixed(least, Math.floor)} to ${fixed(most, Math.ceil)}`;
+  const winner = exact.most < least ? exact : most < exact.least ? simulated : null;
+  byId("winner").textContent = winner ? `${winner.policy} has the smaller regret.` : "Too close to call from these runs.";
 }
 
 addEventListener("input", draw);

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cmp_to_key, lru_cache
 
 import numpy as np
 from numpy.random import Generator
 
-from bounds.numerics.constants import ONE, minus, over, times
+from bounds.numerics.constants import ONE, compare, minus, over, times
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.bandits.compiling import Floats
 from bounds.sampling.bandits.walks import Walk
@@ -17,12 +17,12 @@ from bounds.sampling.laws.base import Law
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.discrete import Binomial
 from bounds.sampling.laws.standard import Standard
-from bounds.terms import Number, Term
+from bounds.terms import Number
 from bounds.terms.errors import Undecided
 
-FINEST_LATTICE = 10**9
-PROBES = 2048  # Draws, which show ties that are likelier than about one in a million.
+FINEST_LATTICE = 10**12
 LARGEST = 1e100  # The simulators square the rewards.
+LARGEST_DRAW = 1e190  # Scaled, and summed over the longest horizon, it is still a float.
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Arms:
     """A simulated reward is `(reward - origin)*unit`, which is `shift + scale*X`.
 
     That keeps a large common mean from swamping the noise. It also makes the values of discrete
-    arms whole where it can, so that their sums are exact and a tie is a tie.
+    arms integers where it can, so that their sums are exact and a tie is a tie.
     """
 
     origin: float
@@ -38,52 +38,47 @@ class Arms:
     laws: list[Law | None]
     shifts: list[float]
     scales: list[float]
+    on_lattice: list[bool]  # Whether the shift and the scale are exact integers.
     walks: Floats | None  # One `Walk` a row, if every arm has one.
 
     def totals(self, arm: int, pulls: int, random: Generator, size: int) -> Floats:
         """Sums of that many rewards."""
         law = self.laws[arm]
         draws = np.zeros(size) if law is None else law.total(pulls).draw(random, size)
+        if not abs(draws).max() < LARGEST_DRAW:
+            raise Undecided("the rewards of an arm pass the range of floating point")
         return np.asarray(self.shifts[arm] * pulls + self.scales[arm] * draws)
 
 
 @lru_cache(256)
 def arms_of(arms: tuple[Standard, ...]) -> Arms:
     discrete = [arm for arm in arms if arm.law is None or arm.law.discrete]
-    origin = max((arm.shift for arm in discrete or arms), key=approximate)
-    unit = _unit(discrete, origin)
-    laws = [arm.law for arm in arms]
-    shifts = [approximate(times(minus(arm.shift, origin), unit)) for arm in arms]
-    scales = [approximate(times(arm.scale, unit)) for arm in arms]
-    sizes = [*scales, approximate(unit), 1 + max(map(abs, shifts))]
+    origin = max((arm.shift for arm in discrete or arms), key=cmp_to_key(compare))
+    step = next((arm.scale for arm in discrete if arm.law), ONE)
+    lengths = {
+        arm: (over(minus(arm.shift, origin), step), over(arm.scale, step) if arm.law else ONE)
+        for arm in arms
+    }
+    rationals = {
+        arm: math.lcm(shift.value.denominator, scale.value.denominator)
+        for arm, (shift, scale) in lengths.items()
+        if arm in discrete and isinstance(shift, Number) and isinstance(scale, Number)
+    }
+    parts = math.lcm(*rationals.values())
+    parts = parts if parts <= FINEST_LATTICE else 1
+    on_lattice = [arm in rationals and parts % rationals[arm] == 0 for arm in arms]
+    shifts, scales = (
+        [approximate(times(lengths[arm][which], Number(parts))) for arm in arms] for which in (0, 1)
+    )
+    unit, laws = approximate(over(Number(parts), step)), [arm.law for arm in arms]
+    # A small shift is lost in a continuous arm's noise, but it parts two discrete arms.
+    leads = [abs(shifts[arms.index(arm)]) for arm in discrete if compare(arm.shift, origin)]
+    sizes = [*scales, *leads, unit, 1 + max(map(abs, shifts))]
     if not 1 / LARGEST <= min(sizes) <= max(sizes) <= LARGEST:
         raise Undecided(f"a simulation needs rewards on a scale from {1 / LARGEST} to {LARGEST}")
     walks = list(map(_walk, laws, shifts, scales))
     table = None if None in walks else np.array(walks, float)
-    return Arms(approximate(origin), approximate(unit), laws, shifts, scales, table)
-
-
-@lru_cache(256)
-def has_false_ties(arms: tuple[Standard, ...], width: float) -> bool:
-    """Whether floats merge the rewards of a continuous arm, in an index that adds this width."""
-    simulated, random = arms_of(arms), np.random.default_rng(0)
-    with np.errstate(all="ignore"):
-        indices = [
-            simulated.totals(arm, 1, random, PROBES) + width * simulated.unit
-            for arm, law in enumerate(simulated.laws)
-            if law and not law.discrete
-        ]
-    return any(len(np.unique(row)) < PROBES for row in indices)
-
-
-def _unit(discrete: list[Standard], origin: Term) -> Term:
-    lengths = [arm.scale for arm in discrete if arm.law] + [
-        minus(a.shift, origin) for a in discrete
-    ]
-    step = lengths[0] if any(arm.law for arm in discrete) else ONE
-    ratios = [over(length, step) for length in lengths]
-    parts = math.lcm(*(ratio.value.denominator for ratio in ratios if isinstance(ratio, Number)))
-    return over(Number(parts if parts <= FINEST_LATTICE else 1), step)
+    return Arms(approximate(origin), unit, laws, shifts, scales, on_lattice, table)
 
 
 def _walk(law: Law | None, shift: float, scale: float) -> Walk | None:

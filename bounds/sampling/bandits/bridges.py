@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from bounds.sampling.bandits.compiling import Floats, helper, inlined
-from bounds.sampling.bandits.draws import State, first_half, normal, stream, u64
 from bounds.sampling.bandits.indices import PULLS, TOTAL, upper_index
+from bounds.sampling.bandits.variates import State, first_half, normal, stream, u64
 from bounds.sampling.bandits.walks import NEGLIGIBLE, Walk, reward, rewards
 
 AHEAD = 2
@@ -49,7 +49,7 @@ def pull_until_below(
     position, last, total = int(cursor[PULLS]), int(most), cursor[TOTAL]
     weight, level = bar(settings, cursor[PULLS])
     room = total + math.sqrt(weight * position) - level * position
-    noise = NEGLIGIBLE * walk.spread * walk.spread * (0.5 if walk.chance < 0 else 0.125)
+    noise = NEGLIGIBLE * walk.spread * walk.spread * (0.5 if walk.probability < 0 else 0.125)
     per_head, length, below = 1 / walk.spread, position & -position, False
     while position < last and not below:
         end = position + length
@@ -59,7 +59,7 @@ def pull_until_below(
         falls = end_room < walk.spread and upper_index(end_total, float(end), weight) < level
         # A bridge meets a line with probability at most exp(-2*room*end_room/(variance*length)).
         # For coins, Serfling's martingale gives this with a variance of 1/4 and one toss less room.
-        if walk.chance < 0:
+        if walk.probability < 0:
             heads, clear = 0, room * end_room > noise * length
         else:
             heads = int((end_total - total - walk.base * length) * per_head + 0.5)
@@ -79,7 +79,7 @@ def pull_until_below(
         else:
             length >>= 1
             state = stream(key, position + length)
-            if walk.chance < 0:
+            if walk.probability < 0:
                 _, z = normal(state)
                 middle = (total + end_total) / 2 + walk.spread * math.sqrt(length / 2) * z
             else:

@@ -1,45 +1,75 @@
 """How this package calls Numba."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, wraps
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 from numpy.typing import NDArray
 
 from bounds.storage.files import code_digest
+from bounds.vocabulary import policies
 
 Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Seeds: TypeAlias = NDArray[np.uint64]
 F = TypeVar("F", bound=Callable[..., Any])
+A = TypeVar("A")
 
-# Kernels allocate nothing, so they can do without reference counts, which are slow in a hot loop.
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_DIGEST = "".join(code_digest(Path(file).parent)[:8] for file in (__file__, policies.__file__))
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, cache: bool = True) -> F:
     """Compile at the first call, release the GIL, and keep the code on disk where allowed."""
     # Numba files the code under this name, and by itself misses a change to a helper's file.
-    function.__qualname__ += f"_{code_digest(Path(__file__).parent)}"
-    try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-        return uncached_kernel(function)
+    function.__qualname__ += f"_{_DIGEST}"
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
+        compiled = numba.njit(nogil=True, error_model="numpy", cache=cache)(function)
 
+    @wraps(function)
+    def call(*arguments: object) -> object:
+        try:
+            return compiled(*arguments)
+        except (EOFError, UnpicklingError):  # The file on disk is damaged.
+            compiled.recompile()
+            return compiled(*arguments)
 
-def uncached_kernel(function: F) -> F:
-    return cast(F, numba.njit(nogil=True, **_OPTIONS)(function))
+    return cast(F, call)
 
 
 def helper(function: F) -> F:
     """Let kernels call this function."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    return cast(F, register_jitable(error_model="numpy")(function))
 
 
+@cache
 def inlined(function: F) -> F:
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(F, register_jitable(error_model="numpy", forceinline=True)(function))
+
+
+def borrowed(array: A) -> A:
+    """In a kernel, a view of an argument that counts no references: those slow a hot loop."""
+    return array
+
+
+@overload(borrowed)
+def _borrowed(array: Any) -> Any:
+    return lambda array: numba.carray(_pointer(array.ctypes.data), array.shape, array.dtype)
+
+
+@intrinsic
+def _pointer(_context: Any, address: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+    return numba.types.voidptr(address), lower
 
 
 def _lower_likely(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:

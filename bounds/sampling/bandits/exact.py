@@ -11,63 +11,53 @@ from typing import TypeAlias
 
 from flint import acb, arb, ctx, fmpq
 
-from bounds.numerics.constants import ZERO, Real, as_value, floor, plus, real, times
-from bounds.numerics.rigorous import Value, holds, value
-from bounds.sampling.bandits.plays import Quantity, quantity_of, turn_counts
-from bounds.sampling.bandits.policies import INDICES, rule_of
+from bounds.numerics.constants import ZERO, Real, as_value, plus, real, sign, times
+from bounds.numerics.rigorous import Value, approximate, holds, value
+from bounds.sampling.bandits.plays import MOST_ATOMS, Play, play_of, turn_counts
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.standard import Standard
 from bounds.terms import Apply, Number, Term, call
 from bounds.terms.errors import Undecided
+from bounds.vocabulary.policies import Rule
 
-Masses: TypeAlias = dict[int, Real]  # The probability of each value, in a unit that makes it whole.
+Masses: TypeAlias = dict[
+    int, Real
+]  # The probability of each value, in a unit that makes it an integer.
 Record: TypeAlias = tuple[int, int]  # An arm's pulls and total reward.
 
 QUICK = 5_000  # Steps of a few microseconds each.
 INTEGRAL_STEPS = 500  # For each pair of arms.
 LONGEST_RATIONAL_SUM = 64
-MOST_ATOMS = 256
 
 
 def enclose_play(term: Apply, steps: int = QUICK) -> Value | None:
     """The value at the current precision, or None if it would take more than so many steps."""
-    quantity = quantity_of(term)
-    if not quantity.is_exact:
+    play = play_of(term)
+    if not play.is_exact:
         return None
-    if set(quantity.scores) == {ZERO}:
+    if set(play.scores) == {ZERO}:
         return Fraction(0)
     try:
-        pulls = _expected_pulls(quantity, steps)
-    except Undecided:
+        pulls = _expected_pulls(play, steps)
+    except (Undecided, OverflowError):
         return None
     if pulls is None:
         return None
-    return as_value(sum(real(w) * count for w, count in zip(quantity.scores, pulls, strict=True)))
+    return as_value(sum(real(w) * count for w, count in zip(play.scores, pulls, strict=True)))
 
 
-def _expected_pulls(quantity: Quantity, steps: int) -> list[Real] | None:
-    policy, arms, horizon = quantity.policy, len(quantity.arms), quantity.horizon
-    turns = floor(policy.args[0]) if policy.head == "ETC" else 1
-    if policy.head == "RoundRobin" or arms == 1 or horizon <= turns * arms:
+def _expected_pulls(play: Play, steps: int) -> list[Real] | None:
+    rule, arms, horizon = play.rule, len(play.arms), play.horizon
+    if play.opening == horizon:
         return turn_counts(horizon, arms)
-    if policy.head == "ETC":
-        chances = _chances_to_win(quantity.arms, turns, steps)
-        return chances and [turns + (horizon - turns * arms) * chance for chance in chances]
-    if policy.head in INDICES:
+    if rule is None:
         return None
-    if _exploration(policy, horizon) == 1:
+    if rule.commits:
+        probabilities = _probabilities_to_win(play.arms, play.turns, steps)
+        return probabilities and [play.turns + (horizon - play.opening) * p for p in probabilities]
+    if real(rule.exploration(horizon)) == 1:
         return [fmpq(horizon, arms)] * arms
-    return _play_every_history(quantity, steps)
-
-
-def _exploration(policy: Apply, t: int) -> Real:
-    """The chance that round t pulls an arm at random."""
-    match policy:
-        case Apply("EpsilonGreedy", (eps,)):
-            return real(eps)
-        case Apply("DecayingGreedy", (c,)):
-            return real(call("min", 1, c / t))
-    return 0
+    return _play_every_history(play, rule, steps)
 
 
 def _lattice(arms: Sequence[Standard]) -> tuple[int, list[Masses]] | None:
@@ -84,15 +74,15 @@ def _lattice(arms: Sequence[Standard]) -> tuple[int, list[Masses]] | None:
     return unit, [{int(x * unit): p for x, p in atoms} for atoms in listed]
 
 
-def _chances_to_win(arms: Sequence[Standard], turns: int, steps: int) -> list[Real] | None:
-    """For each arm, the chance that it is the first with the largest sum of `turns` rewards."""
+def _probabilities_to_win(arms: Sequence[Standard], turns: int, steps: int) -> list[Real] | None:
+    """Each arm's probability to be the first with the largest sum of `turns` rewards."""
     normals = {
         arm: (arb(real(shift)) * turns, real(scale) * arb(turns).sqrt())
         for arm, (law, shift, scale) in enumerate(arms)
         if isinstance(law, Normal)
     }
     if len(normals) == len(arms):
-        return _normal_chances([*normals.values()], steps)
+        return _normal_probabilities([*normals.values()], steps)
     others = [arm for arm in range(len(arms)) if arm not in normals]
     lattice = _lattice([arms[arm] for arm in others])
     if lattice is None or len(normals) > 1:
@@ -105,17 +95,17 @@ def _chances_to_win(arms: Sequence[Standard], turns: int, steps: int) -> list[Re
         events += [(total, -arm, mass) for total, mass in summed[0].items()]
         lost += summed[1]
 
-    # Sweep upwards, later arms first, so that `below` is the chance that an arm is beaten.
-    chances: list[Real] = [lost] * len(arms)
+    # Sweep upwards, later arms first, so that `below` is the probability that an arm is beaten.
+    probabilities: list[Real] = [lost] * len(arms)
     below: dict[int, Real] = dict.fromkeys(others, 0)
     for total, negated, mass in sorted(events, key=lambda event: event[:2]):
-        beaten = [chance for arm, chance in below.items() if arm != -negated]
+        beaten = [probability for arm, probability in below.items() if arm != -negated]
         beaten += [_phi((fmpq(total, unit) - mean) / sigma) for mean, sigma in normals.values()]
-        chances[-negated] += math.prod(beaten, start=mass)
+        probabilities[-negated] += math.prod(beaten, start=mass)
         below[-negated] += mass
     for arm in normals:
-        chances[arm] = 1 - sum(chances[other] for other in others)
-    return chances
+        probabilities[arm] = 1 - sum(probabilities[other] for other in others)
+    return probabilities
 
 
 def _sum_of(law: Masses, turns: int, steps: int) -> tuple[Masses, Real] | None:
@@ -124,8 +114,8 @@ def _sum_of(law: Masses, turns: int, steps: int) -> tuple[Masses, Real] | None:
         return {turns * min(law): fmpq(1)}, 0
     if len(law) == 2:
         return _binomial_sum(law, turns, steps)
-    span = (max(law) - min(law)) // math.gcd(*(x - min(law) for x in law))
-    values = min(span * turns + 1, math.comb(turns + len(law) - 1, len(law) - 1))
+    width = (max(law) - min(law)) // math.gcd(*(x - min(law) for x in law))
+    values = min(width * turns + 1, math.comb(turns + len(law) - 1, len(law) - 1))
     if turns * values * len(law) > 4 * steps:
         return None
     sums: Masses = {0: 1 if turns <= LONGEST_RATIONAL_SUM else arb(1)}
@@ -164,7 +154,7 @@ def _phi(x: Real) -> Real:
     return (-x / arb(2).sqrt()).erfc() / 2
 
 
-def _normal_chances(normals: list[tuple[Real, Real]], steps: int) -> list[Real] | None:
+def _normal_probabilities(normals: list[tuple[Real, Real]], steps: int) -> list[Real] | None:
     if len(normals) == 2:
         (mean, sigma), (other_mean, other_sigma) = normals
         lead = (mean - other_mean) / (sigma**2 + other_sigma**2).sqrt()
@@ -174,7 +164,7 @@ def _normal_chances(normals: list[tuple[Real, Real]], steps: int) -> list[Real] 
     reach = math.isqrt(3 * ctx.prec // 2) + 1
     tails = arb(0).union(2 * _phi(arb(-reach)))
 
-    def chance(arm: int) -> Real:
+    def probability(arm: int) -> Real:
         mean, sigma = normals[arm]
         lines = [((mean - m) / s, sigma / s) for m, s in normals[:arm] + normals[arm + 1 :]]
 
@@ -184,56 +174,60 @@ def _normal_chances(normals: list[tuple[Real, Real]], steps: int) -> list[Real] 
         area = acb.integral(density, -reach, reach, eval_limit=steps // len(normals) ** 2 * 4)
         return area.real / (2 * arb.pi()).sqrt() + tails
 
-    chances = [chance(arm) for arm in range(len(normals))]
-    return chances if all(each.rad() < 1e-9 for each in chances) else None
+    probabilities = [probability(arm) for arm in range(len(normals))]
+    return probabilities if all(each.rad() < 1e-9 for each in probabilities) else None
 
 
-def _play_every_history(quantity: Quantity, steps: int) -> list[Real] | None:
+def _play_every_history(play: Play, rule: Rule, steps: int) -> list[Real] | None:
     """Carry the law of all the arms' records forward, a round at a time."""
-    policy, arms, horizon = quantity.policy, len(quantity.arms), quantity.horizon
-    if horizon > steps or (lattice := _lattice(quantity.arms)) is None:
+    arms, horizon, opening = len(play.arms), play.horizon, play.opening
+    if horizon > steps or (lattice := _lattice(play.arms)) is None:
         return None
-    unit, masses = lattice
+    (unit, masses), explores = lattice, sign(rule.eps)
     atoms = sum(map(len, masses))
-    if math.comb(horizon - 1 + atoms, atoms) * arms > 2 * steps:
+    is_certain = atoms == arms and not explores
+    if (horizon if is_certain else math.comb(horizon - 1 + atoms, atoms)) * arms > 2 * steps:
         return None
-    rule = rule_of(policy)
+
+    @cache
+    def weight_at(t: int) -> float:
+        return abs(approximate(rule.weight_at(t)))
 
     @cache
     def exact_index(record: Record, t: int) -> Term:
         pulls, total = record
         mean = Number(Fraction(total, unit * pulls))
-        if policy.head not in ("UCB", "UCB1"):
-            return mean
-        log = call("log", 1 / policy.args[0] if policy.head == "UCB" else t)
-        return mean + call("sqrt", 2 * log / pulls)
+        return mean + call("sqrt", rule.weight_at(t) / pulls) if rule.weight_at(t) != ZERO else mean
 
     @cache
     def beats(record: Record, earlier: Record, t: int) -> bool:
-        weight = 2 * math.log(t) if rule.is_ucb1 else rule.weight
+        if record[0] == earlier[0]:
+            return record[1] > earlier[1]
         lead = (record[1] * earlier[0] - earlier[1] * record[0]) / (record[0] * earlier[0] * unit)
-        lead += math.sqrt(weight / record[0]) - math.sqrt(weight / earlier[0])
-        if abs(lead) > 1e-9 * (1 + weight):  # Far more than the floats can be off by.
+        lead += math.sqrt(weight_at(t) / record[0]) - math.sqrt(weight_at(t) / earlier[0])
+        if abs(lead) > 1e-9 * (1 + weight_at(t)):  # Far more than the floats can be off by.
             return lead > 0
-        return record != earlier and holds(exact_index(record, t) > exact_index(earlier, t))
+        return holds(exact_index(record, t) > exact_index(earlier, t))
 
     pulls: list[Real] = [fmpq(0)] * arms
     states: dict[tuple[Record, ...], Real] = {((0, 0),) * arms: 1}
     for t in range(1, horizon + 1):
-        exploring = _exploration(policy, t) if t > arms else 0
+        exploring = real(rule.exploration(t))
         earlier_states, states = states, defaultdict(int)
         for state, mass in earlier_states.items():
-            leader = t - 1 if t <= arms else 0
-            for arm in range(1, arms if t > arms else 0):
-                if beats(state[arm], state[leader], t if rule.is_ucb1 else 0):
+            leader = (t - 1) % arms if t <= opening else 0
+            for arm in range(1, arms if t > opening else 0):
+                if beats(state[arm], state[leader], t if rule.anytime else 0):
                     leader = arm
             choices = [(leader, mass)]
-            if t > arms and rule.eps:
+            if t > opening and explores:
                 choices = [(arm, mass * exploring / arms) for arm in range(arms)]
                 choices.append((leader, mass * (1 - exploring)))
-            for arm, chance in choices:
-                pulls[arm] += chance
+            for arm, probability in choices:
+                pulls[arm] += probability
                 count, total = state[arm]
                 for x, p in masses[arm].items():
-                    states[*state[:arm], (count + 1, total + x), *state[arm + 1 :]] += chance * p
+                    states[*state[:arm], (count + 1, total + x), *state[arm + 1 :]] += (
+                        probability * p
+                    )
     return pulls

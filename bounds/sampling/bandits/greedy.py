@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bounds.sampling.bandits.compiling import Floats, helper, inlined, kernel
-from bounds.sampling.bandits.draws import State, binomial, exponential, u64, uniform
+from bounds.sampling.bandits.compiling import Floats, Seeds, helper, inlined, kernel
 from bounds.sampling.bandits.indices import (
     MEAN,
     PULLS,
@@ -22,12 +21,13 @@ from bounds.sampling.bandits.indices import (
     smaller,
     top_two,
 )
+from bounds.sampling.bandits.variates import State, binomial, exponential, u64, uniform
 from bounds.sampling.bandits.walks import NEGLIGIBLE, mean_of, reward, rewards, safe_pulls, walk_of
 
 
 @kernel
 def play_greedy(
-    seeds: Any, walks: Floats, times: Floats, pulls: Floats, work: Floats, eps: float, c: float
+    seeds: Seeds, walks: Floats, times: Floats, pulls: Floats, work: Floats, eps: float, c: float
 ) -> None:
     arms = len(walks)
     for run in range(len(seeds)):
@@ -46,19 +46,19 @@ def play_greedy(
                     _quiet(walks, work, leader, lead, eps) if safe > 64 and c == math.inf else 0.0
                 )
                 if quiet > 0:
-                    rounds = _whole(quiet, left)
+                    rounds = _floor(quiet, left)
                     state, played = _leap(state, walks, work, leader, eps, rounds), played + rounds
                 elif safe < 16 + arms:
-                    end = played + _whole(32 + 4 * arms + played / 4096, left)
+                    end = played + _floor(32 + 4 * arms + played / 4096, left)
                     state, played = _play_rounds(state, walks, work, eps, c, played, end), end
                 else:
-                    end = played + _whole(safe, smaller(left, played))
+                    end = played + _floor(safe, smaller(left, played))
                     state, played = _explore(state, walks, work, leader, fence, eps, c, played, end)
             copy(pulls[run, mark], work[PULLS])
 
 
 @inlined
-def _whole(rounds: float, limit: float) -> float:
+def _floor(rounds: float, limit: float) -> float:
     return float(np.floor(smaller(rounds, limit)))
 
 
@@ -158,7 +158,7 @@ def _quiet(walks: Floats, work: Floats, leader: Any, lead: float, eps: float) ->
         fewest = smaller(safe, fewest)
     # By Bernstein's inequality, a count with mean x is below (sqrt(x) + sqrt(NEGLIGIBLE))^2.
     explored = (math.sqrt(fewest) - math.sqrt(NEGLIGIBLE)) ** 2
-    rounds = _whole(explored * len(walks) / eps, _stays_on_side(walks, work, leader, fence, 1.0))
+    rounds = _floor(explored * len(walks) / eps, _stays_on_side(walks, work, leader, fence, 1.0))
     return rounds if rounds * eps > 8 * len(walks) else 0.0
 
 

@@ -4,21 +4,19 @@ import math
 from typing import Any
 
 from bounds.sampling.bandits.compiling import Floats, inlined
-from bounds.sampling.bandits.draws import u64
+from bounds.sampling.bandits.variates import u64
+from bounds.vocabulary.policies.steps import upper_index as upper_index
 
 TOTAL, PULLS, MEAN, WIDTH = range(4)  # The rows of a kernel's `work`, with a column for each arm.
 ROUNDING = 1e-14  # A leader that is ahead by less than this share is compared afresh.
 
 
-@inlined
-def upper_index(total: float, pulls: float, weight: float) -> float:
-    """mean + sqrt(weight/pulls). One division makes equal rationals equal floats."""
-    return (total + math.sqrt(weight * pulls)) / pulls
+inlined(upper_index)
 
 
 @inlined
 def stays_above(total: float, pulls: float, weight: float, level: float) -> bool:
-    """Whether that index is above the level, give or take a rounding, with no root or division."""
+    """Whether `upper_index` is above the level, up to a rounding, with no root or division."""
     shortfall = level * pulls - total
     return shortfall * abs(shortfall) < weight * pulls
 

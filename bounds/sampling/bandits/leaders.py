@@ -5,8 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bounds.sampling.bandits.compiling import Floats, helper, inlined, kernel, likely
-from bounds.sampling.bandits.draws import State, u64
+from bounds.sampling.bandits.compiling import (
+    Floats,
+    Seeds,
+    borrowed,
+    helper,
+    inlined,
+    kernel,
+    likely,
+)
 from bounds.sampling.bandits.indices import (
     MEAN,
     PULLS,
@@ -21,6 +28,7 @@ from bounds.sampling.bandits.indices import (
     top_two,
 )
 from bounds.sampling.bandits.strides import coast
+from bounds.sampling.bandits.variates import State, u64
 from bounds.sampling.bandits.walks import Walk, mean_of, reward, walk_of
 
 _COUNTS = np.arange(1 << 16).clip(1)
@@ -37,7 +45,7 @@ class Lead(NamedTuple):
 
 @kernel
 def play_leaders(
-    seeds: Any,
+    seeds: Seeds,
     walks: Floats,
     times: Floats,
     pulls: Floats,
@@ -48,7 +56,8 @@ def play_leaders(
     unit: float,
 ) -> None:
     """A leader may coast once it has `seasoned` pulls. A coin then needs its row of `strides`."""
-    arms = u64(len(walks))
+    arms, work, strides = u64(len(walks)), borrowed(work), borrowed(strides)
+    walks, early = borrowed(walks), borrowed(early)
     patience = 24.0 + arms  # Single pulls that cost about as much as setting out to coast.
     for run in range(len(seeds)):
         state, played, persistent = seeds[run], float(arms), arms
@@ -109,16 +118,16 @@ def _coast(
 ) -> tuple[State, float, float]:
     """Pull the leader while its total stays above a line, below which it may lose the lead.
 
-    Over a span of rounds, the total that it needs is at most a convex function of time. The line is
-    the chord of that function.
+    Over a stretch of rounds, the total that it needs is at most a convex function of time. The
+    line is the chord of that function.
     """
     count, rival = work[PULLS, lead.arm], lead.rival
     expected = (lead.room + 2 * walk.spread) / abs(rival - mean_of(walk))
-    span = np.ceil(smaller(smaller(larger(4 * expected, 1.0), count / 16), limit))
-    scale = lead.scale + lead.growth * span
+    stretch = np.ceil(smaller(smaller(larger(4 * expected, 1.0), count / 16), limit))
+    scale = lead.scale + lead.growth * stretch
     for arm in range(u64(work.shape[1])):
         index = work[MEAN, arm] + scale * work[WIDTH, arm]
         rival = larger(index if arm != lead.arm else rival, rival)
-    bonus = lead.scale * work[WIDTH, lead.arm] * math.sqrt(count * (count + span))
-    needed_now, needed_later = work[TOTAL, lead.arm] - lead.room, rival * (count + span) - bonus
-    return coast(state, walk, strides, lead.room, (needed_later - needed_now) / span, span)
+    bonus = lead.scale * work[WIDTH, lead.arm] * math.sqrt(count * (count + stretch))
+    needed_now, needed_later = work[TOTAL, lead.arm] - lead.room, rival * (count + stretch) - bonus
+    return coast(state, walk, strides, lead.room, (needed_later - needed_now) / stretch, stretch)

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from bounds.sampling.bandits.bridges import open_cursor, pull_until_below
-from bounds.sampling.bandits.compiling import Floats, inlined, kernel
-from bounds.sampling.bandits.draws import stream
+from bounds.sampling.bandits.compiling import Floats, Seeds, inlined, kernel
 from bounds.sampling.bandits.indices import PULLS, TOTAL, copy, top_two, upper_index
+from bounds.sampling.bandits.variates import stream
 from bounds.sampling.bandits.walks import walk_of
 
 
 @kernel
 def play_by_level(
-    seeds: Any,
+    seeds: Seeds,
     walks: Floats,
     times: Floats,
     pulls: Floats,

@@ -1,115 +1,116 @@
 """The plain loop: every round of any policy on any laws. Each fast path is tested against it."""
 
-import math
 from collections.abc import Callable
-from functools import lru_cache
-from typing import Any
+from contextlib import nullcontext
+from inspect import isfunction
 
 import numpy as np
-from numba.core.errors import NumbaError
+from numpy.random import Generator
 
 from bounds.sampling.bandits.arms import arms_of
-from bounds.sampling.bandits.compiling import Floats, kernel, uncached_kernel
-from bounds.sampling.bandits.indices import upper_index
+from bounds.sampling.bandits.compiling import Floats, Integers, borrowed, inlined, kernel
 from bounds.sampling.bandits.plays import Play
-from bounds.sampling.bandits.policies import Index, Rule
+from bounds.sampling.bandits.seeding import seeded
 from bounds.terms.errors import BoundsError
+from bounds.vocabulary.policies import Policy, steps
+from bounds.vocabulary.policies.steps import History
 
-FINISHED, NOT_A_NUMBER = -1, -2
+FINISHED, NO_ARM = -1, -2
+Loop = Callable[..., int]
+_loops: dict[object, Loop | None] = {}
+
+for shared in steps.SHARED:
+    inlined(shared)
 
 
-def play_rounds(play: Play, times: Floats, random: np.random.Generator, pulls: Floats) -> None:
+def play_rounds(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
     """Fill `pulls[run, mark, arm]` with the pulls after `times[mark]` rounds.
 
-    The loop takes its random numbers from buffers, a row for each arm and one for exploring, and
-    returns here whenever a row is used up. So it needs to know nothing of the laws.
+    The loop takes the rewards from a buffer for each arm, and returns here whenever one is used
+    up. So it needs to know nothing of the laws.
     """
+    loop = _compiled_loop(play) or _loop_of(play.record)
     arms, count = arms_of(play.arms), len(play.arms)
+    if not len(pulls):
+        return
     size = min(len(pulls) * play.horizon // count + 1, max(64, 2**18 // count), 2**14)
-    buffers, unused = np.empty((count + 1, size)), np.zeros(count + 1, np.int64)
-    clock, work = np.zeros(3, np.int64), np.zeros((3, count))
-    loop, index = _loop_for(play.index, len(play.parameters))
-    settings = (play.rule, index, play.parameters, arms.origin, arms.unit)
-    while (row := loop(*settings, buffers, unused, clock, work, times, pulls)) != FINISHED:
-        if row == NOT_A_NUMBER:
-            raise BoundsError(f"an index is not a number in round {clock[2] + 1}")
-        buffers[row] = arms.totals(row, 1, random, size) if row < count else random.random(size)
-        unused[row] = size
+    buffers = np.array([arms.totals(arm, 1, random, size) for arm in range(count)])
+    unused, clock, history = np.full(count, size), np.zeros(3, np.int64), _history(play)
+    with seeded(play.record.index, random) if play.record.index else nullcontext():
+        while (arm := loop(history, random, buffers, unused, clock, times, pulls)) != FINISHED:
+            if arm == NO_ARM:
+                raise BoundsError(f"an index is not a number in round {clock[2] + 1}")
+            buffers[arm], unused[arm] = arms.totals(arm, 1, random, size), size
 
 
-@lru_cache(64)
-def _loop_for(index: Index | None, parameters: int) -> tuple[Callable[..., int], Index | None]:
-    if index is None:
-        return _compiled_loop, None
-    compiled: Any = uncached_kernel(getattr(index, "py_func", index))
-    try:
-        compiled(1.0, 1.0, 2.0, *[1.0] * parameters)
-    except (NumbaError, TypeError):
-        return _loop, index
-    return uncached_kernel(_loop), compiled
+def _history(play: Play) -> History:
+    arms, rows = arms_of(play.arms), np.zeros((2 + play.record.memory, len(play.arms)))
+    return History(*rows[:2], rows[2:], play.constants, float(play.horizon), arms.origin, arms.unit)
 
 
-def _loop(
-    rule: Rule,
-    index: Index | None,
-    parameters: tuple[float, ...],
-    origin: float,
-    unit: float,
-    buffers: Floats,
-    unused: Any,
-    clock: Any,
-    work: Floats,
-    times: Floats,
-    pulls: Floats,
-) -> int:
-    """Play on from `clock`, and return the row of `buffers` that ran out."""
-    totals, counts, indices = work[0], work[1], work[2]
-    arms = len(totals)
-    run, mark, played = clock[0], clock[1], clock[2]
-    while run < len(pulls):
-        if played == times[mark]:
-            for arm in range(arms):
+def is_interpreted(play: Play) -> bool:
+    """Whether it is a user's policy that Numba cannot compile."""
+    return bool(play.record.registration) and _compiled_loop(play) is None
+
+
+def _compiled_loop(play: Play) -> Loop | None:
+    policy = play.record
+    key = policy.registration or (policy.start, policy.choose, policy.update)
+    if key not in _loops:
+        for function in filter(
+            isfunction, [policy.start, policy.choose, policy.update, policy.index]
+        ):
+            inlined(function)
+        loop = kernel(_loop_of(policy), cache=not policy.registration)
+        counts, random = np.zeros(3, np.int64), np.random.default_rng(0)
+        try:
+            loop(_history(play), random, np.eye(1), counts, counts, np.ones(1), np.empty((0, 1, 1)))
+            _loops[key] = loop
+        except Exception:  # With no run to play, only compiling can fail, and in many ways.
+            if not policy.registration:
+                raise
+            _loops[key] = None
+    return _loops[key]
+
+
+def _loop_of(policy: Policy) -> Loop:
+    start, choose, update = policy.start, policy.choose, policy.update
+
+    def loop(
+        history: History,
+        random: Generator,
+        buffers: Floats,
+        unused: Integers,
+        clock: Integers,
+        times: Floats,
+        pulls: Floats,
+    ) -> int:
+        """Play on from `clock`, and return the arm whose buffer ran out."""
+        totals, counts = borrowed(history.totals), borrowed(history.pulls)
+        history = History(totals, counts, borrowed(history.memory), *history[3:])
+        run, mark, played = clock[0], clock[1], clock[2]
+        while run < len(pulls):
+            if played == 0:
+                for arm in range(len(totals)):
+                    totals[arm] = counts[arm] = 0
+                start(history)
+            while played < times[mark]:
+                arm = choose(history, played + 1.0, random)
+                if not 0 <= arm < len(totals):
+                    clock[2] = played
+                    return NO_ARM
+                played, unused[arm] = played + 1, unused[arm] - 1
+                reward = buffers[arm, unused[arm]]
+                totals[arm], counts[arm] = totals[arm] + reward, counts[arm] + 1
+                update(history, arm, reward)
+                if unused[arm] == 0:
+                    clock[0], clock[1], clock[2] = run, mark, played
+                    return arm
+            for arm in range(len(totals)):
                 pulls[run, mark, arm] = counts[arm]
             mark += 1
             if mark == len(times):
                 run, mark, played = run + 1, 0, 0
-                for arm in range(arms):
-                    totals[arm] = counts[arm] = 0
-            continue
+        return FINISHED
 
-        t, row = played + 1.0, arms
-        opening = t <= rule.turns * arms
-        rate = 0.0 if opening else rule.eps if rule.eps < rule.c / t else rule.c / t
-        if rate == 0 or unused[row] > 0:
-            if opening:
-                row = played % arms
-            elif rate > 0 and buffers[arms, unused[arms] - 1] < rate:
-                row = int(buffers[arms, unused[arms] - 1] / rate * arms)
-            else:
-                row, weight = 0, 2 * math.log(t) * unit * unit if rule.is_ucb1 else 0.0
-                for arm in range(arms):
-                    if index is not None:
-                        mean = totals[arm] / counts[arm] / unit + origin
-                        indices[arm] = index(mean, counts[arm], t, *parameters)
-                        if math.isnan(indices[arm]):
-                            clock[2] = played
-                            return NOT_A_NUMBER
-                    elif rule.is_ucb1:
-                        indices[arm] = upper_index(totals[arm], counts[arm], weight)
-                    if indices[arm] > indices[row]:
-                        row = arm
-        if unused[row] == 0:
-            clock[0], clock[1], clock[2] = run, mark, played
-            return int(row)
-
-        unused[arms] -= rate > 0
-        unused[row] -= 1
-        totals[row] += buffers[row, unused[row]]
-        counts[row] += 1
-        if opening or not rule.commits:
-            indices[row] = upper_index(totals[row], counts[row], rule.weight * unit * unit)
-        played += 1
-    return FINISHED
-
-
-_compiled_loop = kernel(_loop)
+    return loop

@@ -1,55 +1,70 @@
-"""A closed `regret(...)` or `pulls(...)` term, checked and put into numbers."""
+"""A closed `regret(...)` or `pulls(...)` term, checked and taken apart."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cmp_to_key, lru_cache
+from functools import cached_property, cmp_to_key, lru_cache
 
 from bounds.language.domains import conditions
 from bounds.numerics.constants import ONE, ZERO, compare, floor, fold, minus
 from bounds.numerics.rigorous import approximate, holds
-from bounds.sampling.bandits.policies import INDICES, Index, Rule, rule_of
 from bounds.sampling.laws.custom import frozen
 from bounds.sampling.laws.standard import Standard, standard
 from bounds.terms import Apply, Number, Term, as_term
 from bounds.terms.errors import BoundsError, Undefined
 from bounds.vocabulary.laws import LAWS, items
+from bounds.vocabulary.policies import POLICIES, Policy, Rule, rule_of
 
-
-@dataclass(frozen=True)
-class Quantity:
-    """The sum over the arms of their score times their expected pulls."""
-
-    policy: Apply
-    arms: tuple[Standard, ...]
-    horizon: int
-    scores: tuple[Term, ...]
-    gaps: tuple[Term, ...]  # All 0 if some arm has no mean.
-    is_exact: bool  # The mean of a user's law is only a float.
+MOST_ATOMS = 256  # The values of a law that are worth listing.
+SCIPY_ACCURACY = 1e-8  # Of the mean of a user's law, which may come from a quadrature.
 
 
 @dataclass(frozen=True)
 class Play:
-    """A quantity in floats, with all that a worker needs to simulate it."""
+    """The sum over the arms of their score times their expected pulls. A worker needs no more."""
 
-    rule: Rule
+    policy: Apply
+    record: Policy
+    rule: Rule | None
     arms: tuple[Standard, ...]
     horizon: int
-    scores: tuple[float, ...]
-    gaps: tuple[float, ...]
-    index: Index | None = None  # A user's policy.
-    parameters: tuple[float, ...] = ()
+    turns: int  # It opens with so many pulls of each arm in turn.
+    scores: tuple[Term, ...]
+    gaps: tuple[Term, ...]  # All 0 if some arm has no mean.
+    score_error: float  # The mean of a user's law is only a float.
+
+    @property
+    def is_exact(self) -> bool:
+        return not self.score_error
 
     @property
     def opening(self) -> int:
         """The rounds in which the arms take turns."""
         arms = len(self.arms)
-        return self.horizon if arms == 1 else int(min(self.rule.turns * arms, self.horizon))
+        return self.horizon if arms == 1 else min(self.turns * arms, self.horizon)
+
+    @cached_property
+    def constants(self) -> tuple[float, ...]:
+        exact = self.record.constants(*self.policy.args)
+        return tuple(approximate(x) if isinstance(x, Term) else float(x) for x in exact)
+
+    @cached_property
+    def weight(self) -> float:
+        """The weight in the index of the last round, or 0 if the rule is not known."""
+        return abs(approximate(self.rule.weight_at(self.horizon))) if self.rule else 0.0
+
+    @cached_property
+    def float_scores(self) -> list[float]:
+        return list(map(approximate, self.scores))
+
+    @cached_property
+    def float_gaps(self) -> list[float]:
+        return list(map(approximate, self.gaps))
 
 
-def quantity_of(term: Apply) -> Quantity:
+def play_of(term: Apply) -> Play:
     if term.names:
         raise BoundsError(f"{term} needs a value for {', '.join(sorted(term.names))}")
     policy, listed, horizon, *chosen = term.args
@@ -66,25 +81,17 @@ def quantity_of(term: Apply) -> Quantity:
     elif not chosen:
         lacking = next(law for law in laws if _mean(law) is None)
         raise Undefined(f"the regret is undefined: {lacking} has no mean")
-    scores = gaps
+    scores, error = gaps, 0.0
     if chosen:
         scores = tuple(ONE if arm + 1 == floor(chosen[0]) else ZERO for arm in range(len(laws)))
-    is_exact = bool(chosen) or all(LAWS[law.head].mean for law in laws)
-    return Quantity(policy, arms, floor(horizon), scores, gaps, is_exact)
+    elif not all(LAWS[law.head].mean for law in laws):
+        error = SCIPY_ACCURACY * max(1e-100, *(abs(approximate(mean)) for mean in means))
+    record = POLICIES[policy.head]
+    turns = floor(record.turns(horizon, *policy.args)) if record.turns else 0
+    return Play(policy, record, rule_of(policy), arms, floor(horizon), turns, scores, gaps, error)
 
 
-def play_of(term: Apply) -> Play:
-    quantity = quantity_of(term)
-    index = INDICES.get(quantity.policy.head)
-    return Play(
-        rule_of(quantity.policy),
-        quantity.arms,
-        quantity.horizon,
-        tuple(map(approximate, quantity.scores)),
-        tuple(map(approximate, quantity.gaps)),
-        index,
-        tuple(map(approximate, quantity.policy.args)) if index else (),
-    )
+quantity_of = play_of
 
 
 def turn_counts(rounds: int, arms: int) -> list[int]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import operator
 import time
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +16,16 @@ from bounds.language.parser import parse
 from bounds.results import Options
 from bounds.sampling.bandits.compiling import Floats
 from bounds.sampling.bandits.engines import engine_for
+from bounds.sampling.bandits.faithful import check_faithful
 from bounds.sampling.bandits.plays import Play, play_of, turn_counts
 from bounds.sampling.bandits.strides import coin_strides
 from bounds.sampling.montecarlo.chunks import gather
 from bounds.sampling.montecarlo.confidence import Summary
 from bounds.terms import Apply, Term
 from bounds.terms.errors import BoundsError, Undecided
-from bounds.vocabulary.policies import POLICIES
+from bounds.vocabulary.policies import POLICIES, FastPath
 
+RUNS = 1000
 LONGEST_HORIZON = 10**12
 LONGEST_RUN = 600  # Seconds.
 CHUNK_SECONDS = 0.05
@@ -42,7 +45,6 @@ class Curves:
     pulls: Floats  # The mean pulls, by time and arm.
     runs: int
     seconds: float
-    interrupted: bool
     histogram: NDArray[np.int64]  # The runs, by time and bin.
     bins: Floats  # The regret in the middle of each bin.
 
@@ -69,12 +71,18 @@ def simulate(
     policy: str | Term,
     arms: Sequence[str | Term],
     horizon: int,
-    runs: int = 1000,
+    runs: int | None = None,
     times: int | Sequence[int] = 100,
     options: Options = Options(),  # noqa: B008
+    **settings: Any,
 ) -> Curves:
-    """Play the policy `runs` times. `times` lists the rounds to record, or counts even steps."""
-    play = play_of(_term(f"regret({policy}, [{', '.join(map(str, arms))}], {horizon})"))
+    """Play the policy `runs` times. `times` lists the rounds to record, or counts even steps.
+
+    Further keywords, such as `seed`, are fields of `Options`.
+    """
+    options = replace(options, **settings)
+    runs = (options.samples or RUNS) if runs is None else runs
+    play = play_of(regret_term(policy, arms, horizon))
     if isinstance(times, int):
         times = [-(-play.horizon * step // times) for step in range(1, times + 1)]
     marks = sorted(set(map(int, times)))
@@ -82,8 +90,10 @@ def simulate(
         raise BoundsError(f"the times to record must be rounds from 1 to {play.horizon}")
     _, chunk = plan(play, len(marks), runs)
     start = time.perf_counter()
-    top = max(play.scores) * play.horizon or 1.0
+    top = max(play.float_scores) * play.horizon or 1.0
     gathered = gather(partial(_tally, play, marks, top), operator.add, runs, chunk, options)
+    if gathered.interrupted:
+        raise KeyboardInterrupt
     tally = gathered.total
     return Curves(
         times=np.array(marks),
@@ -92,7 +102,6 @@ def simulate(
         pulls=tally.pulls / gathered.samples,
         runs=gathered.samples,
         seconds=time.perf_counter() - start,
-        interrupted=gathered.interrupted,
         histogram=tally.histogram,
         bins=np.append(0, top * BIN_RATIO ** np.arange(2 - BINS, 1)),
     )
@@ -102,7 +111,7 @@ def _tally(
     play: Play, times: list[int], top: float, seed: np.random.SeedSequence, size: int
 ) -> _Tally:
     pulls = run(play, times, seed, size)
-    regrets = np.einsum("rta,a->tr", pulls, play.scores)
+    regrets = np.einsum("rta,a->tr", pulls, play.float_scores)
     depth = np.log((regrets / top).clip(BIN_RATIO ** (1 - BINS), 1)) / np.log(BIN_RATIO)
     places = np.rint(depth).astype(int) + BINS * np.arange(1, len(times) + 1)[:, None] - 1
     histogram = np.bincount(places.ravel(), minlength=len(times) * BINS).reshape(-1, BINS)
@@ -122,11 +131,14 @@ def run(play: Play, times: Sequence[int], seed: np.random.SeedSequence, size: in
     return pulls
 
 
-def plan(play: Play, marks: int, runs: int | None = None) -> tuple[float, int]:
+def plan(
+    play: Play, marks: int, runs: int | None = None, rigorous: bool = False
+) -> tuple[float, int]:
     """Compile what the play needs. Returns the rough seconds of a run, and the runs in a chunk."""
     if play.horizon > LONGEST_HORIZON:
         raise Undecided(f"a simulation is limited to {LONGEST_HORIZON:.0e} rounds")
     seconds = 1e-8 * marks * len(play.arms)
+    check_faithful(play, rigorous)
     if play.opening < play.horizon:
         engine = engine_for(play, marks)
         seconds += engine.seconds
@@ -141,22 +153,23 @@ def plan(play: Play, marks: int, runs: int | None = None) -> tuple[float, int]:
 
 
 def warm_up(policies: Container[str] = POLICIES) -> None:
-    """Compile or load what these policies may need, as is best done before forking workers."""
-    for policy in ("UCB(0.1)", "UCB1()", "Greedy()", "EpsilonGreedy(0.1)", "DecayingGreedy(1)"):
-        if policy.partition("(")[0] in policies:
-            _warm_up(policy)
+    """Compile or load what these policies may need."""
+    for name, policy in POLICIES.items():
+        if name in policies and policy.fast_path not in (None, FastPath.TOTALS):
+            _warm_up(f"{name}({', '.join('0.1' for _ in policy.parameters)})")
 
 
 @cache
 def _warm_up(policy: str) -> None:
     for law, horizon in [("Poisson(1)", 10), ("Bernoulli(0)", 10), ("Bernoulli(0.4)", 10**9)]:
-        plan(play_of(_term(f"regret({policy}, [Bernoulli(0.5), {law}], {horizon})")), 1)
-    if policy == "UCB1()":
+        play = play_of(regret_term(policy, ["Bernoulli(0.5)", law], horizon))
+        plan(play, 1)
+    if play.record.fast_path is FastPath.LEADERS:
         coin_strides(0.5)
 
 
-def _term(text: str) -> Apply:
-    term = parse(text)
+def regret_term(policy: str | Term, arms: Sequence[str | Term], horizon: int) -> Apply:
+    term = parse(text := f"regret({policy}, [{', '.join(map(str, arms))}], {horizon})")
     if not (isinstance(term, Apply) and term.head == "regret"):
         raise BoundsError(f"{text} is not a policy with a list of laws")
     return term

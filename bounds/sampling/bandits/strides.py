@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from bounds.sampling.bandits.compiling import Floats, helper, inlined, kernel
-from bounds.sampling.bandits.draws import State, normal, u64, uniform, word
 from bounds.sampling.bandits.indices import larger, smaller
+from bounds.sampling.bandits.variates import State, normal, u64, uniform, word
 from bounds.sampling.bandits.walks import Walk, mean_of, reward, rewards, safe_pulls
 
 STRIDE_SIZES = 10  # A coin's strides are up to 1, 3, 7, ... 1023 tosses long.
@@ -28,10 +28,10 @@ def coast(
     drift = mean_of(walk) - cost
     while True:
         left = limit - pulls
-        if left < SHORTEST_STRIDE or room <= (walk.spread if walk.chance < 0 else 0.0):
+        if left < SHORTEST_STRIDE or room <= (walk.spread if walk.probability < 0 else 0.0):
             steps = 1.0
             state, gain = reward(state, walk)
-        elif walk.chance < 0:
+        elif walk.probability < 0:
             state, steps, change = _normal_stride(state, room, drift, walk.spread, left)
             gain = change + cost * steps
         else:
@@ -45,7 +45,7 @@ def coast(
 def _normal_stride(
     state: State, room: float, drift: float, deviation: float, limit: float
 ) -> tuple[State, float, float]:
-    """Follow a Brownian motion through the walk, up to the first whole time after it hits 0."""
+    """Follow a Brownian motion through the walk, up to the first integer time after it hits 0."""
     variance = deviation * deviation * limit
     state, z = normal(state)
     end = room + drift * limit + math.sqrt(variance) * z
@@ -69,7 +69,7 @@ def _coin_stride(
     state: State, walk: Walk, strides: Floats, room: float, drift: float, limit: float
 ) -> tuple[State, float, float]:
     """Take the longest stride that cannot use up `room` before its last toss."""
-    noise = (STRIDE_DIP * walk.spread) ** 2 * walk.chance * (1 - walk.chance)
+    noise = (STRIDE_DIP * walk.spread) ** 2 * walk.probability * (1 - walk.probability)
     falling = room * (-1 / drift if drift < 0 else math.inf)
     length = smaller(smaller(room * room * (1 / noise), falling), limit)
     if length > 8 << STRIDE_SIZES:
@@ -86,29 +86,29 @@ def _coin_stride(
     return state, steps, walk.base * steps + walk.spread * strides[slot, column + u64(1)]
 
 
-def coin_strides(chance: float) -> Floats:
+def coin_strides(probability: float) -> Floats:
     """Alias tables for the ends of a coin's strides.
 
     Rows 2^j to 2^(j + 1) - 1 serve the stride of at most 2^j - 1 tosses, which has 2^j ends. A row
-    holds the chance to keep its own end, that end's tosses and heads, and those of its alias.
+    holds the probability to keep its own end, that end's tosses and heads, and those of its alias.
     """
     table = np.zeros((2 << STRIDE_SIZES, 5))
     for size in range(1, STRIDE_SIZES + 1):
-        _tabulate(table[1 << size : 2 << size], chance, np.zeros(2 << size))
+        _tabulate(table[1 << size : 2 << size], probability, np.zeros(2 << size))
     return table
 
 
 @kernel
-def _tabulate(table: Floats, chance: float, masses: Floats) -> None:
+def _tabulate(table: Floats, probability: float, masses: Floats) -> None:
     ends = len(table)
-    dip = STRIDE_DIP * math.sqrt(chance * (1 - chance) * (ends - 1))
+    dip = STRIDE_DIP * math.sqrt(probability * (1 - probability) * (ends - 1))
     masses[0], fewest = 1.0, 0  # Walks with fewer heads than this have stopped.
     for tosses in range(1, ends):
         for heads in range(tosses, fewest, -1):
-            mass = masses[heads] * (1 - chance) + masses[heads - 1] * chance
+            mass = masses[heads] * (1 - probability) + masses[heads - 1] * probability
             masses[heads] = mass if mass > 1e-100 else 0.0
-        masses[fewest] *= 1 - chance
-        if fewest - chance * tosses < -dip * (1 - tosses / (ends - 1)):
+        masses[fewest] *= 1 - probability
+        if fewest - probability * tosses < -dip * (1 - tosses / (ends - 1)):
             table[fewest, 1] = tosses
             fewest += 1
     for heads in range(ends):

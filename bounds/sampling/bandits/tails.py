@@ -7,13 +7,14 @@ subgaussian arms the textbook argument can.
 import math
 from typing import NamedTuple
 
+from bounds.numerics.constants import ZERO
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.bandits.plays import Play, turn_counts
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.standard import Standard
 
 
-class Range(NamedTuple):
+class Extent(NamedTuple):
     """Every run is in [floor, ceiling], and on average is above `cap` by at most `excess`."""
 
     floor: float
@@ -22,17 +23,17 @@ class Range(NamedTuple):
     excess: float
 
 
-def range_of(play: Play) -> Range:
-    opening = turn_counts(play.opening, len(play.arms))
-    fixed = math.fsum(score * count for score, count in zip(play.scores, opening, strict=True))
+def extent_of(play: Play) -> Extent:
+    scores, opening = play.float_scores, turn_counts(play.opening, len(play.arms))
+    fixed = math.fsum(score * count for score, count in zip(scores, opening, strict=True))
     free = play.horizon - play.opening
-    floor, ceiling = fixed + free * min(play.scores), fixed + free * max(play.scores)
+    floor, ceiling = fixed + free * min(scores), fixed + free * max(scores)
     limits = [_pulls_limit(play, arm) for arm in range(len(play.arms))]
     cap, excess = (
-        math.fsum(score * part for score, part in zip(play.scores, parts, strict=True))
+        math.fsum(score * part for score, part in zip(scores, parts, strict=True))
         for parts in zip(*limits, strict=True)
     )
-    return Range(floor, ceiling, min(cap, ceiling), excess)
+    return Extent(floor, ceiling, min(cap, ceiling), excess)
 
 
 def _variance_proxy(arm: Standard) -> float:
@@ -45,24 +46,26 @@ def _variance_proxy(arm: Standard) -> float:
 
 def _pulls_limit(play: Play, arm: int) -> tuple[float, float]:
     """A number of pulls u of the arm, and a bound on the expected pulls beyond u."""
-    rule, n, gap = play.rule, play.horizon, play.gaps[arm]
-    if not (gap > 1e-100 and play.scores[arm] and (rule.commits or rule.weight or rule.is_ucb1)):
+    rule, n, weight, gaps = play.rule, play.horizon, play.weight, play.float_gaps
+    gap = gaps[arm]
+    if rule is None or rule.eps != ZERO:
         return n, 0
-    own, best = _variance_proxy(play.arms[arm]), _variance_proxy(play.arms[play.gaps.index(0)])
+    if not (gap > 1e-100 and play.float_scores[arm] and (rule.commits or weight)):
+        return n, 0
+    own, best = _variance_proxy(play.arms[arm]), _variance_proxy(play.arms[gaps.index(0)])
     if rule.commits:
-        limit, beyond = rule.turns, n * math.exp(-rule.turns * gap * gap / (2 * (own + best)))
+        limit, beyond = play.turns, n * math.exp(-play.turns * gap * gap / (2 * (own + best)))
         return (limit, beyond) if beyond < limit / 50 else (n, 0)
 
     # A pull beyond the limit needs the arm's index above the midpoint of the two means, or the best
     # arm's below it. For the first, the arm's mean must be a quarter of the gap too high.
-    weight = 2 * math.log(n) if rule.is_ucb1 else rule.weight
     limit = 16 * (weight + 20 * own) / (gap * gap) + 2
     if not (limit < n and best < 1e100):
         return n, 0
     rate = gap * gap / (32 * own)
     too_high = math.exp(-(limit - 1) * rate) / -math.expm1(-rate)
     # For the second, sum the subgaussian tail over the best arm's pulls, and then over the rounds.
-    if rule.is_ucb1:
+    if rule.anytime:
         weight = 2 * math.log(limit - 1)
         power = 1 - 1 / best
         rounds = math.log(n / (limit - 1)) * (n if power > 0 else limit - 1) ** power

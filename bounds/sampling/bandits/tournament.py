@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bounds.sampling.bandits.compiling import Floats, inlined, kernel
-from bounds.sampling.bandits.draws import u64
+from bounds.sampling.bandits.compiling import Floats, Seeds, inlined, kernel
 from bounds.sampling.bandits.indices import (
     PULLS,
     ROUNDING,
@@ -19,12 +18,19 @@ from bounds.sampling.bandits.indices import (
     stays_above,
     upper_index,
 )
+from bounds.sampling.bandits.variates import u64
 from bounds.sampling.bandits.walks import reward, walk_of
 
 
 @kernel
 def play_tournament(
-    seeds: Any, walks: Floats, times: Floats, pulls: Floats, work: Floats, tree: Any, weight: float
+    seeds: Seeds,
+    walks: Floats,
+    times: Floats,
+    pulls: Floats,
+    work: Floats,
+    tree: Any,
+    weight: float,
 ) -> None:
     leaves = u64(len(tree) >> 1)
     mask = np.int64(leaves) - 1

@@ -8,11 +8,10 @@ favourite leads throughout the window. If it does not, cut the window short ther
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bounds.sampling.bandits.bridges import open_cursor, pull_until_below
-from bounds.sampling.bandits.compiling import Floats, helper, inlined, kernel
-from bounds.sampling.bandits.draws import State, stream, u64
+from bounds.sampling.bandits.compiling import Floats, Seeds, helper, inlined, kernel
 from bounds.sampling.bandits.indices import (
     MEAN,
     PULLS,
@@ -26,6 +25,7 @@ from bounds.sampling.bandits.indices import (
     stays_above,
     upper_index,
 )
+from bounds.sampling.bandits.variates import State, stream, u64
 from bounds.sampling.bandits.walks import reward, walk_of
 
 HEAD_START = 32.0  # Until the favourite has such a lead in pulls, the rounds are played one by one.
@@ -42,7 +42,7 @@ class Run(NamedTuple):
 
 @kernel
 def play_by_window(
-    seeds: Any,
+    seeds: Seeds,
     walks: Floats,
     times: Floats,
     pulls: Floats,
@@ -58,7 +58,7 @@ def play_by_window(
         for arm in range(len(walks)):
             _record(work, arm, _reward(run, arm, 1.0), 1.0, unit)
         open_cursor(stream(run.seed, favourite), walk_of(walks, favourite), cursor)
-        played, span = float(len(walks)), HEAD_START
+        played, stretch = float(len(walks)), HEAD_START
         for mark in range(len(times)):
             while played < times[mark]:
                 start, runner_up = cursor[PULLS], 0.0
@@ -66,9 +66,9 @@ def play_by_window(
                     runner_up = larger(runner_up, work[PULLS, arm] * (arm != favourite))
                 reached = 0.0
                 if start > 1.25 * runner_up + HEAD_START:
-                    end = start + smaller(span, times[mark] - played)
+                    end = start + smaller(stretch, times[mark] - played)
                     reached = _play_window(run, work, trial, cursor, ahead, end, times[mark])
-                    span = larger(8 * (cursor[PULLS] - start), 4 * start)
+                    stretch = larger(8 * (cursor[PULLS] - start), 4 * start)
                 if reached == 0:
                     _play_round(run, work, cursor, played + 1)
                 played = larger(reached, played + 1)

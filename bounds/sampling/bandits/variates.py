@@ -64,9 +64,9 @@ def uniform(state: State) -> tuple[State, Any]:
 
 
 @inlined
-def toss(state: State, chance: float) -> tuple[State, Any]:
+def toss(state: State, probability: float) -> tuple[State, Any]:
     state, bits = _high_bits(state)
-    return state, float(np.int64(bits >> u64(11))) < chance * 2.0**53
+    return state, float(np.int64(bits >> u64(11))) < probability * 2.0**53
 
 
 @inlined
@@ -123,9 +123,9 @@ def _stirling_error(z: float) -> float:
 
 
 @helper
-def binomial(state: State, trials: float, chance: float) -> tuple[State, float]:
+def binomial(state: State, trials: float, probability: float) -> tuple[State, float]:
     """By inversion if the rarer outcome is rare, and else by Hörmann's transformed rejection."""
-    p = chance if chance < 0.5 else 1 - chance
+    p = probability if probability < 0.5 else 1 - probability
     odds = p / (1 - p)
     if trials * p < 10:
         state, u = uniform(state)
@@ -152,7 +152,7 @@ def binomial(state: State, trials: float, chance: float) -> tuple[State, float]:
             against += _log_factorial_ratio(trials - count, trials - mode)
             if math.log(height) <= (count - mode) * math.log(odds) - against:
                 break
-    return state, count if chance < 0.5 else trials - count
+    return state, count if probability < 0.5 else trials - count
 
 
 @inlined
@@ -183,14 +183,14 @@ def _few_in_half(state: State, length: int, marked: int) -> int:
             count += _ones(bits)
         state, u = uniform(state)
         others = length - marked
-        # With d = |count - marked/2|, the chance to accept is at least 1 - 2*d^2/others.
+        # With d = |count - marked/2|, the probability to accept is at least 1 - 2*d^2/others.
         excess = abs(2 * count - marked)
         if 2 * others * (1 - u) > excess * excess:
             return int(count)
-        chance = 1.0
+        probability = 1.0
         for filled in range((others + 1) >> 1, (others + excess) >> 1):
-            chance *= (others - filled) / (filled + 1)
-        if u < chance:
+            probability *= (others - filled) / (filled + 1)
+        if u < probability:
             return int(count)
 
 

@@ -1,0 +1,99 @@
+"""Whether a simulation in floats plays as exact arithmetic would."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from bounds.numerics.constants import sign
+from bounds.numerics.rigorous import approximate
+from bounds.sampling.bandits.arms import LARGEST, arms_of
+from bounds.sampling.bandits.compiling import Floats
+from bounds.sampling.bandits.plays import MOST_ATOMS, Play
+from bounds.sampling.laws.standard import Standard
+from bounds.terms.errors import Undecided
+
+# A coin's probability is rounded to 2^-53. That is a millionth of the first limit, and within the
+# second it changes one run in a billion.
+RAREST_OUTCOME, LONGEST_WITH_ANY_COIN = 1e-10, 10**7
+TOLERATED_DOUBT = 0.25
+PROBED_PULLS = 32
+RESOLUTION = 2.0**-46  # Indices that differ by less than this share may be misordered.
+PRECISION = 2.0**-50  # A few roundings.
+
+
+def check_faithful(play: Play, rigorous: bool) -> None:
+    """Raise `Undecided` if rounding steers the play, or with `rigorous` if it ever might."""
+    if any(map(sign, play.scores)) and not 1 / LARGEST <= max(play.float_scores) <= LARGEST:
+        raise Undecided(f"a simulation needs gaps on a scale from {1 / LARGEST} to {LARGEST}")
+    if play.opening == play.horizon:
+        return
+    if _doubtful_share(play) > (0 if rigorous else TOLERATED_DOUBT):
+        raise Undecided("floats cannot tell which of two arms leads")
+    if rigorous and play.horizon > LONGEST_WITH_ANY_COIN and _rarest_outcome(play) < RAREST_OUTCOME:
+        raise Undecided(f"an outcome is too rare to simulate over {play.horizon:,} rounds")
+
+
+def _rarest_outcome(play: Play) -> float:
+    walks = arms_of(play.arms).walks
+    coins = (
+        []
+        if walks is None
+        else [p for arm, p in zip(play.arms, walks[:, 2], strict=True) if arm.law and p >= 0]
+    )
+    if play.rule and sign(play.rule.eps):
+        coins.append(approximate(play.rule.eps) / 2)
+    return min((min(p, 1 - p) for p in coins), default=1.0)
+
+
+@lru_cache(256)
+def _doubtful_share(play: Play) -> float:
+    """Of an arm's indices after a few pulls, the largest share that are within rounding of another
+    arm's. A tie between integer totals is in no doubt, unless their widths differ.
+    """
+    arms, count = arms_of(play.arms), len(play.arms)
+    depth = play.turns if play.rule and play.rule.commits else play.horizon
+    pulls, random = np.arange(1, min(depth, PROBED_PULLS) + 1), np.random.default_rng(0)
+    shape = (max(16, 128 // count), len(pulls))
+    draws = np.array([_probes(arm, random, shape) for arm in play.arms])
+    numbers, shifts, scales, on_lattice = (
+        np.array(row)[:, None, None]
+        for row in (range(count), arms.shifts, arms.scales, arms.on_lattice)
+    )
+    width = math.sqrt(play.weight) * arms.unit
+    indices = shifts + scales * draws.cumsum(axis=2) / pulls + width / np.sqrt(pulls)
+    sizes = abs(shifts) + scales * abs(draws).cumsum(axis=2) / pulls
+    if not play.rule:  # A user's index takes the rewards with their own origin and scale.
+        sizes += (1 + abs(arms.origin)) * arms.unit
+
+    # The tournament gives up the last bits of an index to name its arm.
+    is_exact = (sizes * depth + width * math.sqrt(depth)) * count * PRECISION < 1
+    is_exact &= on_lattice & (draws % 1 == 0).all(axis=(1, 2), keepdims=True)
+    is_exact |= sizes == 0
+    has_width = bool(width or (play.rule and sign(play.rule.weight)))  # Its float may be 0.
+    if has_width:  # One more pull must narrow it by more than a rounding.
+        is_exact &= width > sizes * PRECISION * min(depth, 1e6) ** 1.5
+
+    order = np.argsort(indices, axis=None)
+    indices, sizes, is_exact, numbers, pulls = (
+        np.broadcast_to(table, draws.shape).ravel()[order]
+        for table in (indices, sizes + width / np.sqrt(pulls), is_exact, numbers, pulls)
+    )
+    is_apart = np.diff(indices) > RESOLUTION * np.maximum(sizes[1:], sizes[:-1])
+    starts = np.flatnonzero(np.append(True, is_apart))
+
+    def varies(values: Floats) -> Floats:
+        return np.minimum.reduceat(values, starts) < np.maximum.reduceat(values, starts)
+
+    is_tie = np.logical_and.reduceat(is_exact, starts) & ~(varies(pulls) & has_width)
+    in_doubt = np.repeat(varies(numbers) & ~is_tie, np.diff(starts, append=len(order)))
+    return float(np.bincount(numbers, in_doubt).max() / math.prod(shape))
+
+
+def _probes(arm: Standard, random: np.random.Generator, shape: tuple[int, int]) -> Floats:
+    """Draws in which a rare value of a finite law is as common as any."""
+    if arm.law is None:
+        return np.zeros(shape)
+    if arm.law.outcomes <= MOST_ATOMS:
+        return random.choice([approximate(x) for x, _ in arm.law.atoms()], shape)
+    return np.asarray(arm.law.draw(random, shape))
