@@ -67,13 +67,13 @@ def _contender(policy: str, options: Options) -> Contender:
     for gap, value in product(GAPS, values):
         point = {"Delta": gap, parameter: value, "n": TIMES}
         applies = array(all_of(claim.assumptions), point)
-        lines = _regrets(f"{policy}({value})", gap, options)
+        lines = regrets(f"{policy}({value})", gap, options)
         lines["bound"] = np.where(applies, array(claim.goal.args[1], point), np.nan)
         curves.append({name: list(map(_rounded, line)) for name, line in lines.items()})
     return Contender(policy, parameter, values, claim, options.confidence, curves)
 
 
-def _regrets(policy: str, gap: float, options: Options) -> dict[str, Floats]:
+def regrets(policy: str, gap: float, options: Options) -> dict[str, Floats]:
     """Lines over `TIMES`, and the ends of an interval for the mean at each of `HORIZONS`."""
     arms = [f"Normal({gap}, 1)", "Normal(0, 1)"]
     played = simulate(policy, arms, TIMES[-1], options.samples or RUNS, TIMES, options)

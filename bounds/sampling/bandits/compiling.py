@@ -59,7 +59,7 @@ def borrowed(array: A) -> A:
     return array
 
 
-@overload(borrowed)
+@overload(borrowed, strict=False)
 def _borrowed(array: Any) -> Any:
     return lambda array: numba.carray(_pointer(array.ctypes.data), array.shape, array.dtype)
 

@@ -52,7 +52,7 @@ def largest_anytime_bound(history: History, t: float, random: Random) -> int:
 
 def explore_or_exploit(history: History, t: float, random: Random) -> int:
     eps, c = history.constants
-    if t > len(history.pulls) and (u := random.random()) < eps and u * t < c:
+    if t > len(history.pulls) and random.random() < min(eps, c / t):
         return int(random.random() * len(history.pulls))
     return largest_index(history, t, random)
 
