@@ -92,8 +92,8 @@ def regrets(policy: str, gap: float, options: Options) -> dict[str, Floats]:
 
 def _interval(play: Play, played: Curves, mark: int, error: float) -> tuple[float, float]:
     play = replace(play, horizon=TIMES[mark])
-    extent, squares = extent_of(play), played.deviation[mark] ** 2 * (played.runs - 1)
-    summary = Summary(played.runs, played.regret[mark], squares if played.runs > 1 else 0.0)
+    squares = played.deviation[mark] ** 2 * (played.runs - 1) if played.runs > 1 else 0.0
+    extent, summary = extent_of(play), Summary(played.runs, played.regret[mark], squares)
     if played.quantile(1)[mark] * BIN_RATIO > extent.cap:  # The capped runs were not kept.
         extent, error = extent._replace(cap=extent.ceiling), error / 2
     return interval(play, extent, Runs(summary, summary), error)

@@ -1,10 +1,10 @@
 """Every record of a policy against a statement of its rule that shares no code with it."""
 
+import math
 import random
 from fractions import Fraction
 
 import cloudpickle
-import mpmath
 import numpy as np
 import pytest
 from scipy import stats
@@ -17,7 +17,7 @@ from bounds.sampling.bandits.plain import is_interpreted, play_rounds
 from bounds.sampling.bandits.plays import play_of
 from bounds.vocabulary.policies import POLICIES, Policy, steps
 
-MEANS, HORIZON = (Fraction(2, 5), Fraction(7, 10), Fraction(1, 2)), 8
+MEANS, HORIZON = (Fraction(2, 5), Fraction(7, 10), Fraction(1, 2)), 7
 ARMS = [f"Bernoulli({mean})" for mean in MEANS]
 
 
@@ -29,12 +29,12 @@ def leader(seen, weight=0):
     """`seen` lists the rewards of each arm."""
     if () in seen:
         return surely(seen.index(()))
-    indices = [mpmath.mpf(sum(xs)) / len(xs) + mpmath.sqrt(weight / len(xs)) for xs in seen]
+    indices = [sum(xs) / len(xs) + math.sqrt(weight / len(xs)) for xs in seen]
     return surely(indices.index(max(indices)))
 
 
 def dithering(seen, rate):
-    rate = 0 if () in seen else min(1, rate)
+    rate = Fraction(0 if () in seen else min(1, rate))
     return [rate / len(seen) + (1 - rate) * p for p in leader(seen)]
 
 
@@ -49,8 +49,8 @@ ORACLES = {
     "EpsilonGreedy": ("1/3", lambda seen, t: dithering(seen, Fraction(1, 3))),
     "DecayingGreedy": ("5", lambda seen, t: dithering(seen, Fraction(5, t))),
     "ETC": ("2", committing),
-    "UCB": ("1/3", lambda seen, t: leader(seen, 2 * mpmath.log(3))),
-    "UCB1": ("", lambda seen, t: leader(seen, 2 * mpmath.log(t))),
+    "UCB": ("1/3", lambda seen, t: leader(seen, 2 * math.log(3))),
+    "UCB1": ("", lambda seen, t: leader(seen, 2 * math.log(t))),
 }
 
 

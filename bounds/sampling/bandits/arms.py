@@ -13,7 +13,7 @@ from bounds.numerics.constants import ONE, compare, minus, over, times
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.bandits.compiling import Floats
 from bounds.sampling.bandits.walks import Walk
-from bounds.sampling.laws.base import Law
+from bounds.sampling.laws.base import Distribution
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.discrete import Binomial
 from bounds.sampling.laws.standard import Standard
@@ -35,7 +35,7 @@ class Arms:
 
     origin: float
     unit: float
-    laws: list[Law | None]
+    laws: list[Distribution | None]
     shifts: list[float]
     scales: list[float]
     on_lattice: list[bool]  # Whether the shift and the scale are exact integers.
@@ -81,7 +81,7 @@ def arms_of(arms: tuple[Standard, ...]) -> Arms:
     return Arms(approximate(origin), unit, laws, shifts, scales, on_lattice, table)
 
 
-def _walk(law: Law | None, shift: float, scale: float) -> Walk | None:
+def _walk(law: Distribution | None, shift: float, scale: float) -> Walk | None:
     match law:
         case None:
             return Walk(shift, 1, 0)

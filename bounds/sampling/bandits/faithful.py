@@ -28,34 +28,34 @@ def check_faithful(play: Play, rigorous: bool) -> None:
         raise Undecided(f"a simulation needs gaps on a scale from {1 / LARGEST} to {LARGEST}")
     if play.opening == play.horizon:
         return
-    if _doubtful_share(play) > (0 if rigorous else TOLERATED_DOUBT):
+    doubt, is_faithful = _probe(play)
+    if doubt > TOLERATED_DOUBT or (rigorous and (doubt or not is_faithful)):
         raise Undecided("floats cannot tell which of two arms leads")
-    if rigorous and play.horizon > LONGEST_WITH_ANY_COIN and _rarest_outcome(play) < RAREST_OUTCOME:
+    if rigorous and play.horizon > LONGEST_WITH_ANY_COIN and _has_rare_outcome(play):
         raise Undecided(f"an outcome is too rare to simulate over {play.horizon:,} rounds")
 
 
-def _rarest_outcome(play: Play) -> float:
-    walks = arms_of(play.arms).walks
-    coins = (
-        []
-        if walks is None
-        else [p for arm, p in zip(play.arms, walks[:, 2], strict=True) if arm.law and p >= 0]
-    )
+def _has_rare_outcome(play: Play) -> bool:
+    coins = [arm.law for arm in play.arms if arm.law and arm.law.outcomes == 2]
+    probabilities = [float(p) for coin in coins for _, p in coin.atoms()]
     if play.rule and sign(play.rule.eps):
-        coins.append(approximate(play.rule.eps) / 2)
-    return min((min(p, 1 - p) for p in coins), default=1.0)
+        probabilities.append(approximate(play.rule.eps))
+    return any(p < RAREST_OUTCOME for p in probabilities)
 
 
 @lru_cache(256)
-def _doubtful_share(play: Play) -> float:
-    """Of an arm's indices after a few pulls, the largest share that are within rounding of another
-    arm's. A tie between integer totals is in no doubt, unless their widths differ.
+def _probe(play: Play) -> tuple[float, bool]:
+    """Draw each arm's index after a few pulls.
+
+    Returns the largest share of an arm's indices that are within rounding of another arm's, and
+    whether later ties are right too: discrete arms compare exactly, and the others never repeat a
+    reward. A tie between integer totals is in no doubt, unless their widths differ.
     """
     arms, count = arms_of(play.arms), len(play.arms)
     depth = play.turns if play.rule and play.rule.commits else play.horizon
     pulls, random = np.arange(1, min(depth, PROBED_PULLS) + 1), np.random.default_rng(0)
     shape = (max(16, 128 // count), len(pulls))
-    draws = np.array([_probes(arm, random, shape) for arm in play.arms])
+    draws = np.array([_draws(arm, random, shape) for arm in play.arms])
     numbers, shifts, scales, on_lattice = (
         np.array(row)[:, None, None]
         for row in (range(count), arms.shifts, arms.scales, arms.on_lattice)
@@ -74,6 +74,11 @@ def _doubtful_share(play: Play) -> float:
     if has_width:  # One more pull must narrow it by more than a rounding.
         is_exact &= width > sizes * PRECISION * min(depth, 1e6) ** 1.5
 
+    discrete = np.array([arm.law is None or arm.law.discrete for arm in play.arms])
+    is_faithful = (discrete.sum() < 2 or is_exact[discrete].all()) and all(
+        np.unique(row).size == row.size for row in (shifts + scales * draws + width)[~discrete]
+    )
+
     order = np.argsort(indices, axis=None)
     indices, sizes, is_exact, numbers, pulls = (
         np.broadcast_to(table, draws.shape).ravel()[order]
@@ -87,10 +92,10 @@ def _doubtful_share(play: Play) -> float:
 
     is_tie = np.logical_and.reduceat(is_exact, starts) & ~(varies(pulls) & has_width)
     in_doubt = np.repeat(varies(numbers) & ~is_tie, np.diff(starts, append=len(order)))
-    return float(np.bincount(numbers, in_doubt).max() / math.prod(shape))
+    return float(np.bincount(numbers, in_doubt).max() / math.prod(shape)), bool(is_faithful)
 
 
-def _probes(arm: Standard, random: np.random.Generator, shape: tuple[int, int]) -> Floats:
+def _draws(arm: Standard, random: np.random.Generator, shape: tuple[int, int]) -> Floats:
     """Draws in which a rare value of a finite law is as common as any."""
     if arm.law is None:
         return np.zeros(shape)

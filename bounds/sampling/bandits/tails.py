@@ -39,7 +39,7 @@ def extent_of(play: Play) -> Extent:
 def _variance_proxy(arm: Standard) -> float:
     if arm.law is None:
         return 1e-300
-    low, high = (-1, 1) if isinstance(arm.law, Normal) else arm.law.span.floats
+    low, high = (-1, 1) if isinstance(arm.law, Normal) else arm.law.support.floats
     deviation = approximate(arm.scale) * (high - low) / 2
     return deviation * deviation
 
