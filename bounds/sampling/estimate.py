@@ -10,21 +10,19 @@ from time import perf_counter
 
 from flint import arb, ctx
 
-from bounds import terms
 from bounds.numerics.floats import array
+from bounds.numerics.intervals import around, between, enclosure
 from bounds.numerics.rigorous import Value, ball, decimal, value
-from bounds.numerics.spans import Span, span
 from bounds.results import Estimate, Options
 from bounds.sampling.bandits.estimate import estimate_play
 from bounds.sampling.bandits.exact import enclose_play
-from bounds.sampling.exact.model import unrolled
-from bounds.sampling.exact.values import enclose, is_accurate, outermost, prepare
+from bounds.sampling.exact.model import PLAYS, unrolled
+from bounds.sampling.exact.values import abstracted, enclose, is_accurate, prepare
 from bounds.sampling.laws.special import scipy
 from bounds.sampling.montecarlo.estimator import Experiment, experiment
-from bounds.terms import Apply, Number, Symbol, Term, is_formula
+from bounds.terms import Apply, Number, Term, is_formula
 from bounds.terms.errors import BoundsError, Undecided
 
-PLAYS = ("regret", "pulls")
 PRECISIONS = (96, 512, 4096)
 THOROUGH = 60_000  # Outcomes that an exact value may go through.
 TARGET = 0.04  # Of the value, on each side: that keeps the interval within 5% of the truth.
@@ -50,8 +48,7 @@ def estimate(
     if is_formula(expression):
         raise BoundsError(f"{expression} is an event: write P({expression})")
     expression = unrolled(expression, frozenset(variables))
-    quantities = {str(part): part for part in outermost(expression)}
-    formula = terms.replace(expression, {part: Symbol(name) for name, part in quantities.items()})
+    formula, quantities = abstracted(expression)
     if loose := sorted(formula.names & variables.keys()):
         raise BoundsError(f"{loose[0]} is random: put it inside P, E or Var")
     if free := sorted(expression.names - variables.keys()):
@@ -168,15 +165,15 @@ class _Task:
         return replace(self._combined(), samples=sum(self.parts[x].samples for x in experiments))
 
     def _combined(self) -> Estimate:
-        spans = {name: Span.around(ball(x)) for name, x in self.known.items()}
+        box = {name: around(ball(x)) for name, x in self.known.items()}
         values = {name: float(ball(x)) for name, x in self.known.items()}
         for name, part in self.parts.items():
-            spans[name], values[name] = Span(arb(part.low), arb(part.high)), part.value
+            box[name], values[name] = between(arb(part.low), arb(part.high)), part.value
         parts = self.parts.values()
         methods = dict.fromkeys(part.method for part in parts)
         return Estimate(
             float(array(self.formula, values)),
-            *span(self.formula, spans).floats,
+            *enclosure(self.formula, box).floats,
             method=" and ".join(methods),
             interrupted=any(part.interrupted for part in parts),
             asymptotic=any(part.asymptotic for part in parts),
@@ -192,8 +189,8 @@ def _excess(found: Estimate) -> float:
 
 
 def _rounded(x: Value) -> Estimate:
-    enclosure = ball(x)
-    middle = 0.0 if enclosure.contains(0) else float(enclosure)
-    past_floats = abs(middle) in (0, inf) and not enclosure.contains(0)
+    bounding_ball = ball(x)
+    middle = 0.0 if bounding_ball.contains(0) else float(bounding_ball)
+    past_floats = abs(middle) in (0, inf) and not bounding_ball.contains(0)
     method = f"exact: {decimal(x)}" if past_floats else "exact"
-    return Estimate(middle, *Span.around(enclosure).floats, method)
+    return Estimate(middle, *around(bounding_ball).floats, method)

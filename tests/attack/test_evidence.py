@@ -12,9 +12,9 @@ from attack.running import claim_of, outcome
 
 from bounds.numerics.rigorous import value
 from bounds.results import Estimate, Options, Verdict
-from bounds.sampling.adversary import meter, verdicts
-from bounds.sampling.adversary.search import Search
-from bounds.sampling.adversary.settings import Arena
+from bounds.sampling.adversary import confirmation, measurement
+from bounds.sampling.adversary.search import Adversary
+from bounds.sampling.adversary.settings import SearchSpace
 from bounds.sampling.adversary.strategies import assert_holds, settings
 from bounds.sampling.attack import stages
 from bounds.vocabulary.laws import items
@@ -56,37 +56,37 @@ def test_being_undefined_far_away_outranks_being_false_nearby():
 
 
 def test_a_simulated_refutation_rests_on_fresh_samples_at_a_tiny_error(monkeypatch):
-    calls, estimate = [], meter.estimate
+    calls, estimate = [], measurement.estimate
 
     def recorded(term, variables, options, **keywords):
         calls.append(options)
         return estimate(term, variables, options, **keywords)
 
-    monkeypatch.setattr(meter, "estimate", recorded)
+    monkeypatch.setattr(measurement, "estimate", recorded)
     found = outcome(NEEDS_RUNS).counterexample
     assert len({options.seed for options in calls}) == len(calls) > 1
     assert f"{calls[-1].samples:,} fresh samples" in found.method
-    assert (1 - calls[-1].confidence) * verdicts.TESTS < 1e-9
+    assert (1 - calls[-1].confidence) * confirmation.TESTS < 1e-9
 
 
 def test_an_asymptotic_interval_refutes_nothing(monkeypatch):
     far_above = Estimate(50, 49, 51, "asymptotic simulation", samples=10**4, asymptotic=True)
-    monkeypatch.setattr(meter, "estimate", lambda *_, **__: far_above)
+    monkeypatch.setattr(measurement, "estimate", lambda *_, **__: far_above)
     assert outcome(NEEDS_RUNS).verdict is not Verdict.REFUTED
     far_above = replace(far_above, asymptotic=False)
     assert outcome(NEEDS_RUNS).verdict is Verdict.REFUTED
 
 
 def test_no_test_is_run_once_the_error_is_spent():
-    arena = Arena(claim_of(NEEDS_RUNS))
-    court, suspect = Search(arena, seed=0).court, arena.setting({}, {})
-    assert court.convict(suspect)
-    court.tests = verdicts.TESTS
-    assert court.convict(suspect) is None
+    space = SearchSpace(claim_of(NEEDS_RUNS))
+    confirmer, suspect = Adversary(space, seed=0).confirmer, space.setting({}, {})
+    assert confirmer.confirm(suspect)
+    confirmer.tests = confirmation.TESTS
+    assert confirmer.confirm(suspect) is None
 
 
 def test_a_law_that_is_not_shown_to_be_in_its_class_refutes_nothing(monkeypatch):
-    monkeypatch.setattr(verdicts, "belongs", lambda law, law_class: False)
+    monkeypatch.setattr(confirmation, "belongs", lambda law, law_class: False)
     assert outcome(MARKOV + "/2", test_proved=True).verdict is not Verdict.REFUTED
 
 

@@ -7,11 +7,12 @@ from functools import lru_cache, reduce
 
 from bounds.numerics.constants import ONE, ZERO, floor, plus
 from bounds.numerics.rigorous import Value, value
+from bounds.sampling.adversary.assessments import Extent
 from bounds.sampling.adversary.membership import affine_parts
-from bounds.sampling.adversary.readings import Room
-from bounds.sampling.adversary.settings import PLAYS, Setting, closed
+from bounds.sampling.adversary.settings import Setting, closed
 from bounds.sampling.bandits.exact import enclose_play
 from bounds.sampling.bandits.plays import play_of, quantity_of, turn_counts
+from bounds.sampling.exact.model import PLAYS
 from bounds.sampling.exact.values import enclose, prepare
 from bounds.sampling.montecarlo.draws import cost
 from bounds.terms import Apply, Number, Symbol, Term, call, replace, subterms
@@ -69,7 +70,7 @@ def _duel(term: Apply) -> Value | None:
     return value(turns * (a + b) + rest * (a * Symbol("p") + b * Symbol("q")), known)
 
 
-def room_of(term: Apply) -> Room | None:
+def extent_of(term: Apply) -> Extent | None:
     """A range that needs no knowledge of the laws, beyond the means of the arms."""
     ends = (ZERO, ONE) if term.head == "P" else _ends_of_play(term) if term.head in PLAYS else None
     return ends and (value(ends[0]), value(ends[1]))

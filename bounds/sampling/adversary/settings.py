@@ -26,6 +26,7 @@ from bounds.sampling.adversary.witnesses import (
     reach_of,
     witness,
 )
+from bounds.sampling.exact.model import PLAYS
 from bounds.terms import (
     FALSE,
     Apply,
@@ -42,7 +43,6 @@ from bounds.terms import (
 from bounds.terms.errors import Undecided, Undefined
 from bounds.vocabulary.laws import LAWS, items, validity
 
-PLAYS = frozenset(("regret", "pulls"))
 COUNTED = {"mean": 1, "total": 1, "maximum": 1, "regret": 2, "pulls": 2}  # Where the count stands.
 FARTHEST_LEVEL = 27.0  # Values stay within a factor of exp(27) of their anchors.
 NUDGE = Fraction(1, 10**6)  # Moves an atom just off a threshold.
@@ -55,14 +55,14 @@ class Member(NamedTuple):
 
     family: str
     reach: Term = Number(1)
-    dial: Fraction = Fraction(1)
+    extremity: Fraction = Fraction(1)
 
 
 @dataclass(frozen=True)
 class Setting:
     """A value for each parameter, and a law for each class. It meets the givens that are plain."""
 
-    arena: Arena
+    space: SearchSpace
     point: Mapping[str, Term]
     members: Mapping[str, Member]
     laws: Mapping[str, Apply]
@@ -73,7 +73,7 @@ class Setting:
 
     @cached_property
     def variables(self) -> dict[str, Apply]:
-        declared = self.arena.claim.variables
+        declared = self.space.claim.variables
         return {x: self.laws.get(x, closed(law, self.point)) for x, law in declared.items()}
 
     @cached_property
@@ -89,7 +89,7 @@ class Setting:
     def longest_count(self) -> float:
         """The most draws in a statistic, or rounds in a play."""
         floats = {name: float(array(x, {})) for name, x in self.point.items()}
-        return max([1.0, *(min(float(array(n, floats)), 1e18) for n in self.arena.counts)])
+        return max([1.0, *(min(float(array(n, floats)), 1e18) for n in self.space.counts)])
 
     def __hash__(self) -> int:
         return hash(tuple(self.values.values()))
@@ -106,11 +106,11 @@ def closed(term: Apply, values: Mapping[str, Term]) -> Apply:
     return term.rebuilt(substitute(arg, values) for arg in term.args)
 
 
-class Arena:
+class SearchSpace:
     """The settings of one claim.
 
     Genes are those of a `Space`, with one more name for each class. Its four genes choose the
-    reach, the threshold to aim at, the family and the dial.
+    reach, the threshold to aim at, the family and the extremity.
     """
 
     def __init__(self, claim: Claim) -> None:
@@ -119,7 +119,7 @@ class Arena:
         self.plain = [given for given in claim.assumptions if claim.is_plain(given)]
         premises = all_of(given for given in claim.assumptions if not claim.is_plain(given))
         self.premises, self.goal = self._arms_named(premises), self._arms_named(claim.goal)
-        self.space = Space(self.plain, claim.parameters)
+        self.parameters = Space(self.plain, claim.parameters)
         self.statement = self.premises & self.goal
         counted = (part for part in subterms(self.statement) if isinstance(part, Apply))
         counts = (part.args[COUNTED[part.head]] for part in counted if part.head in COUNTED)
@@ -167,11 +167,11 @@ class Arena:
 
     def draw(self, count: int, rng: np.random.Generator, spread: float) -> Genes:
         """Random genes. With a `spread` of 1 most values lie between 1/20 and 20."""
-        genes = self.space.draw(count, rng, wild=0)
+        genes = self.parameters.draw(count, rng, wild=0)
         shape = genes.shape[1:]
         far = np.where(rng.random(shape) < 0.5, spread, 1) * rng.choice([0.6, 1, 1.4], count)
         levels = genes[LEVEL]
-        for row, scale, axis in zip(levels, far, self.space.axes, strict=True):
+        for row, scale, axis in zip(levels, far, self.parameters.axes, strict=True):
             stretched = (row + 1) * scale * 1.3 if axis.integer else row * scale
             row[:] = np.where(abs(row) < ON_EDGE, stretched, row)
         genes[DIGITS] = genes[DIGITS].clip(max=3)
@@ -181,32 +181,32 @@ class Arena:
 
     def settings(self, genes: Genes) -> Iterator[Setting | None]:
         """One for each row, or None if the row misses the givens."""
-        count, axes = genes.shape[2], len(self.space.axes)
+        count, axes = genes.shape[2], len(self.parameters.axes)
         genes = genes.copy()
         inside = abs(genes[LEVEL]) < ON_EDGE
         genes[LEVEL, inside] = genes[LEVEL, inside].clip(-FARTHEST_LEVEL, FARTHEST_LEVEL)
-        env = self.space.place(genes[:, :axes])
-        feasible = np.broadcast_to(self.space.shortfall(env) == 0, count)
+        env = self.parameters.place(genes[:, :axes])
+        feasible = np.broadcast_to(self.parameters.shortfall(env) == 0, count)
         for row in range(count):
             members = self.members(genes[:, axes:, row])
-            yield self.setting(self.space.exact(env, row), members) if feasible[row] else None
+            yield self.setting(self.parameters.exact(env, row), members) if feasible[row] else None
 
     def members(self, genes: Genes) -> dict[str, Member]:
         return {name: self._member(name, *own) for name, own in zip(self.classes, genes.T.tolist())}  # noqa: B905
 
-    def _member(self, name: str, level: float, aim: float, kind: float, dial: float) -> Member:
+    def _member(self, name: str, level: float, aim: float, kind: float, extremity: float) -> Member:
         families = families_of(self.classes[name])
         weighted = [family for family in families for _ in range(WEIGHTS.get(family, 1))]
         family = weighted[int(kind * len(weighted))]
-        turned = Fraction(1) if dial < 0.6 else _short(((1 - dial) / 0.4) ** 2)
+        chosen = Fraction(1) if extremity < 0.6 else _short(((1 - extremity) / 0.4) ** 2)
         targets = self.thresholds[name]
         if not targets or aim >= 0.7:
             sign = 1 if aim * 1024 % 1 < 0.6 else -1
-            return Member(family, Number(sign * _short(exp(level))), turned)
+            return Member(family, Number(sign * _short(exp(level))), chosen)
         which, way = divmod(int(aim / 0.7 * 4 * len(targets)), 4)
         at = targets[which]
         moved = (at, at + NUDGE, at - NUDGE, at * _short(exp(level / 2)))
-        return Member(family, moved[way], turned)
+        return Member(family, moved[way], chosen)
 
     def setting(self, point: Mapping[str, Term], members: Mapping[str, Member]) -> Setting | None:
         """None if the point misses the givens, or a family has no law there."""
@@ -217,11 +217,11 @@ class Arena:
         if any(validity(closed(law, point), unknown=FALSE) == FALSE for law in declared):
             return None  # The givens could not say when a user's law is valid.
         laws = {}
-        for name, (family, reach, dial) in members.items():
+        for name, (family, reach, extremity) in members.items():
             law = None
             with suppress(Undecided, Undefined):
                 law_class = closed(self.classes[name], point)
-                law = witness(law_class, family, _rational(reach, point), dial)
+                law = witness(law_class, family, _rational(reach, point), extremity)
             if law is None:
                 return None
             laws[name] = law

@@ -20,7 +20,7 @@ from bounds.terms.errors import Undecided, Undefined
 
 MOST_SHRINKS, SHRINK_SECONDS = 400, 1.0
 ROUND = tuple(Number(x) for x in (0, 1, 2, 3, 4, 5, 10, 20, 50, 100))
-DIALS = tuple(map(Fraction, ("1", "1/2", "9/10", "99/100")))
+EXTREMITIES = tuple(map(Fraction, ("1", "1/2", "9/10", "99/100")))
 
 
 def shrunk(setting: Setting, accept: Callable[[Setting], bool]) -> Setting:
@@ -55,8 +55,8 @@ def _intricacy(setting: Setting) -> float:
 
 
 def _moved(setting: Setting, values: Exact, members: Mapping[str, Member]) -> Setting | None:
-    point = fit(setting.arena.space, {**setting.point, **values})
-    return None if point is None else setting.arena.setting(point, {**setting.members, **members})
+    point = fit(setting.space.parameters, {**setting.point, **values})
+    return None if point is None else setting.space.setting(point, {**setting.members, **members})
 
 
 def _all_rounded(setting: Setting) -> Iterator[Setting | None]:
@@ -71,16 +71,16 @@ def _all_rounded(setting: Setting) -> Iterator[Setting | None]:
 
 
 def _law_changed(name: str, setting: Setting) -> Iterator[Setting | None]:
-    family, reach, dial = setting.members[name]
-    reaches = list(setting.arena.thresholds[name])
+    family, reach, extremity = setting.members[name]
+    reaches = list(setting.space.thresholds[name])
     with suppress(Undecided, Undefined):
         x = approximate(reach, setting.point)
         reaches += [*near(x), *near(1.05 * x)[:2], *near(1.3 * x)[:2], *ROUND[1:]]
-    families = families_of(setting.arena.classes[name])
+    families = families_of(setting.space.classes[name])
     members = [
         *(Member(other) for other in families if WEIGHTS.get(other, 1)),
-        *(Member(family, other, dial) for other in reaches),
-        *(Member(family, reach, other) for other in DIALS),
+        *(Member(family, other, extremity) for other in reaches),
+        *(Member(family, reach, other) for other in EXTREMITIES),
     ]
     return (_moved(setting, {}, {name: member}) for member in members)
 

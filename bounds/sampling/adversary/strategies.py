@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from bounds.algebra.space import DIGITS, LEVEL, ON_EDGE, Genes
 from bounds.language.claims import Claim
-from bounds.sampling.adversary.search import Search
-from bounds.sampling.adversary.settings import Arena, Setting
+from bounds.sampling.adversary.search import Adversary
+from bounds.sampling.adversary.settings import SearchSpace, Setting
 
 # Choices are made of booleans. For a number, Hypothesis would search the user's modules for
 # constants, which is slow, writes to the working folder and changes what a seed draws.
@@ -20,28 +20,28 @@ _GOLDEN = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # Spread a style
 
 def settings(claim: Claim) -> st.SearchStrategy[Setting]:
     """Parameters that meet the givens of a claim, with a law for each of its classes."""
-    arena = Arena(claim)
-    return _genes(arena).map(lambda genes: _setting(arena, genes)).filter(bool)  # type: ignore[return-value]
+    space = SearchSpace(claim)
+    return _genes(space).map(lambda genes: _setting(space, genes)).filter(bool)  # type: ignore[return-value]
 
 
 def assert_holds(setting: Setting) -> None:
     """Fail at a confirmed counterexample, and steer Hypothesis to where the bound is tightest."""
-    search = Search(setting.arena, seed=0)
-    look = search.visit(setting)
-    if search.finding:
-        found = search.finding.counterexample
+    adversary = Adversary(setting.space, seed=0)
+    observation = adversary.visit(setting)
+    if adversary.finding:
+        found = adversary.finding.counterexample
         where = ", ".join(f"{name} = {x}" for name, x in found.values.items())
-        why = search.finding.reason or f"{found.link} has sides {found.left} and {found.right}"
-        raise AssertionError(f"{search.finding.verdict} at {where}: {why}")
-    if look is None:
+        why = adversary.finding.reason or f"{found.link} has sides {found.left} and {found.right}"
+        raise AssertionError(f"{adversary.finding.verdict} at {where}: {why}")
+    if observation is None:
         hypothesis.reject()
-    hypothesis.target(look.score, label="tightness")
+    hypothesis.target(observation.score, label="tightness")
 
 
-def run_properties(search: Search, examples: int) -> None:
+def run_properties(adversary: Adversary, examples: int) -> None:
     """Let Hypothesis choose that many settings for the search."""
 
-    @hypothesis.seed(search.seed)
+    @hypothesis.seed(adversary.seed)
     @hypothesis.settings(
         hypothesis.settings.get_profile("default"),
         max_examples=examples,
@@ -51,20 +51,22 @@ def run_properties(search: Search, examples: int) -> None:
         suppress_health_check=list(hypothesis.HealthCheck),
         verbosity=hypothesis.Verbosity.quiet,
     )
-    @hypothesis.given(_genes(search.arena))
+    @hypothesis.given(_genes(adversary.space))
     def holds(genes: Genes) -> None:
-        if not search.is_over and (look := search.visit(_setting(search.arena, genes), genes)):
-            hypothesis.target(look.score)
+        if not adversary.is_over and (
+            observation := adversary.visit(_setting(adversary.space, genes), genes)
+        ):
+            hypothesis.target(observation.score)
 
     holds()
 
 
-def _setting(arena: Arena, genes: Genes) -> Setting | None:
-    return next(arena.settings(genes[:, :, None]))
+def _setting(space: SearchSpace, genes: Genes) -> Setting | None:
+    return next(space.settings(genes[:, :, None]))
 
 
-def _genes(arena: Arena) -> st.SearchStrategy[Genes]:
-    axes, names = arena.space.axes, len(arena.space.axes) + len(arena.classes)
+def _genes(space: SearchSpace) -> st.SearchStrategy[Genes]:
+    axes, names = space.parameters.axes, len(space.parameters.axes) + len(space.classes)
 
     bits = SIZE_BITS + 1 + STYLE_BITS
 

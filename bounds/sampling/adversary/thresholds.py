@@ -7,17 +7,8 @@ from collections.abc import Iterator, Mapping
 from bounds.algebra.roots import roots
 from bounds.language.claims import QUANTITIES
 from bounds.language.domains import conditions
-from bounds.terms import (
-    RELATIONS,
-    Apply,
-    Number,
-    Symbol,
-    Term,
-    as_term,
-    call,
-    replace,
-    subterms,
-)
+from bounds.sampling.exact.model import PLAYS
+from bounds.terms import RELATIONS, Apply, Number, Symbol, Term, as_term, call, replace, subterms
 from bounds.vocabulary.laws import LAWS, items
 
 
@@ -25,7 +16,7 @@ def thresholds(statement: Term, name: str, laws: Mapping[str, Apply]) -> Iterato
     """Values for an atom of a variable or an arm. `laws` has the law or class of each such name."""
     for part in subterms(statement):
         if isinstance(part, Apply) and part.head in QUANTITIES and name in part.names:
-            if part.head in ("regret", "pulls"):
+            if part.head in PLAYS:
                 yield from _misleading_rewards(part, name, laws)
                 continue
             for alone in (False, True):

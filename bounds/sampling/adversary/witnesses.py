@@ -1,7 +1,7 @@
 """The laws that stand for a class in a search. They are suggestions: see `membership`.
 
-A family of laws has two knobs. `reach` places an atom, in units of the class's own scale and with a
-sign. `dial` lies in (0, 1], and 1 is the most extreme. The first family of a class is its plainest.
+A family has two parameters. `reach` places an atom, in units of the scale of the class and with a
+sign. `extremity` lies in (0, 1]. The first family of a class is its plainest.
 """
 
 from __future__ import annotations
@@ -26,16 +26,16 @@ FARTHEST_TWO_POINT = 12  # In sigmas. The far atom then has a probability of abo
 FARTHEST_THREE_POINT = 6
 CLOSEST = Fraction(9999, 10000)  # A probability found in floats is at most this share of the best.
 
-Family: TypeAlias = Callable[..., Apply | None]  # Takes the knobs, and the facts of the class.
+Family: TypeAlias = Callable[..., Apply | None]  # Takes the parameters, and the facts of the class.
 
 
-def witness(law_class: Apply, family: str, reach: Fraction, dial: Fraction) -> Apply | None:
+def witness(law_class: Apply, family: str, reach: Fraction, extremity: Fraction) -> Apply | None:
     """A law of the family, if it has one here. The class has closed parameters.
 
     It is a named law, or `shift + scale*law` where the class has no named law heavy enough.
     """
     families, facts = _families_and_facts(law_class)
-    law = families[family](reach, dial, *facts)
+    law = families[family](reach, extremity, *facts)
     if law is None or law.head == "+":
         return law
     law = law.rebuilt(map(folded, law.args))
@@ -88,12 +88,12 @@ def _pair(mu: Term, unit: Term, reach: Fraction, probability: Fraction) -> Apply
     return finite_law(*((mu + unit * offset, p) for offset, p in atoms))
 
 
-def _nonnegative_pair(reach: Fraction, dial: Fraction, mu: Term) -> Apply | None:
+def _nonnegative_pair(reach: Fraction, extremity: Fraction, mu: Term) -> Apply | None:
     if mu == ZERO or reach == 0:
         return None
     if reach > 0:
-        return _pair(mu, mu, reach, dial / (reach + dial))
-    return _pair(mu, mu, max(reach, Fraction(-1)), min(dial, CLOSEST))
+        return _pair(mu, mu, reach, extremity / (reach + extremity))
+    return _pair(mu, mu, max(reach, Fraction(-1)), min(extremity, CLOSEST))
 
 
 def _nonnegative_pareto(reach: Fraction, _: Fraction, mu: Term) -> Apply | None:
@@ -108,24 +108,24 @@ def _between(low: Term, high: Term, mu: Term) -> Apply | None:
     return finite_law((low, (high - mu) / (high - low)), (high, (mu - low) / (high - low)))
 
 
-def _bounded_pair(reach: Fraction, dial: Fraction, a: Term, b: Term, mu: Term) -> Apply | None:
+def _bounded_pair(reach: Fraction, extremity: Fraction, a: Term, b: Term, mu: Term) -> Apply | None:
     near = abs(reach) if abs(reach) <= 1 else 1 / abs(reach)
-    down, up = (dial, near) if reach > 0 else (near, dial)
+    down, up = (extremity, near) if reach > 0 else (near, extremity)
     return _between(mu - (mu - a) * down, mu + (b - mu) * up, mu)
 
 
-def _bounded_triple(_: Fraction, dial: Fraction, a: Term, b: Term, mu: Term) -> Apply | None:
+def _bounded_triple(_: Fraction, extremity: Fraction, a: Term, b: Term, mu: Term) -> Apply | None:
     if not holds((a < mu) & (mu < b)):
         return None
-    ends = dial / 2
+    ends = extremity / 2
     return finite_law(
         (a, (b - mu) / (b - a) * ends), (mu, 1 - ends), (b, (mu - a) / (b - a) * ends)
     )
 
 
-def _bounded_uniform(_: Fraction, dial: Fraction, a: Term, b: Term, mu: Term) -> Apply:
-    room = mu - a if holds(mu - a <= b - mu) else b - mu
-    return call("Uniform", mu - room * dial, mu + room * dial)
+def _bounded_uniform(_: Fraction, extremity: Fraction, a: Term, b: Term, mu: Term) -> Apply:
+    extent = mu - a if holds(mu - a <= b - mu) else b - mu
+    return call("Uniform", mu - extent * extremity, mu + extent * extremity)
 
 
 def _variance_pair(reach: Fraction, _: Fraction, mu: Term, sigma: Term) -> Apply | None:
@@ -137,11 +137,11 @@ def _triple(mu: Term, sigma: Term, *ends: tuple[Fraction, Fraction]) -> Apply:
     return finite_law(*((mu + sigma * offset, p) for offset, p in sorted([*ends, middle])))
 
 
-def _variance_triple(reach: Fraction, dial: Fraction, mu: Term, sigma: Term) -> Apply | None:
-    if reach**2 * dial < 1:
+def _variance_triple(reach: Fraction, extremity: Fraction, mu: Term, sigma: Term) -> Apply | None:
+    if reach**2 * extremity < 1:
         return None
-    probability = 1 / (reach**2 * (1 + dial))
-    return _triple(mu, sigma, (reach, probability), (-reach * dial, probability / dial))
+    probability = 1 / (reach**2 * (1 + extremity))
+    return _triple(mu, sigma, (reach, probability), (-reach * extremity, probability / extremity))
 
 
 def _variance_student(reach: Fraction, _: Fraction, mu: Term, sigma: Term) -> Apply | None:
@@ -151,9 +151,9 @@ def _variance_student(reach: Fraction, _: Fraction, mu: Term, sigma: Term) -> Ap
     return call("+", mu, folded(sigma * share) * call("StudentT", 2 / (1 - share**2)))
 
 
-def _just_under(best: float, dial: Fraction) -> Fraction:
-    """A simple probability below the best. The lower the dial, the further below it may lie."""
-    return simplest_between(Fraction(best) * CLOSEST**2 * dial, Fraction(best) * CLOSEST)
+def _just_under(best: float, extremity: Fraction) -> Fraction:
+    """A simple probability below the best. The less extreme, the further below it may lie."""
+    return simplest_between(Fraction(best) * CLOSEST**2 * extremity, Fraction(best) * CLOSEST)
 
 
 @lru_cache(maxsize=1024)
@@ -168,13 +168,17 @@ def _kearns_saul_probability(reach: float) -> float:
     return 1 / (1 + math.exp(-low))
 
 
-def _subgaussian_pair(reach: Fraction, dial: Fraction, mu: Term, sigma: Term) -> Apply | None:
+def _subgaussian_pair(reach: Fraction, extremity: Fraction, mu: Term, sigma: Term) -> Apply | None:
     if not 0 < abs(reach) <= FARTHEST_TWO_POINT:
         return None
-    return _pair(mu, sigma, reach, _just_under(_kearns_saul_probability(float(abs(reach))), dial))
+    return _pair(
+        mu, sigma, reach, _just_under(_kearns_saul_probability(float(abs(reach))), extremity)
+    )
 
 
-def _subgaussian_triple(reach: Fraction, dial: Fraction, mu: Term, sigma: Term) -> Apply | None:
+def _subgaussian_triple(
+    reach: Fraction, extremity: Fraction, mu: Term, sigma: Term
+) -> Apply | None:
     """Atoms at -reach, 0 and reach, with as much at the ends as the mgf allows."""
     if not 0 < abs(reach) <= FARTHEST_THREE_POINT:
         return None
@@ -182,25 +186,25 @@ def _subgaussian_triple(reach: Fraction, dial: Fraction, mu: Term, sigma: Term) 
         ends = min(Fraction(1), 1 / reach**2)
     else:
         rates = np.linspace(0.01, 2, 400) * float(reach)
-        room = np.expm1(rates**2 / 2) / (np.cosh(rates * float(reach)) - 1)
-        ends = _just_under(float(room.min()), dial)
+        extent = np.expm1(rates**2 / 2) / (np.cosh(rates * float(reach)) - 1)
+        ends = _just_under(float(extent.min()), extremity)
     return _triple(mu, sigma, (reach, ends / 2), (-reach, ends / 2))
 
 
 def _by_moments(law: Callable[[Term, Term], Apply]) -> Family:
-    return lambda reach, dial, mu, sigma: law(mu, sigma)
+    return lambda reach, extremity, mu, sigma: law(mu, sigma)
 
 
 _NONNEGATIVE: dict[str, Family] = {
     "two-point": _nonnegative_pair,
-    "constant": lambda reach, dial, mu: finite_law((mu, 1)),
-    "Exponential": lambda reach, dial, mu: None if mu == ZERO else call("Exponential", 1 / mu),
-    "Poisson": lambda reach, dial, mu: call("Poisson", mu),
+    "constant": lambda reach, extremity, mu: finite_law((mu, 1)),
+    "Exponential": lambda reach, extremity, mu: None if mu == ZERO else call("Exponential", 1 / mu),
+    "Poisson": lambda reach, extremity, mu: call("Poisson", mu),
     "Pareto": _nonnegative_pareto,
 }
 _BOUNDED: dict[str, Family] = {
-    "ends": lambda reach, dial, a, b, mu: _between(a, b, mu),
-    "constant": lambda reach, dial, a, b, mu: finite_law((mu, 1)),
+    "ends": lambda reach, extremity, a, b, mu: _between(a, b, mu),
+    "constant": lambda reach, extremity, a, b, mu: finite_law((mu, 1)),
     "two-point": _bounded_pair,
     "three-point": _bounded_triple,
     "Uniform": _bounded_uniform,
@@ -213,8 +217,8 @@ _WITH_VARIANCE: dict[str, Family] = {
 }
 _SUBGAUSSIAN: dict[str, Family] = {
     "Normal": _WITH_VARIANCE["Normal"],
-    "signs": lambda reach, dial, mu, sigma: _pair(mu, sigma, Fraction(1), Fraction(1, 2)),
-    "constant": lambda reach, dial, mu, sigma: finite_law((mu, 1)),
+    "signs": lambda reach, extremity, mu, sigma: _pair(mu, sigma, Fraction(1), Fraction(1, 2)),
+    "constant": lambda reach, extremity, mu, sigma: finite_law((mu, 1)),
     "two-point": _subgaussian_pair,
     "three-point": _subgaussian_triple,
 }

@@ -8,7 +8,7 @@ from math import prod
 from bounds.numerics.constants import ONE, ZERO, fold, over, sign
 from bounds.numerics.rigorous import holds
 from bounds.sampling.exact.linear import Linear, branches, linear
-from bounds.sampling.exact.model import Model
+from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.laws.discrete import SURE
 from bounds.terms import (
     FALSE,
@@ -21,7 +21,7 @@ from bounds.terms import (
     Symbol,
     Term,
     call,
-)  # fmt: skip
+)
 
 MOST_BRANCHES = 64  # Of the `abs`, `max` and `min` in one relation, all told.
 
@@ -52,7 +52,7 @@ def assume(event: Term, known: dict[Term, bool]) -> Term:
     return _constant(known[event]) if event in known else event
 
 
-def normal(event: Term, model: Model, negated: bool = False) -> Term:
+def normal(event: Term, model: BlockModel, negated: bool = False) -> Term:
     """Almost surely the same event, given that it is defined."""
     match event:
         case Apply("and" | "or" as head, parts):
@@ -71,7 +71,7 @@ def normal(event: Term, model: Model, negated: bool = False) -> Term:
     return ~event if negated else event
 
 
-def is_diffuse(term: Term, model: Model) -> bool:
+def is_diffuse(term: Term, model: BlockModel) -> bool:
     """Whether the term surely takes no value with positive probability."""
     form = linear(term)
     names = (atom for atom in form.parts if isinstance(atom, Symbol))
@@ -82,7 +82,7 @@ def is_diffuse(term: Term, model: Model) -> bool:
     )
 
 
-def is_integer_valued(term: Term, model: Model) -> bool:
+def is_integer_valued(term: Term, model: BlockModel) -> bool:
     form = linear(term)
     numbers = (form.constant, *form.parts.values())
     whole = all(isinstance(x, Number) and x.value.denominator == 1 for x in numbers)
@@ -95,7 +95,7 @@ def _constant(truth: bool) -> Term:
     return TRUE if truth else FALSE
 
 
-def _related(relation: str, difference: Term, model: Model) -> Term:
+def _related(relation: str, difference: Term, model: BlockModel) -> Term:
     """The normal form of `difference relation 0`."""
     if relation in ("=", "!="):
         if is_diffuse(difference, model):

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from bounds.numerics.constants import Real, real, times
 from bounds.sampling.exact.linear import linear, tidy
-from bounds.sampling.exact.model import Model
+from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.exact.moments import Monomial, closed_form, expand
 from bounds.sampling.exact.quadrature import integral
 from bounds.terms import Symbol, Term, substitute, subterms
@@ -20,7 +20,7 @@ FEW = 16  # Going through this many outcomes is quick, and keeps rationals exact
 CASE_COST = 8  # A case that is still random costs as much as this many outcomes.
 
 
-def expectation(term: Term, model: Model, budget: float) -> Real:
+def expectation(term: Term, model: BlockModel, budget: float) -> Real:
     """E(term), for a term that is almost surely defined. A value shows that it exists."""
     term = tidy(term)
     if not term.names:
@@ -42,12 +42,12 @@ def expectation(term: Term, model: Model, budget: float) -> Real:
     return _by_cases(term, model, budget / CASE_COST)
 
 
-def _by_cases(term: Term, model: Model, budget: float) -> Real:
+def _by_cases(term: Term, model: BlockModel, budget: float) -> Real:
     count, cases = model.cases(term, budget)
     return sum((mass * expectation(case, model, budget / count) for case, mass in cases), fmpq(0))
 
 
-def _as_one_law(term: Term, model: Model) -> tuple[Term, Model]:
+def _as_one_law(term: Term, model: BlockModel) -> tuple[Term, BlockModel]:
     """The term as a function of one linear form, such as a sum of Gaussians."""
     for part in subterms(term):
         form = linear(part) if part.names == term.names else None
@@ -57,11 +57,11 @@ def _as_one_law(term: Term, model: Model) -> tuple[Term, Model]:
             rest = form.subject - Symbol(first)
             reduced = tidy(substitute(term, {first: shift + scale * whole - rest}))
             if law is not None and reduced.names == whole.names:
-                return reduced, Model({whole.name: law})
+                return reduced, BlockModel({whole.name: law})
     raise Undecided(f"{term} depends on several laws")
 
 
-def _by_parts(term: Term, model: Model, budget: float) -> Real:
+def _by_parts(term: Term, model: BlockModel, budget: float) -> Real:
     """By linearity, and as a product over independent factors."""
     split = [(c, _independent(monomial, model)) for monomial, c in expand(term).items()]
     distinct = {factor for _, factors in split for factor in factors}
@@ -71,7 +71,7 @@ def _by_parts(term: Term, model: Model, budget: float) -> Real:
     return sum((prod((means[f] for f in factors), start=c) for c, factors in split), fmpq(0))
 
 
-def _independent(monomial: Monomial, model: Model) -> list[Term]:
+def _independent(monomial: Monomial, model: BlockModel) -> list[Term]:
     groups: list[Term] = []
     for base, power in sorted(monomial, key=str):
         factor = base**power

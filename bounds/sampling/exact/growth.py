@@ -11,8 +11,8 @@ from flint import fmpq
 
 from bounds.numerics.constants import INFINITY, MINUS_ONE, ONE, Real, compare, real, sign
 from bounds.sampling.exact.events import is_diffuse
-from bounds.sampling.exact.linear import branches, linear, tidy
-from bounds.sampling.exact.model import Model
+from bounds.sampling.exact.linear import branches, in_exponentials, linear, tidy
+from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.exact.moments import expand
 from bounds.sampling.exact.probabilities import probability
 from bounds.sampling.laws.base import Order
@@ -30,9 +30,9 @@ class Leading(NamedTuple):
     order: Order
 
 
-def diverges(term: Term, model: Model) -> bool:
+def diverges(term: Term, model: BlockModel) -> bool:
     """Whether E(abs(term)) is surely infinite."""
-    if model.is_tangled(term):
+    if model.is_dependent(term):
         return False
     for name in sorted(term.names):
         for path, density in _approaches(term, name, model):
@@ -43,7 +43,7 @@ def diverges(term: Term, model: Model) -> bool:
     return False
 
 
-def _approaches(term: Term, name: str, model: Model) -> Iterator[tuple[Term, Order]]:
+def _approaches(term: Term, name: str, model: BlockModel) -> Iterator[tuple[Term, Order]]:
     """Paths of the name to each end of its support and each possible pole, with their densities."""
     law = model.laws[name]
     for upper, end, way in ((True, law.high, ONE), (False, law.low, MINUS_ONE)):
@@ -73,7 +73,7 @@ def _compare(a: Order, b: Order) -> int:
     return 0
 
 
-def _surely_nonzero(term: Term, model: Model) -> bool:
+def _surely_nonzero(term: Term, model: BlockModel) -> bool:
     form = linear(term)
     if not form.parts:
         return sign(form.constant) != 0
@@ -88,11 +88,11 @@ def _surely_nonzero(term: Term, model: Model) -> bool:
     return is_diffuse(term, model)
 
 
-def _occurs(factor: Term, model: Model) -> bool:
+def _occurs(factor: Term, model: BlockModel) -> bool:
     return _surely_nonzero(factor, model) or probability(call("!=", factor, 0), model, 1000) > 0
 
 
-def _leading(term: Term, model: Model) -> Leading:
+def _leading(term: Term, model: BlockModel) -> Leading:
     if FAR.name not in term.names:
         return Leading(term, FLAT)
     form = linear(term)
@@ -108,7 +108,7 @@ def _dominant(a: Leading, b: Leading) -> Leading:
     return Leading(a.factor + b.factor, a.order) if difference == 0 else a if difference > 0 else b
 
 
-def _atom(atom: Term, model: Model) -> Leading:
+def _atom(atom: Term, model: BlockModel) -> Leading:
     if FAR.name not in atom.names:
         return Leading(atom, FLAT)
     match atom:
@@ -128,9 +128,8 @@ def _atom(atom: Term, model: Model) -> Leading:
             return Leading(call("abs", factor), order)
         case Apply("max" | "min"):
             return _leading(_eventually(atom, model), model)
-        case Apply("cosh" | "sinh" as head, (inner,)):
-            up, down = call("exp", inner), call("exp", -inner)
-            return _leading((up + down if head == "cosh" else up - down) / 2, model)
+        case _ if (definition := in_exponentials(atom)) is not None:
+            return _leading(definition, model)
         case Apply("floor" | "ceil", (inner,)):
             leading = _leading(inner, model)
             if _compare(leading.order, FLAT) > 0:
@@ -140,14 +139,14 @@ def _atom(atom: Term, model: Model) -> Leading:
     raise Undecided(f"cannot tell how {atom} grows")
 
 
-def _eventual_sign(term: Term, model: Model) -> int:
+def _eventual_sign(term: Term, model: BlockModel) -> int:
     factor = tidy(_leading(term, model).factor)
     if factor.names or sign(factor) == 0:
         raise Undecided(f"cannot tell the sign of {term}")
     return sign(factor)
 
 
-def _eventually(term: Term, model: Model) -> Term:
+def _eventually(term: Term, model: BlockModel) -> Term:
     """The term far enough out, where each `abs`, `max` and `min` has made its choice."""
     if FAR.name not in term.names or not isinstance(term, Apply):
         return term
@@ -158,7 +157,7 @@ def _eventually(term: Term, model: Model) -> Term:
     return reduce(lambda a, b: a if _eventual_sign(a - b, model) == wanted else b, branches(term))
 
 
-def _exponential(exponent: Term, model: Model) -> Leading:
+def _exponential(exponent: Term, model: BlockModel) -> Leading:
     rates: dict[int, Real] = {1: fmpq(0), 2: fmpq(0)}
     exponent = _eventually(exponent, model)
     for monomial, coefficient in expand(exponent).items():
@@ -170,7 +169,7 @@ def _exponential(exponent: Term, model: Model) -> Leading:
     return Leading(call("exp", substitute(exponent, {FAR.name: 0})), Order(rates[2], rates[1]))
 
 
-def _extreme_exponential(exponent: Term, model: Model) -> Leading:
+def _extreme_exponential(exponent: Term, model: BlockModel) -> Leading:
     order, way = _leading(exponent, model).order, _eventual_sign(exponent, model) * INFINITY
     if _compare(order, Order(power=2)) > 0:
         return Leading(ONE, Order(square=way))

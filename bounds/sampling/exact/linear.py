@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 
 from bounds.numerics.constants import MINUS_ONE, ONE, ZERO, fold, over, plus, sign, times
-from bounds.terms import Apply, Number, Symbol, Term, call
+from bounds.terms import Apply, Number, Symbol, Term, call, heads
 from bounds.vocabulary.functions import FUNCTIONS
 
 
@@ -100,6 +100,14 @@ def branches(atom: Term) -> tuple[Term, ...]:
         case Apply("max" | "min", args):
             return args
     return ()
+
+
+def in_exponentials(atom: Term) -> Term | None:
+    """The definition of a function, such as a hyperbolic one, if it is written in `exp`."""
+    if isinstance(atom, Apply) and (function := FUNCTIONS.get(atom.head)) and function.definition:
+        general = function.definition(*map(Symbol, function.parameters))
+        return function.definition(*atom.args) if "exp" in heads(general) else None
+    return None
 
 
 def _atom(term: Term) -> Linear:

@@ -13,6 +13,7 @@ from itertools import pairwise
 from math import inf
 
 from bounds.language.domains import condition
+from bounds.language.wellformed import STATISTICS
 from bounds.numerics.constants import (
     MINUS_ONE,
     ONE,
@@ -24,38 +25,39 @@ from bounds.numerics.constants import (
     minus,
     plus,
     times,
-)  # fmt: skip
+)
+from bounds.numerics.intervals import Interval
 from bounds.numerics.rigorous import holds
-from bounds.numerics.spans import Span
 from bounds.sampling.exact.linear import linear
 from bounds.sampling.laws.base import Distribution
 from bounds.sampling.laws.continuous import ChiSquared, Normal
 from bounds.sampling.laws.finite import joint_atoms, tallies
 from bounds.sampling.laws.maximum import Maximum
 from bounds.sampling.laws.standard import Standard, standard
-from bounds.terms import Apply, Number, Symbol, Term, call, replace, substitute, subterms
+from bounds.terms import Apply, Number, Symbol, Term, call, heads, replace, substitute, subterms
 from bounds.terms.errors import BoundsError, Undecided, Undefined
+from bounds.vocabulary.laws import added
 
-STATISTICS = ("mean", "total", "maximum")
+PLAYS = frozenset(("regret", "pulls"))
 LONGEST_SUM = 200  # The most terms in a `sum` of random terms.
 
 
 @dataclass(frozen=True)
-class Model:
+class BlockModel:
     """The names are independent, except for the maximum and the total of one block."""
 
     laws: Mapping[str, Distribution]
     totals: Mapping[str, str] = field(default_factory=dict)  # The total of each such maximum.
 
     @property
-    def supports(self) -> dict[str, Span]:
+    def box(self) -> dict[str, Interval]:
         return {name: law.support for name, law in self.laws.items()}
 
     def blocks(self, term: Term) -> frozenset[str]:
         """Terms that share no block are independent."""
         return frozenset(self.totals.get(name, name) for name in term.names)
 
-    def is_tangled(self, term: Term) -> bool:
+    def is_dependent(self, term: Term) -> bool:
         return len(self.blocks(term)) < len(term.names)
 
     def law_of(self, subject: Term) -> Standard:
@@ -117,20 +119,13 @@ def unrolled(term: Term, random: frozenset[str]) -> Term:
     for part in subterms(term):
         match part:
             case Apply("sum", (body, Symbol(index), low, high)) if not low.names | high.names:
-                inner = {sub.head for sub in subterms(body) if isinstance(sub, Apply)}
-                if (body.names - {index}) & random or inner & {"regret", "pulls"}:
+                if (body.names - {index}) & random or heads(body) & PLAYS:
                     indices = range(_count(part, low), _count(part, high) + 1)
                     if indices.stop - indices.start > LONGEST_SUM:
                         raise BoundsError(f"{part} has more than {LONGEST_SUM} random terms")
                     terms = [unrolled(substitute(body, {index: k}), random) for k in indices]
-                    written[part] = _balanced_sum(terms)
+                    written[part] = added(terms)
     return replace(term, written) if written else term
-
-
-def _balanced_sum(terms: list[Term]) -> Term:
-    if len(terms) < 2:
-        return terms[0] if terms else ZERO
-    return _balanced_sum(terms[: len(terms) // 2]) + _balanced_sum(terms[len(terms) // 2 :])
 
 
 def _count(term: Apply, count: Term) -> int:
@@ -141,7 +136,7 @@ def _count(term: Apply, count: Term) -> int:
     return floor(count)
 
 
-def modelled(term: Term, variables: Mapping[str, Apply]) -> tuple[Model, dict[Term, Term]]:
+def modelled(term: Term, variables: Mapping[str, Apply]) -> tuple[BlockModel, dict[Term, Term]]:
     """A model, and what each variable and statistic in the term is in it."""
     if free := sorted(term.names - variables.keys()):
         raise BoundsError(f"a value is needed for {', '.join(free)}")
@@ -164,13 +159,13 @@ def modelled(term: Term, variables: Mapping[str, Apply]) -> tuple[Model, dict[Te
             if head == "maximum" and blocks:
                 statistic = blocks[0] if len(blocks) == 1 else Apply("max", blocks)
             else:
-                statistic = _balanced_sum(blocks)
+                statistic = added(blocks)
             if head == "mean":
                 statistic = statistic / count
             copies = Number(count) if head == "total" else ONE
             meanings[part] = plus(times(copies, shift), times(scale, statistic))
     totals = {name: name[4:] for name in laws if name.startswith("max ") and name[4:] in laws}
-    return Model(laws, totals), meanings
+    return BlockModel(laws, totals), meanings
 
 
 def _block(

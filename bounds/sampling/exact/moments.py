@@ -14,8 +14,8 @@ from flint import arb, fmpq
 from bounds.language.calculus import derivative
 from bounds.numerics.constants import Real, as_real, as_value, minus, over, real, sign
 from bounds.numerics.rigorous import truth, value
-from bounds.sampling.exact.linear import linear
-from bounds.sampling.exact.model import Model
+from bounds.sampling.exact.linear import in_exponentials, linear
+from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.laws.base import Distribution
 from bounds.sampling.laws.continuous import Normal
 from bounds.terms import Apply, Number, Symbol, Term, call
@@ -52,9 +52,8 @@ def _expand_atom(atom: Term) -> Polynomial:
             return {frozenset([(base, power)]): fmpq(1)}
         case Apply("^", (base, exponent)) if not base.names and sign(base) > 0:
             return expand(call("exp", exponent * call("log", base)))
-        case Apply("cosh" | "sinh" as head, (inner,)):
-            up, down = call("exp", inner), call("exp", -inner)
-            return expand((up + down if head == "cosh" else up - down) / 2)
+        case _ if (definition := in_exponentials(atom)) is not None:
+            return expand(definition)
         case Apply("max" | "min" as head, (a, b)):
             gap = call("abs", a - b)
             return expand((a + b + gap if head == "max" else a + b - gap) / 2)
@@ -74,14 +73,14 @@ def _multiply(left: Polynomial, right: Polynomial) -> Polynomial:
     return product
 
 
-def closed_form(term: Term, model: Model) -> Real:
+def closed_form(term: Term, model: BlockModel) -> Real:
     """E(term). A value also shows that the expectation exists."""
-    if model.is_tangled(term):
+    if model.is_dependent(term):
         raise Undecided("a maximum depends on its total")
     return sum((c * _monomial(factors, model) for factors, c in expand(term).items()), fmpq(0))
 
 
-def _monomial(factors: Monomial, model: Model) -> Real:
+def _monomial(factors: Monomial, model: BlockModel) -> Real:
     powers: dict[str, Fraction] = defaultdict(Fraction)
     sizes: dict[str, Fraction] = defaultdict(Fraction)  # The powers of each absolute value.
     rates: dict[str, list[Real]] = defaultdict(lambda: [fmpq(0), fmpq(0)])  # Of x and of x^2.
@@ -139,7 +138,7 @@ def _moment(law: Distribution, power: Fraction, size: Fraction, rate: Real, squa
     raise Undecided("no closed form for the moment")
 
 
-def _deviation(inner: Term, model: Model) -> Real:
+def _deviation(inner: Term, model: BlockModel) -> Real:
     """E(abs(inner)), for a linear form."""
     form = linear(inner)
     law, shift, scale = model.law_of(form.subject)

@@ -12,10 +12,10 @@ from math import ceil, floor
 from flint import arb
 
 from bounds.numerics.constants import INFINITY, ONE, ZERO, real, sign
+from bounds.numerics.intervals import enclosure, magnitude
 from bounds.numerics.rigorous import approximate, ball
-from bounds.numerics.spans import span
-from bounds.sampling.exact.linear import branches, linear, tidy
-from bounds.sampling.exact.model import Model
+from bounds.sampling.exact.linear import branches, in_exponentials, linear, tidy
+from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.exact.moments import closed_form
 from bounds.sampling.laws.maximum import Maximum
 from bounds.terms import Apply, Number, Symbol, Term, call, replace, subterms
@@ -26,10 +26,10 @@ ORDERS = tuple(1 + Fraction(1, 2**k) for k in range(6))  # From 2 down towards 1
 MOST_KINKS = 6
 
 
-def moment_bound(term: Term, order: Fraction, model: Model) -> Ball:
+def moment_bound(term: Term, order: Fraction, model: BlockModel) -> Ball:
     """An exact ball, perhaps infinite, that is at least E(abs(term)^order)."""
     term = tidy(term)
-    extreme = span(term, model.supports).size[order > 0]
+    extreme = magnitude(enclosure(term, model.box))[order > 0]
     if extreme == 0:
         return arb(0) if order > 0 else _by_structure(term, order, model)
     by_range = extreme ** ball(order) if extreme.is_finite() else INFINITY
@@ -40,7 +40,7 @@ def _top(x: Ball) -> Ball:
     return arb(x).upper() if arb(x).is_finite() else INFINITY
 
 
-def _by_structure(term: Term, order: Fraction, model: Model) -> Ball:
+def _by_structure(term: Term, order: Fraction, model: BlockModel) -> Ball:
     form, r = linear(term), ball(order)
     with suppress(Undecided):
         if form.constant == ZERO and len(form.parts) == 1:
@@ -53,7 +53,7 @@ def _by_structure(term: Term, order: Fraction, model: Model) -> Ball:
     return INFINITY
 
 
-def _atom(atom: Term, order: Fraction, model: Model) -> Ball:
+def _atom(atom: Term, order: Fraction, model: BlockModel) -> Ball:
     def bound(term: Term, power: Fraction = order) -> Ball:
         return moment_bound(term, power, model) if power else arb(1)
 
@@ -80,8 +80,8 @@ def _atom(atom: Term, order: Fraction, model: Model) -> Ball:
             return bound(call("exp", exponent * call("log", base)))
         case Apply("exp", (inner,)):
             return _exponential(tidy(inner * order), model)
-        case Apply("cosh" | "sinh", (inner,)) if order > 0:
-            return bound(call("exp", inner)) + bound(call("exp", -inner))
+        case _ if order > 0 and (definition := in_exponentials(atom)) is not None:
+            return bound(definition)
         case Apply("floor" | "ceil", (inner,)) if order > 0:
             return bound(call("abs", inner) + ONE)
         case Apply("log", (inner,)) if order > 0:  # abs(log(u)) <= max(u^s, u^-s)/s
@@ -90,11 +90,11 @@ def _atom(atom: Term, order: Fraction, model: Model) -> Ball:
     return INFINITY
 
 
-def _exponential(exponent: Term, model: Model) -> Ball:
+def _exponential(exponent: Term, model: BlockModel) -> Ball:
     """At least E(exp(exponent))."""
     with suppress(Undecided):
         return closed_form(call("exp", exponent), model)
-    if (top := span(exponent, model.supports).high).is_finite():
+    if (top := enclosure(exponent, model.box).high).is_finite():
         return top.exp()
     kinks = [part for part in subterms(exponent) if branches(part) and part.names]
     if 0 < len(kinks) <= MOST_KINKS:
@@ -102,10 +102,10 @@ def _exponential(exponent: Term, model: Model) -> Ball:
         return sum(_exponential(case, model) for case in cases)
     for name in sorted(exponent.names):
         law = model.laws[name]
-        if isinstance(law, Maximum) and not model.is_tangled(exponent):  # It is one of its draws.
-            return law.count * _exponential(exponent, Model({**model.laws, name: law.base}))
+        if isinstance(law, Maximum) and not model.is_dependent(exponent):  # It is one of its draws.
+            return law.count * _exponential(exponent, BlockModel({**model.laws, name: law.base}))
     form = linear(exponent)
     for atom, factor in form.parts.items():
-        if (top := span(factor * atom, model.supports).high).is_finite():
+        if (top := enclosure(factor * atom, model.box).high).is_finite():
             return top.exp() * _exponential(tidy(exponent - factor * atom), model)
     return INFINITY

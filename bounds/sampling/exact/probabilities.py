@@ -13,12 +13,12 @@ from typing import TypeAlias
 from flint import arb, ctx, fmpq
 
 from bounds.numerics.constants import Real, compare, minus, over, sign
+from bounds.numerics.intervals import between, truth_on
 from bounds.numerics.rigorous import ball, holds
-from bounds.numerics.spans import Span, decide
 from bounds.sampling.exact.events import assume, leaves, normal
 from bounds.sampling.exact.expectations import CASE_COST, expectation
 from bounds.sampling.exact.linear import linear, tidy
-from bounds.sampling.exact.model import Model
+from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.laws.base import Distribution, Named
 from bounds.sampling.laws.discrete import SURE, Count
 from bounds.terms import FALSE, TRUE, Apply, Number, Symbol, Term, substitute
@@ -30,7 +30,7 @@ MOST_CELLS = 1500  # In one bisection.
 End: TypeAlias = Fraction | float  # A float only if infinite.
 
 
-def probability(event: Term, model: Model, budget: float) -> Real:
+def probability(event: Term, model: BlockModel, budget: float) -> Real:
     """The probability of an event that is almost surely defined."""
     try:
         return _normal_probability(normal(event, model), model, budget)
@@ -42,7 +42,7 @@ def probability(event: Term, model: Model, budget: float) -> Real:
     return sum((mass for case, mass in cases if holds(case)), fmpq(0))
 
 
-def probability_term(event: Term, model: Model) -> Term:
+def probability_term(event: Term, model: BlockModel) -> Term:
     """A formula for the probability of one cut."""
     if isinstance(event, Apply) and event.head in SURE:
         law, shift, scale = model.law_of(event.args[0])
@@ -51,7 +51,7 @@ def probability_term(event: Term, model: Model) -> Term:
     raise Undecided("no formula for the probability")
 
 
-def _normal_probability(event: Term, model: Model, budget: float) -> Real:
+def _normal_probability(event: Term, model: BlockModel, budget: float) -> Real:
     if event in (TRUE, FALSE):
         return fmpq(int(event == TRUE))
     cuts: dict[Term, list[Apply]] = defaultdict(list)
@@ -69,7 +69,7 @@ def _normal_probability(event: Term, model: Model, budget: float) -> Real:
                     mass * _normal_probability(rest, model, share) for rest, mass in masses.items()
                 )
                 return sum(parts, fmpq(0))
-    if (settled := decide(event, model.supports)) is not None:
+    if (settled := truth_on(event, model.box)) is not None:
         return fmpq(int(settled))
     if len(event.names) == 1:
         law = model.laws[min(event.names)]
@@ -81,13 +81,13 @@ def _normal_probability(event: Term, model: Model, budget: float) -> Real:
         try:
             count, cases = model.cases(event, budget / CASE_COST)
         except Undecided:
-            if budget < INTEGRAL_COST or model.is_tangled(event):
+            if budget < INTEGRAL_COST or model.is_dependent(event):
                 raise
             return _mixed(event, model, budget)
     return sum((mass * probability(case, model, budget / count) for case, mass in cases), fmpq(0))
 
 
-def _mixed(event: Term, model: Model, budget: float) -> Real:
+def _mixed(event: Term, model: BlockModel, budget: float) -> Real:
     """Condition on all names but one, or on an unbounded count, and average."""
     if isinstance(event, Apply) and event.head in SURE:
         form = linear(event.args[0] - event.args[1])
@@ -114,7 +114,7 @@ def _mixed(event: Term, model: Model, budget: float) -> Real:
 
 
 def _cells(
-    event: Term, subject: Term, cuts: list[Apply], model: Model, budget: float
+    event: Term, subject: Term, cuts: list[Apply], model: BlockModel, budget: float
 ) -> dict[Term, Real]:
     """What is left of the event once the subject is known, with the probability of each remnant."""
     law, shift, scale = model.law_of(subject)
@@ -147,7 +147,7 @@ def _cells(
 
 
 def _bisected(event: Term, law: Distribution) -> Real:
-    """Halve the line until spans settle the event. The mass left in doubt widens the ball."""
+    """Halve the line until intervals settle the event. The mass left in doubt widens the ball."""
     (name,) = event.names
     first, last = (end.value if isinstance(end, Number) else None for end in (law.low, law.high))
     pending: list[tuple[End, End]] = [
@@ -160,7 +160,7 @@ def _bisected(event: Term, law: Distribution) -> Real:
             if low == high:
                 truth: bool | None = holds(event, {name: Fraction(low)})
             else:
-                truth = decide(event, {name: Span.around(_ball(low), _ball(high))})
+                truth = truth_on(event, {name: between(_ball(low), _ball(high))})
             if truth is None:
                 middle = _middle(low, high) // 1 if law.integer_valued else _middle(low, high)
                 pending += [(low, middle), (middle + law.integer_valued, high)]

@@ -14,29 +14,31 @@ import numpy as np
 from flint import acb, arb, ctx, fmpq
 
 from bounds.numerics.constants import Real, as_real, real
-from bounds.numerics.rigorous import ARITHMETIC, ball, value
-from bounds.sampling.exact.model import Model
+from bounds.numerics.evaluator import ARITHMETIC
+from bounds.numerics.rigorous import ball, value
+from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.exact.norms import ORDERS, moment_bound
-from bounds.sampling.laws.base import LARGEST_COUNT, Complex, Distribution
+from bounds.sampling.laws.base import LARGEST_COUNT, Distribution
 from bounds.sampling.laws.discrete import Count
 from bounds.terms import Apply, Number, Symbol, Term
 from bounds.terms.errors import Undecided
 from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.functions.record import ComplexBall
 
-Analytic = Callable[[Complex, bool], Complex]  # As `Distribution.density`.
+Analytic = Callable[[ComplexBall, bool], ComplexBall]  # As `Distribution.density`.
 Piece = Callable[[Fraction, Fraction, Real], Real]  # Takes its ends, and the size of the total.
 
 MOST_PIECES = 120  # On each side.
 FEWEST_EVALUATIONS = 3000  # Of the integrand. The budget adds to them.
 
 
-def integral(term: Term, model: Model, budget: float) -> Real:
+def integral(term: Term, model: BlockModel, budget: float) -> Real:
     """E(term), for a tidy term with one name."""
     with ctx.workprec(min(ctx.prec, 256)):
         return _windowed(term, model, budget)
 
 
-def _windowed(term: Term, model: Model, budget: float) -> Real:
+def _windowed(term: Term, model: BlockModel, budget: float) -> Real:
     (name,) = term.names
     law = model.laws[name]
     middle, spread = _bulk(law)
@@ -127,7 +129,7 @@ def _summed(term: Term, law: Distribution, budget: float) -> Piece:
 def _integrated(term: Term, law: Distribution, tolerance: Real, budget: float) -> Piece:
     function, left = _analytic(term), FEWEST_EVALUATIONS + int(budget)
 
-    def integrand(z: Complex, analytic: bool) -> Complex:
+    def integrand(z: ComplexBall, analytic: bool) -> ComplexBall:
         nonlocal left
         left -= 1
         return function(z, analytic) * law.density(z, analytic)

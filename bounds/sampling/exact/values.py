@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from flint import arb, ctx
 
@@ -16,19 +17,9 @@ from bounds.sampling.exact.events import normal
 from bounds.sampling.exact.expectations import expectation
 from bounds.sampling.exact.growth import diverges
 from bounds.sampling.exact.linear import linear, tidy
-from bounds.sampling.exact.model import Model, modelled, unrolled
+from bounds.sampling.exact.model import BlockModel, modelled, unrolled
 from bounds.sampling.exact.probabilities import probability, probability_term
-from bounds.terms import (
-    CONNECTIVES,
-    Apply,
-    Chain,
-    Number,
-    Symbol,
-    Term,
-    all_of,
-    as_term,
-    replace,
-)
+from bounds.terms import CONNECTIVES, Apply, Chain, Number, Symbol, Term, all_of, as_term, replace
 from bounds.terms.errors import Undecided, Undefined
 from bounds.vocabulary.laws import LAWS
 from bounds.vocabulary.laws.record import Fact
@@ -38,12 +29,12 @@ ACCURATE = 36  # Bits. A ball with fewer is tried again at a higher precision.
 
 
 @dataclass(frozen=True)
-class Quantity:
+class RandomQuantity:
     """`P`, `E` or `Var` of a body that is written over a model."""
 
     source: Apply
     body: Term
-    model: Model
+    model: BlockModel
     defined: bool  # Whether the body was shown to be defined almost surely.
 
     @property
@@ -107,12 +98,19 @@ def outermost(term: Term) -> list[Apply]:
     return list(dict.fromkeys(found for arg in term.args for found in outermost(arg)))
 
 
+@lru_cache(256)
+def abstracted(term: Term) -> tuple[Term, dict[str, Apply]]:
+    """The term with a name in place of each quantity, and those quantities."""
+    quantities = {str(part): part for part in outermost(term)}
+    return replace(term, {part: Symbol(name) for name, part in quantities.items()}), quantities
+
+
 def prepare(
     quantity: Term,
     variables: Mapping[str, Apply],
     budget: float,
     approximate: Callable[[Apply], Term] | None = None,
-) -> Quantity:
+) -> RandomQuantity:
     """`approximate` stands in for a quantity inside this one that has no exact term."""
     if not (isinstance(quantity, Apply) and quantity.head in ("P", "E", "Var")):
         raise Undecided(f"{quantity} is not a probability, an expectation or a variance")
@@ -142,7 +140,7 @@ def prepare(
                 f"{term} is undefined" + " with positive probability" * bool(term.names)
             )
         defined &= mass == 0
-    return Quantity(quantity, replace(body, meanings), model, defined)
+    return RandomQuantity(quantity, replace(body, meanings), model, defined)
 
 
 def _reached(event: Term) -> Term:

@@ -20,15 +20,15 @@ from flint import arb, fmpq
 from numpy.random import Generator
 
 from bounds.numerics.constants import INFINITY, Real, compare, fold, real, times
+from bounds.numerics.floats import Array
+from bounds.numerics.intervals import Interval, between
 from bounds.numerics.rigorous import approximate, ball, refine
-from bounds.numerics.spans import Span
 from bounds.terms import OPPOSITE, Apply, Number, Term, as_term, call
 from bounds.terms.errors import Undecided
+from bounds.vocabulary.functions.record import ComplexBall
 from bounds.vocabulary.laws import LAWS, Law
 
-Floats: TypeAlias = Any  # A NumPy array.
 Shape: TypeAlias = int | tuple[int, ...]  # Of an array.
-Complex: TypeAlias = Any  # flint's `acb`
 Edge: TypeAlias = tuple[str, Term]  # A relation and its right side: one end of an interval.
 
 LARGEST_COUNT = 2**53  # Floats hold every integer up to here.
@@ -77,9 +77,9 @@ class Distribution:
         return self.end(True)
 
     @property
-    def support(self) -> Span:
+    def support(self) -> Interval:
         low = -INFINITY if self.low is None else arb(real(self.low))
-        return Span.around(low, INFINITY if self.high is None else arb(real(self.high)))
+        return between(low, INFINITY if self.high is None else arb(real(self.high)))
 
     span = support  # Until the bandits have switched.
 
@@ -160,11 +160,11 @@ class Distribution:
         """A formula for E(exp(t*X)), and the condition under which it holds."""
         raise Undecided("no closed form for the moment generating function")
 
-    def density(self, z: Complex, analytic: bool) -> Complex:
+    def density(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         """With `analytic`, it is not finite on a ball where it may not be analytic."""
         raise Undecided("no closed form for the density")
 
-    def cdf(self, z: Complex, analytic: bool) -> Complex:
+    def cdf(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         raise Undecided("no closed form for the distribution function")
 
     def decay(self, upper: bool) -> Order:
@@ -180,10 +180,10 @@ class Distribution:
         """Whether `sample` is known to follow the law, to within about 1e-5 in total variation."""
         return False
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         raise NotImplementedError
 
-    def draw(self, rng: Generator, size: Shape, tilt: float = 0.0) -> Floats:
+    def draw(self, rng: Generator, size: Shape, tilt: float = 0.0) -> Array:
         """Draws from the density times exp(tilt*x - cgf(tilt))."""
         if not self.is_faithful(tilt):
             raise Undecided(f"{self} is outside the range in which its sampler is faithful")
@@ -208,10 +208,10 @@ class Distribution:
         """log E(exp(tilt*X)), or infinity if the law cannot be tilted so."""
         return inf if tilt else 0.0
 
-    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
         raise Undecided("no quantile function")
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
+    def quantile(self, mass: Array, upper: bool) -> Array:
         """The points with that mass above or below them.
 
         Libraries go wrong far out, each release in its own places, so every decade is checked.
@@ -319,9 +319,9 @@ class Copies(Distribution):
     def integer_valued(self) -> bool:
         return self.base.integer_valued
 
-    def slabs(self, rng: Generator, size: Shape, tilt: float = 0.0) -> Iterator[Floats]:
+    def slabs(self, rng: Generator, size: Shape, tilt: float = 0.0) -> Iterator[Array]:
         """The raw draws, `size` to a row and a few rows at a time."""
-        rows = max(1, SLAB // np.prod(size))
+        rows = max(1, SLAB // int(np.prod(size)))
         for start in range(0, self.count, rows):
             yield self.base.draw(rng, (min(rows, self.count - start), *np.atleast_1d(size)), tilt)
 
@@ -368,7 +368,7 @@ class Sum(Copies):
     def cost(self) -> int:
         return self.count
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         return sum(slab.sum(axis=0) for slab in self.slabs(rng, size, tilt))
 
     def cgf(self, tilt: float) -> float:

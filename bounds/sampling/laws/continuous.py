@@ -10,20 +10,12 @@ from flint import acb, arb, fmpq, fmpz
 from numpy.random import Generator
 
 from bounds.numerics.constants import Real, as_real, plus, times
-from bounds.sampling.laws.base import (
-    LARGEST_SHAPE,
-    TINY,
-    Complex,
-    Distribution,
-    Floats,
-    Named,
-    Order,
-    Shape,
-    Sum,
-)
+from bounds.numerics.floats import Array
+from bounds.sampling.laws.base import LARGEST_SHAPE, TINY, Distribution, Named, Order, Shape, Sum
 from bounds.sampling.laws.special import gamma_integral, gamma_tail, scipy
 from bounds.terms import Number, Term, call
 from bounds.terms.errors import Undecided
+from bounds.vocabulary.functions.record import ComplexBall
 
 LONGEST_FORMULA = 2000  # The most draws in a sum whose tail takes a term for each.
 
@@ -42,10 +34,10 @@ class Normal(Named):
     def excess(self, x: Real) -> Real:
         return self.density(acb(x), False).real - x * self.tail(x, True)
 
-    def density(self, z: Complex, analytic: bool) -> Complex:
+    def density(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         return (-z * z / 2).exp() / (2 * arb.pi()).sqrt()
 
-    def cdf(self, z: Complex, analytic: bool) -> Complex:
+    def cdf(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         return (-z / arb(2).sqrt()).erfc() / 2
 
     def decay(self, upper: bool) -> Order:
@@ -54,13 +46,13 @@ class Normal(Named):
     def is_faithful(self, tilt: float = 0.0) -> bool:
         return True
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         return rng.normal(tilt, 1, size)
 
     def cgf(self, tilt: float) -> float:
         return tilt * tilt / 2
 
-    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
         return scipy().ndtri(mass) * (-1 if upper else 1)
 
 
@@ -92,11 +84,11 @@ class ChiSquared(Named):
         (k,) = self.reals
         return k - x if x <= 0 else k * gamma_tail(k / 2 + 1, x / 2, True) - x * self.tail(x, True)
 
-    def density(self, z: Complex, analytic: bool) -> Complex:
+    def density(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         shape = arb(self.reals[0]) / 2
         return (z / 2).pow(shape - 1, analytic) * (-z / 2 - shape.lgamma()).exp() / 2
 
-    def cdf(self, z: Complex, analytic: bool) -> Complex:
+    def cdf(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         (k,) = self.reals
         if k == 2:
             return -(-z / 2).expm1()
@@ -109,13 +101,13 @@ class ChiSquared(Named):
     def is_faithful(self, tilt: float = 0.0) -> bool:
         return TINY <= self.floats[0] <= LARGEST_SHAPE
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         return rng.chisquare(self.floats[0], size) / (1 - 2 * tilt)
 
     def cgf(self, tilt: float) -> float:
         return -self.floats[0] / 2 * log1p(-2 * tilt) if tilt < 0.5 else inf
 
-    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
         inverse = scipy().gammainccinv if upper else scipy().gammaincinv
         return 2 * inverse(self.floats[0] / 2, mass)
 
@@ -137,10 +129,10 @@ class Uniform(Named):
     def excess(self, x: Real) -> Real:
         return IrwinHall(self, 1).excess(x)
 
-    def density(self, z: Complex, analytic: bool) -> Complex:
+    def density(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         return acb(1)
 
-    def cdf(self, z: Complex, analytic: bool) -> Complex:
+    def cdf(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         return z
 
     def decay(self, upper: bool) -> Order:
@@ -149,7 +141,7 @@ class Uniform(Named):
     def is_faithful(self, tilt: float = 0.0) -> bool:
         return True
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         draws = rng.random(size)
         if not tilt:
             return draws
@@ -158,7 +150,7 @@ class Uniform(Named):
     def cgf(self, tilt: float) -> float:
         return max(tilt, 0) + log(-expm1(-abs(tilt)) / abs(tilt)) if tilt else 0.0
 
-    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
         return 1 - mass if upper else mass
 
 
@@ -200,10 +192,10 @@ class Laplace(Named):
     def excess(self, x: Real) -> Real:
         return LaplaceSum(self, 1).excess(x)
 
-    def density(self, z: Complex, analytic: bool) -> Complex:
+    def density(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         return (-z.real_abs(analytic)).exp() / 2
 
-    def cdf(self, z: Complex, analytic: bool) -> Complex:
+    def cdf(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         return 0.5 + z.real_sgn(analytic) * (0.5 - self.density(z, analytic))
 
     def decay(self, upper: bool) -> Order:
@@ -212,13 +204,13 @@ class Laplace(Named):
     def is_faithful(self, tilt: float = 0.0) -> bool:
         return True
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         return LaplaceSum(self, 1).sample(rng, size, tilt)
 
     def cgf(self, tilt: float) -> float:
         return -log1p(-tilt) - log1p(tilt) if abs(tilt) < 1 else inf
 
-    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
         below = np.sign(0.5 - mass) * np.log(2 * np.minimum(mass, 1 - mass))
         return -below if upper else below
 
@@ -258,6 +250,6 @@ class LaplaceSum(Sum):
     def cost(self) -> int:
         return 1
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         up, down = (rng.standard_gamma(self.count, size) for _ in range(2))
         return up / (1 - tilt) - down / (1 + tilt)

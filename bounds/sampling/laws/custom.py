@@ -11,8 +11,9 @@ import numpy as np
 from numpy.random import Generator
 
 from bounds.numerics.constants import Real
+from bounds.numerics.floats import Array
 from bounds.numerics.rigorous import approximate, holds
-from bounds.sampling.laws.base import Distribution, Floats, Shape
+from bounds.sampling.laws.base import Distribution, Shape
 from bounds.terms import FALSE, TRUE, Apply, Number, Term, equal
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary import laws
@@ -72,7 +73,7 @@ class Registered(Distribution):
     distribution: SciPyDistribution
 
     def __str__(self) -> str:
-        return f"SciPy's {getattr(self.distribution, 'dist', self.distribution).name}"
+        return "a registered law"
 
     @property
     def discrete(self) -> bool:
@@ -105,8 +106,8 @@ class Registered(Distribution):
         with np.errstate(all="ignore"):
             return bool(law.sf(1e150) + law.cdf(-1e150) < 1e-9)
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         return self.distribution.rvs(size=size, random_state=rng).astype(float)
 
-    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
         return self.distribution.isf(mass) if upper else self.distribution.ppf(mass)

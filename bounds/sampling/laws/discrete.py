@@ -10,23 +10,14 @@ import numpy as np
 from flint import arb, fmpq, fmpq_poly
 from numpy.random import Generator
 
-from bounds.numerics.constants import (
-    MINUS_ONE,
-    ONE,
-    Real,
-    floor,
-    minus,
-    plus,
-    real,
-    times,
-)
+from bounds.numerics.constants import MINUS_ONE, ONE, Real, floor, minus, plus, real, times
+from bounds.numerics.floats import Array
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.laws.base import (
     LARGEST_SHAPE,
     LONGEST_RATIONAL,
     SLAB,
     Distribution,
-    Floats,
     Named,
     Order,
     Shape,
@@ -70,11 +61,11 @@ class Count(Named):
         """The part of the mean that comes from `first` on."""
         raise NotImplementedError
 
-    def rough_tail(self, counts: Floats, upper: bool) -> Floats:
+    def rough_tail(self, counts: Array, upper: bool) -> Array:
         """The mass above each count, or up to it."""
         raise NotImplementedError
 
-    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
         """From a table of tails, since SciPy's own quantiles fail for tiny masses."""
         mean = float(self.moment(1))
         reach = int(40 * mean**0.5) + 200
@@ -128,7 +119,7 @@ class Binomial(Count):
     def is_faithful(self, tilt: float = 0.0) -> bool:
         return self.trials <= LARGEST_SHAPE
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         odds = self._logs[1] + tilt - self._logs[0]
         rarer = rng.binomial(self.trials, exp(-abs(odds) - log1p(exp(-abs(odds)))), size)
         return (rarer if odds < 0 else self.trials - rarer).astype(float)
@@ -140,7 +131,7 @@ class Binomial(Count):
         others = Binomial((Number(self.trials - 1), self.parameters[1]))
         return self.moment(1) * others.probability(">=", Number(first - 1))
 
-    def rough_tail(self, counts: Floats, upper: bool) -> Floats:
+    def rough_tail(self, counts: Array, upper: bool) -> Array:
         tail = scipy().betainc if upper else scipy().betaincc
         return tail(counts + 1, self.trials - counts, self.floats[1])
 
@@ -167,7 +158,7 @@ class Poisson(Count):
     def is_faithful(self, tilt: float = 0.0) -> bool:
         return self.floats[0] * exp(tilt) <= LARGEST_RATE
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         return rng.poisson(self.floats[0] * exp(tilt), size).astype(float)
 
     def cgf(self, tilt: float) -> float:
@@ -176,5 +167,5 @@ class Poisson(Count):
     def partial_mean(self, first: int) -> Real:
         return self.moment(1) * self.probability(">=", Number(first - 1))
 
-    def rough_tail(self, counts: Floats, upper: bool) -> Floats:
+    def rough_tail(self, counts: Array, upper: bool) -> Array:
         return (scipy().gammainc if upper else scipy().gammaincc)(counts + 1, self.floats[0])

@@ -26,12 +26,12 @@ from bounds.numerics.constants import (
     sign,
     times,
 )
+from bounds.numerics.floats import Array
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.laws.base import (
     LARGEST_COUNT,
     LONGEST_RATIONAL,
     Distribution,
-    Floats,
     Named,
     Shape,
     Sum,
@@ -86,27 +86,27 @@ class Discrete(Tabulated, Named):
         return sum(mass * real(x**order) for x, mass in self.atoms())
 
     @cached_property
-    def _logs(self) -> Floats:
+    def _logs(self) -> Array:
         return np.array([approximate(call("log", weight)) for weight in self.weights])
 
     def exactly(self, drawn: float) -> Term | None:
         unique = self.floats.count(drawn) == 1
         return self.parameters[self.floats.index(drawn)] if unique else None
 
-    def tilted(self, tilt: float) -> Floats:
+    def tilted(self, tilt: float) -> Array:
         weights = np.exp(self._logs + tilt * np.array(self.floats) - self.cgf(tilt))
         return weights / weights.sum()
 
     def is_faithful(self, tilt: float = 0.0) -> bool:
         return True
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         return rng.choice(self.floats, size, p=self.tilted(tilt))
 
     def cgf(self, tilt: float) -> float:
         return float(np.logaddexp.reduce(self._logs + tilt * np.array(self.floats)))
 
-    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
         step = -1 if upper else 1
         reached = np.cumsum(self.tilted(0)[::step])[:-1]
         return np.array(self.floats[::step])[np.searchsorted(reached, mass)]
@@ -173,7 +173,7 @@ class DiscreteSum(Tabulated, Sum):
     def cost(self) -> int:
         return len(self.base.weights)
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         weights = self.base.tilted(tilt)
         totals, left = np.zeros(size), np.full(size, self.count)
         order = np.argsort(weights)  # The rarest first, lest rounding lose it.

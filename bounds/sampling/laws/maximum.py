@@ -10,8 +10,10 @@ from flint import arb, fmpq
 from numpy.random import Generator
 
 from bounds.numerics.constants import Real
-from bounds.sampling.laws.base import LONGEST_RATIONAL, Complex, Copies, Floats, Order, Shape
+from bounds.numerics.floats import Array
+from bounds.sampling.laws.base import LONGEST_RATIONAL, Copies, Order, Shape
 from bounds.terms import OPPOSITE, Term
+from bounds.vocabulary.functions.record import ComplexBall
 
 
 class Maximum(Copies):
@@ -41,7 +43,7 @@ class Maximum(Copies):
     def moment_bound(self, order: Fraction) -> Real:
         return self.count * self.base.moment_bound(order)
 
-    def density(self, z: Complex, analytic: bool) -> Complex:
+    def density(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         others = self.base.cdf(z, analytic) ** (self.count - 1)
         return self.count * others * self.base.density(z, analytic)
 
@@ -55,13 +57,13 @@ class Maximum(Copies):
     def is_faithful(self, tilt: float = 0.0) -> bool:
         return True  # Its quantiles are checked.
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         return self.quantile(1 - rng.random(size), upper=True)
 
     def exactly(self, drawn: float) -> Term | None:
         return self.base.exactly(drawn)
 
-    def quantile(self, mass: Floats, upper: bool) -> Floats:
+    def quantile(self, mass: Array, upper: bool) -> Array:
         with np.errstate(divide="ignore"):
             exponent = (np.log1p(-mass) if upper else np.log(mass)) / self.count
         points = np.empty_like(exponent)

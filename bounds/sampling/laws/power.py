@@ -9,9 +9,11 @@ from flint import arb, fmpq
 from numpy.random import Generator
 
 from bounds.numerics.constants import Real, as_real
-from bounds.sampling.laws.base import LARGEST_SHAPE, TINY, Complex, Floats, Named, Order, Shape
+from bounds.numerics.floats import Array
+from bounds.sampling.laws.base import LARGEST_SHAPE, TINY, Named, Order, Shape
 from bounds.sampling.laws.special import beta_tail, gamma_integral, scipy
 from bounds.terms.errors import Undecided
+from bounds.vocabulary.functions.record import ComplexBall
 
 STEEPEST_BETA = 2e4  # The largest tilt of a Beta law, whose mixture has about as many parts.
 
@@ -29,7 +31,7 @@ class StudentT(Named):
         ratio = gamma_integral((r + 1) / 2) * gamma_integral((df - r) / 2) / gamma_integral(df / 2)
         return arb(df) ** (r / 2) * ratio / arb.const_sqrt_pi()
 
-    def density(self, z: Complex, analytic: bool) -> Complex:
+    def density(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         (df,) = self.reals
         scale = gamma_integral((df + 1) / 2) / gamma_integral(df / 2) / (df * arb.pi()).sqrt()
         return scale * (1 + z * z / df).pow(-(df + 1) / 2, analytic)
@@ -40,10 +42,10 @@ class StudentT(Named):
     def is_faithful(self, tilt: float = 0.0) -> bool:
         return self.floats[0] >= 0.15  # Below that, the gamma draw that it divides by underflows.
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         return rng.standard_t(self.floats[0], size)
 
-    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
         return scipy().stdtrit(self.floats[0], mass) * (-1 if upper else 1)
 
 
@@ -61,11 +63,11 @@ class Pareto(Named):
             raise Undecided("the moment may be infinite")
         return shape / (shape - r)
 
-    def density(self, z: Complex, analytic: bool) -> Complex:
+    def density(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         _, shape = self.reals
         return shape * z.pow(-shape - 1, analytic)
 
-    def cdf(self, z: Complex, analytic: bool) -> Complex:
+    def cdf(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         return 1 - z.pow(-self.reals[1], analytic)
 
     def decay(self, upper: bool) -> Order:
@@ -74,10 +76,10 @@ class Pareto(Named):
     def is_faithful(self, tilt: float = 0.0) -> bool:
         return 0.07 <= self.floats[1] <= 1e9  # Beyond, draws overflow or round to 1.
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         return 1 + rng.pareto(self.floats[1], size)
 
-    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
         return (mass if upper else 1 - mass) ** (-1 / self.floats[1])
 
 
@@ -97,7 +99,7 @@ class Beta(Named):
             / gamma_integral(a + b + r)
         )
 
-    def density(self, z: Complex, analytic: bool) -> Complex:
+    def density(self, z: ComplexBall, analytic: bool) -> ComplexBall:
         a, b = self.reals
         scale = gamma_integral(a + b) / gamma_integral(a) / gamma_integral(b)
         return scale * z.pow(a - 1, analytic) * (1 - z).pow(b - 1, analytic)
@@ -105,7 +107,7 @@ class Beta(Named):
     def decay(self, upper: bool) -> Order:
         return Order(power=-self.reals[upper] - 1)
 
-    def _mixture(self, tilt: float) -> Floats:
+    def _mixture(self, tilt: float) -> Array:
         """Tilting adds a random k to one parameter: the log of each k's term in Kummer's series."""
         a, b = self.floats if tilt > 0 else self.floats[::-1]
         k = np.arange(int(abs(tilt) + 15 * abs(tilt) ** 0.5) + 50)
@@ -116,7 +118,7 @@ class Beta(Named):
         # If neither passes 1, a draw is a ratio of powers, which both underflow for small shapes.
         return small >= (TINY if large > 1 else 0.05) and large <= LARGEST_SHAPE
 
-    def sample(self, rng: Generator, size: Shape, tilt: float) -> Floats:
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
         a, b = self.floats
         if not tilt:
             return rng.beta(a, b, size)
@@ -129,5 +131,5 @@ class Beta(Named):
             return super().cgf(tilt)
         return min(tilt, 0) + float(np.logaddexp.reduce(self._mixture(tilt)))
 
-    def rough_quantile(self, mass: Floats, upper: bool) -> Floats:
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
         return (scipy().betainccinv if upper else scipy().betaincinv)(*self.floats, mass)

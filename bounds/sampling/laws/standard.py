@@ -11,9 +11,10 @@ import numpy as np
 from numpy.random import Generator
 
 from bounds.numerics.constants import ONE, ZERO, compare, fold, minus, over, plus, sign
+from bounds.numerics.floats import Array
 from bounds.numerics.rigorous import approximate, holds
 from bounds.sampling.laws import continuous, power  # noqa: F401  They fill `NAMED`.
-from bounds.sampling.laws.base import NAMED, Distribution, Floats
+from bounds.sampling.laws.base import NAMED, Distribution
 from bounds.sampling.laws.custom import Registered, frozen
 from bounds.sampling.laws.discrete import Binomial
 from bounds.sampling.laws.finite import Discrete
@@ -29,7 +30,7 @@ class Standard(NamedTuple):
     shift: Term = ZERO
     scale: Term = ONE
 
-    def sample(self, rng: Generator, size: int) -> Floats:
+    def sample(self, rng: Generator, size: int) -> Array:
         draws = np.zeros(size) if self.law is None else self.law.draw(rng, size)
         return approximate(self.shift) + approximate(self.scale) * draws
 

@@ -41,10 +41,14 @@ def clopper_pearson(hits: int, trials: int, error: float) -> tuple[float, float]
     """The exact interval for a probability, from a number of trials that was fixed beforehand."""
     from scipy.special import betainccinv, betaincinv
 
-    # The complementary inverse, since 1 - error/2 rounds to 1 when the error is tiny.
-    low = betaincinv(hits, trials - hits + 1, error / 2) if hits > 0 else 0.0
-    high = betainccinv(hits + 1, trials - hits, error / 2) if hits < trials else 1.0
-    return float(low) * (1 - ROUNDING), min(1.0, float(high) * (1 + ROUNDING))
+    # The complementary inverse, since 1 - error/2 rounds to 1 when the error is tiny. Both go
+    # wrong at a shape of exactly 1000, so the shapes move a little, which widens the interval.
+    less, more = 1 - ROUNDING, 1 + ROUNDING
+    low = betaincinv(hits * less, (trials - hits + 1) * more, error / 2) if hits > 0 else 0.0
+    high = (
+        betainccinv((hits + 1) * more, (trials - hits) * less, error / 2) if hits < trials else 1.0
+    )
+    return float(low) * less, min(1.0, float(high) * more)
 
 
 def lower_limit(summary: Summary, floor: float, error: float) -> float:

@@ -14,17 +14,16 @@ from flint import arb
 from numpy.random import Generator
 
 from bounds.algebra.margins import Gauge
-from bounds.numerics.floats import array
+from bounds.numerics.floats import Array, array
 from bounds.numerics.rigorous import approximate, holds
 from bounds.sampling.exact.events import normal
 from bounds.sampling.exact.linear import linear
-from bounds.sampling.exact.model import Model
+from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.laws.base import (
     DRAW_ERROR,
     LARGEST_COUNT,
     TINY,
     Distribution,
-    Floats,
     exact_arithmetic,
 )
 from bounds.sampling.laws.continuous import Normal
@@ -34,18 +33,20 @@ from bounds.terms import TRUE, Apply, Number, Symbol, Term, is_formula, substitu
 from bounds.terms.errors import Undecided
 from bounds.vocabulary.functions import Ball
 
-Draws: TypeAlias = Mapping[str, Floats]
+Draws: TypeAlias = Mapping[str, Array]
 
 MOST_TIES = 2000  # Distinct outcomes that one chunk decides exactly.
 
 
-def cost(model: Model) -> int:
+def cost(model: BlockModel) -> int:
     """The raw draws in one outcome."""
     paired = sum(model.maximum(peak).count for peak in model.totals)
     return max(1, paired + sum(law.cost for law in model.laws.values()))
 
 
-def draw(model: Model, changes: Mapping[str, Tilt | Beyond], rng: Generator, size: int) -> Draws:
+def draw(
+    model: BlockModel, changes: Mapping[str, Tilt | Beyond], rng: Generator, size: int
+) -> Draws:
     draws = {}
     for peak, total in model.totals.items():
         block, tilt = model.maximum(peak), changes.get(total)
@@ -61,8 +62,10 @@ def draw(model: Model, changes: Mapping[str, Tilt | Beyond], rng: Generator, siz
     return draws
 
 
-def hits(event: Term, model: Model, draws: Draws) -> tuple[Floats, Floats]:
+def hits(event: Term, model: BlockModel, draws: Draws) -> tuple[Array, Array]:
     """Where a normal event surely holds, and where it may hold."""
+    surely: Array
+    maybe: Array
     match event:
         case Apply("and" | "or" as head, parts):
             join = np.logical_and if head == "and" else np.logical_or
@@ -85,7 +88,7 @@ def hits(event: Term, model: Model, draws: Draws) -> tuple[Floats, Floats]:
     return surely, maybe
 
 
-def gauge(model: Model, draws: Draws) -> Gauge:
+def gauge(model: BlockModel, draws: Draws) -> Gauge:
     """It knows that a draw is rounded too, and may have underflowed."""
     found = Gauge(draws)
     for name, x in draws.items():
@@ -117,7 +120,7 @@ def rounded(term: Term) -> Term:
     return Number(Fraction(nearest)) if np.isfinite(nearest) else term
 
 
-def _ties(cut: Term, model: Model, draws: Draws, tied: Floats) -> tuple[Floats, Floats]:
+def _ties(cut: Term, model: BlockModel, draws: Draws, tied: Array) -> tuple[Array, Array]:
     names = sorted(cut.names)
     rows = np.column_stack([draws[name][tied] for name in names])
     places = np.zeros(len(rows), int)
@@ -136,10 +139,10 @@ def _ties(cut: Term, model: Model, draws: Draws, tied: Floats) -> tuple[Floats, 
 
 @lru_cache(4096)
 def _decided(cut: Term) -> bool:
-    return normal(cut, Model({})) == TRUE
+    return normal(cut, BlockModel({})) == TRUE
 
 
-def check_defined(term: Term, model: Model, draws: Draws) -> None:
+def check_defined(term: Term, model: BlockModel, draws: Draws) -> None:
     """Raise `Undefined` if exact arithmetic confirms that the term is undefined at some draw."""
     formula = is_formula(term)
     failed = ~array(term | ~term, draws) if formula else np.isnan(array(term, draws))

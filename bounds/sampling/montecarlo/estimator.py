@@ -13,16 +13,15 @@ import numpy as np
 from flint import arb
 from numpy.random import Generator, SeedSequence, default_rng
 
-from bounds.numerics.floats import array
-from bounds.numerics.spans import span
+from bounds.numerics.floats import Array, array
+from bounds.numerics.intervals import enclosure
 from bounds.results import Estimate, Options
 from bounds.sampling.exact.events import normal
 from bounds.sampling.exact.linear import tidy
-from bounds.sampling.exact.model import Model
+from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.exact.moments import closed_form
 from bounds.sampling.exact.norms import moment_bound
-from bounds.sampling.exact.values import Quantity
-from bounds.sampling.laws.base import Floats
+from bounds.sampling.exact.values import RandomQuantity
 from bounds.sampling.montecarlo import confidence as intervals
 from bounds.sampling.montecarlo.chunks import gather
 from bounds.sampling.montecarlo.confidence import Summary
@@ -42,7 +41,7 @@ class Experiment:
     """A random number whose mean is the quantity."""
 
     term: Term
-    model: Model
+    model: BlockModel
     doubted: Term | None  # The body, if it was not shown to be defined almost surely.
 
     @property
@@ -81,7 +80,7 @@ class Experiment:
         """The range that each score is clipped to."""
         return 0.0, 1.0
 
-    def scores(self, draws: Draws) -> list[Floats]:
+    def scores(self, draws: Draws) -> list[Array]:
         raise NotImplementedError
 
     def conclude(self, summaries: list[Summary], planned: int, error: float) -> Estimate:
@@ -93,7 +92,7 @@ def _pooled(first: list[Summary], second: list[Summary]) -> list[Summary]:
 
 
 class Frequency(Experiment):
-    def scores(self, draws: Draws) -> list[Floats]:
+    def scores(self, draws: Draws) -> list[Array]:
         return list(hits(self.term, self.model, draws))
 
     def conclude(self, summaries: list[Summary], planned: int, error: float) -> Estimate:
@@ -126,7 +125,7 @@ class RareEvent(Experiment):
         parts = [draw(self.model, region.changes, rng, count) for region, count in counts if count]
         return {name: np.concatenate([part[name] for part in parts]) for name in self.model.laws}
 
-    def scores(self, draws: Draws) -> list[Floats]:
+    def scores(self, draws: Draws) -> list[Array]:
         weight = weights(self.regions, self.model, draws)
         return [np.where(hit, weight, 0.0) for hit in hits(self.term, self.model, draws)]
 
@@ -165,7 +164,7 @@ class Average(Experiment):
         level, _ = self._clipping(samples, error)
         return max(self.floor, -level), min(self.ceiling, level)
 
-    def scores(self, draws: Draws) -> list[Floats]:
+    def scores(self, draws: Draws) -> list[Array]:
         """The values; or if `rigorous`, the least and the most that floats leave them to be."""
         if not self.rigorous:
             return [array(self.term, draws)]
@@ -189,7 +188,7 @@ class Average(Experiment):
         return Estimate(min(max(mean, low), high), low, high, "simulation")
 
 
-def experiment(quantity: Quantity, rigorous: bool) -> Experiment:
+def experiment(quantity: RandomQuantity, rigorous: bool) -> Experiment:
     """With `rigorous`, an end that only asymptotics could give is left infinite."""
     body, model = quantity.body, quantity.model
     doubted = None if quantity.defined else body
@@ -202,14 +201,14 @@ def experiment(quantity: Quantity, rigorous: bool) -> Experiment:
     if quantity.source.head == "Var":  # Half the squared difference of two independent copies.
         laws = {f"{name}'": law for name, law in model.laws.items()}
         totals = {f"{peak}'": f"{total}'" for peak, total in model.totals.items()}
-        model = Model({**model.laws, **laws}, {**model.totals, **totals})
+        model = BlockModel({**model.laws, **laws}, {**model.totals, **totals})
         body = (body - substitute(body, {name: Symbol(f"{name}'") for name in body.names})) ** 2 / 2
     body = tidy(body)
-    floor, ceiling = span(body, model.supports).floats
+    floor, ceiling = enclosure(body, model.box).floats
     return Average(rounded(body), model, doubted, floor, ceiling, _moments(body, model), rigorous)
 
 
-def _event(body: Term, model: Model, doubted: Term | None) -> Experiment:
+def _event(body: Term, model: BlockModel, doubted: Term | None) -> Experiment:
     if doubted is None:
         event, apart = jumps_apart(body, model)
         for complement in (False, True):
@@ -220,7 +219,7 @@ def _event(body: Term, model: Model, doubted: Term | None) -> Experiment:
     return Frequency(normal(body, model), model, doubted)
 
 
-def _moments(term: Term, model: Model) -> dict[float, float]:
+def _moments(term: Term, model: BlockModel) -> dict[float, float]:
     def bound(order: Fraction) -> float:
         least = moment_bound(term, order, model)
         if order % 2 == 0:

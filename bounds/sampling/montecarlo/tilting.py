@@ -20,11 +20,12 @@ import numpy as np
 from numpy.random import Generator
 
 from bounds.numerics.constants import ZERO, floor, plus
+from bounds.numerics.floats import Array
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.exact.events import is_integer_valued, normal
 from bounds.sampling.exact.linear import linear
-from bounds.sampling.exact.model import Model
-from bounds.sampling.laws.base import TINY, Distribution, Floats, Sum
+from bounds.sampling.exact.model import BlockModel
+from bounds.sampling.laws.base import TINY, Distribution, Sum
 from bounds.sampling.laws.discrete import SURE
 from bounds.terms import Apply, Symbol, Term, call, substitute
 from bounds.terms.errors import Undecided
@@ -42,10 +43,10 @@ class Tilt(NamedTuple):
 
     rate: float = 0.0
 
-    def draw(self, law: Distribution, rng: Generator, size: int) -> Floats:
+    def draw(self, law: Distribution, rng: Generator, size: int) -> Array:
         return law.draw(rng, size, self.rate)
 
-    def log_ratio(self, law: Distribution, x: Floats) -> Floats:
+    def log_ratio(self, law: Distribution, x: Array) -> Array:
         return self.rate * x - law.cgf(self.rate)
 
 
@@ -56,10 +57,10 @@ class Beyond(NamedTuple):
     edge: float
     mass: float
 
-    def draw(self, law: Distribution, rng: Generator, size: int) -> Floats:
+    def draw(self, law: Distribution, rng: Generator, size: int) -> Array:
         return law.quantile(self.mass * (1 - rng.random(size)), self.upper)
 
-    def log_ratio(self, law: Distribution, x: Floats) -> Floats:
+    def log_ratio(self, law: Distribution, x: Array) -> Array:
         return np.where(x >= self.edge if self.upper else x <= self.edge, -log(self.mass), -inf)
 
 
@@ -80,9 +81,9 @@ def log_bound(regions: list[Region]) -> float:
     return float(np.logaddexp.reduce([region.log_bound for region in regions]))
 
 
-def weights(regions: list[Region], model: Model, draws: Mapping[str, Floats]) -> Floats:
+def weights(regions: list[Region], model: BlockModel, draws: Mapping[str, Array]) -> Array:
     """The likelihood ratio of each draw from the mixture, as a share of the total bound."""
-    inverse: Floats = 0.0
+    inverse: Array = 0.0
     with np.errstate(all="ignore"):
         for region in regions:
             changes = region.changes.items()
@@ -91,7 +92,7 @@ def weights(regions: list[Region], model: Model, draws: Mapping[str, Floats]) ->
     return 1 / np.maximum(inverse, 1.0)
 
 
-def jumps_apart(event: Term, model: Model) -> tuple[Term, Model]:
+def jumps_apart(event: Term, model: BlockModel) -> tuple[Term, BlockModel]:
     """The same event, with a name for each draw in a short sum that cannot be tilted."""
     laws, sums = dict(model.laws), {}
     for name, law in model.laws.items():
@@ -101,10 +102,10 @@ def jumps_apart(event: Term, model: Model) -> tuple[Term, Model]:
             names = [f"{name} {k}" for k in range(count)]
             laws.update(dict.fromkeys(names, base))
             sums[name] = reduce(plus, map(Symbol, names), ZERO)
-    return substitute(event, sums), Model(laws, model.totals)
+    return substitute(event, sums), BlockModel(laws, model.totals)
 
 
-def cover(event: Term, model: Model) -> list[Region]:
+def cover(event: Term, model: BlockModel) -> list[Region]:
     """Regions whose union holds a normal event."""
     return [_region(faces, model) for faces in _polyhedra(event, model)]
 
@@ -113,7 +114,7 @@ def _tiltable(law: Distribution) -> bool:
     return isfinite(law.cgf(-1e-3))
 
 
-def _polyhedra(event: Term, model: Model) -> list[list[Face]]:
+def _polyhedra(event: Term, model: BlockModel) -> list[list[Face]]:
     match event:
         case Apply("or", parts):
             union = [faces for part in parts for faces in _polyhedra(part, model)]
@@ -139,7 +140,7 @@ def _polyhedra(event: Term, model: Model) -> list[list[Face]]:
     return [[]]
 
 
-def _face(relation: str, subject: Term, level: Term, model: Model) -> Face:
+def _face(relation: str, subject: Term, level: Term, model: BlockModel) -> Face:
     way = 1 if relation[0] == ">" else -1
     if is_integer_valued(subject, model):
         least = float(-floor(-way * level) if "=" in relation else floor(way * level) + 1)
@@ -150,7 +151,7 @@ def _face(relation: str, subject: Term, level: Term, model: Model) -> Face:
     return Face(coefficients, least - SLACK * abs(least) - TINY)
 
 
-def _region(faces: list[Face], model: Model) -> Region:
+def _region(faces: list[Face], model: BlockModel) -> Region:
     def is_smooth(face: Face) -> bool:
         laws = [model.laws[name] for name in face.coefficients]
         return all(map(_tiltable, laws)) and not (len(laws) == 1 and laws[0].tilts_poorly)
@@ -171,7 +172,7 @@ def _region(faces: list[Face], model: Model) -> Region:
     return Region({**{name: Tilt(rate) for name, rate in tilts.items()}, **tails}, bound)
 
 
-def _chernoff(faces: list[Face], model: Model) -> tuple[dict[str, float], float]:
+def _chernoff(faces: list[Face], model: BlockModel) -> tuple[dict[str, float], float]:
     """Tilts, and the log of the bound that they give on the meet of the faces."""
     multipliers = [0.0] * len(faces)
     names = {name for face in faces for name in face.coefficients}

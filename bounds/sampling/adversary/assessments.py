@@ -11,7 +11,7 @@ from bounds.language.claims import QUANTITIES
 from bounds.numerics.rigorous import Value, ball
 from bounds.terms import Apply, Term, heads
 
-Room: TypeAlias = tuple[Value, Value]  # The least and the most that a quantity could be.
+Extent: TypeAlias = tuple[Value, Value]  # The least and the most that a quantity could be.
 
 SLIGHT = 0.01
 FAR_APART = 50.0  # No score is larger in size.
@@ -23,44 +23,44 @@ class Comparison:
     Build it at the precision of the sides, which a probability near 1 needs.
     """
 
-    def __init__(self, link: Apply, left: Value, right: Value, room: Room | None) -> None:
+    def __init__(self, link: Apply, left: Value, right: Value, extent: Extent | None) -> None:
         self.link, self.sides = link, (left, right)
         self.bounded = bounded_side(link)
-        self.excess, self.size = self._excess(room)
+        self.excess, self.size = self._excess(extent)
         self.tightness = self._tightness()
-        self.is_trivial = self._is_trivial(room)
+        self.is_trivial = self._is_trivial(extent)
 
     @property
     def is_upper_bound(self) -> bool:
         return self.link.head[0] == "<>"[self.bounded]
 
-    def _is_trivial(self, room: Room | None) -> bool:
+    def _is_trivial(self, extent: Extent | None) -> bool:
         """Whether the bound says next to nothing here, however tight it is."""
         bound = float(ball(self.sides[1 - self.bounded]))
-        if room is None:
+        if extent is None:
             is_mgf = "exp" in heads(self.link.args[self.bounded])
             return bound == 0 == float(ball(self.sides[self.bounded])) or (
                 is_mgf and abs(bound - 1) < SLIGHT
             )
-        low, high = (float(ball(end)) for end in room)
+        low, high = (float(ball(end)) for end in extent)
         if self.is_upper_bound:
             return bound == 0 or bound >= high - SLIGHT * (high - low)
         return bound <= 0 or low == high
 
-    def _excess(self, room: Room | None) -> tuple[float, float]:
+    def _excess(self, extent: Extent | None) -> tuple[float, float]:
         """By how much the relation fails on a log scale, and the size of the bound on that scale.
 
-        Within a known room, the scale is the logit and the excess is relative to the bound's. So
+        Within a known extent, the scale is the logit and the excess is relative to the bound's. So
         all tails look alike, and the fixed cost of a policy's opening hides nothing.
         """
         left, right = self.sides
-        if room:
-            low, high = map(ball, room)
+        if extent:
+            low, high = map(ball, extent)
             x, y = (_log(ball(side) - low) - _log(high - ball(side)) for side in self.sides)
         else:
             x, y = (-_log(-side) if left < 0 and right < 0 else _log(side) for side in self.sides)
         size = (y, x)[self.bounded]
-        gap = (x - y) / (1 + abs(size) if room and isfinite(size) else 1)
+        gap = (x - y) / (1 + abs(size) if extent and isfinite(size) else 1)
         return {"<": gap, ">": -gap, "=": abs(gap), "!": -abs(gap)}[self.link.head[0]], size
 
     def _tightness(self) -> float:
@@ -80,7 +80,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Assessment:
     """The part of a claim that decides it at a setting."""
 
     link: Term

@@ -11,26 +11,25 @@ from math import inf, isclose, isfinite
 
 from flint import arb, ctx
 
-from bounds import terms
 from bounds.algebra.margins import negation
 from bounds.algebra.points import confirm
 from bounds.language.claims import QUANTITIES
+from bounds.numerics.intervals import Interval, around, between, enclosure, truth_on
 from bounds.numerics.rigorous import Point, Value, ball, truth, value
-from bounds.numerics.spans import Span, decide, span
 from bounds.results import Estimate, Options
+from bounds.sampling.adversary.assessments import Assessment, Comparison, Extent, bounded_side
 from bounds.sampling.adversary.quantities import (
     OUTCOMES,
     concrete,
     exact_value,
-    room_of,
+    extent_of,
     seconds_a_sample,
 )
-from bounds.sampling.adversary.readings import Comparison, Reading, Room, bounded_side
 from bounds.sampling.adversary.settings import Setting, closed
 from bounds.sampling.estimate import estimate
 from bounds.sampling.exact.model import unrolled
-from bounds.sampling.exact.values import exact_term, outermost
-from bounds.terms import RELATIONS, Apply, Chain, Symbol, Term, equal, heads, substitute
+from bounds.sampling.exact.values import abstracted, exact_term
+from bounds.terms import RELATIONS, Apply, Chain, Term, equal, heads, substitute, subterms
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 
 PRECISIONS = (64, 512)  # Sides that overlap at the last settle nothing, unless proved equal.
@@ -57,7 +56,7 @@ class Effort:
 GLANCE, NO_SAMPLES = Effort(seconds=5e-4, samples=1000), Effort(0, 0)
 
 
-class Meter:
+class Measurement:
     """Its methods raise `Undefined` only if that is certain, and `Undecided` if out of reach."""
 
     def __init__(self, setting: Setting, effort: Effort) -> None:
@@ -70,14 +69,14 @@ class Meter:
     def samples(self) -> int:
         return sum(found.samples for found in self.estimates.values())
 
-    def read(self) -> Reading | None:
+    def assess(self) -> Assessment | None:
         """None if a given about a probability, a moment or a regret seems to fail."""
-        arena = self.setting.arena
-        premises = self._formula(negation(arena.premises))
+        space = self.setting.space
+        premises = self._formula(negation(space.premises))
         if not premises.broken:
             return None
         try:
-            found = self._formula(arena.goal)
+            found = self._formula(space.goal)
         except Undefined as error:
             if premises.certain:
                 raise
@@ -95,12 +94,12 @@ class Meter:
         middle = ball(compared.sides[side])
         found = [self.estimates[q] for q in quantities.values() if q in self.estimates]
         if not found:
-            return Estimate(float(middle), *Span.around(middle).floats, "exact")
-        ends = span(substitute(shape, self.setting.point), self._spans(quantities)).floats
+            return Estimate(float(middle), *around(middle).floats, "exact")
+        ends = enclosure(substitute(shape, self.setting.point), self._box(quantities)).floats
         method = " and ".join(dict.fromkeys(one.method for one in found))
         return Estimate(float(middle), *ends, method, sum(one.samples for one in found))
 
-    def _formula(self, formula: Term) -> Reading:
+    def _formula(self, formula: Term) -> Assessment:
         match formula:
             case Apply("not", (Apply(head) as part,)) if head != "integer":
                 return self._formula(negation(part))
@@ -108,29 +107,29 @@ class Meter:
                 return self._joined(head == "and", parts, guarded=not isinstance(formula, Chain))
         for precision in PRECISIONS:
             with ctx.workprec(precision):
-                if reading := self._link(formula, last=precision == PRECISIONS[-1]):
-                    return reading
+                if assessment := self._link(formula, last=precision == PRECISIONS[-1]):
+                    return assessment
         raise Undecided(f"cannot tell whether {formula} holds")
 
-    def _joined(self, is_and: bool, parts: Sequence[Term], guarded: bool) -> Reading:
-        readings: list[Reading] = []
+    def _joined(self, is_and: bool, parts: Sequence[Term], guarded: bool) -> Assessment:
+        assessments: list[Assessment] = []
         for part in parts:
             try:
-                readings.append(last := self._formula(part))
+                assessments.append(last := self._formula(part))
             except Undefined as error:
-                if guarded and not all(one.certain and one.broken != is_and for one in readings):
+                if guarded and not all(one.certain and one.broken != is_and for one in assessments):
                     raise Undecided("undefined behind a guard that only seems to pass") from error
                 raise
             if guarded and (last.refutes if is_and else not last.broken):
                 break
         if is_and:
-            shown = max(readings, key=lambda one: (one.refutes, one.broken, one.score))
+            shown = max(assessments, key=lambda one: (one.refutes, one.broken, one.score))
         else:
-            shown = min(readings, key=lambda one: one.score) if last.broken else last
+            shown = min(assessments, key=lambda one: one.score) if last.broken else last
         decides = shown.broken == is_and  # The other parts then make no difference.
-        return shown if decides else replace(shown, certain=all(one.certain for one in readings))
+        return shown if decides else replace(shown, certain=all(one.certain for one in assessments))
 
-    def _link(self, link: Term, last: bool) -> Reading | None:
+    def _link(self, link: Term, last: bool) -> Assessment | None:
         """None if the precision is too low."""
         shape, quantities = self._abstracted(link)
         measured = {name: self._quantity(quantity) for name, quantity in quantities.items()}
@@ -145,7 +144,7 @@ class Meter:
                 raise Undecided("undefined at the simulated values") from error
             raise
         if not (isinstance(link, Apply) and link.head in RELATIONS and quantities):
-            return None if broken is None else Reading(link, broken, not estimated)
+            return None if broken is None else Assessment(link, broken, not estimated)
         if broken is None and not last:
             return None
         assert isinstance(shape, Apply)
@@ -155,13 +154,13 @@ class Meter:
         if estimated:
             certain = self._decided(shape, quantities) == (not broken)
         left, right = (value(side, point) for side in shape.args)
-        room = self._room(link.args[bounded_side(link)])
-        return Reading(link, bool(broken), certain, Comparison(link, left, right, room))
+        extent = self._extent(link.args[bounded_side(link)])
+        return Assessment(link, bool(broken), certain, Comparison(link, left, right, extent))
 
     def _is_tie(self, shape: Apply, quantities: Mapping[str, Apply]) -> bool:
         """Whether the sides are proved equal. That is slow, so it is tried only where it counts."""
-        arena = self.setting.arena
-        if shape.head not in STRICT and _abstracted(arena.goal)[0] == shape:
+        space = self.setting.space
+        if shape.head not in STRICT and abstracted(space.goal)[0] == shape:
             return False
         try:
             exact = {
@@ -170,39 +169,39 @@ class Meter:
         except Undecided:
             return False
         equation = closed(equal(*shape.args), {**self.setting.point, **exact})
-        if equation not in arena.ties and len(arena.ties) < MOST_TIES:
-            arena.ties[equation] = confirm(equation, {})
-        return arena.ties.get(equation, False)
+        if equation not in space.ties and len(space.ties) < MOST_TIES:
+            space.ties[equation] = confirm(equation, {})
+        return space.ties.get(equation, False)
 
     def _decided(self, shape: Apply, quantities: Mapping[str, Apply]) -> bool | None:
         """The truth of a relation, if it is the same all over the intervals."""
         left, right = (relation := closed(shape, self.setting.point)).args
         if shape.head in ("=", "!="):
-            apart = decide((left < right) | (left > right), self._spans(quantities))
+            apart = truth_on((left < right) | (left > right), self._box(quantities))
             return None if apart is None else apart == (shape.head == "!=")
-        return decide(relation, self._spans(quantities))
+        return truth_on(relation, self._box(quantities))
 
-    def _spans(self, quantities: Mapping[str, Apply]) -> dict[str, Span]:
-        spans = {}
+    def _box(self, quantities: Mapping[str, Apply]) -> dict[str, Interval]:
+        box = {}
         for name, quantity in quantities.items():
             if (found := self.estimates.get(quantity)) is None:
-                spans[name] = Span.around(ball(self._quantity(quantity)))
+                box[name] = around(ball(self._quantity(quantity)))
             else:
                 ends = (-inf, inf) if found.asymptotic else (found.low, found.high)
-                spans[name] = Span(*map(arb, ends))
-        return spans
+                box[name] = between(*map(arb, ends))
+        return box
 
-    def _room(self, term: Term) -> Room | None:
+    def _extent(self, term: Term) -> Extent | None:
         if not (isinstance(term, Apply) and term.head in QUANTITIES):
             return None
-        return room_of(term if term.head == "P" else closed(term, self.setting.known))
+        return extent_of(term if term.head == "P" else closed(term, self.setting.known))
 
     def _abstracted(self, term: Term) -> tuple[Term, Mapping[str, Apply]]:
         if _sums_quantities(term):
             with _within_limits():
                 random = frozenset(self.setting.variables)
                 term = unrolled(substitute(term, self.setting.known), random)
-        return _abstracted(term)
+        return abstracted(term)
 
     def _quantity(self, quantity: Apply) -> Value:
         """Its exact value, or else its point estimate."""
@@ -222,9 +221,9 @@ class Meter:
                 raise Undefined(str(error).replace(str(term), str(quantity))) from error
         if not isfinite(middle := self.estimates[quantity].value):
             raise Undecided(f"{quantity} passes the range of floating point")
-        room = self._room(quantity)
-        at_floor = room and isclose(middle, float(ball(room[0])), rel_tol=ROUNDING)
-        return room[0] if room and at_floor else Fraction(middle)
+        extent = self._extent(quantity)
+        at_floor = extent and isclose(middle, float(ball(extent[0])), rel_tol=ROUNDING)
+        return extent[0] if extent and at_floor else Fraction(middle)
 
     def _estimate(self, term: Apply, variables: Mapping[str, Apply]) -> Estimate:
         if (
@@ -241,9 +240,9 @@ class Meter:
                 simulate=True,
             )
             return estimate(term, variables, options, rigorous=True, budget=OUTCOMES)
-        if (room := room_of(term)) is None:
+        if (extent := extent_of(term)) is None:
             raise Undecided(f"{term} is too slow to simulate")
-        low, high = Span.around(*map(ball, room)).floats
+        low, high = between(*map(ball, extent)).floats
         self._is_unsampled = True
         return Estimate(low, low, high, "the range of the quantity")
 
@@ -261,14 +260,5 @@ def _within_limits() -> Iterator[None]:
 
 @lru_cache(256)
 def _sums_quantities(term: Term) -> bool:
-    sums = (part for part in terms.subterms(term) if getattr(part, "head", "") == "sum")
+    sums = (part for part in subterms(term) if getattr(part, "head", "") == "sum")
     return any(heads(part) & QUANTITIES for part in sums)
-
-
-@lru_cache(256)
-def _abstracted(term: Term) -> tuple[Term, dict[str, Apply]]:
-    """The term with a name in place of each quantity, and those quantities."""
-    quantities = {str(part): part for part in outermost(term)}
-    return terms.replace(
-        term, {part: Symbol(name) for name, part in quantities.items()}
-    ), quantities

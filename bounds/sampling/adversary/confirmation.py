@@ -10,9 +10,9 @@ from functools import partial
 from bounds.algebra.points import meets
 from bounds.numerics.rigorous import decimal
 from bounds.results import Counterexample, Verdict
+from bounds.sampling.adversary.assessments import Assessment
+from bounds.sampling.adversary.measurement import GLANCE, NO_SAMPLES, Effort, Measurement
 from bounds.sampling.adversary.membership import belongs
-from bounds.sampling.adversary.meter import GLANCE, NO_SAMPLES, Effort, Meter
-from bounds.sampling.adversary.readings import Reading
 from bounds.sampling.adversary.settings import Setting, closed
 from bounds.sampling.adversary.shrinking import shrunk
 from bounds.terms.errors import Undecided, Undefined
@@ -32,75 +32,74 @@ class Finding:
 
 def is_admitted(setting: Setting) -> bool:
     """Whether it is certain that the values meet the plain givens and each law is of its class."""
-    arena, point = setting.arena, dict(setting.point)
-    members = (belongs(law, closed(arena.classes[x], point)) for x, law in setting.laws.items())
-    return meets(arena.plain, point) and all(members)
+    space, point = setting.space, dict(setting.point)
+    members = (belongs(law, closed(space.classes[x], point)) for x, law in setting.laws.items())
+    return meets(space.plain, point) and all(members)
 
 
-class Court:
+class Confirmer:
     """Confirms suspects, and keeps the account of the error that its tests may make."""
 
     def __init__(self, seeds: Iterator[int]) -> None:
         self.seeds, self.tests, self.samples = seeds, 0, 0
         self.undefined: Finding | None = None  # Shrinking may stumble on it.
 
-    def convict(self, suspect: Setting, efforts: Sequence[Effort] = TEST_EFFORTS) -> Finding | None:
+    def confirm(self, suspect: Setting, efforts: Sequence[Effort] = TEST_EFFORTS) -> Finding | None:
         """A counterexample at the suspect or at a simpler setting, if the suspect is one."""
         for effort in efforts:
-            meter, reading = self._test(suspect, effort)
-            if reading and (reading.certain or not reading.broken):
+            measurement, assessment = self._test(suspect, effort)
+            if assessment and (assessment.certain or not assessment.broken):
                 break
-        if not (reading and reading.refutes and is_admitted(suspect)):
+        if not (assessment and assessment.refutes and is_admitted(suspect)):
             return None
         # An eighth of the samples at the usual error foretell how a test will end.
         screen = effort.times(1 / 8)
         simple = shrunk(
-            suspect, partial(self._seems_guilty, screen, min(reading.score, CLEAR_MARGIN))
+            suspect, partial(self._seems_to_refute, screen, min(assessment.score, CLEAR_MARGIN))
         )
         if simple is not suspect:
             second, retest = self._test(simple, effort)
             if retest and retest.refutes and is_admitted(simple):
-                meter, reading = second, retest
-        return self.undefined or Finding(Verdict.REFUTED, _described(meter, reading))
+                measurement, assessment = second, retest
+        return self.undefined or Finding(Verdict.REFUTED, _described(measurement, assessment))
 
-    def _seems_guilty(self, effort: Effort, margin: float, setting: Setting) -> bool:
-        _, reading = self._read(setting, effort)
-        return reading is not None and reading.refutes and reading.score >= margin
+    def _seems_to_refute(self, effort: Effort, margin: float, setting: Setting) -> bool:
+        _, assessment = self._assess(setting, effort)
+        return assessment is not None and assessment.refutes and assessment.score >= margin
 
-    def _test(self, setting: Setting, effort: Effort) -> tuple[Meter, Reading | None]:
+    def _test(self, setting: Setting, effort: Effort) -> tuple[Measurement, Assessment | None]:
         allowed = replace(effort, error=TEST_ERROR) if self.tests < TESTS else NO_SAMPLES
-        meter, reading = self._read(setting, allowed)
-        self.tests += bool(meter.samples)
-        return meter, reading
+        measurement, assessment = self._assess(setting, allowed)
+        self.tests += bool(measurement.samples)
+        return measurement, assessment
 
-    def _read(self, setting: Setting, effort: Effort) -> tuple[Meter, Reading | None]:
-        meter, reading = Meter(setting, replace(effort, seed=next(self.seeds))), None
+    def _assess(self, setting: Setting, effort: Effort) -> tuple[Measurement, Assessment | None]:
+        measurement, assessment = Measurement(setting, replace(effort, seed=next(self.seeds))), None
         try:
             with suppress(Undecided):
-                reading = meter.read()
+                assessment = measurement.assess()
         except Undefined as error:
             self.undefined = self.undefined or undefined_at(setting, error)
-        self.samples += meter.samples
-        return meter, reading
+        self.samples += measurement.samples
+        return measurement, assessment
 
 
-def _described(meter: Meter, reading: Reading) -> Counterexample:
+def _described(measurement: Measurement, assessment: Assessment) -> Counterexample:
     method, texts = "exact or ball arithmetic", ["", ""]
-    if meter.samples:
-        method = (
-            f"a test on {meter.samples:,} fresh samples, which errs with probability under 1e-9"
-        )
-    if compared := reading.comparison:
+    if measurement.samples:
+        method = f"a test on {measurement.samples:,} fresh samples"
+        method += ", which errs with probability under 1e-9"
+    if compared := assessment.comparison:
         for digits in (6, 12, 24, 60):
             if texts[0] == texts[1]:
                 texts = [decimal(side, digits) for side in compared.sides]
         for index in range(2):
-            if meter.is_estimated(compared.link.args[index]):
-                found = meter.interval(compared, index)
+            if measurement.is_estimated(compared.link.args[index]):
+                found = measurement.interval(compared, index)
                 between = f"between {found.low:.6g} and {found.high:.6g}"
                 texts[index] = f"{found.value:.6g} ({between})" if found.samples else between
-    link = meter.setting.arena.as_written(reading.link)
-    return Counterexample(meter.setting.values, link, texts[0], texts[1], method)
+    link = measurement.setting.space.as_written(assessment.link)
+    return Counterexample(measurement.setting.values, link, texts[0], texts[1], method)
 
 
 def undefined_at(setting: Setting, error: Undefined) -> Finding | None:
@@ -110,7 +109,7 @@ def undefined_at(setting: Setting, error: Undefined) -> Finding | None:
     def is_undefined(other: Setting) -> bool:
         try:
             with suppress(Undecided):
-                Meter(other, GLANCE).read()
+                Measurement(other, GLANCE).assess()
         except Undefined as again:
             reasons[other] = str(again)
         return other in reasons
