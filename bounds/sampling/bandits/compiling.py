@@ -10,11 +10,12 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import intrinsic, lower_builtin, overload, register_jitable, type_callable
 from numpy.typing import NDArray
 
 from bounds.storage.files import code_digest
 from bounds.vocabulary import policies
+from bounds.vocabulary.policies.steps import likely as likely
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -72,13 +73,15 @@ def _pointer(_context: Any, address: Any) -> Any:
     return numba.types.voidptr(address), lower
 
 
+@type_callable(likely)
+def _type_likely(_context: Any) -> Any:
+    return lambda condition: condition
+
+
+@lower_builtin(likely, numba.types.boolean)
 def _lower_likely(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
     flag = arguments[0].type
     expect = builder.module.declare_intrinsic(
         "llvm.expect", [flag], ir.FunctionType(flag, [flag] * 2)
     )
     return builder.call(expect, [arguments[0], flag(1)])
-
-
-# Returns its argument. LLVM then saves registers on the rare branch, and not in the hot loop.
-likely = intrinsic(lambda _context, condition: (condition(condition), _lower_likely))
