@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from bounds.language.claims import Claim
 from bounds.language.parser import parse
+from bounds.language.tokens import refuse_lookalikes
 from bounds.language.wellformed import make_claim
 from bounds.terms import Term, all_of
 from bounds.terms.errors import Unreadable
@@ -22,9 +23,8 @@ def read_terms(subject: str | Term, given: Iterable[str | Term]) -> tuple[list[T
     sources = list(given)
     givens = read_givens(sources)
     term = all_of(_read(subject, givens))
-    has_greek = any(isinstance(s, str) and {"ε", "ϵ"} & set(s) for s in (*sources, subject))
-    if has_greek and any("eps" in part.names for part in (*givens, term)):
-        raise Unreadable("`ε` is read as `epsilon`, which is not `eps`: use one spelling")
+    typed = "".join(source for source in (*sources, subject) if isinstance(source, str))
+    refuse_lookalikes(typed, all_of([*givens, term]).names)
     declared = {name for formula in givens for name in formula.names}
     for name in sorted(term.names - declared):
         if (

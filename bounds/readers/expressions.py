@@ -13,7 +13,7 @@ from bounds.language.parser import DEEPEST_TERM
 from bounds.readers import names, symbols
 from bounds.readers.cursor import END, Cursor, Items, is_bracket, is_group, split, texts
 from bounds.readers.groups import COMMA_IN_DOUBT, MAX_DEPTH, flat, latex
-from bounds.readers.names import Kind, mentions, unknown
+from bounds.readers.names import UnknownKind, mentions, unknown
 from bounds.readers.notation import Forks, Notation
 from bounds.readers.tokens import Gap, Token
 from bounds.terms import EULER, Apply, Number, Symbol, Term, call
@@ -157,7 +157,7 @@ class Arithmetic(ABC):
             if texts(script) in (["+"], ["-"]) and is_bracket(cursor.items[start]):
                 term = self.part(term, script[0].text)
             elif mark.text != "^" or not self.is_exponent(script):
-                term = unknown(Kind.OTHER, cursor.since(start))
+                term = unknown(UnknownKind.OTHER, cursor.since(start))
             elif raised:
                 raise Unreadable("a double superscript needs braces")
             else:
@@ -280,10 +280,10 @@ class Arithmetic(ABC):
             start = cursor.at - 1
             if cursor.accept("_"):
                 self.script(cursor)
-            return unknown(Kind.NORM, cursor.since(start))
+            return unknown(UnknownKind.NORM, cursor.since(start))
         is_a_set = token.text == r"\{" and (len(token.items) < 2 or "," in texts(token.items))
         if is_a_set or token.text == r"\langle" or token.text.startswith(r"\begin"):
-            return unknown(Kind.OTHER, [token])
+            return unknown(UnknownKind.OTHER, [token])
         if token.text in _ENCLOSED:
             return call(_ENCLOSED[token.text], self.apart(self.expression, token.items))
         if token.text != "{":
@@ -321,12 +321,16 @@ class Arithmetic(ABC):
         argument = self.operand(cursor, is_logarithm=command in symbols.LOGARITHMS)
         value = self.value_of(command, argument, scripts.get("_"))
         if value is None or texts(scripts.get("^", ())) in (["+"], ["*"], ["("]):
-            return unknown(Kind.OTHER, cursor.since(start))
+            return unknown(UnknownKind.OTHER, cursor.since(start))
         if "^" not in scripts:
             return value
         if texts(scripts["^"]) == ["-", "1"] and self.forks.other_way():
             is_natural = value == call("log", argument)
-            return call("exp", argument) if is_natural else unknown(Kind.OTHER, cursor.since(start))
+            return (
+                call("exp", argument)
+                if is_natural
+                else unknown(UnknownKind.OTHER, cursor.since(start))
+            )
         return value ** self.expression(scripts["^"])
 
     def value_of(self, command: str, argument: Term, subscript: Items | None) -> Term | None:

@@ -23,7 +23,7 @@ _KIND = re.compile(rf"\b(?:{symbols.BLOCKS}|algorithm)\b|(?<=#)(?:thm|lem|prp|co
 _OPTION = re.compile(r"\s*:[\w-]+:")
 
 
-class _Block(NamedTuple):
+class _OpenBlock(NamedTuple):
     fence: str  # Nothing for an admonition, which ends with its indentation.
     closing: str | None  # The line that stands for its end. None for code.
     indent: int = 0
@@ -71,7 +71,7 @@ def _environment(title: str) -> tuple[str, str]:
 
 def _opened(lines: list[str]) -> list[str]:
     done: list[str] = []
-    blocks = [_Block("never", "")]
+    blocks = [_OpenBlock("never", "")]
     is_first = False  # In its block, where options and a title stand.
     for line in lines:
         while line[: blocks[-1].indent].strip() and not blocks[-1].fence:
@@ -85,16 +85,16 @@ def _opened(lines: list[str]) -> list[str]:
             line, included, depth = "", None, -1
         elif fence and re.match(r"\{?math\b", fence[2]):
             line = "$$"
-            blocks.append(_Block(fence[1], "$$", top.indent))
+            blocks.append(_OpenBlock(fence[1], "$$", top.indent))
         elif fence and (_PROSE.match(fence[2]) or (":" in fence[1] and "{code" not in fence[2])):
             line, closing = _environment(fence[2])
-            blocks.append(_Block(fence[1], closing, top.indent))
+            blocks.append(_OpenBlock(fence[1], closing, top.indent))
         elif fence:
             line = ""
-            blocks.append(_Block(fence[1], None, top.indent))
+            blocks.append(_OpenBlock(fence[1], None, top.indent))
         elif admonition := _ADMONITION.match(line):
             line, closing = _environment(admonition[2])
-            blocks.append(_Block("", closing, top.indent + len(admonition[1]) + 4))
+            blocks.append(_OpenBlock("", closing, top.indent + len(admonition[1]) + 4))
         is_first = len(blocks) > depth
         done.append(rf"\input{{{included[1]}}}" if included else line)
     return done

@@ -1,6 +1,7 @@
 r"""LaTeX formulas: relations, chains and lists of them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 
 from bounds.language.claims import Claim
@@ -40,16 +41,23 @@ def read_formula(source: str, declared: Sequence[Term] = ()) -> list[Term]:
     return first
 
 
+@contextmanager
+def failing_as_unreadable() -> Iterator[None]:
+    """A bug in the reader costs one formula, and not the run."""
+    try:
+        yield
+    except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise Unreadable(f"the reader failed on this formula: {error!r}") from error
+
+
 def readings(items: Items, notation: Notation) -> list[list[Term]]:
     """Every reading of a grouped formula, the usual precedence first."""
 
     def read(forks: Forks) -> list[Term]:
         return [*map(within_limits, Statements(notation, forks, items).statements(items))]
 
-    try:
+    with failing_as_unreadable():
         return every_reading(read)
-    except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise Unreadable(f"the reader failed on this formula ({error!r})") from error
 
 
 def _shown(reading: list[Term]) -> str:

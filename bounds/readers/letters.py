@@ -7,7 +7,7 @@ from bounds.readers import names, symbols
 from bounds.readers.cursor import Cursor, Items, is_bracket, is_group, split, texts, unbraced
 from bounds.readers.expressions import within_limits
 from bounds.readers.groups import flat, latex
-from bounds.readers.names import Kind, unknown
+from bounds.readers.names import UnknownKind, unknown
 from bounds.readers.notation import CONSTANTS, FUNCTION_SYMBOLS, DefinedFunction, Forks, Notation
 from bounds.readers.operators import Operators
 from bounds.readers.quantities import Quantities
@@ -47,7 +47,7 @@ class Letters(Quantities, Operators):
         if term in CONSTANTS.values() and has_an_argument and cursor.peek(1).text != "^":
             term = names.as_a_variable(base) if self.notation.in_document else term  # `\pi(a)`
         if isinstance(term, Symbol) and exponent and self.is_an_index(term.name, exponent):
-            term, exponent = unknown(Kind.OTHER, cursor.since(start)), None
+            term, exponent = unknown(UnknownKind.OTHER, cursor.since(start)), None
         if isinstance(term, Symbol) and is_bracket(following):
             end = cursor.at
             term = self.applied(term, cursor, start, is_raised=exponent is not None)
@@ -135,7 +135,7 @@ class Letters(Quantities, Operators):
     def letter(self, parts: list[str], subscript: Items, written: Items) -> Term:
         base = "_".join(parts)
         if not base[0].isalpha():
-            return unknown(Kind.OTHER, written)
+            return unknown(UnknownKind.OTHER, written)
         if not subscript and base in CONSTANTS:
             return CONSTANTS[base] if base in self.notation.standard else names.as_a_variable(base)
         if not subscript:
@@ -146,7 +146,7 @@ class Letters(Quantities, Operators):
         if sequence and not {"^", "_", ",", "*", r"\min", r"\max"} & set(texts(subscript)):
             return self.value_at(sequence, [subscript])
         if (ending := names.spelling(subscript)) is None:
-            return unknown(Kind.OTHER, written)
+            return unknown(UnknownKind.OTHER, written)
         return Symbol(f"{base}_{ending}")
 
     def applied(self, name: Symbol, cursor: Cursor, start: int, *, is_raised: bool) -> Term:
@@ -169,8 +169,12 @@ class Letters(Quantities, Operators):
             return name
         cursor.take()
         is_event = not symbols.RELATIONS.isdisjoint(texts(cursor.peek(-1).items))
-        kind = Kind.PROBABILITY if names.stem(name.name) == "P" and is_event else Kind.OTHER
-        return unknown(Kind.NORM if root.upper() == "KL" else kind, cursor.since(start))
+        kind = (
+            UnknownKind.PROBABILITY
+            if names.stem(name.name) == "P" and is_event
+            else UnknownKind.OTHER
+        )
+        return unknown(UnknownKind.NORM if root.upper() == "KL" else kind, cursor.since(start))
 
     def value_at(self, function: DefinedFunction, arguments: Sequence[Items]) -> Term:
         values = (within_limits(self.expression(argument)) for argument in arguments)

@@ -17,7 +17,8 @@ ALLOWANCE, PER_TOKEN = (
 _PROTECTED = symbols.SIZES | symbols.ANNOTATIONS | symbols.SPACES | symbols.TEXT
 _PROTECTED |= symbols.commands(
     r"""part chapter section subsection subsubsection paragraph item par begin end input include
-    frac sqrt sum [ ] ( ) \ caption appendix maketitle usepackage newcommand def proof endproof"""
+    frac sqrt sum [ ] ( ) \ caption appendix maketitle usepackage newcommand def proof endproof
+    qed qedhere vec"""
 )
 _CONDITIONALS = symbols.commands(
     """if ifx ifcat ifnum ifdim ifodd ifcase ifmmode ifhmode ifvmode ifdefined ifcsname ifpdf

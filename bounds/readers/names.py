@@ -23,7 +23,7 @@ _RESERVED = _DECORATIONS | symbols.GREEK | set(_SIGNS.values())
 _WHOLE_WORDS = _RESERVED | {"min", "max", "opt", "inf", "infty"}
 
 
-class Kind(StrEnum):
+class UnknownKind(StrEnum):
     """What an unknown is. The value starts the short name that it is shown by."""
 
     PROBABILITY = "Pr"
@@ -35,7 +35,7 @@ class Kind(StrEnum):
     OTHER = "Term"
 
 
-def unknown(kind: Kind, items: Iterable[Token]) -> Symbol:
+def unknown(kind: UnknownKind, items: Iterable[Token]) -> Symbol:
     return Symbol(f"{kind}:{latex(items)}")
 
 
@@ -48,8 +48,8 @@ def is_unknown(name: str) -> bool:
     return ":" in name
 
 
-def kind_of(name: str) -> Kind:
-    return Kind(name.partition(":")[0])
+def kind_of(name: str) -> UnknownKind:
+    return UnknownKind(name.partition(":")[0])
 
 
 def latex_of(name: str) -> str:

@@ -6,7 +6,7 @@ from bounds.readers import names, symbols
 from bounds.readers.cursor import Cursor, Items, is_bracket, split, texts, unbraced
 from bounds.readers.expressions import Arithmetic, product_of
 from bounds.readers.groups import flat
-from bounds.readers.names import Kind, unknown
+from bounds.readers.names import UnknownKind, unknown
 from bounds.readers.tokens import Token
 from bounds.terms import Apply, Number, Symbol, Term, call, replace
 from bounds.terms.errors import Unreadable
@@ -31,7 +31,7 @@ class Operators(Arithmetic):
                 raise Unreadable("ambiguous: a comma between digits may be decimal; add a space")
             if len(choices) > 1 and not {r"\dots", ":"} & set(texts(bracket.items)):
                 return Apply(head, map(self.expression, choices))
-            return unknown(Kind.OTHER, cursor.since(start))
+            return unknown(UnknownKind.OTHER, cursor.since(start))
         body = cursor.at
         while cursor.peek().text not in ("", "+", "-", r"\wedge", r"\vee") or cursor.at == body:
             if cursor.take().text in ("^", "_"):
@@ -46,7 +46,7 @@ class Operators(Arithmetic):
             del self.indices[-1], self.bound[passed:]
             if term is not None:
                 return term
-        return unknown(Kind.SUM if head == "sum" else Kind.OTHER, cursor.since(start))
+        return unknown(UnknownKind.SUM if head == "sum" else UnknownKind.OTHER, cursor.since(start))
 
     def ends(self, limits: dict[str, Items]) -> tuple[str, Term, Term] | None:
         r"""The index and ends of `_{k=1}^n`, `_{1 \le k \le n}` or `_{k \in [n]}`."""

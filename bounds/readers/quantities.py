@@ -6,7 +6,7 @@ from bounds.readers import symbols
 from bounds.readers.cursor import Cursor, Items, is_bracket, is_group, texts, unbraced
 from bounds.readers.expressions import Arithmetic
 from bounds.readers.groups import flat
-from bounds.readers.names import Kind, unknown
+from bounds.readers.names import UnknownKind, unknown
 from bounds.readers.tokens import Token
 from bounds.terms import Term, call
 
@@ -66,11 +66,17 @@ class Quantities(Arithmetic):
         measure = cursor.items[start:at]
         measure = measure[texts(measure).index("_") :] if "_" in texts(measure) else []
         if "^" in texts(cursor.items[start:at]):
-            return unknown(Kind.OTHER, cursor.since(start))
+            return unknown(UnknownKind.OTHER, cursor.since(start))
         written = [Token(head), *measure, *inside]
         if head == "E":
-            return unknown(Kind.MOMENT if _is_a_size(inside) else Kind.EXPECTATION, written)
-        kinds = {"P": Kind.PROBABILITY, "Var": Kind.MOMENT, "indicator": Kind.INDICATOR}
+            return unknown(
+                UnknownKind.MOMENT if _is_a_size(inside) else UnknownKind.EXPECTATION, written
+            )
+        kinds = {
+            "P": UnknownKind.PROBABILITY,
+            "Var": UnknownKind.MOMENT,
+            "indicator": UnknownKind.INDICATOR,
+        }
         return unknown(kinds[head], written)
 
 

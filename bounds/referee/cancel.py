@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import reduce
 
 from bounds.language.domains import literal
-from bounds.referee.signs import Signs
+from bounds.referee.signs import EvidentSigns
 from bounds.terms import Apply, Number, Term, call
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.functions.record import INCREASING
@@ -17,7 +17,7 @@ Factors = tuple[tuple[Term, int], ...]  # Each with the exponent 1 or -1.
 Summand = tuple[Fraction, Factors]
 
 
-def cancelled(link: Apply, unwanted: Set[str], signs: Signs) -> Apply | None:
+def cancelled(link: Apply, unwanted: Set[str], signs: EvidentSigns) -> Apply | None:
     """An equivalent relation without the `unwanted` names, if cancelling gives one."""
     if not link.names & unwanted:
         return link

@@ -54,8 +54,11 @@ class Conventions:
     def notice(self, parts: Parts, *, is_local: bool) -> None:
         """Take in the words of a sentence, before its formulas are read."""
         text = _spelled(parts)
-        if bases := _bases_in(parts):
-            is_settled = _IN_GENERAL.search(text) and not (is_local or _IN_PART.search(text))
+        if (bases := _bases_in(parts)) and bases != self.log_bases:
+            is_general = _IN_GENERAL.search(text) and re.search(
+                rf"{_LOGARITHMS}|{_BARE_LOG}[:=]", text
+            )
+            is_settled = is_general and not (is_local or _IN_PART.search(text))
             self.log_bases = bases if is_settled else self.possible_bases
         words = " ".join(part for part in parts if isinstance(part, str))
         tokens = (token for part in parts if not isinstance(part, str) for token in part.tokens)

@@ -8,16 +8,14 @@ from bounds.readers.cursor import Items, is_applied, split, texts
 from bounds.readers.documents import Formula
 from bounds.readers.formulas import has_relation
 from bounds.readers.groups import flat, grouped, latex
-from bounds.readers.macros import Fault
-from bounds.referee import traits
-from bounds.referee.context import Context
+from bounds.referee import qualities
+from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
-from bounds.referee.layout import Chain, chains
+from bounds.referee.layout import DisplayChain, chains
 from bounds.referee.ledger import Ledger
+from bounds.referee.mentions import Mention
 from bounds.referee.ranges import bounds_in, is_a_law
-from bounds.referee.setting import Setting
 from bounds.terms import Apply, Number, Symbol
-from bounds.terms.errors import Unreadable
 
 _RECENT = 8  # Sentences within which an equation for a defined name is a claim about it.
 _INEQUALITY = (["<"], ["<="], [">"], [">="])
@@ -33,17 +31,13 @@ def _holds_a_relation(items: Items) -> bool:
 
 
 class DisplayReader:
-    def __init__(self, context: Context, ledger: Ledger) -> None:
+    def __init__(self, context: TextContext, ledger: Ledger) -> None:
         self.context, self.ledger = context, ledger
         self.last_side: Items = ()  # For a display that starts with a relation.
         self.skips_next = False
 
-    def read(self, display: Formula, setting: Setting) -> None:
-        try:
-            found = chains(display)
-        except Unreadable as error:
-            self.ledger.faults.append(Fault(display.place, str(error)))
-            return
+    def read(self, display: Formula, mention: Mention) -> None:
+        found = chains(display)
         if not found and _holds_a_relation(grouped(display.tokens)):
             self.ledger.skip(display.place, display.tokens, "its layout cannot be read")
         for chain in found:
@@ -54,30 +48,30 @@ class DisplayReader:
             for chain in found:
                 chain.caveat = "the rows solve a condition"
         # In `a <= u, u = ...` the definition comes second.
-        ordered = sorted(found, key=lambda chain: not self.is_a_definition(chain, setting))
-        if len(found) > 1 and self.is_solved_by(found[0], found[-1], setting):
+        ordered = sorted(found, key=lambda chain: not self.is_a_definition(chain, mention))
+        if len(found) > 1 and self.is_solved_by(found[0], found[-1], mention):
             ordered = found
             for chain in found[:-1]:
                 chain.caveat = "the rows solve an equation"
         if not with_remarks:
             for chain in ordered:
-                self.read_chain(chain, setting)
+                self.read_chain(chain, mention)
         elif is_shared:
-            self.read_under(with_remarks[0].remarks, ordered, setting)
+            self.read_under(with_remarks[0].remarks, ordered, mention)
         else:
             for chain in ordered:
                 self.context.time += 1
-                self.read_under(chain.remarks, [chain], setting)
+                self.read_under(chain.remarks, [chain], mention)
 
     def read_under(
-        self, remarks: Sequence[str | Items], qualified: Sequence[Chain], setting: Setting
+        self, remarks: Sequence[str | Items], qualified: Sequence[DisplayChain], mention: Mention
     ) -> None:
         with self.context.scope.clause():
-            self.read_remarks(remarks, setting)
+            self.read_remarks(remarks, mention)
             for chain in qualified:
-                self.read_chain(chain, setting)
+                self.read_chain(chain, mention)
 
-    def is_solving(self, found: Sequence[Chain]) -> bool:
+    def is_solving(self, found: Sequence[DisplayChain]) -> bool:
         """Rows of one inequality each that end with a name alone, as `n >= ...`."""
         rows = [split(chain.items, symbols.RELATIONS) for chain in found]
         if len(rows) < 2 or any(texts(signs) not in _INEQUALITY for _, signs in rows):
@@ -87,34 +81,34 @@ class DisplayReader:
         is_free = not any(map(self.context.scope.definition, solved))
         return is_free and any(link.names & solved and not bounds_in(link) for link in first)
 
-    def is_solved_by(self, first: Chain, last: Chain, setting: Setting) -> bool:
+    def is_solved_by(self, first: DisplayChain, last: DisplayChain, mention: Mention) -> bool:
         """`x = 2y` after `2x = 4y` is its solution, from which it must not be proved."""
         (unknown, *_), (sign, *_) = split(last.items, symbols.RELATIONS)
         is_an_equation = texts(split(first.items, symbols.RELATIONS)[1]) == ["="]
-        if not is_an_equation or sign.text != "=" or self.is_a_definition(first, setting):
+        if not is_an_equation or sign.text != "=" or self.is_a_definition(first, mention):
             return False
-        return self.is_a_definition(last, setting) and latex(unknown) in latex(first.items)
+        return self.is_a_definition(last, mention) and latex(unknown) in latex(first.items)
 
-    def read_remarks(self, remarks: Sequence[str | Items], setting: Setting) -> None:
+    def read_remarks(self, remarks: Sequence[str | Items], mention: Mention) -> None:
         parts = [part if isinstance(part, str) else Formula((*part,), None) for part in remarks]
-        described, cues = traits.descriptions(parts), cues_of(parts)
+        described, cues = qualities.descriptions(parts), cues_of(parts)
         for at, items in enumerate(remarks):
             if not isinstance(items, str):
                 cue = as_trailing(cues[at])
-                place, description = items[0].place, described.get(at, traits.NOTHING)
-                self.context.assume(items, Setting(cue, setting.tone, place, True, description))
+                place, description = items[0].place, described.get(at, qualities.NOTHING)
+                self.context.assume(items, Mention(cue, mention.tone, place, True, description))
                 is_quoted = any(map(is_a_law, self.context.sole_reading(items) or ()))
                 if is_quoted and any(word == "for" for word in remarks[at + 1 : at + 2]):
                     return  # In `since 1 + x <= exp(x) for all x`, the range is the law's.
 
-    def is_a_definition(self, chain: Chain, setting: Setting) -> bool:
+    def is_a_definition(self, chain: DisplayChain, mention: Mention) -> bool:
         """Whether a chain's first link gives a name its meaning."""
         (left, right, *_), (sign, *_) = split(chain.items, symbols.RELATIONS)
         if sign.text != "=" or chain.caveat:
             return sign.text in symbols.DEFINING
         arguments = self.context.names_in(left[-1].items) if is_applied(left) else ()
         is_evaluated = any(map(self.context.scope.definition, arguments))
-        is_cued = setting.cue in _DEFINING and not is_evaluated
+        is_cued = mention.cue in _DEFINING and not is_evaluated
         match self.context.sole_reading(left):
             case [Symbol(name)] if not names.is_unknown(name):
                 earlier = self.context.scope.definition(name)
@@ -134,24 +128,24 @@ class DisplayReader:
                 return all(map(bounds_in, links)) and self.context.scope.definition(name) is None
         return False
 
-    def read_chain(self, chain: Chain, setting: Setting) -> None:
+    def read_chain(self, chain: DisplayChain, mention: Mention) -> None:
         sides, signs = split(chain.items, symbols.RELATIONS)
         sides[0] = sides[0] or [*self.last_side]
         self.last_side = sides[-1]
-        is_a_definition = self.is_a_definition(chain, setting)
-        is_a_range = setting.cue in (*_ASSUMING, *_RANGING) and self.is_a_range(chain.items)
-        is_assumed = setting.cue in _ASSUMING or is_a_range
-        caveat = chain.caveat or setting.caveat
+        is_a_definition = self.is_a_definition(chain, mention)
+        is_a_range = mention.cue in (*_ASSUMING, *_RANGING) and self.is_a_range(chain.items)
+        is_assumed = mention.cue in _ASSUMING or is_a_range
+        caveat = chain.caveat or mention.caveat
         if is_assumed:
             caveat = "it is part of an assumption"
-        elif setting.cue is Cue.DEFINE and texts(signs) == ["="]:
+        elif mention.cue is Cue.DEFINE and texts(signs) == ["="]:
             caveat = "it is an equation that the text sets up"
         for number, sign in enumerate(signs):
             link = [*sides[number], sign, *sides[number + 1]]
-            here = replace(setting, place=sign.place)
+            here = replace(mention, place=sign.place)
             if sign.text in symbols.DEFINING or (number == 0 and is_a_definition):
                 self.ledger.skip(sign.place, link, "it is a definition")
-                is_cued = setting.cue in (*_DEFINING, Cue.WISH, Cue.IF)
+                is_cued = mention.cue in (*_DEFINING, Cue.WISH, Cue.IF)
                 self.context.assume(link, here if is_cued else replace(here, cue=Cue.DEFINE))
             elif is_assumed and (number == 0 or is_a_range):
                 self.ledger.skip(sign.place, link, "it is an assumption")

@@ -15,47 +15,47 @@ from functools import cached_property
 from bounds.language.claims import Claim
 from bounds.readers import names
 from bounds.readers.claims import variant
-from bounds.readers.names import Kind
+from bounds.readers.names import UnknownKind
 from bounds.referee import ordinary
 from bounds.referee.ordinary import Use
 from bounds.referee.ranges import bounds_in, bounds_on, contradict, is_a_law, occurrences
 from bounds.referee.relevance import narrowed
-from bounds.referee.scope import Fact, Force
+from bounds.referee.scope import Force, Premise
 from bounds.terms import TRUE, Apply, Number, Symbol, Term, call, heads, subterms
 
 NEARBY, REMOTE = 25, 80  # Sentences.
 _CONSULTED = 12  # Facts about a name, on each side of the step.
 _KINDS = {
-    Kind.PROBABILITY: "a probability",
-    Kind.INDICATOR: "an indicator",
-    Kind.EXPECTATION: "an expectation",
-    Kind.MOMENT: "an expectation",
-    Kind.NORM: "a norm or divergence",
-    Kind.SUM: "a sum of unknown terms",
-    Kind.OTHER: "an unknown term",
+    UnknownKind.PROBABILITY: "a probability",
+    UnknownKind.INDICATOR: "an indicator",
+    UnknownKind.EXPECTATION: "an expectation",
+    UnknownKind.MOMENT: "an expectation",
+    UnknownKind.NORM: "a norm or divergence",
+    UnknownKind.SUM: "a sum of unknown terms",
+    UnknownKind.OTHER: "an unknown term",
 }
 
 
 @dataclass(frozen=True)
 class Freedom:
-    facts: Sequence[Fact]  # Those in scope that bear on the step.
-    history: Mapping[str, Sequence[Fact]]  # All that the document says of each name.
+    facts: Sequence[Premise]  # Those in scope that bear on the step.
+    history: Mapping[str, Sequence[Premise]]  # All that the document says of each name.
     time: int
     is_a_level: bool  # Whether the text speaks of a probability `1 - delta`.
     written: Counter[str]  # How often the step has each name.
 
     @cached_property
-    def stated(self) -> list[Fact]:
+    def stated(self) -> list[Premise]:
         return [fact for fact in self.facts if fact.force is Force.GIVEN]
 
     @cached_property
     def given(self) -> list[Term]:
         return [fact.formula for fact in self.stated]
 
-    def said_of(self, name: str) -> list[Fact]:
+    def said_of(self, name: str) -> list[Premise]:
         return [fact for fact in self.stated if name in fact.subjects]
 
-    def elsewhere(self, name: str) -> list[Fact]:
+    def elsewhere(self, name: str) -> list[Premise]:
         """What the text says of a name around the step, outside the step's scope."""
         said = self.history.get(name, ())
         at = bisect_left(said, self.time, key=lambda fact: fact.time)
@@ -125,8 +125,8 @@ class Freedom:
         use = ordinary.use_of(name)
         if self.is_ranged(name) or use is Use.GAP:
             return ""
-        is_whole = call("integer", Symbol(name)) in self.given
-        if use is None and not (is_whole and "_" not in name):
+        is_integer = call("integer", Symbol(name)) in self.given
+        if use is None and not (is_integer and "_" not in name):
             return f"the text gives no range for `{name}`"
         for fact in self.elsewhere(name):
             counts = abs(fact.time - self.time) <= NEARBY or use not in (Use.HORIZON, Use.LEVEL)
@@ -177,7 +177,7 @@ class Freedom:
                         meant += ordinary.least(name)
                 yield (*replace(claim, given=claim.given[:at]).assumptions, *meant, outside)
 
-    def may_be_meant(self, name: str) -> Iterator[Fact]:
+    def may_be_meant(self, name: str) -> Iterator[Premise]:
         """Facts out of scope on which the step may yet lean."""
         declared = max((fact.time for fact in self.said_of(name)), default=-1)
         around = self.elsewhere(name)

@@ -7,11 +7,11 @@ from bounds.language.claims import Claim, Place
 from bounds.language.domains import conditions
 from bounds.language.wellformed import make_claim
 from bounds.readers import names
-from bounds.readers.names import Kind
+from bounds.readers.names import UnknownKind
 from bounds.referee.ranges import bounds_in, is_same
 from bounds.referee.relevance import in_order
-from bounds.referee.scope import Fact, Force
-from bounds.referee.signs import Signs
+from bounds.referee.scope import Force, Premise
+from bounds.referee.signs import EvidentSigns
 from bounds.terms import TRUE, Apply, Number, Symbol, Term, call, fresh, substitute, subterms
 
 DEFINED = "where the step is defined"
@@ -32,7 +32,7 @@ def short_names(terms: Sequence[Term]) -> dict[str, Symbol]:
 
 
 def claim_of(
-    link: Term, facts: Iterable[Fact], short: Mapping[str, Symbol]
+    link: Term, facts: Iterable[Premise], short: Mapping[str, Symbol]
 ) -> tuple[Claim, tuple[str, ...], int]:
     """The claim, the origin of each given, and how many come before those that define the step."""
     stated = [
@@ -49,7 +49,7 @@ def claim_of(
 
     def guard(formula: Term) -> None:
         for condition in sorted(_domain(formula), key=_is_not_a_sign):
-            if not Signs(given).is_evident(condition):
+            if not EvidentSigns(given).is_evident(condition):
                 given[condition] = DEFINED
 
     for fact in in_order(stated):
@@ -63,9 +63,9 @@ def claim_of(
 
 def _known_of(name: str) -> list[Term]:
     kind, x = names.kind_of(name) if names.is_unknown(name) else None, Symbol(name)
-    if kind in (Kind.PROBABILITY, Kind.INDICATOR):
+    if kind in (UnknownKind.PROBABILITY, UnknownKind.INDICATOR):
         return [x >= 0, x <= 1]
-    return [x >= 0] if kind in (Kind.MOMENT, Kind.NORM) else []
+    return [x >= 0] if kind in (UnknownKind.MOMENT, UnknownKind.NORM) else []
 
 
 def _is_not_a_sign(condition: Term) -> bool:

@@ -9,14 +9,14 @@ from bounds.algebra.prover import prove
 from bounds.algebra.refute import refute, witness
 from bounds.closed_forms.repair import repair
 from bounds.language.claims import Claim
-from bounds.referee.readings import Reading
+from bounds.referee.readings import StepReading
 from bounds.results import Counterexample, Options, Result, Verdict
 from bounds.terms import Term, all_of
 
 GLANCE, MODEST, FULL = 0.05, 0.3, 1.0  # Efforts.
 
 
-def judge(readings: Sequence[Reading], options: Options) -> Iterator[Result]:
+def judge(readings: Sequence[StepReading], options: Options) -> Iterator[Result]:
     """A step is proved or refuted only if every reading of it is."""
     if len(readings) == 1:
         yield from _judged(readings[0], options)
@@ -34,23 +34,23 @@ def _unknown(claim: Claim, reason: str) -> Result:
     return Result.of(claim, Verdict.UNKNOWN, reason=reason)
 
 
-def _judged(reading: Reading, options: Options) -> Iterator[Result]:
-    claim, excuse = reading.claim, reading.excuse
+def _judged(reading: StepReading, options: Options) -> Iterator[Result]:
+    claim, caveat = reading.claim, reading.caveat
     found = _counterexample(claim, (), GLANCE, options)
     if found is None:
-        for result in decide.stages(claim, options, MODEST if excuse else FULL):
+        for result in decide.stages(claim, options, MODEST if caveat else FULL):
             if result.verdict is Verdict.REFUTED:
                 found = result.counterexample
             elif result.verdict is not Verdict.PROVED:
-                yield _unknown(claim, excuse or result.reason)
+                yield _unknown(claim, caveat or result.reason)
             elif reason := _why_undefined(reading):
                 yield _unknown(claim, reason)
             else:
                 yield result
     if found is None:
         return
-    yield _unknown(claim, excuse or "it fails only where the text may not mean it to hold")
-    if not excuse and (found := _in_every_regime(reading, found, options)) is not None:
+    yield _unknown(claim, caveat or "it fails only where the text may not mean it to hold")
+    if not caveat and (found := _in_every_regime(reading, found, options)) is not None:
         refuted = Result.of(claim, Verdict.REFUTED, counterexample=found)
         yield refuted
         if options.repair:
@@ -59,7 +59,7 @@ def _judged(reading: Reading, options: Options) -> Iterator[Result]:
         yield _unknown(claim, needed)
 
 
-def _why_undefined(reading: Reading) -> str:
+def _why_undefined(reading: StepReading) -> str:
     for region in reading.undefined:
         if witness(region, effort=GLANCE) is not None:
             return f"it is undefined where {region[-1]}, which the text allows"
@@ -73,7 +73,7 @@ def _counterexample(
 
 
 def _in_every_regime(
-    reading: Reading, found: Counterexample, options: Options
+    reading: StepReading, found: Counterexample, options: Options
 ) -> Counterexample | None:
     effort = FULL if len(reading.regimes) == 1 else MODEST
     for regime in ((*reading.precautions, *ranges) for ranges in reading.regimes):
@@ -84,7 +84,9 @@ def _in_every_regime(
     return replace(found, values={name: found.values[name] for name in reading.claim.parameters})
 
 
-def _repaired(refuted: Result, reading: Reading, found: Counterexample, options: Options) -> Result:
+def _repaired(
+    refuted: Result, reading: StepReading, found: Counterexample, options: Options
+) -> Result:
     claim = reading.claim
     ranges = [bound for bound in reading.usual if bound not in claim.given]
     claim = replace(claim, given=(*ranges, *claim.given))
@@ -99,7 +101,7 @@ def _repaired(refuted: Result, reading: Reading, found: Counterexample, options:
     return replace(refuted, repair=mended)
 
 
-def _needed(reading: Reading, options: Options) -> str:
+def _needed(reading: StepReading, options: Options) -> str:
     """The least that the text leaves unsaid and that would make the step right."""
     claim = reading.claim
 
@@ -114,7 +116,7 @@ def _needed(reading: Reading, options: Options) -> str:
         rest = [other for other in enough if other is not bound]
         enough = rest if survives(rest) else enough
     is_proved = prove((*claim.assumptions, *enough), claim.goal, MODEST) is not None
-    if reading.excuse and not is_proved:
+    if reading.caveat and not is_proved:
         return ""
     verb = "holds" if is_proved else "seems to hold"
     return f"it {verb} if {' and '.join(map(str, enough))}, which the text does not give here"

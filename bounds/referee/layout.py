@@ -25,7 +25,7 @@ _CONDITIONS = frozenset(
 
 
 @dataclass
-class Chain:
+class DisplayChain:
     """`a <= b < c`, on however many rows."""
 
     items: list[Token]
@@ -33,7 +33,7 @@ class Chain:
     caveat: str = ""  # Why it may not be asserted as it is read.
 
 
-def chains(display: Formula) -> list[Chain]:
+def chains(display: Formula) -> list[DisplayChain]:
     items = grouped(display.tokens)
     while len(items) == 1 and is_group(items[0], "{", r"\begin{array}"):
         inside = items[0].items
@@ -133,7 +133,7 @@ def _is_a_range(formula: Items) -> bool:
 class _Cutter:
     def __init__(self, *, wraps: bool) -> None:
         self.wraps = wraps  # In `multline`, every row goes on from the last.
-        self.found: list[Chain] = []
+        self.found: list[DisplayChain] = []
         self.waiting: list[str | Items] = []  # Remarks that come before their chain.
         self.is_stopped = True  # Whether punctuation has ended the last chain.
         self.caveat = ""
@@ -180,7 +180,7 @@ class _Cutter:
         if not self.is_stopped and not has_relation(formula):
             self.found[-1].items.append(formula[0].like(UNCLEAR))
         if texts(formula) not in _ELLIPSES or not self.found:
-            self.found.append(Chain(formula, self.waiting, self.caveat))
+            self.found.append(DisplayChain(formula, self.waiting, self.caveat))
 
 
 def _is_a_remark(words: list[str], formula: Items, *, has_chain: bool, goes_on: bool) -> bool:

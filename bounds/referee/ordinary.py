@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from bounds.readers.names import is_decorated, stem
 from bounds.referee.ranges import bounds_on
-from bounds.referee.scope import Fact
+from bounds.referee.scope import Premise
 from bounds.terms import TRUE, Apply, Number, Symbol, Term, call
 
 
@@ -51,7 +51,7 @@ def counts(name: str, stated: Sequence[Term]) -> bool:
     return use is Use.HORIZON or stem(name) == "K" or (use is Use.COUNT and 0 not in lowest)
 
 
-def only_names_a_parameter(fact: Fact) -> bool:
+def only_names_a_parameter(fact: Premise) -> bool:
     """Such a definition lets a gap or a count take any ordinary value."""
     match fact.formula:
         case Apply("=", (_, Apply("-", (Symbol(), Symbol())))):

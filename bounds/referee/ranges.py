@@ -10,7 +10,7 @@ from bounds.readers.names import is_unknown
 from bounds.terms import MIRRORED, RELATIONS, Apply, Symbol, Term
 
 
-class Bound(NamedTuple):
+class Restriction(NamedTuple):
     """`name sign limit`, where the limit does not mention the name."""
 
     name: str
@@ -30,20 +30,20 @@ class Bound(NamedTuple):
         return None if (number := literal(self.limit)) is None else number.value
 
 
-def bounds_in(formula: Term) -> list[Bound]:
+def bounds_in(formula: Term) -> list[Restriction]:
     """What a relation says of each name that is a side of it."""
     if not isinstance(formula, Apply) or formula.head not in RELATIONS:
         return []
     left, right = formula.args
     ways = ((left, formula.head, right), (right, MIRRORED[formula.head], left))
     return [
-        Bound(side.name, sign, limit)
+        Restriction(side.name, sign, limit)
         for side, sign, limit in ways
         if isinstance(side, Symbol) and side.name not in limit.names
     ]
 
 
-def bounds_on(name: str, formulas: Iterable[Term]) -> list[Bound]:
+def bounds_on(name: str, formulas: Iterable[Term]) -> list[Restriction]:
     return [bound for formula in formulas for bound in bounds_in(formula) if bound.name == name]
 
 

@@ -9,9 +9,9 @@ from bounds.terms import Term
 
 
 @dataclass(frozen=True)
-class Reading:
+class StepReading:
     claim: Claim
-    excuse: str  # Why no counterexample would show it to be wrong, if none would.
+    caveat: str  # Why no counterexample would show it to be wrong, if none would.
     precautions: tuple[Term, ...]  # What the text may mean, and so a counterexample must meet.
     # For the names that the text gives no range: the mildest ranges, the usual ones, and those
     # within each of which the step must fail to be wrong.
@@ -21,7 +21,7 @@ class Reading:
     undefined: tuple[tuple[Term, ...], ...]  # Regions that must be empty, if it is to be right.
 
 
-def stages(readings: Sequence[Reading], options: Options) -> Iterator[Result]:
+def stages(readings: Sequence[StepReading], options: Options) -> Iterator[Result]:
     from bounds.referee.judge import judge  # A run whose verdicts are all cached needs no solver.
 
     return judge(readings, options)

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterable, Sequence, Set
 
 from bounds.referee.ranges import is_integrality
-from bounds.referee.scope import Fact, Force
+from bounds.referee.scope import Force, Premise
 
 MOST_NAMES = 40
-Lookup = Callable[[str], list[Fact]]
+Lookup = Callable[[str], list[Premise]]
 
 
-def relevant(names: Set[str], mentioning: Lookup) -> list[Fact]:
+def relevant(names: Set[str], mentioning: Lookup) -> list[Premise]:
     """The facts about `names`, and about the names that those bring in."""
     needed, waiting = set(names), sorted(names)
-    found: dict[Fact, None] = {}
+    found: dict[Premise, None] = {}
     while waiting and len(needed) <= MOST_NAMES:
         name = waiting.pop()
         for fact in mentioning(name):
@@ -24,11 +24,11 @@ def relevant(names: Set[str], mentioning: Lookup) -> list[Fact]:
     return sorted(found, key=lambda fact: fact.time)
 
 
-def narrowed(facts: Sequence[Fact], names: Set[str]) -> list[Fact]:
+def narrowed(facts: Sequence[Premise], names: Set[str]) -> list[Premise]:
     return relevant(names, lambda name: [fact for fact in facts if name in fact.names])
 
 
-def _restricts_through(fact: Fact, needed: Set[str], mentioning: Lookup) -> bool:
+def _restricts_through(fact: Premise, needed: Set[str], mentioning: Lookup) -> bool:
     """`kappa = L/mu` bears on `L` and `mu` if the text goes on to assume `kappa >= 2`."""
     name = fact.defines
     if not name or fact.force is not Force.GIVEN or not fact.names - {name} <= needed:
@@ -37,11 +37,11 @@ def _restricts_through(fact: Fact, needed: Set[str], mentioning: Lookup) -> bool
     return any(name in other.subjects and other.force is Force.GIVEN for other in later)
 
 
-def in_order(facts: Iterable[Fact]) -> list[Fact]:
+def in_order(facts: Iterable[Premise]) -> list[Premise]:
     """Ranges, then definitions after those that they use, then what is said of defined names."""
     facts = [*facts]
     definitions = {fact.defines: fact for fact in facts if fact.defines}
-    ordered: dict[Fact, None] = {}
+    ordered: dict[Premise, None] = {}
     entered: set[str] = set()
 
     def define(name: str) -> None:

@@ -13,7 +13,7 @@ from bounds.language.claims import Place
 from bounds.referee.ranges import contradict
 from bounds.terms import Term
 
-_REMEMBERED = 60  # Facts for each name, which keeps the time linear in the document's length.
+_MOST_FACTS = 60  # Facts for each name, which keeps the time linear in the document's length.
 _CHAPTER = 1
 
 
@@ -25,7 +25,7 @@ class Force(Enum):
     NOT_REAL = auto()  # Its subjects are no real numbers, so no step about them is judged.
 
 
-class Span(Enum):
+class Lifetime(Enum):
     SENTENCE = auto()
     PARAGRAPH = auto()
     SECTION = auto()  # Or the theorem with its proof, inside one.
@@ -34,7 +34,7 @@ class Span(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Fact:
+class Premise:
     formula: Term  # TRUE if the text only says that a name is real, or fixed.
     subjects: frozenset[str]
     place: Place | None
@@ -58,13 +58,13 @@ class Frame:
     level: int = 0  # Of a section.
     time: int = 0  # The number of the last sentence before it.
     is_open: bool = True
-    facts: list[Fact] = field(default_factory=list)
-    overrides: list[Fact] = field(default_factory=list)
-    conditions: list[Fact] = field(default_factory=list)  # What only one sentence of it assumed.
-    cases: list[Fact] = field(default_factory=list)  # Each took the place of its opposite.
+    facts: list[Premise] = field(default_factory=list)
+    overrides: list[Premise] = field(default_factory=list)
+    conditions: list[Premise] = field(default_factory=list)  # What only one sentence of it assumed.
+    cases: list[Premise] = field(default_factory=list)  # Each took the place of its opposite.
 
     @property
-    def hypotheses(self) -> list[Fact]:
+    def hypotheses(self) -> list[Premise]:
         """A theorem's `if` holds in its proof, unless the theorem has several cases."""
         is_one_case = not any(
             a.time != b.time or contradict(a.formula, b.formula)
@@ -75,7 +75,7 @@ class Frame:
 
 @dataclass(eq=False)
 class _Entry:
-    fact: Fact
+    fact: Premise
     frame: Frame
     home: Frame  # The section in which it was said.
     hidden_in: Frame | None = None
@@ -91,60 +91,60 @@ class Scope:
         self.blocks: list[Frame] = []
         self.paragraph, self.sentence = Frame(), Frame()
         self.entries: defaultdict[str, list[_Entry]] = defaultdict(list)
-        self.history: defaultdict[str, list[Fact]] = defaultdict(list)  # By subject, in order.
+        self.history: defaultdict[str, list[Premise]] = defaultdict(list)  # By subject, in order.
 
     def __contains__(self, name: object) -> bool:
         """Whether the text now takes `name` for a number."""
         return isinstance(name, str) and any(f.force is Force.GIVEN for f in self.about(name))
 
-    def mentioning(self, name: str) -> list[Fact]:
+    def mentioning(self, name: str) -> list[Premise]:
         return [entry.fact for entry in self.entries.get(name, ()) if entry.is_live]
 
-    def about(self, name: str) -> list[Fact]:
+    def about(self, name: str) -> list[Premise]:
         return [fact for fact in self.mentioning(name) if name in fact.subjects]
 
-    def definition(self, name: str) -> Fact | None:
+    def definition(self, name: str) -> Premise | None:
         found = (f for f in self.about(name) if f.defines == name and f.force is Force.GIVEN)
         return next(found, None)
 
-    def is_outer(self, fact: Fact) -> bool:
+    def is_outer(self, fact: Premise) -> bool:
         """Whether a fact is said of the whole of a text that this section is a part of."""
         entries = (e for name in fact.subjects for e in self.entries[name] if e.fact is fact)
         encloses = any(entry.home.is_open for entry in entries)
         return fact.is_pinned or (encloses and fact.time <= self.sections[-1].time)
 
-    def frame(self, span: Span) -> Frame:
-        if span in (Span.SENTENCE, Span.PARAGRAPH):
-            return self.sentence if span is Span.SENTENCE else self.paragraph
+    def frame(self, lifetime: Lifetime) -> Frame:
+        if lifetime in (Lifetime.SENTENCE, Lifetime.PARAGRAPH):
+            return self.sentence if lifetime is Lifetime.SENTENCE else self.paragraph
         if self.blocks:
             return self.blocks[-1]
-        if span is Span.SECTION:
+        if lifetime is Lifetime.SECTION:
             return self.sections[-1]
         chapters = [frame for frame in self.sections if frame.level == _CHAPTER or frame.kind]
-        return chapters[-1] if chapters and span is Span.CHAPTER else self.sections[0]
+        return chapters[-1] if chapters and lifetime is Lifetime.CHAPTER else self.sections[0]
 
-    def add(self, fact: Fact, span: Span) -> None:
-        self.keep(fact, span)
+    def add(self, fact: Premise, lifetime: Lifetime) -> None:
+        self.keep(fact, lifetime)
         for name in fact.subjects:
             self.history[name].append(fact)
 
-    def keep(self, fact: Fact, span: Span) -> None:
+    def keep(self, fact: Premise, lifetime: Lifetime) -> None:
         """Put a fact in scope without a line in the history."""
-        frame = self.frame(span)
+        frame = self.frame(lifetime)
         entry = _Entry(fact, frame, self.sections[-1])
         frame.facts.append(fact)
         for name in fact.names:
             kept = self.entries[name]
             kept.append(entry)
-            if len(kept) > 2 * _REMEMBERED:
+            if len(kept) > 2 * _MOST_FACTS:
                 live = [e for e in kept if e.frame.is_open and e.hidden_in is not e.frame]
-                old, recent = live[:-_REMEMBERED], live[-_REMEMBERED:]
+                old, recent = live[:-_MOST_FACTS], live[-_MOST_FACTS:]
                 own = [e for e in old if e.is_live and e.fact.names == {name}]
-                kept[:] = own[-_REMEMBERED // 2 :] + recent
+                kept[:] = own[-_MOST_FACTS // 2 :] + recent
 
-    def hide(self, facts: Iterable[Fact], span: Span) -> None:
-        """Set facts aside while `span` lasts."""
-        frame = self.frame(span)
+    def hide(self, facts: Iterable[Premise], lifetime: Lifetime) -> None:
+        """Set facts aside while `lifetime` lasts."""
+        frame = self.frame(lifetime)
         for fact in [*facts]:
             frame.overrides.append(fact)
             for entry in self.entries[min(fact.subjects)]:
@@ -160,7 +160,7 @@ class Scope:
         self.sentence = sentence
 
     def end_cases(self) -> None:
-        self.hide(self.sections[-1].cases, Span.CHAPTER)
+        self.hide(self.sections[-1].cases, Lifetime.CHAPTER)
         self.sections[-1].cases.clear()
 
     def end_sentence(self) -> None:
@@ -188,10 +188,10 @@ class Scope:
         """A proof takes up all that its theorem's statement assumed."""
         for theorem in (theorem for theorem in theorems if not theorem.is_open):
             for fact in (*theorem.facts, *theorem.hypotheses):
-                self.keep(fact, Span.SECTION)
-            self.hide(self.rivals(theorem), Span.SECTION)
+                self.keep(fact, Lifetime.SECTION)
+            self.hide(self.rivals(theorem), Lifetime.SECTION)
 
-    def rivals(self, theorem: Frame) -> list[Fact]:
+    def rivals(self, theorem: Frame) -> list[Premise]:
         """What a statement overrode, and what the text has said of its names since."""
         stated = max((fact.time for fact in (*theorem.facts, *theorem.conditions)), default=0)
         names = {name for fact in theorem.facts for name in fact.subjects}
@@ -207,5 +207,5 @@ class Scope:
                 return
 
 
-def doubted(fact: Fact) -> Fact:
+def doubted(fact: Premise) -> Premise:
     return replace(fact, force=Force.DOUBT) if fact.force is Force.GIVEN else fact

@@ -5,25 +5,24 @@ from bounds.readers.claims import read_terms
 from bounds.readers.cursor import Items, is_applied, split, texts
 from bounds.readers.documents import Boundary, Formula
 from bounds.readers.groups import grouped
-from bounds.readers.macros import Fault
-from bounds.referee import prose, traits
-from bounds.referee.context import Context
+from bounds.referee import prose, qualities
+from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
 from bounds.referee.displays import DisplayReader
 from bounds.referee.ledger import Ledger
+from bounds.referee.mentions import Mention
 from bounds.referee.phrases import with_signs_for_words
 from bounds.referee.prose import Parts
 from bounds.referee.ranges import bounds_in, is_a_law
-from bounds.referee.setting import Setting
 from bounds.terms import TRUE, is_formula
-from bounds.terms.errors import BoundsError, Unreadable
+from bounds.terms.errors import BoundsError
 
 _ASSERTING = (Cue.THEN, Cue.SINCE, Cue.NONE)
 _AFTER_A_CLAIM = (",", ";", "and", "so", "we", "holds", "for", "if", "when", "whenever", "as")
 
 
 class SentenceReader:
-    def __init__(self, context: Context, ledger: Ledger) -> None:
+    def __init__(self, context: TextContext, ledger: Ledger) -> None:
         self.context, self.ledger = context, ledger
         self.displays = DisplayReader(context, ledger)
         self.began = 0
@@ -38,47 +37,52 @@ class SentenceReader:
             context.scope.end_cases()
         if not any(isinstance(part, Formula) for part in parts):
             return
-        tone, described, cues = prose.tone_of(parts), traits.descriptions(parts), cues_of(parts)
+        tone, described, cues = prose.tone_of(parts), qualities.descriptions(parts), cues_of(parts)
         last_display = max((at for at, p in enumerate(parts) if prose.is_display(p)), default=-1)
         unread = {at: part for at, part in enumerate(parts) if isinstance(part, Formula)}
 
         def read_trailing(at: int) -> None:
             for later in prose.trailing(parts, at):
                 if later in unread:
-                    read_inline(later, is_trailing=True)
+                    with self.ledger.reporting(unread[later].place):
+                        read_inline(later, is_trailing=True)
 
         def read_inline(at: int, *, is_trailing: bool = False) -> None:
             formula = unread.pop(at)
-            try:
-                items = grouped(formula.tokens)
-            except Unreadable as error:
-                self.ledger.faults.append(Fault(formula.place, str(error)))
-                return
+            items = grouped(formula.tokens)
             context.notice(items)
             cue = as_trailing(cues[at]) if is_trailing else cues[at]
-            leads, description = is_trailing or at < last_display, described.get(at, traits.NOTHING)
-            setting = Setting(cue, tone, formula.place, leads, description)
+            leads, description = (
+                is_trailing or at < last_display,
+                described.get(at, qualities.NOTHING),
+            )
+            mention = Mention(cue, tone, formula.place, leads, description)
             is_unqualified = at + 1 == len(parts) or parts[at + 1] in _AFTER_A_CLAIM
             if cue in _ASSERTING and is_unqualified and (claims := self.claims_in(items)):
                 with context.scope.clause():  # `1 + x <= exp(x) for all x` is of no other `x`.
                     read_trailing(at)
-                    self.add_claims(items, claims, setting)
-            context.assume(items, setting)
+                    self.add_claims(items, claims, mention)
+            context.assume(items, mention)
+
+        def read_display(at: int, display: Formula) -> None:
+            for directive in display.directives:
+                self.obey(directive)
+            read_trailing(at)
+            with self.ledger.reporting(display.place):
+                self.displays.read(display, Mention(cues[at], tone, display.place, True))
+            self.displays.skips_next = False
+            context.time += 1
 
         for at, formula in [*unread.items()]:
             if formula.environment:
-                for directive in formula.directives:
-                    self.obey(directive)
-                read_trailing(at)
-                self.displays.read(formula, Setting(cues[at], tone, formula.place, True))
-                self.displays.skips_next = False
-                context.time += 1
+                read_display(at, formula)
             elif at in unread:
-                read_inline(at)
+                with self.ledger.reporting(formula.place):
+                    read_inline(at)
 
     def obey(self, directive: Boundary) -> None:
         command, _, formula = directive.text.partition(" ")
-        try:
+        with self.ledger.reporting(directive.place):
             if command == "skip":
                 self.displays.skips_next = True
             elif command == "given":
@@ -89,8 +93,6 @@ class SentenceReader:
             else:
                 expected = "expected `bounds: given ...` or `bounds: skip`"
                 raise BoundsError(f"{expected}, not `{command}`")
-        except BoundsError as error:
-            self.ledger.faults.append(Fault(directive.place, str(error)))
 
     def claims_in(self, items: Items) -> dict[int, frozenset[str]]:
         """The names in each link of a formula in the prose that is more than a range."""
@@ -105,10 +107,10 @@ class SentenceReader:
             if (is_a_law(link) or not bounds_in(link)) and (at or not defines_a_function)
         }
 
-    def add_claims(self, items: Items, claims: dict[int, frozenset[str]], setting: Setting) -> None:
+    def add_claims(self, items: Items, claims: dict[int, frozenset[str]], mention: Mention) -> None:
         sides, signs = split(items, symbols.RELATIONS)
         for at, mentioned in claims.items():
             # In `using 1 + x <= exp(x)`, `x` is not the `x` of an earlier sentence.
             said = (fact for name in mentioned for fact in self.context.scope.about(name))
-            if setting.cue is not Cue.SINCE or all(fact.time >= self.began for fact in said):
-                self.ledger.add(sides[at], signs[at], sides[at + 1], setting.caveat, is_inline=True)
+            if mention.cue is not Cue.SINCE or all(fact.time >= self.began for fact in said):
+                self.ledger.add(sides[at], signs[at], sides[at + 1], mention.caveat, is_inline=True)

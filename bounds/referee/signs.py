@@ -7,7 +7,7 @@ from bounds.terms import EULER, MIRRORED, PI, Apply, Number, Symbol, Term
 from bounds.vocabulary.functions import FUNCTIONS
 
 
-class Signs:
+class EvidentSigns:
     """Signs that are plain from the bounds on each name. A `False` means only `not plainly`."""
 
     def __init__(self, given: Iterable[Term]) -> None:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from bounds.readers.documents import Boundary, Document, Mark, Sentence, read_document
+from bounds.readers.documents import Boundary, Document, Mark, Sentence
 from bounds.referee import prose
-from bounds.referee.context import Context
+from bounds.referee.context import TextContext
 from bounds.referee.conventions import Conventions
 from bounds.referee.ledger import Ledger
 from bounds.referee.outline import Outline
@@ -17,13 +16,11 @@ from bounds.results.jobs import Job
 from bounds.terms import Term
 
 
-def jobs(path: Path, given: Sequence[Term] = ()) -> list[Job]:
-    return document_jobs(read_document(path), given)
-
-
 def document_jobs(document: Document, given: Sequence[Term] = ()) -> list[Job]:
     """A job for each part of a document that cannot be read, and then one for each step."""
-    context = Context(Conventions(part for part in document.parts if isinstance(part, Sentence)))
+    context = TextContext(
+        Conventions(part for part in document.parts if isinstance(part, Sentence))
+    )
     context.declare(given, None)
     ledger = Ledger(context)
     reader, outline = SentenceReader(context, ledger), Outline(context.scope)

@@ -1,6 +1,7 @@
 import pytest
 
-from bounds.referee.steps import jobs
+from bounds.readers.documents import read_document
+from bounds.referee.steps import document_jobs
 from bounds.results import Options
 
 
@@ -11,7 +12,7 @@ def read(tmp_path):
     def jobs_of(text, name="paper.tex", given=()):
         path = tmp_path / name
         path.write_bytes(text.encode())
-        return jobs(path, given)
+        return document_jobs(read_document(path), given)
 
     return jobs_of
 

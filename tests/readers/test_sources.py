@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from bounds.readers.documents import read_documents
-from bounds.referee.steps import jobs
+from bounds.readers.documents import read_document, read_documents
+from bounds.referee.steps import document_jobs
 from bounds.results import Role, Verdict
 
 GOOD = "Let $x > 0$. Then \\[ x \\le 2x. \\]\n"
@@ -118,7 +118,7 @@ def test_input_stays_inside_the_folder(tmp_path, name):
     (tmp_path / "paper").mkdir()
     (tmp_path / "paper/link.tex").symlink_to(tmp_path / "secret.tex")
     (tmp_path / "paper/main.tex").write_text(rf"\input{{{name.replace('FOLDER', str(tmp_path))}}}")
-    [job] = jobs(tmp_path / "paper/main.tex")
+    [job] = document_jobs(read_document(tmp_path / "paper/main.tex"))
     assert "outside the folder" in job.first.reason
 
 
@@ -158,7 +158,7 @@ def test_a_fault_is_refused_with_its_line_and_costs_no_other_step(read, text, ca
 )
 def test_a_file_that_cannot_be_read_is_invalid(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
-    [fault] = faults(jobs(tmp_path / name))
+    [fault] = faults(document_jobs(read_document(tmp_path / name)))
     assert cause in fault.reason
 
 

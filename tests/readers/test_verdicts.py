@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from bounds.numerics.rigorous import holds
-from bounds.referee.steps import jobs
+from bounds.readers.documents import read_document
+from bounds.referee.steps import document_jobs
 from bounds.results import Verdict
 from bounds.terms import Number
 
@@ -23,7 +24,7 @@ def test_each_step_has_the_verdict_marked_on_its_line(path, decide):
     lines = enumerate(path.read_text().split("\n"), 1)
     marks = {number: found[1].split() for number, line in lines if (found := MARK.search(line))}
     verdicts = defaultdict(list)
-    for job in jobs(path):
+    for job in document_jobs(read_document(path)):
         verdicts[job.first.place.line].append(LABELS[decide(job).verdict])
     assert verdicts == marks
 
@@ -34,7 +35,7 @@ def test_the_corpus_errors_are_refuted_and_its_true_steps_proved(key, decide):
     [document] = [path for path in key.parent.glob(stem + "*") if path != key]
     found = {
         (Path(job.first.place.file).name, job.first.place.line): LABELS[decide(job).verdict]
-        for job in jobs(document)
+        for job in document_jobs(read_document(document))
     }
     steps = tomllib.loads(key.read_text())["step"]
     labels = {(step["file"], step["line"]): step["expect"] for step in steps}

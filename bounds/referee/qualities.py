@@ -21,7 +21,7 @@ _SIZE = (
 _NEGATED = r"\b(?:not|never|neither|nor|non(?! negative))(?: \w+ly| be| an?)* \w+"
 
 
-class Trait(Enum):
+class Quality(Enum):
     """Each value is a pattern for the words."""
 
     INTEGER = r"integers?|whole numbers?|natural numbers?"
@@ -56,7 +56,7 @@ class Trait(Enum):
 
 
 class Description(NamedTuple):
-    traits: frozenset[Trait]
+    qualities: frozenset[Quality]
     is_plural: bool  # Whether it is of every name in the formula.
 
 
@@ -124,16 +124,16 @@ def descriptions(parts: Parts) -> dict[int, Description]:
         for phrase in pattern.finditer(text):
             words = phrase["words"].strip()
             affirmed = re.sub(_NEGATED, "", words)
-            traits = frozenset(
-                trait
-                for trait in Trait
-                if re.search(trait.value, words if trait is Trait.RESTRICTED else affirmed)
+            qualities = frozenset(
+                quality
+                for quality in Quality
+                if re.search(quality.value, words if quality is Quality.RESTRICTED else affirmed)
             )
             is_plural = _is_plural(words, phrase.groupdict().get("verb"))
             listed = [int(at) for at in re.findall(r"\d+", phrase["list"])]
             nearest_first = listed if pattern in (_BEFORE, _SIZED_BEFORE) else listed[::-1]
-            for at in _reached(parts, nearest_first if is_plural else nearest_first[:1], traits):
-                found[at] = Description(found.get(at, NOTHING).traits | traits, is_plural)
+            for at in _reached(parts, nearest_first if is_plural else nearest_first[:1], qualities):
+                found[at] = Description(found.get(at, NOTHING).qualities | qualities, is_plural)
     return found
 
 
@@ -144,14 +144,14 @@ def _is_plural(words: str, verb: str | None) -> bool:
     return noun[0].endswith("s") if noun else not re.match(r"(?:an?|the)\b", words)
 
 
-def _reached(parts: Parts, listed: list[int], traits: frozenset[Trait]) -> list[int]:
+def _reached(parts: Parts, listed: list[int], qualities: frozenset[Quality]) -> list[int]:
     r"""In `integers $m, n$ and $\delta \in (0, 1)$` the description stops before `\delta`."""
     reached: list[int] = []
-    for at in listed if traits else ():
+    for at in listed if qualities else ():
         formula = parts[at]
         tokens = formula.tokens if isinstance(formula, Formula) else ()
         spelled = {symbols.SYNONYMS.get(token.text, token.text) for token in tokens}
-        if reached and spelled & (_NO_COUNT if Trait.INTEGER in traits else symbols.RELATIONS):
+        if reached and spelled & (_NO_COUNT if Quality.INTEGER in qualities else symbols.RELATIONS):
             break
         reached.append(at)
         if "," in spelled:

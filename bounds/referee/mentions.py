@@ -8,16 +8,16 @@ from bounds.readers import names
 from bounds.referee import ordinary
 from bounds.referee.cues import Cue
 from bounds.referee.prose import Tone
+from bounds.referee.qualities import NOTHING, Description
 from bounds.referee.ranges import (
-    Bound,
+    Restriction,
     bounds_in,
     bounds_on,
     contradict,
     is_a_parity,
     is_integrality,
 )
-from bounds.referee.scope import Fact, Force, Scope, Span
-from bounds.referee.traits import NOTHING, Description
+from bounds.referee.scope import Force, Lifetime, Premise, Scope
 from bounds.terms import TRUE
 
 INTRODUCING = (Cue.LET, Cue.DEFINE)
@@ -27,7 +27,7 @@ _QUANTIFYING = (Cue.FOR, Cue.ANY)
 
 
 @dataclass(frozen=True)
-class Setting:
+class Mention:
     cue: Cue
     tone: Tone
     place: Place | None
@@ -45,14 +45,14 @@ class Setting:
         return "the text asks for it rather than asserts it" if self.cue is Cue.WISH else ""
 
 
-def declared_by(fact: Fact) -> str:
+def declared_by(fact: Premise) -> str:
     """The name that a fact introduces: `let k <= n` says nothing new of `n`."""
     return next((bound.name for bound in bounds_in(fact.formula)), min(fact.subjects))
 
 
-def is_assumed(fact: Fact, setting: Setting, scope: Scope) -> bool:
+def is_assumed(fact: Premise, mention: Mention, scope: Scope) -> bool:
     """Whether a proof may use a fact. Of conclusions, only a range or a new name's value."""
-    cue, tone, is_numeric = setting.cue, setting.tone, len(fact.names) == 1
+    cue, tone, is_numeric = mention.cue, mention.tone, len(fact.names) == 1
     if cue is Cue.THEN:
         is_a_range = is_numeric and bool(bounds_in(fact.formula)) and not fact.defines
         is_new = bool(fact.defines) and not is_numeric and fact.defines not in scope
@@ -63,29 +63,37 @@ def is_assumed(fact: Fact, setting: Setting, scope: Scope) -> bool:
     return cue not in (Cue.WISH, Cue.EITHER)
 
 
-def span_of(fact: Fact, setting: Setting, known: Sequence[Fact], scope: Scope) -> Span:
+def lifetime_of(
+    fact: Premise, mention: Mention, known: Sequence[Premise], scope: Scope
+) -> Lifetime:
     """How long a fact holds, given what is already `known` of its name."""
-    cue, tone, is_numeric = setting.cue, setting.tone, len(fact.names) == 1
+    cue, tone, is_numeric = mention.cue, mention.tone, len(fact.names) == 1
     is_a_value = bool(fact.defines) and is_numeric
     if tone.in_passing or cue is Cue.IF or (is_a_value and cue in (Cue.NONE, Cue.SINCE, Cue.AT)):
-        return Span.SENTENCE
+        return Lifetime.SENTENCE
     if cue in _QUANTIFYING and (fact.defines or not all(old.is_weak for old in known)):
-        return Span.SENTENCE if setting.leads_to_a_display else Span.PARAGRAPH
-    local = Span.SECTION if scope.blocks else Span.PARAGRAPH
+        return Lifetime.SENTENCE if mention.leads_to_a_display else Lifetime.PARAGRAPH
+    local = Lifetime.SECTION if scope.blocks else Lifetime.PARAGRAPH
     if any(map(names.is_unknown, fact.subjects)):
         return local
     if cue in (Cue.THEN, Cue.SINCE) and is_numeric and not known:
-        return Span.CHAPTER  # `The gap satisfies 0 < Delta < 1` introduces it.
-    if fact.is_weak and (known or is_a_value or cue is not Cue.WITH or setting.leads_to_a_display):
-        return local if is_a_value or (known and cue not in _QUANTIFYING) else Span.SECTION
+        return Lifetime.CHAPTER  # `The gap satisfies 0 < Delta < 1` introduces it.
+    if fact.is_weak and (known or is_a_value or cue is not Cue.WITH or mention.leads_to_a_display):
+        return local if is_a_value or (known and cue not in _QUANTIFYING) else Lifetime.SECTION
     if tone.for_good:
-        return Span.DOCUMENT
+        return Lifetime.DOCUMENT
     is_special_case = is_a_value and (known or ordinary.use_of(fact.defines))
     is_shadowing = cue in INTRODUCING and not fact.defines and any(map(scope.is_outer, known))
-    return Span.SECTION if tone.for_the_section or is_special_case or is_shadowing else Span.CHAPTER
+    return (
+        Lifetime.SECTION
+        if tone.for_the_section or is_special_case or is_shadowing
+        else Lifetime.CHAPTER
+    )
 
 
-def _frees(new: Fact, bounds: Sequence[Bound], old: Fact, cue: Cue, scope: Scope) -> bool:
+def _frees(
+    new: Premise, bounds: Sequence[Restriction], old: Premise, cue: Cue, scope: Scope
+) -> bool:
     """Whether a name gets a whole new range, though without a word such as `let`."""
     is_earlier = old.time <= scope.sections[-1].time
     numeric = [bound for bound in bounds if bound.number is not None]
@@ -97,7 +105,9 @@ def _frees(new: Fact, bounds: Sequence[Bound], old: Fact, cue: Cue, scope: Scope
     return is_whole and is_said and len(old.names) == 1 and not is_integrality(old.formula)
 
 
-def overrides(new: Fact, together: Sequence[Fact], old: Fact, cue: Cue, scope: Scope) -> bool:
+def overrides(
+    new: Premise, together: Sequence[Premise], old: Premise, cue: Cue, scope: Scope
+) -> bool:
     """Whether `new`, said `together` with others, takes the place of `old`."""
     if new.defines:
         return new.defines in old.subjects and (len(old.subjects) == 1 or not old.is_pinned)
