@@ -122,14 +122,18 @@ def _constants(claim: Claim, point: Exact) -> Iterator[Proposal]:
 
 
 def _oddity(new: Term, template: Template) -> float:
-    """An author who wrote a whole number more likely meant another one than 2.005.
+    """An author who wrote an integer more likely meant another one than 2.005.
 
     If another one also saves the bound as it was stated, that is all but surely the slip.
     """
     if template.old.denominator != 1:
         return 0
     bound = _sides(template.claim.show)[-1]
-    saves_bound = str(new).isdigit() and template.hole.name not in bound.names
+    saves_bound = (
+        isinstance(new, Number)
+        and new.value.denominator == 1
+        and template.hole.name not in bound.names
+    )
     return 0.2 * min(len(str(new)) - 3, 2) - 0.5 * saves_bound
 
 
@@ -254,10 +258,10 @@ def _room(new: Claim, old: Claim, counterexample: Counterexample, point: Exact) 
         return None
     if _head(quantity) == "P" and not _possible(new, bound < 1 if "<" in head else bound > 0):
         return None
-    if quantity != old.goal.args[0]:
+    if quantity != old.goal.args[0] or (seen := counterexample.left_value) is None:
         return 0.0  # The event has changed, so the counterexample has nothing to say.
-    with suppress(Undecided, Undefined, ValueError):
-        seen, allowed = float(counterexample.left), approximate(bound, point)
+    with suppress(Undecided, Undefined):
+        allowed = approximate(bound, point)
         slack = {"<": allowed - seen, ">": seen - allowed, "=": -abs(seen - allowed)}[head[0]]
         return slack if slack >= -1e-5 * abs(seen) else None
     return 0.0

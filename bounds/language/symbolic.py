@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
@@ -147,9 +147,3 @@ def _fraction(expression: Any) -> Term:
         top[0] = -top[0]
     product: Term = reduce(operator.mul, top)
     return product / reduce(operator.mul, bottom) if bottom else product
-
-
-def from_input(sources: Sequence[Any]) -> tuple[list[str | Term], list[Term]]:
-    from bounds.language import sympy_input
-
-    return sympy_input.from_input(sources)

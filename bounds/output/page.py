@@ -61,8 +61,7 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        Wording=Wording, Statement=Wording,
-        prose=_prose, formula=_formula, lines=_lines, passes=passes,
+        Wording=Wording, prose=_prose, formula=_formula, lines=_lines, passes=passes,
         reproduction=_reproduction, findings=findings, plots=plots, clauses=clauses,
     )  # fmt: skip
     return environment

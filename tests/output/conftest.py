@@ -1,4 +1,3 @@
-import multiprocessing
 import shutil
 
 import pytest
@@ -36,10 +35,6 @@ def browser():
         pytest.skip("chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
-        # A worker forked since then holds the driver's pipe open, and Playwright would wait.
-        for worker in multiprocessing.active_children():
-            worker.kill()
-            worker.join()
 
 
 @pytest.fixture

@@ -1,1 +1,0 @@
-from bounds.terms.printer import rational as rational
