@@ -1,10 +1,12 @@
-"""Claim in, result out: which methods are tried on a claim, and in what order."""
+"""Claim in, result out: which methods are tried on a claim, and in what order.
+
+The methods are imported where they are used: only a worker needs them.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from bounds.algebra import decide
 from bounds.language.claims import Claim
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import Job, off_the_clock
@@ -21,14 +23,16 @@ def job(claim: Claim) -> Job:
     return Job(Result.of(claim, Verdict.UNKNOWN), partial(stages, claim))
 
 
-def prepare(claim: Claim | None) -> None:
+def prepare(claim: Claim | None = None, *, bundled: bool = False) -> None:
     """Load what a claim is likely to need, which is no part of its time."""
     import z3
+
+    from bounds.algebra import decide  # noqa: F401
 
     z3.main_ctx()
     if claim and any(FUNCTIONS[f].uses_scipy for f in heads(claim.formula) & FUNCTIONS.keys()):
         import scipy.special  # noqa: F401
-    if claim and claim.is_random:
+    if bundled or (claim and claim.is_random):
         from bounds import suite
         from bounds.tactics import witnesses  # noqa: F401
 
@@ -37,6 +41,8 @@ def prepare(claim: Claim | None) -> None:
 
 def stages(claim: Claim, options: Options) -> Iterator[Result]:
     """Ever better results. A refutation is given first without its repair, then with it."""
+    from bounds.algebra import decide
+
     method = _random_stages if claim.is_random else decide.stages
     result = None
     for result in method(claim, options):
@@ -50,6 +56,8 @@ def stages(claim: Claim, options: Options) -> Iterator[Result]:
 
 def is_proved(claim: Claim, options: Options) -> bool:
     """By a short attempt, with no search for a counterexample to a random claim."""
+    from bounds.algebra import decide
+
     if claim.is_random:
         return _proof(claim, REPAIR_EFFORT) is not None and decide.vet(claim, options) is None
     results = decide.stages(claim, options, REPAIR_EFFORT)
@@ -81,6 +89,8 @@ def _attack(claim: Claim, options: Options) -> Iterator[Result]:
 
 def _random_stages(claim: Claim, options: Options) -> Iterator[Result]:
     """A glance at a proof, which soon fails if the claim is false; then each side by turns."""
+    from bounds.algebra import decide
+
     fault = decide.vet(claim, options)
     if fault and fault.verdict is Verdict.INVALID:
         yield fault

@@ -60,7 +60,8 @@ def to_sympy(subject: Claim | Term) -> Any:
 def job_of(show: Input, given: Input, name: str = "claim") -> Job:
     try:
         if isinstance(show, Claim):
-            stated = make_claim(show.given, show.show, show.name, show.note, show.place)
+            added, goal = read_terms(*_inputs(show.show, given))
+            stated = make_claim([*added, *show.given], goal, show.name, show.note, show.place)
         else:
             stated = claim(show, given, name)
         return checking.job(stated)

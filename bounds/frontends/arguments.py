@@ -20,64 +20,36 @@ _POSITIONALS: dict[str, dict[str, Any]] = {
     "EXPRESSION": {"dest": "subject"},
     "SUBJECT": {"dest": "subject", "nargs": "?", "default": None, "help": "default: the suite's"},
 }
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "--given": {
-        "action": "append",
-        "default": [],
-        "metavar": "G",
-        "help": "an assumption; repeats",
-    },
-    "--json": {"action": "store_true", "default": False, "help": "print one JSON object"},
-    "--timeout": {
-        "type": float,
-        "metavar": "SECONDS",
-        "help": f"for each claim (default: {Options.timeout:g})",
-    },
-    "--jobs": {"type": int, "metavar": "N", "help": "workers (default: every core)"},
-    "--seed": {"type": int, "metavar": "N", "help": f"of all randomness (default: {Options.seed})"},
-    "--scheduler": {"metavar": "ADDRESS", "help": "run on a Dask cluster"},
-    "--explain": {
-        "action": "store_true",
-        "default": False,
-        "help": "print proofs, and why steps were skipped",
-    },
+
+
+def _flag(purpose: str) -> dict[str, Any]:
+    return {"help": purpose, "action": "store_true", "default": False}
+
+
+def _value(metavar: str, purpose: str, **settings: Any) -> dict[str, Any]:
+    return {"metavar": metavar, "help": purpose, **settings}
+
+
+_OPTIONS = {
+    "--given": _value("G", "an assumption; repeats", action="append", default=[]),
+    "--json": _flag("print one JSON object"),
+    "--timeout": _value("SECONDS", f"for each claim (default: {Options.timeout:g})", type=float),
+    "--jobs": _value("N", "workers (default: every core)", type=int),
+    "--seed": _value("N", f"of all randomness (default: {Options.seed})", type=int),
+    "--scheduler": _value("ADDRESS", "run on a Dask cluster"),
+    "--explain": _flag("print proofs, and why steps were skipped"),
     "--no-repair": {"action": "store_false", "dest": "repair", "help": "do not look for repairs"},
-    "--no-cache": {
-        "action": "store_false",
-        "dest": "cache",
-        "help": "check documents' unchanged steps again",
-    },
-    "--only": {
-        "action": "append",
-        "default": [],
-        "metavar": "NAME",
-        "help": "just this claim; repeats",
-    },
-    "--samples": {"type": int, "metavar": "N", "help": "draws or runs (default: enough for 5%%)"},
-    "--confidence": {
-        "type": float,
-        "metavar": "P",
-        "help": f"of the interval (default: {Options.confidence})",
-    },
-    "--simulate": {"action": "store_true", "help": "set exact formulas aside"},
-    "--solve": {"metavar": "NAME", "default": None, "help": "invert a relation for this name"},
-    "--minimize": {
-        "metavar": "NAME",
-        "default": None,
-        "help": "minimise an expression over this name",
-    },
-    "--best": {
-        "metavar": "NAME",
-        "default": None,
-        "help": "the best constant for which a claim holds",
-    },
-    "--output": {"type": Path, "default": None, "metavar": "FILE", "help": "default: print it"},
-    "--force": {
-        "action": "store_true",
-        "default": False,
-        "help": "replace a file that bounds did not write",
-    },
-    "--fragment": {"action": "store_true", "default": False, "help": "no preamble, for \\input"},
+    "--no-cache": {"action": "store_false", "dest": "cache", "help": "check unchanged steps again"},
+    "--only": _value("NAME", "just this claim; repeats", action="append", default=[]),
+    "--samples": _value("N", "draws or runs (default: enough for 5%%)", type=int),
+    "--confidence": _value("P", f"of the interval (default: {Options.confidence})", type=float),
+    "--simulate": _flag("set exact formulas aside"),
+    "--solve": _value("NAME", "invert a relation for this name", default=None),
+    "--minimize": _value("NAME", "minimise an expression over this name", default=None),
+    "--best": _value("NAME", "the best constant for which a claim holds", default=None),
+    "--output": _value("FILE", "default: print it", type=Path, default=None),
+    "--force": _flag("replace a file that bounds did not write"),
+    "--fragment": _flag("no preamble, for \\input"),
 }
 _RUNNING = "--given --json --timeout --jobs --seed"
 _CHECKING = f"{_RUNNING} --only --no-repair --no-cache --scheduler"
@@ -102,14 +74,16 @@ _COMMANDS = {
 }
 
 
-class _Parser(ArgumentParser):
+class _RaisingParser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise BoundsError(f"{message}; see `{self.prog} --help`")
 
 
 def parse_arguments(words: Sequence[str]) -> Namespace:
     """An option that is left out is absent, unless it has a default here."""
-    parser = _Parser(prog="bounds", description="Prove or refute concentration and regret bounds.")
+    parser = _RaisingParser(
+        prog="bounds", description="Prove or refute concentration and regret bounds."
+    )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (purpose, keys) in _COMMANDS.items():
         command = commands.add_parser(

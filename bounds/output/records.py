@@ -12,10 +12,10 @@ from bounds.results import Derivation, Evidence, Result, Role, Step
 from bounds.results.outcomes import Results
 from bounds.terms import Term
 
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
-def dumps(record: Record) -> str:
+def dumps(record: JsonObject) -> str:
     return json.dumps(_finite(record), indent=1, allow_nan=False)
 
 
@@ -28,7 +28,7 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _present(**fields: Any) -> Record:
+def _present(**fields: Any) -> JsonObject:
     return {key: value for key, value in fields.items() if value not in (None, "", [], ())}
 
 
@@ -36,7 +36,7 @@ def _values(values: Mapping[str, Term]) -> dict[str, str]:
     return {name: str(value) for name, value in values.items()}
 
 
-def _claim(claim: Claim | None) -> Record:
+def _claim(claim: Claim | None) -> JsonObject:
     if claim is None:
         return {}
     return {
@@ -46,7 +46,7 @@ def _claim(claim: Claim | None) -> Record:
     }
 
 
-def _steps(steps: Iterable[Step]) -> list[Record]:
+def _steps(steps: Iterable[Step]) -> list[JsonObject]:
     return [
         _present(
             formula=None if s.formula is None else str(s.formula), reason=s.reason, depth=s.depth
@@ -55,7 +55,7 @@ def _steps(steps: Iterable[Step]) -> list[Record]:
     ]
 
 
-def _evidence(evidence: Evidence) -> Record:
+def _evidence(evidence: Evidence) -> JsonObject:
     record = {key: getattr(evidence, key) for key in ("examples", "samples", "seed")}
     record["ranges"] = dict(evidence.ranges)
     if trial := evidence.tightest:
@@ -71,8 +71,8 @@ def _evidence(evidence: Evidence) -> Record:
     return record
 
 
-def result_record(result: Result) -> Record:
-    record: Record = {
+def result_record(result: Result) -> JsonObject:
+    record: JsonObject = {
         "name": result.name,
         "verdict": result.verdict,
         "seconds": round(result.seconds, 4),
@@ -100,7 +100,7 @@ def result_record(result: Result) -> Record:
     return record | (_evidence(result.evidence) if result.evidence else {})
 
 
-def results_record(results: Results) -> Record:
+def results_record(results: Results) -> JsonObject:
     return {
         "results": list(map(result_record, results.of(Role.CLAIM, Role.STEP))),
         **_present(
@@ -111,7 +111,7 @@ def results_record(results: Results) -> Record:
     }
 
 
-def derivations_record(derivations: Iterable[Derivation]) -> Record:
+def derivations_record(derivations: Iterable[Derivation]) -> JsonObject:
     return {
         "results": [
             {

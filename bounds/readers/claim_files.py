@@ -28,7 +28,7 @@ _SCANNER = re.compile(
 
 def read_claim_file(path: Path, given: Sequence[str | Term] = ()) -> list[Claim | Result]:
     """The claims in order, with an `invalid` result in place of each that cannot be read."""
-    whole = _Block(str(path), "", 1)
+    whole = _ClaimText(str(path), "", 1)
     try:
         if path.stat().st_size > LARGEST_FILE:
             return [whole.fault(f"too large: the limit is {LARGEST_FILE:,} bytes")]
@@ -38,12 +38,12 @@ def read_claim_file(path: Path, given: Sequence[str | Term] = ()) -> list[Claim 
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start)
         return [whole.fault("not UTF-8: save the file with that encoding", line)]
-    found = [entry for block in _blocks(str(path), text) for entry in block.entries(given)]
+    found = [entry for part in _claim_texts(str(path), text) for entry in part.entries(given)]
     return found or [whole.fault("no claims: each starts with a line [[claim]]")]
 
 
 @dataclass(frozen=True)
-class _Block:
+class _ClaimText:
     file: str
     text: str
     line: int
@@ -121,9 +121,9 @@ def _problem(key: str, value: object) -> str:
     return "" if isinstance(value, str) else f"`{key}` must be one string"
 
 
-def _blocks(file: str, text: str) -> Iterator[_Block]:
+def _claim_texts(file: str, text: str) -> Iterator[_ClaimText]:
     headers = [match.start() for match in _SCANNER.finditer(text) if match["header"]]
     line = 1
     for start, end in pairwise([0, *headers, len(text)]):
-        yield _Block(file, text[start:end], line)
+        yield _ClaimText(file, text[start:end], line)
         line += text.count("\n", start, end)

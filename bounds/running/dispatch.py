@@ -1,7 +1,6 @@
 """Turns jobs into results: on this machine's cores, or on a Dask cluster."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -60,7 +59,8 @@ def run(
 
 def _task(first: Result, answers: Callable[[], Iterable[Result]]) -> Task[Result]:
     terms = (*first.claim.given, first.claim.show) if first.claim else ()
-    return Task(answers, partial(prepare, first.claim), registered.needed_by(terms))
+    loading = partial(prepare, first.claim, bundled=first.bundled)
+    return Task(answers, loading, registered.needed_by(terms))
 
 
 def _result(first: Result, outcome: Outcome[Result]) -> Result:
@@ -87,6 +87,8 @@ def _on_cluster(
     from bounds.sampling.montecarlo.chunks import dask_client
 
     client = dask_client(address)
+    from concurrent.futures import CancelledError
+
     from distributed import as_completed
 
     positions = {

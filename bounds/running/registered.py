@@ -3,6 +3,7 @@
 import pickle
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from threading import Lock
 
 from bounds.terms import Term, heads
@@ -10,13 +11,14 @@ from bounds.terms.errors import BoundsError
 from bounds.vocabulary.laws import LAWS, Law
 from bounds.vocabulary.policies import POLICIES, Policy
 
+_LIBRARIES = {"scipy", *sys.stdlib_module_names}
 _by_value = Lock()  # cloudpickle keeps one list of such modules for all threads.
 
 
 def needed_by(terms: Iterable[Term]) -> dict[str, bytes]:
     """The pickled record of each registered name in the terms."""
     found = {}
-    for name in sorted({head for term in terms for head in heads(term)}):
+    for name in {head for term in terms for head in heads(term)}:
         if name in LAWS and (law := LAWS[name].distribution) is not None:
             family = getattr(law, "dist", law)  # A frozen distribution holds its family.
             found[name] = _pickled(name, LAWS[name], type(family).__module__)
@@ -29,20 +31,15 @@ def _pickled(name: str, record: Law | Policy, home: str) -> bytes:
     """The user's code goes by value: a worker may not find its module, and must not run it."""
     import cloudpickle
 
-    with _by_value:
-        module = sys.modules.get(home)
-        is_settled = (
-            home.startswith("scipy.") or home in cloudpickle.list_registry_pickle_by_value()
-        )
-        if module and not is_settled:
-            cloudpickle.register_pickle_by_value(module)
+    with _by_value, ExitStack() as undo:
+        is_users = home in sys.modules and home.partition(".")[0] not in _LIBRARIES
+        if is_users and home not in cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.register_pickle_by_value(sys.modules[home])
+            undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[home])
         try:
             return bytes(cloudpickle.dumps(record))
         except (pickle.PicklingError, TypeError) as error:
             raise BoundsError(f"{name} cannot be sent to a worker: {error}") from error
-        finally:
-            if module and not is_settled:
-                cloudpickle.unregister_pickle_by_value(module)
 
 
 def install(records: Mapping[str, bytes]) -> None:

@@ -18,7 +18,7 @@ from bounds.running import registered
 from bounds.running.workers import (
     LONGEST_PREPARATION,
     Allowance,
-    End,
+    Done,
     Message,
     Outcome,
     Task,
@@ -43,18 +43,18 @@ def serve() -> None:
         replies.write(pickle.dumps(message))
         replies.flush()
 
-    prepare(None)
+    prepare()
     while True:
         sys.path, task, timeout = requests.get()
-        end = End()
+        done = Done()
         try:
             _perform(pickle.loads(task), timeout, send)
         except BoundsError as error:
-            end = End(BoundsError(str(error)))
+            done = Done(BoundsError(str(error)))
         except Exception as error:
-            end = End(internal_error(error))
+            done = Done(internal_error(error))
         _expire_after(0)
-        send(end)
+        send(done)
 
 
 def _listen(source: BinaryIO, requests: SimpleQueue[Request]) -> None:
@@ -67,7 +67,7 @@ def _listen(source: BinaryIO, requests: SimpleQueue[Request]) -> None:
 
 
 def _expire_after(seconds: int) -> None:
-    """End an orphan whose compiled code never lets `_listen` run."""
+    """Done an orphan whose compiled code never lets `_listen` run."""
     if sys.platform != "win32":
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.alarm(seconds)

@@ -54,12 +54,12 @@ class Allowance(NamedTuple):
     seconds: float
 
 
-class End(NamedTuple):
+class Done(NamedTuple):
     error: BoundsError | None = None
     is_fatal: bool = False  # The worker can take no other task.
 
 
-Message: TypeAlias = Allowance | Outcome[Any] | End
+Message: TypeAlias = Allowance | Outcome[Any] | Done
 Inbox: TypeAlias = SimpleQueue[tuple["_Worker", Message]]
 
 
@@ -92,12 +92,12 @@ class _Worker:
         try:
             pickle.dump((list(map(str, sys.path)), pickle.dumps(task), timeout), requests)
             requests.flush()
-            while not isinstance(message := pickle.load(replies), End):
+            while not isinstance(message := pickle.load(replies), Done):
                 inbox.put((self, message))
         except (EOFError, OSError, pickle.UnpicklingError):
-            message = End(Unfinished("its worker died, perhaps for lack of memory"), is_fatal=True)
+            message = Done(Unfinished("its worker died, perhaps for lack of memory"), is_fatal=True)
         except Exception as error:
-            message = End(internal_error(error), is_fatal=True)
+            message = Done(internal_error(error), is_fatal=True)
         inbox.put((self, message))
 
     def stop(self) -> None:
@@ -153,13 +153,13 @@ def perform(
             except Empty:
                 if monotonic() < worker.deadline:
                     continue
-                message = End(TimedOut(f"stopped at the timeout of {timeout:g} s"), is_fatal=True)
+                message = Done(TimedOut(f"stopped at the timeout of {timeout:g} s"), is_fatal=True)
             match message:
                 case Allowance(seconds):
                     worker.deadline = monotonic() + seconds
                 case Outcome():
                     worker.outcome = message
-                case End(error, is_fatal) if worker in busy:
+                case Done(error, is_fatal) if worker in busy:
                     finished = busy.pop(worker), replace(worker.outcome, error=error)
                     if is_fatal:
                         worker.stop()

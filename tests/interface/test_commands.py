@@ -1,9 +1,12 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 import reference
+
+from bounds.queries import estimating
 
 UCB_GIVEN = ["n in Integers", "n >= 2", "Delta > 0"]
 UCB_LINE = "ceil(8*log(n^2)/((1-1/2)^2*Delta^2)) + 1 + 1/n <= 3 + 16*log(n)/Delta^2"
@@ -80,6 +83,13 @@ def test_a_derivation_that_is_cut_short_is_unknown_and_not_wrong_usage(command):
     assert "timeout" in output
 
 
+def test_an_estimate_with_nothing_to_show_at_its_timeout_is_unknown(command, monkeypatch):
+    monkeypatch.setattr(estimating, "estimate", lambda *_: [time.sleep(0.01) for _ in range(999)])
+    status, output = command("estimate", "1", "--timeout", 0.05)
+    assert status == 3
+    assert "timeout" in output
+
+
 def test_an_estimate_takes_its_numbers_from_the_givens(command):
     givens = ["n in Integers", "n = 2", "X ~ Bernoulli(1/4)"]
     status, output = command("estimate", "P(total(X, n) >= 1)", *flags(givens), "--json")
@@ -120,7 +130,9 @@ def test_an_input_is_never_overwritten(command, claim_file):
 
 def test_an_easy_claim_loads_no_heavy_library():
     script = (
-        "import sys, bounds.frontends.cli as c; c.main(['prove', 'x^2 + 1 > x']);"
+        "import sys, bounds, bounds.frontends.cli as c; c.main(['prove', 'x^2 + 1 > x']);"
+        "import bounds.running.serving as worker, bounds.checking.claims as checking;"
+        "worker.prepare(); [*checking.stages(bounds.claim('x^2 + 1 > x'), bounds.Options())];"
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -17,6 +17,7 @@ import scipy.stats
 
 import bounds
 from bounds.running import workers
+from bounds.sampling.montecarlo.chunks import reporting
 
 ROOT = Path(__file__).parent.parent.parent
 
@@ -58,6 +59,14 @@ def test_a_pool_may_call_it_and_leaves_the_callers_worker_alone(method):
     assert workers._idle[-1] is kept
 
 
+def test_ctrl_c_in_an_estimate_reaches_the_caller():
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with reporting(interrupt), pytest.raises(KeyboardInterrupt):
+        bounds.estimate("P(X > 0)", "X ~ Normal(0, 1)", simulate=True, samples=10**7)
+
+
 def test_a_module_without_a_guard_runs_once_and_its_policy_reaches_the_worker(tmp_path):
     (tmp_path / "study.py").write_text(
         "import bounds\n"
@@ -76,6 +85,9 @@ def test_a_law_reaches_a_kept_worker_and_so_does_its_new_meaning():
     for location, show in ((0, "P(X > 0) <= 1/4"), (-9, "P(X > 0) >= 1/4")):
         bounds.register_law("Logistic", scipy.stats.logistic(location))
         assert bounds.prove(show, "X ~ Logistic()", repair=False).verdict == "refuted"
+    kept = workers._idle[-1]
+    bounds.prove(show, "X ~ Logistic()", repair=False)
+    assert workers._idle[-1] is kept
 
 
 @pytest.mark.parametrize("end", [subprocess.Popen.terminate, subprocess.Popen.kill])

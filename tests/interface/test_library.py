@@ -42,6 +42,10 @@ def test_a_report_searches_an_unproved_claim_as_deeply_as_a_check_does(monkeypat
     assert [options.test_proved for options in asked] == [False]
 
 
+def test_givens_are_added_to_a_claim_that_was_read_before():
+    assert bounds.prove(bounds.claim("x + y > 0", "y > 0"), "x > 0").verdict == "proved"
+
+
 def test_an_unreadable_claim_is_invalid_or_raises():
     assert "missing operator" in bounds.prove("2n > 0").reason
     with pytest.raises(bounds.BoundsError):
