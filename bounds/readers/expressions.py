@@ -177,6 +177,14 @@ class Arithmetic(ABC):
     def power(self, base: Term, exponent: Term) -> Term:
         if base == names.as_a_variable("e") and exponent.names and self.forks.other_way():
             base = EULER  # A text with an edge `e` still writes `e^x`.
+        is_declared = "i" in self.notation.numbers or "i" in self.indices
+        if (
+            base == EULER
+            and {"i"} < exponent.names
+            and self.notation.in_document
+            and not is_declared
+        ):
+            raise Unreadable("`i` may be the imaginary unit")
         return call("exp", exponent) if base == EULER else base**exponent
 
     def script(self, cursor: Cursor) -> Items:

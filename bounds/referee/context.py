@@ -121,8 +121,15 @@ class TextContext:
         if Quality.ARBITRARY in mention.description.qualities and mention.cue in LASTING:
             mention = replace(mention, cue=Cue.LET)
         if not signs:
-            if mention.description.qualities or mention.cue is Cue.EXISTS:
-                self.describe(self.names_in(items), mention)
+            named, qualities = self.names_in(items), mention.description.qualities
+            if qualities or mention.cue is Cue.EXISTS:
+                self.describe(named, mention)
+            elif mention.cue is not Cue.ANY:
+                lasts = Lifetime.CHAPTER if mention.cue in _LEAVING_FREE else Lifetime.PARAGRAPH
+                for name in named:
+                    self.scope.keep(
+                        replace(self.fact(TRUE, {name}, mention), force=Force.DISCUSSED), lasts
+                    )
             return
         if signs[0].text == ":=" and mention.cue not in HYPOTHETICAL:
             mention = replace(mention, cue=Cue.DEFINE)
@@ -354,7 +361,9 @@ def _is_not_real(sign: Token, right: Items) -> bool:
     if sign.text != r"\in":
         return sign.text in (r"\succ", r"\succeq", r"\prec", r"\preceq")
     spelled = "".join(text for text in flat(right) if text not in "{}")
-    return "^" in texts(right) or bool(re.search(r"\\mathb[bf](?:[CFHKS]|Z[_/]|R\))|^C$", spelled))
+    return "^" in texts(right) or bool(
+        re.search(r"\\mathb[bf](?:[CFHKS]|Z[_/]|R\))|^(?:C$|(?:GL|S[LOU]|[MOU])[(_])", spelled)
+    )
 
 
 def _as_a_set(items: Items) -> Items:

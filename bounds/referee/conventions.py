@@ -13,19 +13,18 @@ from bounds.terms import EULER, Number, Term
 from bounds.vocabulary.functions import FUNCTIONS
 
 # The words of a sentence in which a symbol has its usual meaning.
-_NAMED_BY = {
-    **dict.fromkeys(
-        CONSTANTS, r"\b(?:euler|napier|base|circle|circumference|factor|divid|multipl)"
-    ),
-    **{symbol: FUNCTIONS[head].named_by for symbol, head in FUNCTION_SYMBOLS.items()},
-}
+_NAMED_BY = dict.fromkeys(
+    CONSTANTS,
+    r"euler|napier|natural log|circumference|(?<!denote )\b(?:by|of|than|base) \$(?:e|\\pi)\$",
+) | {symbol: FUNCTIONS[head].named_by for symbol, head in FUNCTION_SYMBOLS.items()}
 _ALWAYS = frozenset(symbol for symbol, words in _NAMED_BY.items() if words == "")
 _BARE_LOG = r"\$\\log(?:\(?(?:[a-z]|\\cdot)\)?)?"
 _LOGARITHMS = rf"(?:\blog(?:arithm)?s?\b|{_BARE_LOG}\$)"
 _BASE = re.compile(
     r"\b(?:base|radix) (?:(?:of|for|the|all|every|our|is|will|be|always|taken|to|equals?|"
     rf"{_LOGARITHMS}) )*(\d(?: ?\d)*|two|ten|e\b|\$\S+|arbitrary)|"
-    rf"\b(binary|dyadic|natural|decimal|common) (?=log|ones?\b|$)|\bin (bits|nats)\b|"
+    rf"\b(binary|dyadic|natural|decimal|common) (?=log|ones?\b|throughout|$)|"
+    r"\bin (bits|nats)\b|\b(\d+|two|ten)\$? as (?:the|our) base|"
     rf"{_BARE_LOG}(?::?=|\\equiv|\$ [a-z ]+ \$)\\(log_\w|log_10|ln|lg)"
 )
 _BASES: dict[str, Term] = {
@@ -60,16 +59,15 @@ class Conventions:
             )
             is_settled = is_general and not (is_local or _IN_PART.search(text))
             self.log_bases = bases if is_settled else self.possible_bases
-        words = " ".join(part for part in parts if isinstance(part, str))
         tokens = (token for part in parts if not isinstance(part, str) for token in part.tokens)
         written = {symbols.SYNONYMS.get(token.text, token.text) for token in tokens}
         self.just_named = {
             symbol
             for symbol, pattern in _NAMED_BY.items()
-            if symbol in written and pattern is not None and re.search(pattern, words)
+            if symbol in written and pattern is not None and re.search(pattern, text)
         }
-        # A divergence in bits is not the record's.
-        self.standard |= self.just_named if self.log_bases == (EULER,) else set()
+        if self.log_bases == (EULER,):  # A divergence in bits is not the record's.
+            self.standard |= self.just_named - CONSTANTS.keys()
 
     def introduce(self, sides: Sequence[Items], signs: Items, cue: Cue) -> list[str]:
         """A symbol that a formula introduces loses its usual meaning. Gives such constants."""
@@ -101,11 +99,11 @@ def _spelled(parts: Parts) -> str:
 def _bases_in(parts: Parts) -> tuple[Term | None, ...]:
     r"""Those that a sentence gives to `\log`. None stands for one that cannot be read."""
     text = _spelled(parts)
-    if not re.search(rf"{_LOGARITHMS}|{_BARE_LOG}\W|\bin bits\b", text):
+    if not re.search(rf"{_LOGARITHMS}|{_BARE_LOG}\W|\bin (?:bits|base)\b", text):
         return ()
     clauses = [
         clause
-        for clause in re.split(r" (?:[,;]|and|while|whereas|but) ", text)
+        for clause in re.split(r" (?:[,;]|and|while|whereas|but|unless|except) ", text)
         if re.search(rf"{_BARE_LOG}[$:=\\]", clause) or not re.search(r"\$\\(?:ln|lg|log_)", clause)
     ]
     found = (base for clause in clauses for base in _BASE.finditer(clause + " "))

@@ -8,6 +8,7 @@ from bounds.readers.cursor import Items, is_applied, split, texts
 from bounds.readers.documents import Formula
 from bounds.readers.formulas import has_relation
 from bounds.readers.groups import flat, grouped, latex
+from bounds.readers.notation import CONSTANTS
 from bounds.referee import qualities
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
@@ -115,6 +116,8 @@ class DisplayReader:
                 is_restated = earlier is not None and self.context.time - earlier.time <= _RECENT
                 is_recursive = len(left) == 1 and left[0].text in flat(right)
                 return not is_recursive and (is_cued or not is_restated)
+            case [constant] if constant in CONSTANTS.values():
+                return is_cued or any(term.names for term in self.context.sole_reading(right) or ())
             case [Symbol()] if is_applied(left):
                 return left[0].text not in ("P", "E")
         is_a_term = texts(left[1:2]) == ["_"] and len(left) == 3  # Of a sequence defined anew.

@@ -125,6 +125,13 @@ class Freedom:
         use = ordinary.use_of(name)
         if self.is_ranged(name) or use is Use.GAP:
             return ""
+        is_discussed = any(f.force is Force.DISCUSSED and name in f.subjects for f in self.facts)
+        if is_discussed and use in (Use.NUMBER, Use.FRACTION):
+            return f"the text speaks of `{name}` in words, and gives it no range"
+        for formula in self.given if name not in self.written else ():
+            match formula:
+                case Apply(">" | ">=", (_, Symbol(threshold))) if threshold == name:
+                    return f"`{name}` is a threshold of unknown size"
         is_integer = call("integer", Symbol(name)) in self.given
         if use is None and not (is_integer and "_" not in name):
             return f"the text gives no range for `{name}`"
@@ -159,7 +166,9 @@ class Freedom:
 
         The givens from `first` on are the step's domain. A mere end of a range is no region.
         """
-        stated = {name for f in self.facts if f.force is not Force.DOUBT for name in f.subjects}
+        stated = {
+            name for f in self.facts if f.force in (Force.GIVEN, Force.FIXED) for name in f.subjects
+        }
         for at, condition in enumerate(claim.given[first:], first):
             match inlined := claim.inline(condition):
                 case Apply(">" | ">=" | "<" | "<=" as sign, sides):

@@ -8,15 +8,21 @@ from bounds.readers import symbols
 from bounds.readers.documents import Formula
 from bounds.referee.prose import Parts, words_of
 
+_ROLE = (
+    r"(?:(?:time )?horizon|(?:step|sample|block|batch) size|(?:learning )?rate|gap|threshold|"
+    r"accuracy|tolerance|dimension|budget|radius|scale|variance|width)"
+)
 _NOT_REAL = (
     r"\b(?:matri(?:x|ces)|vectors?|operators?|tensors?|quaternions?|complex|imaginary|hermitian|"
-    r"self adjoint|(?:semi ?)?definite|psd|roots? of unity|permutations?)\b(?! (?:norm|dimension))"
+    r"self adjoint|(?:semi ?)?definite|psd|roots? of unity|permutations?|"
+    r"hessian|jacobian|(?:of|in|on) (?:an?|the) (?:\w+ )?"
+    r"(?:group|ring|algebra|circle|dis[ck]|plane|space))\b(?! (?:norm|dimension))"
 )
 # Words of size or sign. Near a name, they may give it a range that its letter would not.
 _SIZE = (
-    r"\b(?:(?<!non )negative|non ?positive|not positive|exceed\w*|surpass\w*|at least|at most|"
+    r"\b(?:(?<!non )negative|non ?positive|not positive|beyond|huge|exceed\w*|surpass\w*|at least|at most|"
     r"(?:larg|small|great|bigg|low|high|few)er than|(?:less|more) than|"
-    r"(?:above|below|over|under|beyond|beneath|equals?|equal to) (?:zero|one|two|unity|\d))\b"
+    r"(?:above|below|over|under|beneath|equals?|equal to) (?:zero|one|two|unity|\d))\b"
 )
 _NEGATED = r"\b(?:not|never|neither|nor|non(?! negative))(?: \w+ly| be| an?)* \w+"
 
@@ -35,6 +41,7 @@ class Quality(Enum):
     ODD = r"\bodd (?:\w+ )?(?:integer|number)"
     BETWEEN = r"\binside$"  # Its range may or may not include the ends.
     NOT_REAL = _NOT_REAL
+    ROLE = rf"{_ROLE}|probability"  # One that the usual range of its letter suits.
     # A feature of the problem, which may be a parameter or the very thing to be bounded.
     FEATURE = (
         r"\bthe (?:\w+ ){0,2}(?:expect\w+|probability|(?:small|larg)est (?:\w+ ){0,2}(?:loss|"
@@ -74,10 +81,6 @@ _NOUN = (
     r"(?:integer|number|real|constant|variable|parameter|scalar|vector|matri[xc]e?|operator|"
     r"tensor)s?"
 )
-_ROLE = (
-    r"(?:(?:time )?horizon|(?:step|sample|block|batch) size|(?:learning )?rate|gap|threshold|"
-    r"accuracy|tolerance|dimension|budget|radius|scale|variance|width)"
-)
 _BEFORE = re.compile(
     rf"\b(?P<words>(?:{_QUALITY} ){{0,5}}(?:{_NOUN}|{_QUALITY})(?: {_ROLE})?) (?P<list>{_LIST})"
 )
@@ -104,7 +107,8 @@ _TUNED_AFTER = re.compile(
 )
 _SAME_CLAUSE = r"(?!(?:and|with|such|let|where|so|we|then|if|for) )"
 _NO_NUMBER = re.compile(  # `$A$ and $B$ are symmetric $d \times d$ matrices`
-    rf"(?P<list>{_LIST}) (?:, |which )*(?P<verb>is|are|be|denotes?|for(?= the)|(?=an? )) ?"
+    rf"(?P<list>{_LIST}) (?:, |which )*"
+    r"(?P<verb>is|are|be|denotes?|lies?|for(?= the)|(?=an? |the )) ?"
     rf"(?P<words>(?:{_SAME_CLAUSE}(?!(?:of|on|in|to|by) )\S+ ){{0,7}}{_NOT_REAL})"
 )
 _SIZED = re.compile(rf"(?P<list>{_LIST}) (?:{_SAME_CLAUSE}[a-z,]+ ){{0,6}}?(?P<words>{_SIZE})")

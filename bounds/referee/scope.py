@@ -22,6 +22,7 @@ class Force(Enum):
     DOUBT = auto()  # It may be meant, so a counterexample must meet it, but no proof may use it.
     FIXED = auto()  # Its subjects have values that no counterexample may choose.
     FEATURE = auto()  # Likewise, unless the step treats them as parameters.
+    DISCUSSED = auto()  # In words that were not understood, so its range cannot be guessed.
     NOT_REAL = auto()  # Its subjects are no real numbers, so no step about them is judged.
 
 
