@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
 from bounds.algebra.space import ALL_DIGITS, DIGITS, LEVEL, ON_EDGE, Genes, Space
+from bounds.numerics.floats import Array
 
-Score = Callable[[Genes], Any]
+Score = Callable[[Genes], Array]
 
 
 def descend(
@@ -19,7 +19,7 @@ def descend(
     width: int,
     rng: np.random.Generator,
     step: float = 0.5,
-) -> Iterator[tuple[Genes, Any]]:
+) -> Iterator[tuple[Genes, Array]]:
     """Each row of `genes` starts a chain. Yields every chain's best genes and score, for ever.
 
     `score` gets `width` proposals a chain, chain by chain. Each chain learns the shape of its good
@@ -45,7 +45,7 @@ def descend(
         yield genes, scores[every, best]
 
 
-def _moves(covariance: Any, drift: Any, width: int, rng: np.random.Generator) -> Any:
+def _moves(covariance: Array, drift: Array, width: int, rng: np.random.Generator) -> Array:
     """Steps by chain, proposal and name. The first stays put, so that no chain gets worse."""
     chains, names, _ = covariance.shape
     size = np.trace(covariance, axis1=1, axis2=2)[:, None, None]
@@ -58,7 +58,7 @@ def _moves(covariance: Any, drift: Any, width: int, rng: np.random.Generator) ->
     return move
 
 
-def _moved(space: Space, genes: Genes, move: Any, rng: np.random.Generator) -> Genes:
+def _moved(space: Space, genes: Genes, move: Array, rng: np.random.Generator) -> Genes:
     """Now and then a name leaves its edge, or is drawn afresh."""
     level, moving, luck = genes[LEVEL], move != 0, rng.random(move.shape)
     on_edge = abs(level) >= ON_EDGE
@@ -72,7 +72,7 @@ def _moved(space: Space, genes: Genes, move: Any, rng: np.random.Generator) -> G
     return genes
 
 
-def simplify(space: Space, genes: Genes, cost: Score, rng: np.random.Generator) -> Genes:
+def shrunk_genes(space: Space, genes: Genes, cost: Score, rng: np.random.Generator) -> Genes:
     """Genes of low `cost`, cheapest first, found by rounding and redrawing parts of `genes`."""
     for _ in range(8):
         proposals = genes[:, :, rng.integers(genes.shape[2], size=256)]

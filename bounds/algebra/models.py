@@ -7,7 +7,7 @@ import operator
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 import z3
 
@@ -20,6 +20,8 @@ from bounds.numerics.simplify import folded
 from bounds.terms import Apply, Number, Symbol, Term, call
 from bounds.terms.errors import Undecided, Undefined
 
+Z3Term: TypeAlias = Any  # z3's `ExprRef`
+
 HIGHEST_POWER = 12
 _OPERATIONS = {
     **ARITHMETIC, **COMPARISONS, "neg": operator.neg, "not": z3.Not, "implies": z3.Implies,
@@ -29,24 +31,26 @@ _OPERATIONS = {
 }  # fmt: skip
 
 
-class _Encoder:
+class _ModelEncoder:
     """What is not algebraic becomes a free variable, or a close rational if it is a constant."""
 
     def __init__(self, integers: set[str]) -> None:
         self.context = z3.Context()  # Its own, so that earlier work cannot change the answer.
         self.integers = integers
-        self.facts: list[Any] = []
-        self.known: dict[Term, Any] = {}
+        self.facts: list[Z3Term] = []
+        self.known: dict[Term, Z3Term] = {}
 
-    def __call__(self, term: Term) -> Any:
+    def __call__(self, term: Term) -> Z3Term:
         if term not in self.known:
             self.known[term] = self.encode(term)
         return self.known[term]
 
-    def unknown(self, whole: bool = False) -> Any:
-        return z3.ToReal(z3.FreshInt(ctx=self.context)) if whole else z3.FreshReal(ctx=self.context)
+    def unknown(self, is_integer: bool = False) -> Z3Term:
+        if is_integer:
+            return z3.ToReal(z3.FreshInt(ctx=self.context))
+        return z3.FreshReal(ctx=self.context)
 
-    def encode(self, term: Term) -> Any:
+    def encode(self, term: Term) -> Z3Term:
         match term:
             case Number(number):
                 return z3.RealVal(str(number), self.context)
@@ -59,9 +63,9 @@ class _Encoder:
             case Apply("integer", (inner,)):
                 return self(call("floor", inner)) == self(inner)
             case Apply("floor", (inner,)):
-                whole = self.unknown(whole=True)
-                self.facts += [whole <= self(inner), self(inner) < whole + 1]
-                return whole
+                floor = self.unknown(is_integer=True)
+                self.facts += [floor <= self(inner), self(inner) < floor + 1]
+                return floor
             case Apply("ceil", (inner,)):
                 return -self(call("floor", -inner))
             case Apply("sqrt", (inner,)):
@@ -78,7 +82,7 @@ class _Encoder:
             return self.unknown()
         return self(Number(Fraction(approximate(term))))
 
-    def power(self, base: Any, exponent: Fraction) -> Any:
+    def power(self, base: Z3Term, exponent: Fraction) -> Z3Term:
         if exponent.denominator > 1:
             root = self.unknown()
             self.facts += [root >= 0, math.prod([root] * exponent.denominator) == base]
@@ -89,7 +93,7 @@ class _Encoder:
 
 def model(formulas: Sequence[Term], names: Sequence[str], effort: float) -> Exact | None:
     integers = {name for name in names if call("integer", Symbol(name)) in formulas}
-    encode = _Encoder(integers)
+    encode = _ModelEncoder(integers)
     solver = z3.Solver(ctx=encode.context)
     solver.set(rlimit=int(400_000 * effort), timeout=int(4000 * effort))
     try:
@@ -102,7 +106,7 @@ def model(formulas: Sequence[Term], names: Sequence[str], effort: float) -> Exac
     return {name: _exact(found.eval(encode(Symbol(name)), model_completion=True)) for name in names}
 
 
-def _exact(number: Any) -> Term:
+def _exact(number: Z3Term) -> Term:
     """The number itself if it is rational or a surd, and else a rational close to it."""
     if not z3.is_algebraic_value(number):
         return Number(number.as_fraction())

@@ -94,7 +94,7 @@ def _candidates(axis: Axis, earlier: Exact, wish: Exact) -> Iterator[Term]:
         *((a + b) / 2 for a, b in combinations(edges, 2)),
         *(x for at in edges for x in (at + 1, at - 1, 2 * at, at / 2)),
     ]
-    yield from (axis.whole(folded(x)) for x in nearby)
+    yield from (axis.rounded_up(folded(x)) for x in nearby)
 
 
 def near(x: float) -> list[Term]:

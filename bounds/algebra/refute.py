@@ -8,18 +8,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any
 
 import numpy as np
 
-from bounds.algebra.descent import descend, simplify
+from bounds.algebra.descent import descend, shrunk_genes
 from bounds.algebra.margins import SCALES, SIDES, Gauge, links, negation, precise_margin
 from bounds.algebra.points import confirm, far_points, fit, meets, seems_true, simplified
-from bounds.algebra.space import Exact, Floats, Genes, Space
+from bounds.algebra.space import Exact, Genes, Space
 from bounds.algebra.ties import recognised, tie_points
+from bounds.numerics.floats import Array, Columns
 from bounds.numerics.rigorous import sides
 from bounds.results import Counterexample
 from bounds.terms import FALSE, Term, all_of, conjuncts, heads
+from bounds.terms.binders import BINDERS
 from bounds.terms.errors import Undecided, Undefined
 
 INFEASIBLE = 1000.0  # More than the score of any row that meets the givens.
@@ -32,25 +33,25 @@ class Batch:
     """Some rows of genes, and what floats say of the goal there."""
 
     genes: Genes
-    env: Floats
-    shortfall: Any
-    low: Any
-    high: Any
+    env: Columns
+    shortfall: Array
+    low: Array
+    high: Array
 
     @property
-    def feasible(self) -> Any:
+    def feasible(self) -> Array:
         return self.shortfall == 0
 
     @property
-    def failing(self) -> Any:
+    def failing(self) -> Array:
         return self.feasible & (self.high < 0)
 
     @property
-    def unsure(self) -> Any:
+    def unsure(self) -> Array:
         return self.feasible & (self.low < 0) & (self.high >= 0)
 
     @property
-    def score(self) -> Any:
+    def score(self) -> Array:
         margin = np.arcsinh(np.clip(self.high, -1e300, 1e300))
         return np.where(self.feasible, margin, INFEASIBLE + np.nan_to_num(self.shortfall, nan=99))
 
@@ -66,7 +67,7 @@ class Search:
     ) -> None:
         self.given, self.goal, self.seed = tuple(given), goal, seed
         self.space = Space(given, [*names, *sorted(goal.names)])
-        self.has_sums = "sum" in heads(all_of([*given, goal]))
+        self.has_sums = not heads(all_of([*given, goal])).isdisjoint(BINDERS)
         self.rng = np.random.default_rng(seed)
         self.examples = 0  # Rows that met the givens, and where the goal could be evaluated.
         self.batches: list[Batch] = []
@@ -97,7 +98,7 @@ class Search:
         )
         return self.first(chain(self.modelled(effort), *explorations, self.beyond_floats()))
 
-    def evaluate(self, genes: Genes, scale: Any = SIDES) -> Batch:
+    def evaluate(self, genes: Genes, scale: Array = SIDES) -> Batch:
         env, rows = self.space.place(genes), np.zeros(genes.shape[2])
         with np.errstate(all="ignore"):
             low, high = Gauge(env, scale).margin(self.goal)
@@ -112,7 +113,7 @@ class Search:
         return self.batches[-1]
 
     @np.errstate(all="ignore")
-    def simplest(self, batch: Batch, wanted: Any) -> list[int]:
+    def simplest(self, batch: Batch, wanted: Array) -> list[int]:
         """The wanted rows that are distinct, simplest first."""
         rows = np.flatnonzero(wanted)
         rows = rows[np.argsort(self.space.intricacy(batch.genes, batch.env)[rows])]
@@ -166,7 +167,7 @@ class Search:
     def minimise_in_balls(self, batch: Batch, rounds: int, step: float) -> Iterator[Exact]:
         """Go on descending where floats overflow or cancel."""
 
-        def score(genes: Genes) -> Any:
+        def score(genes: Genes) -> Array:
             moved = self.evaluate(genes)
             usable = moved.feasible & self.affordable(moved)
             return np.array([
@@ -188,7 +189,7 @@ class Search:
     def hits(self, batch: Batch) -> Iterator[Exact]:
         """The points that fail in floats, after an effort to make them simple."""
 
-        def cost(genes: Genes) -> Any:
+        def cost(genes: Genes) -> Array:
             moved = self.evaluate(genes)
             return np.where(moved.failing, self.space.intricacy(genes, moved.env), np.inf)
 
@@ -196,7 +197,9 @@ class Search:
             return
         intricacy = self.space.intricacy(batch.genes, batch.env)[rows[0]]
         if intricacy > 3.5 * len(self.space.axes):
-            env = self.space.place(simplify(self.space, batch.genes[:, :, rows], cost, self.rng))
+            env = self.space.place(
+                shrunk_genes(self.space, batch.genes[:, :, rows], cost, self.rng)
+            )
             yield self.space.exact(env, 0)
         yield from (self.space.exact(batch.env, row) for row in rows)
 
@@ -209,7 +212,7 @@ class Search:
         for row in long[:: len(long) // count + 1] if count > 3 else ():
             yield from self.hits(self.evaluate(batch.genes[:, :, [row]]))  # Alone, it is summed.
 
-    def affordable(self, batch: Batch) -> Any:
+    def affordable(self, batch: Batch) -> Array:
         with np.errstate(all="ignore"):
             longest = Gauge(batch.env).longest_sum(all_of([*self.given, self.goal]))
         return np.broadcast_to(longest <= SHORT_SUM, batch.low.shape)

@@ -11,14 +11,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from bounds.algebra.margins import SUMMANDS, Gauge, links
 from bounds.algebra.roots import roots
 from bounds.numerics.evaluator import ZERO
-from bounds.numerics.floats import array
+from bounds.numerics.floats import Array, Columns, array
 from bounds.numerics.simplify import folded
 from bounds.terms import (
     Apply,
@@ -35,8 +35,7 @@ from bounds.terms import (
     subterms,
 )
 
-Genes: TypeAlias = Any  # Floats, indexed by gene, then name, then row.
-Floats: TypeAlias = dict[str, Any]
+Genes: TypeAlias = Array  # Indexed by gene, then name, then row.
 Exact: TypeAlias = dict[str, Term]
 
 # The log of the distance from an anchor; which anchor; which side or root; how many digits to keep.
@@ -92,9 +91,9 @@ class Axis:
                 else:
                     self.edges += [Edge(at, condition) for at in roots(left, right, self.name)]
 
-    def limits(self, env: Mapping[str, Any], upper_branch: Any) -> tuple[Any, Any]:
+    def limits(self, env: Columns, upper_branch: Array) -> tuple[Array, Array]:
         """The range of the name, given the earlier ones. Where it has two parts, one is chosen."""
-        lows, highs = list[Any](), list[Any]()
+        lows, highs = list[Array](), list[Array]()
         for edge in self.edges:
             at = array(edge.at, env)
             side = edge.side or self._side(edge, at, env)
@@ -113,12 +112,12 @@ class Axis:
             high = np.where(apart & upper_branch, above, high)
         return low, high
 
-    def _side(self, edge: Edge, at: Any, env: Mapping[str, Any]) -> Any:
+    def _side(self, edge: Edge, at: Array, env: Columns) -> Array:
         step = np.where(at == 0, 1e-9, abs(at) * 1e-6)
         above, below = (array(edge.condition, {**env, self.name: at + s}) for s in (step, -step))
         return above.astype(int) - below
 
-    def place(self, genes: Genes, env: Floats) -> Any:
+    def place(self, genes: Genes, env: Columns) -> Array:
         level, anchor, branch, digits = genes
         if self.pins:
             x = _pick(self.pins, branch, env)
@@ -144,10 +143,10 @@ class Axis:
         if not self.integer or abs(x) > 2**52:
             for at in self.special:
                 if math.isclose(float(array(at, floats)), x, rel_tol=4e-16):
-                    return self.whole(folded(substitute(at, point)))
+                    return self.rounded_up(folded(substitute(at, point)))
         return decimal_number(x)
 
-    def whole(self, term: Term) -> Term:
+    def rounded_up(self, term: Term) -> Term:
         if not self.integer:
             return term
         return Number(math.ceil(term.value)) if isinstance(term, Number) else call("ceil", term)
@@ -163,19 +162,19 @@ def decimal_number(x: float) -> Number:
     return Number(number, min(digits, short, key=len) if not 1e-3 <= abs(x) < 1e6 else digits)
 
 
-def _greatest(arrays: list[Any]) -> Any:
+def _greatest(arrays: list[Array]) -> Array:
     return reduce(np.fmax, [-np.inf, *arrays])
 
 
-def _least(arrays: list[Any]) -> Any:
+def _least(arrays: list[Array]) -> Array:
     return reduce(np.fmin, [np.inf, *arrays])
 
 
-def _pick(terms: Sequence[Term], choice: Any, env: Floats) -> Any:
+def _pick(terms: Sequence[Term], choice: Array, env: Columns) -> Array:
     return np.choose((choice * len(terms)).astype(int), [array(term, env) for term in terms])
 
 
-def _within(low: Any, high: Any, level: Any, free: Any) -> Any:
+def _within(low: Array, high: Array, level: Array, free: Array) -> Array:
     has_low, has_high = np.isfinite(low), np.isfinite(high)
     part = (high - low) / (1 + np.exp(abs(level)))
     between = np.where(level < 0, low + part, high - part)
@@ -185,7 +184,7 @@ def _within(low: Any, high: Any, level: Any, free: Any) -> Any:
     )
 
 
-def _rounded(x: Any, digits: Any, kept: Any) -> Any:
+def _rounded(x: Array, digits: Array, kept: Array) -> Array:
     places = digits - 1 - np.floor(np.log10(abs(x)))
     unit = 10.0 ** abs(places)  # Powers of ten above 1 are exact.
     short = np.where(places > 0, np.round(x * unit) / unit, np.round(x / unit) * unit)
@@ -210,10 +209,10 @@ class Space:
                 case Apply("integer", (Symbol(name),)):
                     integers.add(name)
                 case Apply("integer", (inner,)) if inner.names:
-                    whole = fresh("whole", order)
-                    order.insert(0, whole.name)
-                    integers.add(whole.name)
-                    self.conditions.append(equal(inner, whole))
+                    helper = fresh("integer", order)
+                    order.insert(0, helper.name)
+                    integers.add(helper.name)
+                    self.conditions.append(equal(inner, helper))
                 case _:
                     self.conditions.append(condition)
         order = _solvable_last(order, self.conditions, integers)
@@ -227,9 +226,9 @@ class Space:
 
     def mark(self, formula: Term) -> None:
         """Also look at and around the zeros and kinks inside `formula` and the givens."""
-        whole = all_of([formula, *self.given])
-        pairs = [link.args for link in links(whole)]
-        for part in reversed(list(subterms(whole))):
+        everything = all_of([formula, *self.given])
+        pairs = [link.args for link in links(everything)]
+        for part in reversed(list(subterms(everything))):
             match part:
                 case Apply("-" | "min" | "max", (a, b, *_)):
                     pairs.append((a, b))
@@ -255,14 +254,14 @@ class Space:
         digits = np.broadcast_to(rng.choice([1, 1, 2, ALL_DIGITS, ALL_DIGITS], count), shape)
         return np.stack([level, rng.random(shape), rng.random(shape), digits])
 
-    def place(self, genes: Genes) -> Floats:
-        env: Floats = {}
+    def place(self, genes: Genes) -> Columns:
+        env: dict[str, Array] = {}
         with np.errstate(all="ignore"):
             for number, axis in enumerate(self.axes):
                 env[axis.name] = axis.place(genes[:, number], env)
         return env
 
-    def shortfall(self, env: Floats) -> Any:
+    def shortfall(self, env: Columns) -> Array:
         """How far each row is from meeting the givens: 0 if it does, as far as floats can tell."""
         gauge = Gauge(env, SUMMANDS)
         with np.errstate(all="ignore"):
@@ -270,7 +269,7 @@ class Space:
         return total + sum(~np.isfinite(x) for x in env.values())
 
     @np.errstate(all="ignore")
-    def intricacy(self, genes: Genes, env: Floats) -> Any:
+    def intricacy(self, genes: Genes, env: Columns) -> Array:
         """Roughly how long each row is to write down, with a penalty for extreme sizes."""
         total = np.zeros(genes.shape[2])
         for axis, (level, _, branch, digits) in zip(self.axes, genes.swapaxes(0, 1), strict=True):
@@ -282,7 +281,7 @@ class Space:
             total += digits + 3 * np.log1p(size) + 0.3 * (x < 0) + (2 * x % 1 > 0) + 1e-9 * branch
         return total
 
-    def exact(self, env: Floats, row: int) -> Exact:
+    def exact(self, env: Columns, row: int) -> Exact:
         floats = {name: float(column[row]) for name, column in env.items()}
         point: Exact = {}
         for axis in self.axes:

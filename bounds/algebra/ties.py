@@ -40,7 +40,7 @@ def closed_forms(x: float, tolerance: float) -> Iterator[Term]:
         if not math.isfinite(seen):
             continue
         ratio = Fraction(seen).limit_denominator(int(0.1 / math.sqrt(tolerance)) + 1)
-        # Among so many forms, a long fraction would fit by mere chance.
+        # Among so many forms, a long fraction would fit by coincidence.
         odds = abs(ratio.numerator) * ratio.denominator * tolerance / (50 if form == _R else 1)
         near = float(array(form, {_R.name: float(ratio)}))
         if 0 < odds <= 2e-4 and math.isclose(near, abs(x), rel_tol=tolerance):
@@ -96,7 +96,7 @@ def _meetings(formula: Term, base: Exact) -> Iterator[tuple[Term, ...]]:
                 yield a, b
             case Apply("ceil" | "floor" | "integer", (inner,)):
                 with suppress(Undecided, Undefined, OverflowError):
-                    whole = Number(round(approximate(inner, base)) or 1)
-                    yield from ((inner, x) for x in (whole, whole + 1, whole + HAIR, whole - HAIR))
+                    k = Number(round(approximate(inner, base)) or 1)
+                    yield from ((inner, x) for x in (k, k + 1, k + HAIR, k - HAIR))
             case Apply("abs" | "log" | "+"):
                 yield part, ZERO

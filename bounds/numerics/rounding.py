@@ -8,10 +8,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from bounds.numerics.evaluator import Evaluator
+from bounds.numerics.evaluator import Evaluator, requirement
 from bounds.numerics.floats import COMPARISONS, Array, Columns, FloatArrays, array, nearest_float
 from bounds.numerics.rigorous import LONGEST_SUM
-from bounds.terms import Apply, Binder, Number, Symbol, Term, cached, heads
+from bounds.terms import TRUE, Apply, Binder, Number, Symbol, Term, cached, heads
 from bounds.vocabulary.functions import FUNCTIONS, Ball
 
 Rounded: TypeAlias = tuple[Array, Array]  # Values, and bounds on their errors.
@@ -19,6 +19,7 @@ Rounded: TypeAlias = tuple[Array, Array]  # Values, and bounds on their errors.
 ROUNDING = 5e-16
 UNDERFLOW = 1e-300
 _EXACT = ("abs", "min", "max", "ceil", "floor")  # They round nothing.
+_SELF_CHECKING = ("log", "sqrt")  # Outside their domains they are not finite.
 
 
 def rounded(x: Array, error: Array = 0.0) -> Rounded:
@@ -64,12 +65,13 @@ class RoundedFloats(Evaluator[Rounded]):
         return rounded(result, moved + abs(result * np.log(size + UNDERFLOW)) * dy)
 
     def function(self, term: Apply, args: list[Rounded]) -> Rounded:
-        """Each argument is moved by its error, both ways."""
-        if _needs_integers(term.head):
-            result = array(term, self.env)
-            return rounded(result, 1e-11 * abs(result))
+        """Each argument is moved by its error, both ways, unless it can only be an integer."""
         function, values = FUNCTIONS[term.head].array, [x for x, _ in args]
         result, error = function(*values), 0.0
+        if term.head not in _SELF_CHECKING and (needed := requirement(term)) != TRUE:
+            result = np.where(self(needed)[0], result, np.nan)
+        if _needs_integers(term.head):
+            return rounded(result, 1e-11 * abs(result))
         for i, (x, dx) in enumerate(args):
             above, below = (function(*values[:i], y, *values[i + 1 :]) for y in (x + dx, x - dx))
             error = error + np.maximum(abs(above - result), abs(below - result))
