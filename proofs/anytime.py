@@ -152,7 +152,7 @@ _learning = indicator(Delta(i) > 0) * (8 * log(n) / Delta(i))
 _bound = Sum(_learning, i, 1, K) + (1 + PI**2 / 3) * total_gap
 
 
-@theorem_in(
+@general_theorem(
     "ucb1-regret",
     settings=[BANDIT, BOUNDED_ARMS, UCB1],
     given=[n >= 1],

@@ -43,8 +43,8 @@ def later_terms(proof: Proof) -> Reasons:
 
     with proof.assuming(k >= count):
         last = proof.have(equal(later(k - count + 1), later(k - count) + Z(k + 1)), by=[unfolding])
-        whole = proof.have(equal(first(k + 1), first(k) + Z(k + 1)), by=[unfolding])
-        longer = proof.have(implies(_split(k), _split(k + 1)), by=[last, whole])
+        total = proof.have(equal(first(k + 1), first(k) + Z(k + 1)), by=[unfolding])
+        longer = proof.have(implies(_split(k), _split(k + 1)), by=[last, total])
     return proof.induction(k, count, _split(k), base=[unfolding], step=[longer])
 
 
@@ -146,10 +146,10 @@ def four_moments_of_sum(proof: Proof) -> Reasons:
                 value = _moments(k)[i - 1] * _one[order - i - 1]
                 crossed.append(proof.have(HasMean(mixed, value), by=[independence, own]))
                 expansion += weight * E(mixed)
-            whole = _power(first(k + 1), order)
-            expanded = proof.have(equal(E(whole), expansion), by=[pointwise, split])
+            total = _power(first(k + 1), order)
+            expanded = proof.have(equal(E(total), expansion), by=[pointwise, split])
             value = _moments(k + 1)[order - 1]
-            found.append(proof.have(HasMean(whole, value), by=[expanded, own, *crossed]))
+            found.append(proof.have(HasMean(total, value), by=[expanded, own, *crossed]))
         longer = proof.have(_has_moments(first(k + 1), _moments(k + 1)), by=found)
     base = [*start, proof.have(_has_moments(Z(1), _one))]
     return proof.induction(k, 1, claim, base=base, step=[longer])
@@ -196,9 +196,9 @@ def cumulant_of_pair(proof: Proof) -> Reasons:
 
 @lemma(given=terms(Cumulant(Z(j), l, c)), show=Cumulant(S, l, n * c))
 def cumulant_of_sum(proof: Proof) -> Reasons:
-    def same_mean(whole: Term, parts: Term) -> Theorem:
-        exponents = proof.have(equal(l * whole, l * parts), by=[unfolding])
-        return proof.have(equal(E(exp(l * whole)), E(exp(l * parts))), by=[pointwise, exponents])
+    def same_mean(total: Term, parts: Term) -> Theorem:
+        exponents = proof.have(equal(l * total, l * parts), by=[unfolding])
+        return proof.have(equal(E(exp(l * total)), E(exp(l * parts))), by=[pointwise, exponents])
 
     claim = implies(k <= n, Cumulant(first(k), l, k * c))
     only = same_mean(first(1), Z(1))

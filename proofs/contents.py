@@ -1,18 +1,59 @@
-"""The chapters whose statements `bounds check` reports, in order."""
+"""The statements that `bounds check` reports, and the bounds that claims about bandits draw on."""
+
+from bounds.logic.statements import Checked, Statement
+
+from . import (
+    anytime,
+    bandit_errata,
+    bounded,
+    chi_squared,
+    classical,
+    counts,
+    decomposition,
+    explore_then_commit,
+    gaussian_arms,
+    heuristics,
+    maxima,
+    means,
+    moments,
+    subgaussian,
+    tuning,
+    upper_confidence,
+)
 
 CHAPTERS = (
-    "moments",
-    "subgaussian",
-    "means",
-    "bounded",
-    "classical",
-    "chi_squared",
-    "maxima",
-    "decomposition",
-    "heuristics",
-    "explore_then_commit",
-    "tuning",
-    "upper_confidence",
-    "anytime",
-    "bandit_errata",
+    *(moments, subgaussian, means, bounded, classical, chi_squared, maxima),
+    *(decomposition, heuristics, explore_then_commit, tuning, upper_confidence, anytime),
+    bandit_errata,
+)
+_entries = [x for chapter in CHAPTERS for x in vars(chapter).values()]
+STATEMENTS: dict[str, Statement | Checked] = {
+    **{x.name: x for x in _entries if isinstance(x, Statement)},
+    **{x.name: x for x in _entries if isinstance(x, Checked)},
+}
+
+# The most useful first. One that assumes a policy's rule is tried for that policy only.
+BANDIT_BOUNDS = (
+    heuristics.greedy_linear,
+    heuristics.greedy_pulls,
+    heuristics.epsilon_greedy_linear,
+    heuristics.epsilon_greedy_pulls,
+    tuning.etc_optimal_m,
+    tuning.etc_gap_free,
+    explore_then_commit.etc_two_arms,
+    explore_then_commit.etc_regret,
+    explore_then_commit.etc_pulls,
+    explore_then_commit.etc_pulls_at_any_horizon,
+    gaussian_arms.etc_gaussian_pulls,
+    upper_confidence.ucb_regret,
+    upper_confidence.ucb_gap_free,
+    upper_confidence.ucb_pulls,
+    upper_confidence.ucb_pulls_at_any_level,
+    anytime.ucb1_regret,
+    anytime.ucb1_pulls,
+    counts.pulls_in_turn,
+    heuristics.uniform_linear,
+    counts.pulls_after_laps,
+    counts.expected_count,
+    counts.pulls_grow,
 )

@@ -105,9 +105,9 @@ def counts_in_turn(proof: Proof) -> Reasons:
         lap = proof.induction(t, 0, in_lap, step=[counted])
     laps = proof.have(ForAll(s, implies(s >= 0, lap.conclusion)), by=[lap])
     with proof.assuming(s >= 0, (s + 1) * K <= h):
-        whole_lap = proof.have(equal(T(i, s * K + K), T(i, s * K) + 1), by=[proof.at(laps, s, K)])
+        full_lap = proof.have(equal(T(i, s * K + K), T(i, s * K) + 1), by=[proof.at(laps, s, K)])
     full = proof.induction(
-        s, 0, implies(s * K <= h, equal(T(i, s * K), s)), [one_more_round], [whole_lap]
+        s, 0, implies(s * K <= h, equal(T(i, s * K), s)), [one_more_round], [full_lap]
     )
     return [proof.at(full, q), proof.at(laps, q, p)]
 

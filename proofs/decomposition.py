@@ -114,7 +114,7 @@ total_gap = Sum(Delta(i), i, 1, K)
 weighted_pulls = Sum(Delta(i) * E(T(i, n)), i, 1, K)
 
 
-@theorem_in(
+@general_theorem(
     "regret-decomposition",
     settings=[BANDIT],
     given=[n >= 0],

@@ -60,19 +60,15 @@ def _same_order(x: Term, y: Term, Y: Term, t: Term) -> Term:
     return iff(x >= y, Y >= t) & iff(x > y, Y > t)
 
 
-def _by_algebra(name: str, show: Term, *given: Term) -> Lemma:
-    return Lemma(name, given, show, lambda proof: ())
-
-
-rescaled = _by_algebra("rescaled", _same_order(x, y, Y, t), c > 0, equal(x - y, c * (Y - t)))
-reversed_ = _by_algebra("reversed", _same_order(y, x, Y, t), c < 0, equal(x - y, c * (Y - t)))
+rescaled = by_calculus("rescaled", _same_order(x, y, Y, t), c > 0, equal(x - y, c * (Y - t)))
+reversed_ = by_calculus("reversed", _same_order(y, x, Y, t), c < 0, equal(x - y, c * (Y - t)))
 
 # Each compares a function of Y with t by comparing its argument.
-undo_exp = _by_algebra("undo-exp", _same_order(exp(Y), t, Y, log(t)), t > 0)
-undo_log = _by_algebra("undo-log", _same_order(log(Y), t, Y, exp(t)), Y > 0)
-undo_sqrt = _by_algebra("undo-sqrt", _same_order(sqrt(Y), t, Y, t**2), t >= 0, Y >= 0)
-undo_square = _by_algebra("undo-square", _same_order(Y**2, t, Abs(Y), sqrt(t)), t >= 0)
-undo_power = _by_algebra("undo-power", _same_order(Y**c, t, Y, t ** (1 / c)), t > 0, c > 0, Y >= 0)
+undo_exp = by_calculus("undo-exp", _same_order(exp(Y), t, Y, log(t)), t > 0)
+undo_log = by_calculus("undo-log", _same_order(log(Y), t, Y, exp(t)), Y > 0)
+undo_sqrt = by_calculus("undo-sqrt", _same_order(sqrt(Y), t, Y, t**2), t >= 0, Y >= 0)
+undo_square = by_calculus("undo-square", _same_order(Y**2, t, Abs(Y), sqrt(t)), t >= 0)
+undo_power = by_calculus("undo-power", _same_order(Y**c, t, Y, t ** (1 / c)), t > 0, c > 0, Y >= 0)
 
 
 def _by_power(order: int) -> Lemma:

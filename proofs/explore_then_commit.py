@@ -112,7 +112,7 @@ def etc_pulls_at_any_horizon(proof: Proof) -> Reasons:
 _M = ["m in Integers", "m >= 1"]
 
 
-@theorem_in(
+@general_theorem(
     "etc-pulls",
     settings=[BANDIT, UNIT_ARMS, ETC],
     given=[m >= 1, n >= m * K, within(i, 1, K)],
@@ -134,7 +134,7 @@ _M = ["m in Integers", "m >= 1"]
     ],
 )
 def etc_pulls(proof: Proof) -> Reasons:
-    """After m pulls of each arm, ETC commits to a worse one with exponentially small chance."""
+    """After m pulls of each arm, ETC is exponentially unlikely to commit to a worse one."""
     with proof.assuming(unequal(i, b)):
         proof.have(SubG(lead, (Number(1) + 1) / m), by=[lead_is_subgaussian])
         light = proof.have(SubG(lead, 2 / m), by=[subgaussian_rewritten(W=lead)])
@@ -149,7 +149,7 @@ def etc_pulls(proof: Proof) -> Reasons:
 _regret_bound = m * total_gap + (n - m * K) * Sum(Delta(i) * _unit_tail, i, 1, K)
 
 
-@theorem_in(
+@general_theorem(
     "etc-regret",
     settings=[BANDIT, UNIT_ARMS, ETC],
     given=[m >= 1, n >= m * K],
@@ -165,7 +165,7 @@ _regret_bound = m * total_gap + (n - m * K) * Sum(Delta(i) * _unit_tail, i, 1, K
     ],
 )
 def etc_regret(proof: Proof) -> Reasons:
-    """ETC pays for exploring, and for the chance of committing to each worse arm."""
+    """ETC pays for exploring, and for the risk of committing to each worse arm."""
     with proof.assuming(within(i, 1, K)):
         pulls = proof.have(E(T(i, n)) <= m + (n - m * K) * _unit_tail, by=[etc_pulls])
         cost = proof.have(
@@ -184,7 +184,7 @@ _tight = m * Delta(i) + (n - 2 * m) * Delta(i) * _unit_tail
 loose_bound = m * Delta(i) + n * Delta(i) * _unit_tail
 
 
-@theorem_in(
+@general_theorem(
     "etc-two-arms",
     settings=[BANDIT, UNIT_ARMS, ETC],
     given=[*OTHER_ARM, m >= 1, n >= 2 * m],

@@ -47,33 +47,35 @@ def only_term(proof: Proof) -> Reasons:
 
 
 def _all_below(below: str, relation: str) -> Lemma:
-    def chance(variable: Term) -> Term:
+    def probability(variable: Term) -> Term:
         return P(call(below, variable, t))
 
     def script(proof: Proof) -> Reasons:
         """The maximum is small just when each of its independent terms is."""
-        claim = implies(k <= n, call(relation, chance(largest(k)), p**k))
-        only = proof.have(equal(chance(largest(1)), chance(Z(1))), by=[pointwise(unfolding)])
+        claim = implies(k <= n, call(relation, probability(largest(k)), p**k))
+        only = proof.have(
+            equal(probability(largest(1)), probability(Z(1))), by=[pointwise(unfolding)]
+        )
         with proof.assuming(k >= 1, claim, k + 1 <= n):
             old, new = (indicator(call(below, part, t)) for part in (largest(k), Z(k + 1)))
             signs = [proof.have(E(part) >= 0, by=[pointwise]) for part in (old, new)]
             known = [call(relation, E(old), p**k), call(relation, E(new), p)]
             longer = (
-                proof.chain(chance(largest(k + 1)))
+                proof.chain(probability(largest(k + 1)))
                 .eq(E(old * new), by=[pointwise(unfolding)])
                 .eq(E(old) * E(new), by=[independence])
                 .qed()
             )
             longer = proof.have(
-                call(relation, chance(largest(k + 1)), p ** (k + 1)),
+                call(relation, probability(largest(k + 1)), p ** (k + 1)),
                 by=[longer, *signs, *known, _next_power(p=p, k=k)],
             )
-        first = call(relation, chance(Z(1)), p)
+        first = call(relation, probability(Z(1)), p)
         return proof.induction(k, 1, claim, base=[only, first, equal(p**1, p)], step=[longer])
 
-    each_term = each(j, 1, n, call(relation, chance(Z(j)), p))
+    each_term = each(j, 1, n, call(relation, probability(Z(j)), p))
     given = (n >= 1, p >= 0, _independent, each_term)
-    return Lemma("maximum-of-independent", given, call(relation, chance(M), p**n), script)
+    return Lemma("maximum-of-independent", given, call(relation, probability(M), p**n), script)
 
 
 # By the relation in the event, and that between its probability and the power.
@@ -81,23 +83,23 @@ ALL_BELOW = {(x, y): _all_below(x, y) for x in ("<", "<=") for y in ("<=", "=", 
 
 
 def _some_above(above: str) -> Lemma:
-    def chance(variable: Term) -> Term:
+    def probability(variable: Term) -> Term:
         return P(call(above, variable, t))
 
     def script(proof: Proof) -> Reasons:
         """The maximum is large only if some term is."""
-        claim = implies(k <= n, chance(largest(k)) <= k * p)
-        only = proof.have(chance(largest(1)) <= chance(Z(1)), by=[pointwise(unfolding)])
+        claim = implies(k <= n, probability(largest(k)) <= k * p)
+        only = proof.have(probability(largest(1)) <= probability(Z(1)), by=[pointwise(unfolding)])
         with proof.assuming(k >= 1, claim, k + 1 <= n):
-            either = chance(largest(k + 1)) <= chance(largest(k)) + chance(Z(k + 1))
+            either = probability(largest(k + 1)) <= probability(largest(k)) + probability(Z(k + 1))
             longer = proof.have(
-                chance(largest(k + 1)) <= (k + 1) * p,
+                probability(largest(k + 1)) <= (k + 1) * p,
                 by=[proof.have(either, by=[pointwise(unfolding)])],
             )
         return proof.induction(k, 1, claim, base=[only], step=[longer])
 
-    given = (n >= 1, each(j, 1, n, chance(Z(j)) <= p))
-    return Lemma("union-over-terms", given, chance(M) <= n * p, script)
+    given = (n >= 1, each(j, 1, n, probability(Z(j)) <= p))
+    return Lemma("union-over-terms", given, probability(M) <= n * p, script)
 
 
 SOME_ABOVE = {above: _some_above(above) for above in (">", ">=")}

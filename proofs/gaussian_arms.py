@@ -1,4 +1,4 @@
-"""Explore-then-commit on two Gaussian arms, where the chance of a wrong commitment is exact."""
+"""Explore-then-commit on two Gaussian arms: the exact probability of a wrong commitment."""
 
 from bounds.logic.trusted.bandits import (
     BANDIT,
@@ -6,16 +6,15 @@ from bounds.logic.trusted.bandits import (
     Delta,
     K,
     M,
-    NormalMgf,
     T,
     X,
     b,
     etc_rule,
     mu,
-    normal_by_mgf,
     plays_an_arm,
     sample_mean,
 )
+from bounds.logic.trusted.distributions import distribution_function
 from bounds.logic.writing import *
 from bounds.terms import call
 
@@ -31,6 +30,11 @@ from .explore_then_commit import commits, explores_then_commits
 
 l, v, w = reals("l v w")
 i, j, m, n, s = integers("i j m n s")
+
+
+def NormalMgf(variable: Term, mean: Term, variance: Term) -> Term:
+    return ForAll(l, HasMean(exp(l * variable), exp(l * mean + l**2 * variance / 2)))
+
 
 _gaussian = [
     *(ForAll(s, NormalMgf(X(arm, s), mu(arm), own)) for arm, own in ((i, v), (b, w))),
@@ -64,23 +68,25 @@ _wrong = call("Phi", -Delta(i) * sqrt(m / (v + w)))
 
 
 @lemma(
-    given=[*BANDIT, *ETC, normal_by_mgf.formula, *OTHER_ARM, *_gaussian, m >= 1, n >= m * K],
+    given=[*BANDIT, *ETC, *OTHER_ARM, *_gaussian, m >= 1, n >= m * K],
     show=equal(E(T(i, n)), m + (n - m * K) * _wrong),
 )
 def etc_gaussian_pulls(proof: Proof) -> Reasons:
     """A tie has probability 0, so it does not matter how it is broken."""
     proof.have(margin_is_gaussian.show, by=[margin_is_gaussian(i=i, b=b, v=v, w=w)])
     proof.have(_spread > 0)
-    law = proof.at(normal_by_mgf.formula, b, i, m, Delta(i), _spread, 0)
+    law, below = call("Normal", Delta(i), _spread), call("Phi", (0 - Delta(i)) / _spread)
+    rules = [distribution_function(_margin, law, Number(0), strict) for strict in (True, False)]
+    exact = proof.have(equal(P(_margin < 0), below) & equal(P(_margin <= 0), below), by=rules)
     score = proof.have(equal((0 - Delta(i)) / _spread, -Delta(i) * sqrt(m / (v + w))))
-    chance = proof.have(
-        equal(P(_margin < 0), _wrong) & equal(P(_margin <= 0), _wrong), [law, score]
+    probability = proof.have(
+        equal(P(_margin < 0), _wrong) & equal(P(_margin <= 0), _wrong), [exact, score]
     )
     rule = [etc_rule, plays_an_arm]
     between = proof.have(within(P(commits), P(_margin < 0), P(_margin <= 0)), by=[pointwise(*rule)])
     return (
         proof.chain(E(T(i, n)))
         .eq(m + (n - m * K) * P(commits), by=[explores_then_commits])
-        .eq(m + (n - m * K) * _wrong, by=[chance, between])
+        .eq(m + (n - m * K) * _wrong, by=[probability, between])
         .qed()
     )

@@ -96,7 +96,7 @@ def greedy_pulls(proof: Proof) -> Reasons:
     )
 
 
-@theorem_in(
+@general_theorem(
     "greedy-linear",
     settings=[BANDIT, BERNOULLI_ARMS, GREEDY],
     given=[*OTHER_ARM, n >= 2],
@@ -118,7 +118,7 @@ def greedy_linear(proof: Proof) -> Reasons:
     )
 
 
-@theorem_in(
+@general_theorem(
     "uniform-linear",
     settings=[BANDIT, ROUND_ROBIN],
     given=[q >= 0, equal(n, q * K)],
@@ -169,7 +169,7 @@ def epsilon_greedy_pulls(proof: Proof) -> Reasons:
     return proof.induction(t, K, E(T(i, t)) >= _explored(t), base=[opening], step=[later])
 
 
-@theorem_in(
+@general_theorem(
     "epsilon-greedy-linear",
     settings=[BANDIT, EPSILON_GREEDY],
     given=[within(eps, 0, 1), n >= K],

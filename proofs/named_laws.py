@@ -6,7 +6,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bounds.logic.trusted.model import law_facts
+from bounds.logic.trusted.distributions import LawFact, law_facts, mean_of
 from bounds.logic.writing import *
 from bounds.terms import Apply, as_term, call, conjuncts
 from bounds.vocabulary.laws import LAWS, validity
@@ -48,28 +48,22 @@ class Membership(NamedTuple):
 
 def _given(law: Apply) -> tuple[Term, ...]:
     facts = dict(law_facts(law, Y))
-    return (*conjuncts(validity(law)), facts["mean"], facts["moment generating function"])
-
-
-def _mean(law: Apply) -> Term:
-    mean = LAWS[law.head].mean
-    assert mean
-    return as_term(mean(*law.args))
+    return (*conjuncts(validity(law)), facts[LawFact.MEAN], facts[LawFact.MGF])
 
 
 def _mgf_at_most(proof: Proof, law: Apply, at: Term, exponent: Term, why: Why) -> Theorem:
     """`why` gives the reasons for which the law's formula, at this rate, is that small."""
-    mgf, total = LAWS[law.head].mgf, at * _mean(law) + exponent
+    mgf, total = LAWS[law.head].mgf, at * mean_of(law) + exponent
     assert mgf
     formula = as_term(mgf(at, *law.args))
     smaller = proof.have(formula <= exp(total), by=why(proof, at, total))
     value = proof.have(HasMean(exp(at * Y), formula))
     proof.have(MgfAtMost(Y, at, total), by=[value, smaller])
-    return proof.have(MgfAtMost(Y - _mean(law), at, exponent), by=[mgf_centred])
+    return proof.have(MgfAtMost(Y - mean_of(law), at, exponent), by=[mgf_centred])
 
 
 def _membership(law: Apply, kind: str, value: Term, scale: Term, why: Why) -> Membership:
-    mean = _mean(law)
+    mean = mean_of(law)
 
     def subgaussian(proof: Proof) -> Reasons:
         """Its moment generating function is below that of a Gaussian."""

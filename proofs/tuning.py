@@ -74,7 +74,7 @@ _best = Min(n * gap, _tuned_bound(gap))
 _TUNED = "m = max(1, ceil(4/Delta^2*log(n*Delta^2/4)))"
 
 
-@theorem_in(
+@general_theorem(
     "etc-optimal-m",
     settings=[BANDIT, UNIT_ARMS, ETC],
     given=[*OTHER_ARM, gap > 0, n >= 1, equal(m, _tuned(gap))],
@@ -139,7 +139,7 @@ def committing_cost(proof: Proof) -> Reasons:
 _gap_free = gap + (gap + sqrt(2 / EULER)) * _budget
 
 
-@theorem_in(
+@general_theorem(
     "etc-gap-free",
     settings=[BANDIT, UNIT_ARMS, ETC],
     given=[*OTHER_ARM, n >= 1, equal(m, ceil(_budget))],

@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-from bounds.logic.settings import Fact, Setting
 from bounds.logic.trusted.bandits import (
     BANDIT,
     UCB,
@@ -11,6 +10,8 @@ from bounds.logic.trusted.bandits import (
     Delta,
     K,
     M,
+    ModelFact,
+    NamedHypothesis,
     R,
     SubGaussianArm,
     T,
@@ -58,8 +59,8 @@ def index(arm: Term, samples: Term) -> Term:
 _optimistic = each(s, 1, n, index(b, s) > mu(b))
 _exposed = index(i, u) < mu(b)
 good = _optimistic & _exposed
-good_event = Fact("the definition of G", implies(G, good) & implies(good, G))
-GOOD_EVENT = Setting(
+good_event = ModelFact("the definition of G", implies(G, good) & implies(good, G))
+GOOD_EVENT = NamedHypothesis(
     Phrase(
         "{} is the event that {} for each {} from 1 to {}, and {}",
         (G, index(b, s) > mu(b), s, n, _exposed),
@@ -74,7 +75,7 @@ _any_level = example(
 )
 
 
-@theorem_in(
+@general_theorem(
     "ucb-good-event",
     settings=[BANDIT, UCB, GOOD_EVENT],
     given=[delta > 0, delta <= 1, within(i, 1, K), u >= 1, n >= 1],
@@ -107,7 +108,7 @@ def _some_samples(proof: Proof) -> Reasons:
     return proof.have(log(1 / delta) > 0)
 
 
-@theorem_in(
+@general_theorem(
     "ucb-bad-event",
     settings=[BANDIT, UNIT_ARMS, GOOD_EVENT],
     given=[delta > 0, delta < 1, *_worse_arm, *_margin, n >= 1],
@@ -168,7 +169,7 @@ _samples = ceil(16 * log(n) / Delta(i) ** 2)
 _pulls_bound = 3 + 16 * log(n) / Delta(i) ** 2
 
 
-@theorem_in(
+@general_theorem(
     "ucb-pulls",
     settings=[BANDIT, UNIT_ARMS, UCB],
     given=[*_HORIZON, *_worse_arm, *_margin],
@@ -225,7 +226,7 @@ def cost_of_an_arm(proof: Proof) -> Reasons:
 _learning = indicator(Delta(i) > 0) * (16 * log(n) / Delta(i))
 
 
-@theorem_in(
+@general_theorem(
     "ucb-regret",
     settings=[BANDIT, UNIT_ARMS, UCB],
     given=_HORIZON,
@@ -255,7 +256,7 @@ def ucb_regret(proof: Proof) -> Reasons:
     )
 
 
-@theorem_in(
+@general_theorem(
     "ucb-gap-free",
     settings=[BANDIT, UNIT_ARMS, UCB],
     given=_HORIZON,

@@ -15,10 +15,12 @@ from bounds.closed_forms.working import Setting, number
 from bounds.language.claims import Claim
 from bounds.language.wellformed import STATISTICS
 from bounds.results import Derivation, Options, Verdict
-from bounds.tactics.claims import prove_by_plan, prove_claim
+from bounds.tactics.claims import find_proof, prove_by_plan
 from bounds.tactics.planner import hardness
+from bounds.tactics.plans import TRIVIAL
+from bounds.tactics.polynomials import size as size_of
 from bounds.tactics.rewriting import SIDE
-from bounds.tactics.survey import Bound, survey
+from bounds.tactics.survey import CreditedBound, survey
 from bounds.tactics.witnesses import can_be_met
 from bounds.terms import (
     MIRRORED,
@@ -53,7 +55,9 @@ def advise(quantity: Term, given: Sequence[Term], options: Options) -> list[Deri
                 size = None if value.names else number(value, {})
                 note = _assumed([x for x in givens if x not in given])
                 found.append(
-                    Derivation(bound.name, value, Verdict.PROVED, stated, proved.proof, size, note)
+                    Derivation(
+                        bound.name, value, Verdict.PROVED, stated, proved.result.proof, size, note
+                    )
                 )
                 break
     if all(x.value is not None for x in found):
@@ -86,20 +90,20 @@ def _posed(show: Term, given: Sequence[Term], options: Options) -> Claim:
     return claim
 
 
-def _in_time(bounds: Sequence[Bound], options: Options) -> Iterator[Bound]:
+def _in_time(bounds: Sequence[CreditedBound], options: Options) -> Iterator[CreditedBound]:
     deadline = monotonic() + SHARE_OF_TIME * options.timeout
     return (bound for place, bound in enumerate(bounds) if not place or monotonic() < deadline)
 
 
-def _plain_givens(claim: Claim, bound: Bound) -> list[Term]:
+def _plain_givens(claim: Claim, bound: CreditedBound) -> list[Term]:
     return [*filter(claim.is_plain, claim.assumptions), *bound.conditions]
 
 
-def _tidied(bound: Bound, claim: Claim) -> Term:
+def _tidied(bound: CreditedBound, claim: Claim) -> Term:
     if hardness(bound.value) > HARDEST_TO_TIDY:
         return bound.value
     tidy = Setting.of("", _plain_givens(claim, bound), bound.value).tidied(bound.value)
-    return min(bound.value, tidy, key=lambda form: len(str(form)))
+    return min(bound.value, tidy, key=size_of)
 
 
 def _is_meaningful(claim: Claim, options: Options) -> bool:
@@ -147,7 +151,7 @@ def _by_each_bound(
     head, quantity, limit = _sides(relation, claim)
     bounds = survey(claim, quantity, SIDE[head])
 
-    def burden(bound: Bound) -> tuple[int, int]:
+    def burden(bound: CreditedBound) -> tuple[int, int]:
         """An answer should assume nothing new, and not depend on what the user cannot know."""
         return sum(name not in x.names for x in bound.conditions), len(bound.value.names - {name})
 
@@ -155,10 +159,14 @@ def _by_each_bound(
     for bound in _in_time([x for x in bounds if burden(x) == least], options):
         closed = Claim(tuple(_plain_givens(claim, bound)), call(head, bound.value, limit))
         for value, stated in method(closed, name, claim):
-            if (proved := prove_claim(stated, 0.25)) and _is_meaningful(stated, options):
+            proved = prove_by_plan(stated, bound.plan, bound.model) or find_proof(stated, 0.25)
+            if proved and _is_meaningful(stated, options):
                 size = None if value.names else number(value, {})
-                reason = f"by {bound.name}, which need not be tight"
-                yield Derivation(name, value, Verdict.PROVED, stated, proved.proof, size, reason)
+                theorems = " and ".join(sorted(set(proved.credits) - {TRIVIAL})) or "moments"
+                reason = f"by {theorems}, which need not be tight"
+                yield Derivation(
+                    name, value, Verdict.PROVED, stated, proved.result.proof, size, reason
+                )
                 break
 
 

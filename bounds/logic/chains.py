@@ -29,7 +29,7 @@ def _transitivity(first: str, second: str, joined: str) -> Theorem:
 
 
 @dataclass(frozen=True)
-class Chain:
+class Calculation:
     """`a <= b = c < d`, one link at a time. So far, `first` stands in `relation` to `last`."""
 
     proof: Proof
@@ -38,7 +38,7 @@ class Chain:
     relation: str = "="
     theorem: Theorem | None = None
 
-    def _link(self, relation: str, right: Operand, by: Sequence[Reason]) -> Chain:
+    def _link(self, relation: str, right: Operand, by: Sequence[Reason]) -> Calculation:
         right = as_term(right)
         link = self.proof.have(call(relation, self.last, right), by)
         joined = min(self.relation, relation, key=_STRONGEST_FIRST.index)
@@ -51,19 +51,19 @@ class Chain:
             link = kernel.detach(call(joined, self.first, right), [rule, self.theorem, link])
         return replace(self, last=right, relation=joined, theorem=link)
 
-    def eq(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
+    def eq(self, right: Operand, by: Sequence[Reason] = ()) -> Calculation:
         return self._link("=", right, by)
 
-    def le(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
+    def le(self, right: Operand, by: Sequence[Reason] = ()) -> Calculation:
         return self._link("<=", right, by)
 
-    def lt(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
+    def lt(self, right: Operand, by: Sequence[Reason] = ()) -> Calculation:
         return self._link("<", right, by)
 
-    def ge(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
+    def ge(self, right: Operand, by: Sequence[Reason] = ()) -> Calculation:
         return self._link(">=", right, by)
 
-    def gt(self, right: Operand, by: Sequence[Reason] = ()) -> Chain:
+    def gt(self, right: Operand, by: Sequence[Reason] = ()) -> Calculation:
         return self._link(">", right, by)
 
     def qed(self) -> Theorem:

@@ -114,14 +114,14 @@ def _over(rule: Lemma, fold: Binder, proof: Proof, *by: Reason) -> list[Theorem]
     return [rule(Y=fold.at, low=fold.limits[0], high=fold.limits[1]).apply(proof, by)]
 
 
-def _combined(found: Combination, whole: Term) -> list[Theorem]:
-    """The instances of the axioms that build the whole from its atoms."""
+def _combined(found: Combination, total: Term) -> list[Theorem]:
+    """The instances of the axioms that build the total from its atoms."""
     built = found.constant
     steps = [axioms.constant(built)]
     for coefficient, atom in found.terms:
         steps.append(axioms.linear(ONE, built, coefficient, atom))
         built = ONE * built + coefficient * atom
-    return [*steps, squeezed(built, whole, built)]
+    return [*steps, squeezed(built, total, built)]
 
 
 def _independence(proof: Proof, cited: Sequence[Theorem], Y: Term, Z: Term) -> Iterator[_Way]:
@@ -149,11 +149,11 @@ def _with_hole(term: Term, part: Term, hole: Term) -> Term:
     return term.rebuilt(_with_hole(arg, part, hole) for arg in term.args)
 
 
-def _expanded(proof: Proof, found: Combination, whole: Term, by: Sequence[Reason]) -> Theorem:
-    """`E(whole)` as the same combination of the expectations of its atoms."""
+def _expanded(proof: Proof, found: Combination, total: Term, by: Sequence[Reason]) -> Theorem:
+    """`E(total)` as the same combination of the expectations of its atoms."""
     integrable = [proof.show(L1(atom), by) for _, atom in found.terms]
-    result = L1(whole) & equal(E(whole), found.mapped(E).term)
-    return by_algebra(result, [*integrable, *_combined(found, whole)], (), proof.effort)
+    result = L1(total) & equal(E(total), found.mapped(E).term)
+    return by_algebra(result, [*integrable, *_combined(found, total)], (), proof.effort)
 
 
 def _expectations(goal: Term) -> list[Term]:

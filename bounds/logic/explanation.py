@@ -4,35 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bounds.language.claims import Claim
+from bounds.logic import expectation, sums
 from bounds.logic.lemmas import Lemma, Proved, place_of, summary_of
 from bounds.logic.trusted.axioms import STATEMENTS
+from bounds.logic.trusted.bandits import HYPOTHESES
 from bounds.logic.trusted.notation import displayed
+from bounds.logic.trusted.statements import as_claim
 from bounds.results import Result, Step, Verdict
 from bounds.terms import Apply, Number, Symbol, Term, call
 
-_ROUTINE = ("bounds.logic.sums", "bounds.logic.expectation")  # Their lemmas are only named.
+_ROUTINE = (sums.__name__, expectation.__name__)  # Their lemmas are only named.
 
 
-@dataclass(frozen=True)
-class Explanation:
-    steps: tuple[Step, ...]
-    lemmas: tuple[Result, ...]
-    rests_on: tuple[str, ...]
-    uses: tuple[str, ...]
+def explained(
+    claim: Claim, proved: Proved, model: Mapping[Term, str], suite: Collection[str], own: str = ""
+) -> Result:
+    """The claim as proved, with the steps in its words. `model` names the facts of its model.
 
-
-def explain(
-    proved: Proved, model: Mapping[Term, str], famous: Collection[str], claim: Claim | None = None
-) -> Explanation:
-    """A lemma is cited by name if that is among the famous, and otherwise comes with its proof.
-
-    With the claim, the steps are put in its words, and the lemma of its name is its general form.
+    A lemma of the `suite` is cited by name, and any other comes with its proof. One with the name
+    `own` is the general form of the claim.
     """
-    own = claim.name if claim else ""
-    famous = set(famous) - {own}
+    suite = set(suite) - {own}
 
     def renamed(text: str) -> str:
         return re.sub(r"[\w-]+", lambda word: word[0] + "-general" * (word[0] == own), text)
@@ -44,17 +39,18 @@ def explain(
                 formula=None if step.formula is None else reworded(step.formula),
                 reason=renamed(step.reason),
             )
-            for step in found.proof.steps
+            for step in found.steps
         )
 
     def uses(found: Proved) -> tuple[str, ...]:
-        names = (lemma.name for lemma in _lemmas(found, famous))
-        return tuple(dict.fromkeys(name for name in names if name in famous))
+        names = (lemma.name for lemma in _lemmas(found, suite))
+        return tuple(dict.fromkeys(name for name in names if name in suite))
 
     def result(lemma: Lemma) -> Result:
-        given = tuple(_in_greek(displayed(given)) for given in lemma.given if given not in model)
+        printed = as_claim(lemma.given, lemma.show, HYPOTHESES)
+        *given, show = map(_in_greek, (*printed.given, printed.show))
         note, place = summary_of(lemma.script), place_of(lemma.script)
-        stated = Claim(given, _in_greek(displayed(lemma.show)), renamed(lemma.name), note, place)
+        stated = Claim(tuple(given), show, renamed(lemma.name), note, place)
         return Result.of(
             stated, Verdict.PROVED, proof=steps(lemma.proved, _in_greek), uses=uses(lemma.proved)
         )
@@ -66,18 +62,24 @@ def explain(
     facts = [
         f"model: {model[fact]}: {displayed(fact)}" for fact in model if fact in theorem.hypotheses
     ]
-    lemmas = [lemma for lemma in dict.fromkeys(_lemmas(proved, famous)) if lemma.name not in famous]
-    told = steps(proved, lambda term: _in_words(term, claim.variables if claim else ()))
-    return Explanation(told, tuple(map(result, lemmas)), (*axioms, *facts), uses(proved))
+    lemmas = [lemma for lemma in dict.fromkeys(_lemmas(proved, suite)) if lemma.name not in suite]
+    return Result.of(
+        claim,
+        Verdict.PROVED,
+        proof=steps(proved, lambda term: _in_words(term, claim.variables)),
+        lemmas=tuple(map(result, lemmas)),
+        rests_on=(*axioms, *facts),
+        uses=uses(proved),
+    )
 
 
-def _lemmas(proved: Proved, famous: Collection[str]) -> Iterator[Lemma]:
+def _lemmas(proved: Proved, suite: Collection[str]) -> Iterator[Lemma]:
     """Each after those that it uses."""
-    for method in proved.proof.methods:
-        if isinstance(method, Lemma) and method.script.__module__ not in _ROUTINE:
-            if method.name not in famous:
-                yield from _lemmas(method.proved, famous)
-            yield method
+    for lemma in proved.lemmas:
+        if lemma.script.__module__ not in _ROUTINE:
+            if lemma.name not in suite:
+                yield from _lemmas(lemma.proved, suite)
+            yield lemma
 
 
 def _in_greek(term: Term) -> Term:

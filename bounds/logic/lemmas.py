@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from inspect import getdoc
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from bounds.language.claims import Place
 from bounds.logic.failures import Unproved, WrongStep
@@ -14,7 +14,9 @@ from bounds.logic.matching import Bindings, is_a, match, parts, routes
 from bounds.logic.proof import Method, Proof, Reason, Reasons
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.statements import require_exact
 from bounds.logic.trusted.syntax import Entry, Value
+from bounds.results import Step
 from bounds.terms import (
     RELATIONS,
     Apply,
@@ -41,10 +43,13 @@ def summary_of(script: Script) -> str:
     return " ".join((getdoc(script) or "").split("\n\n")[0].split())
 
 
-@dataclass(frozen=True)
-class Proved:
+class Proved(NamedTuple):
+    """A theorem, with what a reader is told of its proof."""
+
     theorem: Theorem
-    proof: Proof
+    steps: tuple[Step, ...] = ()
+    lemmas: tuple[Lemma, ...] = ()
+    credits: tuple[str, ...] = ()  # The theorems from which a tactic took its bounds.
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +76,9 @@ class Lemma(Method):
         except (Unproved, Refused) as cause:
             raise WrongStep(self.show, cause, place_of(self.script)) from None
         proof.record(theorem, by)
-        # The machinery above is not trusted, so this is the check that counts.
-        is_exact = type(theorem) is Theorem and theorem.conclusion == self.show
-        if not (is_exact and set(theorem.hypotheses) <= set(self.given)):
-            raise Refused(
-                f"{place_of(self.script)}: {self.name} proves {theorem}, not what it states"
-            )
-        return Proved(theorem, proof)
+        require_exact(theorem, self.given, self.show)
+        lemmas = tuple(method for method in proof.methods if isinstance(method, Lemma))
+        return Proved(theorem, tuple(proof.steps), lemmas)
 
     @cached_property
     def variables(self) -> dict[str, Symbol]:
@@ -172,10 +173,6 @@ def lemma(*, given: Sequence[Term] = (), show: Term, name: str = "") -> Callable
     return declare
 
 
-def by_calculus(name: str, show: Term) -> Lemma:
+def by_calculus(name: str, show: Term, *given: Term) -> Lemma:
     """A fact about real numbers that the prover shows unaided."""
-    return Lemma(name, (), show, _no_reasons)
-
-
-def _no_reasons(proof: Proof) -> Reasons:
-    return ()
+    return Lemma(name, given, show, lambda proof: ())

@@ -8,11 +8,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from bounds.logic.chains import Chain
+from bounds.logic.chains import Calculation
 from bounds.logic.failures import Unproved, WrongStep, authors_line
 from bounds.logic.matching import is_a, match, routes
 from bounds.logic.routine import by_algebra
 from bounds.logic.trusted import kernel
+from bounds.logic.trusted.bandits import ModelFact
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import displayed
 from bounds.logic.trusted.syntax import body_at, implies, is_fixed, substitute, unused
@@ -33,7 +34,7 @@ from bounds.terms import (
 from bounds.terms.errors import Refused
 
 # A formula as a reason is first shown itself: that is how a step cites a hypothesis.
-Reason: TypeAlias = "Theorem | Term | Method"
+Reason: TypeAlias = "Theorem | Term | Method | ModelFact"
 Reasons: TypeAlias = "Reason | Sequence[Reason]"
 
 
@@ -60,6 +61,15 @@ class Tactic(Method):
 
     def facts(self, proof: Proof, goal: Term, cited: Sequence[Theorem]) -> Iterable[Theorem]:
         return self.function(proof, goal, (*cited, *self.reasons))
+
+
+@dataclass(frozen=True)
+class _Citation(Method):
+    name: str
+    formula: Term
+
+    def facts(self, proof: Proof, goal: Term, cited: Sequence[Theorem]) -> Iterable[Theorem]:
+        return [proof.show(self.formula)]
 
 
 def tactic(
@@ -107,18 +117,18 @@ class Proof:
         return self.note(theorem, _described(theorem.conclusion, by))
 
     def note(self, theorem: Theorem, reason: str) -> Theorem:
-        self.steps.append(Step(_pruned(displayed(theorem.conclusion)), reason, self._depth))
+        self.steps.append(Step(pruned(displayed(theorem.conclusion)), reason, self._depth))
         self.known.append(theorem)
         return theorem
 
-    def chain(self, start: Operand) -> Chain:
-        return Chain(self, as_term(start), as_term(start))
+    def chain(self, start: Operand) -> Calculation:
+        return Calculation(self, as_term(start), as_term(start))
 
     @contextmanager
     def assuming(self, *conditions: Term) -> Iterator[None]:
         """Reason under fixed conditions. Cited outside the block, a step becomes conditional."""
         for condition in conditions:
-            self.steps.append(Step(_pruned(displayed(condition)), SUPPOSE, self._depth))
+            self.steps.append(Step(pruned(displayed(condition)), SUPPOSE, self._depth))
         self._depth += 1
         with self._scope(conditions):
             yield
@@ -181,6 +191,7 @@ class Proof:
             case Apply("implies", (condition, Binder(head="forall") as universal)):
                 return self._show_all(condition, universal, by)
 
+        by = [_Citation(x.name, x.formula) if isinstance(x, ModelFact) else x for x in by]
         methods = [reason for reason in by if isinstance(reason, Method)]
         seen = len(cited)
         cited += [self.show(reason, cited) for reason in by if isinstance(reason, Term)]
@@ -287,13 +298,13 @@ def _substance(formula: Term) -> set[Term]:
     return {end for end in ends if not is_a(end, "L1", "implies", "forall")}
 
 
-def _pruned(shown: Term) -> Term:
+def pruned(shown: Term) -> Term:
     """A step as it is shown: that an expectation exists goes without saying beside its value."""
     match shown:
         case Apply("and") if kept := [part for part in conjuncts(shown) if not is_a(part, "L1")]:
-            return shown if kept == conjuncts(shown) else all_of(map(_pruned, kept))
+            return shown if kept == conjuncts(shown) else all_of(map(pruned, kept))
         case Apply("implies" | "forall", args):
-            return shown.rebuilt(map(_pruned, args))
+            return shown.rebuilt(map(pruned, args))
     return shown
 
 
@@ -309,6 +320,6 @@ def _names(reason: Reason) -> list[str]:
     if isinstance(reason, Tactic):
         inner = (name for part in reason.reasons for name in _names(part))
         return [reason.name, *inner]
-    if isinstance(reason, Method):
+    if isinstance(reason, Method | ModelFact):
         return [reason.name]
     return [str(displayed(reason))] if isinstance(reason, Term) else []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from bounds.logic.failures import Unproved
 from bounds.logic.matching import instances, is_a, is_atom, parts, quantifiers
@@ -46,8 +47,15 @@ def by_algebra(
         raise Unproved(goal)
     plain = _relevant(goal, list(_plain_consequences(facts)))
     with suppress(Refused):
-        return kernel.real(goal, plain, effort)
+        return by_prover(goal, plain, effort)
     raise Unproved(goal, [fact.conclusion for fact in plain])
+
+
+def by_prover(goal: Term, premises: Sequence[Theorem], effort: float = 1.0) -> Theorem:
+    from bounds.algebra.prover import prove  # Slow to load, and stating a lemma does not need it.
+
+    glance = partial(prove, effort=min(effort, 0.1))
+    return kernel.real(goal, premises, partial(prove, effort=effort), glance)
 
 
 def _plain_consequences(facts: Sequence[Theorem]) -> Iterator[Theorem]:

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from bounds.language.claims import Claim
 from bounds.logic.failures import authors_line
 from bounds.logic.lemmas import Lemma, Script, place_of, summary_of
-from bounds.logic.trusted.model import Model, existence
-from bounds.logic.trusted.notation import displayed
+from bounds.logic.trusted.bandits import NamedHypothesis
+from bounds.logic.trusted.model import ClaimModel, existence
+from bounds.logic.trusted.statements import as_claim
 from bounds.readers.claims import read_claim
 from bounds.results import Role
-from bounds.terms import Sort, Term, all_of, call, symbols
+from bounds.terms import Term, all_of, symbols
 from bounds.terms.errors import Refused
 
 
@@ -25,17 +26,13 @@ class Statement(Lemma):
     instances: tuple[Claim, ...]  # What is property-tested: the claim itself, if it can be typed.
 
 
-def theorem(
-    name: str, *, given: Sequence[str], show: str, model: Callable[[Claim], Model] = Model
-) -> Callable[[Script], Statement]:
+def theorem(name: str, *, given: Sequence[str], show: str) -> Callable[[Script], Statement]:
     """State a theorem in the claim language; the decorated function proves it."""
 
     def declare(script: Script) -> Statement:
         claim = _signed(read_claim(show, given, name), script)
-        meaning = model(claim)
-        return Statement(
-            name, meaning.hypotheses, meaning.goal, script, claim, meaning.facts, (claim,)
-        )
+        model = ClaimModel(claim)
+        return Statement(name, model.hypotheses, model.goal, script, claim, model.facts, (claim,))
 
     return declare
 
@@ -45,21 +42,23 @@ def general_theorem(
     *,
     given: Sequence[Term],
     show: Term,
-    model: Mapping[Term, str],
+    model: Mapping[Term, str] = {},
     instances: Sequence[Claim],
+    settings: Sequence[NamedHypothesis] = (),
 ) -> Callable[[Script], Statement]:
     """State a theorem that the claim language cannot say, such as one for any number of arms.
 
     The instances are special cases that it can say. They show that the hypotheses can be met.
+    The facts of each setting are hypotheses too, and are printed as its words.
     """
+    model = {**model, **{x.formula: x.name for setting in settings for x in setting.facts}}
     hypotheses = (*given, *model)
-    free = sorted(symbols(all_of([*hypotheses, show])), key=lambda symbol: symbol.name)
+    free = symbols(all_of([*hypotheses, show]))
     if len({symbol.name for symbol in free}) < len(free):
         raise Refused(f"{name} would mislead a reader: two of its symbols have the same name")
     if not instances:
         raise Refused(f"{name} needs an instance, to show that its hypotheses can be met")
-    whole = [call("integer", x) for x in free if x.sort == Sort.INT and not x.arity]
-    claim = Claim(tuple(map(displayed, (*whole, *hypotheses))), displayed(show), name)
+    claim = replace(as_claim(hypotheses, show, settings), name=name)
     goal = all_of([show, existence(show)])
     return lambda script: Statement(
         name, hypotheses, goal, script, _signed(claim, script), model, tuple(instances)

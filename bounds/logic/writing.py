@@ -4,7 +4,6 @@ from bounds.logic.expectation import expected_sum, independence, linearity, poin
 from bounds.logic.failures import WrongStep
 from bounds.logic.lemmas import Lemma, by_calculus, lemma
 from bounds.logic.proof import Proof, Reason, Reasons
-from bounds.logic.settings import theorem_in
 from bounds.logic.statements import erratum, general_theorem, simulated, theorem
 from bounds.logic.sums import (
     greatest_exceeds_terms,
@@ -113,7 +112,6 @@ __all__ = [
     "sums_commute",
     "termwise",
     "theorem",
-    "theorem_in",
     "unequal",
     "unfolding",
     "union_bound",

@@ -4,29 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 
-from bounds.algebra import decide
-from bounds.algebra.refute import witness
+from bounds.algebra import decide, refute
+from bounds.algebra.points import meets
 from bounds.language.claims import Claim
-from bounds.logic.explanation import explain
+from bounds.logic.explanation import explained
 from bounds.logic.statements import Checked, Statement
+from bounds.logic.trusted.statements import members, prerequisites
+from bounds.proofs.contents import STATEMENTS
 from bounds.results import Evidence, Options, Result, Role, Verdict
 from bounds.results.jobs import Job
-from bounds.terms import Term, call, substitute
+from bounds.terms import Term, substitute
 from bounds.terms.errors import BoundsError
-from bounds.vocabulary.laws import LAWS
+from bounds.vocabulary.laws import LAWS, validity
 
 
-@cache
 def statements() -> dict[str, Statement | Checked]:
     """Every entry by name: the theorems in the order of the chapters, then the others."""
-    chapters = import_module("bounds.proofs.contents").CHAPTERS
-    modules = (import_module(f"bounds.proofs.{chapter}") for chapter in chapters)
-    entries = [x for m in modules for x in vars(m).values() if isinstance(x, Statement | Checked)]
-    return {entry.name: entry for entry in sorted(entries, key=lambda x: isinstance(x, Checked))}
+    return STATEMENTS
 
 
 def jobs() -> list[Job]:
@@ -75,30 +72,29 @@ def _proved(statement: Statement, options: Options) -> Result:
             return replace(fault, name=claim.name)
     try:
         proved = statement.proved
+        witness = _witness(statement)
     except BoundsError as error:
         return Result.of(claim, Verdict.UNKNOWN, reason=str(error))
-    told = explain(proved, statement.model, statements(), claim)
-    return Result.of(
-        claim,
-        Verdict.PROVED,
-        proof=told.steps,
-        lemmas=told.lemmas,
-        rests_on=told.rests_on,
-        uses=told.uses,
-        witness=_witness(statement.instances[0]),
-    )
+    result = explained(claim, proved, statement.model, STATEMENTS, own=claim.name)
+    return replace(result, witness=witness)
 
 
-def _witness(claim: Claim) -> dict[str, Term]:
-    """Values that meet the givens of a vetted claim, and a law in each of its classes."""
-    values = dict(witness(claim.assumptions, claim.parameters) or {})
+def _witness(statement: Statement) -> dict[str, Term]:
+    """Values that meet the givens of a vetted instance, and a law in each of its classes."""
+    claim = statement.instances[0]
+    if claim == statement.claim and prerequisites(claim):  # `vet` sees only the plain givens.
+        from bounds.tactics.claims import require_proved
+        from bounds.tactics.witnesses import setting_for
+
+        require_proved(claim, statement.proved.theorem, effort=1.0)
+        if (setting := setting_for(claim)) is None:
+            raise BoundsError("found no laws and values that meet the givens")
+        return setting
+    values = dict(refute.witness(claim.assumptions, claim.parameters) or {})
     for name, law in claim.variables.items():
-        parameters = dict(zip(LAWS[law.head].parameters, law.args, strict=True))
-        if "sigma" in parameters:
-            values[name] = substitute(call("Normal", *law.args), values)
-        elif LAWS[law.head].is_class:
-            certain = call("Discrete", call("list", parameters["mu"]), call("list", 1))
-            values[name] = substitute(certain, values)
+        valid = (member for member in members(law) if meets([validity(member)], values))
+        if LAWS[law.head].is_class and (member := next(valid, None)) is not None:
+            values[name] = substitute(member, values)
     return values
 
 

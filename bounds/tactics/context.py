@@ -13,6 +13,7 @@ from bounds.algebra.refute import refute, witness
 from bounds.algebra.space import Space
 from bounds.logic.failures import Unproved
 from bounds.logic.matching import is_a, parts
+from bounds.logic.routine import by_prover
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import displayed
@@ -21,6 +22,7 @@ from bounds.logic.trusted.syntax import is_closing
 from bounds.numerics.floats import array
 from bounds.terms import (
     Apply,
+    Kind,
     Sort,
     Symbol,
     Term,
@@ -32,12 +34,15 @@ from bounds.terms import (
     symbols,
 )
 from bounds.terms.errors import Refused
+from bounds.vocabulary.functions import FUNCTIONS
 
 Floats: TypeAlias = Any  # One for each sample.
 DRAWS, SAMPLES = 512, 192
 GLANCE = 0.05
 ROUNDING = 1e-9
 MODERATE = 1e4  # Floats lose too much on values larger than this, or as small as its inverse.
+
+SPECIAL = [head for head, f in FUNCTIONS.items() if f.uses_scipy and not f.integer_valued]
 
 for_floats = cached(displayed)
 
@@ -46,15 +51,15 @@ for_floats = cached(displayed)
 def is_plain(term: Term) -> bool:
     """Whether it has no randomness, expectation or quantifier."""
     if isinstance(term, Symbol):
-        return term.kind == "fixed"
+        return term.kind == Kind.FIXED
     return not (is_closing(term) or is_a(term, "forall")) and all(map(is_plain, children(term)))
 
 
-class Context:
+class Assumptions:
     """`facts` hold in this case. `names` are the symbols that the samples give values to."""
 
     def __init__(
-        self, facts: Sequence[Theorem], names: frozenset[Symbol], outer: Context | None = None
+        self, facts: Sequence[Theorem], names: frozenset[Symbol], outer: Assumptions | None = None
     ) -> None:
         self.outer = outer
         self.facts = tuple(facts)
@@ -64,13 +69,17 @@ class Context:
         self._failed: dict[tuple[Term, tuple[Theorem, ...]], float] = {}
         self._floats: dict[Term, Floats] = {}
 
-    def assuming(self, *conditions: Term) -> Context:
-        return Context([*self.facts, *map(kernel.assume, conditions)], self.names, self)
+    def assuming(self, *conditions: Term) -> Assumptions:
+        return Assumptions([*self.facts, *map(kernel.assume, conditions)], self.names, self)
 
     @cached_property
     def plain_given(self) -> list[Term]:
-        whole = [call("integer", x) for x in sorted(self.names, key=str) if x.sort == Sort.INT]
-        return [for_floats(x) for x in (*whole, *conjuncts(all_of(self.given)))]
+        integers = [
+            call("integer", x)
+            for x in sorted(self.names, key=lambda x: x.name)
+            if x.sort == Sort.INT
+        ]
+        return [for_floats(x) for x in (*integers, *conjuncts(all_of(self.given)))]
 
     @cached_property
     def samples(self) -> dict[str, Floats]:
@@ -138,7 +147,7 @@ class Context:
             raise Unproved(goal)
         return self._shown[key]
 
-    def remember(self, theorem: Theorem) -> None:
+    def cache(self, theorem: Theorem) -> None:
         self._shown[theorem.conclusion, ()] = theorem
 
     def _attempts(
@@ -153,8 +162,8 @@ class Context:
             kernel.detach(x, facts) for x in dict.fromkeys(links) if not is_a(x, "L1", "forall")
         ]
         if tried < GLANCE:
-            yield partial(kernel.real, goal, plain, GLANCE)
-            if not any(is_a(part, "exp", "log", "Phi", "sqrt") for part in parts(goal)):
+            yield partial(by_prover, goal, plain, GLANCE)
+            if not any(is_a(part, "exp", "log", "sqrt", *SPECIAL) for part in parts(goal)):
                 yield partial(kernel.smt, goal, facts, Theory.POLYNOMIAL)
         if effort > GLANCE:
-            yield partial(kernel.real, goal, plain, effort)
+            yield partial(by_prover, goal, plain, effort)

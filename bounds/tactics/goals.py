@@ -11,17 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from bounds.logic.failures import Unproved
+from bounds.logic.lemmas import Proved
 from bounds.logic.linear import ZERO
 from bounds.logic.matching import is_a, parts
-from bounds.logic.trusted.distributions import LawModel
 from bounds.logic.trusted.syntax import is_fixed
+from bounds.numerics.simplify import simplified
 from bounds.tactics import means
-from bounds.tactics.context import GLANCE, Context, Floats, is_plain
-from bounds.tactics.events import opposite
-from bounds.tactics.narration import Shown, carried_out, joined, supposing
+from bounds.tactics.context import GLANCE, Assumptions, Floats, is_plain
+from bounds.tactics.half_lines import opposite
+from bounds.tactics.law_facts import LawModel
+from bounds.tactics.narration import carried_out, joined, supposing
 from bounds.tactics.planner import Planner, hardness
 from bounds.tactics.plans import Plan, algebra, attempts
-from bounds.tactics.polynomials import simplified
 from bounds.tactics.rewriting import SIDE, chained, turned
 from bounds.tactics.variables import Variables
 from bounds.terms import FALSE, TRUE, Apply, Term, call, children, equal
@@ -36,14 +37,14 @@ class Way(NamedTuple):
     """A plan for a goal, and the plain comparison that it comes down to."""
 
     plan: Plan
-    crux: Term = TRUE
+    comparison: Term = TRUE
 
 
-def _halves(crux: Term) -> Iterator[list[Term]]:
+def _halves(comparison: Term) -> Iterator[list[Term]]:
     """A sum of two tails is small enough if twice each is, which is easier to show."""
-    for part in parts(crux):
+    for part in parts(comparison):
         if is_a(part, "+") and all(is_a(x, "exp") for x in children(part)):
-            yield [replaced(crux, {part: 2 * x}) for x in children(part)]
+            yield [replaced(comparison, {part: 2 * x}) for x in children(part)]
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Budget:
 @dataclass
 class Case:
     model: LawModel
-    context: Context
+    context: Assumptions
     budget: Budget
     stated: Sequence[Plan] = ()
     spreads: Mapping[str, Plan] = field(default_factory=dict)
@@ -72,10 +73,10 @@ class Case:
     def within(self, *conditions: Term) -> Case:
         return replace(self, context=self.context.assuming(*conditions)) if conditions else self
 
-    def prove(self, goal: Term) -> Shown:
+    def prove(self, goal: Term) -> Proved:
         """The goal, or `Unproved`."""
         if not self.context.everywhere.any():
-            return Shown(joined(goal, [Shown(self.context.show(FALSE, effort=0.25))]).theorem)
+            return Proved(joined(goal, [Proved(self.context.show(FALSE, effort=0.25))]).theorem)
         match goal:
             case _ if is_plain(goal):
                 self._compare(goal)
@@ -103,7 +104,7 @@ class Case:
                 return joined(goal, [self.prove(left <= right), self.prove(left >= right)])
         raise Unproved(goal)
 
-    def _either(self, goal: Term, members: Sequence[Term]) -> Shown:
+    def _either(self, goal: Term, members: Sequence[Term]) -> Proved:
         plain = [opposite(member) for member in members if is_plain(member)]
         case = self.within(*plain)
         for member in reversed(members):
@@ -120,27 +121,30 @@ class Case:
                 yield Way(self.planner.integrable(body))
             case Apply("!=", (left, right)):
                 for order in left > right, left < right:
-                    yield from (Way(algebra(goal, plan), crux) for plan, crux in self._ways(order))
+                    yield from (
+                        Way(algebra(goal, plan), comparison)
+                        for plan, comparison in self._ways(order)
+                    )
             case Apply("<" | "<=" | "=" | ">=" | ">" as head, (left, right)):
                 side = SIDE[head]
                 for first in self.planner.estimates(left, side):
                     for second in self.planner.estimates(right, -side):
-                        crux = call(head, first.value, second.value)
-                        plan = chained(first, algebra(crux).told(), turned(second))
-                        yield Way(plan if plan.formula == goal else algebra(goal, plan), crux)
+                        comparison = call(head, first.value, second.value)
+                        plan = chained(first, algebra(comparison).told(), turned(second))
+                        yield Way(plan if plan.formula == goal else algebra(goal, plan), comparison)
 
-    def _suffices(self, crux: Term) -> Floats:
-        if is_a(crux, "=") and simplified(Apply("-", children(crux))) == ZERO:
+    def _suffices(self, comparison: Term) -> Floats:
+        if is_a(comparison, "=") and simplified(Apply("-", children(comparison))) == ZERO:
             return self.context.everywhere
-        if isinstance(crux, Apply) and crux.head in ("<", ">"):
-            crux = Apply(crux.head + "=", crux.args)
-        return self.context.holds(crux, SLACK)
+        if isinstance(comparison, Apply) and comparison.head in ("<", ">"):
+            comparison = Apply(comparison.head + "=", comparison.args)
+        return self.context.holds(comparison, SLACK)
 
-    def _by_one_of(self, ways: Sequence[Way], goal: Term) -> Shown:
+    def _by_one_of(self, ways: Sequence[Way], goal: Term) -> Proved:
         ruled_out = set(map(opposite, self.context.given))  # Rounding may say that they hold.
         ways = [x for x in ways if ruled_out.isdisjoint(map(simplified, x.plan.conditions))]
         valid = {way: self.planner.valid(way.plan) for way in ways}
-        works = {way: valid[way] & self._suffices(way.crux) for way in ways}
+        works = {way: valid[way] & self._suffices(way.comparison) for way in ways}
         nowhere = ~self.context.everywhere
         covered = np.any([nowhere, *works.values()], 0)
         # Where no conditions are met, as at n = 1, a case of its own may be read another way.
@@ -150,9 +154,9 @@ class Case:
 
         def promise(way: Way) -> tuple[bool, float]:
             """One that meets the claim exactly is likely the one that its author had in mind."""
-            sides, share = children(way.crux), works[way].mean()
+            sides, share = children(way.comparison), works[way].mean()
             is_tight = not sides or self.context.holds(equal(*sides), SLACK)[valid[way]].all()
-            return not (is_tight and share > 1 / 2), hardness(way.crux) / share**2
+            return not (is_tight and share > 1 / 2), hardness(way.comparison) / share**2
 
         ranked = sorted((way for way in ways if works[way].any()), key=promise)
         best = max(ranked, key=lambda way: works[way].sum())
@@ -163,47 +167,50 @@ class Case:
             for way in ranked
             if 2 * works[way].sum() > works[best].sum() or (works[way] & ~works[best]).any()
         ]
-        whole = [way for way in useful if (works[way] == valid[way]).all()]
+        sufficient = [way for way in useful if (works[way] == valid[way]).all()]
         tries = 0
-        for way in whole:
+        for way in sufficient:
             case, opened = self._where(way.plan.conditions)
-            if tries == MOST_TRIES or case._is_broken(way.crux):
+            if tries == MOST_TRIES or case._is_broken(way.comparison):
                 continue
             tries += 1
             try:
-                case._compare(way.crux)
+                case._compare(way.comparison)
                 main = carried_out(way.plan, case.context)
             except (Unproved, Refused):
                 continue
             return self._and_elsewhere(goal, opened, main)
         # The likeliest bound is too weak somewhere, so set aside where an easier one will do.
-        others = [x for x in ranked if x not in whole and (works[x] & ~works[best]).any()]
-        others.sort(key=lambda way: (-(works[way] & ~works[best]).sum(), hardness(way.crux)))
-        for way in others[: int(covered.all())]:
-            case, opened = self._where([*way.plan.conditions, way.crux])
+        others = [x for x in ranked if x not in sufficient and (works[x] & ~works[best]).any()]
+        others.sort(key=lambda way: (-(works[way] & ~works[best]).sum(), hardness(way.comparison)))
+        if others and covered.all():
+            way = others[0]
+            case, opened = self._where([*way.plan.conditions, way.comparison])
             return self._and_elsewhere(goal, opened, carried_out(way.plan, case.context))
         raise Unproved(goal)
 
-    def _is_broken(self, crux: Term) -> bool:
+    def _is_broken(self, comparison: Term) -> bool:
         with suppress(Unproved):
-            self.context.show(crux)
+            self.context.show(comparison)
             return False
-        return self.context.is_broken(crux)
+        return self.context.is_broken(comparison)
 
-    def _compare(self, crux: Term) -> None:
+    def _compare(self, comparison: Term) -> None:
         with suppress(Unproved):
-            self.context.show(crux)
+            self.context.show(comparison)
             return
-        for halves in _halves(crux):
+        for halves in _halves(comparison):
             if all(self._suffices(half).all() for half in halves):
                 for half in halves:
                     self._compare(half)
-                self.context.remember(self.context.show(crux, list(map(self.context.show, halves))))
+                self.context.cache(
+                    self.context.show(comparison, list(map(self.context.show, halves)))
+                )
                 return
         if self.budget.looks <= 0:
-            raise Unproved(crux)
+            raise Unproved(comparison)
         self.budget.looks -= 1
-        self.context.show(crux, effort=self.budget.effort)
+        self.context.show(comparison, effort=self.budget.effort)
 
     def _where(self, conditions: Sequence[Term]) -> tuple[Case, list[Term]]:
         """The case in which they hold, and those that it has to assume."""
@@ -218,7 +225,7 @@ class Case:
                 case = case.within(opened[-1])
         return case, opened
 
-    def _and_elsewhere(self, goal: Term, opened: Sequence[Term], main: Shown) -> Shown:
+    def _and_elsewhere(self, goal: Term, opened: Sequence[Term], main: Proved) -> Proved:
         cases = [supposing(opened, main)]
         for number, condition in enumerate(opened):
             self.budget.cases -= 1

@@ -11,15 +11,18 @@ from bounds.logic.expectation import greatest_is_integrable
 from bounds.logic.failures import Unproved
 from bounds.logic.linear import ONE, ZERO, linear_in
 from bounds.logic.matching import is_a
+from bounds.logic.trusted.distributions import LawFact
 from bounds.logic.trusted.notation import Abs, HasMean, Max, log
 from bounds.logic.trusted.syntax import L1, E, is_fixed
-from bounds.tactics import exact
+from bounds.numerics.simplify import simplified
+from bounds.proofs import averages, closure, extremes
+from bounds.tactics import exact_values
 from bounds.tactics.context import is_plain
 from bounds.tactics.envelopes import argument_of, envelopes, where_true
 from bounds.tactics.plans import Plan, algebra, applied, attempts, part, routine
-from bounds.tactics.polynomials import Polynomial, polynomial, product_of, simplified
+from bounds.tactics.polynomials import Polynomial, polynomial, product_of
 from bounds.tactics.rewriting import RELATION, chained, restated
-from bounds.tactics.tails import is_affine
+from bounds.tactics.tail_bounds import is_affine
 from bounds.tactics.variables import atoms, sequence, sources
 from bounds.terms import Apply, Binder, Number, Term, call, children, conjuncts, equal
 
@@ -36,19 +39,19 @@ def rules(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
 def rewritten(planner: Planner, same: Plan) -> Plan:
     """`HasMean(Y, E(W))`, from `Y = W`."""
     old, new = same.relation.args
-    return applied("averages.rewritten", same, planner.integrable(new), Y=old, W=new)
+    return applied(averages.rewritten, same, planner.integrable(new), Y=old, W=new)
 
 
 def linear(planner: Planner, body: Term, terms: Polynomial, *facts: Plan) -> Plan:
     """`HasMean(body, value)`, where the body is this polynomial by algebra from the facts."""
-    plan = applied("averages.constant", c=terms.get((), ZERO))
+    plan = applied(averages.constant, c=terms.get((), ZERO))
     for monomial, c in terms.items():
         if monomial:
             (so_far,), atom = children(plan.relation.args[0]), product_of(monomial)
             exists = planner.integrable(atom)
-            plan = applied("averages.one_more", plan, exists, W=so_far, m=plan.value, c=c, Y=atom)
-    (whole,) = children(plan.relation.args[0])
-    same = applied("averages.rewritten", algebra(equal(body, whole), *facts), plan, Y=body, W=whole)
+            plan = applied(averages.one_more, plan, exists, W=so_far, m=plan.value, c=c, Y=atom)
+    (total,) = children(plan.relation.args[0])
+    same = applied(averages.rewritten, algebra(equal(body, total), *facts), plan, Y=body, W=total)
     value = chained(same, plan)
     return part(HasMean(body, value.value), same, value).told("linearity of E")
 
@@ -60,14 +63,14 @@ def at_each_outcome(planner: Planner, goal: Term) -> Plan:
     found = linear_in(Apply("-", goal.args), lambda x: is_a(x, "E"))
     if len(found.terms) < 2 or not all(is_plain(x) for x in (found.constant, *dict(found.terms))):
         raise Unproved(goal)
-    whole = found.mapped(lambda x: children(x)[0])
-    terms: Polynomial = {(): whole.constant}
-    for c, body in whole.terms:
+    total = found.mapped(lambda x: children(x)[0])
+    terms: Polynomial = {(): total.constant}
+    for c, body in total.terms:
         terms[((body, 1),)] = terms[((body, 1),)] + c if ((body, 1),) in terms else c
-    mean, nothing = linear(planner, whole.term, terms), applied("averages.constant", c=0)
-    order = planner.variables.everywhere(call(goal.head, whole.term, 0)).told("at each outcome")
-    lemma = {"<=": "averages.below", "=": "averages.rewritten", ">=": "averages.above"}[goal.head]
-    compared = applied(lemma, order, mean, nothing, Y=whole.term, W=0)
+    mean, nothing = linear(planner, total.term, terms), applied(averages.constant, c=0)
+    order = planner.variables.everywhere(call(goal.head, total.term, 0)).told("at each outcome")
+    lemma = {"<=": averages.below, "=": averages.rewritten, ">=": averages.above}[goal.head]
+    compared = applied(lemma, order, mean, nothing, Y=total.term, W=0)
     return algebra(goal, compared, mean, nothing).told("monotonicity of E")
 
 
@@ -98,7 +101,7 @@ def _expanded(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
         are_blocks = are_noises and len({base for base, _ in powers}) == len(powers)
         if (are_blocks and body in planner.monomials) or not sources(left) & sources(right):
             exist = planner.integrable(left), planner.integrable(right)
-            yield applied("averages.factored", *exist, Y=left, W=right).told()
+            yield applied(averages.factored, *exist, Y=left, W=right).told()
             return
     if are_noises and len(powers) == 1:
         return
@@ -118,12 +121,11 @@ def _exponential(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
     parts, mean, facts = planner.variables.affine(exponent)
     rate, noise = parts[0] if len(parts) == 1 else (ONE, planner.variables.combined(parts))
     same = algebra(equal(exponent, rate * noise.term + mean), *facts)
-    for lemma, is_exact in [("exponential_mean", True), ("exponential_mean_at_most", False)][
-        : 1 + (side > 0)
-    ]:
+    for is_exact in (True, False) if side > 0 else (True,):
+        lemma = closure.exponential_mean if is_exact else closure.exponential_mean_at_most
         for cumulant in noise.cumulant(rate, is_exact):
             values = {"Y": exponent, "W": noise.term, "l": rate, "c": cumulant.value, "m": mean}
-            plan = applied(f"closure.{lemma}", cumulant.plan, same, **values)
+            plan = applied(lemma, cumulant.plan, same, **values)
             tidy = restated(plan)
             yield part(L1(body) & tidy.formula, plan, tidy).told("the moment generating function")
 
@@ -137,7 +139,7 @@ def _size(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
     inner = children(base)[0] if is_a(base, "abs") else base
 
     def by_squares() -> Iterator[Plan]:
-        yield applied("averages.cauchy_schwarz", planner.integrable(inner**2), Y=inner).told()
+        yield applied(averages.cauchy_schwarz, planner.integrable(inner**2), Y=inner).told()
 
     def by_fourth_powers() -> Iterator[Plan]:
         exist = [planner.integrable(x) for x in (inner, inner**2, inner**4)]
@@ -145,7 +147,7 @@ def _size(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
             for fourth in planner.estimates(E(inner**4), 1):
                 values = {"Y": inner, "v": square.value, "w": fourth.value}
                 yield applied(
-                    "averages.fourth_moment_method", *exist, square, fourth, **values
+                    averages.fourth_moment_method, *exist, square, fourth, **values
                 ).told()
 
     def subgaussian() -> Iterator[Plan]:
@@ -153,25 +155,26 @@ def _size(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
         noise = planner.variables.noises.get(inner) or planner.variables.combined(parts)
         for light in noise.subgaussian() if mean == ZERO else ():
             bound = applied(
-                "averages.subgaussian_moments", light.plan, Y=noise.term, v=light.value, p=order
+                averages.subgaussian_moments, light.plan, Y=noise.term, v=light.value, p=order
             )
             size = Abs(noise.term) ** order
             same = algebra(equal(body, size), algebra(equal(inner, noise.term), *facts))
-            moved = applied("averages.rewritten", same, bound.told(), Y=body, W=size)
+            moved = applied(averages.rewritten, same, bound.told(), Y=body, W=size)
             plan = chained(moved, bound)
             yield part(L1(body) & plan.formula, moved, plan)
 
     if is_even and inner != base:
         yield rewritten(planner, algebra(equal(body, inner**order)))
     elif body == base:
-        yield from attempts(partial(exact.mean_size, planner, inner))
-        yield from attempts(*{1: [by_squares], 0: [], -1: [by_fourth_powers]}[side])
+        yield from attempts(partial(exact_values.mean_size, planner, inner))
+        if side:
+            yield from attempts(by_squares if side > 0 else by_fourth_powers)
     elif side > 0 and order != Number(2):
         yield from subgaussian()
     elif side < 0 and is_even and order != Number(2):
         root = base ** simplified(order / 2)
         exist = planner.integrable(root), planner.integrable(body)
-        yield applied("averages.jensen_for_squares", *exist, Y=root, W=body).told()
+        yield applied(averages.jensen_for_squares, *exist, Y=root, W=body).told()
 
 
 def _extreme(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
@@ -191,23 +194,23 @@ def _maximum(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
     values = {"Z": source, "n": count, "mu": cell.mean}
     first = {"Y": body, "W": source(1)}
     if side < 0 or variables.context.holds(equal(count, 1)).all():
-        order = applied("extremes.at_least_first" if side < 0 else "extremes.only_term", **values)
-        lemma = "averages.above" if side < 0 else "averages.below"
+        order = applied(extremes.at_least_first if side < 0 else extremes.only_term, **values)
+        lemma = averages.above if side < 0 else averages.below
         yield applied(lemma, order, exists, planner.integrable(source(1)), **first).told()
         return
     for light in cell.subgaussian():
-        yield applied("extremes.maximum_about_mean", light.plan, v=light.value, **values).told()
+        yield applied(extremes.maximum_about_mean, light.plan, v=light.value, **values).credited()
     for spread in cell.variance():
-        premises = (spread.plan, *cell.facts("mean"))
-        yield applied("extremes.maximum_by_variance", *premises, v=spread.value, **values).told()
-    levels = [end.value for end in cell.facts("support") if is_a(end.formula, ">=")]
+        premises = (spread.plan, *cell.facts(LawFact.MEAN))
+        yield applied(extremes.maximum_by_variance, *premises, v=spread.value, **values).credited()
+    levels = [end.value for end in cell.facts(LawFact.SUPPORT) if is_a(end.formula, ">=")]
     levels += [cell.mean - x.scale + x.scale * log(count) for x in cell.sub_gamma()]
     for level in map(simplified, levels):
         excess = E(Max(cell.source.variable - level, 0))
         for one in planner.estimates(excess, 1):
-            premises = (one, *cell.facts("mean"))
+            premises = (one, *cell.facts(LawFact.MEAN))
             yield applied(
-                "extremes.maximum_by_excess", *premises, c=level, d=one.value, **values
+                extremes.maximum_by_excess, *premises, c=level, d=one.value, **values
             ).told()
 
 
@@ -221,7 +224,7 @@ def _compared(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
         return
     for order in envelopes(planner, body, side):
         exist = planner.integrable(body), planner.integrable(order.value)
-        lemma = "averages.below" if side > 0 else "averages.above"
+        lemma = averages.below if side > 0 else averages.above
         yield applied(lemma, order, *exist, Y=body, W=order.value).told()
 
 
@@ -244,7 +247,7 @@ def existence(planner: Planner, body: Term) -> Iterator[Plan]:
             for high in chain(envelopes(planner, body, 1), attempts(parabola)):
                 ends = planner.integrable(low.value), planner.integrable(high.value)
                 yield applied(
-                    "averages.squeezed", low, high, *ends, U=low.value, Y=body, V=high.value
+                    averages.squeezed, low, high, *ends, U=low.value, Y=body, V=high.value
                 )
 
     def parabola() -> Iterator[Plan]:
@@ -256,7 +259,7 @@ def existence(planner: Planner, body: Term) -> Iterator[Plan]:
 
     by_rule = (partial(make, planner, body, 1) for make in (_block_moment, _expanded, _exponential))
     plan = None
-    for plan in saying_so(from_parts, partial(exact.enumerated, planner, body), *by_rule):
+    for plan in saying_so(from_parts, partial(exact_values.enumerated, planner, body), *by_rule):
         yield plan
     # The lines round an affine term are longer affine terms, so there that would never end.
     if plan is None and not is_affine(planner, body):

@@ -5,26 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
-from bounds.algebra.roots import folded
-from bounds.logic.lemmas import Lemma
+from bounds.logic.lemmas import Proved
 from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
-from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import displayed
 from bounds.logic.trusted.solvers import Theory
+from bounds.numerics.simplify import folded
 from bounds.results import SUPPOSE, Step
-from bounds.tactics.context import Context
+from bounds.tactics.context import Assumptions
 from bounds.tactics.plans import Plan
 from bounds.terms import Apply, Term, all_of, conjuncts
 from bounds.terms.errors import Refused
-
-
-class Shown(NamedTuple):
-    theorem: Theorem
-    steps: tuple[Step, ...] = ()
-    lemmas: tuple[Lemma, ...] = ()
 
 
 def _in_order(plan: Plan, seen: set[Plan]) -> Iterator[Plan]:
@@ -46,15 +38,16 @@ def _is_trivial(formula: Term | None) -> bool:
     return isinstance(formula, Apply) and len(formula.args) == 2 and len(set(formula.args)) == 1
 
 
-def carried_out(plan: Plan, context: Context) -> Shown:
+def carried_out(plan: Plan, context: Assumptions) -> Proved:
     theorem = kernel.detach(plan.formula, [plan.carried_out(context, {})])
     told = [step for step in _in_order(plan, set()) if step.reason]
     steps = dict.fromkeys(Step(_worded(step.formula), step.reason) for step in told)
     lemmas = (step.lemma for step in told if step.lemma)
-    return Shown(theorem, tuple(x for x in steps if not _is_trivial(x.formula)), tuple(lemmas))
+    said = tuple(step for step in steps if not _is_trivial(step.formula))
+    return Proved(theorem, said, tuple(lemmas), tuple(sorted(plan.credits)))
 
 
-def supposing(conditions: Sequence[Term], shown: Shown) -> Shown:
+def supposing(conditions: Sequence[Term], shown: Proved) -> Proved:
     """What was shown under these conditions, as an implication."""
     theorem = shown.theorem
     for condition in reversed(conditions):
@@ -62,14 +55,16 @@ def supposing(conditions: Sequence[Term], shown: Shown) -> Shown:
     if not (conditions and shown.steps):
         return shown._replace(theorem=theorem)
     inner = (replace(step, depth=step.depth + 1) for step in shown.steps)
-    return Shown(theorem, (Step(_worded(all_of(conditions)), SUPPOSE), *inner), shown.lemmas)
+    steps = (Step(_worded(all_of(conditions)), SUPPOSE), *inner)
+    return shown._replace(theorem=theorem, steps=steps)
 
 
-def joined(goal: Term, parts: Sequence[Shown]) -> Shown:
+def joined(goal: Term, parts: Sequence[Proved]) -> Proved:
     """The goal, which follows from the parts by logic."""
     theorems = [part.theorem for part in parts]
     steps = tuple(step for part in parts for step in part.steps)
     lemmas = tuple(lemma for part in parts for lemma in part.lemmas)
+    credits = tuple(name for part in parts for name in part.credits)
     with suppress(Refused):
-        return Shown(kernel.detach(goal, theorems), steps, lemmas)
-    return Shown(kernel.smt(goal, theorems, Theory.QUICK), steps, lemmas)
+        return Proved(kernel.detach(goal, theorems), steps, lemmas, credits)
+    return Proved(kernel.smt(goal, theorems, Theory.QUICK), steps, lemmas, credits)

@@ -12,19 +12,23 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from bounds.logic.lemmas import Argument
+from bounds.logic.lemmas import Argument, Lemma
 from bounds.logic.linear import ZERO
-from bounds.logic.trusted.distributions import OUTCOMES, RAW_MOMENTS, Distributed
+from bounds.logic.trusted import distributions
+from bounds.logic.trusted.distributions import LawFact, mean_of
 from bounds.logic.trusted.notation import HasMean, MgfAtMost, VarianceAtMost
 from bounds.logic.trusted.syntax import substitute
-from bounds.tactics.plans import Plan, algebra, applied, at, known, library, met, part
-from bounds.tactics.polynomials import logarithm, simplified
+from bounds.numerics.simplify import simplified
+from bounds.proofs import bounded, closure, named_laws, subgaussian
+from bounds.tactics.law_facts import Distributed
+from bounds.tactics.plans import Plan, algebra, applied, at, known, met, part
+from bounds.tactics.polynomials import logarithm
 from bounds.tactics.rewriting import chained, restated
 from bounds.terms import Term, as_term, call, children
 from bounds.vocabulary.laws import LAWS
 
 
-class Trait(NamedTuple):
+class NoiseFact(NamedTuple):
     plan: Plan
     value: Term
     scale: Term = ZERO  # Of a sub-gamma variable.
@@ -41,40 +45,40 @@ class Noise(ABC):
         """One term of each sequence that it is built from."""
 
     @abstractmethod
-    def centred(self) -> list[Trait]:
+    def centred(self) -> list[NoiseFact]:
         """`HasMean(term, 0)`."""
 
     @abstractmethod
-    def end(self, side: int) -> list[Trait]:
+    def end(self, side: int) -> list[NoiseFact]:
         """`term <= value` for side 1, and `term >= value` for -1."""
 
     @abstractmethod
-    def variance(self) -> list[Trait]:
+    def variance(self) -> list[NoiseFact]:
         """`VarianceAtMost(term, value)`."""
 
     @abstractmethod
-    def subgaussian(self) -> list[Trait]:
+    def subgaussian(self) -> list[NoiseFact]:
         """`SubG(term, value)`."""
 
     @abstractmethod
-    def cumulant(self, rate: Term, exact: bool) -> list[Trait]:
+    def cumulant(self, rate: Term, exact: bool) -> list[NoiseFact]:
         """`E(exp(rate*term))` exists, and is exactly or at most `exp(value)`."""
 
-    def sub_gamma(self, side: int = 1) -> list[Trait]:
+    def sub_gamma(self, side: int = 1) -> list[NoiseFact]:
         """`SubGamma(term, value, scale)`, or for side -1 the same of `-1*term`."""
         return []
 
-    def moment(self, order: int) -> list[Trait]:
+    def moment(self, order: int) -> list[NoiseFact]:
         """`HasMean(term**order, value)`."""
         return []
 
 
-def valued(plan: Plan) -> Trait:
-    return Trait(plan, plan.value)
+def valued(plan: Plan) -> NoiseFact:
+    return NoiseFact(plan, plan.value)
 
 
-def exponent_of(plan: Plan) -> Trait:
-    return Trait(plan, children(plan.value)[0])
+def exponent_of(plan: Plan) -> NoiseFact:
+    return NoiseFact(plan, children(plan.value)[0])
 
 
 @dataclass(frozen=True)
@@ -86,10 +90,7 @@ class Cell(Noise):
 
     @cached_property
     def mean(self) -> Term:
-        law = self.source.law
-        mean = LAWS[law.head].mean
-        assert mean
-        return as_term(mean(*law.args))
+        return mean_of(self.source.law)
 
     @property
     def term(self) -> Term:
@@ -99,96 +100,97 @@ class Cell(Noise):
     def cells(self) -> list[Cell]:
         return [self]
 
-    def facts(self, label: str) -> list[Plan]:
-        return [met(known(theorem)) for theorem in self.source.defining(label)]
+    def facts(self, wanted: LawFact) -> list[Plan]:
+        return [met(known(theorem)) for theorem in self.source.defining(wanted)]
 
-    def centred(self) -> list[Trait]:
+    def centred(self) -> list[NoiseFact]:
         values = {"Y": self.source.variable, "mu": self.mean}
-        return [valued(applied("closure.centring", x, **values)) for x in self.facts("mean")]
+        return [valued(applied(closure.centring, x, **values)) for x in self.facts(LawFact.MEAN)]
 
-    def end(self, side: int) -> list[Trait]:
+    def end(self, side: int) -> list[NoiseFact]:
         head = "<=" if side > 0 else ">="
-        ends = (fact for fact in self.facts("support") if fact.relation.head == head)
+        ends = (fact for fact in self.facts(LawFact.SUPPORT) if fact.relation.head == head)
         moved = (algebra(call(head, self.term, x.value - self.mean), x) for x in ends)
         return [valued(restated(plan)) for plan in moved]
 
-    def _in_range(self, lemma: str, **values: Argument) -> Iterator[tuple[Plan, Term, Term]]:
+    def _in_range(self, lemma: Lemma, **values: Argument) -> Iterator[tuple[Plan, Term, Term]]:
         for mean, low, high in product(self.centred(), self.end(-1), self.end(1)):
             plans, a, b = (mean.plan, low.plan, high.plan), low.value, high.value
             yield applied(lemma, *plans, Y=self.term, a=a, b=b, **values).told(), a, b
 
-    def variance(self) -> list[Trait]:
+    def variance(self) -> list[NoiseFact]:
         exact = [
-            Trait(algebra(VarianceAtMost(self.term, x.value), x.plan), x.value)
+            NoiseFact(algebra(VarianceAtMost(self.term, x.value), x.plan), x.value)
             for x in self.moment(2)
         ]
         return exact or self._variance_bounds()
 
-    def _variance_bounds(self) -> list[Trait]:
-        bounded = [valued(plan) for plan, *_ in self._in_range("bounded.bounded_variance")]
-        return bounded or [
-            valued(
-                applied("subgaussian.subgaussian_variance", x.plan, Y=self.term, v=x.value).told()
-            )
+    def _variance_bounds(self) -> list[NoiseFact]:
+        by_range = [valued(plan) for plan, *_ in self._in_range(bounded.bounded_variance)]
+        return by_range or [
+            valued(applied(subgaussian.subgaussian_variance, x.plan, Y=self.term, v=x.value).told())
             for x in self.subgaussian()
         ]
 
-    def moment(self, order: int) -> list[Trait]:
+    def moment(self, order: int) -> list[NoiseFact]:
         if order == 2 and self.spread:
-            same = known(self.source.model.same_spread(self.source.variable, self.mean))
+            same = known(self.source.fact("common spread", distributions.same_spread, self.mean))
             named = chained(same, self.spread)
             exists = (bound.plan for bound in self._variance_bounds())
             return [valued(part(HasMean(self.term**2, named.value), x, named)) for x in exists]
         if order == 2:
-            return list(map(valued, self.facts("variance")))
-        if self.source.law.head not in RAW_MOMENTS.keys() | OUTCOMES.keys():
+            return list(map(valued, self.facts(LawFact.VARIANCE)))
+        if not (self.source.record.raw_moment or self.source.record.outcomes):
             return []
-        raw = met(known(self.source.central_moment(order)))
+        raw = met(known(self.source.fact("moments", distributions.central_moment, order)))
         tidy = restated(raw)
         return [valued(part(HasMean(self.term**order, tidy.value), raw, tidy))]
 
-    def _memberships(self, kind: str, **values: Term) -> Iterator[Trait]:
+    def _memberships(self, kind: str, **values: Term) -> Iterator[NoiseFact]:
         law = self.source.law
         values |= dict(zip(LAWS[law.head].parameters, law.args, strict=True))
-        for entry in library("named_laws.LIGHT_TAILS").get(law.head, ()):
+        for entry in named_laws.LIGHT_TAILS.get(law.head, ()):
             if entry.kind == kind:
-                labels = ("mean", "moment generating function")
+                labels = (LawFact.MEAN, LawFact.MGF)
                 facts = [known(x) for label in labels for x in self.source.defining(label)]
                 plan = applied(entry.lemma, *facts, Y=self.source.variable, **values).told()
                 own = {
                     entry.lemma.variables[x]: values[x]
                     for x in values.keys() & entry.lemma.variables
                 }
-                yield Trait(plan, substitute(entry.value, own), substitute(entry.scale, own))
+                yield NoiseFact(plan, substitute(entry.value, own), substitute(entry.scale, own))
 
-    def subgaussian(self) -> list[Trait]:
-        defined = [Trait(x, self.source.law.args[1] ** 2) for x in self.facts("definition")]
-        bounded = self._in_range("bounded.hoeffding_lemma")
-        hoeffding = (Trait(plan, (b - a) ** 2 / 4) for plan, a, b in bounded)
-        return defined or list(self._memberships("subgaussian")) or list(hoeffding)
+    def subgaussian(self) -> list[NoiseFact]:
+        record = self.source.record
+        if record.is_class and record.variance_proxy:
+            proxy = as_term(record.variance_proxy(*self.source.law.args))
+            return [NoiseFact(plan, proxy) for plan in self.facts(LawFact.DEFINITION)]
+        by_range = self._in_range(bounded.hoeffding_lemma)
+        hoeffding = (NoiseFact(plan, (b - a) ** 2 / 4) for plan, a, b in by_range)
+        return list(self._memberships("subgaussian")) or list(hoeffding)
 
-    def sub_gamma(self, side: int = 1) -> list[Trait]:
+    def sub_gamma(self, side: int = 1) -> list[NoiseFact]:
         if side > 0:
             return list(self._memberships("above"))
         values = {"Y": self.source.variable, "mu": self.mean}
         return [
             x._replace(
-                plan=applied("closure.sub_gamma_mirrored", x.plan, w=x.value, c=x.scale, **values)
+                plan=applied(closure.sub_gamma_mirrored, x.plan, w=x.value, c=x.scale, **values)
             )
             for x in self._memberships("below")
         ]
 
-    def cumulant(self, rate: Term, exact: bool) -> list[Trait]:
+    def cumulant(self, rate: Term, exact: bool) -> list[NoiseFact]:
         found = []
-        for fact in self.source.defining("moment generating function"):
+        for fact in self.source.defining(LawFact.MGF):
             mgf = at(known(fact), rate)
             exponent = simplified(logarithm(mgf.value) - rate * self.mean)
             values = {"Y": self.source.variable, "mu": self.mean, "m": mgf.value}
-            plan = applied("closure.cumulant_centred", mgf, l=rate, c=exponent, **values)
+            plan = applied(closure.cumulant_centred, mgf, l=rate, c=exponent, **values)
             found.append(plan if exact else algebra(MgfAtMost(self.term, rate, exponent), plan))
         if not exact:
             found += [x.plan for x in self._memberships("cumulant", l=rate)]
             found += [at(x.plan, rate) for x in self.subgaussian()]
             found += [at(x.plan, rate) for x in self.sub_gamma()]
-            found += [plan for plan, *_ in self._in_range("bounded.two_points_are_worst", l=rate)]
+            found += [plan for plan, *_ in self._in_range(bounded.two_points_are_worst, l=rate)]
         return list(map(exponent_of, found))

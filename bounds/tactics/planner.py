@@ -11,8 +11,9 @@ import numpy as np
 from bounds.logic.failures import Unproved
 from bounds.logic.matching import is_a
 from bounds.logic.trusted.syntax import L1, is_closing, is_fixed
-from bounds.tactics import chances, exact, means
-from bounds.tactics.context import ROUNDING, Floats, is_plain
+from bounds.proofs import averages
+from bounds.tactics import exact_values, means, probabilities
+from bounds.tactics.context import ROUNDING, SPECIAL, Floats, is_plain
 from bounds.tactics.plans import Plan, algebra, applied, attempts, need, part
 from bounds.tactics.rewriting import (
     RELATION,
@@ -27,9 +28,16 @@ from bounds.tactics.rewriting import (
 )
 from bounds.tactics.variables import Variables
 from bounds.terms import Apply, Binder, Number, Term, cached, call, children
+from bounds.vocabulary.functions import FUNCTIONS
 
 MOST_ESTIMATES = 48  # Kept for one term.
-_HARDNESS = {"Phi": 40, "log": 12, "binomial": 10, "factorial": 10, "exp": 4, "sqrt": 2}
+_HARDNESS = {
+    **{head: 10 for head, function in FUNCTIONS.items() if function.uses_scipy},
+    **dict.fromkeys(SPECIAL, 40),
+    "log": 12,
+    "exp": 4,
+    "sqrt": 2,
+}
 
 
 @cached
@@ -124,15 +132,15 @@ class Planner:
                     yield algebra(call(RELATION[SIDE[way.relation.head]], left, right), way)
         (body,) = children(quantity)
         if is_fixed(body):
-            yield applied("averages.constant", c=body)
+            yield applied(averages.constant, c=body)
             return
         if inner := list(attempts(partial(self._with_inner_values, body))):
             yield from inner
             return
-        yield from exact.enumerated(self, body)
+        yield from exact_values.enumerated(self, body)
         match body:
             case Apply("ite", (event, Number(1), Number(0))):
-                yield from chances.rules(self, event, side)
+                yield from probabilities.rules(self, event, side)
             case _:
                 yield from means.rules(self, body, side)
 
@@ -148,7 +156,8 @@ class Planner:
                     needed = [self.shown(x) for x in side_conditions(term, place, trend, inner)]
                     if all(needed):
                         plan = inside(term, place, inner, trend, *filter(None, needed))
-                        yield from [plan] * bool(self.valid(plan).any())
+                        if self.valid(plan).any():
+                            yield plan
         if not trends:
             yield from (inside(term, place, x) for x in self.estimates(term.args[place], 0)[:most])
 

@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from importlib import import_module
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from bounds.logic.failures import Unproved
 from bounds.logic.lemmas import Argument, Lemma
@@ -19,12 +18,13 @@ from bounds.logic.proof import Proof
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.syntax import body_at, substitute
-from bounds.tactics.context import GLANCE, Context, is_plain
+from bounds.tactics.context import GLANCE, Assumptions, is_plain
 from bounds.terms import Apply, Binder, Term, children, conjuncts
 from bounds.terms.errors import Refused
 
+EXACT, TRIVIAL = "exact", "trivial"  # Credits that are no theorem's.
 T = TypeVar("T")
-Method = Callable[[Context, Sequence[Theorem]], Theorem]
+Recipe = Callable[[Assumptions, Sequence[Theorem]], Theorem]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +32,18 @@ class Plan:
     """`method` proves `formula` from the theorems of `premises`."""
 
     formula: Term
-    method: Method
+    method: Recipe
     premises: tuple[Plan, ...] = ()
     reason: str = ""  # A plan with a reason is a step that the reader sees.
     lemma: Lemma | None = None
     is_condition: bool = False
+    credit: str = ""  # The theorem to which it owes its bound.
+
+    @cached_property
+    def credits(self) -> frozenset[str]:
+        if self.credit:
+            return frozenset((self.credit,))
+        return frozenset[str]().union(*(premise.credits for premise in self.premises))
 
     @cached_property
     def conditions(self) -> tuple[Term, ...]:
@@ -65,17 +72,17 @@ class Plan:
         """As a step for the reader, for which this lemma does the work."""
         return replace(self, reason=lemma.name, lemma=lemma)
 
-    def carried_out(self, context: Context, done: dict[Plan, Theorem]) -> Theorem:
+    def credited(self, name: str = "") -> Plan:
+        """As a bound that is owed to this theorem, or else to its own lemma, which it cites."""
+        if self.lemma and not name:
+            return replace(self.told(), credit=self.lemma.name)
+        return replace(self, credit=name)
+
+    def carried_out(self, context: Assumptions, done: dict[Plan, Theorem]) -> Theorem:
         if self not in done:
             theorems = [premise.carried_out(context, done) for premise in self.premises]
             done[self] = self.method(context, theorems)
         return done[self]
-
-
-def library(path: str) -> Any:
-    """What a chapter of `proofs/` defines, as in `tails.hoeffding`."""
-    chapter, name = path.split(".")
-    return getattr(import_module(f"bounds.proofs.{chapter}"), name)
 
 
 def attempts(*makers: Callable[[], Iterable[T]]) -> Iterator[T]:
@@ -123,26 +130,25 @@ def for_all(universal: Term, body: Plan) -> Plan:
     return Plan(universal, partial(_hypothesis, universal), (body,))
 
 
-def applied(lemma: Lemma | str, *premises: Plan, **arguments: Argument) -> Plan:
+def applied(lemma: Lemma, *premises: Plan, **arguments: Argument) -> Plan:
     """An instance of a lemma. Its plain inequalities become needs, and the premises give the rest.
 
     A premise about the j-th term serves for a hypothesis about each term.
     """
-    rule: Lemma = library(lemma) if isinstance(lemma, str) else lemma
-    values = rule(**{x: arguments[x] for x in rule.variables}).values
-    wanted = (substitute(x, values) for x in rule.given if is_plain(x) and not is_a(x, "="))
+    values = lemma(**{x: arguments[x] for x in lemma.variables}).values
+    wanted = (substitute(x, values) for x in lemma.given if is_plain(x) and not is_a(x, "="))
     needs = [need(x) for x in wanted if is_plain(x)]
 
-    def method(context: Context, cited: Sequence[Theorem]) -> Theorem:
-        theorem = general = kernel.instantiate(rule.proved.theorem, values)
+    def method(context: Assumptions, cited: Sequence[Theorem]) -> Theorem:
+        theorem = general = kernel.instantiate(lemma.proved.theorem, values)
         for hypothesis in general.hypotheses:
             theorem = kernel.cut(_hypothesis(hypothesis, context, cited), theorem)
         return theorem
 
-    return Plan(substitute(rule.show, values), method, (*premises, *needs), lemma=rule)
+    return Plan(substitute(lemma.show, values), method, (*premises, *needs), lemma=lemma)
 
 
-def _hypothesis(goal: Term, context: Context, cited: Sequence[Theorem]) -> Theorem:
+def _hypothesis(goal: Term, context: Assumptions, cited: Sequence[Theorem]) -> Theorem:
     with suppress(Refused):
         return kernel.detach(goal, cited)
     if not any(is_a(x, "forall", "L1", "Indep") for x in parts(goal)):
@@ -152,7 +158,7 @@ def _hypothesis(goal: Term, context: Context, cited: Sequence[Theorem]) -> Theor
     return by_form(goal, context, cited)
 
 
-def by_form(goal: Term, context: Context, cited: Sequence[Theorem]) -> Theorem:
+def by_form(goal: Term, context: Assumptions, cited: Sequence[Theorem]) -> Theorem:
     """Generalisation, independence and integrability, as a written proof finds them."""
     facts = [*cited, *context.facts]
     hypotheses = [x for fact in facts for x in fact.hypotheses]

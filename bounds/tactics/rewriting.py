@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
-from bounds.logic.lemmas import Lemma
+from bounds.logic.lemmas import Lemma, by_calculus
 from bounds.logic.matching import is_a, is_atom, parts
 from bounds.logic.proof import Proof, Reasons
 from bounds.logic.trusted.notation import randoms
+from bounds.numerics.simplify import simplified
 from bounds.tactics.plans import Plan, algebra, applied
-from bounds.tactics.polynomials import simplified
 from bounds.terms import MIRRORED, Apply, Term, call, children, equal, is_formula
 
 _x, _y, _z = randoms("x y z")
@@ -36,10 +36,6 @@ TRENDS: dict[tuple[str, int], dict[int, Needs]] = {
 }
 RELATION = {1: "<=", 0: "=", -1: ">="}  # Of a term to its estimate from each side.
 SIDE = {"<": 1, "<=": 1, "=": 0, ">=": -1, ">": -1}
-
-
-def _by_algebra(proof: Proof) -> Reasons:
-    return ()
 
 
 def _with(args: tuple[Term, ...], place: int, new: Term) -> tuple[Term, ...]:
@@ -68,7 +64,7 @@ def _monotonicity(head: str, arity: int, place: int, trend: int, side: int) -> L
     before, after, others = _general(head, arity, place)
     needs = TRENDS[head, place][trend](_x if side > 0 else _y, *others)
     given = (call(RELATION[side], _x, _y), *needs)
-    return Lemma("monotonicity", given, call(RELATION[side * trend], before, after), _by_algebra)
+    return by_calculus("monotonicity", call(RELATION[side * trend], before, after), *given)
 
 
 @cache
@@ -77,12 +73,12 @@ def _transitivity(first: str, second: str) -> Lemma:
         (head for head in (first, second) if head in "<>"), first if first != "=" else second
     )
     given = (call(first, _x, _y), call(second, _y, _z))
-    return Lemma("transitivity", given, call(joined, _x, _z), _by_algebra)
+    return by_calculus("transitivity", call(joined, _x, _z), *given)
 
 
 @cache
 def _symmetry(head: str) -> Lemma:
-    return Lemma("symmetry", (call(head, _x, _y),), call(MIRRORED[head], _y, _x), _by_algebra)
+    return by_calculus("symmetry", call(MIRRORED[head], _y, _x), call(head, _x, _y))
 
 
 def reflexive(term: Term) -> Plan:

@@ -12,14 +12,17 @@ from bounds.logic.failures import Unproved
 from bounds.logic.linear import ONE, ZERO
 from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
-from bounds.logic.trusted.distributions import LawModel
+from bounds.logic.trusted.distributions import LawFact, source_of
 from bounds.logic.trusted.notation import Sum
 from bounds.logic.trusted.syntax import is_fixed, sort_of, unused
-from bounds.tactics.combinations import Added, Scaled, Series
-from bounds.tactics.context import Context, is_plain
+from bounds.numerics.simplify import simplified
+from bounds.proofs import closure, extremes
+from bounds.tactics.combinations import Added, IndependentSum, Scaled
+from bounds.tactics.context import Assumptions, is_plain
+from bounds.tactics.law_facts import LawModel
 from bounds.tactics.noise import Cell, Noise
 from bounds.tactics.plans import Plan, algebra, applied, known, need
-from bounds.tactics.polynomials import Polynomial, polynomial, simplified
+from bounds.tactics.polynomials import Polynomial, polynomial
 from bounds.terms import Apply, Binder, Kind, Sort, Symbol, Term, all_of, children, equal, symbols
 from bounds.vocabulary.laws import LAWS
 
@@ -64,10 +67,10 @@ class Affine(NamedTuple):
 class Variables:
     """`spreads` holds, for some classes, an equation that names the unknown variance."""
 
-    def __init__(self, model: LawModel, context: Context, spreads: Mapping[str, Plan]) -> None:
+    def __init__(self, model: LawModel, context: Assumptions, spreads: Mapping[str, Plan]) -> None:
         self.model, self.context, self.spreads = model, context, spreads
         self.noises: dict[Term, Noise] = {}  # Those that expansions have used.
-        self._outcomes: dict[tuple[Term, ...], Context] = {}  # With these atoms sampled too.
+        self._outcomes: dict[tuple[Term, ...], Assumptions] = {}  # With these atoms sampled too.
         self.index = self.fresh("j", Sort.INT)
 
     def fresh(self, name: str, sort: Sort = Sort.REAL) -> Symbol:
@@ -80,16 +83,16 @@ class Variables:
         source = self.model.declared(term)
         if LAWS[source.law.head].mean is None:
             raise Unproved(term)
-        return Cell(source, self.spreads.get(str(children(term)[0])))
+        return Cell(source, self.spreads.get(source_of(term).name))
 
     def expansion(self, term: Term) -> Expansion:
-        found = {atom for monomial in polynomial(term) for atom, _ in monomial}
+        found = dict.fromkeys(atom for monomial in polynomial(term) for atom, _ in monomial)
         if not all(is_a(atom, "at", "sum") for atom in found):
             raise Unproved(term)
         meanings: dict[Term, Polynomial] = {}
         facts: list[Plan] = []
-        for source in sorted(sources(term), key=str):
-            own = sorted((atom for atom in found if source in symbols(atom)), key=str)
+        for source in sorted(sources(term), key=lambda x: x.name):
+            own = [atom for atom in found if source in symbols(atom)]
             facts += self._blocks(source, own, meanings)
         return Expansion(polynomial(term, meanings), facts)
 
@@ -115,22 +118,24 @@ class Variables:
         ):
             if is_a(atom, "at"):
                 before = meaning(self.cell(atom), ONE)
-                facts += [applied("closure.first_term", Z=source, n=1)] * (len(own) > 1)
+                if len(own) > 1:
+                    facts.append(applied(closure.first_term, Z=source, n=1))
             elif self.context.holds(equal(count(atom), earlier)).all():
-                empty = [applied("closure.no_terms", Z=source, n=0)] * (earlier == ZERO)
                 same = need(equal(count(atom), earlier))
-                facts += [algebra(equal(atom, total(earlier)), same), *empty]
+                facts.append(algebra(equal(atom, total(earlier)), same))
+                if earlier == ZERO:
+                    facts.append(applied(closure.no_terms, Z=source, n=0))
             else:
                 is_first = earlier == ZERO
                 size = count(atom) if is_first else count(atom) - earlier
                 cell = self.cell(source(self.index if is_first else self.index + earlier))
-                later = meaning(Series(cell, self.index, size), size)
+                later = meaning(IndependentSum(cell, self.index, size), size)
                 before = {**before, **later, (): before.get((), ZERO) + later[()]}
                 shifted = source if is_first else lambda j, by=earlier: source(j + by)
-                facts.append(applied("closure.deviations", Z=shifted, n=size, mu=cell.mean))
+                facts.append(applied(closure.deviations, Z=shifted, n=size, mu=cell.mean))
                 if not is_first:
                     facts.append(
-                        applied("closure.later_terms", Z=source, n=count(atom), count=earlier)
+                        applied(closure.later_terms, Z=source, n=count(atom), count=earlier)
                     )
             meanings[atom], earlier = before, count(atom)
         return facts
@@ -151,7 +156,7 @@ class Variables:
     def range_of(self, atom: Term) -> list[Plan]:
         """Its least and greatest values, as far as it has them."""
         if is_a(atom, "at"):
-            return list(map(known, self.model.declared(atom).defining("support")))
+            return list(map(known, self.model.declared(atom).defining(LawFact.SUPPORT)))
         assert isinstance(atom, Binder)
         source, count = sequence(atom), atom.limits[1]
         found = []
@@ -160,12 +165,12 @@ class Variables:
                 continue
             values = {"Z": source, "n": count, "a": end.value, "b": end.value}
             if atom.head == "sum":
-                lemma = "closure.least_sum" if is_a(end.formula, ">=") else "closure.greatest_sum"
+                lemma = closure.least_sum if is_a(end.formula, ">=") else closure.greatest_sum
                 found.append(applied(lemma, end, **values))
             elif is_a(end.formula, "<="):
-                found.append(applied("extremes.at_most_ceiling", end, **values))
+                found.append(applied(extremes.at_most_ceiling, end, **values))
             else:
-                first = [applied("extremes.at_least_first", **values), *self.range_of(source(1))]
+                first = [applied(extremes.at_least_first, **values), *self.range_of(source(1))]
                 found.append(algebra(atom >= end.value, *first))
         return found
 
@@ -184,13 +189,13 @@ class Variables:
         wanted, *given = (named(x, names) for x in (formula, *(plan.formula for plan in ranges)))
         if (key := tuple(names)) not in self._outcomes:
             facts = [*self.context.facts, *map(kernel.assume, filter(is_plain, given))]
-            self._outcomes[key] = Context(facts, self.context.names | set(names.values()))
+            self._outcomes[key] = Assumptions(facts, self.context.names | set(names.values()))
         if not (is_plain(wanted) and _seems_true(wanted, self._outcomes[key])):
             raise Unproved(formula)
         return algebra(formula, *ranges, effort=effort)
 
 
-def _seems_true(formula: Term, trial: Context) -> bool:
+def _seems_true(formula: Term, trial: Assumptions) -> bool:
     sides = [trial.floats(x) for x in children(formula) if sort_of(x) != Sort.BOOL]
     undefined = ~np.isfinite(sum(sides, trial.floats(ZERO)))
     return bool(trial.holds(formula, slack=1e-12).all() and 5 * undefined.sum() <= len(undefined))

@@ -1,13 +1,12 @@
 """Claims about concrete games are proved from the general theorems, and false ones never are."""
 
 import pytest
-from bounds.proofs.applications import known_bounds
 
-from bounds.logic.comparing import prove_games
-from bounds.logic.lemmas import Lemma
 from bounds.logic.proof import Proof
-from bounds.logic.trusted.games import BanditModel
+from bounds.logic.trusted.model import ClaimModel
 from bounds.readers.claims import read_claim
+from bounds.tactics.game_bounds import known_bounds
+from bounds.tactics.games import prove_games
 from bounds.terms.errors import BoundsError
 
 COUNTS = ["n in Integers", "n >= 2", "m in Integers", "m >= 1"]
@@ -18,9 +17,9 @@ def arms(*means, sigma=1):
 
 
 def is_proved(given, show):
-    model = BanditModel(read_claim(show, [*COUNTS, *filter(None, given.split("; "))]))
+    model = ClaimModel(read_claim(show, [*COUNTS, *filter(None, given.split("; "))]))
     try:
-        return bool(Lemma("", model.hypotheses, model.goal, lambda p: prove_games(p, model)).proved)
+        return bool(prove_games(model))
     except BoundsError:
         return False
 
@@ -136,7 +135,7 @@ def test_a_false_claim_is_not_proved(case):
 
 
 def test_a_known_bound_is_in_the_names_of_the_claim_with_its_open_conditions():
-    model = BanditModel(read_claim(f"regret(ETC(m), {PAIR}, n) >= 0", [*COUNTS, "d > 0"]))
+    model = ClaimModel(read_claim(f"regret(ETC(m), {PAIR}, n) >= 0", [*COUNTS, "d > 0"]))
     first = next(known_bounds(Proof(model.hypotheses), model, *model.quantities))
     assert first.source.name == "etc-two-arms"
     assert str(first.theorem.conclusion) == (

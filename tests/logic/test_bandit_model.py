@@ -13,7 +13,7 @@ from itertools import product
 import pytest
 
 from bounds.logic.trusted import bandits
-from bounds.logic.trusted.games import BanditModel
+from bounds.logic.trusted.model import ClaimModel
 from bounds.logic.trusted.syntax import body_at
 from bounds.readers.claims import read_claim
 from bounds.sampling.bandits.exact import enclose_play
@@ -168,7 +168,7 @@ def evaluator(space, window=WINDOW):
 
 def model_of(policy, means, rounds=ROUNDS):
     arms = ", ".join(f"Bernoulli({mean})" for mean in means)
-    return BanditModel(read_claim(f"regret({policy}, [{arms}], {rounds}) >= 0", []))
+    return ClaimModel(read_claim(f"regret({policy}, [{arms}], {rounds}) >= 0", []))
 
 
 def facts_of(policy, means):
@@ -238,13 +238,13 @@ def test_games_share_no_table_with_each_other_or_with_the_claim():
     claim = read_claim(
         f"regret(Greedy(), {arms}, 9) + E(X) <= regret(UCB1(), {arms}, 9)", ["X ~ Normal(A, 1)"]
     )
-    names = [x.name for game in BanditModel(claim).games.values() for x in game.tables.values()]
+    names = [x.name for game in ClaimModel(claim).games.values() for x in game.tables.values()]
     assert len(set(names)) == len(names) == 12
     assert not set(names) & {"R", "T", "X", "A"}
 
 
 def test_a_count_that_is_not_declared_whole_is_still_a_count():
-    model = BanditModel(read_claim("regret(ETC(n/2), [Normal(0, 1)], n) = 0", ["n = 4"]))
+    model = ClaimModel(read_claim("regret(ETC(n/2), [Normal(0, 1)], n) = 0", ["n = 4"]))
     (game,) = model.games.values()
     assert game.values[bandits.m].head == "floor"
 
@@ -258,4 +258,4 @@ def test_a_count_that_is_not_declared_whole_is_still_a_count():
 )
 def test_a_game_that_is_not_one_fixed_game_is_refused(show):
     with pytest.raises(Refused):
-        BanditModel(read_claim(show, ["Y ~ Normal(0, 1)"])).goal  # noqa: B018
+        ClaimModel(read_claim(show, ["Y ~ Normal(0, 1)"])).goal  # noqa: B018

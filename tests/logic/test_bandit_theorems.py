@@ -3,15 +3,14 @@
 from dataclasses import replace
 
 import pytest
-from bounds.proofs import applications
+from bounds.proofs import contents, counts
 from logic.mutants import is_rejected, tightened, without
 
 from bounds import suite
-from bounds.logic.comparing import prove_games
-from bounds.logic.lemmas import Lemma
-from bounds.logic.trusted.games import BanditModel
+from bounds.logic.trusted.model import ClaimModel
 from bounds.logic.trusted.notation import displayed
 from bounds.results import Options, Role, Verdict
+from bounds.tactics.games import prove_games
 
 # For each theorem, hypotheses or facts of the model without any one of which it is false.
 NEEDS = {
@@ -33,9 +32,8 @@ NEEDS = {
 }
 
 
-def lemmas_under(lemma):
-    cited = [method for method in lemma.proved.proof.methods if isinstance(method, Lemma)]
-    return {lemma}.union(*map(lemmas_under, cited))
+def lemmas_under(proved):
+    return set(proved.lemmas).union(*(lemmas_under(lemma.proved) for lemma in proved.lemmas))
 
 
 @pytest.mark.parametrize("name", NEEDS)
@@ -67,17 +65,16 @@ def test_a_theorem_without_a_needed_hypothesis_is_rejected(name, need):
 @pytest.mark.parametrize("name", NEEDS)
 def test_each_instance_follows_from_its_theorem(name, monkeypatch):
     statement = suite.statements()[name]
-    for policy, known in applications.THEOREMS.items():
-        own = (
-            [statement]
-            if statement in known
-            else [x for x in known if statement in lemmas_under(x)]
-        )
-        monkeypatch.setitem(applications.THEOREMS, policy, own)
+    known = contents.BANDIT_BOUNDS
+    own = (
+        [statement]
+        if statement in known
+        else [x for x in known if statement in lemmas_under(x.proved)]
+    )
+    for_any_policy = [counts.expected_count, counts.pulls_grow]
+    monkeypatch.setattr(contents, "BANDIT_BOUNDS", [*own, *for_any_policy])
     for instance in statement.instances:
-        model = BanditModel(instance)
-        follows = Lemma(name, model.hypotheses, model.goal, lambda p, m=model: prove_games(p, m))
-        assert statement in lemmas_under(follows)
+        assert statement in lemmas_under(prove_games(ClaimModel(instance)))
 
 
 def test_a_theorem_is_reported_with_its_model_a_witness_and_a_simulation():

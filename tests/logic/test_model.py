@@ -7,14 +7,17 @@ import pytest
 from logic.mutants import is_rejected
 from scipy import stats
 
+from bounds.checking import claims as checking
 from bounds.language.parser import parse
 from bounds.logic.matching import is_a, routes
-from bounds.logic.trusted.model import Model, law_facts
+from bounds.logic.trusted.distributions import law_facts
+from bounds.logic.trusted.model import ClaimModel
 from bounds.logic.trusted.notation import displayed
 from bounds.logic.trusted.syntax import substitute
 from bounds.logic.writing import linearity, pointwise, randoms, source, theorem
 from bounds.numerics.floats import array
 from bounds.readers.claims import read_claim
+from bounds.results import Options
 from bounds.terms import Apply, Number, replace, subterms
 
 (Y,) = randoms("Y")
@@ -103,7 +106,7 @@ def test_a_random_term_must_be_defined_at_every_outcome():
 
 
 def test_a_variable_is_the_first_term_of_its_sequence():
-    model = Model(read_claim("E(X*total(X, n)) >= 0", ["X ~ Rademacher()", "n in Integers"]))
+    model = ClaimModel(read_claim("E(X*total(X, n)) >= 0", ["X ~ Rademacher()", "n in Integers"]))
     assert str(displayed(model.goal)).startswith("E(X(1)*sum(X(j), j, 1, n)) >= 0 and L1(")
 
 
@@ -111,3 +114,23 @@ def test_a_claims_own_names_are_not_captured():
     given = ["j in Integers", "X ~ Binomial(j, l)"]
     assert not is_rejected(stated(given, "E(2*X) = 2*j*l", linearity))
     assert is_rejected(stated(given, "E(2*X) = 2*l", linearity))
+
+
+def test_an_index_does_not_capture_a_name_in_its_own_limits():
+    """Read as `k + 1 <= k`, the range would be empty, and no mean would have to exist."""
+    given = ["k in Integers", "k >= 1"]
+    total = "sum(E(X), k, k + 1, 2*k)"
+    assert is_rejected(stated([*given, "X ~ StudentT(1)"], f"{total} = {total}"))
+    assert not is_rejected(stated([*given, "X ~ StudentT(3)"], f"{total} = {total}"))
+
+
+@pytest.mark.parametrize(
+    ("given", "show"),
+    [
+        (["X ~ Discrete([k + 1, k + 2], [1/2, 1/2])"], "P(sum(1/(X - k), k, 1, 3) > 0) <= 1"),
+        (["k > 0", "k_1 ~ Uniform(1, 2)"], "0*sum(1/k, k, 0, 3) + P(k_1 > 0) <= 1"),
+        (["k in Integers", "X ~ Normal(k, 1)"], "sum(E(X) - k, k, 1, 2) = 0"),
+    ],
+)
+def test_an_index_is_not_a_parameter_or_a_variable_of_the_same_name(given, show):
+    assert not checking.is_proved(read_claim(show, given), Options())

@@ -7,6 +7,7 @@ import pytest
 from logic.finite import Space, T, Terms, U, W, X, Y, Z, a, b, f, i, j, m, n
 
 from bounds.logic.matching import is_atom, parts
+from bounds.logic.routine import by_prover
 from bounds.logic.trusted import axioms, kernel
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import Entry, sort_of, substitute
@@ -105,7 +106,7 @@ def real(terms):
     x, y = terms.number(1), terms.leaf()
     goal = terms.pick(terms.relation, call("!=", y, 0), x * y >= 0, Abs(x) >= x, x >= y)
     known = terms.pick(terms.relation, equal(x / y, 0), x / y >= 1, x > y + 1)
-    return kernel.real(goal, [kernel.assume(known)], effort=0.01)
+    return by_prover(goal, [kernel.assume(known)], effort=0.01)
 
 
 def detach(terms):

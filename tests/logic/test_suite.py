@@ -20,7 +20,7 @@ def results(name):
 
 def test_loading_the_suite_proves_nothing():
     program = (
-        "from bounds.logic import kernel; kernel._theorem = None\n"
+        "from bounds.logic.trusted import kernel; kernel._theorem = None\n"
         "from bounds import suite; print(len(suite.jobs()))"
     )
     run = subprocess.run(

@@ -11,7 +11,8 @@ from bounds.logic.trusted.notation import displayed
 from bounds.terms import conjuncts
 
 PAGE = Path(__file__).parents[2] / "docs" / "theorems.md"
-STANDING = {displayed(phrase) for phrase in (BANDIT.words, *BANDIT.glossary)}
+STANDING = {displayed(phrase) for phrase in (BANDIT.words, *BANDIT.glossary.values())}
+IMPLICIT = re.compile("take integer values|are all independent")
 
 
 def rows():
@@ -20,8 +21,8 @@ def rows():
 
 
 def cells(entry):
-    """The page says once, above its tables, what all bandits share and which names are whole."""
-    given = [x for x in entry.claim.given if x not in STANDING and "are integers" not in str(x)]
+    """The page says once, above its tables, what all bandits share and which names are integers."""
+    given = [x for x in entry.claim.given if x not in STANDING and not IMPLICIT.search(str(x))]
     formulas = [
         "<br>".join(f"`{x}`" for x in part) for part in (given, conjuncts(entry.claim.show))
     ]

@@ -5,7 +5,7 @@ from bounds.proofs import bounded, chernoff, means, moments, subgaussian, tails
 from logic.mutants import is_rejected, tightened, without
 
 from bounds import suite
-from bounds.logic.trusted.model import Model
+from bounds.logic.trusted.model import ClaimModel
 from bounds.logic.trusted.notation import displayed
 from bounds.logic.writing import P, Sum, integers, randoms, reals
 
@@ -36,7 +36,7 @@ NEEDS = {
 @pytest.mark.parametrize("name", NEEDS)
 def test_the_theorem_proved_is_the_claim_printed(name):
     statement = suite.statements()[name]
-    meaning, theorem = Model(statement.claim), statement.proved.theorem
+    meaning, theorem = ClaimModel(statement.claim), statement.proved.theorem
     assert theorem.conclusion == meaning.goal
     assert set(theorem.hypotheses) <= set(meaning.hypotheses)
 

@@ -62,3 +62,19 @@ def test_a_law_with_no_mean_has_no_bound_by_moments():
 def test_an_equation_of_probabilities_is_refused():
     with pytest.raises(BoundsError, match="one inequality"):
         derived("P(X >= t) = 1/2", "X ~ NonNegative(1); t > 0", "solve", "t")
+
+
+def test_each_answer_is_credited_to_the_theorem_that_its_proof_uses():
+    relation = "P(abs(mean(X, n)) >= 0.1) <= 0.05"
+    found = derived(relation, "X ~ Normal(0, 1)", "solve", "n")
+    credited = {x.reason.removeprefix("by ").partition(",")[0]: x for x in found}
+    assert credited["mean-tail"].value == math.ceil(200 * math.log(40))
+    assert credited["chebyshev"].value == 2000
+    for name, answer in credited.items():
+        cited = {step.reason for step in answer.steps}
+        assert name in cited or (name == "exact" and "the distribution function of Normal" in cited)
+
+
+def test_a_parameter_of_a_law_is_solved_for():
+    first, *_ = derived("P(X >= 10) <= 0.05", "X ~ NonNegative(p)", "solve", "p")
+    assert (first.value, first.verdict) == (0.5, Verdict.PROVED)

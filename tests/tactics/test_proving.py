@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from tactics.random_claims import counterexample, random_claim
 
+from bounds.algebra.decide import vet
 from bounds.checking import claims as checking
 from bounds.readers.claims import read_claim
 from bounds.results import Counterexample, Options, Result, Verdict
@@ -39,6 +40,24 @@ def test_a_claim_of_a_first_course_is_proved(name):
     assert result.verdict is Verdict.PROVED
     assert result.proof
     assert any(line.startswith("model: ") for line in result.rests_on)
+
+
+CORPUS = tomllib.loads((Path(__file__).parents[1] / "corpus/probability.toml").read_text())["claim"]
+
+
+def test_no_false_or_invalid_claim_of_the_corpus_is_proved():
+    wrong = [entry for entry in CORPUS if entry["expect"] != "true"]
+    claims = [read_claim(entry["show"], entry.get("given", []), entry["name"]) for entry in wrong]
+    assert len(claims) > 30
+    proved = (x for x in claims if prove_claim(x, 0.05) and vet(x, Options()) is None)
+    assert [x.name for x in proved] == []
+
+
+def test_each_direct_instance_of_a_theorem_in_the_corpus_is_proved():
+    direct = [entry for entry in CORPUS if (entry["expect"], entry["level"]) == ("true", 1)]
+    claims = [read_claim(entry["show"], entry.get("given", []), entry["name"]) for entry in direct]
+    assert claims
+    assert [x.name for x in claims if not prove_claim(x, 0.25)] == []
 
 
 NEAR_MISSES = [
@@ -77,8 +96,8 @@ def test_a_false_or_meaningless_claim_is_not_proved(given, show):
 
 @pytest.mark.parametrize(("given", "show"), NEAR_MISSES[:3] + NO_SUCH_MOMENT[:1])
 def test_floats_that_approve_of_everything_cannot_fake_a_proof(given, show, monkeypatch):
-    monkeypatch.setattr(context.Context, "holds", lambda self, *_, **__: self.everywhere)
-    monkeypatch.setattr(context.Context, "is_broken", lambda *_: False)
+    monkeypatch.setattr(context.Assumptions, "holds", lambda self, *_, **__: self.everywhere)
+    monkeypatch.setattr(context.Assumptions, "is_broken", lambda *_: False)
     assert prove_claim(claim(given, show), 0.05) is None
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import count
-from itertools import product as pairs
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from bounds.logic.trusted.kernel import Theorem, _theorem
 from bounds.logic.trusted.syntax import (
@@ -16,6 +16,7 @@ from bounds.logic.trusted.syntax import (
     body_at,
     implies,
     is_fixed,
+    require_fixed,
     unused,
 )
 from bounds.terms import (
@@ -41,22 +42,17 @@ STATEMENTS = {
     "product": "E(Y*Z) = E(Y)*E(Z), for independent integrable Y and Z",
     "image": "functions of independent variables are independent",
     "blocks": "functions of disjoint sets of independent variables are independent",
+    "law": "a variable has the facts of its law, which a moment generating function determines",
 }
 
 
-def _require_fixed(*terms: Term) -> None:
-    for term in terms:
-        if not is_fixed(term):
-            raise Refused(f"{term} is random, where a fixed term is needed")
-
-
 def constant(c: Term) -> Theorem:
-    _require_fixed(c)
+    require_fixed(c)
     return _theorem(L1(c) & equal(E(c), c), axiom="constant")
 
 
 def linear(a: Term, Y: Term, b: Term, Z: Term) -> Theorem:
-    _require_fixed(a, b)
+    require_fixed(a, b)
     total = a * Y + b * Z
     result = L1(total) & equal(E(total), a * E(Y) + b * E(Z))
     return _theorem(implies(L1(Y) & L1(Z), result), axiom="linear")
@@ -82,26 +78,28 @@ def product(Y: Term, Z: Term) -> Theorem:
 
 def image(f: Entry, Y: Term, g: Entry, Z: Term) -> Theorem:
     """`f` and `g` have fixed parameters and bodies: all their randomness is their argument's."""
-    _require_fixed(*f.parameters, f.body, *g.parameters, g.body)
+    require_fixed(*f.parameters, f.body, *g.parameters, g.body)
     return _theorem(implies(Indep(Y, Z), Indep(f(Y), g(Z))), axiom="image")
 
 
 def blocks(Y: Term, Z: Term) -> Theorem:
     """`|- (Y and Z read no cell in common) -> Indep(Y, Z)`."""
     taken = symbols(Y) | symbols(Z)
-    spare = (unused(Symbol(f"c{number}", Sort.INT), taken) for number in count())
+    spare = (unused(Symbol(f"c{number}", Sort.INT), taken) for number in itertools.count())
     apart = []
-    for (y, y_ranges), (z, z_ranges) in pairs(_cells(Y, spare), _cells(Z, spare)):
-        if y[0] == z[0]:
-            differ = any_of(call("!=", *pair) for pair in zip(y[1:], z[1:], strict=True))
-            for index, within in reversed((*y_ranges, *z_ranges)):
+    for y, z in itertools.product(_cells(Y, spare), _cells(Z, spare)):
+        if y.source == z.source:
+            differ = any_of(call("!=", *pair) for pair in zip(y.indices, z.indices, strict=True))
+            for index, within in reversed((*y.ranges, *z.ranges)):
                 differ = ForAll(index, implies(within, differ))
             apart.append(differ)
     return _theorem(implies(all_of(apart), Indep(Y, Z)), axiom="blocks")
 
 
-# A source and its indices, with the range of each index that is bound around it.
-_Cell = tuple[tuple[Term, ...], tuple[tuple[Symbol, Term], ...]]
+class _Cell(NamedTuple):
+    source: Symbol
+    indices: Sequence[Term] = ()
+    ranges: tuple[tuple[Symbol, Term], ...] = ()  # Of each index that is bound around it.
 
 
 def _cells(term: Term, spare: Iterator[Symbol]) -> Iterator[_Cell]:
@@ -110,18 +108,18 @@ def _cells(term: Term, spare: Iterator[Symbol]) -> Iterator[_Cell]:
         return
     match term:
         case Symbol(kind=Kind.SOURCE):
-            yield (term,), ()
+            yield _Cell(term)
         case Symbol():
             raise Refused(f"{term} is random, and is not a source")
-        case Apply("at", (Symbol(kind=Kind.SOURCE), *indices)):
-            _require_fixed(*indices)
-            yield term.args, ()
+        case Apply("at", (Symbol(kind=Kind.SOURCE) as source, *indices)):
+            require_fixed(*indices)
+            yield _Cell(source, indices)
         case Binder(limits=limits):
-            _require_fixed(*limits)
+            require_fixed(*limits)
             index = next(spare)
             within = all_of([limits[0] <= index, index <= limits[1]] if limits else [])
-            for cell, ranges in _cells(body_at(term, index), spare):
-                yield cell, ((index, within), *ranges)
+            for cell in _cells(body_at(term, index), spare):
+                yield cell._replace(ranges=((index, within), *cell.ranges))
         case Apply(_, args):
             for arg in args:
                 yield from _cells(arg, spare)

@@ -1,4 +1,4 @@
-"""What a bandit and each policy mean in the logic. This model is trusted.
+"""What a bandit and each policy mean in the logic.
 
 It asserts definitions, the class of the arms, each policy's selection rule, and that no policy
 peeks at a reward before it pulls the arm. It asserts no inequality between expectations, and
@@ -10,9 +10,9 @@ in advance gives the same law of play as drawing a fresh reward each round: that
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from bounds.logic.settings import Fact, Setting
 from bounds.logic.trusted.notation import (
     HasMean,
     Mean,
@@ -21,7 +21,6 @@ from bounds.logic.trusted.notation import (
     SubG,
     Sum,
     each,
-    exp,
     indicator,
     integers,
     log,
@@ -34,13 +33,35 @@ from bounds.logic.trusted.notation import (
 from bounds.logic.trusted.syntax import E, ForAll, Indep, implies, substitute
 from bounds.terms import TRUE, Kind, Operand, Phrase, Sort, Symbol, Term, all_of, call, equal
 
+
+@dataclass(frozen=True, eq=False)
+class ModelFact:
+    """One assertion of a model. A step cites it by name."""
+
+    name: str
+    formula: Term
+
+
+@dataclass(frozen=True)
+class NamedHypothesis:
+    """A hypothesis as a reader would say it. Iterating gives the formulas that it stands for."""
+
+    words: Phrase
+    facts: tuple[ModelFact, ...]
+    glossary: Mapping[Symbol, Phrase] = field(default_factory=dict)  # What each table is.
+    parameters: tuple[Symbol, ...] = ()  # Of a policy.
+
+    def __iter__(self) -> Iterator[Term]:
+        return (fact.formula for fact in self.facts)
+
+
 X = source("X", arity=2)
 C = Symbol("C", Sort.INT, Kind.SOURCE, arity=1)  # The arm that round t explores, or 0 for none.
 (A,) = randoms("A", arity=1, sort=Sort.INT)
 (T,) = randoms("T", arity=2, sort=Sort.INT)
 (M,) = randoms("M", arity=2)
 mu, Delta, R = reals("mu Delta R", arity=1)
-mu_star, c, delta, eps, l = reals("mu_star c delta eps l")
+mu_star, c, delta, eps = reals("mu_star c delta eps")
 K, b, i, j, m, n, p, q, s, t = integers("K b i j m n p q s t")
 
 
@@ -52,36 +73,36 @@ def total_reward(rounds: Operand) -> Term:
     return Sum(X(A(t), T(A(t), t)), t, 1, rounds)
 
 
-plays_an_arm = Fact("each round plays an arm", ForAll(t, within(A(t), 1, K)))
-pull_count = Fact(
+plays_an_arm = ModelFact("each round plays an arm", ForAll(t, within(A(t), 1, K)))
+pull_count = ModelFact(
     "the definition of T",
     ForAll(i, ForAll(n, equal(T(i, n), Sum(indicator(equal(A(t), i)), t, 1, n)))),
 )
-sample_mean = Fact(
+sample_mean = ModelFact(
     "the definition of M", ForAll(i, ForAll(s, equal(M(i, s), Mean(lambda j: X(i, j), s))))
 )
-gap = Fact("the definition of Delta", each_arm(equal(Delta(i), mu_star - mu(i))))
-regret = Fact("the definition of R", ForAll(n, equal(R(n), n * mu_star - E(total_reward(n)))))
-no_peeking = Fact(
+gap = ModelFact("the definition of Delta", each_arm(equal(Delta(i), mu_star - mu(i))))
+regret = ModelFact("the definition of R", ForAll(n, equal(R(n), n * mu_star - E(total_reward(n)))))
+no_peeking = ModelFact(
     "no peeking", each_arm(ForAll(n, ForAll(s, Indep(indicator(T(i, n) >= s), X(i, s)))))
 )
-best_arm = Fact("arm b is best", within(b, 1, K) & equal(mu(b), mu_star))
-best_mean = Fact("the definition of mu_star", each_arm(mu(i) <= mu_star))
-arm_means = Fact("the means of the arms", each_arm(ForAll(s, HasMean(X(i, s), mu(i)))))
+best_arm = ModelFact("arm b is best", within(b, 1, K) & equal(mu(b), mu_star))
+best_mean = ModelFact("the definition of mu_star", each_arm(mu(i) <= mu_star))
+arm_means = ModelFact("the means of the arms", each_arm(ForAll(s, HasMean(X(i, s), mu(i)))))
 
 PLAY = (plays_an_arm, pull_count, sample_mean, regret, no_peeking)
-BANDIT = Setting(
+BANDIT = NamedHypothesis(
     Phrase(
         "a bandit has {} arms with means {} and gaps {} to a best arm {}", (K, mu(i), Delta(i), b)
     ),
     (*PLAY, gap, best_arm, best_mean, arm_means),
-    (
-        Phrase("{} is the regret of {} rounds", (R(n), n)),
-        Phrase("{} is the arm of round {}", (A(t), t)),
-        Phrase("{} counts the pulls of arm {} in {} rounds", (T(i, n), i, n)),
-        Phrase("{} is the reward of pull {} of arm {}", (X(i, s), s, i)),
-        Phrase("{} is the mean of the first {} rewards of arm {}", (M(i, s), s, i)),
-    ),
+    {
+        R: Phrase("{} is the regret of {} rounds", (R(n), n)),
+        A: Phrase("{} is the arm of round {}", (A(t), t)),
+        T: Phrase("{} counts the pulls of arm {} in {} rounds", (T(i, n), i, n)),
+        X: Phrase("{} is the reward of pull {} of arm {}", (X(i, s), s, i)),
+        M: Phrase("{} is the mean of the first {} rewards of arm {}", (M(i, s), s, i)),
+    },
 )
 
 
@@ -89,8 +110,8 @@ def SubGaussianArm(arm: Term, variance: Operand) -> Term:
     return ForAll(s, SubG(X(arm, s) - mu(arm), variance))
 
 
-def _arms(words: str, law: Term) -> Setting:
-    return Setting(Phrase(words), (Fact("the class of the arms", each_arm(law)),))
+def _arms(words: str, law: Term) -> NamedHypothesis:
+    return NamedHypothesis(Phrase(words), (ModelFact("the class of the arms", each_arm(law)),))
 
 
 _zero_or_one = equal(X(i, s), 0) | equal(X(i, s), 1)
@@ -99,47 +120,32 @@ BOUNDED_ARMS = _arms("each reward lies in [0, 1]", ForAll(s, within(X(i, s), 0, 
 BERNOULLI_ARMS = _arms("each reward is 0 or 1", ForAll(s, _zero_or_one))
 
 
-def NormalMgf(variable: Term, mean: Term, variance: Term) -> Term:
-    return ForAll(l, HasMean(exp(l * variable), exp(l * mean + l**2 * variance / 2)))
-
-
-def _normal_by_mgf() -> Fact:
-    """A moment generating function determines a law. It is needed only for exact values."""
-    mean, sigma, x = reals("mean sigma x")
-    margin, below = M(i, s) - M(j, s), call("Phi", (x - mean) / sigma)
-    law = equal(P(margin < x), below) & equal(P(margin <= x), below)
-    fact = implies((sigma > 0) & NormalMgf(margin, mean, sigma**2), law)
-    for symbol in (x, sigma, mean, s, j, i):
-        fact = ForAll(symbol, fact)
-    return Fact(
-        "the distribution function of Normal, known by its moment generating function", fact
-    )
-
-
-normal_by_mgf = _normal_by_mgf()
-
-
 def _order(when: Term) -> Term:
     is_turn = all_of([q >= 0, within(p, 1, K), when])
     return ForAll(q, ForAll(p, implies(is_turn, equal(A(q * K + p), p))))
 
 
-def in_turn(rounds: Term) -> Fact:
+def in_turn(rounds: Term) -> ModelFact:
     """The first rounds play the arms in order: round p of each lap plays arm p."""
-    return Fact("the order of play", substitute(_order(q * K + p <= n), {n: rounds}))
+    return ModelFact("the order of play", substitute(_order(q * K + p <= n), {n: rounds}))
 
 
 def _is_best(arm: Term, score: Callable[[Term], Term]) -> Term:
     return each_arm(score(j) <= score(arm), j)
 
 
-def _leader(score: Callable[[Term], Term], when: Term) -> Fact:
+def _leader(score: Callable[[Term], Term], when: Term) -> ModelFact:
     """For those t, the arm of round t + 1 has the largest score."""
-    return Fact("the selection rule", ForAll(t, implies(when, _is_best(A(t + 1), score))))
+    return ModelFact("the selection rule", ForAll(t, implies(when, _is_best(A(t + 1), score))))
 
 
-def _policy(name: str, parameters: Sequence[Symbol], *facts: Fact) -> Setting:
-    return Setting(Phrase("the policy is {}", [call(name, *parameters)]), facts)
+RULES: dict[str, NamedHypothesis] = {}  # Nothing is proved of a policy that has none.
+
+
+def _policy(name: str, parameters: Sequence[Symbol], *facts: ModelFact) -> NamedHypothesis:
+    words = Phrase("the policy is {}", [call(name, *parameters)])
+    RULES[name] = NamedHypothesis(words, facts, parameters=tuple(parameters))
+    return RULES[name]
 
 
 def _average(arm: Term) -> Term:
@@ -154,21 +160,25 @@ def ucb1_width(round_: Term, samples: Term) -> Term:
     return sqrt(2 * log(round_) / samples)
 
 
-def _coins(rate: Term) -> Fact:
-    chances = each_arm(equal(P(equal(C(t), i)), rate / K))
-    return Fact("the law of the coins", ForAll(t, implies(t > K, within(C(t), 0, K) & chances)))
+def _coins(rate: Term) -> ModelFact:
+    uniform = each_arm(equal(P(equal(C(t), i)), rate / K))
+    return ModelFact(
+        "the law of the coins", ForAll(t, implies(t > K, within(C(t), 0, K) & uniform))
+    )
 
 
-always_in_turn = Fact("the order of play", _order(TRUE))
+always_in_turn = ModelFact("the order of play", _order(TRUE))
 each_arm_once = in_turn(K)
 exploration = in_turn(m * K)
 committed = A(m * K + 1)
-commits_for_good = Fact("commitment", ForAll(t, implies(t > m * K, equal(A(t), committed))))
-etc_rule = Fact("the selection rule", _is_best(committed, lambda arm: M(arm, m)))
+commits_for_good = ModelFact("commitment", ForAll(t, implies(t > m * K, equal(A(t), committed))))
+etc_rule = ModelFact("the selection rule", _is_best(committed, lambda arm: M(arm, m)))
 greedy_rule = _leader(_average, t >= K)
 ucb_rule = _leader(lambda arm: _average(arm) + width(T(arm, t)), t >= K)
 ucb1_rule = _leader(lambda arm: _average(arm) + ucb1_width(t + 1, T(arm, t)), t >= K)
-follows_coin = Fact("exploration", ForAll(t, implies((t > K) & (C(t) >= 1), equal(A(t), C(t)))))
+follows_coin = ModelFact(
+    "exploration", ForAll(t, implies((t > K) & (C(t) >= 1), equal(A(t), C(t))))
+)
 constant_coins = _coins(eps)
 _dithering = (each_arm_once, follows_coin, _leader(_average, (t >= K) & equal(C(t + 1), 0)))
 
@@ -180,12 +190,4 @@ ETC = _policy("ETC", [m], exploration, commits_for_good, etc_rule)
 UCB = _policy("UCB", [delta], each_arm_once, ucb_rule)
 UCB1 = _policy("UCB1", [], each_arm_once, ucb1_rule)
 
-RULES = {
-    "RoundRobin": ROUND_ROBIN,
-    "Greedy": GREEDY,
-    "EpsilonGreedy": EPSILON_GREEDY,
-    "DecayingGreedy": DECAYING_GREEDY,
-    "ETC": ETC,
-    "UCB": UCB,
-    "UCB1": UCB1,
-}
+HYPOTHESES = (BANDIT, UNIT_ARMS, BOUNDED_ARMS, BERNOULLI_ARMS, *RULES.values())

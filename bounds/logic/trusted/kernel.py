@@ -1,4 +1,4 @@
-"""The rules of inference. Only they and `axioms` can make a `Theorem`.
+"""The rules of inference. Only they, `axioms` and `distributions` can make a `Theorem`.
 
 `H |- p` means: if every formula of H holds at every outcome, so does p.
 """
@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NoReturn, final
 
+from bounds.algebra.trusted.checker import Prover
 from bounds.logic.trusted.solvers import Theory, prover_derives, z3_derives
 from bounds.logic.trusted.syntax import (
     Entry,
@@ -55,10 +56,13 @@ def _theorem(
     hypotheses = tuple(dict.fromkeys(hypotheses))
     for formula in (*hypotheses, conclusion):
         _require_formula(formula)
-    axioms = frozenset([axiom] if axiom else []).union(*(premise.axioms for premise in premises))
+    axioms = {name for premise in premises for name in premise.axioms}
+    if axiom:
+        axioms.add(axiom)
     theorem: Theorem = object.__new__(Theorem)
-    for field, value in ("hypotheses", hypotheses), ("conclusion", conclusion), ("axioms", axioms):
-        object.__setattr__(theorem, field, value)
+    object.__setattr__(theorem, "hypotheses", hypotheses)
+    object.__setattr__(theorem, "conclusion", conclusion)
+    object.__setattr__(theorem, "axioms", frozenset(axioms))
     return theorem
 
 
@@ -159,15 +163,16 @@ def unfold(fold: Term) -> Theorem:
 
 def detach(goal: Term, premises: Sequence[Theorem]) -> Theorem:
     """The goal follows from the premises by modus ponens and the rules for `and`."""
-    known = dict.fromkeys(part for premise in premises for part in conjuncts(premise.conclusion))
-    size = -1
-    while size < len(known):
+    known = {part for premise in premises for part in conjuncts(premise.conclusion)}
+    while True:
         size = len(known)
         for formula in list(known):
             match formula:
-                case Apply("implies", (q, p)) if all(part in known for part in conjuncts(q)):
-                    known |= dict.fromkeys(conjuncts(p))
-    if not all(part in known for part in conjuncts(goal)):
+                case Apply("implies", (q, p)) if known.issuperset(conjuncts(q)):
+                    known.update(conjuncts(p))
+        if len(known) == size:
+            break
+    if not known.issuperset(conjuncts(goal)):
         raise Refused(f"{goal} is not among the premises")
     return _theorem(goal, premises)
 
@@ -180,9 +185,9 @@ def smt(goal: Term, premises: Sequence[Theorem], theory: Theory = Theory.GROUND)
     return _theorem(goal, premises)
 
 
-def real(goal: Term, premises: Sequence[Theorem], effort: float = 1.0) -> Theorem:
+def real(goal: Term, premises: Sequence[Theorem], prover: Prover, glance: Prover) -> Theorem:
     """The prover of real inequalities derives the goal from the premises, at any one outcome."""
     _require_formula(goal)
-    if not prover_derives(goal, [premise.conclusion for premise in premises], effort):
+    if not prover_derives(goal, [premise.conclusion for premise in premises], prover, glance):
         raise Refused(f"the prover does not derive {goal}")
     return _theorem(goal, premises)

@@ -1,28 +1,38 @@
-"""What a claim means in the logic: its hypotheses and its goal. This translation is trusted.
+"""What a claim means in the logic: its hypotheses and its goal.
 
 Of a random variable it asserts the definition of its class, or the facts of its law, and no more.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 from bounds.language.claims import Claim
 from bounds.language.domains import obligations
+from bounds.logic.trusted import bandits
+from bounds.logic.trusted.distributions import has_moment, law_facts
+from bounds.logic.trusted.games import TABLES, Game
 from bounds.logic.trusted.notation import (
     Greatest,
-    HasMean,
     P,
-    SubG,
     Sum,
     Var,
-    exp,
     floor,
     source,
     within,
 )
-from bounds.logic.trusted.syntax import L1, ForAll, implies, is_fixed, sort_of, unused
+from bounds.logic.trusted.syntax import (
+    L1,
+    Declared,
+    E,
+    ForAll,
+    implies,
+    is_fixed,
+    provided,
+    sort_of,
+    unused,
+)
 from bounds.terms import (
     TRUE,
     Apply,
@@ -31,60 +41,21 @@ from bounds.terms import (
     Symbol,
     Term,
     all_of,
-    as_term,
     call,
     children,
-    equal,
+    subterms,
     symbols,
 )
 from bounds.terms.errors import Refused
-from bounds.vocabulary.laws import LAWS
-
-
-def provided(condition: Term, formula: Term) -> Term:
-    return formula if condition == TRUE else implies(condition, formula)
-
-
-def law_facts(law: Apply, Y: Term) -> Iterator[tuple[str, Term]]:
-    """What it means for `Y` to have this law, or one of this class: each fact with its name."""
-    facts, parameters = LAWS[law.head], law.args
-    taken = symbols(Apply("list", (Y, *parameters)))
-    l, x = (unused(Symbol(name, Sort.REAL), taken) for name in ("lambda", "x"))
-
-    def has_moment(order: int) -> Term:
-        limit = facts.moments_below
-        return TRUE if limit is None else as_term(limit(*parameters)) > order
-
-    if facts.low:
-        yield "support", Y >= facts.low(*parameters)
-    if facts.high:
-        yield "support", Y <= facts.high(*parameters)
-    if facts.integer_valued:
-        yield "support", call("integer", Y)
-    if facts.mean:
-        mean = as_term(facts.mean(*parameters))
-        yield "mean", provided(has_moment(1), HasMean(Y, mean))
-        if facts.variance:
-            spread = HasMean((Y - mean) ** 2, facts.variance(*parameters))
-            yield "variance", provided(has_moment(2), spread)
-    if facts.mgf:
-        value = HasMean(exp(l * Y), facts.mgf(l, *parameters))
-        yield (
-            "moment generating function",
-            ForAll(l, provided(facts.mgf_domain(l, *parameters), value)),
-        )
-    if facts.cdf:
-        yield "distribution function", ForAll(x, equal(P(Y <= x), facts.cdf(x, *parameters)))
-    if law.head == "SubGaussian":
-        mu, sigma = parameters
-        yield "definition", SubG(Y - mu, sigma**2)
+from bounds.vocabulary.laws import items
 
 
 def existence(term: Term) -> Term:
     """That each expectation in the term exists, wherever the term looks at it."""
     match term:
-        case Binder(index=index, limits=limits):
-            inner = existence(term.body)
+        case Binder(limits=limits):
+            index, body = term.opened()  # The limits may speak of a name like the index's.
+            inner = existence(body)
             if limits and all(map(is_fixed, limits)) and inner != TRUE:
                 inner = implies(within(index, *limits), inner)
             found = [TRUE if inner == TRUE else ForAll(index, inner), *map(existence, limits)]
@@ -100,28 +71,42 @@ def existence(term: Term) -> Term:
     return all_of(dict.fromkeys(found))
 
 
-class Model:
+class ClaimModel:
     """A variable `X` of the claim is the source `X(j)`, and `X` alone is `X(1)`."""
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
 
     @cached_property
+    def laws(self) -> dict[str, Apply]:
+        declared = self.claim.variables.items()
+        return {name: Apply(law.head, map(self.term, law.args)) for name, law in declared}
+
+    @cached_property
+    def declarations(self) -> tuple[Term, ...]:
+        """The conditions of the rules in `distributions` that the claim supplies."""
+        return tuple(Declared(source(name), law) for name, law in self.laws.items())
+
+    @cached_property
     def facts(self) -> dict[Term, str]:
-        """What the model asserts, each with a name for a reader."""
+        """What a written proof is given of the laws and games, each with a name for a reader."""
         found: dict[Term, str] = {}
-        for name, law in self.claim.variables.items():
-            parameters = Apply(law.head, map(self.term, law.args))
-            j = unused(Symbol("j", Sort.INT), symbols(parameters))
-            for label, fact in law_facts(parameters, source(name)(j)):
+        for name, law in self.laws.items():
+            j = unused(Symbol("j", Sort.INT), symbols(law))
+            for label, fact in law_facts(law, source(name)(j)):
                 found[ForAll(j, fact)] = f"the {label} of {law.head}"
+        for game in self.games.values():
+            found |= {provided(game.valid, fact): name for fact, name in game.facts.items()}
         return found
 
     @cached_property
+    def assumptions(self) -> tuple[Term, ...]:
+        by_sort = {call("integer", Symbol(name)) for name in self.claim.integers}
+        return tuple(self.term(given) for given in self.claim.assumptions if given not in by_sort)
+
+    @cached_property
     def hypotheses(self) -> tuple[Term, ...]:
-        whole = {call("integer", Symbol(name)) for name in self.claim.integers}  # Now their sort.
-        given = (self.term(given) for given in self.claim.assumptions if given not in whole)
-        return (*given, *self.facts)
+        return (*self.assumptions, *self.facts)
 
     @cached_property
     def goal(self) -> Term:
@@ -131,13 +116,15 @@ class Model:
         """
         claim = self.claim
         defined = [
-            self.term(provided(all_of(given), condition))
+            self._for_all_indices(provided(all_of(given), condition))
             for given, condition, _ in obligations(claim)
             if not claim.is_plain(condition)
         ]
         written = [*claim.variables.values(), *claim.definitions.values(), *claim.assumptions]
         exist = [existence(self.term(term)) for term in (*written, claim.goal)]
-        return all_of(dict.fromkeys([self.term(claim.goal), *exist, *defined]))
+        regrets = (self.game(x) for x in self.quantities if x.head == "regret")
+        have_means = [has_moment(arm, 1) for game in regrets for arm in game.arms]
+        return all_of(dict.fromkeys([self.term(claim.goal), *exist, *defined, *have_means]))
 
     def term(self, term: Term, indices: Mapping[str, Symbol] = {}) -> Term:
         """A term of the claim, with no defined names, as a term of the logic."""
@@ -162,13 +149,62 @@ class Model:
                 return P(self.term(event, indices))
             case Apply("Var", (variable,)):
                 return Var(self.term(variable, indices))
-            case Apply("regret" | "pulls"):
-                raise Refused(f"this model does not speak of bandits: {term}")
+            case Apply("regret" | "pulls" as head, (policy, arms, horizon, *arm)):
+                if (policy.names | arms.names) & indices.keys():
+                    raise Refused(f"the game of {term} changes with the index of a sum")
+                tables, n = self.game(term).tables, self.count(horizon, indices)
+                if head == "regret":
+                    return tables[bandits.R](n)
+                return E(tables[bandits.T](self.count(arm[0], indices), n))
             case Apply(head, args):
                 return Apply(head, (self.term(arg, indices) for arg in args))
         return term
+
+    def _for_all_indices(self, obligation: Term) -> Term:
+        """Its names that are not the claim's are the indices of sums."""
+        indices = {x: Symbol(x, Sort.INT) for x in sorted(obligation.names - self.claim.names)}
+        formula = self.term(obligation, indices)
+        for index in indices.values():
+            formula = ForAll(index, formula)
+        return formula
 
     def count(self, term: Term, indices: Mapping[str, Symbol] = {}) -> Term:
         """A term that is an integer wherever the claim is defined."""
         count = self.term(term, indices)
         return count if sort_of(count) == Sort.INT else floor(count)
+
+    @cached_property
+    def quantities(self) -> tuple[Apply, ...]:
+        """Each `regret` and `pulls` of the claim, with definitions written out."""
+        written = (self.claim.inline(term) for term in (*self.claim.given, self.claim.show))
+        found = (part for term in written for part in subterms(term) if isinstance(part, Apply))
+        return tuple(dict.fromkeys(part for part in found if part.head in ("regret", "pulls")))
+
+    @cached_property
+    def games(self) -> dict[tuple[Term, ...], Game]:
+        """By their policy and arms, as the claim writes them."""
+        names = all_of([*self.claim.given, self.claim.show]).names
+        taken = [Symbol(name, Sort.REAL) for name in names]
+        found: dict[tuple[Term, ...], Game] = {}
+        for policy, arms in dict.fromkeys(quantity.args[:2] for quantity in self.quantities):
+            tables = {general: unused(general, taken) for general in TABLES}
+            taken += tables.values()
+            laws = tuple(map(self._parameters_read, items(arms)))
+            found[policy, arms] = Game(self._policy(policy), laws, tables)
+        return found
+
+    def game(self, quantity: Apply) -> Game:
+        return self.games[quantity.args[:2]]
+
+    def _policy(self, policy: Term) -> Apply:
+        read = self._parameters_read(policy)
+        if read.head not in bandits.RULES:
+            raise Refused(f"the rule of {policy} is not known to the logic")
+        pairs = zip(bandits.RULES[read.head].parameters, children(policy), strict=True)
+        values = (self.count(x) if name.sort == Sort.INT else self.term(x) for name, x in pairs)
+        return Apply(read.head, values)
+
+    def _parameters_read(self, term: Term) -> Apply:
+        if not (isinstance(term, Apply) and self.claim.is_plain(term)):
+            raise Refused(f"the parameters of {term} are not plain numbers")
+        return Apply(term.head, map(self.term, term.args))

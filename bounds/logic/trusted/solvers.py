@@ -12,6 +12,8 @@ from functools import reduce
 
 import z3
 
+from bounds.algebra.trusted.checker import Prover, certifies
+from bounds.language.domains import domain
 from bounds.logic.trusted.syntax import CLOSING, is_closing, is_fixed, small_power, sort_of
 from bounds.terms import (
     TRUE,
@@ -90,8 +92,10 @@ def _shape(term: Term) -> tuple[str, tuple[tuple[Term, Sort], ...]]:
         if symbols(part).intersection(bound) or (closed and not is_fixed(part)):
             return outline(part, bound, closed)
         sort = sort_of(part)
-        parameters.append((part, Sort.REAL if widen and sort == Sort.INT else sort))
-        return parameters[-1][1]
+        if widen and sort == Sort.INT:
+            sort = Sort.REAL
+        parameters.append((part, sort))
+        return sort
 
     return outline(term, (), closed=False), tuple(parameters)
 
@@ -231,9 +235,14 @@ class Abstraction:
         return self.names[term] > 0 if sort_of(term) == Sort.BOOL else self.names[term]
 
 
-def prover_derives(goal: Term, facts: Sequence[Term], effort: float) -> bool:
-    from bounds.algebra.prover import prove
-    from bounds.language.domains import domain
+def prover_derives(goal: Term, facts: Sequence[Term], prover: Prover, glance: Prover) -> bool:
+    """The prover is not trusted: only a certificate of what it was asked counts.
+
+    `glance` is a quicker one, to show that the facts are defined.
+    """
+
+    def shows(formula: Term, search: Prover) -> bool:
+        return certifies(search(tuple(given), formula), given, formula)
 
     plain = Abstraction()
     goal, *facts = map(plain, (goal, *facts))
@@ -241,6 +250,6 @@ def prover_derives(goal: Term, facts: Sequence[Term], effort: float) -> bool:
     # The prover takes each given to be defined, but here `1/x = y` may hold at x = 0.
     given = [fact for fact in facts if domain(fact) == TRUE]
     for fact in facts:
-        if fact not in given and prove(given, domain(fact), min(effort, 0.1)) is not None:
+        if fact not in given and shows(domain(fact), glance):
             given.append(fact)
-    return prove(given, goal, effort) is not None
+    return shows(goal, prover)

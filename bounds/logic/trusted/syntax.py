@@ -1,7 +1,7 @@
 """Which terms the logic admits, and substitution that keeps randomness apart.
 
-`E`, `L1` and `Indep` *close* their arguments: they speak of all outcomes at once, so they are fixed
-numbers or truths however random their arguments are.
+`E`, `L1`, `Indep` and `~` *close* their arguments: they speak of all outcomes at once, so they are
+fixed numbers or truths however random their arguments are.
 """
 
 from __future__ import annotations
@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from bounds.terms import (
-    CONNECTIVES,
     RELATIONS,
+    TRUE,
     Apply,
     Binder,
     Kind,
@@ -30,7 +30,7 @@ from bounds.terms import (
 from bounds.terms.errors import Refused
 from bounds.vocabulary.functions import FUNCTIONS
 
-CLOSING = ("E", "L1", "Indep")
+CLOSING = ("E", "L1", "Indep", "~")
 
 
 class Entry(Lambda):
@@ -56,6 +56,12 @@ def is_fixed(term: Term) -> bool:
     return is_closing(term) or all(map(is_fixed, children(term)))
 
 
+def require_fixed(*terms: Term) -> None:
+    for term in terms:
+        if not is_fixed(term):
+            raise Refused(f"{term} is random, where a fixed term is needed")
+
+
 def is_closing(term: Term) -> bool:
     return isinstance(term, Apply) and term.head in CLOSING
 
@@ -71,6 +77,8 @@ def sort_of(term: Term) -> Sort:
         case Apply("at", (Symbol() as table, *indices)) if 0 < table.arity == len(indices):
             if all(sort_of(index) == Sort.INT for index in indices):
                 return table.sort
+        case Apply("~", (Symbol(kind=Kind.SOURCE, arity=1), Apply() as law)) if is_fixed(law):
+            return Sort.BOOL
         case Binder(head="forall", limits=()) if sort_of(term.body) == Sort.BOOL:
             # Only countably many events may be intersected, so that all stays measurable.
             if term.index.sort == Sort.INT or is_fixed(term.body):
@@ -85,13 +93,15 @@ def sort_of(term: Term) -> Sort:
 
 
 def _result(head: str, args: tuple[Term, ...], sorts: list[Sort]) -> Sort | None:
-    if head in CONNECTIVES:
-        fits = len(args) == {"not": 1, "implies": 2}.get(head, len(args))
-        return Sort.BOOL if fits and set(sorts) <= {Sort.BOOL} else None
-    if head == "ite" and sorts[:1] == [Sort.BOOL]:
-        sorts = sorts[1:]
-    elif head == "ite":
-        return None
+    match head, sorts:
+        case ("not", [Sort.BOOL]) | ("implies", [Sort.BOOL, Sort.BOOL]):
+            return Sort.BOOL
+        case "and" | "or", _ if all(sort == Sort.BOOL for sort in sorts):
+            return Sort.BOOL
+        case "ite", [Sort.BOOL, *branches]:
+            sorts = branches
+        case "ite", _:
+            return None
     if Sort.BOOL in sorts:
         return None
     widest = Sort.REAL if Sort.REAL in sorts else Sort.INT
@@ -115,8 +125,10 @@ def _result(head: str, args: tuple[Term, ...], sorts: list[Sort]) -> Sort | None
 
 def small_power(exponent: Term) -> int | None:
     """The exponent, if it is a natural number small enough to multiply out."""
-    is_small = isinstance(exponent, Number) and exponent.value in range(17)
-    return int(exponent.value) if isinstance(exponent, Number) and is_small else None
+    match exponent:
+        case Number(value) if value.denominator == 1 and 0 <= value <= 16:
+            return value.numerator
+    return None
 
 
 def unused(symbol: Symbol, taken: Iterable[Symbol]) -> Symbol:
@@ -174,6 +186,15 @@ def L1(variable: Operand) -> Term:
 
 def Indep(left: Operand, right: Operand) -> Term:
     return call("Indep", left, right)
+
+
+def Declared(source: Symbol, law: Apply) -> Term:
+    """The law is valid, and all terms of the source have it, or have one law of this class."""
+    return call("~", source, law)
+
+
+def provided(condition: Term, formula: Term) -> Term:
+    return formula if condition == TRUE else implies(condition, formula)
 
 
 def implies(condition: Term, consequence: Term) -> Term:

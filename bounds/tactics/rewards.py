@@ -1,17 +1,19 @@
 """Shows that the arms of one game are of the class that a general theorem asks for."""
 
+from bounds.logic.expectation import linearity
 from bounds.logic.failures import Unproved
 from bounds.logic.matching import is_a, match, parts
+from bounds.logic.proof import Proof, Reason
 from bounds.logic.trusted import bandits, kernel
 from bounds.logic.trusted.games import Game
-from bounds.logic.trusted.syntax import body_at, unused
-from bounds.logic.writing import *
-from bounds.terms import TRUE, Apply, Binder, as_term, children, symbols
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import HasMean, SubG, randoms, reals
+from bounds.logic.trusted.syntax import body_at, implies, unused
+from bounds.proofs.bounded import hoeffding_lemma
+from bounds.proofs.subgaussian import gaussian_subgaussian, subgaussian_rewritten
+from bounds.terms import TRUE, Apply, Binder, Number, Term, all_of, as_term, children, symbols
 from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS
-
-from .bounded import hoeffding_lemma
-from .subgaussian import gaussian_subgaussian, subgaussian_rewritten
 
 (Y,) = randoms("Y")
 (v,) = reals("v")
@@ -20,8 +22,8 @@ from .subgaussian import gaussian_subgaussian, subgaussian_rewritten
 def variance_proxy(arm: Apply) -> Term | None:
     """A v for which the arm's rewards are sqrt(v)-subgaussian about their mean."""
     law = LAWS[arm.head]
-    if arm.head in ("Normal", "SubGaussian"):
-        return arm.args[1] ** 2
+    if law.variance_proxy and not (law.low and law.high):
+        return as_term(law.variance_proxy(*arm.args))
     if law.low and law.high:
         return (as_term(law.high(*arm.args)) - law.low(*arm.args)) ** 2 / 4
     return None
@@ -56,11 +58,11 @@ def _of_one_reward(proof: Proof, game: Game, arm: int, pull: Term, goal: Term) -
     if (variance := variance_proxy(law)) is None:
         raise Unproved(goal)
     noise, support = game.tables[bandits.X](arm, pull) - mean, LAWS[law.head]
-    if law.head == "Normal":
-        facts.append(gaussian_subgaussian)
-    elif support.low and support.high:
+    if support.low and support.high:
         low, high = (end(*law.args) - mean for end in (support.low, support.high))
         variance = (high - low) ** 2 / 4
         facts += [proof.show(HasMean(noise, 0), [*facts, linearity]), hoeffding_lemma]
+    elif not support.is_class:
+        facts.append(gaussian_subgaussian)
     light = proof.show(SubG(noise, variance), facts)
     return proof.show(goal, [light, subgaussian_rewritten(W=noise, w=variance)])

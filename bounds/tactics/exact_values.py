@@ -9,26 +9,23 @@ import numpy as np
 
 from bounds.logic.linear import ONE, ZERO
 from bounds.logic.matching import is_a
-from bounds.logic.trusted.distributions import (
-    ABSOLUTE_MOMENTS,
-    MASSES,
-    OUTCOMES,
-    Distributed,
-    added,
-    outcomes,
-)
+from bounds.logic.trusted import distributions
+from bounds.logic.trusted.distributions import LawFact, outcomes
 from bounds.logic.trusted.notation import HasMean, sqrt
 from bounds.logic.trusted.syntax import Entry, ForAll, body_at
-from bounds.tactics.combinations import Series
-from bounds.tactics.context import Context, for_floats, is_plain
-from bounds.tactics.events import opposite
+from bounds.numerics.simplify import simplified
+from bounds.proofs import averages, closure, events
+from bounds.tactics.combinations import IndependentSum
+from bounds.tactics.context import Assumptions, for_floats, is_plain
+from bounds.tactics.half_lines import opposite
+from bounds.tactics.law_facts import Distributed
 from bounds.tactics.noise import Noise
-from bounds.tactics.plans import Plan, algebra, applied, for_all, known, met, part
-from bounds.tactics.polynomials import polynomial, simplified
+from bounds.tactics.plans import EXACT, Plan, algebra, applied, for_all, known, met, part
+from bounds.tactics.polynomials import polynomial
 from bounds.tactics.rewriting import chained, congruent, restated
 from bounds.tactics.variables import Variables, atoms, named, sources
 from bounds.terms import MIRRORED, Apply, Binder, Number, Term, call, children, conjuncts, equal
-from bounds.vocabulary.laws import LAWS
+from bounds.vocabulary.laws import LAWS, added
 
 if TYPE_CHECKING:
     from bounds.tactics.planner import Planner
@@ -55,13 +52,13 @@ def _images(variables: Variables, term: Term) -> Iterator[Image]:
         case [(((Apply("at") as cell, 1),), factor)] if is_plain(factor + shift):
             same = algebra(equal(term, factor * cell + shift))
             yield Image(source := variables.model.declared(cell), factor, shift, same)
-            if source.law.head != "Binomial":
+            if source.law.head != "Binomial":  # Its failures are binomial too.
                 return
     parts, mean, facts = variables.affine(term)
     for law, scale, centre in _guesses(variables, parts):
         noise, rate = variables.combined(parts), variables.fresh("lambda")
-        source = variables.model.recognised(law, scale * noise.term + centre)
-        universal = conjuncts(source.guard)[-1]
+        source = Distributed(variables.model, law, scale * noise.term + centre)
+        universal = conjuncts(distributions.has_law(source.variable, law))[-1]
         assert isinstance(universal, Binder)
         tilted, wanted = children(conjuncts(body_at(universal, rate))[-1])
         (exponential,) = children(tilted)
@@ -69,7 +66,7 @@ def _images(variables: Variables, term: Term) -> Iterator[Image]:
         for cumulant in noise.cumulant(at_rate, exact=True):
             values = {"W": noise.term, "l": at_rate, "c": cumulant.value, "m": rate * centre}
             mgf = applied(
-                "closure.exponential_mean", cumulant.plan, Y=children(exponential)[0], **values
+                closure.exponential_mean, cumulant.plan, Y=children(exponential)[0], **values
             )
             formula = chained(mgf, algebra(equal(mgf.value, wanted), effort=0.25))
             body = part(HasMean(exponential, wanted), mgf, formula)
@@ -86,7 +83,8 @@ def _guesses(
 ) -> Iterator[tuple[Apply, Term, Term]]:
     """A law, which some multiple of the noise may have once it is moved to this centre."""
     blocks = [
-        (c, x.cells[0].source.law, x.count if isinstance(x, Series) else ONE) for c, x in parts
+        (c, x.cells[0].source.law, x.count if isinstance(x, IndependentSum) else ONE)
+        for c, x in parts
     ]
     heads = {law.head for _, law, _ in blocks}
     factor, law, _ = blocks[0]
@@ -99,10 +97,10 @@ def _guesses(
         rate = simplified(added([count * own.args[0] for _, own, count in blocks]))
         yield call("Poisson", rate), simplified(1 / factor), rate
     elif heads <= {"Bernoulli", "Binomial"} or heads == {"Rademacher"}:
-        chance, step = (law.args[-1], ONE) if law.args else (HALF, Number(2))
+        success, step = (law.args[-1], ONE) if law.args else (HALF, Number(2))
         sizes = [count * (own.args[0] if own.head == "Binomial" else 1) for _, own, count in blocks]
         trials = simplified(added(sizes))
-        for p, sign in (chance, 1), (simplified(1 - chance), -1):
+        for p, sign in (success, 1), (simplified(1 - success), -1):
             yield call("Binomial", trials, p), simplified(sign / (step * factor)), trials * p
 
 
@@ -117,25 +115,25 @@ def distribution(planner: Planner, event: Term, side: int) -> Iterator[Plan]:
         own = call(event.head if sign > 0 else MIRRORED[event.head], source.variable, x)
         below = own if "<" in own.head else opposite(own)
         strict = is_a(below, "<")
-        if LAWS[source.law.head].cdf:
-            fact = source.below(x, strict)
-        elif source.law.head in MASSES and (last := _last_below(context, x, strict)) is not None:
-            fact = source.up_to(x, strict, last)
+        if source.record.mass and (last := _last_below(context, x, strict)) is not None:
+            fact = source.fact(LawFact.CDF, distributions.summed_masses, x, strict, last)
+        elif source.record.cdf:
+            fact = source.fact(LawFact.CDF, distributions.distribution_function, x, strict)
         else:
             continue
         values = {"x": variable, "y": level, "c": factor, "Y": source.variable, "t": x}
         moved = algebra(equal(variable - level, factor * (source.variable - x)), same)
-        rescaled = applied("events.rescaled" if sign > 0 else "events.reversed_", moved, **values)
+        rescaled = applied(events.rescaled if sign > 0 else events.reversed_, moved, **values)
         value = met(known(fact), *premises)
         if below == own:
-            plan = applied("events.same", rescaled, A=event, B=below)
+            plan = applied(events.same, rescaled, A=event, B=below)
         else:
-            plan = applied("events.complement", rescaled, A=event, B=below)
+            plan = applied(events.complement, rescaled, A=event, B=below)
         plan = chained(plan, congruent(plan.value, {value.relation.args[0]: value}))
-        yield restated(plan).told(f"the distribution function of {source.law.head}")
+        yield restated(plan).told(f"the distribution function of {source.law.head}").credited(EXACT)
 
 
-def _last_below(context: Context, x: Term, strict: bool) -> int | None:
+def _last_below(context: Assumptions, x: Term, strict: bool) -> int | None:
     """The last integer below x, if that is the same at every sample."""
     values = np.round(context.floats(x), 9)
     found = set(np.ceil(values) - 1 if strict else np.floor(values))
@@ -145,12 +143,14 @@ def _last_below(context: Context, x: Term, strict: bool) -> int | None:
 def mean_size(planner: Planner, inner: Term) -> Iterator[Plan]:
     """`HasMean(abs(inner), value)`."""
     for source, factor, shift, same, premises in _images(planner.variables, inner):
-        if source.law.head in ABSOLUTE_MOMENTS:
+        if source.record.absolute_moment:
             x = simplified(-shift / factor)
-            size = met(known(source.absolute_moment(x)), *premises)
+            size = met(
+                known(source.fact("absolute moment", distributions.absolute_moment, x)), *premises
+            )
             moved = algebra(equal(inner, factor * (source.variable - x)), same)
             values = {"Y": inner, "W": source.variable - x, "c": factor, "m": size.value}
-            plan = applied("averages.size_of_multiple", size, moved, **values)
+            plan = applied(averages.size_of_multiple, size, moved, **values)
             yield restated(plan).told(f"the absolute moment of {source.law.head}")
 
 
@@ -160,8 +160,10 @@ def enumerated(planner: Planner, body: Term) -> Iterator[Plan]:
     if not cells or not all(is_a(cell, "at") for cell in cells) or len(sources(body)) < len(cells):
         return
     laws = [model.declared(cell).law for cell in cells]
-    counts = [len(outcomes(law)) if law.head in OUTCOMES else np.inf for law in laws]
+    counts = [len(outcomes(law)) if LAWS[law.head].outcomes else np.inf for law in laws]
     if np.prod(counts) <= MOST_OUTCOMES:
         names = {cell: planner.variables.fresh(f"x_{n}") for n, cell in enumerate(cells)}
         function = Entry(tuple(names.values()), named(body, names))
-        yield known(model.averaged(function, cells)).told("the values and their probabilities")
+        label = f"the distribution of {' and '.join(dict.fromkeys(law.head for law in laws))}"
+        mean = model.assumed(distributions.enumeration(function, cells, laws), label)
+        yield known(mean).told("the values and their probabilities")

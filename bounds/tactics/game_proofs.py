@@ -4,23 +4,24 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import reduce
 
-from bounds.algebra.roots import folded
 from bounds.logic.failures import Unproved
+from bounds.logic.lemmas import Lemma
 from bounds.logic.matching import is_a, parts, quantifiers
+from bounds.logic.proof import Proof
 from bounds.logic.routine import by_algebra
 from bounds.logic.trusted import bandits, kernel
 from bounds.logic.trusted.games import Game, table
-from bounds.logic.trusted.model import provided
-from bounds.logic.trusted.syntax import Value, body_at, substitute
-from bounds.logic.writing import *
-from bounds.terms import Apply, Binder, Symbol, symbols
-
-from .rewards import of_rewards
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import ite
+from bounds.logic.trusted.syntax import Value, body_at, provided, substitute
+from bounds.numerics.simplify import folded
+from bounds.tactics.rewards import of_rewards
+from bounds.terms import Apply, Binder, Number, Symbol, Term, symbols
 
 _EFFORT = 0.05  # Side conditions are easy or false.
 
 
-class Reading:
+class GameProof:
     """Assumes the facts of the game and that arm `best` is best. `exported` accounts for both."""
 
     def __init__(self, proof: Proof, game: Game, best: int) -> None:
