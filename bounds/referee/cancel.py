@@ -1,12 +1,12 @@
 """Removes from a relation what both of its sides share, without changing when it holds."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Collection, Set
 from fractions import Fraction
 from functools import reduce
 
 from bounds.language.domains import literal
-from bounds.referee.signs import EvidentSigns
+from bounds.referee.signs import is_evident
 from bounds.terms import Apply, Number, Term, call
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.functions.record import INCREASING
@@ -17,13 +17,13 @@ Factors = tuple[tuple[Term, int], ...]  # Each with the exponent 1 or -1.
 Summand = tuple[Fraction, Factors]
 
 
-def cancelled(link: Apply, unwanted: Set[str], signs: EvidentSigns) -> Apply | None:
+def cancelled(link: Apply, unwanted: Set[str], given: Collection[Term]) -> Apply | None:
     """An equivalent relation without the `unwanted` names, if cancelling gives one."""
     if not link.names & unwanted:
         return link
     match link.args:
         case Apply(head, (inner,)), Apply(same, (other,)) if head == same and _is_increasing(head):
-            return cancelled(call(link.head, inner, other), unwanted, signs)
+            return cancelled(call(link.head, inner, other), unwanted, given)
     left, right = (_summands(side, unwanted) for side in link.args)
     balance: dict[frozenset[tuple[tuple[Term, int], int]], Fraction] = {}
     for direction, side in ((1, left), (-1, right)):
@@ -39,7 +39,7 @@ def cancelled(link: Apply, unwanted: Set[str], signs: EvidentSigns) -> Apply | N
     if (
         len(shared) > 1
         or is_sign_alone
-        or not all(signs.is_positive(f) for key in shared for (f, _), _ in key)
+        or not all(is_evident(f > 0, given) for key in shared for (f, _), _ in key)
     ):
         return None
     return call(link.head, _total(left, unwanted), _total(right, unwanted))

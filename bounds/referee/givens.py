@@ -11,7 +11,7 @@ from bounds.readers.names import UnknownKind
 from bounds.referee.ranges import bounds_in, is_same
 from bounds.referee.relevance import in_order
 from bounds.referee.scope import Force, Premise
-from bounds.referee.signs import EvidentSigns
+from bounds.referee.signs import is_evident
 from bounds.terms import TRUE, Apply, Number, Symbol, Term, call, fresh, substitute, subterms
 
 DEFINED = "where the step is defined"
@@ -49,7 +49,7 @@ def claim_of(
 
     def guard(formula: Term) -> None:
         for condition in sorted(_domain(formula), key=_is_not_a_sign):
-            if not EvidentSigns(given).is_evident(condition):
+            if not is_evident(condition, given):
                 given[condition] = DEFINED
 
     for fact in in_order(stated):

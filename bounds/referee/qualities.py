@@ -20,7 +20,8 @@ _NOT_REAL = (
 )
 # Words of size or sign. Near a name, they may give it a range that its letter would not.
 _SIZE = (
-    r"\b(?:(?<!non )negative|non ?positive|not positive|beyond|huge|exceed\w*|surpass\w*|at least|at most|"
+    r"\b(?:(?<!non )negative|non ?positive|not positive|beyond|huge|exceed\w*|surpass\w*|"
+    r"at least|at most|"
     r"(?:larg|small|great|bigg|low|high|few)er than|(?:less|more) than|"
     r"(?:above|below|over|under|beneath|equals?|equal to) (?:zero|one|two|unity|\d))\b"
 )

@@ -15,7 +15,6 @@ from bounds.referee.ranges import bounds_in, is_same, occurrences
 from bounds.referee.readings import StepReading, stages
 from bounds.referee.relevance import narrowed
 from bounds.referee.scope import Force, Premise
-from bounds.referee.signs import EvidentSigns
 from bounds.results import Result, Role, Verdict
 from bounds.results.jobs import Job
 from bounds.terms import Apply, Symbol
@@ -76,7 +75,7 @@ def _pose(
     """A reading, and the origins of its givens."""
     freedom = freedom.without_idle_definitions(link.names)
     fixed = {name for name in link.names if freedom.why_fixed(name)}
-    bare = cancelled(link, fixed, EvidentSigns(freedom.given))
+    bare = cancelled(link, fixed, freedom.given)
     if fixed and bare is not None and bare.args[0] != bare.args[1]:
         link, freedom = bare, replace(freedom, facts=narrowed(freedom.facts, bare.names))
     claim, origins, assumed = claim_of(link, freedom.facts, short)
