@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from bounds.algebra.points import meets
-from bounds.numerics.rigorous import decimal
+from bounds.numerics.rigorous import ball, decimal
 from bounds.results import Counterexample, Verdict
 from bounds.sampling.adversary.assessments import Assessment
 from bounds.sampling.adversary.measurement import GLANCE, NO_SAMPLES, Effort, Measurement
@@ -98,8 +98,9 @@ def _described(measurement: Measurement, assessment: Assessment) -> Counterexamp
                 found = measurement.interval(compared, index)
                 between = f"between {found.low:.6g} and {found.high:.6g}"
                 texts[index] = f"{found.value:.6g} ({between})" if found.samples else between
+    left = float(ball(compared.sides[0])) if compared else None
     link = measurement.setting.space.as_written(assessment.link)
-    return Counterexample(measurement.setting.values, link, texts[0], texts[1], method)
+    return Counterexample(measurement.setting.values, link, texts[0], texts[1], method, left)
 
 
 def undefined_at(setting: Setting, error: Undefined) -> Finding | None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import lru_cache, reduce
 
-from bounds.numerics.constants import ONE, ZERO, floor, plus
+from bounds.numerics.constants import ONE, ZERO, plus
 from bounds.numerics.rigorous import Value, value
 from bounds.sampling.adversary.assessments import Extent
 from bounds.sampling.adversary.membership import affine_parts
 from bounds.sampling.adversary.settings import Setting, closed
 from bounds.sampling.bandits.exact import enclose_play
-from bounds.sampling.bandits.plays import play_of, quantity_of, turn_counts
+from bounds.sampling.bandits.plays import play_of, turn_counts
 from bounds.sampling.exact.model import PLAYS
 from bounds.sampling.exact.values import enclose, prepare
 from bounds.sampling.montecarlo.draws import cost
@@ -45,29 +45,25 @@ def exact_value(term: Apply, variables: Mapping[str, Apply]) -> Value | None:
     if term.head not in PLAYS:
         return enclose(term, variables, OUTCOMES)
     found = enclose_play(term)
-    return _duel(term) if found is None else found
+    return _committed(term) if found is None else found
 
 
-def _duel(term: Apply) -> Value | None:
-    """ETC on two arms, from the probability that each total is the larger."""
-    quantity = quantity_of(term)
-    if not (quantity.is_exact and quantity.policy.head == "ETC" and len(quantity.arms) == 2):
+def _committed(term: Apply) -> Value | None:
+    """Committing to one of two arms, from the probability that each total is the larger."""
+    play = play_of(term)
+    commits = play.rule and play.rule.commits and play.horizon >= 2 * play.turns
+    if not (commits and play.is_exact and len(play.arms) == 2):
         return None
-    (turns,), (first, second) = quantity.policy.args, items(term.args[1])
-    assert isinstance(first, Apply) and isinstance(second, Apply)
-    lead = call("total", Symbol("A"), turns) - call("total", Symbol("B"), turns)
-    probabilities = {
-        name: enclose(call("P", wins), {"A": first, "B": second}, OUTCOMES)
-        for name, wins in (("p", lead >= 0), ("q", lead < 0))
+    arms = {
+        x: law for x, law in zip("AB", items(term.args[1]), strict=True) if isinstance(law, Apply)
     }
-    known = {
-        name: probability for name, probability in probabilities.items() if probability is not None
-    }
-    if len(known) < 2:
+    lead = call("total", Symbol("A"), play.turns) - call("total", Symbol("B"), play.turns)
+    p, q = (enclose(call("P", wins), arms, OUTCOMES) for wins in (lead >= 0, lead < 0))
+    if p is None or q is None:
         return None
-    a, b = quantity.scores
-    rest = quantity.horizon - 2 * turns
-    return value(turns * (a + b) + rest * (a * Symbol("p") + b * Symbol("q")), known)
+    (a, b), rest = play.scores, play.horizon - 2 * play.turns
+    total = play.turns * (a + b) + rest * (a * Symbol("p") + b * Symbol("q"))
+    return value(total, {"p": p, "q": q})
 
 
 def extent_of(term: Apply) -> Extent | None:
@@ -79,25 +75,13 @@ def extent_of(term: Apply) -> Extent | None:
 @lru_cache(64)
 def _ends_of_play(term: Apply) -> tuple[Term, Term] | None:
     """The opening and the random rounds must count. The rest may count in full or not at all."""
-    quantity = quantity_of(term)
-    policy, arms, horizon = quantity.policy, len(quantity.arms), quantity.horizon
-    opening = min(horizon, arms * (floor(policy.args[0]) if policy.head == "ETC" else 1))
-    random = _random_rounds(policy, opening, horizon)
-    pairs = zip(quantity.scores, turn_counts(opening, arms), strict=True)
+    play = play_of(term)
+    arms, opening, horizon = len(play.arms), play.opening, play.horizon
+    random = play.rule.explorations(opening, horizon) if play.rule else ZERO
+    pairs = zip(play.scores, turn_counts(opening, arms), strict=True)
     least = reduce(plus, (score * (pulls + random / arms) for score, pulls in pairs))
-    most = least + (horizon - opening - random) * call("max", 0, *quantity.scores)
-    return (least, most) if quantity.is_exact else None
-
-
-def _random_rounds(policy: Apply, opening: int, horizon: int) -> Term:
-    """At most the expected number of rounds that pull an arm at random."""
-    match policy:
-        case Apply("EpsilonGreedy", (eps,)):
-            return eps * (horizon - opening)
-        case Apply("DecayingGreedy", (c,)):  # The integral of min(1, c/t) is below its sum.
-            bend = call("min", call("max", c, opening + 1), horizon + 1)
-            return bend - (opening + 1) + c * call("log", (horizon + 1) / bend)
-    return ZERO
+    most = least + (horizon - opening - random) * call("max", 0, *play.scores)
+    return (least, most) if play.is_exact else None
 
 
 def seconds_a_sample(term: Apply, variables: Mapping[str, Apply]) -> float:

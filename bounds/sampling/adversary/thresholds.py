@@ -10,6 +10,7 @@ from bounds.language.domains import conditions
 from bounds.sampling.exact.model import PLAYS
 from bounds.terms import RELATIONS, Apply, Number, Symbol, Term, as_term, call, replace, subterms
 from bounds.vocabulary.laws import LAWS, items
+from bounds.vocabulary.policies import POLICIES, rule_of
 
 
 def thresholds(statement: Term, name: str, laws: Mapping[str, Apply]) -> Iterator[Term]:
@@ -58,18 +59,13 @@ def _at_one_atom(term: Term, name: str, laws: Mapping[str, Apply], alone: bool) 
 def _misleading_rewards(play: Apply, name: str, laws: Mapping[str, Apply]) -> Iterator[Term]:
     """Rewards of which one is enough to swap this arm with another in the policy's eyes."""
     policy, arms, horizon = play.args[:3]
-    if Symbol(name) not in items(arms):
+    if Symbol(name) not in items(arms) or not isinstance(policy, Apply):
         return
-    mu = _mean(laws[name])
+    mu, rule, turns = _mean(laws[name]), rule_of(policy), POLICIES[policy.head].turns
     for arm in items(arms):
         if arm != Symbol(name):
             other = _mean(arm if isinstance(arm, Apply) else laws[min(arm.names)])
-            match policy:
-                case Apply("ETC", (turns,)):
-                    yield mu + turns * (other - mu)
-                case Apply("UCB", (delta,)):
-                    yield other - call("sqrt", 2 * call("log", 1 / delta))
-                case Apply("UCB1"):
-                    yield other - call("sqrt", 2 * call("log", horizon))
-                case _:
-                    yield other
+            if rule and rule.commits and turns:
+                yield mu + turns(horizon, *policy.args) * (other - mu)
+            else:
+                yield other - call("sqrt", rule.weight_at(horizon)) if rule else other

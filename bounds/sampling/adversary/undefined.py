@@ -12,7 +12,7 @@ from bounds.sampling.adversary.quantities import OUTCOMES, concrete
 from bounds.sampling.adversary.search import Adversary
 from bounds.sampling.adversary.settings import Member, SearchSpace, Setting
 from bounds.sampling.adversary.witnesses import HEAVIEST, families_of
-from bounds.sampling.bandits.plays import quantity_of
+from bounds.sampling.bandits.plays import play_of
 from bounds.sampling.exact.model import PLAYS
 from bounds.sampling.exact.values import prepare
 from bounds.terms import Apply, Number, Term, heads, subterms
@@ -66,7 +66,7 @@ def _seems_undefined(setting: Setting) -> bool:
             term, variables = concrete(part, setting)
             try:
                 if part.head in PLAYS:
-                    quantity_of(term)
+                    play_of(term)
                 else:
                     prepare(term, variables, OUTCOMES).check_existence()
             except Undecided:

@@ -81,8 +81,6 @@ class Distribution:
         low = -INFINITY if self.low is None else arb(real(self.low))
         return between(low, INFINITY if self.high is None else arb(real(self.high)))
 
-    span = support  # Until the bandits have switched.
-
     @property
     def outcomes(self) -> float:
         """How many values `atoms` goes through."""

@@ -26,7 +26,6 @@ from bounds.terms.errors import BoundsError
 T = TypeVar("T")
 Progress = Callable[[int, int], object]  # Takes the samples done and the samples planned.
 
-INTERRUPTED = ", interrupted"  # Ends the `method` of an estimate that Ctrl-C cut short.
 CHUNKS_PER_THREAD = 4  # In flight at once: enough to hide latency, and a bound on memory.
 
 _clients: dict[str, Any] = {}
