@@ -14,7 +14,7 @@ import bounds
 from bounds.language.parser import parse
 from bounds.results import Options
 from bounds.sampling.bandits.estimate import estimate_play
-from bounds.sampling.montecarlo.chunks import INTERRUPTED, dask_client, gather, reporting
+from bounds.sampling.montecarlo.chunks import dask_client, gather, reporting
 from bounds.terms.errors import BoundsError
 
 REGRET = parse("regret(UCB(0.01), [Normal(0, 1), Normal(0.3, 1)], 10^6)")
@@ -69,7 +69,7 @@ def test_ctrl_c_does_not_wait_for_a_running_chunk():
 def test_ctrl_c_returns_the_estimate_of_the_finished_runs():
     with reporting(lambda done, planned: signal.raise_signal(signal.SIGINT)):
         cut = answer(Options(samples=10**12))
-    assert cut.method == "simulation" + INTERRUPTED
+    assert cut.interrupted
     assert 0 < cut.samples < 10**6 and cut.low < cut.value < cut.high
 
 
