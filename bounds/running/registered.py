@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from threading import Lock
+from types import ModuleType
 
 from bounds.terms import Term, heads
 from bounds.terms.errors import BoundsError
@@ -22,7 +23,7 @@ def needed_by(terms: Iterable[Term]) -> dict[str, bytes]:
         if name in LAWS and (law := LAWS[name].distribution) is not None:
             family = getattr(law, "dist", law)  # A frozen distribution holds its family.
             found[name] = _pickled(name, LAWS[name], type(family).__module__)
-        elif name in POLICIES and (index := getattr(POLICIES[name], "index", None)) is not None:
+        elif name in POLICIES and (index := POLICIES[name].index) is not None:
             found[name] = _pickled(name, POLICIES[name], index.__module__)
     return found
 
@@ -50,3 +51,6 @@ def install(records: Mapping[str, bytes]) -> None:
                 LAWS[name] = record
             else:
                 POLICIES[name] = record
+                # Numba imports a function's module as it compiles, which would run the user's code.
+                home = record.index.__module__
+                sys.modules.setdefault(home, ModuleType(home))
