@@ -178,7 +178,7 @@ def _within(low: Array, high: Array, level: Array, free: Array) -> Array:
     has_low, has_high = np.isfinite(low), np.isfinite(high)
     part = (high - low) / (1 + np.exp(abs(level)))
     between = np.where(level < 0, low + part, high - part)
-    offset = abs(free) * np.maximum(1, abs(np.where(has_low, low, high)))
+    offset = abs(free) * np.maximum(1, np.abs(np.where(has_low, low, high)))
     return np.where(
         has_low, np.where(has_high, between, low + offset), np.where(has_high, high - offset, free)
     )
