@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +16,9 @@ def main(words: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    words = sys.argv[1:] if words is None else words
+    if words is None:  # The process is ours, so let SIGTERM stop the workers on its way out.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        words = sys.argv[1:]
     try:
         return _execute(words)
     except KeyboardInterrupt:

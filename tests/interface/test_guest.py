@@ -111,6 +111,22 @@ def test_a_busy_worker_ends_with_its_caller(tmp_path, end):
         assert worker.recv(1) == b""
 
 
+def test_sigterm_lets_the_command_reap_its_worker(tmp_path):
+    text = (
+        "import os\n"
+        "from bounds.frontends import cli, commands\n"
+        "def terminated(*_):\n"
+        "    print(cli.workers._idle[0].process.pid)\n"
+        "    os.kill(os.getpid(), 15)\n"
+        "commands.run = terminated\n"
+        "cli.main()\n"
+    )
+    process = subprocess.run([*script(tmp_path, text), "prove", "1 > 0"], stdout=subprocess.PIPE)
+    assert process.returncode == 143
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(process.stdout), 0)
+
+
 def test_every_import_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     requirements = project["dependencies"] + project["optional-dependencies"]["dask"]
