@@ -78,6 +78,11 @@ def _perform(task: Task[Any], timeout: float, send: Callable[[Message], None]) -
         send(Allowance(seconds))
         _expire_after(round(max(seconds, 0)) + 10)
 
+    registered.install(task.registered)
+    task.prepare()
+    allow(timeout)
+    start = perf_counter()
+
     @contextmanager
     def paused() -> Iterator[None]:
         nonlocal start
@@ -88,9 +93,5 @@ def _perform(task: Task[Any], timeout: float, send: Callable[[Message], None]) -
         start = perf_counter() - spent
 
     off_the_clock.set(paused)
-    registered.install(task.registered)
-    task.prepare()
-    allow(timeout)
-    start = perf_counter()
     for answer in task.answers():
         send(Outcome(answer, perf_counter() - start))
