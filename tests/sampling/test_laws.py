@@ -26,6 +26,7 @@ ORACLES = {
     "Uniform": ("-1, 3", stats.uniform(-1, 4), "1, 1"),
     "Exponential": ("3", stats.expon(scale=1 / 3), "0"),
     "ChiSquared": ("3", stats.chi2(3), "0"),
+    "Gamma": ("2.5, 3", stats.gamma(2.5, scale=1 / 3), "1, 0"),
     "StudentT": ("6.5", stats.t(6.5), "0"),
     "Pareto": ("2, 6.5", stats.pareto(6.5, scale=2), "0, 1"),
     "Beta": ("2, 3.5", stats.beta(2, 3.5), "1, 0"),

@@ -31,13 +31,15 @@ def register_law(name: str, distribution: SciPyDistribution) -> None:
     A frozen distribution, such as `lognorm(0.5)`, takes no parameters there. A family, such as
     `lognorm`, takes its shape parameters in SciPy's order.
     """
-    taken = {*laws.LAWS, *FUNCTIONS, *POLICIES, *_RESERVED.split()} - laws.registered_laws().keys()
-    if not (name.isascii() and name.isidentifier()) or name in taken:
+    taken = name in {*laws.LAWS, *FUNCTIONS, *POLICIES, *_RESERVED.split()}
+    replaceable = name in laws.LAWS and laws.LAWS[name].replaceable
+    if not (name.isascii() and name.isidentifier()) or (taken and not replaceable):
         raise BoundsError(f"cannot name a law {name!r}: choose a name that is not in the language")
     if not all(hasattr(distribution, method) for method in ("rvs", "support", "ppf", "isf")):
         raise BoundsError(f"{name} must be a distribution of one variable from scipy.stats")
     shapes = tuple((getattr(distribution, "shapes", None) or "").replace(",", " ").split())
-    laws.LAWS[name] = laws.Law(shapes, partial(_validity, distribution), distribution=distribution)
+    valid = partial(_validity, distribution)
+    laws.LAWS[name] = laws.Law(shapes, valid, replaceable=True, distribution=distribution)
 
 
 def _validity(distribution: SciPyDistribution, *parameters: Term) -> Term | None:

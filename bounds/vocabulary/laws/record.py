@@ -44,6 +44,7 @@ class Law:
     standard: Callable[..., tuple[Apply, Operand, Operand]] | None = None
     with_moments: Callable[[Term, Term], Apply] | None = None  # At a given mean and deviation.
     members: Callable[..., list[Apply]] | None = None  # Of a class, wherever they are valid.
+    replaceable: bool = False  # A user may register a law under its name, as nothing builds on it.
     distribution: SciPyDistribution | None = None  # Of a user's law.
 
     spellings: tuple[str, ...] = ()  # In LaTeX, in lower case, besides its own name.
