@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpq
 from scipy import stats
 from values import declared, estimated, simulated
 
+import bounds
 from bounds.language.parser import parse
 from bounds.numerics.rigorous import approximate, holds
 from bounds.sampling.adversary.membership import belongs
@@ -38,6 +39,7 @@ ORACLES = {
         "[0, 1], [0.5, 0.6]",
     ),
     "Binomial": ("7, 0.3", stats.binom(7, 0.3), "2.5, 0.3"),
+    "Geometric": ("0.3", stats.geom(0.3), "0"),
     "Poisson": ("2.5", stats.poisson(2.5), "0"),
 }
 NAMED = [name for name, law in LAWS.items() if not (law.is_class or law.distribution)]
@@ -157,6 +159,7 @@ EDGES = [
     ("Poisson(10^10)", "Poisson(2*10^10)"),
     ("Binomial(10^11, 0.3)", "Binomial(10^12, 0.3)"),
     ("Binomial(10^11, 10^(-10))", "Binomial(10^17, 10^(-16))"),
+    ("Geometric(2*10^(-11))", "Geometric(10^(-12))"),
     ("ChiSquared(10^11)", "ChiSquared(10^12)"),
     ("ChiSquared(0.02)", "ChiSquared(10^(-400))"),
     ("StudentT(0.15)", "StudentT(0.1)"),
@@ -173,7 +176,8 @@ def test_a_sampler_is_faithful_to_the_edge_of_its_range(inside, outside):
     law, rng, size = standard(law_of(inside)).law, np.random.default_rng(0), 10**6
     draws, args = law.draw(rng, size), law.parameters
     for x in np.quantile(law.draw(rng, 1000), [0.05, 0.3, 0.7, 0.98]).tolist():
-        if law.facts.all_moments and (variance := approximate(law.facts.variance(*args))) > 1e9:
+        is_bell = law.facts.all_moments and not law.facts.cdf
+        if is_bell and (variance := approximate(law.facts.variance(*args))) > 1e9:
             # Exact tails are out of reach, and the normal ones are within about 1e-5 of them.
             truth = stats.norm.cdf(x, approximate(law.facts.mean(*args)), variance**0.5)
         else:
@@ -216,3 +220,26 @@ def test_the_limits_for_a_frequency_have_the_exact_tails(trials):
             assert arb(beta_tail(fmpq(hits), fmpq(trials - hits + 1), low, False)) < 5.01e-12
             if high < 1:
                 assert arb(beta_tail(fmpq(hits + 1), fmpq(trials - hits), high, True)) < 5.01e-12
+
+
+@pytest.mark.parametrize(
+    ("show", "given", "verdict"),
+    [
+        ("E(X^2) = a*(a + 1)/r^2", r"$X \sim \Gamma(a, r)$", "proved"),
+        ("Var(X) <= a/r", "X ~ Gamma(a, r)", "refuted"),
+        ("P(X >= 3) = (1 - p)^2", r"$X \sim \mathrm{Geom}(p)$", "proved"),
+        ("P(X < 3) = 7/8", "X ~ Geometric(1/2)", "refuted"),
+        ("E(2^X) <= 3", "X ~ Geometric(1/2)", "invalid"),
+        ("E(X*2^X) <= 3", "X ~ Geometric(1/2)", "unknown"),  # It is infinite.
+        ("pulls(ETC(1), [Geometric(1/2), Gamma(1, 1)], 3, 1) > 1.8", "1 > 0", "refuted"),
+    ],
+)
+def test_claims_about_waiting_times(show, given, verdict):
+    assert bounds.prove(show, [given], repair=False).verdict == verdict
+
+
+def test_a_users_law_may_take_a_name_that_nothing_builds_on(monkeypatch):
+    monkeypatch.setitem(LAWS, "Geometric", LAWS["Geometric"])
+    bounds.register_law("Geometric", stats.geom(0.5, loc=-1))
+    found = estimated("P(X = 0)", {"X": "Geometric()"})
+    assert found.low < 0.5 < found.high < 0.6

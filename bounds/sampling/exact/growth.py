@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import reduce
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import arb, fmpq
 
+from bounds.algebra.points import confirm
 from bounds.numerics.constants import INFINITY, MINUS_ONE, ONE, Real, compare, real, sign
 from bounds.sampling.exact.events import is_diffuse
 from bounds.sampling.exact.linear import branches, in_exponentials, linear, tidy
@@ -31,15 +32,34 @@ class Leading(NamedTuple):
 
 
 def diverges(term: Term, model: BlockModel) -> bool:
-    """Whether E(abs(term)) is surely infinite."""
+    """Whether E(abs(term)) is surely infinite. It is `Undecided` if it may only just be so."""
     if model.is_dependent(term):
         return False
+    on_edge = False
     for name in sorted(term.names):
         for path, density in _approaches(term, name, model):
             with suppress(Undecided, Undefined):
                 factor, order = _leading(substitute(term, {name: path}), model)
-                if _compare(_add(order, density), Order(power=-1)) >= 0 and _occurs(factor, model):
+                square, rate, _ = order = _add(order, density)
+                on_edge |= square == 0 and 0 < arb(rate).rad() < 1 and arb(rate).contains(0)
+                if _compare(order, Order(power=-1)) >= 0 and _occurs(factor, model):
                     return True
+    if on_edge and not _passes_mgf_domain(term, model):
+        raise Undecided("cannot tell whether the expectation is finite")
+    return on_edge
+
+
+def _passes_mgf_domain(term: Term, model: BlockModel) -> bool:
+    """Orders are balls, which cannot place a rate exactly on an irrational edge of that domain."""
+    match list(linear(term).parts):
+        case [Apply("^", (base, exponent))] if not base.names and sign(base) > 0:
+            return _passes_mgf_domain(call("exp", exponent * call("log", base)), model)
+        case [Apply("exp", (exponent,))] if (form := linear(exponent)).is_plain:
+            for name, rate in form.parts.items():
+                if (law := model.laws[min(name.names)]).high is None:
+                    with suppress(Undecided):
+                        if confirm(~law.mgf(rate)[1], {}):
+                            return True
     return False
 
 

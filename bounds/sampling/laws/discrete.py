@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from math import comb, exp, expm1, inf, log1p
+from math import comb, exp, expm1, inf, log, log1p
 
 import numpy as np
 from flint import arb, fmpq, fmpq_poly
@@ -21,6 +21,7 @@ from bounds.sampling.laws.base import (
     Named,
     Order,
     Shape,
+    Sum,
 )
 from bounds.sampling.laws.special import beta_tail, gamma_tail, scipy
 from bounds.terms import Number, Term, call
@@ -28,6 +29,11 @@ from bounds.terms.errors import Undecided
 
 LARGEST_RATE = 1e10  # The rejection test of a Poisson draw errs by about 3e-15 times the rate.
 SURE = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}  # The signs that meet each relation.
+
+
+def _first_above(relation: str, x: Term) -> int:
+    """The least integer on the upper side of the cut."""
+    return floor(x) + 1 if relation in (">", "<=") else -floor(times(MINUS_ONE, x))
 
 
 class Count(Named):
@@ -39,7 +45,7 @@ class Count(Named):
 
     def probability(self, relation: str, x: Term) -> Real:
         upper = relation[0] == ">"
-        first = floor(x) + 1 if relation in (">", "<=") else -floor(times(MINUS_ONE, x))
+        first = _first_above(relation, x)
         if first <= 0:
             return fmpq(int(upper))
         return fmpq(int(not upper)) if first >= self.outcomes else self.split(first, upper)
@@ -169,3 +175,71 @@ class Poisson(Count):
 
     def rough_tail(self, counts: Array, upper: bool) -> Array:
         return (scipy().gammainc if upper else scipy().gammaincc)(counts + 1, self.floats[0])
+
+
+class Geometric(Count):
+    """With p < 1. It is an exponential draw, rounded up."""
+
+    @cached_property
+    def rate(self) -> float:
+        return -approximate(call("log", minus(ONE, *self.parameters)))
+
+    def total(self, count: int) -> Distribution:
+        return self if count == 1 else NegativeBinomial(self, count)
+
+    def mass(self, k: int) -> Real:
+        return self.reals[0] * self.split(k, True) if k > 0 else fmpq(0)
+
+    def split(self, first: int, upper: bool) -> Real:
+        (p,) = self.reals
+        if isinstance(p, fmpq) and first <= LONGEST_RATIONAL:
+            return (1 - p) ** (first - 1) if upper else 1 - (1 - p) ** (first - 1)
+        exponent = (first - 1) * arb(-p).log1p()
+        return exponent.exp() if upper else -exponent.expm1()
+
+    def partial_mean(self, first: int) -> Real:
+        return self.split(max(first, 1), True) * (max(first, 1) - 1 + self.moment(1))
+
+    def decay(self, upper: bool) -> Order:
+        return Order(rate=arb(-self.reals[0]).log1p())
+
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        return self.rate - tilt >= 1 / LARGEST_SHAPE
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
+        return np.floor(rng.standard_exponential(size) / (self.rate - tilt)) + 1
+
+    def cgf(self, tilt: float) -> float:
+        if not (tilt < self.rate and self.rate > 0):
+            return inf
+        return log(-expm1(-self.rate)) + tilt - log(-expm1(tilt - self.rate))
+
+    def rough_quantile(self, mass: Array, upper: bool) -> Array:
+        return np.floor(-(np.log(mass) if upper else np.log1p(-mass)) / self.rate) + 1
+
+
+class NegativeBinomial(Sum):
+    """The trials that it takes to have `count` successes."""
+
+    base: Geometric
+
+    def probability(self, relation: str, x: Term) -> Real:
+        upper, trials = relation[0] == ">", _first_above(relation, x) - 1
+        if trials < self.count:
+            return fmpq(int(upper))
+        return Binomial((Number(trials), *self.base.parameters)).split(self.count, not upper)
+
+    def decay(self, upper: bool) -> Order:
+        return self.base.decay(upper)._replace(power=self.count - 1)
+
+    @property
+    def cost(self) -> int:
+        return 1
+
+    def is_faithful(self, tilt: float = 0.0) -> bool:
+        """A draw is a Poisson count at a gamma rate, which stays below this."""
+        return 2 * (self.count + 50) <= LARGEST_RATE * -expm1(min(0, tilt - self.base.rate))
+
+    def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
+        failures = rng.negative_binomial(self.count, -expm1(tilt - self.base.rate), size)
+        return self.count + failures.astype(float)

@@ -1,6 +1,7 @@
 """The laws with countably many values."""
 
 from collections.abc import Callable
+from math import factorial
 
 from flint import fmpz
 
@@ -95,5 +96,23 @@ LAWS = {
         mgf_domain=always,
         mass=lambda k, rate: call("exp", -rate) * rate**k / call("factorial", k),
         spellings=("poi", "pois"),
+    ),
+    "Geometric": Law(  # The trials up to and including the first success.
+        ("p",),
+        lambda p: (p > 0) & (p <= 1),
+        low=lambda p: 1,
+        integer_valued=True,
+        mean=lambda p: 1 / p,
+        variance=lambda p: (1 - p) / p**2,
+        all_moments=True,
+        raw_moment=lambda k, p: _from_factorial_moments(
+            k, lambda i: factorial(i) * (1 - p) ** max(0, i - 1) / p**i
+        ),
+        mgf=lambda t, p: p * call("exp", t) / (1 - (1 - p) * call("exp", t)),
+        mgf_domain=lambda t, p: (1 - p) * call("exp", t) < 1,
+        cdf=lambda x, p: 1 - (1 - p) ** call("max", 0, call("floor", x)),
+        mass=lambda k, p: p * (1 - p) ** (k - 1) if k else Number(0),
+        replaceable=True,
+        spellings=("geo", "geom"),
     ),
 }
