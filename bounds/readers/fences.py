@@ -84,8 +84,8 @@ def _opened(lines: list[str]) -> list[str]:
         elif top.closing is None or (is_first and (_OPTION.match(line) or line[:2] == "##")):
             line, included, depth = "", None, -1
         elif fence and re.match(r"\{?math\b", fence[2]):
-            line = "$$"
-            blocks.append(_OpenBlock(fence[1], "$$", top.indent))
+            line = "> $$" if line.lstrip().startswith(">") else "$$"
+            blocks.append(_OpenBlock(fence[1], line, top.indent))
         elif fence and (_PROSE.match(fence[2]) or (":" in fence[1] and "{code" not in fence[2])):
             line, closing = _environment(fence[2])
             blocks.append(_OpenBlock(fence[1], closing, top.indent))

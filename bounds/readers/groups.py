@@ -67,7 +67,7 @@ def _with_round_ends(tokens: list[Token]) -> list[Token]:
         between = [token.text for token in tokens[start : ends[-1]]] if len(ends) == 2 else []
         is_closed = between.count(")") > between.count("(") or r"\in" in between
         if {",", ";"} & set(between) and set(between[: ends[0] - start]) <= {"{"} and not is_closed:
-            for at, (outward, bracket) in zip(ends, ("](", "[)"), strict=True):
+            for at, (outward, bracket) in zip(ends, (("]", "("), ("[", ")")), strict=True):
                 if tokens[at].text == outward and between[-1] not in _BEFORE_AN_OPERAND:
                     tokens[at] = tokens[at].like(bracket)
     return tokens

@@ -147,7 +147,8 @@ class TextContext:
             links = self.sole_reading([*sides[0], signs[0], *sides[1]])
         subjects = self.subjects(sides, signs, is_plural=mention.description.is_plural)
         if links is None or any("~" in heads(link) for link in links):
-            letters = [name for item in items for name in self.names_in([item])]
+            is_granted = mention.cue in HYPOTHETICAL  # As `n \epsilon^2 \gg 1` may be.
+            letters = [name for item in items if is_granted for name in self.names_in([item])]
             self.fix(subjects or letters, "is set by a formula that cannot be read", mention)
             if Quality.NOT_REAL in mention.description.qualities or _is_not_real(
                 signs[-1], sides[-1]

@@ -71,7 +71,7 @@ class Ledger:
 
     def why_not_real(self, mentioned: Set[str], facts: Sequence[Premise]) -> str:
         scope = self.context.scope
-        for name in sorted(mentioned.union(*(fact.names for fact in facts if fact.defines))):
+        for name in sorted(mentioned | {n for fact in facts if fact.defines for n in fact.names}):
             said = scope.about(name) + ([] if name in scope else scope.about(names.family(name)))
             if any(fact.force is Force.NOT_REAL for fact in said):
                 return f"`{name}` is not a real number"

@@ -12,8 +12,9 @@ from bounds.language.parser import parse
 from bounds.numerics.rigorous import approximate
 from bounds.readers.claims import read_claim
 from bounds.readers.formulas import read_formula
-from bounds.terms import Number, all_of
+from bounds.terms import Number, Symbol, all_of, call
 from bounds.terms.errors import Unreadable
+from bounds.vocabulary.functions import FUNCTIONS
 
 CORPUS = tomllib.loads((Path(__file__).parents[1] / "corpus/formulas.toml").read_text())["claim"]
 DECLARED = [parse(given) for given in ("n > 0", "a > 0", "lambda > 0", "X ~ Normal(0, 1)")]
@@ -148,11 +149,28 @@ def test_what_cannot_be_read_is_refused_with_the_cause(latex, cause):
         read_formula(latex, DECLARED)
 
 
+@pytest.mark.parametrize("given", ["ε > 0", r"$\epsilon > 0$"])
+def test_a_claim_in_the_other_form_of_a_given_letter_is_refused(given):
+    with pytest.raises(Unreadable, match="one spelling"):
+        read_claim(r"$\varepsilon \le 2\varepsilon$", [given])
+
+
+@pytest.mark.parametrize("head", FUNCTIONS)
+def test_each_spelling_in_a_record_is_read(head):
+    function = FUNCTIONS[head]
+    arguments = function.parameters
+    symbols = [rf"\operatorname{{{function.symbol}}}"] if function.symbol else []
+    for spelling in (*function.commands, *symbols):
+        assert read_formula(f"{spelling}({', '.join(arguments)})") == [
+            call(head, *map(Symbol, arguments))
+        ]
+
+
 def test_distinct_symbols_have_distinct_names():
     symbols = r"""
         x x' x'' x^* x_* x_{star} \hat{x} x_{hat} \bar{x} \tilde{x} \mathbf{x} \mathcal{X} X x_i
         x_{ij} x_{i,j} x_{i_j} x_{i+1} x_{i-1} x_{i^*} x_i^* x_{i'} x_i' x^{(i)} x^{(i)}_j x_\mu
-        x_{mu} \epsilon \varepsilon \ell l
+        x_{mu} \epsilon \varepsilon \ell l θ ϑ \phi \varphi ρ ϱ
     """
     for first, second in combinations(symbols.split(), 2):
         assert read_formula(first) != read_formula(second), (first, second)

@@ -176,6 +176,7 @@ def test_a_step_must_be_defined_inside_its_stated_range(verdicts, text, verdict)
         r"Let $n \in \mathbb{N}$. There exists $N$ s.t. $\forall n \geq N$, @n + 5 \le 2n@",
         r"Let $n \ge 1$. Now $\exists N \, \forall n > N$: @n + 5 \le 2n@",
         r"Let $n \ge 1$. For all but finitely many $n$, @n + 5 \le 2n@",
+        r"Let $n \ge 1$, and assume $2n \gg 1$. @n + 5 \le 2n@",
         r"Let $n \ge 1$. Eventually @n + 5 \le 2n@",
         r"Let $\epsilon > 1$. @\varepsilon \le \varepsilon^2@",
         r"Let $\theta < 0$. @2\vartheta \le \vartheta@",

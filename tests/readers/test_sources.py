@@ -83,6 +83,7 @@ def test_a_byte_order_mark_and_crlf_change_nothing(read, name):
         "```\n$$1 \\le 0$$\n```\n`$$1 \\le 0$$` <!-- $$1 \\le 0$$ -->\n\n$$x \\le 2x$$",
         "> $$\n> x \\le 2x\n> $$",
         "1. First\n\n    $$x \\le 2x$$",
+        "> ```math\n> x \\le 2x\n> ```",
         "```math\nx \\le 2x\n```",
         "\\\\[ x \\\\le 2x \\\\]",
         "$\\newcommand{\\tw}{2}$\n\n$$x \\le \\tw x$$",
