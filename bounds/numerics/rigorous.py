@@ -28,6 +28,7 @@ T = TypeVar("T")
 NOWHERE: Point = {}
 PRECISIONS = (64, 256, 1024, 4096, 16384)
 LONGEST_SUM = 100_000
+_TRUTHS = {False: Fraction(0), True: Fraction(1)}
 
 
 class TooLarge(Undecided):
@@ -154,14 +155,14 @@ class Rigorous(Evaluator[Value]):
         return _operation(term.head, *args)
 
     def compare(self, term: Apply, a: Value, b: Value) -> Value:
-        return Fraction(_related(term.head, _difference(term, a, b)))
+        return _TRUTHS[_related(term.head, _difference(term, a, b))]
 
     def is_integer(self, a: Value) -> Value:
         if isinstance(a, Fraction):
-            return Fraction(a.denominator == 1)
+            return _TRUTHS[a.denominator == 1]
         if a.contains_integer() and not a.is_integer():
             raise Undecided("too close to an integer to call")
-        return Fraction(a.is_integer())
+        return _TRUTHS[a.is_integer()]
 
     def choose(self, test: Value, then: Term, otherwise: Term) -> Value:
         return self(then if test else otherwise)
@@ -200,18 +201,20 @@ def _difference(term: Apply, a: Value, b: Value) -> Value:
 
 def _operation(head: str, *args: Value) -> Value:
     """Arithmetic or a function, where it is defined."""
-    if all(isinstance(arg, Fraction) for arg in args):
-        exact = ARITHMETIC[head](*args) if head in ARITHMETIC else FUNCTIONS[head].exact(*args)
-        if exact is not None:
-            return _settled(exact)
+    if head in ARITHMETIC:
+        a, b = args
+        if not (isinstance(a, Fraction) and isinstance(b, Fraction)):
+            a, b = ball(a), ball(b)
+        return _settled(ARITHMETIC[head](a, b))
+    function = FUNCTIONS[head]
+    if all(isinstance(x, Fraction) for x in args) and (exact := function.exact(*args)) is not None:
+        return _settled(exact)
     balls = [ball(arg) for arg in args]
     if head in ("min", "max"):  # Keep a rational winner exact.
         for i, x in enumerate(balls):
             if all(x <= y if head == "min" else x >= y for y in balls[:i] + balls[i + 1 :]):
                 return args[i]
-    return _settled(
-        ARITHMETIC[head](*balls) if head in ARITHMETIC else FUNCTIONS[head].ball(*balls)
-    )
+    return _settled(function.ball(*balls))
 
 
 def _bits(x: Fraction) -> int:

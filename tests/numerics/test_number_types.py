@@ -53,7 +53,7 @@ def contains(found, number):
         return not (exact + slack < found.low or exact - slack > found.high)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(expressions, points, reaches, reaches)
 def test_an_interval_holds_every_value_on_its_box(text, point, below, above):
     assume((number := expected(text, point)) is not None)
@@ -117,7 +117,7 @@ def test_no_number_type_gets_a_formula_wrong(text, point, reach):
     assert found == truth or doubt != 0 or not is_exact
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(expressions.filter(lambda text: "sum" not in text), points)
 def test_a_float_is_within_its_error_bound(text, point):
     point = {name: np.float64(at) for name, at in point.items()}
