@@ -1,8 +1,9 @@
 """Each number type against `reference`, which computes in mpmath and shares no code with them."""
 
 import random
+from dataclasses import replace
 from fractions import Fraction
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -14,12 +15,12 @@ from language.expressions import expressions, points
 
 from bounds.language.parser import parse
 from bounds.numerics.floats import array
-from bounds.numerics.intervals import EVERYTHING, between, enclosure, truth_on
+from bounds.numerics.intervals import EVERYTHING, between, enclosure, image, truth_on
 from bounds.numerics.rigorous import ball, holds, value
 from bounds.numerics.rounding import RoundedFloats
 from bounds.terms import PI, Symbol, call
 from bounds.terms.errors import Undecided, Undefined
-from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.functions import FUNCTIONS, MonotonePiece, Range
 
 RELATIONS = st.sampled_from(["<", "<=", ">", ">=", "=", "!="])
 relations = st.builds("{} {} {}".format, expressions, RELATIONS, expressions)
@@ -77,6 +78,21 @@ def test_the_image_under_each_function_holds_its_values(head):
             assert contains(enclosure(parse(text), box), number), (point, box)
             seen += 1
     assert seen > 10
+
+
+def test_what_lies_between_and_beyond_the_monotone_pieces_is_enclosed(monkeypatch):
+    pieces = (MonotonePiece(1, 0, PI / 2), MonotonePiece(-1, PI / 2, 3), MonotonePiece(1, 6, 7))
+    wave = replace(FUNCTIONS["exp"], ball=arb.sin, range=Range(), monotone=pieces)
+    monkeypatch.setitem(FUNCTIONS, "wave", wave)
+    for low, high in combinations(range(-3, 10), 2):
+        found = image("wave", [between(arb(low), arb(high))])
+        assert all(contains(found, reference.mp.sin(at / 4)) for at in range(4 * low, 4 * high + 1))
+    assert image("wave", [between(arb(0), arb(3))]).floats == pytest.approx((0, 1))
+
+
+def test_a_power_of_a_negative_number_may_be_negative():
+    box = {"x": between(arb(-2), arb(1)), "n": between(arb(2), arb(3))}
+    assert enclosure(x**n, box).floats == pytest.approx((-8, 8))
 
 
 @pytest.mark.parametrize(
