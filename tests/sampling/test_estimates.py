@@ -13,7 +13,7 @@ from bounds.sampling.exact.values import prepare
 from bounds.sampling.laws import custom
 from bounds.sampling.montecarlo import chunks
 from bounds.sampling.montecarlo.estimator import experiment
-from bounds.terms.errors import BoundsError, Undefined
+from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary.laws import LAWS
 
 CORPUS = tomllib.loads((Path(__file__).parents[1] / "corpus" / "values.toml").read_text("utf-8"))
@@ -213,6 +213,10 @@ def test_any_scipy_law_can_be_added(registry):
     assert estimated("E(X)", laws).asymptotic
     with pytest.raises(Undefined, match="not valid"):
         estimated("E(X)", {"X": "Weibull(-1)"})
+    registry("Zipf", stats.zipf)
+    assert holds(estimated("P(X = 1)", {"X": "Zipf(4)"}), 90 / math.pi**4)
+    with pytest.raises(Undecided, match="passes the range"):  # NumPy cuts its tail off.
+        estimated("P(X > Y)", {"X": "Zipf(1.01)", "Y": "Zipf(1.02)"})
 
 
 @pytest.mark.parametrize("name", ["Normal", "exp", "UCB", "mean", "two words"])

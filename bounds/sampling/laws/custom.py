@@ -13,7 +13,7 @@ from numpy.random import Generator
 from bounds.numerics.constants import Real
 from bounds.numerics.floats import Array
 from bounds.numerics.rigorous import approximate, holds
-from bounds.sampling.laws.base import Distribution, Shape
+from bounds.sampling.laws.base import LARGEST_COUNT, TINY, Distribution, Shape
 from bounds.terms import FALSE, TRUE, Apply, Number, Term, equal
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary import laws
@@ -22,7 +22,7 @@ from bounds.vocabulary.laws.record import SciPyDistribution
 from bounds.vocabulary.policies import POLICIES
 
 _RESERVED = "P E Var mean total maximum regret pulls sum list integer pi e and or not in neg"
-LARGEST_PARAMETER = 1e9  # Of a discrete law, which may draw Poisson or binomial counts.
+LARGEST_PARAMETER = 1e9  # Of a shape, which SciPy may pass on to a Poisson or gamma sampler.
 
 
 def register_law(name: str, distribution: SciPyDistribution) -> None:
@@ -67,7 +67,7 @@ def frozen(law: Apply) -> SciPyDistribution | None:
 
 def _is_plain(x: float) -> bool:
     """Whether a float is short enough to be meant exactly, as 0.5 is and 0.1 is not."""
-    return abs(x) < 2**53 and (x * 1024).is_integer()
+    return abs(x) < LARGEST_COUNT and (x * 1024).is_integer()
 
 
 @dataclass(frozen=True)
@@ -100,16 +100,16 @@ class Registered(Distribution):
         return Number(Fraction(drawn)) if self.discrete and _is_plain(drawn) else None
 
     def is_faithful(self, tilt: float = 0.0) -> bool:
-        """SciPy states no range. Refuse huge counts, and tails that reach the end of the floats."""
+        """SciPy states no range, so only huge shapes and huge draws are refused."""
         law = self.distribution
-        parameters = [*getattr(law, "args", ()), *getattr(law, "kwds", {}).values()]
-        if self.discrete:
-            return bool(np.all(np.abs(parameters) <= LARGEST_PARAMETER) and law.sf(2.0**53) < 1e-9)
-        with np.errstate(all="ignore"):
-            return bool(law.sf(1e150) + law.cdf(-1e150) < 1e-9)
+        shapes = [*getattr(law, "args", ())[: getattr(law, "dist", law).numargs]]
+        shapes += [x for key, x in getattr(law, "kwds", {}).items() if key not in ("loc", "scale")]
+        return all(np.all(np.abs(shape) <= LARGEST_PARAMETER) for shape in shapes)
 
     def sample(self, rng: Generator, size: Shape, tilt: float) -> Array:
-        return self.distribution.rvs(size=size, random_state=rng).astype(float)
+        draws = self.distribution.rvs(size=size, random_state=rng).astype(float)
+        is_huge = abs(draws) >= (LARGEST_COUNT if self.discrete else TINY**-0.5)
+        return np.where(is_huge, inf, draws)  # Its integers or its squares may have overflowed.
 
     def rough_quantile(self, mass: Array, upper: bool) -> Array:
         return self.distribution.isf(mass) if upper else self.distribution.ppf(mass)

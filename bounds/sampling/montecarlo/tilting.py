@@ -165,8 +165,8 @@ def _region(faces: list[Face], model: BlockModel) -> Region:
             with suppress(Undecided):
                 law, edge = model.laws[name], face.level * way
                 mass = law.rough_probability(">=" if way > 0 else "<=", edge)
-                law.quantile(max(mass, COMMON) * np.array([1e-5, 1]), way > 0)
-                if 0 < mass < (tails[name].mass if name in tails else 1):
+                if 0 < mass < (tails[name].mass if name in tails else 1 / 2):
+                    law.quantile(max(mass, COMMON) * np.array([1e-3, 1]), way > 0)
                     tails[name] = Beyond(way > 0, edge, mass)
     bound += sum(log(tail.mass) for tail in tails.values())
     return Region({**{name: Tilt(rate) for name, rate in tilts.items()}, **tails}, bound)
