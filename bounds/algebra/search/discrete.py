@@ -11,6 +11,7 @@ from bounds.algebra.trusted import analysis, normal, rules
 from bounds.algebra.trusted.polynomials import ONE, Atom, Poly, variable
 from bounds.algebra.trusted.problems import Problem, bounds_on
 from bounds.algebra.trusted.rules import Instance
+from bounds.vocabulary.functions import FUNCTIONS
 
 
 def _integers(problem: Problem) -> list[str]:
@@ -52,17 +53,23 @@ def _log_factorials(problem: Problem) -> dict[Poly, Poly]:
 
 def stirling(problem: Problem) -> Offers:
     """Once logs are taken, put a bound such as Stirling's in place of a function."""
-    for function, target in list(_logs(problem).items())[:1]:
+    logs = _logs(problem)
+    for function, target in list(logs.items())[:1]:
         [n], price = function.args, 0 if len(problem.goal.poly.names) == 1 else 0.25
         if not problem.signs.shows(n > 0):
             yield price, move(rules.split, n >= 1)
             return
-        for instance in facts_about(function.head, [n]):
-            if found := using_lemma(problem, instance, target):
-                yield price, found[1]
-                return
-        if len(n.names) == 1:
-            yield 0.5, move(rules.split, n >= 2 * int(max(float(problem.signs.range(n)[0]), 2)))
+        others = [other.args[0] for other in logs if other.head == function.head]
+        arguments = [n] if FUNCTIONS[function.head].integer_valued else [*others, n + 1, ONE]
+        instances = facts_about(function.head, arguments)
+        found = dict(
+            filter(None, (using_lemma(problem, instance, target) for instance in instances))
+        )
+        yield from ((price + rank / 4, step) for rank, step in enumerate(found.values()))
+        if not found and len(n.names) == 1:
+            low = float(problem.signs.range(n)[0])
+            cut = 2 * int(max(low, 2)) if problem.signs.is_integer(n) or low >= 2 else int(low) + 1
+            yield 0.5, move(rules.split, n >= cut)
 
 
 def binomials(problem: Problem) -> Offers:

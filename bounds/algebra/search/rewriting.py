@@ -74,8 +74,12 @@ def squares(problem: Problem) -> Offers:
         if atom.names and atom.head != "name" and e.denominator <= 3:
             side = total(Poly({m: c}) for m, c in poly.items if dict(m).get(atom, 0) % 1)
             larger = side if cloud.sign(side) > 0 else poly - side
+            count, step = len(transcendentals(poly)), move(rules.compare, larger, e.denominator)
+            # If the root alone holds the functions, squaring multiplies none of them together.
+            if count and len(side.terms) == 1 and not transcendentals(poly - side):
+                yield 0.25, step
             if cloud.sign(larger - poly) > 0 or side != larger:
-                yield 1 + len(transcendentals(poly)) / 2, move(rules.compare, larger, e.denominator)
+                yield 1 + count / 2, step
             else:
                 yield 1.5, move(rules.split, larger - poly > 0)
 

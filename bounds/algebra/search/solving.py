@@ -67,16 +67,17 @@ def _from_records(problem: Problem) -> list[Instance]:
                 found += _ordered(problem, name, a, b)
         found += facts_about(head, arguments[:4])
 
-    def is_useful(instance: Instance) -> bool:
-        with suppress(Refused):
-            conditions, conclusion = lemma_at(*instance)
-            inside = (atom.args[0] for atom in transcendentals(conclusion.poly))
-            return set(inside) <= set(arguments) and not any(
-                problem.signs.shows(condition.negation) for condition in conditions
-            )
-        return False
+    return [instance for instance in found if _is_useful(problem, instance, set(arguments))]
 
-    return list(filter(is_useful, found))
+
+def _is_useful(problem: Problem, instance: Instance, arguments: set[Poly]) -> bool:
+    with suppress(Refused):
+        conditions, conclusion = lemma_at(*instance)
+        cloud, inside = cloud_of(problem), {f.args[0] for f in transcendentals(conclusion.poly)}
+        excluded = np.any([cloud.fails(condition) for condition in conditions], axis=0)
+        is_integer = all(problem.signs.shows(c) for c in conditions if c.is_integrality)
+        return inside <= arguments and is_integer and not (cloud.size and excluded.all())
+    return False
 
 
 def _is_algebraic(problem: Problem) -> bool:
@@ -94,6 +95,9 @@ def algebra(problem: Problem) -> Offers:
 
 
 def with_lemmas(problem: Problem) -> Offers:
+    identities = [i for i in _from_records(problem) if lemma_at(*i).conclusion.relation == "="]
+    if identities:
+        yield 0.25, move(rules.solver, tuple(identities), QUICK)
     first = 2 if len(lemmas(problem, 2)) <= 10 else 1
     for level, price in ((first, 0.25), (2, 0.75), (3, 1.5)):
         if 0 < len(instances := lemmas(problem, level)) <= 40:

@@ -40,10 +40,10 @@ STRATEGIES: list[Strategy] = [
     (0.25, calculus.monotonicity),
     (0.25, splits.turning_points),
     (0.25, splits.pieces),
+    (0.25, rewriting.squares),
     (0.5, estimates.from_ranges),
     (0.5, calculus.extremes),
     (0.75, estimates.from_lemmas),
-    (1, rewriting.squares),
     (1, discrete.induction),
     (1.5, solving.refinement),
 ]

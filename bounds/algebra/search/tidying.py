@@ -103,7 +103,10 @@ def cases(problem: Problem) -> Offers:
     for atom in (*problem.atoms, *(atom for body in bodies for atom in body.all_atoms)):
         fact = _deciding_fact(atom, problem)
         if fact and fact.poly.names <= problem.names:
-            yield PREFERRED if atom in problem.goal.poly.all_atoms else 0.5, move(rules.split, fact)
+            is_urgent = (
+                atom in problem.goal.poly.all_atoms or Atom("log", atom.poly) in problem.atoms
+            )
+            yield PREFERRED if is_urgent else 0.5, move(rules.split, fact)
             return
 
 
