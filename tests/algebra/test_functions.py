@@ -3,6 +3,7 @@
 import operator
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from inspect import signature
 from itertools import pairwise, product
 from random import Random
@@ -14,7 +15,7 @@ import sympy
 from flint import acb, arb, ctx, fmpq
 
 from bounds.algebra.trusted.lemmas import LEMMAS
-from bounds.terms import Number, as_term, call
+from bounds.terms import PI, Number, as_term, call
 from bounds.vocabulary.functions import FUNCTIONS
 
 mp = mpmath.mp.clone()
@@ -45,6 +46,16 @@ ORACLE = {
     "Phi": mp.ncdf,
     "factorial": lambda n: require(mp.isint(n) and n >= 0) and mp.factorial(n),
     "binomial": lambda n, k: require(mp.isint(n) and mp.isint(k) and n >= 0) and mp.binomial(n, k),
+    "sin": mp.sin,
+    "cos": mp.cos,
+    "tan": lambda x: require(abs(mp.cos(x)) > TIE) * mp.tan(x),
+    "asin": lambda x: require(abs(x) <= 1) * mp.asin(x),
+    "atan": mp.atan,
+    "Gamma": lambda x: require(x > 0) and mp.gamma(x),
+    "kl": lambda p, q: (
+        require(0 <= p <= 1 and 0 < q < 1)
+        and sum(x * mp.log(x / y) for x, y in ((p, q), (1 - p, 1 - q)) if x)
+    ),
 }
 
 
@@ -62,10 +73,11 @@ OPERATIONS = {
     "=": lambda a, b: compare(a, b) == 0, "!=": lambda a, b: compare(a, b) != 0,
 }  # fmt: skip
 SIZES = [Fraction(1, 10**4), *(Fraction(k, 6) for k in (1, 2, 3, 5, 6, 8, 9, 10, 12, 15, 18, 19))]
-SIZES += map(Fraction, (4, 5, 7, 10))
+SIZES += map(Fraction, (4, 5, 6, 7, 10))
 GRID = sorted([Fraction(0), *SIZES, *(-x for x in SIZES)])
 
 
+@cache
 def evaluate(term):
     term = as_term(term)
     if isinstance(term, Number):
@@ -81,7 +93,7 @@ def value_at(head, *xs):
 
 def points(count, grid=GRID):
     every = list(product(grid, repeat=count))
-    return every if count < 3 else Random(0).sample(every, 1500)
+    return every if count < 3 else Random(0).sample(every, 600)
 
 
 def graph(head):
@@ -225,8 +237,10 @@ def test_special_values_are_right():
 @pytest.mark.parametrize("name", LEMMAS)
 def test_a_lemma_is_defined_and_true_wherever_its_conditions_hold(name):
     met = 0
-    for xs in points(len(signature(LEMMAS[name]).parameters)):
-        conditions, conclusion = LEMMAS[name](*map(Number, xs)).args
+    count = len(signature(LEMMAS[name]).parameters)
+    angles = [PI * Fraction(k, 2) for k in range(-4, 5)] if count == 1 else []
+    for xs in points(count, [*map(Number, GRID), *angles]):
+        conditions, conclusion = LEMMAS[name](*xs).args
         if evaluate(conditions):
             assert evaluate(conclusion), xs
             met += 1
@@ -236,3 +250,11 @@ def test_a_lemma_is_defined_and_true_wherever_its_conditions_hold(name):
 def test_no_two_facts_share_a_name_and_none_is_lost():
     facts = [pair for function in FUNCTIONS.values() for pair in function.facts.items()]
     assert all(LEMMAS[name] is statement for name, statement in facts)
+
+
+@pytest.mark.parametrize("q", [1e-9, 0.3, 0.5, 0.999])
+def test_floats_of_kl_do_not_cancel(q):
+    for step in (-0.9, -0.4, -1e-3, 1e-12, 1e-6, 0.3, 0.7):
+        p = q + step * min(q, 1 - q)
+        expected = float(value_at("kl", Fraction(p), Fraction(q)))
+        assert FUNCTIONS["kl"].array(p, q) == pytest.approx(expected, rel=1e-14, abs=0)

@@ -14,7 +14,7 @@ from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.lemmas import SERIES
 from bounds.algebra.trusted.limits import limit
 from bounds.algebra.trusted.normal import BLIND, rewrite, to_poly
-from bounds.algebra.trusted.polynomials import as_poly, variable
+from bounds.algebra.trusted.polynomials import ONE, as_poly, variable
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, signs_under
 from bounds.language.parser import parse
 from bounds.numerics.rigorous import ball, truth, value
@@ -64,6 +64,7 @@ def test_series_have_nonnegative_terms_that_approach_their_total(name):
 
 X, Y = Symbol("x"), Symbol("y")
 HEADS = ["exp", "log", "sqrt", "abs", "ceil", "floor", "Phi", "erf", "tanh", "factorial", "neg"]
+HEADS += ["sin", "cos", "tan", "asin", "atan", "Gamma"]
 EXPONENTS = [Number(Fraction(text)) for text in ("2", "3", "-1", "-2", "1/2", "-1/2", "2/3")]
 
 
@@ -124,7 +125,9 @@ def test_signs_and_ranges_admit_the_true_value():
 def test_derivatives_match_difference_quotients():
     rng, step, checked = random.Random(3), Fraction(1, 10**40), 0
     for _ in range(500):
-        term = expression(rng, 4, ["exp", "log", "sqrt", "Phi", "tanh"])
+        term = expression(
+            rng, 4, ["exp", "log", "sqrt", "Phi", "tanh", "sin", "tan", "asin", "atan"]
+        )
         point = {name: Fraction(rng.randint(1, 300), 101) for name in "xy"}
         with suppress(Undefined, Undecided, Refused):
             poly = rewrite(to_poly(term), {}, signs_under((to_poly(X) > 0, to_poly(Y) > 0)))
@@ -146,6 +149,9 @@ def test_derivatives_match_difference_quotients():
         ("sqrt(x^2 + x) - x", None, -1, "1/2"),
         ("log(1 + exp(x))/x", None, -1, "1"),
         ("Phi(x) + x*exp(x)", None, 1, "0"),
+        ("(x - sin(x))/x^3", 0, 1, "1/6"),
+        ("(1 - x)*tan(pi*x/2)", 1, -1, "2/pi"),
+        ("x*(pi/2 + atan(x)) + cos(x)/x", None, 1, "-1"),
     ],
 )
 def test_finite_limits_are_exact(text, end, side, expected):
@@ -153,11 +159,22 @@ def test_finite_limits_are_exact(text, end, side, expected):
     assert found == (to_poly(parse(expected)), False)
 
 
+@pytest.mark.parametrize(
+    ("text", "end"), [("sin(x)", None), ("x*cos(x)", None), ("(pi/2 - asin(x))/(1 - x)", ONE)]
+)
+def test_no_limit_is_found_through_oscillation_or_at_a_branch_point(text, end):
+    with pytest.raises(Refused):
+        limit(to_poly(parse(text)), "x", end, -1, BLIND)
+
+
 def test_limits_match_values_far_out():
     rng, checked = random.Random(4), 0
     signs = signs_under((to_poly(X) > 0, to_poly(Y) > 0))
     for _ in range(500):
-        term, end = expression(rng, 4, ["exp", "log", "sqrt", "Phi"]), rng.choice([None, 0])
+        term, end = (
+            expression(rng, 4, ["exp", "log", "sqrt", "Phi", "sin", "atan"]),
+            rng.choice([None, 0]),
+        )
         point = {"x": Fraction(10**60) ** (1 if end is None else -1), "y": Fraction(7, 5)}
         with suppress(Undefined, Undecided, Refused):
             far = ball(value(term, point))
@@ -168,6 +185,9 @@ def test_limits_match_values_far_out():
             if infinite:
                 assert not far * claimed < 0 and not abs(far) < 2 * abs(claimed), term
             else:
-                assert not abs(far - claimed) > (1 + abs(claimed)) / 5, term
+                farther = ball(value(term, {**point, "x": point["x"] ** 2}))
+                is_close = not abs(far - claimed) > (1 + abs(claimed)) / 5
+                # `c/log(x)` is still far from its limit, but is halved when `x` is squared.
+                assert is_close or abs(farther - claimed) < 0.6 * abs(far - claimed), term
             checked += 1
     assert checked > 250

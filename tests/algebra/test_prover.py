@@ -65,6 +65,9 @@ def test_false_claims_are_not_proved_even_if_floats_rule_nothing_out(claim, monk
         (["n in Integers", "n >= 1"], "sum(1/k^2, k, 0, n) >= 0"),
         (["n in Integers", "k > 0"], "sum(1/k^2, k, 0, n) >= 0"),
         (["x = 0 or 1/x > 0"], "x != 0"),
+        (["0 <= x <= 2"], "tan(x)*cos(x) = sin(x)"),
+        (["0 <= x <= 2"], "asin(x) >= x"),
+        (["x > -1"], "Gamma(x + 1) = x*Gamma(x)"),
     ],
 )
 def test_a_goal_that_is_undefined_or_false_somewhere_is_not_proved(given, show):

@@ -47,12 +47,28 @@ def test_invalid_claims_and_those_that_tripped_other_solvers(claim):
         (["x >= 0", "u = log(x)"], "x >= 0", "x = 0"),
         (["1/x > 1", "x > 0"], "x < 1", "x = 0"),
         (["x > 0"], "1/(exp(x) - 2 - x)^2 >= 0", "some x between 1.146"),
+        (["0 <= x <= 2"], "tan(x)^2 >= 0", "x = pi/2"),
+        (["100 <= x <= 104"], "tan(x)^2 >= 0", "some x between 102.1"),
+        (["x >= 0"], "Gamma(x) > 0", "x = 0"),
+        (["0 < q <= 1"], "kl(1, q) >= 0", "q = 1"),
     ],
 )
 def test_an_undefined_point_is_named_even_if_the_claim_is_false_too(given, show, where):
     result = decide(given, show)
     assert result.verdict is Verdict.INVALID
     assert where in result.reason
+
+
+@pytest.mark.parametrize(
+    ("given", "show"),
+    [
+        ([], "sin(x) < 1"),
+        (["0 <= p <= 1"], "kl(p, 1/2) < log(2)"),
+        (["x > 0"], "Gamma(x) > 0.8857"),
+    ],
+)
+def test_a_claim_that_fails_only_at_an_extremum_is_refuted(given, show):
+    assert decide(given, show).verdict is Verdict.REFUTED
 
 
 def test_the_left_of_or_guards_the_right():

@@ -95,7 +95,9 @@ def test_some_requirement_fails_wherever_a_normal_form_is_undefined():
 def test_a_lemma_is_defined_and_true_wherever_its_conditions_hold(name):
     names = list(signature(LEMMAS[name]).parameters)
     conditions, conclusion = lemma_at(name, tuple(map(variable, names)))
-    points = [dict(zip(names, xs, strict=True)) for xs in product({*REALS}, repeat=len(names))]
+    points = [
+        dict(zip(names, xs, strict=True)) for xs in product({*REALS, -3, 5}, repeat=len(names))
+    ]
     met = [at for at in points if all(outcome(fact, at) is True for fact in conditions)]
     assert met
     for at in met:

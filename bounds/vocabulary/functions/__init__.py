@@ -1,6 +1,15 @@
 """The functions of the claim language, each described once."""
 
-from bounds.vocabulary.functions import counting, exponential, gaussian, hyperbolic, piecewise
+from bounds.vocabulary.functions import (
+    counting,
+    divergence,
+    exponential,
+    gamma,
+    gaussian,
+    hyperbolic,
+    piecewise,
+    trigonometric,
+)
 from bounds.vocabulary.functions.exponential import rational_root
 from bounds.vocabulary.functions.record import Ball, Function, MonotonePiece, Range
 
@@ -12,4 +21,7 @@ FUNCTIONS: dict[str, Function] = {
     **hyperbolic.FUNCTIONS,
     **gaussian.FUNCTIONS,
     **counting.FUNCTIONS,
+    **trigonometric.FUNCTIONS,
+    **gamma.FUNCTIONS,
+    **divergence.FUNCTIONS,
 }
