@@ -32,9 +32,10 @@ def prepare(claim: Claim | None = None, *, bundled: bool = False) -> None:
     z3.main_ctx()
     if claim and any(FUNCTIONS[f].uses_scipy for f in heads(claim.formula) & FUNCTIONS.keys()):
         import scipy.special  # noqa: F401
-    if bundled or (claim and claim.is_random):
-        from bounds import suite
+    if claim and claim.is_random:
         from bounds.tactics import witnesses  # noqa: F401
+    if bundled:
+        from bounds import suite
 
         suite.statements()
 
