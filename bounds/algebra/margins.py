@@ -140,7 +140,9 @@ class Gauge(RoundedFloats):
             condition.args if isinstance(condition, Apply) and condition.head in RELATIONS else ()
         )
         if any(not side.names and np.isinf(self(side)[0]) for side in sides):
-            return 1.0 - array(condition, self.env)  # A limit beyond floats still compares rightly.
+            return 1.0 - array(
+                condition, self.point
+            )  # A limit beyond floats still compares rightly.
         if isinstance(condition, Apply) and condition.head in ("<", ">", "!="):
             return np.where(low >= 0, 0, np.clip(-low, 1e-15, 1))
         return np.where((high >= 0) & (low > -1e-11), 0, np.clip(-low, 0, 1))

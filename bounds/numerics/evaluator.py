@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import operator
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import reduce
 from typing import Generic, TypeVar
@@ -17,7 +18,8 @@ from bounds.terms import RELATIONS, Apply, Binder, Chain, Number, Symbol, Term, 
 from bounds.terms.binders import BINDERS
 from bounds.vocabulary.functions import FUNCTIONS, Ball
 
-N = TypeVar("N")
+Given = TypeVar("Given")  # What a point holds for each name.
+N = TypeVar("N")  # The number type.
 
 ZERO: Term = Number(0)
 ONE: Term = Number(1)
@@ -26,10 +28,11 @@ CONSTANTS = {"pi": arb.pi, "e": arb.const_e}
 _SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}
 
 
-class Evaluator(ABC, Generic[N]):
+class Evaluator(ABC, Generic[Given, N]):
     """Call it on a term. Each subterm is computed once."""
 
-    def __init__(self) -> None:
+    def __init__(self, point: Mapping[str, Given]) -> None:
+        self.point = point
         self.known: dict[Term, N] = {}
 
     def __call__(self, term: Term) -> N:
@@ -41,7 +44,7 @@ class Evaluator(ABC, Generic[N]):
         if isinstance(term, Number):
             return self.number(term.value)
         if isinstance(term, Symbol):
-            return self.symbol(term.name)
+            return self.symbol(self.point[term.name])
         assert isinstance(term, Apply)
         head, args = term.head, term.args
         if head in ARITHMETIC:
@@ -51,7 +54,7 @@ class Evaluator(ABC, Generic[N]):
         if head in FUNCTIONS:
             return self.function(term, [self(arg) for arg in args])
         if head in CONSTANTS:
-            return self.constant(CONSTANTS[head]())
+            return self.number(CONSTANTS[head]())
         if isinstance(term, Binder) and term.limits:
             return self.fold(term, self(term.limits[0]), self(term.limits[1]))
         match head, args:
@@ -78,13 +81,10 @@ class Evaluator(ABC, Generic[N]):
         return self.unknown(term)
 
     @abstractmethod
-    def number(self, x: Fraction) -> N: ...
+    def number(self, x: Fraction | Ball) -> N: ...
 
     @abstractmethod
-    def constant(self, x: Ball) -> N: ...
-
-    @abstractmethod
-    def symbol(self, name: str) -> N: ...
+    def symbol(self, given: Given) -> N: ...
 
     @abstractmethod
     def negative(self, a: N) -> N: ...
@@ -117,7 +117,7 @@ class Evaluator(ABC, Generic[N]):
 
 
 @cached
-def requirement(term: Apply) -> Term:
+def needs(term: Apply) -> Term:
     """What a function needs of its arguments."""
     return FUNCTIONS[term.head].domain(*term.args)
 

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bounds.numerics.evaluator import ARITHMETIC, Evaluator, join_of, requirement
-from bounds.terms import TRUE, Apply, Binder, Term, is_formula
+from bounds.numerics.evaluator import ARITHMETIC, Evaluator, join_of, needs
+from bounds.terms import TRUE, Apply, Binder, Symbol, Term, is_formula
 from bounds.vocabulary.functions import FUNCTIONS, Ball
 
 Array: TypeAlias = Any  # NumPy's floats or booleans: an array, or a scalar that broadcasts.
@@ -34,28 +34,21 @@ def array(term: Term, env: Columns) -> Array:
     return result == 1 if is_formula(term) else result
 
 
-def nearest_float(x: Fraction) -> Array:
+def nearest_float(x: Fraction | Ball) -> Array:
     try:
-        return np.float64(x.numerator / x.denominator)
+        return np.float64(float(x))
     except OverflowError:
         return np.float64(np.inf if x > 0 else -np.inf)
 
 
-class FloatArrays(Evaluator[Array]):
+class FloatArrays(Evaluator[Array, Array]):
     """An undefined formula is NaN too, so that `not` keeps it undefined."""
 
-    def __init__(self, env: Columns) -> None:
-        super().__init__()
-        self.env = env
-
-    def number(self, x: Fraction) -> Array:
+    def number(self, x: Fraction | Ball) -> Array:
         return nearest_float(x)
 
-    def constant(self, x: Ball) -> Array:
-        return np.float64(float(x))
-
-    def symbol(self, name: str) -> Array:
-        return np.asarray(self.env[name], dtype=float)
+    def symbol(self, given: Array) -> Array:
+        return np.asarray(given, dtype=float)
 
     def negative(self, a: Array) -> Array:
         return -a
@@ -70,7 +63,7 @@ class FloatArrays(Evaluator[Array]):
         return np.where(((a == 0) & (b < 0)) | np.isnan(a) | np.isnan(b), np.nan, a**b)
 
     def function(self, term: Apply, args: list[Array]) -> Array:
-        result, needed = FUNCTIONS[term.head].array(*args), requirement(term)
+        result, needed = FUNCTIONS[term.head].array(*args), needs(term)
         return result if needed == TRUE else np.where(self(needed) == 1, result, np.nan)
 
     def compare(self, term: Apply, a: Array, b: Array) -> Array:
@@ -86,7 +79,7 @@ class FloatArrays(Evaluator[Array]):
         """The body is evaluated once, on the indices of all the points laid end to end."""
         (join, empty), (index, body) = join_of(term), term.opened()
         names = sorted(body.names - {index.name})
-        low, high, *columns = np.broadcast_arrays(low, high, *map(self.symbol, names))
+        low, high, *columns = np.broadcast_arrays(low, high, *(self(Symbol(x)) for x in names))
         are_integers = (low == np.floor(low)) & (high == np.floor(high))
         lengths = np.where(are_integers, np.maximum(high - low + 1, 0), np.inf).ravel()
         order = np.argsort(lengths, kind="stable")

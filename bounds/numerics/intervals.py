@@ -181,24 +181,17 @@ def truth_on(formula: Term, box: Mapping[str, Interval]) -> bool | None:
     return bool(low == 1) if low == high else None
 
 
-class Intervals(Evaluator[Interval]):
-    def __init__(self, box: Mapping[str, Interval]) -> None:
-        super().__init__()
-        self.box = box
-
+class Intervals(Evaluator[Interval, Interval]):
     def compute(self, term: Term) -> Interval:
         if term.names or is_formula(term):
             return super().compute(term)
-        return around(ball(value(term)))  # Rationals cancel, where intervals would widen.
+        return self.number(value(term))  # Rationals cancel, where intervals would widen.
 
-    def number(self, x: Fraction) -> Interval:
+    def number(self, x: Fraction | Ball) -> Interval:
         return around(ball(x))
 
-    def constant(self, x: Ball) -> Interval:
-        return around(x)
-
-    def symbol(self, name: str) -> Interval:
-        return self.box[name]
+    def symbol(self, given: Interval) -> Interval:
+        return given
 
     def negative(self, a: Interval) -> Interval:
         return negate(a)

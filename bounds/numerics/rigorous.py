@@ -9,13 +9,7 @@ from typing import TypeAlias, TypeVar
 
 from flint import arb, ctx, fmpq
 
-from bounds.numerics.evaluator import (
-    ARITHMETIC,
-    Evaluator,
-    compared_with_zero,
-    join_of,
-    requirement,
-)
+from bounds.numerics.evaluator import ARITHMETIC, Evaluator, compared_with_zero, join_of, needs
 from bounds.terms import RELATIONS, Apply, Binder, Number, Symbol, Term
 from bounds.terms.errors import Undecided, Undefined
 from bounds.terms.printer import rational
@@ -108,22 +102,14 @@ def value(term: Term, point: Point = NOWHERE) -> Value:
     return term.value if isinstance(term, Number) else Rigorous(point)(term)
 
 
-class Rigorous(Evaluator[Value]):
+class Rigorous(Evaluator["Term | int | Value", Value]):
     """Raises `Undefined` only where that is certain, and `Undecided` wherever it is in doubt."""
 
-    def __init__(self, point: Point) -> None:
-        super().__init__()
-        self.point = point
-
-    def number(self, x: Fraction) -> Value:
+    def number(self, x: Value) -> Value:
         return x
 
-    def constant(self, x: Ball) -> Value:
-        return x
-
-    def symbol(self, name: str) -> Value:
-        known = self.point[name]
-        return value(known) if isinstance(known, Term) else _settled(known)
+    def symbol(self, given: Term | int | Value) -> Value:
+        return value(given) if isinstance(given, Term) else _settled(given)
 
     def negative(self, a: Value) -> Value:
         return -a
@@ -150,7 +136,7 @@ class Rigorous(Evaluator[Value]):
         return _settled(ball(a) ** ball(b))
 
     def function(self, term: Apply, args: list[Value]) -> Value:
-        if not self(requirement(term)):
+        if not self(needs(term)):
             raise Undefined(f"{term} is undefined at {', '.join(map(decimal, args))}")
         return _operation(term.head, *args)
 

@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from bounds.numerics.evaluator import Evaluator, requirement
-from bounds.numerics.floats import COMPARISONS, Array, Columns, FloatArrays, array, nearest_float
+from bounds.numerics.evaluator import Evaluator, needs
+from bounds.numerics.floats import COMPARISONS, Array, FloatArrays, array, nearest_float
 from bounds.numerics.rigorous import LONGEST_SUM
 from bounds.terms import TRUE, Apply, Binder, Number, Symbol, Term, cached, heads
 from bounds.vocabulary.functions import FUNCTIONS, Ball
@@ -27,23 +27,15 @@ def rounded(x: Array, error: Array = 0.0) -> Rounded:
     return x, error + ROUNDING * abs(x) + UNDERFLOW
 
 
-class RoundedFloats(Evaluator[Rounded]):
+class RoundedFloats(Evaluator[Array, Rounded]):
     """Where a term is undefined or overflows, its value or its error is not finite."""
 
-    def __init__(self, env: Columns) -> None:
-        super().__init__()
-        self.env = env
-
-    def number(self, x: Fraction) -> Rounded:
+    def number(self, x: Fraction | Ball) -> Rounded:
         near = nearest_float(x)
-        is_exact = np.isfinite(near) and near.as_integer_ratio() == x.as_integer_ratio()
-        return (near, 0.0) if is_exact else rounded(near)
+        return (near, 0.0) if isinstance(x, Fraction) and x == float(near) else rounded(near)
 
-    def constant(self, x: Ball) -> Rounded:
-        return rounded(np.float64(float(x)))
-
-    def symbol(self, name: str) -> Rounded:
-        return self.env[name], 0.0
+    def symbol(self, given: Array) -> Rounded:
+        return given, 0.0
 
     def negative(self, a: Rounded) -> Rounded:
         return -a[0], a[1]
@@ -68,7 +60,7 @@ class RoundedFloats(Evaluator[Rounded]):
         """Each argument is moved by its error, both ways, unless it can only be an integer."""
         function, values = FUNCTIONS[term.head].array, [x for x, _ in args]
         result, error = function(*values), 0.0
-        if term.head not in _SELF_CHECKING and (needed := requirement(term)) != TRUE:
+        if term.head not in _SELF_CHECKING and (needed := needs(term)) != TRUE:
             result = np.where(self(needed)[0], result, np.nan)
         if _needs_integers(term.head):
             return rounded(result, 1e-11 * abs(result))
@@ -103,7 +95,7 @@ class RoundedFloats(Evaluator[Rounded]):
             return rounded(np.where(row == count, totals[row], np.nan), 1e-13 * sizes[row])
         # Rows share the work evenly, so a row on its own may have a long sum.
         last = np.where(last - first < max(LONGEST_SUM / np.size(last), 40), last, np.nan)
-        result = FloatArrays(self.env).fold(term, first, last)
+        result = FloatArrays(self.point).fold(term, first, last)
         return rounded(result, 1e-12 * abs(result))
 
     def unknown(self, term: Term) -> Rounded:
