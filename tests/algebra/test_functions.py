@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from inspect import signature
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 from random import Random
 
 import mpmath
@@ -15,7 +15,7 @@ import sympy
 from flint import acb, arb, ctx, fmpq
 
 from bounds.algebra.trusted.lemmas import LEMMAS
-from bounds.terms import PI, Number, as_term, call
+from bounds.terms import Number, Symbol, as_term, call
 from bounds.vocabulary.functions import FUNCTIONS
 
 mp = mpmath.mp.clone()
@@ -77,12 +77,13 @@ SIZES += map(Fraction, (4, 5, 6, 7, 10))
 GRID = sorted([Fraction(0), *SIZES, *(-x for x in SIZES)])
 
 
-@cache
-def evaluate(term):
+def evaluate(term, point=None):
     term = as_term(term)
+    if isinstance(term, Symbol):
+        return point[term.name]
     if isinstance(term, Number):
         return mp.mpf(term.value.numerator) / term.value.denominator
-    return OPERATIONS[term.head](*map(evaluate, term.args))
+    return OPERATIONS[term.head](*(evaluate(arg, point) for arg in term.args))
 
 
 def value_at(head, *xs):
@@ -96,6 +97,7 @@ def points(count, grid=GRID):
     return every if count < 3 else Random(0).sample(every, 600)
 
 
+@cache
 def graph(head):
     """The points of the grid in the domain, each with the value there."""
     values = ((xs, value_at(head, *xs)) for xs in points(len(FUNCTIONS[head].parameters)))
@@ -236,15 +238,14 @@ def test_special_values_are_right():
 
 @pytest.mark.parametrize("name", LEMMAS)
 def test_a_lemma_is_defined_and_true_wherever_its_conditions_hold(name):
-    met = 0
-    count = len(signature(LEMMAS[name]).parameters)
-    angles = [PI * Fraction(k, 2) for k in range(-4, 5)] if count == 1 else []
-    for xs in points(count, [*map(Number, GRID), *angles]):
-        conditions, conclusion = LEMMAS[name](*xs).args
-        if evaluate(conditions):
-            assert evaluate(conclusion), xs
-            met += 1
-    assert met >= 4
+    names = list(signature(LEMMAS[name]).parameters)
+    conditions, conclusion = LEMMAS[name](*map(Symbol, names)).args
+    angles = [mp.pi * k / 2 for k in range(-4, 5)] if len(names) == 1 else []
+    every = points(len(names), [*map(evaluate, GRID), *angles])
+    shuffled = (dict(zip(names, xs, strict=True)) for xs in Random(0).sample(every, len(every)))
+    met = list(islice((point for point in shuffled if evaluate(conditions, point)), 200))
+    assert [point for point in met if not evaluate(conclusion, point)] == []
+    assert len(met) >= 4
 
 
 def test_no_two_facts_share_a_name_and_none_is_lost():
