@@ -46,7 +46,8 @@ function draw() {
     for (const [name, path] of Object.entries(paths)) {
       byId(policy).querySelector(`.${name}`).setAttribute("d", path.length ? `M${path.join("L")}` : "");
     }
-    byId(`${policy}-bound`).textContent = curve.bound[count - 1]?.toFixed(1) ?? "none before 2m rounds";
+    const bound = curve.bound[count - 1];
+    byId(`${policy}-bound`).textContent = bound === null ? "none before 2m rounds" : Math.ceil(10 * bound) / 10;
   });
   tabulate(chosen, count - 1, horizons.indexOf(horizon));
 }

@@ -96,7 +96,6 @@ def _simulated(play: Play, options: Options, rigorous: bool) -> Estimate:
     if approximate:
         high = min(high, asymptotic(summary, error)[1])
     method = "simulation, asymptotic upper end" if approximate else "simulation"
-    method += ", interrupted" if gathered.interrupted else ""
     value = min(max(summary.mean, low), high)
     return Estimate(
         value,

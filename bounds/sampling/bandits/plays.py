@@ -91,9 +91,6 @@ def play_of(term: Apply) -> Play:
     return Play(policy, record, rule_of(policy), arms, floor(horizon), turns, scores, gaps, error)
 
 
-quantity_of = play_of
-
-
 def turn_counts(rounds: int, arms: int) -> list[int]:
     """The pulls of each arm when they take turns."""
     return [(rounds + arms - 1 - arm) // arms for arm in range(arms)]
