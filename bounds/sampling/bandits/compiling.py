@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, wraps
+from functools import wraps
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, TypeAlias, TypeVar, cast
@@ -50,7 +50,6 @@ def helper(function: F) -> F:
     return cast(F, register_jitable(error_model="numpy")(function))
 
 
-@cache
 def inlined(function: F) -> F:
     return cast(F, register_jitable(error_model="numpy", forceinline=True)(function))
 
@@ -60,28 +59,19 @@ def borrowed(array: A) -> A:
     return array
 
 
-@overload(borrowed, strict=False)
-def _borrowed(array: Any) -> Any:
-    return lambda array: numba.carray(_pointer(array.ctypes.data), array.shape, array.dtype)
+def _as_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
 
 
-@intrinsic
-def _pointer(_context: Any, address: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
-
-    return numba.types.voidptr(address), lower
-
-
-@type_callable(likely)
-def _type_likely(_context: Any) -> Any:
-    return lambda condition: condition
-
-
-@lower_builtin(likely, numba.types.boolean)
-def _lower_likely(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+def _expect_true(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
     flag = arguments[0].type
-    expect = builder.module.declare_intrinsic(
-        "llvm.expect", [flag], ir.FunctionType(flag, [flag] * 2)
-    )
+    kind = ir.FunctionType(flag, [flag, flag])
+    expect = builder.module.declare_intrinsic("llvm.expect", [flag], kind)
     return builder.call(expect, [arguments[0], flag(1)])
+
+
+# What `borrowed` and `likely` mean in compiled code.
+_pointer = intrinsic(lambda _context, address: (numba.types.voidptr(address), _as_pointer))
+overload(borrowed)(lambda a: lambda a: numba.carray(_pointer(a.ctypes.data), a.shape, a.dtype))
+type_callable(likely)(lambda _context: lambda condition: condition)
+lower_builtin(likely, numba.types.boolean)(_expect_true)

@@ -212,7 +212,7 @@ def _play_every_history(play: Play, rule: Rule, steps: int) -> list[Real] | None
     pulls: list[Real] = [fmpq(0)] * arms
     states: dict[tuple[Record, ...], Real] = {((0, 0),) * arms: 1}
     for t in range(1, horizon + 1):
-        exploring = real(rule.exploration(t))
+        exploring = real(rule.exploration(t)) if explores else 0
         earlier_states, states = states, defaultdict(int)
         for state, mass in earlier_states.items():
             leader = (t - 1) % arms if t <= opening else 0

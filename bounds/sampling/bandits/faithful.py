@@ -4,6 +4,7 @@ import math
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from bounds.numerics.constants import sign
 from bounds.numerics.rigorous import approximate
@@ -87,7 +88,7 @@ def _probe(play: Play) -> tuple[float, bool]:
     is_apart = np.diff(indices) > RESOLUTION * np.maximum(sizes[1:], sizes[:-1])
     starts = np.flatnonzero(np.append(True, is_apart))
 
-    def varies(values: Floats) -> Floats:
+    def varies(values: ArrayLike) -> NDArray[np.bool_]:
         return np.minimum.reduceat(values, starts) < np.maximum.reduceat(values, starts)
 
     is_tie = np.logical_and.reduceat(is_exact, starts) & ~(varies(pulls) & has_width)

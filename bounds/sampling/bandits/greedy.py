@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bounds.sampling.bandits.compiling import Floats, Seeds, helper, inlined, kernel
+from bounds.sampling.bandits.compiling import Floats, Seeds, borrowed, helper, inlined, kernel
 from bounds.sampling.bandits.indices import (
     MEAN,
     PULLS,
@@ -29,7 +29,7 @@ from bounds.sampling.bandits.walks import NEGLIGIBLE, mean_of, reward, rewards, 
 def play_greedy(
     seeds: Seeds, walks: Floats, times: Floats, pulls: Floats, work: Floats, eps: float, c: float
 ) -> None:
-    arms = len(walks)
+    arms, walks, work = len(walks), borrowed(walks), borrowed(work)
     for run in range(len(seeds)):
         state, played = seeds[run], float(arms)
         for arm in range(u64(arms)):

@@ -44,8 +44,9 @@ def play_rounds(play: Play, times: Floats, random: Generator, pulls: Floats) -> 
 
 
 def _history(play: Play) -> History:
-    arms, rows = arms_of(play.arms), np.zeros((2 + play.record.memory, len(play.arms)))
-    return History(*rows[:2], rows[2:], play.constants, float(play.horizon), arms.origin, arms.unit)
+    arms, memory = arms_of(play.arms), np.zeros((play.record.memory, len(play.arms)))
+    (totals, pulls), horizon = np.zeros((2, len(play.arms))), float(play.horizon)
+    return History(totals, pulls, memory, play.constants, horizon, arms.origin, arms.unit)
 
 
 def is_interpreted(play: Play) -> bool:

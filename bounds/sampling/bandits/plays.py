@@ -12,9 +12,9 @@ from bounds.numerics.constants import ONE, ZERO, compare, floor, fold, minus
 from bounds.numerics.rigorous import approximate, holds
 from bounds.sampling.laws.custom import frozen
 from bounds.sampling.laws.standard import Standard, standard
-from bounds.terms import Apply, Number, Term, as_term
-from bounds.terms.errors import BoundsError, Undefined
-from bounds.vocabulary.laws import LAWS, items
+from bounds.terms import Apply, Number, Term, as_term, heads
+from bounds.terms.errors import BoundsError, Undecided, Undefined
+from bounds.vocabulary.laws import LAWS, Law, items
 from bounds.vocabulary.policies import POLICIES, Policy, Rule, rule_of
 
 MOST_ATOMS = 256  # The values of a law that are worth listing.
@@ -65,6 +65,12 @@ class Play:
 
 
 def play_of(term: Apply) -> Play:
+    return _play_of(term, *(POLICIES.get(head) or LAWS.get(head) for head in sorted(heads(term))))
+
+
+@lru_cache(256)
+def _play_of(term: Apply, *_records: Policy | Law | None) -> Play:
+    """The records are part of the key, since a user may register a name again."""
     if term.names:
         raise BoundsError(f"{term} needs a value for {', '.join(sorted(term.names))}")
     policy, listed, horizon, *chosen = term.args
@@ -96,7 +102,6 @@ def turn_counts(rounds: int, arms: int) -> list[int]:
     return [(rounds + arms - 1 - arm) // arms for arm in range(arms)]
 
 
-@lru_cache(256)
 def _check_defined(term: Apply) -> None:
     """All but the laws, which `standard` checks."""
     policy, listed, *counts = term.args
@@ -109,7 +114,10 @@ def _check_defined(term: Apply) -> None:
 def _mean(law: Apply) -> Term | None:
     facts = LAWS[law.head]
     if facts.mean is None:
-        mean = float(frozen(law).mean())
+        distribution = frozen(law)
+        if distribution is None:
+            raise Undecided(f"the mean of {law} is not known")
+        mean = float(distribution.mean())
         return Number(Fraction(mean)) if math.isfinite(mean) else None
     if facts.moments_below and compare(as_term(facts.moments_below(*law.args)), ONE) <= 0:
         return None

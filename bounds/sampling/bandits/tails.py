@@ -54,7 +54,8 @@ def _pulls_limit(play: Play, arm: int) -> tuple[float, float]:
         return n, 0
     own, best = _variance_proxy(play.arms[arm]), _variance_proxy(play.arms[gaps.index(0)])
     if rule.commits:
-        limit, beyond = play.turns, n * math.exp(-play.turns * gap * gap / (2 * (own + best)))
+        limit = float(play.turns)
+        beyond = n * math.exp(-limit * gap * gap / (2 * (own + best)))
         return (limit, beyond) if beyond < limit / 50 else (n, 0)
 
     # A pull beyond the limit needs the arm's index above the midpoint of the two means, or the best

@@ -11,7 +11,7 @@ import math
 from typing import NamedTuple
 
 from bounds.sampling.bandits.bridges import open_cursor, pull_until_below
-from bounds.sampling.bandits.compiling import Floats, Seeds, helper, inlined, kernel
+from bounds.sampling.bandits.compiling import Floats, Seeds, borrowed, helper, inlined, kernel
 from bounds.sampling.bandits.indices import (
     MEAN,
     PULLS,
@@ -52,7 +52,8 @@ def play_by_window(
     favourite: int,
     unit: float,
 ) -> None:
-    cursor, ahead = cursors[0], cursors[1]
+    walks, work, trial = borrowed(walks), borrowed(work), borrowed(trial)
+    cursor, ahead = borrowed(cursors[0]), borrowed(cursors[1])
     for number in range(len(seeds)):
         run = Run(seeds[number], walks, favourite, unit)
         for arm in range(len(walks)):
