@@ -5,18 +5,18 @@ from __future__ import annotations
 import math
 import zlib
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from bounds.algebra.trusted.polynomials import Atom, Fact, Poly, variable
 from bounds.algebra.trusted.problems import Problem, bounds_on
 from bounds.algebra.trusted.signs import Signs, signs_under
+from bounds.numerics.floats import Array
+from bounds.numerics.rounding import Rounded
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.functions.record import log_gamma
 
-Array: TypeAlias = Any
-Rounded: TypeAlias = tuple[Array, Array]  # Values, and bounds on their errors.
 DRAWS = 400
 LONGEST_SUM = 48
 MARGIN = 300  # A point drawn on a computed bound carries the rounding of that bound.

@@ -57,7 +57,7 @@ def limit(poly: Poly, name: str, end: Poly | None, side: int, signs: Signs) -> L
     path = -side * _T.poly if end is None else end + side * normal.power(_T.poly, -1)
     for order in (1, 2, 4):
         try:
-            series = _Expansion(name, path, signs.assuming([_T.poly > 1]), order)
+            series = _Asymptotics(name, path, signs.assuming([_T.poly > 1]), order)
             terms = series.select(series.expand(poly), 0, 1)
             if terms == ZERO:
                 return Limit(ZERO, False)
@@ -72,7 +72,7 @@ def _is_exact(poly: Poly) -> bool:
     return not any(name.startswith(_REMAINDER) for name in poly.names)
 
 
-class _Expansion:
+class _Asymptotics:
     def __init__(self, name: str, path: Poly, signs: Signs, order: int) -> None:
         self.name, self.path, self.signs, self.order = name, path, signs, order
         self.remainders = 0
