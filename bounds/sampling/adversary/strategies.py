@@ -13,8 +13,8 @@ from bounds.sampling.adversary.settings import SearchSpace, Setting
 
 # Choices are made of booleans. For a number, Hypothesis would search the user's modules for
 # constants, which is slow, writes to the working folder and changes what a seed draws.
-SIZE_BITS, STYLE_BITS = 5, 6
-STEP, LAST_STEP = 1 / 6, 28  # Larger sizes stand for the edges of the givens.
+SIZE_BITS, STYLE_BITS = 4, 4
+STEP, LAST_STEP = 1 / 3, 13  # Larger sizes stand for the edges of the givens.
 _GOLDEN = np.array([0.8191725134, 0.6710436067, 0.5497004779])  # Spread a style over three genes.
 
 

@@ -19,7 +19,7 @@ from bounds.terms import Apply, Number, Term, heads, subterms
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary.laws import LAWS
 
-REACHES = tuple(map(Number, (1, 9, 999)))  # A Pareto or a Student law gets heavier with its reach.
+REACHES = tuple(map(Number, (1, 9, 999)))  # A heavy-tailed law gets heavier with its reach.
 
 
 def find_undefined(adversary: Adversary, rows: int) -> Finding | None:

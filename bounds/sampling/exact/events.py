@@ -85,10 +85,9 @@ def is_diffuse(term: Term, model: BlockModel) -> bool:
 def is_integer_valued(term: Term, model: BlockModel) -> bool:
     form = linear(term)
     numbers = (form.constant, *form.parts.values())
-    whole = all(isinstance(x, Number) and x.value.denominator == 1 for x in numbers)
-    return (
-        whole and form.is_plain and all(model.laws[name].integer_valued for name in form.term.names)
-    )
+    if not all(isinstance(x, Number) and x.value.denominator == 1 for x in numbers):
+        return False
+    return form.is_plain and all(model.laws[name].integer_valued for name in form.term.names)
 
 
 def _constant(truth: bool) -> Term:

@@ -53,11 +53,11 @@ def _as_one_law(term: Term, model: BlockModel) -> tuple[Term, BlockModel]:
         form = linear(part) if part.names == term.names else None
         if form is not None and form.is_plain and form.parts:
             law, shift, scale = model.law_of(form.subject)
-            first, whole = min(form.subject.names), Symbol("the sum")
+            first, total = min(form.subject.names), Symbol("the sum")
             rest = form.subject - Symbol(first)
-            reduced = tidy(substitute(term, {first: shift + scale * whole - rest}))
-            if law is not None and reduced.names == whole.names:
-                return reduced, BlockModel({whole.name: law})
+            reduced = tidy(substitute(term, {first: shift + scale * total - rest}))
+            if law is not None and reduced.names == total.names:
+                return reduced, BlockModel({total.name: law})
     raise Undecided(f"{term} depends on several laws")
 
 

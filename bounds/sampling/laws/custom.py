@@ -22,7 +22,7 @@ from bounds.vocabulary.laws.record import SciPyDistribution
 from bounds.vocabulary.policies import POLICIES
 
 _RESERVED = "P E Var mean total maximum regret pulls sum list integer pi e and or not in neg"
-LARGEST_PARAMETER = 1e9  # Of a shape, which SciPy may pass on to a Poisson or gamma sampler.
+LARGEST_PARAMETER = 1e9  # Of a shape, which SciPy may pass on to one of NumPy's samplers.
 
 
 def register_law(name: str, distribution: SciPyDistribution) -> None:

@@ -7,12 +7,8 @@ from functools import cmp_to_key, lru_cache
 from math import gcd, lcm
 from typing import NamedTuple
 
-import numpy as np
-from numpy.random import Generator
-
 from bounds.numerics.constants import ONE, ZERO, compare, fold, minus, over, plus, sign
-from bounds.numerics.floats import Array
-from bounds.numerics.rigorous import approximate, holds
+from bounds.numerics.rigorous import holds
 from bounds.sampling.laws import continuous, power  # noqa: F401  They fill `NAMED`.
 from bounds.sampling.laws.base import NAMED, Distribution
 from bounds.sampling.laws.custom import Registered, frozen
@@ -29,10 +25,6 @@ class Standard(NamedTuple):
     law: Distribution | None
     shift: Term = ZERO
     scale: Term = ONE
-
-    def sample(self, rng: Generator, size: int) -> Array:
-        draws = np.zeros(size) if self.law is None else self.law.draw(rng, size)
-        return approximate(self.shift) + approximate(self.scale) * draws
 
 
 def standard(declared: Apply) -> Standard:

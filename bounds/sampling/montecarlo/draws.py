@@ -74,11 +74,11 @@ def hits(event: Term, model: BlockModel, draws: Draws) -> tuple[Array, Array]:
             return surely, maybe
         case Apply(relation, (subject, level)) if relation in SURE and _is_linear(subject):
             factors, edge = _in_floats(subject, level)
-            total = sum(factor * draws[name] for name, factor in factors.items())
-            size = sum(abs(factor * draws[name]) for name, factor in factors.items())
-            lost = TINY * sum(abs(factor) + abs(draws[name]) for name, factor in factors.items())
-            gap = (total - edge) * (1 if relation[0] == ">" else -1)
-            clear = (abs(gap) > DRAW_ERROR * size + lost) & (size < 1 / TINY)
+            parts = [factor * draws[name] for name, factor in factors.items()]
+            total, size = reduce(np.add, parts), reduce(np.add, map(abs, parts))
+            gap = total - edge if relation[0] == ">" else edge - total
+            underflow = TINY * sum(map(abs, factors.values()))
+            clear = (abs(gap) > DRAW_ERROR * size + underflow) & (size < 1 / TINY)
             surely, maybe = clear & (gap > 0), ~clear | (gap > 0)
         case _:  # Floats can cancel or overflow deep inside it.
             low, high = gauge(model, draws).margin(event)
@@ -107,7 +107,9 @@ def _is_linear(subject: Term) -> bool:
 def _in_floats(subject: Term, level: Term) -> tuple[dict[str, float], float]:
     with exact_arithmetic:
         factors = {min(x.names): approximate(c) for x, c in linear(subject).parts.items()}
-        return factors, approximate(level)
+        edge = approximate(level)
+    # A factor that underflows would hide its draw. As NaN, it leaves every outcome in doubt.
+    return {name: c if abs(c) > TINY else np.nan for name, c in factors.items()}, edge
 
 
 def rounded(term: Term) -> Term:
