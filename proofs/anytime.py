@@ -2,24 +2,7 @@
 
 from fractions import Fraction
 
-from bounds.logic.trusted.bandits import (
-    BANDIT,
-    BOUNDED_ARMS,
-    UCB1,
-    A,
-    Delta,
-    K,
-    M,
-    R,
-    SubGaussianArm,
-    T,
-    X,
-    b,
-    each_arm,
-    mu,
-    ucb1_rule,
-    ucb1_width,
-)
+from bounds.logic.trusted.bandits import *
 from bounds.logic.writing import *
 from bounds.terms import PI
 

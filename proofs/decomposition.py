@@ -1,24 +1,6 @@
 """The regret is the sum of the gaps, each weighted by the expected pulls of its arm."""
 
-from bounds.logic.trusted.bandits import (
-    BANDIT,
-    A,
-    Delta,
-    K,
-    R,
-    T,
-    X,
-    b,
-    best_mean,
-    each_arm,
-    gap,
-    mu,
-    mu_star,
-    no_peeking,
-    plays_an_arm,
-    pull_count,
-    total_reward,
-)
+from bounds.logic.trusted.bandits import *
 from bounds.logic.writing import *
 
 from .counts import count_in_range, counts_add_up, expected_count, one_more_round

@@ -2,24 +2,7 @@
 
 from functools import partial
 
-from bounds.logic.trusted.bandits import (
-    BANDIT,
-    ETC,
-    UNIT_ARMS,
-    Delta,
-    K,
-    M,
-    R,
-    SubGaussianArm,
-    T,
-    X,
-    b,
-    commits_for_good,
-    committed,
-    etc_rule,
-    mu,
-    sample_mean,
-)
+from bounds.logic.trusted.bandits import *
 from bounds.logic.writing import *
 
 from .counts import counts_after_laps, counts_grow, expected_count, one_more_round

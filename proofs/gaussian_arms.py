@@ -1,19 +1,6 @@
 """Explore-then-commit on two Gaussian arms: the exact probability of a wrong commitment."""
 
-from bounds.logic.trusted.bandits import (
-    BANDIT,
-    ETC,
-    Delta,
-    K,
-    M,
-    T,
-    X,
-    b,
-    etc_rule,
-    mu,
-    plays_an_arm,
-    sample_mean,
-)
+from bounds.logic.trusted.bandits import *
 from bounds.logic.trusted.distributions import distribution_function
 from bounds.logic.writing import *
 from bounds.terms import call

@@ -1,28 +1,6 @@
 """Three simple policies whose regret grows in proportion to the horizon."""
 
-from bounds.logic.trusted.bandits import (
-    BANDIT,
-    BERNOULLI_ARMS,
-    EPSILON_GREEDY,
-    GREEDY,
-    ROUND_ROBIN,
-    A,
-    C,
-    Delta,
-    K,
-    M,
-    R,
-    T,
-    X,
-    b,
-    constant_coins,
-    eps,
-    follows_coin,
-    greedy_rule,
-    mu,
-    plays_an_arm,
-    sample_mean,
-)
+from bounds.logic.trusted.bandits import *
 from bounds.logic.writing import *
 
 from .counts import (

@@ -27,8 +27,7 @@ from .elementary import (
 from .subgaussian import gaussian_subgaussian
 
 Y, x, q = randoms("Y x q")
-a, b, k, l, mu, p, rate, sigma = reals("a b k l mu p rate sigma")
-(n,) = reals("n")
+b, k, l, mu, n, p, rate, shape, sigma = reals("b k l mu n p rate shape sigma")
 
 Why = Callable[[Proof, Term, Term], list[Reason]]
 
@@ -90,17 +89,17 @@ def _membership(law: Apply, kind: str, value: Term, scale: Term, why: Why) -> Me
         "above": (SubGamma(Y - mean, value, scale), sub_gamma, "sub-gamma-above"),
         "below": (SubGamma(mean - Y, value, scale), sub_gamma, "sub-gamma-below"),
     }[kind]
-    name = f"{law.head.lower()}-{name}" if kind != "below" or scale != ZERO else _light(law)
-    return Membership(kind, Lemma(name, _given(law), show, script), value, scale)
-
-
-def _light(law: Apply) -> str:
-    return f"{law.head.lower()}-subgaussian-below"
+    if kind == "below" and scale == ZERO:
+        name = "subgaussian-below"
+    return Membership(
+        kind, Lemma(f"{law.head.lower()}-{name}", _given(law), show, script), value, scale
+    )
 
 
 ZERO, THIRD = Number(0), Number(1) / 3
 BINOMIAL, POISSON = call("Binomial", n, p), call("Poisson", rate)
 EXPONENTIAL, LAPLACE = call("Exponential", rate), call("Laplace", mu, b)
+GAMMA = call("Gamma", shape, rate)
 
 
 def _trials(one_trial: Callable[[Proof, Term], Theorem]) -> Why:
@@ -174,8 +173,13 @@ def _poisson(at: Term) -> Term:
     return rate * (exp(at) - 1)
 
 
-def _exponential(at: Term) -> Term:
-    return -log(1 - at / rate)
+def _gamma(law: Apply, cumulant: Callable[[Term], Term], variance: Term) -> tuple[Membership, ...]:
+    above = _exponents(cumulant, lambda at: log_above_geometric(x=at / rate))
+    below = _exponents(cumulant, lambda at: log_above_parabola(x=-at / rate))
+    return (
+        _membership(law, "above", variance, 1 / rate, above),
+        _membership(law, "below", variance, ZERO, below),
+    )
 
 
 _laplace_tails = by_calculus(
@@ -211,22 +215,8 @@ LIGHT_TAILS: dict[str, tuple[Membership, ...]] = {
             POISSON, "below", rate, ZERO, _exponents(_poisson, lambda at: exp_below_parabola(x=at))
         ),
     ),
-    "Exponential": (
-        _membership(
-            EXPONENTIAL,
-            "above",
-            1 / rate**2,
-            1 / rate,
-            _exponents(_exponential, lambda at: log_above_geometric(x=at / rate)),
-        ),
-        _membership(
-            EXPONENTIAL,
-            "below",
-            1 / rate**2,
-            ZERO,
-            _exponents(_exponential, lambda at: log_above_parabola(x=-at / rate)),
-        ),
-    ),
+    "Exponential": _gamma(EXPONENTIAL, lambda at: -log(1 - at / rate), 1 / rate**2),
+    "Gamma": _gamma(GAMMA, lambda at: -shape * log(1 - at / rate), shape / rate**2),
     "Laplace": (
         _membership(LAPLACE, "above", 2 * b**2, b, _laplace),
         _membership(LAPLACE, "below", 2 * b**2, b, _laplace),

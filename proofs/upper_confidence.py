@@ -2,27 +2,7 @@
 
 from fractions import Fraction
 
-from bounds.logic.trusted.bandits import (
-    BANDIT,
-    UCB,
-    UNIT_ARMS,
-    A,
-    Delta,
-    K,
-    M,
-    ModelFact,
-    NamedHypothesis,
-    R,
-    SubGaussianArm,
-    T,
-    X,
-    b,
-    delta,
-    mu,
-    sample_mean,
-    ucb_rule,
-    width,
-)
+from bounds.logic.trusted.bandits import *
 from bounds.logic.writing import *
 from bounds.terms import Phrase
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from bounds.logic.lemmas import Lemma, lemma
 from bounds.logic.linear import ONE, ZERO, Combination, combination, linear_in
-from bounds.logic.matching import is_a, is_atom, parts
+from bounds.logic.matching import is_a, named, parts
 from bounds.logic.proof import Proof, Reason, tactic
 from bounds.logic.routine import by_algebra
 from bounds.logic.sums import sum_exceeds_term, unfolding
@@ -132,21 +132,13 @@ def _independence(proof: Proof, cited: Sequence[Theorem], Y: Term, Z: Term) -> I
 
     def functions(term: Term) -> Iterator[tuple[Entry, Term]]:
         for inner in parts(term):
-            if not is_fixed(inner) and is_fixed(body := _with_hole(term, inner, hole)):
+            if not is_fixed(inner) and is_fixed(body := named(term, {inner: hole})):
                 yield Entry((hole,), body), inner
 
     for f, y in functions(Y):
         for g, z in functions(Z):
             if proof.recall(Indep(y, z), proof.in_sight(cited), cited):
                 yield Indep(y, z), partial(lambda image, _: [image], axioms.image(f, y, g, z))
-
-
-def _with_hole(term: Term, part: Term, hole: Term) -> Term:
-    if term == part:
-        return hole
-    if is_fixed(term) or not isinstance(term, Apply) or is_atom(term):
-        return term
-    return term.rebuilt(_with_hole(arg, part, hole) for arg in term.args)
 
 
 def _expanded(proof: Proof, found: Combination, total: Term, by: Sequence[Reason]) -> Theorem:

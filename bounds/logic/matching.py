@@ -6,7 +6,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from bounds.logic.trusted.kernel import Theorem, specialize
-from bounds.logic.trusted.syntax import Entry, Value, body_at, is_closing, keeps_fixed, substitute
+from bounds.logic.trusted.syntax import (
+    Entry,
+    Value,
+    body_at,
+    is_closing,
+    is_fixed,
+    keeps_fixed,
+    substitute,
+)
 from bounds.terms import Apply, Binder, Symbol, Term, cached, children, symbols
 from bounds.terms.errors import Refused
 
@@ -72,6 +80,13 @@ def parts(term: Term) -> tuple[Term, ...]:
 def is_atom(term: Term) -> bool:
     """Whether algebra treats the term as a name of its own, although it has parts."""
     return isinstance(term, Binder) or is_closing(term) or is_a(term, "at")
+
+
+def named(term: Term, names: Mapping[Term, Term]) -> Term:
+    """With a name in place of each of these random parts, outside any other atom."""
+    if term in names or is_fixed(term) or is_atom(term) or not isinstance(term, Apply):
+        return names.get(term, term)
+    return term.rebuilt(named(arg, names) for arg in term.args)
 
 
 def is_a(term: Term, *heads: str) -> bool:

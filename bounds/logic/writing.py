@@ -1,5 +1,8 @@
 """Everything that a proof is written with, in one place to import from."""
 
+# mypy: implicit-reexport
+# ruff: noqa: F401
+
 from bounds.logic.expectation import expected_sum, independence, linearity, pointwise, union_bound
 from bounds.logic.failures import WrongStep
 from bounds.logic.lemmas import Lemma, by_calculus, lemma
@@ -49,71 +52,3 @@ from bounds.logic.trusted.notation import (
 )
 from bounds.logic.trusted.syntax import L1, E, ForAll, Indep, implies
 from bounds.terms import Number, Sort, Term, all_of, any_of, equal
-
-__all__ = [
-    "L1",
-    "Abs",
-    "E",
-    "ForAll",
-    "Greatest",
-    "HasMean",
-    "Indep",
-    "Independent",
-    "Lemma",
-    "Max",
-    "Mean",
-    "MgfAtMost",
-    "Min",
-    "Number",
-    "P",
-    "Proof",
-    "Reason",
-    "Reasons",
-    "Sort",
-    "SubG",
-    "SubGamma",
-    "Sum",
-    "Term",
-    "Theorem",
-    "Var",
-    "VarianceAtMost",
-    "WrongStep",
-    "all_of",
-    "any_of",
-    "by_calculus",
-    "ceil",
-    "each",
-    "equal",
-    "erratum",
-    "exp",
-    "expected_sum",
-    "floor",
-    "general_theorem",
-    "greatest_exceeds_terms",
-    "greatest_is_attained",
-    "implies",
-    "independence",
-    "indicator",
-    "integers",
-    "ite",
-    "lemma",
-    "linearity",
-    "log",
-    "pointwise",
-    "randoms",
-    "reals",
-    "simulated",
-    "source",
-    "sqrt",
-    "sum_counts_once",
-    "sum_exceeds_term",
-    "sum_of_constant",
-    "sum_selects",
-    "sums_commute",
-    "termwise",
-    "theorem",
-    "unequal",
-    "unfolding",
-    "union_bound",
-    "within",
-]

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from bounds.language.calculus import derivative
 from bounds.logic.failures import Unproved
 from bounds.logic.linear import ZERO
-from bounds.logic.matching import is_a
+from bounds.logic.matching import is_a, named
 from bounds.logic.trusted.syntax import E, is_fixed, substitute
 from bounds.numerics.simplify import simplified
 from bounds.tactics.context import for_floats, is_plain
 from bounds.tactics.plans import Plan, attempts
 from bounds.tactics.polynomials import polynomial
 from bounds.tactics.rewriting import RELATION
-from bounds.tactics.variables import atoms, named
+from bounds.tactics.variables import atoms
 from bounds.terms import Binder, Term, call, children
 from bounds.terms.errors import Undecided
 

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bounds.logic.linear import ONE, ZERO
-from bounds.logic.matching import is_a
+from bounds.logic.matching import is_a, named
 from bounds.logic.trusted import distributions
 from bounds.logic.trusted.distributions import LawFact, outcomes
+from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import HasMean, sqrt
 from bounds.logic.trusted.syntax import Entry, ForAll, body_at
 from bounds.numerics.simplify import simplified
@@ -23,7 +24,7 @@ from bounds.tactics.noise import Noise
 from bounds.tactics.plans import EXACT, Plan, algebra, applied, for_all, known, met, part
 from bounds.tactics.polynomials import polynomial
 from bounds.tactics.rewriting import chained, congruent, restated
-from bounds.tactics.variables import Variables, atoms, named, sources
+from bounds.tactics.variables import Variables, atoms, sources
 from bounds.terms import MIRRORED, Apply, Binder, Number, Term, call, children, conjuncts, equal
 from bounds.vocabulary.laws import LAWS, added
 
@@ -114,30 +115,31 @@ def distribution(planner: Planner, event: Term, side: int) -> Iterator[Plan]:
         x = simplified((level - shift) / factor)
         own = call(event.head if sign > 0 else MIRRORED[event.head], source.variable, x)
         below = own if "<" in own.head else opposite(own)
-        strict = is_a(below, "<")
-        if source.record.mass and (last := _last_below(context, x, strict)) is not None:
-            fact = source.fact(LawFact.CDF, distributions.summed_masses, x, strict, last)
-        elif source.record.cdf:
-            fact = source.fact(LawFact.CDF, distributions.distribution_function, x, strict)
-        else:
-            continue
         values = {"x": variable, "y": level, "c": factor, "Y": source.variable, "t": x}
         moved = algebra(equal(variable - level, factor * (source.variable - x)), same)
         rescaled = applied(events.rescaled if sign > 0 else events.reversed_, moved, **values)
-        value = met(known(fact), *premises)
-        if below == own:
-            plan = applied(events.same, rescaled, A=event, B=below)
-        else:
-            plan = applied(events.complement, rescaled, A=event, B=below)
-        plan = chained(plan, congruent(plan.value, {value.relation.args[0]: value}))
-        yield restated(plan).told(f"the distribution function of {source.law.head}").credited(EXACT)
+        same_event = applied(
+            events.same if below == own else events.complement, rescaled, A=event, B=below
+        )
+        for fact in _below(source, context, x, strict=is_a(below, "<")):
+            value = met(known(fact), *premises)
+            plan = chained(same_event, congruent(same_event.value, {value.relation.args[0]: value}))
+            yield (
+                restated(plan)
+                .told(f"the distribution function of {source.law.head}")
+                .credited(EXACT)
+            )
 
 
-def _last_below(context: Assumptions, x: Term, strict: bool) -> int | None:
-    """The last integer below x, if that is the same at every sample."""
-    values = np.round(context.floats(x), 9)
-    found = set(np.ceil(values) - 1 if strict else np.floor(values))
-    return int(min(found)) if len(found) == 1 and 0 <= min(found) <= MOST_MASSES else None
+def _below(source: Distributed, context: Assumptions, x: Term, strict: bool) -> Iterator[Theorem]:
+    """By the formula, and by the masses if the last integer below x is the same at every sample."""
+    if source.record.cdf:
+        yield source.fact(LawFact.CDF, distributions.distribution_function, x, strict)
+    if source.record.mass:
+        values = np.round(context.floats(x), 9)
+        last = set(np.ceil(values) - 1 if strict else np.floor(values))
+        if len(last) == 1 and 0 <= min(last) <= MOST_MASSES:
+            yield source.fact(LawFact.CDF, distributions.summed_masses, x, strict, int(min(last)))
 
 
 def mean_size(planner: Planner, inner: Term) -> Iterator[Plan]:

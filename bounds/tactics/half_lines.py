@@ -10,7 +10,7 @@ from bounds.logic.failures import Unproved
 from bounds.logic.linear import ONE, ZERO
 from bounds.logic.matching import is_a
 from bounds.logic.trusted.notation import Abs
-from bounds.logic.trusted.syntax import implies, is_fixed
+from bounds.logic.trusted.syntax import is_fixed
 from bounds.proofs import events
 from bounds.tactics.context import is_plain
 from bounds.tactics.plans import Plan, algebra, applied, attempts
@@ -27,10 +27,6 @@ class NormalEvent(NamedTuple):
 
     event: Term
     facts: tuple[Plan, ...] = ()
-
-
-def iff(first: Term, second: Term) -> Term:
-    return implies(first, second) & implies(second, first)
 
 
 def opposite(event: Term) -> Term:
@@ -79,7 +75,7 @@ def _isolated(variables: Variables, event: Apply) -> NormalEvent:
     terms = polynomial(left - right)
     constant = terms.pop((), ZERO)
     if not terms:
-        return NormalEvent(new := call(event.head, constant, 0), (algebra(iff(event, new)),))
+        return NormalEvent(new := call(event.head, constant, 0), (algebra(events.iff(event, new)),))
     leading = terms[min(terms, key=_priority)]
     sign = variables.context.sign(leading) if is_plain(leading) else 0
     if not sign:
@@ -138,4 +134,4 @@ def _split(line: Apply, kink: Term, weight: Number, terms: dict[Monomial, Term])
     rises = (weight.value > 0) != is_a(kink, "min")
     cases = [call(line.head, weight * x + written(terms), line.args[1]) for x in branches]
     either = Apply("or" if rises == (">" in line.head) else "and", cases)
-    return NormalEvent(either, (algebra(iff(line, either)),))
+    return NormalEvent(either, (algebra(events.iff(line, either)),))

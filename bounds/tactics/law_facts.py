@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from bounds.language.claims import Claim
 from bounds.logic.matching import is_a
@@ -23,11 +24,16 @@ class LawModel(ClaimModel):
         super().__init__(claim)
         self.labels: dict[Term, str] = {}
         self.proofs: dict[Term, Theorem] = {}  # Of each fact, from the declarations.
+        self.defining = cache(self._defining)
 
     def declared(self, cell: Term) -> Distributed:
         if (name := source_of(cell).name) not in self.laws:
             raise Refused(f"{cell} is not a term of a declared sequence")
         return Distributed(self, self.laws[name], cell)
+
+    def _defining(self, cell: Term, law: Apply, wanted: LawFact) -> list[Theorem]:
+        rules = distributions.defining(cell, law, wanted)
+        return [self.assumed(rule, f"the {wanted} of {law.head}") for rule in rules]
 
     def assumed(self, rule: Theorem, label: str) -> Theorem:
         """What the rule gives, from the hypothesis that it holds for all values of any index."""
@@ -71,5 +77,4 @@ class Distributed:
         return self.model.assumed(rule(self.variable, self.law, *arguments), label)
 
     def defining(self, wanted: LawFact) -> list[Theorem]:
-        rules = distributions.defining(self.variable, self.law, wanted)
-        return [self.model.assumed(rule, f"the {wanted} of {self.law.head}") for rule in rules]
+        return self.model.defining(self.variable, self.law, wanted)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a
+from bounds.logic.proof import pruned
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.notation import displayed
 from bounds.logic.trusted.solvers import Theory
@@ -15,7 +15,7 @@ from bounds.numerics.simplify import folded
 from bounds.results import SUPPOSE, Step
 from bounds.tactics.context import Assumptions
 from bounds.tactics.plans import Plan
-from bounds.terms import Apply, Term, all_of, conjuncts
+from bounds.terms import Apply, Term, all_of
 from bounds.terms.errors import Refused
 
 
@@ -28,10 +28,7 @@ def _in_order(plan: Plan, seen: set[Plan]) -> Iterator[Plan]:
 
 
 def _worded(formula: Term) -> Term:
-    """That an expectation exists goes without saying beside its value."""
-    shown = displayed(formula)
-    said = [part for part in conjuncts(shown) if not is_a(part, "L1")]
-    return folded(all_of(said) if said else shown)
+    return folded(pruned(displayed(formula)))
 
 
 def _is_trivial(formula: Term | None) -> bool:

@@ -9,7 +9,7 @@ from bounds.logic.linear import ONE, ZERO
 from bounds.logic.trusted.syntax import is_fixed
 from bounds.numerics.ratios import integer_exponent
 from bounds.numerics.simplify import simplified, size
-from bounds.terms import Apply, Number, Term, call
+from bounds.terms import Apply, Number, Symbol, Term, cached, call
 from bounds.vocabulary.laws import multiplied
 
 Monomial: TypeAlias = tuple[tuple[Term, int], ...]  # Random atoms, each with its power.
@@ -57,8 +57,21 @@ def polynomial(term: Term, meanings: Mapping[Term, Polynomial] = {}) -> Polynomi
                 return read(base) if power == 1 else times(read(base), read(base ** (power - 1)))
         return meanings.get(part, {((part, 1),): ONE})
 
-    found = ((monomial, simplified(c)) for monomial, c in read(term).items())
-    return {monomial: c for monomial, c in sorted(found, key=lambda x: str(x[0])) if c != ZERO}
+    terms = read(term)
+    ordered = sorted(terms, key=lambda monomial: [(_rank(x), power) for x, power in monomial])
+    return {monomial: c for monomial in ordered if (c := simplified(terms[monomial])) != ZERO}
+
+
+@cached
+def _rank(term: Term) -> tuple[object, ...]:
+    """For an order of terms that is the same in every run."""
+    match term:
+        case Symbol(name):
+            return "name", name
+        case Number(value):
+            return "number", value
+    assert isinstance(term, Apply)
+    return term.head, *map(_rank, term.args)
 
 
 def _collected(terms: list[tuple[Monomial, Term]]) -> Polynomial:
@@ -72,7 +85,7 @@ def _merged(first: Monomial, second: Monomial) -> Monomial:
     powers = dict(first)
     for atom, power in second:
         powers[atom] = powers.get(atom, 0) + power
-    return tuple(sorted(powers.items(), key=lambda entry: str(entry[0])))
+    return tuple(sorted(powers.items(), key=lambda entry: _rank(entry[0])))
 
 
 def product_of(monomial: Monomial) -> Term:

@@ -15,7 +15,7 @@ from bounds.numerics.simplify import simplified
 from bounds.proofs import events, extremes
 from bounds.tactics import exact_values, tail_bounds
 from bounds.tactics.context import is_plain
-from bounds.tactics.half_lines import ORDERS, iff, normal, opposite
+from bounds.tactics.half_lines import ORDERS, normal, opposite
 from bounds.tactics.plans import TRIVIAL, Plan, algebra, applied, attempts, need
 from bounds.tactics.variables import sequence, sources
 from bounds.terms import Apply, Binder, Term, call, children, equal
@@ -33,7 +33,7 @@ def rules(planner: Planner, event: Term, side: int) -> Iterator[Plan]:
         found = normal(planner.variables, event)
         planner.normal_events.update(_members(found.event))
         if found.event != event:
-            same = algebra(iff(event, found.event), *found.facts)
+            same = algebra(events.iff(event, found.event), *found.facts)
             yield applied(events.same, same, A=event, B=found.event).told("the same event")
             return
     if is_fixed(event):

@@ -10,7 +10,7 @@ import numpy as np
 
 from bounds.logic.failures import Unproved
 from bounds.logic.linear import ONE, ZERO
-from bounds.logic.matching import is_a
+from bounds.logic.matching import is_a, named
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.distributions import LawFact, source_of
 from bounds.logic.trusted.notation import Sum
@@ -199,9 +199,3 @@ def _seems_true(formula: Term, trial: Assumptions) -> bool:
     sides = [trial.floats(x) for x in children(formula) if sort_of(x) != Sort.BOOL]
     undefined = ~np.isfinite(sum(sides, trial.floats(ZERO)))
     return bool(trial.holds(formula, slack=1e-12).all() and 5 * undefined.sum() <= len(undefined))
-
-
-def named(term: Term, names: Mapping[Term, Term]) -> Term:
-    if term in names or is_fixed(term) or not isinstance(term, Apply) or isinstance(term, Binder):
-        return names.get(term, term)
-    return term.rebuilt(named(arg, names) for arg in term.args)

@@ -32,6 +32,8 @@ LAWS = {
     "Poisson(3)": stats.poisson(3),
     "Laplace(1, 0.5)": stats.laplace(1, 0.5),
     "ChiSquared(3)": stats.chi2(3),
+    "Gamma(3, 2)": stats.gamma(3, scale=0.5),
+    "Geometric(0.6)": stats.geom(0.6),
     "StudentT(5)": stats.t(5),
     "Pareto(2, 5)": stats.pareto(5, scale=2),
     "Beta(2, 3)": stats.beta(2, 3),

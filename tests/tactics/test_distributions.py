@@ -1,5 +1,7 @@
 """What the model asserts of a named law on request is true of it, by SciPy."""
 
+from fractions import Fraction
+
 import pytest
 from logic.test_model import LAWS
 
@@ -60,6 +62,14 @@ def test_distribution_functions_on_the_integers(law, x, strict, last):
     assert value(fact) == pytest.approx(LAWS[law].cdf(x - strict / 2))
     wrong = distributions.summed_masses(X(1), named(law), Number(x), not strict, last)
     assert not array(displayed(wrong.conclusion.args[1].args[0]), {})
+
+
+@pytest.mark.parametrize("law", having("cdf"))
+@pytest.mark.parametrize("x", [-1, 2, Fraction(5, 2)])
+@pytest.mark.parametrize("strict", [False, True])
+def test_distribution_functions(law, x, strict):
+    fact = distributions.distribution_function(X(1), named(law), Number(x), strict)
+    assert value(fact) == pytest.approx(LAWS[law].cdf(float(x) - 1e-9 * strict), abs=1e-7)
 
 
 def test_a_recognised_law_is_conditional_on_its_generating_function():

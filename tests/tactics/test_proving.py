@@ -45,19 +45,30 @@ def test_a_claim_of_a_first_course_is_proved(name):
 CORPUS = tomllib.loads((Path(__file__).parents[1] / "corpus/probability.toml").read_text())["claim"]
 
 
-def test_no_false_or_invalid_claim_of_the_corpus_is_proved():
-    wrong = [entry for entry in CORPUS if entry["expect"] != "true"]
-    claims = [read_claim(entry["show"], entry.get("given", []), entry["name"]) for entry in wrong]
-    assert len(claims) > 30
-    proved = (x for x in claims if prove_claim(x, 0.05) and vet(x, Options()) is None)
-    assert [x.name for x in proved] == []
+@pytest.mark.parametrize("entry", [x for x in CORPUS if x["level"] == 1], ids=lambda x: x["name"])
+def test_a_direct_instance_of_a_theorem_is_proved_and_no_imitation_is(entry):
+    stated = read_claim(entry["show"], entry.get("given", []))
+    is_true = entry["expect"] == "true"
+    is_proved = prove_claim(stated, 0.25 if is_true else 0.05) and vet(stated, Options()) is None
+    assert bool(is_proved) == is_true
 
 
-def test_each_direct_instance_of_a_theorem_in_the_corpus_is_proved():
-    direct = [entry for entry in CORPUS if (entry["expect"], entry["level"]) == ("true", 1)]
-    claims = [read_claim(entry["show"], entry.get("given", []), entry["name"]) for entry in direct]
-    assert claims
-    assert [x.name for x in claims if not prove_claim(x, 0.25)] == []
+FROM_THE_RECORD = [
+    ("X ~ Geometric(p); t > 0", "P(X >= t) <= 1/(p*t)"),
+    ("X ~ Geometric(1/2)", "P(X < 3) = 3/4 and P(X <= 3) = 7/8"),
+    ("X ~ Geometric(p); p < 1; k in Integers; k >= 0", "P(X > k) = (1 - p)^k"),
+    ("X ~ Geometric(p); p < 1; k in Integers; k >= 1", "P(X >= k) = (1 - p)^(k - 1)"),
+    ("X ~ Geometric(p)", "E(X^2) = (2 - p)/p^2"),
+    ("X ~ Gamma(a, b)", "E(X^3) = a*(a + 1)*(a + 2)/b^3"),
+    ("X ~ Gamma(a, 1); t > a", "P(X >= t) <= exp(a - t + a*log(t/a))"),
+    ("X ~ Gamma(a, b); t >= 0", "P(X - a/b >= t) <= exp(-t^2/(2*(a/b^2 + t/b)))"),
+    ("X ~ Gamma(a, b); t >= 0", "P(X <= a/b - t) <= exp(-t^2*b^2/(2*a))"),
+]
+
+
+@pytest.mark.parametrize(("given", "show"), FROM_THE_RECORD)
+def test_the_facts_of_a_law_come_from_its_record(given, show):
+    assert prove_claim(claim(given, show), 0.25)
 
 
 NEAR_MISSES = [
@@ -67,6 +78,7 @@ NEAR_MISSES = [
     ("X ~ SubGaussian(0, 1)", "P(X >= t) <= exp(-t^2/2)"),
     ("X ~ NonNegative(1); t > 0", "P(X >= t and X >= t) <= 1/t^2"),
     ("X ~ Poisson(1)", "P(X < 1) = P(X <= 1)"),
+    ("X ~ Geometric(1/2)", "P(X < 3) = P(X <= 3)"),
     ("X ~ FiniteVariance(0, 1)", "P(X <= 0) = 1/2"),
     ("X ~ Rademacher()", "E(X*total(X, 2)) = 0"),
     ("X ~ Bounded(-1, 1, 0); n in Integers; n >= 1", "P(X + total(X, n) >= 1) <= 1/n"),

@@ -56,7 +56,7 @@ class NamedHypothesis:
 
 
 X = source("X", arity=2)
-C = Symbol("C", Sort.INT, Kind.SOURCE, arity=1)  # The arm that round t explores, or 0 for none.
+C = Symbol("C", Sort.INT, Kind.SOURCE, arity=1)
 (A,) = randoms("A", arity=1, sort=Sort.INT)
 (T,) = randoms("T", arity=2, sort=Sort.INT)
 (M,) = randoms("M", arity=2)
@@ -102,6 +102,7 @@ BANDIT = NamedHypothesis(
         T: Phrase("{} counts the pulls of arm {} in {} rounds", (T(i, n), i, n)),
         X: Phrase("{} is the reward of pull {} of arm {}", (X(i, s), s, i)),
         M: Phrase("{} is the mean of the first {} rewards of arm {}", (M(i, s), s, i)),
+        C: Phrase("{} is the arm that round {} explores, or 0 for none", (C(t), t)),
     },
 )
 

@@ -109,10 +109,10 @@ def as_claim(given: Sequence[Term], show: Term, named: Iterable[NamedHypothesis]
     rest = [formula for formula in given if not any(formula in own for own in named)]
     words = [hypothesis.words for hypothesis in named]
     printed = all_of([*rest, show])
-    used = symbols(all_of([*words, printed]))
+    sources = [x for x in symbols(all_of([*given, show])) if x.kind == Kind.SOURCE]
+    used = symbols(all_of([*words, printed])).union(sources)
     glossary = {x: entry for own in named for x, entry in own.glossary.items() if x in used}
 
-    sources = [x for x in symbols(all_of([*given, show])) if x.kind == Kind.SOURCE]
     bound = [x.index for x in subterms(printed) if isinstance(x, Binder) and not x.limits]
     visible = symbols(printed).union(x for x in bound if x.name not in printed.names)
     integers = [x for x in visible if x.sort == Sort.INT and x not in glossary]
