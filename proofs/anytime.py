@@ -17,17 +17,17 @@ i, n, s, t, u = integers("i n s t u")
 quarter = Fraction(1, 4)
 
 
-def width(samples: Term) -> Term:
+def radius(samples: Term) -> Term:
     """The width in round t + 1."""
     return ucb1_width(t + 1, samples)
 
 
 def not_low(arm: Term) -> Term:
-    return each(s, 1, t, M(arm, s) > mu(arm) - width(s))
+    return each(s, 1, t, M(arm, s) > mu(arm) - radius(s))
 
 
 def not_high(arm: Term) -> Term:
-    return each(s, 1, t, M(arm, s) < mu(arm) + width(s))
+    return each(s, 1, t, M(arm, s) < mu(arm) + radius(s))
 
 
 _rare = t / (t + 1) ** 4
@@ -38,19 +38,19 @@ _rare = t / (t + 1) ** 4
     show=(P(~not_low(i)) <= _rare) & (P(~not_high(i)) <= _rare),
 )
 def widths_suffice(proof: Proof) -> Reasons:
-    tail = exp(-s * width(s) ** 2 / (2 * Number(quarter)))
+    tail = exp(-s * radius(s) ** 2 / (2 * Number(quarter)))
     with proof.assuming(within(s, 1, t)):
-        size = proof.have((width(s) >= 0) & equal(tail, 1 / (t + 1) ** 4))
+        size = proof.have((radius(s) >= 0) & equal(tail, 1 / (t + 1) ** 4))
     sides = []
     for inside, outside in [
-        (M(i, s) > mu(i) - width(s), M(i, s) <= mu(i) - width(s)),
-        (M(i, s) < mu(i) + width(s), M(i, s) >= mu(i) + width(s)),
+        (M(i, s) > mu(i) - radius(s), M(i, s) <= mu(i) - radius(s)),
+        (M(i, s) < mu(i) + radius(s), M(i, s) >= mu(i) + radius(s)),
     ]:
         with proof.assuming(within(s, 1, t)):
             once = (
                 proof.chain(P(~inside))
                 .le(P(outside), by=[pointwise])
-                .le(1 / (t + 1) ** 4, by=[size, arm_tail(v=quarter, eps=width(s))])
+                .le(1 / (t + 1) ** 4, by=[size, arm_tail(v=quarter, eps=radius(s))])
                 .qed()
             )
         sides.append(
@@ -74,15 +74,15 @@ def enough_samples(proof: Proof) -> Reasons:
     best, own = T(b, t), T(i, t)
     seen = proof.have(within(best, 1, t), by=[opening_pulls, count_in_range(i=b)])
     sampled = proof.have(within(own, 1, t), by=[opening_pulls, count_in_range])
-    hopeful = proof.have(implies(not_low(b), M(b, best) + width(best) > mu(b)), by=[seen])
-    modest = proof.have(implies(not_high(i), M(i, own) < mu(i) + width(own)), by=[sampled])
+    hopeful = proof.have(implies(not_low(b), M(b, best) + radius(best) > mu(b)), by=[seen])
+    modest = proof.have(implies(not_high(i), M(i, own) < mu(i) + radius(own)), by=[sampled])
     earlier = proof.have(within(log(t + 1), 0, log(n)))
     with proof.assuming(s >= u):
         square = proof.have(2 * log(t + 1) / s <= (Delta(i) / 2) ** 2, by=[earlier])
-        narrow = proof.have(width(s) <= Delta(i) / 2, by=[square, earlier])
+        narrow = proof.have(radius(s) <= Delta(i) / 2, by=[square, earlier])
     narrow = proof.have(ForAll(s, implies(s >= u, narrow.conclusion)), by=[narrow])
-    narrow = proof.have(implies(own >= u, width(own) <= Delta(i) / 2), by=[narrow])
-    ahead = M(b, best) + width(best) <= M(i, own) + width(own)
+    narrow = proof.have(implies(own >= u, radius(own) <= Delta(i) / 2), by=[narrow])
+    ahead = M(b, best) + radius(best) <= M(i, own) + radius(own)
     chosen = proof.have(implies(equal(A(t + 1), i), ahead), by=[ucb1_rule])
     return [hopeful, modest, narrow, chosen]
 

@@ -14,11 +14,11 @@ from bounds.closed_forms import forms
 from bounds.closed_forms.working import Setting, number
 from bounds.language.claims import Claim
 from bounds.language.wellformed import STATISTICS
+from bounds.numerics.simplify import size as size_of
 from bounds.results import Derivation, Options, Verdict
 from bounds.tactics.claims import find_proof, prove_by_plan
 from bounds.tactics.planner import hardness
 from bounds.tactics.plans import TRIVIAL
-from bounds.tactics.polynomials import size as size_of
 from bounds.tactics.rewriting import SIDE
 from bounds.tactics.survey import CreditedBound, survey
 from bounds.tactics.witnesses import can_be_met

@@ -23,7 +23,7 @@ from bounds.vocabulary.laws import LAWS, validity
 
 def statements() -> dict[str, Statement | Checked]:
     """Every entry by name: the theorems in the order of the chapters, then the others."""
-    return STATEMENTS
+    return dict(STATEMENTS)
 
 
 def jobs() -> list[Job]:

@@ -112,6 +112,8 @@ def _expanded(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
         terms, facts = polynomial(body), []
     if [(product_of(monomial), c) for monomial, c in terms.items()] != [(body, ONE)]:
         yield linear(planner, body, terms, *facts)
+    else:  # It may be a noise that only this expansion has made known.
+        yield from _block_moment(planner, body, side)
 
 
 def _exponential(planner: Planner, body: Term, side: int) -> Iterator[Plan]:

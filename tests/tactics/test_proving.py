@@ -1,6 +1,8 @@
 """True claims get a kernel-checked proof with none written, and no other claim does."""
 
+import ast
 import tomllib
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -21,7 +23,8 @@ hoeffding-binomial any-threshold difference-unequal convex-weights doubled first
 smaller-of-two gaussian-mean-exact exponential-memory laplace-tail chi-squared-above
 poisson-chernoff binomial-numbers paley-zygmund-stated fourth-moment-stated gaussian-size
 subgaussian-fourth jensen-reciprocal mean-mgf variance-of-product variance-of-square
-maximum-subgaussian maximum-uniform maximum-variance capped-at-one""".split()  # noqa: SIM905
+maximum-subgaussian maximum-uniform maximum-variance capped-at-one
+positive-part""".split()  # noqa: SIM905
 
 
 def claim(given, show):
@@ -165,3 +168,17 @@ def test_a_refuted_claim_gets_a_proved_repair(show, repaired):
     result = checked("X ~ SubGaussian(0, 1); t >= 0", show)
     assert result.verdict is Verdict.REFUTED
     assert str(result.repair.claim.show) == repaired
+
+
+def test_each_lemma_that_a_tactic_names_is_in_its_chapter():
+    """The type checker cannot follow `bounds.proofs` to `proofs/`."""
+    checked = 0
+    for path in Path(claims.__file__).parent.glob("[a-z]*.py"):
+        names = vars(import_module(f"bounds.tactics.{path.stem}"))
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+                chapter = names.get(node.value.id)
+                if getattr(chapter, "__package__", "") == "bounds.proofs":
+                    assert hasattr(chapter, node.attr), (path.name, node.attr)
+                    checked += 1
+    assert checked > 50
