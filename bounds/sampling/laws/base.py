@@ -304,7 +304,7 @@ class Copies(Distribution):
     count: int
 
     def __str__(self) -> str:
-        return f"{self.count} draws from {self.base}"
+        return f"a block of {self.count} draws from {self.base}"
 
     def is_faithful(self, tilt: float = 0.0) -> bool:
         return self.count <= LARGEST_SHAPE and self.base.is_faithful(tilt)

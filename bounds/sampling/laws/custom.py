@@ -102,7 +102,7 @@ class Registered(Distribution):
     def is_faithful(self, tilt: float = 0.0) -> bool:
         """SciPy states no range, so only huge shapes and huge draws are refused."""
         law = self.distribution
-        shapes = [*getattr(law, "args", ())[: getattr(law, "dist", law).numargs]]
+        shapes = [*law.args[: law.dist.numargs]] if hasattr(law, "dist") else []
         shapes += [x for key, x in getattr(law, "kwds", {}).items() if key not in ("loc", "scale")]
         return all(np.all(np.abs(shape) <= LARGEST_PARAMETER) for shape in shapes)
 

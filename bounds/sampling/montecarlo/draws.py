@@ -74,8 +74,8 @@ def hits(event: Term, model: BlockModel, draws: Draws) -> tuple[Array, Array]:
             return surely, maybe
         case Apply(relation, (subject, level)) if relation in SURE and _is_linear(subject):
             factors, edge = _in_floats(subject, level)
-            parts = [factor * draws[name] for name, factor in factors.items()]
-            total, size = reduce(np.add, parts), reduce(np.add, map(abs, parts))
+            summands = [factor * draws[name] for name, factor in factors.items()]
+            total, size = reduce(np.add, summands), reduce(np.add, map(np.abs, summands))
             gap = total - edge if relation[0] == ">" else edge - total
             underflow = TINY * sum(map(abs, factors.values()))
             clear = (abs(gap) > DRAW_ERROR * size + underflow) & (size < 1 / TINY)
