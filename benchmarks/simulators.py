@@ -16,7 +16,7 @@ from peers.simulators import Problem, with_numba
 
 from bounds.language.parser import parse
 from bounds.results import Options
-from bounds.sampling.bandits.estimate import estimate_play
+from bounds.sampling.bandits.regrets import estimate_play
 
 # Each policy with the peer's name and eps for it.
 POLICIES = {

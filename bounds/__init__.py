@@ -12,7 +12,7 @@ _HOMES = {
     "bounds.terms.errors": "BoundsError",
     "bounds.results.outcomes": "Results",
     "bounds.results": "Derivation Estimate Options Result Verdict",
-    "bounds.sampling.bandits.policies": "register_policy",
+    "bounds.vocabulary.policies.registration": "register_policy",
     "bounds.sampling.bandits.simulation": "simulate",
     "bounds.sampling.laws.custom": "register_law",
 }
@@ -36,10 +36,10 @@ if TYPE_CHECKING:
     from bounds.results import Result as Result
     from bounds.results import Verdict as Verdict
     from bounds.results.outcomes import Results as Results
-    from bounds.sampling.bandits.policies import register_policy as register_policy
     from bounds.sampling.bandits.simulation import simulate as simulate
     from bounds.sampling.laws.custom import register_law as register_law
     from bounds.terms.errors import BoundsError as BoundsError
+    from bounds.vocabulary.policies.registration import register_policy as register_policy
 else:
 
     def __getattr__(name: str) -> object:

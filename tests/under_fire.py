@@ -14,9 +14,9 @@ import reference
 from flint import arb, ctx
 from random_claims import generate
 
-from bounds.algebra.points import points
 from bounds.algebra.prover import prove
-from bounds.algebra.refute import refute
+from bounds.algebra.refutation.points import points
+from bounds.algebra.refutation.refute import refute
 from bounds.language.domains import domain
 from bounds.language.parser import parse
 from bounds.numerics.rigorous import ball, value

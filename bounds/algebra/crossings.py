@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from bounds.algebra.prover import prove
-from bounds.algebra.space import Space, decimal_number
+from bounds.algebra.refutation.space import Space, decimal_number
 from bounds.algebra.trusted.vetting import Crossing, gaps_of
 from bounds.numerics.floats import array
 from bounds.terms import Term, conjuncts, heads

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 from bounds.algebra.crossings import crossing
-from bounds.algebra.evidence import evidence
-from bounds.algebra.margins import links, negation
-from bounds.algebra.points import TIE_EFFORT
 from bounds.algebra.prover import ExplainedCertificate, prove
-from bounds.algebra.refute import Search, refute, witness
+from bounds.algebra.refutation.evidence import evidence
+from bounds.algebra.refutation.margins import links, negation
+from bounds.algebra.refutation.points import TIE_EFFORT
+from bounds.algebra.refutation.refute import CounterexampleSearch, refute, witness
 from bounds.algebra.trusted.vetting import Vetting
 from bounds.language.claims import Claim
 from bounds.language.domains import Obligation
@@ -84,7 +84,7 @@ def _is_delicate(claim: Claim) -> bool:
 
 def stages(claim: Claim, options: Options, effort: float = 1.0) -> Iterator[Result]:
     """Ever better results. The last is final, and any earlier one is honest as far as it goes."""
-    search = Search(claim.assumptions, claim.goal, claim.parameters, options.seed)
+    search = CounterexampleSearch(claim.assumptions, claim.goal, claim.parameters, options.seed)
 
     def proof(share: float) -> Callable[[], Finding]:
         return partial(prove, claim.assumptions, claim.goal, share * effort)
@@ -123,7 +123,7 @@ def stages(claim: Claim, options: Options, effort: float = 1.0) -> Iterator[Resu
     yield result
 
 
-def _result(claim: Claim, found: Finding, search: Search, vetting: Vetting) -> Result:
+def _result(claim: Claim, found: Finding, search: CounterexampleSearch, vetting: Vetting) -> Result:
     if isinstance(found, Counterexample):
         return Result.of(claim, Verdict.REFUTED, counterexample=found)
     if found is not None and vetting.accepts(found):

@@ -8,10 +8,10 @@ from itertools import islice
 from time import monotonic
 
 from bounds.algebra.decide import vet
-from bounds.algebra.roots import roots
-from bounds.algebra.space import decimal_number
+from bounds.algebra.refutation.roots import roots
+from bounds.algebra.refutation.space import decimal_number
 from bounds.closed_forms import forms
-from bounds.closed_forms.working import Setting, number
+from bounds.closed_forms.working import Givens, number
 from bounds.language.claims import Claim
 from bounds.language.wellformed import STATISTICS
 from bounds.numerics.simplify import size as size_of
@@ -102,7 +102,7 @@ def _plain_givens(claim: Claim, bound: CreditedBound) -> list[Term]:
 def _tidied(bound: CreditedBound, claim: Claim) -> Term:
     if hardness(bound.value) > HARDEST_TO_TIDY:
         return bound.value
-    tidy = Setting.of("", _plain_givens(claim, bound), bound.value).tidied(bound.value)
+    tidy = Givens.of("", _plain_givens(claim, bound), bound.value).tidied(bound.value)
     return min(bound.value, tidy, key=size_of)
 
 

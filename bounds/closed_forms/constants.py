@@ -9,15 +9,15 @@ from itertools import islice
 
 import sympy
 
-from bounds.algebra.margins import links, negation
-from bounds.algebra.points import confirm
-from bounds.algebra.refute import refute
-from bounds.algebra.roots import roots
-from bounds.algebra.space import Exact, Space
-from bounds.algebra.ties import recognised
+from bounds.algebra.refutation.margins import links, negation
+from bounds.algebra.refutation.points import confirm
+from bounds.algebra.refutation.refute import refute
+from bounds.algebra.refutation.roots import roots
+from bounds.algebra.refutation.space import Exact, Space
+from bounds.algebra.refutation.ties import recognised
 from bounds.closed_forms.frontier import ENDLESS, Frontier, frontier
 from bounds.closed_forms.tidy import tidy
-from bounds.closed_forms.working import Setting, Working, judged, number, plain
+from bounds.closed_forms.working import Givens, Working, judged, number, plain
 from bounds.language.calculus import derivative
 from bounds.language.claims import Claim
 from bounds.results import Derivation, Step, Verdict
@@ -32,7 +32,7 @@ LIMIT_TOLERANCE = 1e-3  # Floats get only this close to a constant that is reach
 def best(show: Term, name: str, given: Sequence[Term] = ()) -> list[Derivation]:
     """In closed form if one is found and proved, and else as a decimal on the safe side."""
     assumptions, goal = plain(given, show)
-    setting = Setting.of(name, assumptions, goal)
+    setting = Givens.of(name, assumptions, goal)
     for last in _frontiers(goal, setting):
         unproved = []
         for value in _values(last, goal, setting):
@@ -55,7 +55,7 @@ def _with_constant(claim: Claim, name: str, value: Term) -> Claim:
     return Claim(given, substitute(claim.show, {name: value}))
 
 
-def _frontiers(goal: Term, setting: Setting) -> Iterator[Frontier]:
+def _frontiers(goal: Term, setting: Givens) -> Iterator[Frontier]:
     """A constant is most often positive, and a negative one may mean something else entirely."""
     constant = Symbol(setting.name)
     for scope in ([constant > 0], []):
@@ -65,7 +65,7 @@ def _frontiers(goal: Term, setting: Setting) -> Iterator[Frontier]:
                 yield last
 
 
-def _values(last: Frontier, goal: Term, setting: Setting) -> list[Term]:
+def _values(last: Frontier, goal: Term, setting: Givens) -> list[Term]:
     """Values to try, the best first."""
     if setting.is_integer:
         return [last.next_integer]
@@ -78,7 +78,7 @@ def _values(last: Frontier, goal: Term, setting: Setting) -> list[Term]:
     return [x for x in last.values((6, 4, 3, 2), forms) if confirm(own, {setting.name: x})]
 
 
-def _symbolic(last: Frontier, goal: Term, setting: Setting) -> Iterator[Term]:
+def _symbolic(last: Frontier, goal: Term, setting: Givens) -> Iterator[Term]:
     """The constant that makes a link tight at the worst point, or in the worst limit."""
     worst = {name: x for name, x in last.point.items() if name != setting.name}
     thresholds = [x for link in links(goal) for x in roots(*link.args[:2], setting.name)]
@@ -96,7 +96,7 @@ def _is_short(x: Term) -> bool:
     return len(str(x)) < (5 if isinstance(x, Number) else 12)
 
 
-def _along(threshold: Term, name: str, point: Exact, at: float, setting: Setting) -> Iterator[Term]:
+def _along(threshold: Term, name: str, point: Exact, at: float, setting: Givens) -> Iterator[Term]:
     """The values of the threshold where it is stationary in one name, or at that name's end."""
     rest = {n: x if _is_short(x) else Number(1) for n, x in point.items() if n != name}
     curve, line = substitute(threshold, rest), replace(setting, name=name, given=setting.background)
@@ -111,7 +111,7 @@ def _along(threshold: Term, name: str, point: Exact, at: float, setting: Setting
 
 
 def _derivation(
-    value: Term, claim: Claim, verdict: Verdict, last: Frontier, goal: Term, setting: Setting
+    value: Term, claim: Claim, verdict: Verdict, last: Frontier, goal: Term, setting: Givens
 ) -> Derivation:
     """Shows, with a confirmed counterexample, how little the value could be improved."""
     working = Working(setting)

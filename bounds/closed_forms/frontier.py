@@ -10,13 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from bounds.algebra.descent import descend
-from bounds.algebra.margins import negation
-from bounds.algebra.space import Genes, Space, decimal_number
-from bounds.algebra.ties import closed_forms
-from bounds.language.calculus import ZERO
+from bounds.algebra.refutation.descent import descend
+from bounds.algebra.refutation.margins import negation
+from bounds.algebra.refutation.space import Genes, Space, decimal_number
+from bounds.algebra.refutation.ties import closed_forms
 from bounds.numerics.rigorous import approximate
-from bounds.terms import Number, Term, conjuncts
+from bounds.terms import ZERO, Number, Term, conjuncts
 
 ENDLESS = 1e15
 NOISE = 1e-12

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from bounds.algebra.points import seems_true
-from bounds.algebra.refute import refute
-from bounds.algebra.space import Space, decimal_number
+from bounds.algebra.refutation.points import seems_true
+from bounds.algebra.refutation.refute import refute
+from bounds.algebra.refutation.space import Space, decimal_number
 from bounds.closed_forms.frontier import ENDLESS, frontier
-from bounds.closed_forms.working import Setting, Working, judged, number, plain
+from bounds.closed_forms.working import Givens, Working, judged, number, plain
 from bounds.language.calculus import derivative
 from bounds.language.claims import Claim
 from bounds.language.domains import domain
@@ -32,7 +32,7 @@ from bounds.terms.errors import Undecided
 def minimize(expression: Term, name: str, given: Sequence[Term] = ()) -> list[Derivation]:
     """Two results: the minimiser under its own name, and then `minimum`."""
     given, expression = plain(given, expression)
-    settings = Setting.of(name, given, expression).readings(expression)
+    settings = Givens.of(name, given, expression).readings(expression)
     for setting in settings:
         for x, narrowed in _candidates(expression, setting):
             if found := (_over_integers if setting.is_integer else _minimum)(
@@ -42,7 +42,7 @@ def minimize(expression: Term, name: str, given: Sequence[Term] = ()) -> list[De
     return [] if settings[0].others else _decimal(expression, settings[0])
 
 
-def _critical(expression: Term, setting: Setting) -> list[Term]:
+def _critical(expression: Term, setting: Givens) -> list[Term]:
     """Where the slope is zero, or two branches of a `max`, `min` or `abs` meet."""
     differences = []
     with suppress(Undecided):
@@ -57,7 +57,7 @@ def _critical(expression: Term, setting: Setting) -> list[Term]:
     return [x for d in usable for x in setting.zeros(d, setting.solutions(d))]
 
 
-def _clipped(x: Term, setting: Setting) -> Term:
+def _clipped(x: Term, setting: Givens) -> Term:
     """`x`, or the closed edge of the unknown's range if it may lie beyond."""
     for side, at in _closed_edges(setting):
         if refute(setting.background, x >= at if side > 0 else x <= at, 0.1):
@@ -65,12 +65,12 @@ def _clipped(x: Term, setting: Setting) -> Term:
     return x
 
 
-def _closed_edges(setting: Setting) -> list[tuple[int, Term]]:
+def _closed_edges(setting: Givens) -> list[tuple[int, Term]]:
     axis = Space(setting.confines, [setting.name], last=setting.name).axes[-1]
     return [(edge.side, edge.at) for edge in axis.edges if edge.side and not edge.strict]
 
 
-def _candidates(expression: Term, setting: Setting) -> Iterator[tuple[Term, Setting]]:
+def _candidates(expression: Term, setting: Givens) -> Iterator[tuple[Term, Givens]]:
     """Possible minimisers, each with the setting in which it is one."""
     confines = all_of(setting.confines)
     inside = []
@@ -86,7 +86,7 @@ def _candidates(expression: Term, setting: Setting) -> Iterator[tuple[Term, Sett
         yield x, narrowed.assuming(narrowed.at(condition, x) for condition in narrowed.confines)
 
 
-def _minimum(expression: Term, x: Term, setting: Setting) -> list[Derivation]:
+def _minimum(expression: Term, x: Term, setting: Givens) -> list[Derivation]:
     real = (*setting.background, *setting.confines)
     attained = setting.at(expression, x)
     if refute(real, expression >= attained, 0.1) or refute(real, domain(expression), 0):
@@ -124,7 +124,7 @@ def _pair(
     ]
 
 
-def _over_integers(expression: Term, x: Term, setting: Setting) -> list[Derivation]:
+def _over_integers(expression: Term, x: Term, setting: Givens) -> list[Derivation]:
     """The better neighbour of the real minimiser if that is a number, and else its ceiling."""
     if not setting.others and (best := _best_integer(expression, number(x, {}), Working(setting))):
         return best
@@ -164,7 +164,7 @@ def _best_integer(expression: Term, x: float | None, working: Working) -> list[D
     return _pair(working, whole, least, claim, verdict)
 
 
-def _decimal(expression: Term, setting: Setting) -> list[Derivation]:
+def _decimal(expression: Term, setting: Givens) -> list[Derivation]:
     """With no closed form: a decimal that comes within a proved hair of the minimum."""
     level = fresh("level", expression.names)
     lowest = frontier(setting.given, expression >= level, level.name, -1)

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bounds.algebra.margins import precise_margin
-from bounds.algebra.points import confirm
-from bounds.algebra.refute import refute, witness
-from bounds.algebra.roots import roots
-from bounds.algebra.space import Exact, Space
-from bounds.algebra.ties import closed_forms
+from bounds.algebra.refutation.margins import precise_margin
+from bounds.algebra.refutation.points import confirm
+from bounds.algebra.refutation.refute import refute, witness
+from bounds.algebra.refutation.roots import roots
+from bounds.algebra.refutation.space import Exact, Space
+from bounds.algebra.refutation.ties import closed_forms
 from bounds.closed_forms.frontier import ENDLESS, Frontier, frontier
 from bounds.closed_forms.templates import Template, templates
 from bounds.language.claims import Claim

@@ -9,13 +9,13 @@ from typing import Any
 
 import sympy
 
-from bounds.algebra.margins import negation, precise_margin
-from bounds.algebra.points import seems_true
-from bounds.algebra.refute import refute
-from bounds.algebra.space import decimal_number
+from bounds.algebra.refutation.margins import negation, precise_margin
+from bounds.algebra.refutation.points import seems_true
+from bounds.algebra.refutation.refute import refute
+from bounds.algebra.refutation.space import decimal_number
 from bounds.closed_forms.frontier import ENDLESS, Frontier, frontier
 from bounds.closed_forms.tidy import tidy
-from bounds.closed_forms.working import Setting, Working, judged, number, plain
+from bounds.closed_forms.working import Givens, Working, judged, number, plain
 from bounds.language.claims import Claim
 from bounds.results import Derivation, Verdict
 from bounds.terms import Apply, Number, Symbol, Term, all_of, call, equal
@@ -27,7 +27,7 @@ def solve(relation: Term, name: str, given: Sequence[Term] = ()) -> list[Derivat
     given, relation = plain(given, relation)
     if not (isinstance(relation, Apply) and relation.head in ("<", "<=", "=", ">=", ">")):
         raise BoundsError(f"--solve needs one equation or inequality, not {relation}")
-    settings = Setting.of(name, given, relation).readings(relation)
+    settings = Givens.of(name, given, relation).readings(relation)
     for method in (_exactly, _roughly):
         for setting in settings:
             if found := list(method(relation, setting)):
@@ -35,7 +35,7 @@ def solve(relation: Term, name: str, given: Sequence[Term] = ()) -> list[Derivat
     return []
 
 
-def _exactly(relation: Apply, setting: Setting) -> Iterator[Derivation]:
+def _exactly(relation: Apply, setting: Givens) -> Iterator[Derivation]:
     left, right = relation.args
     zeros = setting.zeros(left - right, setting.solutions(left - right))
     zeros = [x for x in zeros if _is_within(x, setting)]
@@ -49,12 +49,12 @@ def _exactly(relation: Apply, setting: Setting) -> Iterator[Derivation]:
         yield from _range(relation, low, high, setting)
 
 
-def _is_within(x: Term, setting: Setting) -> bool:
+def _is_within(x: Term, setting: Givens) -> bool:
     confines = setting.at(all_of(setting.confines), x)
     return any(seems_true(confines, point) for point in setting.samples)
 
 
-def _solution(equation: Apply, x: Term, setting: Setting) -> Iterator[Derivation]:
+def _solution(equation: Apply, x: Term, setting: Givens) -> Iterator[Derivation]:
     unknown = Symbol(setting.name)
     if refute(setting.background, setting.at(equation, x), 0):  # Such as the root of sqrt(x) = a.
         setting = setting.assuming(
@@ -70,7 +70,7 @@ def _solution(equation: Apply, x: Term, setting: Setting) -> Iterator[Derivation
         yield working.derivation(setting.name, x, claim, verdict, *remarks)
 
 
-def _ranges(relation: Term, zeros: list[Term], setting: Setting) -> list[tuple[Term | None, ...]]:
+def _ranges(relation: Term, zeros: list[Term], setting: Givens) -> list[tuple[Term | None, ...]]:
     """The stretches between consecutive zeros where the relation holds, judged at one sample."""
     confines = all_of(setting.confines)
     for point in setting.samples:
@@ -91,7 +91,7 @@ def _ranges(relation: Term, zeros: list[Term], setting: Setting) -> list[tuple[T
     return []
 
 
-def _limit(x: Term, side: int, strict: bool, setting: Setting) -> tuple[Term, Apply]:
+def _limit(x: Term, side: int, strict: bool, setting: Givens) -> tuple[Term, Apply]:
     """The end of a range that lies above `x` (side 1) or below it, and the condition it sets."""
     if setting.is_integer:
         inward, outward = ("ceil", "floor")[::side]
@@ -102,7 +102,7 @@ def _limit(x: Term, side: int, strict: bool, setting: Setting) -> tuple[Term, Ap
 
 
 def _range(
-    relation: Apply, low: Term | None, high: Term | None, setting: Setting
+    relation: Apply, low: Term | None, high: Term | None, setting: Givens
 ) -> Iterator[Derivation]:
     ends = {side: x for side, x in ((1, low), (-1, high)) if x is not None}
     limits = [_limit(x, side, "=" not in relation.head, setting) for side, x in ends.items()]
@@ -121,7 +121,7 @@ def _range(
         yield working.derivation(setting.name, x, claim, verdict, remark)
 
 
-def _roughly(relation: Apply, setting: Setting) -> Iterator[Derivation]:
+def _roughly(relation: Apply, setting: Givens) -> Iterator[Derivation]:
     """With no closed form: a decimal if nothing else varies, or else a bound that is enough."""
     if not setting.others:
         yield from (_bracket if relation.head == "=" else _decimal)(relation, setting)
@@ -152,7 +152,7 @@ def _without_lambert(root: Any) -> Iterator[Term]:
             continue
 
 
-def _enough(relation: Term, x: Term, side: int, setting: Setting) -> Iterator[Derivation]:
+def _enough(relation: Term, x: Term, side: int, setting: Givens) -> Iterator[Derivation]:
     if all(number(x, point) is None for point in setting.samples):
         return
     setting = setting.defining(x)
@@ -165,14 +165,14 @@ def _enough(relation: Term, x: Term, side: int, setting: Setting) -> Iterator[De
         yield Working(setting).derivation(setting.name, x, claim, verdict, remark)
 
 
-def _frontiers(relation: Term, setting: Setting) -> Iterator[Frontier]:
+def _frontiers(relation: Term, setting: Givens) -> Iterator[Frontier]:
     for direction in (1, -1):
         found = frontier(setting.given, relation, setting.name, direction)
         if found and abs(found.value) < ENDLESS:
             yield found
 
 
-def _decimal(relation: Term, setting: Setting) -> Iterator[Derivation]:
+def _decimal(relation: Term, setting: Givens) -> Iterator[Derivation]:
     for last in _frontiers(relation, setting):
         x = last.next_integer if setting.is_integer else last.decimal(6)
         x, condition = _limit(x, last.direction, False, setting)
@@ -184,7 +184,7 @@ def _decimal(relation: Term, setting: Setting) -> Iterator[Derivation]:
             yield working.derivation(setting.name, x, claim, verdict, f"holds when {condition}")
 
 
-def _bracket(equation: Apply, setting: Setting) -> Iterator[Derivation]:
+def _bracket(equation: Apply, setting: Givens) -> Iterator[Derivation]:
     """The outermost solutions, each between two decimals where the sides compare differently."""
     left, right = equation.args
     real = replace(setting, given=setting.confines)

@@ -12,19 +12,18 @@ from typing import Any
 import sympy
 
 from bounds.algebra import decide
-from bounds.algebra.points import points
 from bounds.algebra.prover import prove
-from bounds.algebra.refute import refute
-from bounds.algebra.roots import roots
-from bounds.algebra.space import Exact
+from bounds.algebra.refutation.points import points
+from bounds.algebra.refutation.refute import refute
+from bounds.algebra.refutation.roots import roots
+from bounds.algebra.refutation.space import Exact
 from bounds.closed_forms.tidy import masked, tidy
-from bounds.language.calculus import ZERO
 from bounds.language.claims import Claim
 from bounds.language.domains import conditions
 from bounds.language.symbolic import to_sympy
 from bounds.numerics.rigorous import approximate
 from bounds.results import Derivation, Options, Step, Verdict
-from bounds.terms import Apply, Symbol, Term, all_of, call, equal, substitute
+from bounds.terms import ZERO, Apply, Symbol, Term, all_of, call, equal, substitute
 from bounds.terms.errors import BoundsError, Undecided, Undefined, Unreadable
 
 QUICK = 0.1
@@ -40,7 +39,7 @@ def plain(given: Sequence[Term], subject: Term) -> tuple[tuple[Term, ...], Term]
 
 
 @dataclass(frozen=True)
-class Setting:
+class Givens:
     """The givens on the other names, and those that confine the unknown."""
 
     name: str
@@ -49,9 +48,9 @@ class Setting:
     assumed: tuple[Term, ...] = ()  # Givens that the derivation added.
 
     @staticmethod
-    def of(name: str, given: Iterable[Term], subject: Term) -> Setting:
+    def of(name: str, given: Iterable[Term], subject: Term) -> Givens:
         given = tuple(given)
-        return Setting(name, given, (subject.names | all_of(given).names) - {name})
+        return Givens(name, given, (subject.names | all_of(given).names) - {name})
 
     @property
     def background(self) -> tuple[Term, ...]:
@@ -73,7 +72,7 @@ class Setting:
     def at(self, term: Term, x: Term) -> Term:
         return substitute(term, {self.name: x})
 
-    def assuming(self, formulas: Iterable[Term]) -> Setting:
+    def assuming(self, formulas: Iterable[Term]) -> Givens:
         """With those formulas that do not follow from the givens added to them."""
         setting = self
         for formula in formulas:
@@ -85,12 +84,12 @@ class Setting:
                 )
         return setting
 
-    def defining(self, term: Term) -> Setting:
+    def defining(self, term: Term) -> Givens:
         """Confined to where `term` is defined."""
         needed = (o.condition for o in conditions(term) if not o.given)
         return self.assuming(_usual(condition) for condition in needed if condition.names)
 
-    def readings(self, subject: Term) -> list[Setting]:
+    def readings(self, subject: Term) -> list[Givens]:
         """Settings in which `subject` is defined. Names of no stated range are often positive."""
         stated = all_of(g for g in self.given if not (isinstance(g, Apply) and g.head == "integer"))
         loose = tuple(Symbol(name) > 0 for name in sorted({*self.others, self.name} - stated.names))
@@ -174,7 +173,7 @@ def number(term: Term, point: Exact) -> float | None:
 class Working:
     """The steps of a derivation, each put to the prover."""
 
-    setting: Setting
+    setting: Givens
     steps: list[Step] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
 

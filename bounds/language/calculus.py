@@ -1,23 +1,14 @@
 """Differentiates terms."""
 
 from bounds.language.domains import literal
-from bounds.terms import Apply, Binder, Number, Symbol, Term, call
+from bounds.numerics.constants import plus, times
+from bounds.terms import ONE, ZERO, Apply, Binder, Number, Symbol, Term, call
 from bounds.terms.errors import Undecided
 from bounds.vocabulary.functions import FUNCTIONS
-
-ZERO, ONE = Number(0), Number(1)
-
-
-def _plus(a: Term, b: Term) -> Term:
-    return b if a == ZERO else a if b == ZERO else a + b
 
 
 def _minus(a: Term, b: Term) -> Term:
     return a if b == ZERO else -b if a == ZERO else a - b
-
-
-def _times(a: Term, b: Term) -> Term:
-    return ZERO if ZERO in (a, b) else b if a == ONE else a if b == ONE else a * b
 
 
 def derivative(term: Term, name: str) -> Term:
@@ -35,27 +26,27 @@ def derivative(term: Term, name: str) -> Term:
         case Symbol():
             return ONE
         case Apply("+", (a, b)):
-            return _plus(slope(a), slope(b))
+            return plus(slope(a), slope(b))
         case Apply("-", (a, b)):
             return _minus(slope(a), slope(b))
         case Apply("neg", (a,)):
             return _minus(ZERO, slope(a))
         case Apply("*", (a, b)):
-            return _plus(_times(slope(a), b), _times(a, slope(b)))
+            return plus(times(slope(a), b), times(a, slope(b)))
         case Apply("/", (a, b)) if name not in b.names:
             return slope(a) / b
         case Apply("/", (a, b)):
-            return _minus(_times(slope(a), b), _times(a, slope(b))) / b**2
+            return _minus(times(slope(a), b), times(a, slope(b))) / b**2
         case Apply("^", (a, b)) if name not in b.names:
             power = literal(b)
             lower = b - 1 if power is None else Number(power.value - 1)
-            return _times(_times(b, a if lower == ONE else a**lower), slope(a))
+            return times(times(b, a if lower == ONE else a**lower), slope(a))
         case Apply("^", (a, b)):
             return term * slope(b * call("log", a))
         case Binder(head="sum", limits=(low, high)) if name not in low.names | high.names:
             return term.over(slope(term.body))
         case Apply(head, (a,)) if head in FUNCTIONS and (outer := FUNCTIONS[head].derivative):
-            return _times(outer(a), slope(a))
+            return times(outer(a), slope(a))
         case Apply(head, args) if head in FUNCTIONS and (defined := FUNCTIONS[head].definition):
             return slope(defined(*args))
     raise Undecided(f"{term} is not smooth in {name}")

@@ -35,7 +35,7 @@ class Obligation(NamedTuple):
 
 
 def is_function(term: Apply) -> bool:
-    """`Gamma(x)` is a function, and `Gamma(shape, rate)` a law."""
+    """A law may have the name of a function, with another number of arguments."""
     return term.head in FUNCTIONS and FUNCTIONS[term.head].arity in (None, len(term.args))
 
 

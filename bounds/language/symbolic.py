@@ -13,7 +13,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from bounds.language.parser import parse
-from bounds.numerics.rigorous import ARITHMETIC
+from bounds.numerics.evaluator import ARITHMETIC
 from bounds.terms import (
     EULER,
     FALSE,

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from bounds.logic.lemmas import Lemma, lemma
-from bounds.logic.linear import ONE, ZERO, Combination, combination, linear_in
+from bounds.logic.linear import Combination, combination, linear_in
 from bounds.logic.matching import is_a, named, parts
 from bounds.logic.proof import Proof, Reason, tactic
 from bounds.logic.routine import by_algebra
@@ -27,7 +27,9 @@ from bounds.logic.trusted.notation import (
 )
 from bounds.logic.trusted.syntax import L1, E, Entry, ForAll, Indep, implies, is_fixed, unused
 from bounds.terms import (
+    ONE,
     TRUE,
+    ZERO,
     Apply,
     Binder,
     Number,

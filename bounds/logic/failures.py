@@ -26,7 +26,7 @@ class Unproved(BoundsError):
 
     def counterexample(self) -> dict[Term, Term] | None:
         """Values of the goal's names and expectations that meet the facts and break the goal."""
-        from bounds.algebra.refute import refute
+        from bounds.algebra.refutation.refute import refute
 
         if self.facts is None:
             return None

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bounds.terms import Apply, Number, Term
-
-ZERO, ONE = Number(0), Number(1)
+from bounds.terms import ONE, ZERO, Apply, Term
 
 
 @dataclass(frozen=True)

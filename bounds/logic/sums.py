@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from bounds.logic.lemmas import Argument, Lemma, lemma
-from bounds.logic.linear import ONE, ZERO, linear_in
+from bounds.logic.linear import linear_in
 from bounds.logic.matching import is_a, parts
 from bounds.logic.proof import Proof, Reason, tactic
 from bounds.logic.trusted import kernel
@@ -21,7 +21,7 @@ from bounds.logic.trusted.notation import (
     within,
 )
 from bounds.logic.trusted.syntax import ForAll, body_at, implies, substitute, unused
-from bounds.terms import Apply, Binder, Number, Sort, Term, call, equal, symbols
+from bounds.terms import ONE, ZERO, Apply, Binder, Number, Sort, Term, call, equal, symbols
 from bounds.terms.errors import Refused
 
 f, g = randoms("f g", arity=1)

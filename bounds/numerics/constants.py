@@ -10,16 +10,13 @@ from flint import arb, fmpq
 
 from bounds.numerics.rigorous import Value, refine, value
 from bounds.numerics.surds import vanishes
-from bounds.terms import Number, Term
+from bounds.terms import ONE, ZERO, Number, Term
 from bounds.terms.errors import Undecided
 from bounds.vocabulary.functions import Ball
 
 Real: TypeAlias = Ball  # Or flint's rational `fmpq`, which mixes with balls as `Fraction` does not.
 
-ZERO: Term = Number(0)
-ONE: Term = Number(1)
 MINUS_ONE: Term = Number(-1)
-INFINITY = arb.pos_inf()
 
 
 def real(term: Term) -> Real:

@@ -14,15 +14,25 @@ from typing import Generic, TypeVar
 
 from flint import arb
 
-from bounds.terms import RELATIONS, Apply, Binder, Chain, Number, Symbol, Term, cached, call
+from bounds.terms import (
+    ONE,
+    RELATIONS,
+    ZERO,
+    Apply,
+    Binder,
+    Chain,
+    Number,
+    Symbol,
+    Term,
+    cached,
+    call,
+)
 from bounds.terms.binders import BINDERS
 from bounds.vocabulary.functions import FUNCTIONS, Ball
 
 Given = TypeVar("Given")  # What a point holds for each name.
 N = TypeVar("N")  # The number type.
 
-ZERO: Term = Number(0)
-ONE: Term = Number(1)
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 CONSTANTS = {"pi": arb.pi, "e": arb.const_e}
 _SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}

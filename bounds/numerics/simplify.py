@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 from fractions import Fraction
 
-from bounds.numerics.evaluator import ONE, ZERO
 from bounds.numerics.ratios import (
     FlintPolynomial,
     as_ratio,
@@ -16,7 +15,19 @@ from bounds.numerics.ratios import (
     scaled,
 )
 from bounds.numerics.rigorous import value
-from bounds.terms import EULER, Apply, Binder, Number, Term, cached, call, children, subterms
+from bounds.terms import (
+    EULER,
+    ONE,
+    ZERO,
+    Apply,
+    Binder,
+    Number,
+    Term,
+    cached,
+    call,
+    children,
+    subterms,
+)
 from bounds.terms.errors import Undecided, Undefined
 from bounds.vocabulary.functions import FUNCTIONS
 

@@ -12,9 +12,9 @@ from bounds.readers.claims import read_claim
 from bounds.results import Options, Verdict
 from bounds.running.dispatch import run
 from bounds.sampling.bandits.compiling import Floats
-from bounds.sampling.bandits.estimate import Runs, interval
-from bounds.sampling.bandits.exact import enclose_play
+from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.sampling.bandits.plays import Play, play_of
+from bounds.sampling.bandits.regrets import Runs, interval
 from bounds.sampling.bandits.simulation import BIN_RATIO, Curves, regret_term, simulate
 from bounds.sampling.bandits.tails import extent_of
 from bounds.sampling.montecarlo.confidence import Summary

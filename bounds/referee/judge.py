@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bounds.algebra import decide
-from bounds.algebra.points import meets
 from bounds.algebra.prover import prove
-from bounds.algebra.refute import refute, witness
+from bounds.algebra.refutation.points import meets
+from bounds.algebra.refutation.refute import refute, witness
 from bounds.closed_forms.repair import repair
 from bounds.language.claims import Claim
 from bounds.referee.readings import StepReading

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from math import inf
 from time import process_time
 
-from bounds.algebra.refute import witness
+from bounds.algebra.refutation.refute import witness
 from bounds.language.claims import Claim
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import off_the_clock

@@ -14,8 +14,8 @@ from bounds.numerics.floats import array
 from bounds.numerics.intervals import around, between, enclosure
 from bounds.numerics.rigorous import Value, ball, decimal, value
 from bounds.results import Estimate, Options
-from bounds.sampling.bandits.estimate import estimate_play
-from bounds.sampling.bandits.exact import enclose_play
+from bounds.sampling.bandits.expected_pulls import enclose_play
+from bounds.sampling.bandits.regrets import estimate_play
 from bounds.sampling.exact.model import PLAYS, unrolled
 from bounds.sampling.exact.values import abstracted, enclose, is_accurate, prepare
 from bounds.sampling.laws.special import scipy

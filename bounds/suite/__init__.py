@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from bounds.algebra import decide, refute
-from bounds.algebra.points import meets
+from bounds.algebra import decide
+from bounds.algebra.refutation import refute
+from bounds.algebra.refutation.points import meets
 from bounds.language.claims import Claim
 from bounds.logic.explanation import explained
 from bounds.logic.statements import Checked, Statement

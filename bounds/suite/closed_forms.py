@@ -11,14 +11,14 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from bounds import terms
-from bounds.algebra.points import confirm
 from bounds.algebra.prover import prove
-from bounds.algebra.roots import folded
+from bounds.algebra.refutation.points import confirm
 from bounds.closed_forms.forms import best, minimize, solve
-from bounds.closed_forms.working import Setting, Working
+from bounds.closed_forms.working import Givens, Working
 from bounds.language.claims import Claim
 from bounds.language.parser import parse
 from bounds.logic.statements import Statement
+from bounds.numerics.simplify import folded
 from bounds.results import Derivation, Step, Verdict
 from bounds.suite import statements
 from bounds.terms import Apply, Operand, Symbol, Term, call, conjuncts, equal, substitute
@@ -90,7 +90,7 @@ def _rest_on(working: Working, parts: Iterable[Derivation]) -> None:
 
 
 def _working(given: Iterable[Term], *about: Term) -> Working:
-    return Working(Setting.of("", given, terms.all_of(about)))
+    return Working(Givens.of("", given, terms.all_of(about)))
 
 
 def _tail(theorem: str, bound: Term, premises: _Premises, working: Working) -> Derivation:

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bounds.algebra.refute import refute, witness
-from bounds.algebra.space import Space
+from bounds.algebra.refutation.refute import refute, witness
+from bounds.algebra.refutation.space import Space
 from bounds.logic.failures import Unproved
 from bounds.logic.matching import is_a, parts
 from bounds.logic.routine import by_prover

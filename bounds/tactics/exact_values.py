@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bounds.logic.linear import ONE, ZERO
 from bounds.logic.matching import is_a, named
 from bounds.logic.trusted import distributions
 from bounds.logic.trusted.distributions import LawFact, outcomes
@@ -25,7 +24,19 @@ from bounds.tactics.plans import EXACT, Plan, algebra, applied, for_all, known, 
 from bounds.tactics.polynomials import polynomial
 from bounds.tactics.rewriting import chained, congruent, restated
 from bounds.tactics.variables import Variables, atoms, sources
-from bounds.terms import MIRRORED, Apply, Binder, Number, Term, call, children, conjuncts, equal
+from bounds.terms import (
+    MIRRORED,
+    ONE,
+    ZERO,
+    Apply,
+    Binder,
+    Number,
+    Term,
+    call,
+    children,
+    conjuncts,
+    equal,
+)
 from bounds.vocabulary.laws import LAWS, added
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from copy import copy
 from functools import partial
 from itertools import product, tee, zip_longest
 
-from bounds.algebra.refute import refute
+from bounds.algebra.refutation.refute import refute
 from bounds.logic.failures import Unproved
 from bounds.logic.lemmas import Lemma, Proved
 from bounds.logic.matching import is_a, quantifiers, routes

@@ -12,7 +12,6 @@ import numpy as np
 
 from bounds.logic.failures import Unproved
 from bounds.logic.lemmas import Proved
-from bounds.logic.linear import ZERO
 from bounds.logic.matching import is_a, parts
 from bounds.logic.trusted.syntax import is_fixed
 from bounds.numerics.simplify import simplified
@@ -25,7 +24,7 @@ from bounds.tactics.planner import Planner, hardness
 from bounds.tactics.plans import Plan, algebra, attempts
 from bounds.tactics.rewriting import SIDE, chained, turned
 from bounds.tactics.variables import Variables
-from bounds.terms import FALSE, TRUE, Apply, Term, call, children, equal
+from bounds.terms import FALSE, TRUE, ZERO, Apply, Term, call, children, equal
 from bounds.terms import replace as replaced
 from bounds.terms.errors import Refused
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from bounds.logic.expectation import greatest_is_integrable
 from bounds.logic.failures import Unproved
-from bounds.logic.linear import ONE, ZERO, linear_in
+from bounds.logic.linear import linear_in
 from bounds.logic.matching import is_a
 from bounds.logic.trusted.distributions import LawFact
 from bounds.logic.trusted.notation import Abs, HasMean, Max, log
@@ -24,7 +24,7 @@ from bounds.tactics.polynomials import Polynomial, polynomial, product_of
 from bounds.tactics.rewriting import RELATION, chained, restated
 from bounds.tactics.tail_bounds import is_affine
 from bounds.tactics.variables import atoms, sequence, sources
-from bounds.terms import Apply, Binder, Number, Term, call, children, conjuncts, equal
+from bounds.terms import ONE, ZERO, Apply, Binder, Number, Term, call, children, conjuncts, equal
 
 if TYPE_CHECKING:
     from bounds.tactics.planner import Planner

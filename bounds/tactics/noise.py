@@ -13,7 +13,6 @@ from itertools import product
 from typing import NamedTuple
 
 from bounds.logic.lemmas import Argument, Lemma
-from bounds.logic.linear import ZERO
 from bounds.logic.trusted import distributions
 from bounds.logic.trusted.distributions import LawFact, mean_of
 from bounds.logic.trusted.notation import HasMean, MgfAtMost, VarianceAtMost
@@ -24,7 +23,7 @@ from bounds.tactics.law_facts import Distributed
 from bounds.tactics.plans import Plan, algebra, applied, at, known, met, part
 from bounds.tactics.polynomials import logarithm
 from bounds.tactics.rewriting import chained, restated
-from bounds.terms import Term, as_term, call, children
+from bounds.terms import ZERO, Term, as_term, call, children
 from bounds.vocabulary.laws import LAWS
 
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from bounds.logic.linear import ONE, ZERO
 from bounds.logic.trusted.syntax import is_fixed
 from bounds.numerics.ratios import integer_exponent
 from bounds.numerics.simplify import simplified, size
-from bounds.terms import Apply, Number, Symbol, Term, cached, call
+from bounds.terms import ONE, ZERO, Apply, Number, Symbol, Term, cached, call
 from bounds.vocabulary.laws import multiplied
 
 Monomial: TypeAlias = tuple[tuple[Term, int], ...]  # Random atoms, each with its power.

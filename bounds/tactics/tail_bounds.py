@@ -7,12 +7,11 @@ from functools import cache
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from bounds.algebra.roots import roots
+from bounds.algebra.refutation.roots import roots
 from bounds.language.calculus import derivative
 from bounds.language.domains import conditions
 from bounds.logic.failures import Unproved
 from bounds.logic.lemmas import Lemma
-from bounds.logic.linear import ONE
 from bounds.logic.trusted.syntax import implies
 from bounds.numerics.simplify import simplified
 from bounds.proofs import chernoff, closure, events, tails
@@ -22,7 +21,7 @@ from bounds.tactics.noise import Noise, NoiseFact
 from bounds.tactics.plans import Plan, algebra, applied, need, part
 from bounds.tactics.polynomials import quotient
 from bounds.tactics.rewriting import chained, restated
-from bounds.terms import Apply, Number, Sort, Term, equal
+from bounds.terms import ONE, Apply, Number, Sort, Term, equal
 
 if TYPE_CHECKING:
     from bounds.tactics.planner import Planner

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bounds.logic.failures import Unproved
-from bounds.logic.linear import ONE, ZERO
 from bounds.logic.matching import is_a, named
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.distributions import LawFact, source_of
@@ -23,7 +22,20 @@ from bounds.tactics.law_facts import LawModel
 from bounds.tactics.noise import Cell, Noise
 from bounds.tactics.plans import Plan, algebra, applied, known, need
 from bounds.tactics.polynomials import Polynomial, polynomial
-from bounds.terms import Apply, Binder, Kind, Sort, Symbol, Term, all_of, children, equal, symbols
+from bounds.terms import (
+    ONE,
+    ZERO,
+    Apply,
+    Binder,
+    Kind,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    children,
+    equal,
+    symbols,
+)
 from bounds.vocabulary.laws import LAWS
 
 

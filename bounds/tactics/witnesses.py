@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import islice, product
 
-from bounds.algebra.points import meets, points
+from bounds.algebra.refutation.points import meets, points
 from bounds.language.claims import Claim
 from bounds.logic.failures import Unproved
 from bounds.logic.trusted.statements import members, witness_claims

@@ -277,6 +277,8 @@ def equal(left: Operand, right: Operand) -> Apply:
     return call("=", left, right)
 
 
+ZERO: Term = Number(0)
+ONE: Term = Number(1)
 PI, EULER = Apply("pi"), Apply("e")
 TRUE, FALSE = Apply("and"), Apply("or")
 

@@ -3,7 +3,7 @@
 import pytest
 
 from bounds.algebra.prover import prove
-from bounds.algebra.refute import refute
+from bounds.algebra.refutation.refute import refute
 from bounds.algebra.search.explanation import to_formula
 from bounds.algebra.trusted import analysis, rules
 from bounds.algebra.trusted.analysis import End

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 import reference
 
-from bounds.algebra.margins import Gauge
-from bounds.algebra.models import model
-from bounds.algebra.points import confirm, points
-from bounds.algebra.refute import refute, witness
-from bounds.algebra.roots import roots
+from bounds.algebra.refutation.margins import Margins
+from bounds.algebra.refutation.models import model
+from bounds.algebra.refutation.points import confirm, points
+from bounds.algebra.refutation.refute import refute, witness
+from bounds.algebra.refutation.roots import roots
 from bounds.language.parser import parse
 from bounds.numerics.rigorous import holds
 from bounds.readers.claims import read_claim
@@ -142,7 +142,7 @@ def test_z3_finds_an_irrational_point_in_closed_form():
 def test_floats_are_sure_only_when_they_are_right(formula):
     xs, term, sure = np.geomspace(1e-20, 40, 200), parse(formula), 0
     with np.errstate(all="ignore"):
-        low, high = Gauge({"x": xs}).margin(term)
+        low, high = Margins({"x": xs}).margin(term)
     for x, true, false in zip(xs, low >= 0, high < 0, strict=True):
         if true or false:
             sure += 1

@@ -13,7 +13,7 @@ import pytest
 import bounds
 from bounds.language.parser import parse
 from bounds.results import Options
-from bounds.sampling.bandits.estimate import estimate_play
+from bounds.sampling.bandits.regrets import estimate_play
 from bounds.sampling.montecarlo.chunks import dask_client, gather, reporting
 from bounds.terms.errors import BoundsError
 

@@ -12,15 +12,15 @@ from scipy import stats
 
 from bounds.language.parser import parse
 from bounds.results import Options
-from bounds.sampling.bandits.estimate import estimate_play
-from bounds.sampling.bandits.exact import enclose_play
+from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.sampling.bandits.plays import play_of
-from bounds.sampling.bandits.policies import register_policy
+from bounds.sampling.bandits.regrets import estimate_play
 from bounds.sampling.bandits.simulation import run, simulate
 from bounds.sampling.bandits.tails import extent_of
 from bounds.sampling.laws.custom import register_law
 from bounds.terms import substitute
 from bounds.terms.errors import BoundsError, Undecided, Undefined
+from bounds.vocabulary.policies.registration import register_policy
 
 CORPUS = tomllib.loads((Path(__file__).parents[1] / "corpus/values.toml").read_text())["value"]
 VALUES = [entry for entry in CORPUS if entry["expression"].startswith(("regret", "pulls"))]

@@ -5,8 +5,8 @@ import pytest
 import bounds
 from bounds.language.parser import parse
 from bounds.results import Options
-from bounds.sampling.bandits.estimate import estimate_play
-from bounds.sampling.bandits.exact import enclose_play
+from bounds.sampling.bandits.expected_pulls import enclose_play
+from bounds.sampling.bandits.regrets import estimate_play
 from bounds.terms.errors import Undecided
 
 

@@ -6,7 +6,7 @@ from scipy import stats
 
 from bounds.language.parser import parse
 from bounds.sampling.bandits import engines
-from bounds.sampling.bandits.exact import enclose_play
+from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.sampling.bandits.plain import play_rounds
 from bounds.sampling.bandits.plays import play_of
 

@@ -12,7 +12,7 @@ from scipy import stats
 import bounds
 from bounds.language.parser import parse
 from bounds.sampling.bandits.engines import engine_for
-from bounds.sampling.bandits.exact import enclose_play
+from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.sampling.bandits.plain import is_interpreted, play_rounds
 from bounds.sampling.bandits.plays import play_of
 from bounds.vocabulary.policies import POLICIES, Policy, steps

@@ -3,7 +3,7 @@
 import pytest
 
 from bounds.algebra.decide import stages
-from bounds.algebra.refute import refute
+from bounds.algebra.refutation.refute import refute
 from bounds.closed_forms.repair import repair
 from bounds.language.parser import parse
 from bounds.readers.claims import read_claim

@@ -16,7 +16,7 @@ from bounds.logic.trusted import bandits
 from bounds.logic.trusted.model import ClaimModel
 from bounds.logic.trusted.syntax import body_at
 from bounds.readers.claims import read_claim
-from bounds.sampling.bandits.exact import enclose_play
+from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.terms import Apply, Binder, Number, Symbol
 from bounds.terms.errors import Refused
 

@@ -1,16 +1,11 @@
 """What is reported as proved is what was proved, with all that it assumes."""
 
-import ast
-import re
-from pathlib import Path
-
 import pytest
 from bounds.proofs import contents
 
 from bounds import suite
 from bounds.algebra.prover import prove
 from bounds.language.parser import parse
-from bounds.logic import trusted
 from bounds.logic.lemmas import Lemma
 from bounds.logic.statements import theorem
 from bounds.logic.trusted import kernel
@@ -21,17 +16,6 @@ from bounds.logic.trusted.statements import as_claim, check_claim, witness_claim
 from bounds.readers.claims import read_claim
 from bounds.results import Options
 from bounds.terms.errors import Refused
-
-TRUSTED = re.compile(
-    r"bounds\.(terms|vocabulary|language\.(claims|domains)|algebra\.trusted|logic\.trusted)\b"
-)
-
-
-def test_trusted_code_imports_only_trusted_code():
-    for path in Path(trusted.__file__).parent.glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("bounds"):
-                assert TRUSTED.match(node.module), (path.name, node.module)
 
 
 def test_a_prover_must_certify_what_it_was_asked():

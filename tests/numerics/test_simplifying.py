@@ -5,7 +5,7 @@ import reference
 from hypothesis import assume, given, settings
 from language.expressions import expressions, points
 
-from bounds.algebra.roots import roots
+from bounds.algebra.refutation.roots import roots
 from bounds.language.parser import parse
 from bounds.numerics.simplify import folded, simplified
 

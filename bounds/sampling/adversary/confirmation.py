@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bounds.algebra.points import meets
+from bounds.algebra.refutation.points import meets
 from bounds.numerics.rigorous import ball, decimal
 from bounds.results import Counterexample, Verdict
 from bounds.sampling.adversary.assessments import Assessment

@@ -11,8 +11,8 @@ from math import inf, isclose, isfinite
 
 from flint import arb, ctx
 
-from bounds.algebra.margins import negation
-from bounds.algebra.points import confirm
+from bounds.algebra.refutation.margins import negation
+from bounds.algebra.refutation.points import confirm
 from bounds.language.claims import QUANTITIES
 from bounds.numerics.intervals import Interval, around, between, enclosure, truth_on
 from bounds.numerics.rigorous import Point, Value, ball, truth, value

@@ -7,10 +7,9 @@ from math import factorial, prod
 
 from flint import fmpq, fmpq_poly
 
-from bounds.algebra.points import confirm
-from bounds.numerics.constants import ONE, ZERO
+from bounds.algebra.refutation.points import confirm
 from bounds.numerics.rigorous import ball, value
-from bounds.terms import FALSE, Apply, Term, as_term, call, conjuncts, equal
+from bounds.terms import FALSE, ONE, ZERO, Apply, Term, as_term, call, conjuncts, equal
 from bounds.vocabulary.laws import LAWS, validity
 
 FARTHEST_ATOM = 8  # In sigmas. The series below needs about 3*reach^2 terms.

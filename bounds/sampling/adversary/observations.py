@@ -10,7 +10,7 @@ from functools import cached_property
 from math import inf, isfinite
 from operator import attrgetter
 
-from bounds.algebra.space import Genes
+from bounds.algebra.refutation.space import Genes
 from bounds.numerics.rigorous import approximate, ball
 from bounds.results import Trial
 from bounds.sampling.adversary.assessments import Assessment, Comparison

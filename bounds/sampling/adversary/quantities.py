@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import lru_cache, reduce
 
-from bounds.numerics.constants import ONE, ZERO, plus
+from bounds.numerics.constants import plus
 from bounds.numerics.rigorous import Value, value
 from bounds.sampling.adversary.assessments import Extent
 from bounds.sampling.adversary.membership import affine_parts
 from bounds.sampling.adversary.settings import Setting, closed
-from bounds.sampling.bandits.exact import enclose_play
+from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.sampling.bandits.plays import play_of, turn_counts
 from bounds.sampling.exact.model import PLAYS
 from bounds.sampling.exact.values import enclose, prepare
 from bounds.sampling.montecarlo.draws import cost
-from bounds.terms import Apply, Number, Symbol, Term, call, replace, subterms
+from bounds.terms import ONE, ZERO, Apply, Number, Symbol, Term, call, replace, subterms
 from bounds.vocabulary.laws import items
 
 OUTCOMES = 300  # The most that an exact value may go through.

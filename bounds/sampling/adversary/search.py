@@ -12,7 +12,7 @@ from time import process_time
 
 import numpy as np
 
-from bounds.algebra.space import DIGITS, LEVEL, ON_EDGE, Genes
+from bounds.algebra.refutation.space import DIGITS, LEVEL, ON_EDGE, Genes
 from bounds.results import Evidence
 from bounds.sampling.adversary.confirmation import Confirmer, Finding, undefined_at
 from bounds.sampling.adversary.measurement import GLANCE, Effort, Measurement

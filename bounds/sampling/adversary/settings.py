@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bounds.algebra.space import DIGITS, LEVEL, ON_EDGE, Genes, Space
+from bounds.algebra.refutation.space import DIGITS, LEVEL, ON_EDGE, Genes, Space
 from bounds.language.claims import Claim
 from bounds.numerics.floats import array
 from bounds.numerics.rigorous import approximate, truth, value

@@ -10,8 +10,8 @@ from itertools import product
 from math import log
 from time import process_time
 
-from bounds.algebra.points import SIMPLE, fit, near
-from bounds.algebra.space import Exact, decimal_number
+from bounds.algebra.refutation.points import SIMPLE, fit, near
+from bounds.algebra.refutation.space import Exact, decimal_number
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.adversary.settings import Member, Setting
 from bounds.sampling.adversary.witnesses import WEIGHTS, families_of

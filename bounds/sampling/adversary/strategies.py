@@ -6,7 +6,7 @@ import hypothesis
 import numpy as np
 from hypothesis import strategies as st
 
-from bounds.algebra.space import DIGITS, LEVEL, ON_EDGE, Genes
+from bounds.algebra.refutation.space import DIGITS, LEVEL, ON_EDGE, Genes
 from bounds.language.claims import Claim
 from bounds.sampling.adversary.search import Adversary
 from bounds.sampling.adversary.settings import SearchSpace, Setting

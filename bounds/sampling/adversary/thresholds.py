@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from bounds.algebra.roots import roots
+from bounds.algebra.refutation.roots import roots
 from bounds.language.claims import QUANTITIES
 from bounds.language.domains import conditions
 from bounds.sampling.exact.model import PLAYS

@@ -14,10 +14,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from bounds.numerics.constants import ONE, ZERO
 from bounds.numerics.rigorous import holds
 from bounds.numerics.simplify import folded
-from bounds.terms import Apply, Term, as_term, call
+from bounds.terms import ONE, ZERO, Apply, Term, as_term, call
 from bounds.vocabulary.laws import LAWS, validity
 from bounds.vocabulary.laws.classes import finite_law
 from bounds.vocabulary.laws.record import Fact, deviation

@@ -9,7 +9,7 @@ from functools import cmp_to_key, lru_cache
 import numpy as np
 from numpy.random import Generator
 
-from bounds.numerics.constants import ONE, compare, minus, over, times
+from bounds.numerics.constants import compare, minus, over, times
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.bandits.compiling import Floats
 from bounds.sampling.bandits.walks import Walk
@@ -17,7 +17,7 @@ from bounds.sampling.laws.base import Distribution
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.discrete import Binomial
 from bounds.sampling.laws.standard import Standard
-from bounds.terms import Number
+from bounds.terms import ONE, Number
 from bounds.terms.errors import Undecided
 
 FINEST_LATTICE = 10**12

@@ -8,11 +8,11 @@ from fractions import Fraction
 from functools import cached_property, cmp_to_key, lru_cache
 
 from bounds.language.domains import conditions
-from bounds.numerics.constants import ONE, ZERO, compare, floor, fold, minus
+from bounds.numerics.constants import compare, floor, fold, minus
 from bounds.numerics.rigorous import approximate, holds
 from bounds.sampling.laws.custom import frozen
 from bounds.sampling.laws.standard import Standard, standard
-from bounds.terms import Apply, Number, Term, as_term, heads
+from bounds.terms import ONE, ZERO, Apply, Number, Term, as_term, heads
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary.laws import LAWS, Law, items
 from bounds.vocabulary.policies import POLICIES, Policy, Rule, rule_of

@@ -7,11 +7,11 @@ subgaussian arms the textbook argument can.
 import math
 from typing import NamedTuple
 
-from bounds.numerics.constants import ZERO
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.bandits.plays import Play, turn_counts
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.standard import Standard
+from bounds.terms import ZERO
 
 
 class Extent(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from math import prod
 
-from bounds.numerics.constants import ONE, ZERO, fold, over, sign
+from bounds.numerics.constants import fold, over, sign
 from bounds.numerics.rigorous import holds
 from bounds.sampling.exact.linear import Linear, branches, linear
 from bounds.sampling.exact.model import BlockModel
@@ -13,9 +13,11 @@ from bounds.sampling.laws.discrete import SURE
 from bounds.terms import (
     FALSE,
     MIRRORED,
+    ONE,
     OPPOSITE,
     RELATIONS,
     TRUE,
+    ZERO,
     Apply,
     Number,
     Symbol,

@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from bounds.algebra.points import confirm
-from bounds.numerics.constants import INFINITY, MINUS_ONE, ONE, Real, compare, real, sign
+from bounds.algebra.refutation.points import confirm
+from bounds.numerics.constants import MINUS_ONE, Real, compare, real, sign
+from bounds.numerics.intervals import INFINITY
 from bounds.sampling.exact.events import is_diffuse
 from bounds.sampling.exact.linear import branches, in_exponentials, linear, tidy
 from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.exact.moments import expand
 from bounds.sampling.exact.probabilities import probability
 from bounds.sampling.laws.base import Order
-from bounds.terms import Apply, Symbol, Term, call, substitute, subterms
+from bounds.terms import ONE, Apply, Symbol, Term, call, substitute, subterms
 from bounds.terms.errors import Undecided, Undefined
 
 FAR = Symbol("far away")  # It tends to infinity.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from bounds.numerics.constants import MINUS_ONE, ONE, ZERO, fold, over, plus, sign, times
-from bounds.terms import Apply, Number, Symbol, Term, call, heads
+from bounds.numerics.constants import MINUS_ONE, fold, over, plus, sign, times
+from bounds.terms import ONE, ZERO, Apply, Number, Symbol, Term, call, heads
 from bounds.vocabulary.functions import FUNCTIONS
 
 

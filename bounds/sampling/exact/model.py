@@ -14,18 +14,7 @@ from math import inf
 
 from bounds.language.domains import condition
 from bounds.language.wellformed import STATISTICS
-from bounds.numerics.constants import (
-    MINUS_ONE,
-    ONE,
-    ZERO,
-    Real,
-    compare,
-    floor,
-    fold,
-    minus,
-    plus,
-    times,
-)
+from bounds.numerics.constants import MINUS_ONE, Real, compare, floor, fold, minus, plus, times
 from bounds.numerics.intervals import Interval
 from bounds.numerics.rigorous import holds
 from bounds.sampling.exact.linear import linear
@@ -34,7 +23,19 @@ from bounds.sampling.laws.continuous import ChiSquared, Normal
 from bounds.sampling.laws.finite import joint_atoms, tallies
 from bounds.sampling.laws.maximum import Maximum
 from bounds.sampling.laws.standard import Standard, standard
-from bounds.terms import Apply, Number, Symbol, Term, call, heads, replace, substitute, subterms
+from bounds.terms import (
+    ONE,
+    ZERO,
+    Apply,
+    Number,
+    Symbol,
+    Term,
+    call,
+    heads,
+    replace,
+    substitute,
+    subterms,
+)
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary.laws import added
 

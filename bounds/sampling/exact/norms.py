@@ -11,14 +11,14 @@ from math import ceil, floor
 
 from flint import arb
 
-from bounds.numerics.constants import INFINITY, ONE, ZERO, real, sign
-from bounds.numerics.intervals import enclosure, magnitude
+from bounds.numerics.constants import real, sign
+from bounds.numerics.intervals import INFINITY, enclosure, magnitude
 from bounds.numerics.rigorous import approximate, ball
 from bounds.sampling.exact.linear import branches, in_exponentials, linear, tidy
 from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.exact.moments import closed_form
 from bounds.sampling.laws.maximum import Maximum
-from bounds.terms import Apply, Number, Symbol, Term, call, replace, subterms
+from bounds.terms import ONE, ZERO, Apply, Number, Symbol, Term, call, replace, subterms
 from bounds.terms.errors import Undecided
 from bounds.vocabulary.functions import Ball
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from flint import arb, ctx
 
-from bounds.algebra.points import confirm
+from bounds.algebra.refutation.points import confirm
 from bounds.language.claims import QUANTITIES
 from bounds.language.domains import conditions
 from bounds.numerics.constants import Real, as_value

@@ -19,9 +19,9 @@ import numpy as np
 from flint import arb, fmpq
 from numpy.random import Generator
 
-from bounds.numerics.constants import INFINITY, Real, compare, fold, real, times
+from bounds.numerics.constants import Real, compare, fold, real, times
 from bounds.numerics.floats import Array
-from bounds.numerics.intervals import Interval, between
+from bounds.numerics.intervals import INFINITY, Interval, between
 from bounds.numerics.rigorous import approximate, ball, refine
 from bounds.terms import OPPOSITE, Apply, Number, Term, as_term, call
 from bounds.terms.errors import Undecided

@@ -10,7 +10,7 @@ import numpy as np
 from flint import arb, fmpq, fmpq_poly
 from numpy.random import Generator
 
-from bounds.numerics.constants import MINUS_ONE, ONE, Real, floor, minus, plus, real, times
+from bounds.numerics.constants import MINUS_ONE, Real, floor, minus, plus, real, times
 from bounds.numerics.floats import Array
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.laws.base import (
@@ -24,7 +24,7 @@ from bounds.sampling.laws.base import (
     Sum,
 )
 from bounds.sampling.laws.special import beta_tail, gamma_tail, scipy
-from bounds.terms import Number, Term, call
+from bounds.terms import ONE, Number, Term, call
 from bounds.terms.errors import Undecided
 
 LARGEST_RATE = 1e10  # The rejection test of a Poisson draw errs by about 3e-15 times the rate.

@@ -15,7 +15,6 @@ from numpy.random import Generator
 
 from bounds.numerics.constants import (
     MINUS_ONE,
-    ONE,
     Real,
     compare,
     floor,
@@ -37,7 +36,7 @@ from bounds.sampling.laws.base import (
     Sum,
 )
 from bounds.sampling.laws.discrete import SURE, Binomial
-from bounds.terms import Apply, Number, Term, call
+from bounds.terms import ONE, Apply, Number, Term, call
 from bounds.terms.errors import Undecided
 
 MOST_TALLIED = 5000  # Draws or values, if every way to tally the draws is to be gone through.

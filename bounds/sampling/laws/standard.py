@@ -7,14 +7,14 @@ from functools import cmp_to_key, lru_cache
 from math import gcd, lcm
 from typing import NamedTuple
 
-from bounds.numerics.constants import ONE, ZERO, compare, fold, minus, over, plus, sign
+from bounds.numerics.constants import compare, fold, minus, over, plus, sign
 from bounds.numerics.rigorous import holds
 from bounds.sampling.laws import continuous, power  # noqa: F401  They fill `NAMED`.
 from bounds.sampling.laws.base import NAMED, Distribution
 from bounds.sampling.laws.custom import Registered, frozen
 from bounds.sampling.laws.discrete import Binomial
 from bounds.sampling.laws.finite import Discrete
-from bounds.terms import FALSE, Apply, Number, Term, as_term, conjuncts
+from bounds.terms import FALSE, ONE, ZERO, Apply, Number, Term, as_term, conjuncts
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary.laws import LAWS, validity
 

@@ -13,7 +13,7 @@ import numpy as np
 from flint import arb
 from numpy.random import Generator
 
-from bounds.algebra.margins import Gauge
+from bounds.algebra.refutation.margins import Margins
 from bounds.numerics.floats import Array, array
 from bounds.numerics.rigorous import approximate, holds
 from bounds.sampling.exact.events import normal
@@ -88,9 +88,9 @@ def hits(event: Term, model: BlockModel, draws: Draws) -> tuple[Array, Array]:
     return surely, maybe
 
 
-def gauge(model: BlockModel, draws: Draws) -> Gauge:
+def gauge(model: BlockModel, draws: Draws) -> Margins:
     """It knows that a draw is rounded too, and may have underflowed."""
-    found = Gauge(draws)
+    found = Margins(draws)
     for name, x in draws.items():
         is_exact = model.laws[name].integer_valued & (abs(x) < LARGEST_COUNT)
         found.known[Symbol(name)] = x, np.where(is_exact, 0.0, DRAW_ERROR * abs(x) + TINY)

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from bounds.numerics.constants import ZERO, floor, plus
+from bounds.numerics.constants import floor, plus
 from bounds.numerics.floats import Array
 from bounds.numerics.rigorous import approximate
 from bounds.sampling.exact.events import is_integer_valued, normal
@@ -27,7 +27,7 @@ from bounds.sampling.exact.linear import linear
 from bounds.sampling.exact.model import BlockModel
 from bounds.sampling.laws.base import TINY, Distribution, Sum
 from bounds.sampling.laws.discrete import SURE
-from bounds.terms import Apply, Symbol, Term, call, substitute
+from bounds.terms import ZERO, Apply, Symbol, Term, call, substitute
 from bounds.terms.errors import Undecided
 
 MOST_REGIONS = 200

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 
-from bounds.terms import TRUE, Apply, Number, Operand, Term, call
+from bounds.terms import ONE, TRUE, ZERO, Apply, Operand, Term, call
 from bounds.vocabulary.policies import steps
-
-ZERO, ONE = Number(0), Number(1)
 
 
 @dataclass(frozen=True)

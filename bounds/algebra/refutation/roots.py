@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from bounds.numerics.evaluator import ZERO
 from bounds.numerics.ratios import FlintPolynomial, as_ratio, as_sum, atoms_of, is_arithmetic
 from bounds.numerics.simplify import folded
-from bounds.terms import Apply, Number, Symbol, Term, call, replace, subterms
+from bounds.terms import ZERO, Apply, Number, Symbol, Term, call, replace, subterms
 from bounds.terms.errors import Undecided
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.functions.record import INCREASING

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from bounds.algebra.space import ALL_DIGITS, DIGITS, LEVEL, ON_EDGE, Genes, Space
+from bounds.algebra.refutation.space import ALL_DIGITS, DIGITS, LEVEL, ON_EDGE, Genes, Space
 from bounds.numerics.floats import Array
 
 Score = Callable[[Genes], Array]

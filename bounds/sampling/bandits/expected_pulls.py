@@ -11,12 +11,12 @@ from typing import TypeAlias
 
 from flint import acb, arb, ctx, fmpq
 
-from bounds.numerics.constants import ZERO, Real, as_value, plus, real, sign, times
+from bounds.numerics.constants import Real, as_value, plus, real, sign, times
 from bounds.numerics.rigorous import Value, approximate, holds, value
 from bounds.sampling.bandits.plays import MOST_ATOMS, Play, play_of, turn_counts
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.standard import Standard
-from bounds.terms import Apply, Number, Term, call
+from bounds.terms import ZERO, Apply, Number, Term, call
 from bounds.terms.errors import Undecided
 from bounds.vocabulary.policies import Rule
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bounds.numerics.evaluator import ZERO
 from bounds.numerics.floats import Array, Columns, array
 from bounds.numerics.rigorous import Point, TooLarge, ball, refine, truth, value
 from bounds.numerics.rounding import ROUNDING, UNDERFLOW, RoundedFloats
 from bounds.terms import (
     OPPOSITE,
     RELATIONS,
+    ZERO,
     Apply,
     Binder,
     Term,
@@ -79,7 +79,7 @@ def _cancelled(small: Term, large: Term) -> tuple[list[tuple[Term, int]], ...]:
     return list((first - second).elements()), list((second - first).elements())
 
 
-class Gauge(RoundedFloats):
+class Margins(RoundedFloats):
     """Bounds the margins of formulas, on arrays of floats."""
 
     def __init__(self, env: Columns, scale: Array = SIDES) -> None:

@@ -11,11 +11,18 @@ from itertools import chain, islice
 
 import numpy as np
 
-from bounds.algebra.descent import descend, shrunk_genes
-from bounds.algebra.margins import SCALES, SIDES, Gauge, links, negation, precise_margin
-from bounds.algebra.points import confirm, far_points, fit, meets, seems_true, simplified
-from bounds.algebra.space import Exact, Genes, Space
-from bounds.algebra.ties import recognised, tie_points
+from bounds.algebra.refutation.descent import descend, shrunk_genes
+from bounds.algebra.refutation.margins import (
+    SCALES,
+    SIDES,
+    Margins,
+    links,
+    negation,
+    precise_margin,
+)
+from bounds.algebra.refutation.points import confirm, far_points, fit, meets, seems_true, simplified
+from bounds.algebra.refutation.space import Exact, Genes, Space
+from bounds.algebra.refutation.ties import recognised, tie_points
 from bounds.numerics.floats import Array, Columns
 from bounds.numerics.rigorous import sides
 from bounds.results import Counterexample
@@ -56,7 +63,7 @@ class Batch:
         return np.where(self.feasible, margin, INFEASIBLE + np.nan_to_num(self.shortfall, nan=99))
 
 
-class Search:
+class CounterexampleSearch:
     """Looks for a point that meets `given` and fails `goal`, in three rounds of rising cost.
 
     Each round yields candidates lazily, and the first that is confirmed ends it.
@@ -101,7 +108,7 @@ class Search:
     def evaluate(self, genes: Genes, scale: Array = SIDES) -> Batch:
         env, rows = self.space.place(genes), np.zeros(genes.shape[2])
         with np.errstate(all="ignore"):
-            low, high = Gauge(env, scale).margin(self.goal)
+            low, high = Margins(env, scale).margin(self.goal)
         batch = Batch(genes, env, rows + self.space.shortfall(env), rows + low, rows + high)
         self.examples += int((batch.feasible & (batch.high < np.inf)).sum())
         return batch
@@ -214,11 +221,11 @@ class Search:
 
     def affordable(self, batch: Batch) -> Array:
         with np.errstate(all="ignore"):
-            longest = Gauge(batch.env).longest_sum(all_of([*self.given, self.goal]))
+            longest = Margins(batch.env).longest_sum(all_of([*self.given, self.goal]))
         return np.broadcast_to(longest <= SHORT_SUM, batch.low.shape)
 
     def modelled(self, effort: float) -> Iterator[Exact]:
-        from bounds.algebra.models import model  # z3 is slow to load.
+        from bounds.algebra.refutation.models import model  # z3 is slow to load.
 
         point = model([*self.given, negation(self.goal)], self.space.names, effort)
         yield from self.fitted([point] if point else [])
@@ -294,7 +301,7 @@ def refute(
 
     An effort under 0.1 only glances, one under 0.5 also descends, and 1 takes about a second.
     """
-    search = Search(given, goal, names, seed)
+    search = CounterexampleSearch(given, goal, names, seed)
     found = search.glance()
     if found is None and effort >= 0.1:
         found = search.probe()

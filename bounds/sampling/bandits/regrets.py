@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from bounds.numerics.constants import sign
 from bounds.numerics.rigorous import ball
 from bounds.results import Estimate, Options
-from bounds.sampling.bandits.exact import enclose_play
+from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.sampling.bandits.plays import Play, play_of
 from bounds.sampling.bandits.tails import Extent, extent_of
 from bounds.sampling.montecarlo.chunks import gather

@@ -10,15 +10,14 @@ from itertools import combinations
 
 import numpy as np
 
-from bounds.algebra.margins import precise_margin
-from bounds.algebra.space import Axis, Exact, Space, decimal_number
-from bounds.algebra.ties import closed_forms
+from bounds.algebra.refutation.margins import precise_margin
+from bounds.algebra.refutation.space import Axis, Exact, Space, decimal_number
+from bounds.algebra.refutation.ties import closed_forms
 from bounds.algebra.trusted.checker import Certificate
 from bounds.algebra.trusted.confirming import holds_at
-from bounds.numerics.evaluator import ZERO
 from bounds.numerics.rigorous import approximate
 from bounds.numerics.simplify import folded
-from bounds.terms import Apply, Number, Term, call, substitute
+from bounds.terms import ZERO, Apply, Number, Term, call, substitute
 from bounds.terms.errors import Undecided, Undefined
 
 SIMPLE = tuple(Number(Fraction(x)) for x in ("1", "2", "0", "3", "1/2", "4", "-1", "10", "1/10"))

@@ -8,15 +8,14 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, islice, product
 
-from bounds.algebra.margins import links
-from bounds.algebra.roots import roots
-from bounds.algebra.space import Exact, decimal_number
+from bounds.algebra.refutation.margins import links
+from bounds.algebra.refutation.roots import roots
+from bounds.algebra.refutation.space import Exact, decimal_number
 from bounds.language.calculus import derivative
-from bounds.numerics.evaluator import ZERO
 from bounds.numerics.floats import array
 from bounds.numerics.rigorous import approximate
 from bounds.numerics.simplify import folded
-from bounds.terms import EULER, PI, Apply, Number, Symbol, Term, call, substitute, subterms
+from bounds.terms import EULER, PI, ZERO, Apply, Number, Symbol, Term, call, substitute, subterms
 from bounds.terms.errors import Undecided, Undefined
 
 _LOG_2, _ROOT_2 = call("log", 2), call("sqrt", 2)

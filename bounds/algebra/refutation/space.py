@@ -15,12 +15,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from bounds.algebra.margins import SUMMANDS, Gauge, links
-from bounds.algebra.roots import roots
-from bounds.numerics.evaluator import ZERO
+from bounds.algebra.refutation.margins import SUMMANDS, Margins, links
+from bounds.algebra.refutation.roots import roots
 from bounds.numerics.floats import Array, Columns, array
 from bounds.numerics.simplify import folded
 from bounds.terms import (
+    ZERO,
     Apply,
     Number,
     Symbol,
@@ -263,7 +263,7 @@ class Space:
 
     def shortfall(self, env: Columns) -> Array:
         """How far each row is from meeting the givens: 0 if it does, as far as floats can tell."""
-        gauge = Gauge(env, SUMMANDS)
+        gauge = Margins(env, SUMMANDS)
         with np.errstate(all="ignore"):
             total = sum(gauge.shortfall(condition) for condition in self.conditions)
         return total + sum(~np.isfinite(x) for x in env.values())

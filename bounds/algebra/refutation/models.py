@@ -11,13 +11,13 @@ from typing import Any, TypeAlias
 
 import z3
 
-from bounds.algebra.roots import roots
-from bounds.algebra.space import Exact
-from bounds.numerics.evaluator import ARITHMETIC, ZERO
+from bounds.algebra.refutation.roots import roots
+from bounds.algebra.refutation.space import Exact
+from bounds.numerics.evaluator import ARITHMETIC
 from bounds.numerics.floats import COMPARISONS
 from bounds.numerics.rigorous import approximate
 from bounds.numerics.simplify import folded
-from bounds.terms import Apply, Number, Symbol, Term, call
+from bounds.terms import ZERO, Apply, Number, Symbol, Term, call
 from bounds.terms.errors import Undecided, Undefined
 
 Z3Term: TypeAlias = Any  # z3's `ExprRef`

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from bounds.algebra.refute import Search
-from bounds.algebra.space import decimal_number
+from bounds.algebra.refutation.refute import CounterexampleSearch
+from bounds.algebra.refutation.space import decimal_number
 from bounds.numerics.floats import array
 from bounds.results import Estimate, Evidence, Trial
 from bounds.terms import Apply, conjuncts
@@ -13,7 +13,7 @@ from bounds.terms import Apply, conjuncts
 TRIALS_PER_BATCH = 60
 
 
-def evidence(search: Search) -> Evidence:
+def evidence(search: CounterexampleSearch) -> Evidence:
     ranges = {}
     for name in search.space.names:
         tried = np.concatenate([batch.env[name][batch.feasible] for batch in search.batches])
@@ -22,7 +22,7 @@ def evidence(search: Search) -> Evidence:
     return Evidence(search.examples, 0, search.seed, ranges, tuple(_trials(search)))
 
 
-def _trials(search: Search) -> list[Trial]:
+def _trials(search: CounterexampleSearch) -> list[Trial]:
     """A spread of settings, and the tightest. Only those that floats can be trusted on."""
     trials = []
     for link in conjuncts(search.goal):
