@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 # Each name loads on first use, so that pytest's start-up does not pay for the plugin.
 _HOMES = {
     "bounds.frontends.api": (
-        "check claim compare derive estimate latex prove report theorem to_sympy"
+        "check claim compare derive estimate latex prove random_variable report theorem to_sympy"
     ),
     "bounds.language.claims": "Claim",
     "bounds.terms.errors": "BoundsError",
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from bounds.frontends.api import estimate as estimate
     from bounds.frontends.api import latex as latex
     from bounds.frontends.api import prove as prove
+    from bounds.frontends.api import random_variable as random_variable
     from bounds.frontends.api import report as report
     from bounds.frontends.api import theorem as theorem
     from bounds.frontends.api import to_sympy as to_sympy

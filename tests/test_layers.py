@@ -19,6 +19,7 @@ LAYERS = [
     "algebra.prover",
     "algebra.refutation",
     "algebra",
+    "models",
     "logic.trusted",
     "logic",
     "sampling.laws",

@@ -44,6 +44,9 @@ def stages(claim: Claim, options: Options) -> Iterator[Result]:
     """Ever better results. A refutation is given first without its repair, then with it."""
     from bounds.algebra import decide
 
+    if not claim.is_iid or "O" in heads(claim.show):
+        yield Result.of(claim, Verdict.UNKNOWN, reason="no method applies to this kind of claim")
+        return
     method = _random_stages if claim.is_random else decide.stages
     result = None
     for result in method(claim, options):

@@ -27,12 +27,11 @@ def _inputs(subject: Input, given: Input) -> tuple[str | Term, list[str | Term]]
     """Each as a string or a term. What SymPy's symbols assume comes first among the givens."""
     is_many = isinstance(given, Iterable) and not isinstance(given, str)
     sources = [*(given if is_many else [given]), subject]
-    assumed: list[Term] = []
     if not all(isinstance(source, str | Term) for source in sources):
         from bounds.language.sympy_input import from_input
 
-        sources, assumed = from_input(sources)
-    return sources[-1], [*assumed, *sources[:-1]]
+        sources = from_input(sources)
+    return sources[-1], sources[:-1]
 
 
 def claim(show: Input, given: Input = (), name: str = "claim") -> Claim:
@@ -54,7 +53,16 @@ def to_sympy(subject: Claim | Term) -> Any:
     """A term's SymPy form. A claim's is `Implies(And(*given), show)`."""
     from bounds.language import symbolic
 
-    return symbolic.to_sympy(subject.formula if isinstance(subject, Claim) else subject)
+    if isinstance(subject, Claim):
+        return symbolic.claim_to_sympy(subject)
+    return symbolic.to_sympy(subject)
+
+
+def random_variable(name: str, law: str, *parameters: Any) -> Any:
+    """A variable of `sympy.stats` with any law or class of the claim language."""
+    from bounds.language import sympy_forms
+
+    return sympy_forms.random_variable(name, law, *parameters)
 
 
 def job_of(show: Input, given: Input, name: str = "claim") -> Job:

@@ -2,13 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from bounds.terms import Apply, Symbol, Term, all_of, conjuncts, heads, substitute
+from bounds.language.elaboration import definition_in
+from bounds.language.sorts import NUMBERS
+from bounds.terms import (
+    TRUE,
+    Apply,
+    Binder,
+    Lambda,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    call,
+    children,
+    conjuncts,
+    heads,
+    substitute,
+    symbols,
+)
 from bounds.vocabulary.laws import validity
+from bounds.vocabulary.linear_algebra import OPERATIONS
 
-QUANTITIES = frozenset(("P", "E", "Var", "regret", "pulls"))
+AVERAGES = frozenset(("P", "P|", "E", "Var", "Cov"))
+QUANTITIES = AVERAGES | {"regret", "pulls"}
+_STRUCTURE = {"forall", "exists", "greatest", "least", "indicator", *OPERATIONS}
 
 
 @dataclass(frozen=True)
@@ -34,18 +55,27 @@ class Claim:
     @cached_property
     def definitions(self) -> dict[str, Term]:
         """The defined names in order, each in terms of names that are not defined."""
-        found: dict[str, Term] = {}
+        return {name: x for name, x in self._defined.items() if isinstance(x, Term)}
+
+    @cached_property
+    def defined_tables(self) -> dict[str, Lambda]:
+        return {name: x for name, x in self._defined.items() if isinstance(x, Lambda)}
+
+    @cached_property
+    def _defined(self) -> dict[str, Term | Lambda]:
+        found: dict[str, Term | Lambda] = {}
         mentioned: set[str] = set()
         for given in self.given:
-            match given:
-                case Apply("=", (Symbol(name), body)) if name not in mentioned | body.names:
-                    found[name] = substitute(body, found)
+            if (defined := definition_in(given)) and defined[0].name not in mentioned:
+                name, indices, body = defined
+                body = substitute(_spelled_out(body), found)
+                found[name.name] = Lambda(indices, body) if indices else body
             mentioned |= given.names
         return found
 
     def inline(self, term: Term) -> Term:
-        """`term` with every defined name written out."""
-        return substitute(term, self.definitions)
+        """`term` with every defined name written out, and `P(A | B)` and `Cov` too."""
+        return substitute(_spelled_out(term), self._defined)
 
     @cached_property
     def variables(self) -> dict[str, Apply]:
@@ -57,12 +87,44 @@ class Claim:
                     found[name] = law
         return found
 
+    @cached_property
+    def sequences(self) -> dict[str, Lambda]:
+        """The law at each index of those declared as `X[i] ~ ...`. It may be `Conditionally`."""
+        found = {}
+        for given in self.given:
+            match self.inline(given):
+                case Binder(body=Apply("~", (Apply("at", (Symbol(name), _)), law)), index=index):
+                    found[name] = Lambda((index,), law)
+        return found
+
+    def declared(self, *sets: str) -> frozenset[str]:
+        """The names that are declared in any of these, such as `Random` or `PositiveDefinite`."""
+        found: set[str] = set()
+        for given in self.given:
+            match given:
+                case Apply("in", (Symbol(name), Apply(home))) if home in sets:
+                    found.add(name)
+        return frozenset(found)
+
+    @cached_property
+    def random_names(self) -> frozenset[str]:
+        return self.declared("Random", "Predictable").union(self.variables, self.sequences)
+
     def assumed(self, given: Term) -> list[Term]:
         """What one given says of the parameters. A declaration says that they are valid."""
         match self.inline(given):
             case Apply("~", (_, Apply() as law)):
                 return conjuncts(validity(law))
+            case Binder(body=Apply("~", (_, Apply() as law))) as declaration:
+                valid = validity(unconditional(law))
+                return [] if valid == TRUE else [declaration.over(valid)]
             case Apply("=", (left, right)) if left == right:
+                return []
+            case Binder() if (defined := definition_in(given)) and defined[0].name in self._defined:
+                return []
+            case Apply("integer", (Symbol(sort=Sort.INT, arity=arity),)) if arity:
+                return []  # That is the table's sort.
+            case Apply("in", (_, Apply(home))) if home != "PositiveDefinite":
                 return []
             case condition:
                 return conjuncts(condition)
@@ -88,9 +150,9 @@ class Claim:
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
-        """The names that range over numbers freely, roughly in order of appearance."""
+        """The names that are neither defined nor random, roughly in order of appearance."""
         names = (name for term in (*self.given, self.show) for name in sorted(term.names))
-        fixed = self.definitions.keys() | self.variables.keys()
+        fixed = self._defined.keys() | self.random_names
         return tuple(name for name in dict.fromkeys(names) if name not in fixed)
 
     @cached_property
@@ -104,8 +166,56 @@ class Claim:
 
     def is_plain(self, term: Term) -> bool:
         """Whether a term with no defined names is free of probability."""
-        return not (term.names & self.variables.keys() or heads(term) & QUANTITIES)
+        return not (term.names & self.random_names or heads(term) & QUANTITIES)
 
     @cached_property
     def is_random(self) -> bool:
         return not all(map(self.is_plain, (*self.given, self.show)))
+
+    @cached_property
+    def is_scalar(self) -> bool:
+        """Whether, with definitions written out, it has no table, vector or quantifier."""
+        laws = (*self.variables.values(), *(law.body for law in self.sequences.values()))
+        written = all_of([*self.assumptions, *self.definitions.values(), *laws, self.goal])
+        return not (self.sequences or heads(written) & _STRUCTURE) and all(
+            symbol.sort in NUMBERS and not symbol.arity for symbol in symbols(written)
+        )
+
+    @cached_property
+    def is_iid(self) -> bool:
+        """Whether it is scalar, and all that is random in it is declared as `X ~ LAW`."""
+        is_declared = self.random_names == self.variables.keys()
+        is_unconditional = "E|" not in heads(self.formula)
+        are_fixed = not any(random_part(given, self.random_names) for given in self.assumptions)
+        return self.is_scalar and is_declared and is_unconditional and are_fixed
+
+
+def random_part(term: Term, random_names: Set[str]) -> list[Term]:
+    """The random names and conditional means in it that no `P`, `E` or `Var` encloses."""
+    match term:
+        case Symbol(name) if name in random_names:
+            return [term]
+        case Apply("E|"):
+            return [term]
+        case Apply(head) if head not in AVERAGES and (term.names & random_names):
+            inside = random_names - term.index.names if isinstance(term, Binder) else random_names
+            return [part for child in children(term) for part in random_part(child, inside)]
+    return []
+
+
+def unconditional(law: Apply) -> Apply:
+    """The law inside `Conditionally`, if there is one."""
+    inner = law.args[0] if law.head == "Conditionally" else law
+    assert isinstance(inner, Apply)
+    return inner
+
+
+def _spelled_out(term: Term) -> Term:
+    if not (isinstance(term, Apply) and heads(term) & {"P|", "Cov"}):
+        return term
+    match term := term.rebuilt(map(_spelled_out, term.args)):
+        case Apply("P|", (event, condition)):
+            return call("P", condition & event) / call("P", condition)
+        case Apply("Cov", (x, y)):
+            return call("E", (x - call("E", x)) * (y - call("E", y)))
+    return term

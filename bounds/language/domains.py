@@ -1,15 +1,17 @@
 """Where terms are defined."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from bounds.language.claims import Claim
+from bounds.language.claims import Claim, unconditional
+from bounds.language.sorts import sort_of
 from bounds.terms import (
     TRUE,
     Apply,
     Binder,
     Chain,
     Number,
+    Sort,
     Symbol,
     Term,
     all_of,
@@ -17,9 +19,12 @@ from bounds.terms import (
     call,
     conjuncts,
     equal,
+    is_infinite,
 )
+from bounds.terms.binders import BINDERS
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.laws import LAWS, items, validity
+from bounds.vocabulary.linear_algebra import OPERATIONS
 from bounds.vocabulary.policies import POLICIES, is_count
 
 
@@ -60,6 +65,33 @@ def _power_condition(base: Term, exponent: Term) -> Term:
     return any_of([base > 0, at_zero, (base < 0) & call("integer", exponent)])
 
 
+def _is_integer(x: Term) -> Term:
+    return TRUE if sort_of(x) == Sort.INT else call("integer", x)
+
+
+def _fold_condition(binder: Binder, low: Term, high: Term) -> Term:
+    """A series or integral `converges` if it does so absolutely.
+
+    That includes that an integrand is defined at all but finitely many points.
+    """
+    fold, ends = BINDERS[binder.head], [end for end in (low, high) if not is_infinite(end)]
+    needs = [call("integer", end) for end in ends if fold.over_integers]
+    if not fold.is_quantifier and fold.empty is None:
+        needs.append(low <= high)
+    if not fold.is_quantifier and (len(ends) < 2 or not fold.over_integers):
+        needs.append(call("converges", binder))
+    return all_of(needs)
+
+
+def in_range(binder: Binder, index: Term) -> tuple[Term, ...]:
+    """What says that an integer is among a binder's indices."""
+    if not binder.limits:
+        return ()
+    low, high = binder.limits
+    bounds = ((low, index >= low), (high, index <= high))
+    return tuple(bound for end, bound in bounds if not is_infinite(end))
+
+
 def condition(term: Apply) -> Term:
     """What the outermost operation needs, given that its arguments are defined."""
     match term:
@@ -69,8 +101,12 @@ def condition(term: Apply) -> Term:
             return call("!=", bottom, 0)
         case Apply("^", (base, exponent)):
             return _power_condition(base, exponent)
-        case Apply("sum", (_, _, low, high)):
-            return call("integer", low) & call("integer", high)
+        case Binder(limits=(low, high)):
+            return _fold_condition(term, low, high)
+        case Apply("at", (_, *indices)) | Apply("past", indices):
+            return all_of(map(_is_integer, indices))
+        case Apply(head, args) if head in OPERATIONS:
+            return OPERATIONS[head].domain(*args)
         case Apply("total", (_, count)):
             return call("integer", count) & (count >= 0)
         case Apply("mean" | "maximum", (_, count)) | Apply("regret", (_, _, count)):
@@ -86,36 +122,40 @@ def condition(term: Apply) -> Term:
     return TRUE
 
 
-def conditions(
-    term: Term, given: tuple[Term, ...] = (), taken: Iterable[str] = ()
-) -> Iterator[Obligation]:
+def conditions(term: Term, given: tuple[Term, ...] = ()) -> Iterator[Obligation]:
     """All that makes `term` defined, innermost first, so each may rely on those before it.
 
-    An index is freed under a name that is not in the term, the givens or `taken`.
+    An index is freed under a name that is in neither the term nor the givens.
     """
-    return _conditions(term, given, term.names.union(taken, *(g.names for g in given)))
+    return _conditions(term, given, all_of([*given, term]).names, condition)
 
 
-def _conditions(term: Term, given: tuple[Term, ...], taken: frozenset[str]) -> Iterator[Obligation]:
+def _conditions(
+    term: Term, given: tuple[Term, ...], taken: frozenset[str], needs: Callable[[Apply], Term]
+) -> Iterator[Obligation]:
     match term:
-        case Apply("~", (_, Apply(_, parameters))):  # A declaration assumes its validity.
-            for parameter in parameters:
-                yield from _conditions(parameter, given, taken)
+        case Apply("~", (_, Apply() as law)):  # A declaration assumes its validity.
+            for parameter in unconditional(law).args:
+                yield from _conditions(parameter, given, taken, needs)
         case Apply("and" | "or" as head, parts) if not isinstance(term, Chain):
             for part in parts:
-                yield from _conditions(part, given, taken)
+                yield from _conditions(part, given, taken, needs)
                 given += tuple(conjuncts(part)) if head == "and" else (~part,)
-        case Binder(limits=(low, high)):
-            yield from _conditions(low, given, taken)
-            yield from _conditions(high, given, taken)
-            yield from (Obligation(given, part, term) for part in conjuncts(condition(term)))
-            index, body = term.opened(taken)
-            in_range = (call("integer", index), low <= index, index <= high)
-            yield from _conditions(body, given + in_range, taken | index.names)
-        case Apply(_, args):
+        case Binder():
+            for limit in term.limits:
+                yield from _conditions(limit, given, taken, needs)
+            own = [Obligation(given, part, term) for part in conjuncts(needs(term))]
+            last = [x for x in own if x.condition == call("converges", term)]
+            yield from (x for x in own if x not in last)
+            if BINDERS[term.head].over_integers:
+                index, body = term.opened(taken)
+                guards = (*given, call("integer", index), *in_range(term, index))
+                yield from _conditions(body, guards, taken | index.names, needs)
+            yield from last
+        case Apply(head, args) if head != "converges":
             for arg in args:
-                yield from _conditions(arg, given, taken)
-            yield from (Obligation(given, part, term) for part in conjuncts(condition(term)))
+                yield from _conditions(arg, given, taken, needs)
+            yield from (Obligation(given, part, term) for part in conjuncts(needs(term)))
 
 
 def domain(term: Term) -> Term:
@@ -140,10 +180,29 @@ def obligations(claim: Claim) -> list[Obligation]:
     found: dict[Term, list[Obligation]] = {}
     ordered, given = [], tuple[Term, ...]()
     for formula in (*claim.given, claim.show):
-        for new in conditions(claim.inline(formula), given, claim.names):
+        for new in _needs_of(claim, formula, given):
             earlier = found.setdefault(new.condition, [])
             if not any(set(old.given) <= set(new.given) for old in earlier):
                 earlier.append(new)
                 ordered.append(new)
         given += tuple(claim.assumed(formula))
     return ordered
+
+
+def _needs_of(claim: Claim, formula: Term, given: tuple[Term, ...]) -> Iterator[Obligation]:
+    def needs(term: Apply) -> Term:
+        match term:
+            case Apply("at", (Symbol(name), index)) if name in (*claim.variables, *claim.sequences):
+                return all_of([condition(term), index >= 1])
+        return condition(term)
+
+    def needs_of_tables(term: Apply) -> Term:
+        is_defined = term.head == "at" and term.args[0].names <= claim.defined_tables.keys()
+        return condition(term) if is_defined else TRUE
+
+    if isinstance(formula, Binder) and not formula.limits:
+        return  # A table that is defined as a whole need only be defined where it is read.
+    if formula.names & claim.defined_tables.keys():  # Writing one out would lose its indices.
+        for guards, needed, term in _conditions(formula, given, claim.names, needs_of_tables):
+            yield Obligation(tuple(map(claim.inline, guards)), claim.inline(needed), term)
+    yield from _conditions(claim.inline(formula), given, claim.names, needs)

@@ -8,23 +8,38 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NoReturn
 
+from bounds.language.elaboration import SETS
 from bounds.language.tokens import Lexeme, tokens
-from bounds.terms import RELATIONS, Apply, Chain, Number, Symbol, Term, is_formula
+from bounds.terms import RELATIONS, Apply, Chain, Number, Symbol, Term, heads, is_formula
+from bounds.terms.binders import BINDERS
 from bounds.terms.errors import Unreadable
 from bounds.terms.printer import BINDING
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.laws import LAWS, Law
+from bounds.vocabulary.linear_algebra import OPERATIONS
 from bounds.vocabulary.policies import POLICIES, Policy
 
 LONGEST_TEXT = 20_000
 DEEPEST_TERM = 150
+MOST_INDICES = 4
 MOST_DIGITS = 2_000  # In a number, counting the zeros that its exponent stands for.
 
 _SIGNATURES = {
-    "sum": ("body", "index", "low", "high"),
+    **{
+        head: ("formula" if fold.is_quantifier else "body", "index", "low", "high")
+        for head, fold in BINDERS.items()
+    },
+    **{
+        head: ("x", "y")[: len(next(iter(operation.sorts)))]
+        for head, operation in OPERATIONS.items()
+        if not head.startswith("norm_")
+    },
+    "indicator": ("formula",),
+    "O": ("expression",),
     "P": ("event",),
     "E": ("expression",),
     "Var": ("expression",),
+    "Cov": ("x", "y"),
     "mean": ("variable", "n"),
     "total": ("variable", "n"),
     "maximum": ("variable", "n"),
@@ -36,7 +51,7 @@ _HINTS = {
     "!": "write factorial(n) for n!",
     "\\": "LaTeX must start and end with $",
     "{": "group with round brackets",
-    "[": "a function takes its argument in round brackets, as in exp(x)",
+    "[": "group with round brackets, and write two indices as w[t, i]",
     "&": "join relations with `and`",
     ",": "write one relation at a time, and decimals with a point",
     "=": "the relations are < <= > >= = and !=",
@@ -139,13 +154,39 @@ class _Parser:
             return self.build(sign, parts)
         self.advance()
         if sign == "in":
-            if self.token.text != "Integers":
-                self.fail("only `in Integers` can be declared; write a range as 0 < x <= 1")
-            self.advance()
-            return self.build("integer", [left])
+            return self.membership(left, start)
         if sign == "~":
-            return self.build("~", [self.name(left, start), self.law()])
+            return self.declaration(left, start)
         return self.build(sign, [left, self.operand(binding - (sign == "^"))])
+
+    def membership(self, left: Term, start: Lexeme) -> Term:
+        if (name := self.token.text) not in ("Integers", *SETS):
+            sets = ", ".join(("Integers", *SETS))
+            self.fail(f"a name can be declared in {sets}; write a range as 0 < x <= 1")
+        self.advance()
+        if name == "Integers":
+            return self.build("integer", [left])
+        return self.build("in", [self.name(left, start), Apply(name)])
+
+    def declaration(self, left: Term, start: Lexeme) -> Term:
+        is_entry = isinstance(left, Apply) and left.head == "at"
+        if self.token.text != "Conditionally":
+            return self.build("~", [left if is_entry else self.name(left, start), self.law()])
+        if not is_entry:
+            self.fail("only a sequence has a past: write D[t] ~ Conditionally(...)", start)
+        return self.build("~", [left, self.application(self.advance().text, ("law",))])
+
+    def entry(self, name: Lexeme) -> Term:
+        if name.text.islower() and name.text in FUNCTIONS and name.text != "kl":
+            self.fail(f"a function takes its argument in round brackets, as in {name.text}(x)")
+        self.expect("[")
+        indices = self.sequence(self.term)
+        if any(map(is_formula, indices)):
+            self.fail("an index is a number; a probability is written P(...)", name)
+        if len(indices) > MOST_INDICES:
+            self.fail(f"too many indices: the limit is {MOST_INDICES}", name)
+        self.expect("]")
+        return self.build("at", [Symbol(name.text, arity=len(indices)), *indices])
 
     def chain(self, first: Term) -> Term:
         sides, signs = [first], []
@@ -171,14 +212,17 @@ class _Parser:
         token = self.advance()
         if token.kind == "number":
             return self.number(token)
+        if self.token.text == "[":
+            return self.entry(token)
         if self.token.text != "(":
             return Apply(token.text) if token.text in ("pi", "e") else Symbol(token.text)
         head = "log" if token.text == "ln" else token.text
         if (roles := _roles(head)) is None:
             if head in LAWS or head in POLICIES:
                 self.fail(f"{head}(...) is not a number", token)
+            meant = f"a product is {head}*(...), and a term of a sequence is {head}[...]"
             hint = _suggestion(head, [*FUNCTIONS, *_SIGNATURES])
-            self.fail(f"unknown function `{head}`{hint} (a product is {head}*(...))", token)
+            self.fail(f"unknown function `{head}`{hint} ({meant})", token)
         return self.application(head, roles, head in FUNCTIONS and FUNCTIONS[head].variadic)
 
     def number(self, token: Lexeme) -> Term:
@@ -222,8 +266,24 @@ class _Parser:
             return self.build("list", members)
         if role == "policy":
             return self.member(POLICIES, "policy")
-        term = self.operand(formula=role == "event")
+        if role == "law":
+            return self.law()
+        term = self.operand(formula=role in ("event", "formula"))
         return self.name(term, start) if role in ("index", "variable") else term
+
+    def condition(self, head: str) -> Term:
+        if head == "E" and self.token.text == "past":
+            return self.application(self.advance().text, ("t",))
+        return self.operand(formula=head == "P")
+
+    def norm(self, vector: Term) -> tuple[str, list[Term]]:
+        start, kind = self.token, self.operand()
+        named = {Number(1): "norm_1", Number(2): "norm", Symbol("inf"): "norm_inf"}
+        if kind in named:
+            return named[kind], [vector]
+        if not kind.names and "identity" not in heads(kind):
+            self.fail("the norms are norm(x), norm(x, 1), norm(x, inf) and norm(x, V)", start)
+        return "norm_by", [vector, kind]
 
     def application(self, head: str, roles: tuple[str, ...], variadic: bool = False) -> Apply:
         usage = f"write {head}({', '.join(roles)})"
@@ -239,6 +299,12 @@ class _Parser:
                 if args:
                     self.expect(",")
                 args.append(self.argument(role))
+            if head in ("P", "E") and self.accept("|"):
+                head, args = f"{head}|", [*args, self.condition(head)]
+            elif head == "norm" and self.accept(","):
+                head, args = self.norm(args[0])
+            elif (longer := f"{head}/{len(args) + 1}") in LAWS and self.accept(","):
+                head, args = longer, [*args, self.operand()]
             if self.token.text == "," or (not roles and self.token.text != ")"):
                 self.fail(f"too many arguments: {usage}")
         self.expect(")")

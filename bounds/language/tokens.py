@@ -18,7 +18,7 @@ _TOKEN = re.compile(
 _SPELLINGS = {
     "**": "^", "==": "=", "≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=",
     "≠": "!=", "−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*", "∗": "*", "÷": "/", "∼": "~",
-    "∈": "in", "ℤ": "Integers", "√": "sqrt", "ℙ": "P", "𝔼": "E", "¬": "not",
+    "∈": "in", "ℤ": "Integers", "√": "sqrt", "ℙ": "P", "𝔼": "E", "¬": "not", "∞": "inf",
     "⌈": "ceil (", "⌉": ")", "⌊": "floor (", "⌋": ")",
 }  # fmt: skip
 # Second forms that authors use as letters of their own. Those of ε and φ depend on the font.

@@ -1,25 +1,34 @@
 """Assembles terms into a claim, and refuses one that has no meaning."""
 
-import re
 from collections.abc import Iterable, Iterator, Set
+from functools import partial
 
-from bounds.language.claims import QUANTITIES, Claim, Place
+from bounds.language.asymptotics import with_constant
+from bounds.language.claims import AVERAGES, QUANTITIES, Claim, Place
+from bounds.language.elaboration import definition_in, elaborated, refuse_subscripts
 from bounds.language.parser import DEEPEST_TERM
+from bounds.language.sorts import sort_of
 from bounds.terms import (
+    ENTRIES,
     EULER,
+    INFINITY,
     PI,
     Apply,
     Binder,
+    Number,
     Symbol,
     Term,
-    all_of,
     conjuncts,
     heads,
     is_formula,
+    is_infinite,
+    replace,
     subterms,
+    symbols,
 )
 from bounds.terms.binders import BINDERS
-from bounds.terms.errors import Unreadable
+from bounds.terms.errors import Refused, Unreadable
+from bounds.terms.printer import is_declaration
 
 STATISTICS = ("mean", "total", "maximum")
 LARGEST_EXPANSION = 100_000  # Nodes in a term once its definitions are written out.
@@ -33,64 +42,99 @@ def make_claim(
     place: Place | None = None,
 ) -> Claim:
     formulas = [*(part for g in given for part in _declarations_apart(g)), show]
-    _refuse_subscripts(all_of(formulas))
-    free = all_of(formulas).names
-    *given, show = (_unshadowed(formula, free) for formula in formulas)
-    claim = Claim(tuple(given), show, name, note, place)
-    for formula in (*claim.given, show):
+    for formula in formulas:
         if not is_formula(formula):
             raise Unreadable(f"`{formula}` is not a relation")
-    mentioned: set[str] = set()
-    for formula in claim.given:
-        _refuse_variable_constants(formula)
-        match formula:
-            case Apply("~", (Symbol(variable), law)) if variable in mentioned | law.names:
-                raise Unreadable(f"`{variable}` is used or declared before `{formula}`")
-        mentioned |= formula.names
-    _refuse_explosions(claim)
-    for formula in (*claim.given, show):
-        _refuse_subscripts(claim.inline(formula))
-        match claim.inline(formula):
-            case Apply("~", (_, law)) if formula is not show:
-                check_randomness(law, claim.variables.keys())
-            case Apply("=", (left, right)) if left == right and formula is not show:
-                check_randomness(left, claim.variables.keys(), inside=True)
-            case inlined:
-                check_randomness(inlined, claim.variables.keys())
+    try:
+        *given, show = elaborated(formulas)
+        claim = Claim(tuple(given), show, name, note, place)
+        _refuse_explosions(claim)
+        _check_declarations(claim)
+        _refuse_misread_extremes(claim)
+        for formula in (*given, show):
+            _check_form(claim, formula)
+    except Refused as fault:
+        raise Unreadable(str(fault)) from None
     return claim
 
 
 def _declarations_apart(given: Term) -> Iterator[Term]:
-    if isinstance(given, Apply) and given.head == "and" and "~" in heads(given):
+    if isinstance(given, Apply) and given.head == "and" and heads(given) & {"~", "in"}:
         for part in given.args:
             yield from _declarations_apart(part)
     else:
         yield given
 
 
-def _unshadowed(term: Term, taken: frozenset[str]) -> Term:
-    """With no index named like anything outside its binder, so that a name has one meaning."""
-    if isinstance(term, Binder):
-        index, body = term.opened(taken)
-        limits = (_unshadowed(limit, taken) for limit in term.limits)
-        return term.rebuilt((_unshadowed(body, taken | index.names), index, *limits))
-    if isinstance(term, Apply) and heads(term) & BINDERS.keys():
-        return term.rebuilt(_unshadowed(arg, taken) for arg in term.args)
-    return term
+def _check_declarations(claim: Claim) -> None:
+    mentioned: set[str] = set()
+    for given in claim.given:
+        _refuse_variable_constants(given)
+        match given:
+            case (
+                Apply("~", (Symbol(name), law))
+                | Binder(body=Apply("~", (Apply("at", (Symbol(name), _)), law)))
+            ):
+                if name in mentioned | law.names:
+                    raise Refused(f"`{name}` is used or declared before `{given}`")
+                is_conditional = "Conditionally" in heads(law)
+                allowed = claim.declared("Predictable") if is_conditional else frozenset()
+                check_randomness(claim.inline(law), claim.random_names, known=allowed)
+            case Apply("in", (Symbol(name, arity=0), Apply("Predictable"))):
+                raise Refused(f"`{name}` is predictable, so it needs a time: write {name}[t]")
+            case Apply("in", (Symbol(name), Apply("Random"))) if name in claim.definitions:
+                raise Refused(f"`{name}` is defined, so it cannot be `in Random`")
+            case Apply("in", (Symbol(name), _)) | Apply("integer", (Symbol(name),)):
+                is_sequence = any(x.name == name and x.arity for x in symbols(claim.formula))
+                is_settled = name in (*claim.variables, *claim.sequences, *claim.defined_tables)
+                if is_settled and (is_sequence or given.head == "in"):
+                    raise Refused(f"`{name}` has a law or a definition: leave out `{given}`")
+        mentioned |= given.names
 
 
-def _refuse_subscripts(term: Term) -> None:
-    """`a_i` is one name, though under a sum over `i` its author means a sequence."""
-    for binder in (part for part in subterms(term) if isinstance(part, Binder)):
-        index = binder.index.name
-        inner = {part.index.name for part in subterms(binder) if isinstance(part, Binder)}
-        run = f"[0-9{''.join(name for name in inner if len(name) == 1)}]*"  # As in `w_ti`.
-        for name in sorted(binder.body.names - {index}):
-            if re.search(f"_{run}{index}{run}(?![A-Za-z0-9])", name):
-                raise Unreadable(
-                    f"`{name}` is one name, which does not vary with `{index}`: write"
-                    f" {name.partition('_')[0]}[{index}] for a sequence, or rename the constant"
-                )
+def _check_form(claim: Claim, formula: Term) -> None:
+    is_given = formula is not claim.show
+    inlined = claim.inline(formula)
+    sort_of(formula)
+    refuse_subscripts(inlined)
+    _check_infinities(formula)
+    if "O" in heads(inlined):
+        if is_given:
+            raise Refused(f"`{formula}`: O(...) can stand only in the conclusion")
+        with_constant(inlined, Symbol("C"))
+    if not (is_given and (is_declaration(formula) or _declares(formula))):
+        counts = claim.declared("Random", "Predictable")
+        check_randomness(inlined, claim.random_names, inside=is_given, counts=counts)
+
+
+def _declares(given: Term) -> bool:
+    return isinstance(given, Apply) and given.head in ("~", "in")
+
+
+def _check_infinities(formula: Term) -> None:
+    for part in subterms(formula):
+        if isinstance(part, Binder) and any(map(is_infinite, part.limits)):
+            low, high = part.limits
+            if not BINDERS[part.head].may_be_infinite:
+                raise Refused(f"`{part}`: {part.head} needs finite ends")
+            if low == INFINITY or high == -INFINITY:
+                raise Refused(f"`{part}`: only the low end can be -inf, and only the high one inf")
+
+
+def _refuse_misread_extremes(claim: Claim) -> None:
+    """`max(a[t], t, 1, n)` is the largest of four numbers, which nobody means."""
+    misread: dict[Term, tuple[str, str]] = {}
+    for part in subterms(claim.formula):
+        match part:
+            case Apply("max" | "min" as head, (body, Symbol(name), low, high)):
+                is_count = bool(high.names) and high.names <= claim.integers
+                if name in body.names and (is_count or "at" in heads(body)):
+                    binder = "greatest" if head == "max" else "least"
+                    misread[part] = name, f"{binder}({body}, {name}, {low}, {high})"
+    elsewhere = replace(claim.formula, dict.fromkeys(misread, Number(0))).names
+    for name, meant in misread.values():
+        if name not in elsewhere:
+            raise Refused(f"to range over `{name}` write {meant}")
 
 
 def _refuse_variable_constants(given: Term) -> None:
@@ -112,6 +156,10 @@ def _refuse_explosions(claim: Claim) -> None:
         if not (isinstance(term, Apply) and term.args):
             return extents.get(term, (1, 0))
         sizes, depths = zip(*map(extent, term.args), strict=True)
+        if (
+            term.head in ENTRIES
+        ):  # Its indices may be copied to every leaf of the table's definition.
+            return sizes[0] * sum(sizes[1:]) + 1, depths[0] + max(depths[1:]) + 1
         return 1 + sum(sizes), 1 + max(depths)
 
     for formula in (*claim.given, claim.show):
@@ -120,34 +168,49 @@ def _refuse_explosions(claim: Claim) -> None:
             raise Unreadable(f"too large: definitions expand past {LARGEST_EXPANSION:,} symbols")
         if depth > DEEPEST_TERM:
             raise Unreadable(f"too deep: definitions nest past {DEEPEST_TERM} operations")
-        match formula:
-            case Apply("=", (Symbol() as name, _)):
-                extents.setdefault(name, (size, depth - 1))
+        if defined := definition_in(formula):
+            size, depth = extent(defined[-1])
+            extents.setdefault(defined[0], (size, depth))
 
 
-def check_randomness(term: Term, variables: Set[str], *, inside: bool = False) -> None:
-    """Random variables belong inside `P`, `E` or `Var`, and counts and limits are not random."""
+def check_randomness(
+    term: Term,
+    variables: Set[str],
+    *,
+    inside: bool = False,
+    known: Set[str] = frozenset(),
+    counts: Set[str] = frozenset(),
+) -> None:
+    """Random names belong inside `P`, `E` or `Var`, but for those `known`.
+
+    Of the random names, only `counts` may stand in the end of a sum.
+    """
+    check = partial(check_randomness, variables=variables, known=known, counts=counts)
+    as_count = partial(check, known=known | counts if inside else known)
     match term:
-        case Symbol(name) if name in variables and not inside:
+        case Symbol(name) if name in variables - known and not inside:
             raise Unreadable(f"`{name}` is random: use it inside P(...), E(...) or Var(...)")
-        case Apply("~"):
-            raise Unreadable(f"`{term}` declares a variable: make it a given of its own")
+        case Apply("~" | "in"):
+            raise Unreadable(f"`{term}` declares a name: make it a given of its own")
+        case Apply("at", (Symbol("E" | "Var" as name), index)) if index.names & variables:
+            raise Unreadable(f"write {name}({index}), with round brackets")
+        case Apply("E|") if not inside:
+            raise Unreadable(f"`{term}` is random: use it inside P(...), E(...) or Var(...)")
+        case Apply("past", (time,)):
+            check(time)
         case Apply(head, (variable, count)) if head in STATISTICS:
             if not (isinstance(variable, Symbol) and variable.name in variables):
                 raise Unreadable(f"`{term}` needs a variable declared with ~ as its first argument")
-            check_randomness(variable, variables, inside=inside)
-            check_randomness(count, variables)
-        case Apply("sum", (body, index, *limits)):
-            check_randomness(body, variables - index.names, inside=inside)
-            for limit in limits:
-                check_randomness(limit, variables)
+            check(variable, inside=inside)
+            as_count(count)
+        case Binder():
+            check(term.body, variables=variables - term.index.names, inside=inside)
+            for limit in term.limits:
+                as_count(limit)
         case Apply(head, args):
-            averages = head in ("P", "E", "Var")
-            if averages and not term.names & variables:
+            if head in AVERAGES and not term.names & variables:
                 raise Unreadable(
                     f"`{term}` has no random variable: declare one, as in X ~ Normal(0, 1)"
                 )
             for arg in args:
-                check_randomness(
-                    arg, variables, inside=averages or (inside and head not in QUANTITIES)
-                )
+                check(arg, inside=head in AVERAGES or (inside and head not in QUANTITIES))

@@ -4,28 +4,37 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from fractions import Fraction
 from itertools import zip_longest
 
-from bounds.language.domains import is_function
+from bounds.language.domains import in_range, is_function
+from bounds.language.sorts import sort_of
 from bounds.terms import (
     FALSE,
     TRUE,
     Apply,
+    Binder,
     Call,
     Chain,
     Number,
     Phrase,
+    Sort,
     Symbol,
     Term,
+    call,
     fresh,
     heads,
     is_formula,
+    is_infinite,
     subterms,
 )
-from bounds.terms.printer import ATOM, BINDING, binding, rational
+from bounds.terms.binders import BINDERS
+from bounds.terms.errors import Refused
+from bounds.terms.printer import ATOM, BINDING, binding, is_declaration, rational
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.laws import LAWS, items
+from bounds.vocabulary.linear_algebra import OPERATIONS
 
 SIGNS = {
     "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "=": "=", "!=": r"\ne", "~": r"\sim",
@@ -44,10 +53,17 @@ _ACCENTS = {
 }  # fmt: skip
 _MARKS = {"star": r"\star", "prime": r"\prime", "dagger": r"\dagger"}
 _SUM, _PRODUCT = BINDING["+"], BINDING["*"]
-_BIG_OPERATORS = ("sum", "greatest", "total", "maximum")
-_TALL = re.compile(r"\\(frac|sum|binom|left|max_)")
+_BIG_OPERATORS = (*BINDERS, "total", "maximum")
+KINDS = {"Random": "random", "Predictable": "predictable", "Functions": "a function"}
+_SETS = {
+    "Vectors": r"\mathbb{R}^d", "Matrices": r"\mathbb{R}^{d \times d}",
+    "PositiveDefinite": r"\mathbb{S}^d_{++}",
+}  # fmt: skip
+_TALL = re.compile(r"\\(frac|sum|prod|int|binom|left|max_|min_)")
+_OPEN = re.compile(r"\\(log|exp|sum|prod|int|max_|min_|sqrt)")
 _CLOSING = {
     "(": ")", "[": "]", r"\{": r"\}",
+    r"\lVert": r"\rVert", r"\langle": r"\rangle",
     r"\lvert": r"\rvert", r"\lceil": r"\rceil", r"\lfloor": r"\rfloor",
 }  # fmt: skip
 
@@ -97,6 +113,24 @@ def clauses(formula: Term) -> list[Term]:
     if isinstance(formula, Call) and formula.head == "and" and formula.args:
         return [clause for part in formula.args for clause in clauses(part)]
     return [formula]
+
+
+def _binding(term: Term) -> int:
+    """A quantifier is set as words after its body, so it binds less than any sign."""
+    return 0 if isinstance(term, Binder) and is_formula(term) else binding(term)
+
+
+def _is_matrix(term: Term) -> bool:
+    with suppress(Refused):  # What is shown of a proof need not have a sort.
+        return sort_of(term) == Sort.MATRIX
+    return False
+
+
+def _before(time: Term) -> Term:
+    match time:
+        case Apply("+", (earlier, Number(1))):
+            return earlier
+    return time - 1
 
 
 def _factors(term: Term) -> list[Term]:
@@ -150,6 +184,12 @@ class Typesetter:
                 return "".join(map("".join, zip_longest(parts, map(self, args), fillvalue="")))
             case Apply("pi" | "e" as constant):
                 return symbol(constant)
+            case Apply("inf"):
+                return r"\infty"
+            case Binder() if not is_formula(term):
+                return self.fold(term)
+            case Apply(head) if head in OPERATIONS:
+                return self.operation(term)
             case Apply("*"):
                 return self.product(_factors(term))
             case Apply("/", (top, bottom)) if self.small:
@@ -169,6 +209,14 @@ class Typesetter:
     def pieces(self, term: Term) -> list[str]:
         """The term cut before each outermost sign, where a line may break."""
         match term:
+            case Binder() if is_declaration(term):
+                return self.pieces(term.body)
+            case Binder(head="forall" | "exists", index=index, limits=(_, _)):
+                words = "for all" if term.head == "forall" else "for some"
+                return [*self.pieces(term.body), rf"\text{{ {words} }} {self.range(term)}"]
+            case Apply("<=" | ">=" as head, (left, right)) if _is_matrix(left):
+                sign = r"\preceq" if head == "<=" else r"\succeq"
+                return [*self.pieces(left), f"{sign} {self(right)}"]
             case Apply("forall", (Apply("implies", (guard, body)), index)):
                 scope = rf"\text{{ for all }} {self(index)} \text{{ with }} {self(guard)}"
                 return [*self.pieces(body), scope]
@@ -182,14 +230,14 @@ class Typesetter:
             return [*self.pieces(term.args[0]), *later]
         first, *rest = clauses(term) if term.head == "and" else term.args
         level = binding(term)
-        needs_brackets = level != _SUM and binding(first) <= level
+        needs_brackets = level != _SUM and _binding(first) <= level
         start = self.bracketed(first) if needs_brackets else self.pieces(first)
         return [*start, *(piece for part in rest for piece in self.signed(term.head, part))]
 
     def signed(self, head: str, term: Term) -> list[str]:
         level = BINDING.get(head, 0)
         is_negative = level == _SUM and self(term).startswith("-")
-        needs_brackets = is_negative or (binding(term) <= level and head != "+")
+        needs_brackets = is_negative or (_binding(term) <= level and head != "+")
         first, *rest = self.bracketed(term) if needs_brackets else self.pieces(term)
         return [f"{SIGNS[head]} {first}", *rest]
 
@@ -213,12 +261,12 @@ class Typesetter:
 
     def operand(self, term: Term, level: int) -> str:
         tex = self(term)
-        return fenced(tex) if binding(term) <= level or tex.startswith("-") else tex
+        return fenced(tex) if _binding(term) <= level or tex.startswith("-") else tex
 
     def base(self, term: Term, level: int = ATOM - 1) -> str:
         """Bracketed unless a superscript or `!` after it would plainly apply to all of it."""
         tex = self.operand(term, level)
-        is_open = tex.startswith((r"\log", r"\exp", r"\sum", r"\max_", r"\sqrt")) or tex[-1] == "!"
+        is_open = _OPEN.match(tex) is not None or tex[-1] == "!"
         is_raised = re.search(r"\^(.|\{.*\})$", tex) is not None
         return fenced(tex) if level > _PRODUCT and (is_open or is_raised) else tex
 
@@ -272,6 +320,37 @@ class Typesetter:
             return fence[1] + fenced(", ".join(args), fence[2].strip())
         return _filled(template, args)
 
+    def operation(self, call: Apply) -> str:
+        template = OPERATIONS[call.head].latex
+        if fence := re.fullmatch(r"(\\l[A-Za-z]+) (.*)\\r[A-Za-z]+(.*)", template):
+            inside = _filled(fence[2], [self(arg) for arg in call.args])
+            return fenced(inside, fence[1]) + _filled(fence[3], list(map(self.shrunk, call.args)))
+        write = self.base if template.startswith("#") else self
+        return _filled(template, [write(arg) for arg in call.args])
+
+    def range(self, binder: Binder) -> str:
+        bounds = in_range(binder, binder.index)
+        if len(bounds) == 2:
+            return self.shrunk(
+                Chain("and", (call("<=", binder.limits[0], binder.index), bounds[1]))
+            )
+        if is_infinite(binder.limits[0]):
+            return self.shrunk(bounds[0] if bounds else call("integer", binder.index))
+        return self.shrunk(binder.index >= binder.limits[0])
+
+    def fold(self, binder: Binder) -> str:
+        fold, body, index = BINDERS[binder.head], binder.body, self(binder.index)
+        low, high = map(self.shrunk, binder.limits)
+        if not fold.over_integers:
+            return rf"{fold.latex}_{{{low}}}^{{{high}}} {self.operand(body, _SUM)} \, d{index}"
+        limits = f"_{{{index}={low}}}^{{{high}}}"
+        match body:
+            case Apply("*", (Apply("indicator", (test,)), rest)) if binder.head == "sum":
+                limits, body = rf"_{{{self.range(binder)} : \, {self.shrunk(test)}}}", rest
+            case _ if fold.empty is None:
+                limits = f"_{{{self.range(binder)}}}"
+        return f"{fold.latex}{limits} {self.operand(body, _SUM)}"
+
     def logical(self, term: Apply) -> str:
         match term.head, term.args:
             case "and" | "or", ():
@@ -280,7 +359,13 @@ class Typesetter:
                 return r"\text{not }" + self.operand(inner, _SUM)
             case "integer", (inner,):
                 return rf"{self(inner)} \in \mathbb{{Z}}"
-            case "forall", _:
+            case "in", (name, Apply(home)) if home in KINDS:
+                return rf"{self(name)} \text{{ is {KINDS[home]}}}"
+            case "in", (name, Apply(home)):
+                return rf"{self(name)} \in {_SETS[home]}"
+            case "converges", (series,):
+                return rf"{self(series)} \text{{ converges}}"
+            case "forall" | "exists", _:
                 return " ".join(self.pieces(term))
             case "indicator", (event,):
                 return r"\mathbf{1}" + fenced(self(event), r"\{")
@@ -290,20 +375,10 @@ class Typesetter:
 
     def indexed(self, term: Apply) -> str:
         match term.head, term.args:
-            case "at", (Symbol(name), first, *rest):
-                return symbol(name, [self.shrunk(first)]) + (
-                    fenced(self.listed(rest)) if rest else ""
-                )
-            case "sum", (Apply("*", (Apply("indicator", (test,)), body)), index, low, high):
-                below = rf"{self.shrunk(low)} \le {self(index)} \le {self.shrunk(high)}"
-                below += rf" : \, {self.shrunk(test)}"
-                return rf"\sum_{{{below}}} {self.operand(body, _SUM)}"
-            case "sum", (body, index, low, high):
-                limits = f"_{{{self(index)}={self.shrunk(low)}}}^{{{self.shrunk(high)}}}"
-                return rf"\sum{limits} {self.operand(body, _SUM)}"
-            case "greatest", (body, index, low, high):
-                below = rf"{self.shrunk(low)} \le {self(index)} \le {self.shrunk(high)}"
-                return rf"\max_{{{below}}} {self.operand(body, _SUM)}"
+            case "at", (Symbol(name), *indices):
+                return symbol(name, map(self.shrunk, indices))
+            case "apply", (Symbol(name), *arguments):
+                return symbol(name) + fenced(self.listed(arguments))
             case "mean", (Symbol(name) as variable, count):
                 stem = "mu_hat" if self.averaged == [variable] else f"{name}_bar"
                 return symbol(stem, [self.shrunk(count)])
@@ -321,6 +396,15 @@ class Typesetter:
                 return r"\mathbb{P}" + fenced(self(event))
             case "E", (inner,):
                 return r"\mathbb{E}" + fenced(self(inner), "[")
+            case "P|" | "E|", (subject, condition):
+                inside = rf"{self(subject)} \mid {self(condition)}"
+                return rf"\mathbb{{{term.head[0]}}}" + fenced(
+                    inside, "(" if term.head == "P|" else "["
+                )
+            case "past", (time,):
+                return symbol("F_cal", [self.shrunk(_before(time))])
+            case "O", (order,):
+                return "O" + fenced(self(order))
             case "L1", (inner,):
                 return rf"{self(inner)} \in L^1"
             case "Indep", (left, right):
@@ -334,7 +418,7 @@ class Typesetter:
                 return rf"\mathbb{{E}}[{count}({self(horizon)})]"
         if term.head in LAWS and (template := LAWS[term.head].latex):
             return _filled(template, [self(arg) for arg in term.args])
-        name = re.sub(r"[^A-Za-z0-9]", r"\\_", term.head)
+        name = re.sub(r"[^A-Za-z0-9]", r"\\_", term.head.partition("/")[0])
         return rf"\operatorname{{{name}}}" + (fenced(self.listed(term.args)) if term.args else "")
 
     def game(self, policy: Term, arms: Term) -> str:

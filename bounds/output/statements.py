@@ -7,9 +7,9 @@ from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 from bounds.language.claims import Claim
-from bounds.output.formulas import Typesetter, symbol
+from bounds.output.formulas import KINDS, Typesetter, symbol
 from bounds.results import Step
-from bounds.terms import Apply, Phrase, Symbol, Term, call, equal
+from bounds.terms import Apply, Binder, Phrase, Symbol, Term, call, equal
 from bounds.vocabulary.laws import LAWS, items
 
 
@@ -71,6 +71,14 @@ class Wording:
                     is_prefix = text.startswith("-")  # As in "(2*sigma)-subgaussian".
                     sentence += [Math([self.tex.base(arg)]) if is_prefix else self.math(arg), text]
                 return sentence
+            case Apply("~", (variable, Apply("Conditionally", (law,)))):
+                return [self.math(variable), ", given the past, is ", *self.member(law)]
+            case Binder(body=Apply("~", (_, Apply(head))) as declaration):
+                alone = "" if head == "Conditionally" else ", independently"
+                every = [" for each ", self.math(given.index >= 1), alone]
+                return [*self.condition(declaration), *every]
+            case Apply("in", (name, Apply(home))) if home in KINDS:
+                return [self.math(name), f" is {KINDS[home]}"]
             case Apply("~", (variable, Apply(head) as law)) if LAWS[head].is_class:
                 return [self.math(variable), " is ", *self.member(law)]
         return [self.math(given)]
@@ -92,6 +100,10 @@ class Wording:
                     " independent copies of ",
                     self.math(variable),
                 ]
+            )
+        if "past" in self.tex.heads:
+            notes.append(
+                [Math([symbol("F_cal_t")]), " for all that is known after round ", Math(["t"])]
             )
         if self.tex.heads & {"total", "maximum"}:
             notes.append(["a subscript for a variable's independent copies"])

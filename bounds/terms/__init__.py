@@ -5,12 +5,15 @@ A term is a `Number`, a `Symbol` or an `Apply(head, args)`, which may be a `Bind
     + - * / ^            two arguments            neg             one argument
     < <= > >= = !=       two arguments            and, or         any number; `not` has one
     pi, e                none                     integer         `x in Integers`
-    exp, Normal, ETC...  see `vocabulary`         sum, forall...  see `binders`
-    at                   a table, its indices     ~               name, law
-    P, E, Var            one argument             mean, total, maximum    variable, count
-    regret, pulls        policy, arms, n[, i]     list            any number
+    exp, Normal, dot...  see `vocabulary`         sum, forall...  see `binders`
+    at, apply            a table, its indices     inf             an end of a binder
+    ~                    name or entry, law       in              name, `Vectors` or the like
+    P, E, Var, O, indicator, past, Conditionally  one argument    P|, E|, Cov     two
+    mean, total, maximum variable, count          regret, pulls   policy, arms, n[, i]
+    list                 any number
 
-The logic adds heads that cannot be typed: `ite`, `implies`, `L1`, `Indep` and `SubG`.
+Some heads cannot be typed: `converges` (a series or integral), and the logic's `ite`, `implies`,
+`L1`, `Indep` and `SubG`.
 """
 
 from __future__ import annotations
@@ -30,6 +33,8 @@ Operand: TypeAlias = "Term | int | Fraction"
 
 RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
 CONNECTIVES = ("and", "or", "not", "implies")
+_PREDICATES = {*RELATIONS, *CONNECTIVES, "integer", "in", "~", "converges", "L1", "Indep", "SubG"}
+ENTRIES = ("at", "apply")  # Of a table at integers, and of an unknown function anywhere.
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
@@ -41,6 +46,8 @@ class Sort(StrEnum):
     BOOL = "Bool"
     INT = "Int"
     REAL = "Real"
+    VECTOR = "Vector"
+    MATRIX = "Matrix"
 
 
 class Kind(StrEnum):
@@ -281,6 +288,14 @@ ZERO: Term = Number(0)
 ONE: Term = Number(1)
 PI, EULER = Apply("pi"), Apply("e")
 TRUE, FALSE = Apply("and"), Apply("or")
+INFINITY = Apply("inf")  # Only ever an end of a binder, as is its negative.
+
+
+def is_infinite(limit: Term) -> bool:
+    return limit in _INFINITIES
+
+
+_INFINITIES = (INFINITY, -INFINITY)
 
 
 def all_of(parts: Iterable[Term]) -> Term:
@@ -300,8 +315,9 @@ def conjuncts(formula: Term) -> list[Term]:
 
 
 def is_formula(term: Term) -> bool:
-    heads = (*RELATIONS, *CONNECTIVES, "integer", "~", "forall", "L1", "Indep", "SubG")
-    return isinstance(term, Phrase) or (isinstance(term, Apply) and term.head in heads)
+    if isinstance(term, Binder):
+        return BINDERS[term.head].is_quantifier
+    return isinstance(term, Phrase) or (isinstance(term, Apply) and term.head in _PREDICATES)
 
 
 def children(term: Term) -> tuple[Term, ...]:
@@ -335,8 +351,10 @@ def subterms(term: Term) -> Iterator[Term]:
                 stack.extend(reversed(top.args))
 
 
-def heads(term: Term) -> set[str]:
-    return {part.head for part in subterms(term) if isinstance(part, Apply)}
+@cached
+def heads(term: Term) -> frozenset[str]:
+    own = [term.head] if isinstance(term, Apply) else []
+    return frozenset(own).union(*map(heads, children(term)))
 
 
 def fresh(stem: str, taken: Iterable[str]) -> Symbol:
@@ -359,7 +377,7 @@ def replace(term: Term, replacements: Mapping[Any, Term | Lambda]) -> Term:
         return done.get(part, part)
 
     def visit_args(part: Apply) -> Term:
-        if part.head == "at" and isinstance(entry := replacements.get(part.args[0]), Lambda):
+        if part.head in ENTRIES and isinstance(entry := replacements.get(part.args[0]), Lambda):
             return entry(*map(visit, part.args[1:]))
         return part.rebuilt(map(visit, part.args))
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Fold:
-    """A binder that joins its body's values at the integers from `low` to `high`."""
+    """A binder that joins its body's values as the index runs from `low` to `high`."""
 
     join: str  # The head that joins two of them.
     empty: int | None  # The value of a number over no indices. None if it has none.
     latex: str
     sympy: str | None = None
+    may_be_infinite: bool = False  # Its ends may be `inf` and `-inf`.
+    over_integers: bool = True
 
     @property
     def is_quantifier(self) -> bool:
@@ -18,7 +20,11 @@ class Fold:
 
 
 BINDERS = {
-    "sum": Fold("+", 0, r"\sum", "Sum"),
+    "sum": Fold("+", 0, r"\sum", "Sum", may_be_infinite=True),
+    "prod": Fold("*", 1, r"\prod", "Product"),
     "greatest": Fold("max", None, r"\max"),
-    "forall": Fold("and", None, r"\forall"),
+    "least": Fold("min", None, r"\min"),
+    "forall": Fold("and", None, r"\forall", may_be_infinite=True),
+    "exists": Fold("or", None, r"\exists", may_be_infinite=True),
+    "integral": Fold("+", 0, r"\int", "Integral", may_be_infinite=True, over_integers=False),
 }

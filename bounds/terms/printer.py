@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from bounds.terms import FALSE, RELATIONS, TRUE, Apply, Chain, Number, Phrase, Symbol, Term
+from bounds.terms import FALSE, RELATIONS, TRUE, Apply, Chain, Number, Phrase, Sort, Symbol, Term
 
 # How tightly each operator binds. The parser reads by the same table.
 BINDING = {
@@ -23,11 +23,25 @@ def binding(term: Term) -> int:
             return BINDING["neg"]
         case Chain() | Apply("integer") | Apply("and" | "or", ()):
             return BINDING["<"]
-        case Apply("implies" | "forall") | Phrase():
+        case Apply("forall") if is_declaration(term):
+            return BINDING["<"]
+        case Apply("implies") | Apply("forall", (_, _)) | Phrase():
             return 0
         case Apply(head):
             return BINDING.get(head, ATOM)
     return ATOM
+
+
+def is_declaration(term: Term) -> bool:
+    """Such as `X[i] ~ ...` or `S[k] = ...`, whose "for all" goes without saying."""
+    match term:
+        case Apply("forall", (Apply("~", (Apply("at", (_, i)), _)), j, Number(1), Apply("inf"))):
+            return i == j
+        case Apply("forall", (Apply("=", (Apply("at" | "apply"), _)), Symbol(sort=Sort.REAL))):
+            return True
+        case Apply("forall", (inner, Symbol(sort=Sort.REAL))):
+            return is_declaration(inner)
+    return False
 
 
 def rational(value: Fraction) -> str:
@@ -48,7 +62,7 @@ def text(term: Term) -> str:
     match term:
         case Number(value):
             return term.digits or rational(value)
-        case Symbol(name) | Apply("pi" | "e" as name):
+        case Symbol(name) | Apply("pi" | "e" | "inf" as name):
             return name
         case Phrase(words, args):
             return words.format(*map(text, args))
@@ -65,6 +79,8 @@ def text(term: Term) -> str:
             return f"-{_above(inner, level)}"
         case Apply("integer", (inner,)):
             return f"{text(inner)} in Integers"
+        case Apply("in", (name, Apply(set_name))):
+            return f"{text(name)} in {set_name}"
         case Apply("^", (base, exponent)):
             return f"{_above(base, level)}^{_above(exponent, level)}"
         case Apply("+" | "-" | "*" | "/" as head, (left, right)):
@@ -72,14 +88,20 @@ def text(term: Term) -> str:
             return _above(left, level - 1) + sign + _right(right, level)
         case Apply(head, (left, right)) if head in BINDING or head == "implies":
             return f"{_above(left, level)} {head} {_above(right, level)}"
+        case Apply("forall", (body, *_)) if is_declaration(term):
+            return text(body)
         case Apply("forall", (body, index)):
             return f"for all {text(index)}: {text(body)}"
         case Apply("list", members):
             return f"[{', '.join(map(text, members))}]"
-        case Apply("indicator", (event,)):
-            return f"[{text(event)}]"
-        case Apply("at", (symbol, *indices)):
-            return f"{text(symbol)}({', '.join(map(text, indices))})"
-        case Apply(head, args):
-            return f"{head}({', '.join(map(text, args))})"
+        case Apply("at" | "apply", (symbol, *indices)):
+            return f"{text(symbol)}[{', '.join(map(text, indices))}]"
+        case Apply("P|" | "E|" as head, (subject, condition)):
+            return f"{head[0]}({text(subject)} | {text(condition)})"
+        case Apply("norm_1" | "norm_inf" as head, (vector,)):
+            return f"norm({text(vector)}, {head.removeprefix('norm_')})"
+        case Apply("norm_by", (vector, matrix)):
+            return f"norm({text(vector)}, {text(matrix)})"
+        case Apply(head, args):  # `Bounded/4` is the `Bounded` that takes four arguments.
+            return f"{head.partition('/')[0]}({', '.join(map(text, args))})"
     raise TypeError(f"{type(term).__name__} is not a kind of term")

@@ -64,7 +64,7 @@ def test_the_lemmas_of_ucb_say_what_they_assume():
         "the entries of X are all independent",
         "K, i, n, u take integer values",
     }
-    assert any("T(i, n) = sum(" in given for given in said["one-more-round"])
+    assert any("T[i, n] = sum(" in given for given in said["one-more-round"])
 
 
 def test_every_lemma_of_the_library_is_printed_with_each_hypothesis():

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NoReturn, final
 
 from bounds.algebra.trusted.checker import Prover
+from bounds.language.sorts import is_number
 from bounds.logic.trusted.solvers import Theory, prover_derives, z3_derives
 from bounds.logic.trusted.syntax import (
     Entry,
@@ -21,7 +22,20 @@ from bounds.logic.trusted.syntax import (
     sort_of,
     substitute,
 )
-from bounds.terms import Apply, Binder, Kind, Sort, Symbol, Term, all_of, conjuncts, equal, symbols
+from bounds.terms import (
+    Apply,
+    Binder,
+    Kind,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    call,
+    conjuncts,
+    equal,
+    symbols,
+)
+from bounds.terms.binders import BINDERS
 from bounds.terms.errors import Refused
 
 
@@ -149,16 +163,17 @@ def induct(k: Symbol, start: Term, formula: Term) -> Theorem:
 
 
 def unfold(fold: Term) -> Theorem:
-    """The recursive definition of a `sum` or a `greatest`: its start, and one more term."""
-    if not (isinstance(fold, Binder) and len(fold.limits) == 2):
-        raise Refused(f"cannot unfold {fold}: it has no limits")
-    low, high = fold.limits
-    longer, last = fold.between(low, high + 1), body_at(fold, high + 1)
-    if fold.head == "sum":
-        start = implies(high < low, equal(fold, 0))
-        return _theorem(start & implies(high + 1 >= low, equal(longer, fold + last)))
-    start = implies(equal(high, low), equal(fold, body_at(fold, low)))
-    return _theorem(start & implies(high >= low, equal(longer, Apply("max", (fold, last)))))
+    """The recursion of a sum, product, greatest or least: its start, and one more term."""
+    if not (isinstance(fold, Binder) and fold.limits and BINDERS[fold.head].over_integers):
+        raise Refused(f"cannot unfold {fold}: it does not run between two integers")
+    record, (low, high) = BINDERS[fold.head], fold.limits
+    step = equal(fold.between(low, high + 1), call(record.join, fold, body_at(fold, high + 1)))
+    if record.empty is None:
+        start = implies(equal(high, low), equal(fold, body_at(fold, low)))
+        return _theorem(start & implies(high >= low, step))
+    # A sum of vectors starts at their zero.
+    empty = record.empty if is_number(fold) else 0 * fold
+    return _theorem(implies(high < low, equal(fold, empty)) & implies(high + 1 >= low, step))
 
 
 def detach(goal: Term, premises: Sequence[Theorem]) -> Theorem:

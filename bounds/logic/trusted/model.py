@@ -6,10 +6,10 @@ Of a random variable it asserts the definition of its class, or the facts of its
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 
 from bounds.language.claims import Claim
-from bounds.language.domains import obligations
+from bounds.language.domains import in_range, obligations
 from bounds.logic.trusted import bandits
 from bounds.logic.trusted.distributions import has_moment, law_facts
 from bounds.logic.trusted.games import TABLES, Game
@@ -19,8 +19,8 @@ from bounds.logic.trusted.notation import (
     Sum,
     Var,
     floor,
+    indicator,
     source,
-    within,
 )
 from bounds.logic.trusted.syntax import (
     L1,
@@ -43,9 +43,11 @@ from bounds.terms import (
     all_of,
     call,
     children,
+    is_infinite,
     subterms,
     symbols,
 )
+from bounds.terms.binders import BINDERS
 from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import items
 
@@ -56,8 +58,8 @@ def existence(term: Term) -> Term:
         case Binder(limits=limits):
             index, body = term.opened()  # The limits may speak of a name like the index's.
             inner = existence(body)
-            if limits and all(map(is_fixed, limits)) and inner != TRUE:
-                inner = implies(within(index, *limits), inner)
+            if all(map(is_fixed, limits)) and inner != TRUE:
+                inner = provided(all_of(in_range(term, index)), inner)
             found = [TRUE if inner == TRUE else ForAll(index, inner), *map(existence, limits)]
         case Apply("implies", (condition, consequence)) if is_fixed(condition):
             inner = existence(consequence)
@@ -112,7 +114,7 @@ class ClaimModel:
     def goal(self) -> Term:
         """The claim, and that all of it that is random is defined.
 
-        That its other parts are defined is for `algebra.decide.vet` to show.
+        That its other parts are defined is for `Vetting` or the `prerequisites` to show.
         """
         claim = self.claim
         defined = [
@@ -133,14 +135,20 @@ class ClaimModel:
                 return indices[name]
             case Symbol(name) if name in self.claim.variables:
                 return source(name)(1)
+            case Symbol(name) if name in self.claim.random_names:
+                raise Refused(f"the logic has no model of {name}")
             case Symbol(name):
-                return Symbol(name, Sort.INT if name in self.claim.integers else Sort.REAL)
-            case Apply("sum", (body, Symbol(name), *limits)):
-                if name in self.claim.variables:
-                    raise Refused(f"{name} is both a random variable and the index of a sum")
-                index = Symbol(name, Sort.INT)
-                low, high = (self.count(limit, indices) for limit in limits)
-                return Sum(self.term(body, {**indices, name: index}), index, low, high)
+                return Symbol(name, Sort.INT) if name in self.claim.integers else term
+            case Apply("at", (table, *at)):
+                return call("at", self.term(table), *(self.count(x, indices) for x in at))
+            case Binder():
+                return self._fold(term, indices)
+            case Apply("in", (Symbol(arity=arity) as table, home)) if arity:
+                at = [unused(Symbol(name, Sort.INT), [table]) for name in "ijkl"[:arity]]
+                formula: Term = call("in", call("at", self.term(table), *at), home)
+                return reduce(lambda body, index: ForAll(index, body), at, formula)
+            case Apply("indicator", (event,)):
+                return indicator(self.term(event, indices))
             case Apply("total" | "mean" | "maximum" as head, (Symbol(name), size)):
                 j, n = Symbol("j", Sort.INT), self.count(size, indices)
                 fold = (Greatest if head == "maximum" else Sum)(source(name)(j), j, 1, n)
@@ -159,6 +167,25 @@ class ClaimModel:
             case Apply(head, args):
                 return Apply(head, (self.term(arg, indices) for arg in args))
         return term
+
+    def _fold(self, binder: Binder, indices: Mapping[str, Symbol]) -> Term:
+        name, fold = binder.index.name, BINDERS[binder.head]
+        if name in self.claim.random_names:
+            raise Refused(f"{name} is both a random variable and an index")
+        is_counted = fold.over_integers and bool(binder.limits)
+        index = Symbol(name, Sort.INT) if is_counted else binder.index
+        read = self.count if is_counted else self.term
+        limits = (end if is_infinite(end) else read(end, indices) for end in binder.limits)
+        made = Binder(
+            binder.head, (self.term(binder.body, {**indices, name: index}), index, *limits)
+        )
+        if not fold.is_quantifier:
+            return made
+        index, body = made.opened()  # The limits come under the quantifier.
+        inside = all_of(in_range(made, index))
+        if binder.head == "forall":
+            return ForAll(index, provided(inside, body))
+        return ~ForAll(index, provided(inside, ~body))
 
     def _for_all_indices(self, obligation: Term) -> Term:
         """Its names that are not the claim's are the indices of sums."""

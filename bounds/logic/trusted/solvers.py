@@ -14,8 +14,10 @@ import z3
 
 from bounds.algebra.trusted.checker import Prover, certifies
 from bounds.language.domains import domain
-from bounds.logic.trusted.syntax import CLOSING, is_closing, is_fixed, small_power, sort_of
+from bounds.language.sorts import small_power
+from bounds.logic.trusted.syntax import is_closing, is_fixed, is_opaque, sort_of
 from bounds.terms import (
+    ENTRIES,
     TRUE,
     Apply,
     Binder,
@@ -26,9 +28,9 @@ from bounds.terms import (
     as_term,
     cached,
     call,
+    is_infinite,
     symbols,
 )
-from bounds.terms.binders import BINDERS
 
 _SMT_HEADS = {"neg": "-", "!=": "distinct", "implies": "=>"} | {
     head: head for head in ("+", "-", "*", "<", "<=", ">", ">=", "=", "and", "or", "not", "ite")
@@ -68,7 +70,7 @@ def _answer(script: _Script, context: z3.Context) -> z3.CheckSatResult:
 
 @cached
 def _shape(term: Term) -> tuple[str, tuple[tuple[Term, Sort], ...]]:
-    """A closing node or a binder as a function, named by its shape, of its parameters.
+    """An opaque term as a function, named by its shape, of its parameters.
 
     A parameter mentions no bound index. Inside a closing node it must also be fixed: were `Y` a
     parameter of `E(Y)`, then `Y = Z` at one outcome would give `E(Y) = E(Z)`.
@@ -83,15 +85,20 @@ def _shape(term: Term) -> tuple[str, tuple[tuple[Term, Sort], ...]]:
             limits = [piece(limit, bound, closed, widen=False) for limit in part.limits]
             return f"({part.head} {part.index.sort} {' '.join((body, *limits))})"
         assert isinstance(part, Apply)  # A number is always a parameter.
+        if part.head in ("converges", "in"):  # Neither depends on its argument's value alone.
+            return f"({part.head} {outline(part.args[0], bound, closed)})"
         closed = closed or is_closing(part)
         head, args = _call(part)
         widen = Sort.REAL in map(sort_of, args)  # So that 2*Y and c*Y have the same shape.
         return f"({head} {' '.join(piece(arg, bound, closed, widen) for arg in args)})"
 
     def piece(part: Term, bound: tuple[Symbol, ...], closed: bool, widen: bool) -> str:
-        if symbols(part).intersection(bound) or (closed and not is_fixed(part)):
-            return outline(part, bound, closed)
+        if is_infinite(part):
+            return str(part)
         sort = sort_of(part)
+        is_hidden = symbols(part).intersection(bound) or (closed and not is_fixed(part))
+        if is_hidden or sort in (Sort.VECTOR, Sort.MATRIX):
+            return outline(part, bound, closed)
         if widen and sort == Sort.INT:
             sort = Sort.REAL
         parameters.append((part, sort))
@@ -106,8 +113,8 @@ def _spelling(symbol: Symbol) -> str:
 
 def _call(term: Apply) -> tuple[str, tuple[Term, ...]]:
     match term:
-        case Apply("at", (Symbol() as table, *indices)):
-            return _spelling(table), tuple(indices)
+        case Apply("at" | "apply", (Symbol() as table, *indices)):
+            return f"{term.head}.{_spelling(table)}", tuple(indices)
     return term.head, term.args
 
 
@@ -147,7 +154,7 @@ class _Script:
             ):
                 index = self.write(term.index, Sort.INT)
                 return f"(forall (({index} Int)) {self.write(term.body, Sort.BOOL)})"
-        if isinstance(term, Binder) or is_closing(term):
+        if is_opaque(term):
             return self.unknown(*_shape(term), sort_of(term))
         assert isinstance(term, Apply)
         if (plain := _expanded(term)) is not None:
@@ -223,7 +230,7 @@ class Abstraction:
                 return term
             case Apply("implies", (condition, consequence)):
                 return ~self(condition) | self(consequence)
-            case Apply(head, args) if head not in ("at", "ite", *CLOSING, *BINDERS):
+            case Apply(head, args) if head not in (*ENTRIES, "ite") and not is_opaque(term):
                 return Apply(head, map(self, args))
         if term not in self.names:
             name = self.names[term] = Symbol(f"x{len(self.names)}")

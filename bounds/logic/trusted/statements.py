@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from bounds.language.claims import QUANTITIES, Claim
+from bounds.language.domains import obligations
 from bounds.logic.trusted.bandits import NamedHypothesis
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.model import ClaimModel
@@ -42,11 +43,15 @@ def require_exact(theorem: Theorem, given: Collection[Term], show: Term) -> None
 
 
 def prerequisites(claim: Claim) -> list[Claim]:
-    """That each given about probabilities is defined, by the givens before it alone.
+    """What must be defined by the givens before it alone, and is beyond the algebra's `Vetting`.
 
-    They have the form `x = x`, since the goal of any claim includes that its terms exist.
+    Those about probabilities have the form `x = x`, since any goal includes that its terms exist.
     """
-    found = []
+    found = [
+        Claim(tuple(filter(claim.is_plain, need.given)), need.condition)
+        for need in (() if claim.is_scalar else obligations(claim))
+        if claim.is_plain(need.condition) and need.condition not in need.given
+    ]
     for place, given in enumerate(map(claim.inline, claim.given)):
         sides: list[Term] = []
         for part in subterms(given):

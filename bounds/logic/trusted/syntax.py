@@ -8,14 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from bounds.language import sorts
 from bounds.terms import (
+    ENTRIES,
+    INFINITY,
     RELATIONS,
     TRUE,
     Apply,
     Binder,
     Kind,
     Lambda,
-    Number,
     Operand,
     Sort,
     Symbol,
@@ -27,10 +29,19 @@ from bounds.terms import (
     replace,
     symbols,
 )
+from bounds.terms.binders import BINDERS
 from bounds.terms.errors import Refused
 from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.linear_algebra import OPERATIONS
 
 CLOSING = ("E", "L1", "Indep", "~")
+
+_ARITIES = {
+    **dict.fromkeys(("pi", "e"), 0),
+    **dict.fromkeys(("neg", "not", "integer", "E", "L1"), 1),
+    **dict.fromkeys(("+", "-", "*", "/", "^", "implies", "Indep", *RELATIONS), 2),
+    "ite": 3,
+}
 
 
 class Entry(Lambda):
@@ -66,69 +77,57 @@ def is_closing(term: Term) -> bool:
     return isinstance(term, Apply) and term.head in CLOSING
 
 
+def is_opaque(term: Term) -> bool:
+    """Whether algebra must take it whole: it binds, closes, or has parts that are not numbers."""
+    if not isinstance(term, Apply):
+        return False
+    if isinstance(term, Binder) or term.head in (*CLOSING, *OPERATIONS, "converges", "in"):
+        return True
+    args = term.args[1:] if term.head in ENTRIES else term.args
+    return any(sorts.sort_of(arg) in (Sort.VECTOR, Sort.MATRIX) for arg in args)
+
+
 @cached
 def sort_of(term: Term) -> Sort:
-    """The sort of a well-formed term. Any other is refused."""
+    """The sort of a term that the logic admits. Any other is refused."""
     match term:
-        case Number(value):
-            return Sort.INT if value.denominator == 1 else Sort.REAL
-        case Symbol(arity=0):
-            return term.sort
-        case Apply("at", (Symbol() as table, *indices)) if 0 < table.arity == len(indices):
-            if all(sort_of(index) == Sort.INT for index in indices):
-                return table.sort
         case Apply("~", (Symbol(kind=Kind.SOURCE, arity=1), Apply() as law)) if is_fixed(law):
             return Sort.BOOL
-        case Binder(head="forall", limits=()) if sort_of(term.body) == Sort.BOOL:
-            # Only countably many events may be intersected, so that all stays measurable.
-            if term.index.sort == Sort.INT or is_fixed(term.body):
-                return Sort.BOOL
-        case Binder(head="sum" | "greatest", limits=(_, _)) if sort_of(term.body) != Sort.BOOL:
-            if all(sort_of(part) == Sort.INT for part in (term.index, *term.limits)):
-                return sort_of(term.body)
-        case Apply(head, args) if not isinstance(term, Binder):
-            if sort := _result(head, args, [sort_of(arg) for arg in args]):
-                return sort
-    raise Refused(f"{term} is ill formed: check the sorts, the indices and what is random")
+        case Apply() if not _is_admitted(term):
+            raise Refused(f"{term} is ill formed: check the sorts, the indices and what is random")
+    return sorts.sort_of(term)
 
 
-def _result(head: str, args: tuple[Term, ...], sorts: list[Sort]) -> Sort | None:
-    match head, sorts:
-        case ("not", [Sort.BOOL]) | ("implies", [Sort.BOOL, Sort.BOOL]):
-            return Sort.BOOL
-        case "and" | "or", _ if all(sort == Sort.BOOL for sort in sorts):
-            return Sort.BOOL
-        case "ite", [Sort.BOOL, *branches]:
-            sorts = branches
-        case "ite", _:
-            return None
-    if Sort.BOOL in sorts:
-        return None
-    widest = Sort.REAL if Sort.REAL in sorts else Sort.INT
-    match head, len(sorts):
-        case ("+" | "-" | "*" | "ite", 2) | ("neg" | "abs", 1):
-            return widest
-        case "min" | "max", size if size:
-            return widest
-        case "^", 2:
-            return sorts[0] if small_power(args[1]) is not None else Sort.REAL
-        case "ceil" | "floor", 1:
-            return Sort.INT
-        case ("/", 2) | ("E", 1) | ("pi" | "e", 0):
-            return Sort.REAL
-        case ("L1" | "integer", 1) | ("Indep", 2):
-            return Sort.BOOL
-        case _, 2 if head in RELATIONS:
-            return Sort.BOOL
-    return Sort.REAL if head in FUNCTIONS and len(sorts) == FUNCTIONS[head].arity else None
-
-
-def small_power(exponent: Term) -> int | None:
-    """The exponent, if it is a natural number small enough to multiply out."""
-    match exponent:
-        case Number(value) if value.denominator == 1 and 0 <= value <= 16:
-            return value.numerator
-    return None
+def _is_admitted(term: Apply) -> bool:
+    """Only countably many events may be joined, so that every term is measurable."""
+    match term:
+        case Apply("at", (Symbol(), *indices)):
+            return all(sort_of(index) == Sort.INT for index in indices)
+        case Apply("apply", (Symbol(kind=Kind.FIXED), *args)):
+            return all(sort_of(arg) != Sort.BOOL for arg in args)
+        case Apply("in", (matrix, Apply("PositiveDefinite", ()))):
+            return sort_of(matrix) == Sort.MATRIX
+        case Apply("converges", (Binder(head="sum") as series,)):
+            return sort_of(series) != Sort.BOOL
+        case Binder(head="forall", limits=()):
+            is_countable = term.index.sort == Sort.INT or is_fixed(term.body)
+            return sort_of(term.body) == Sort.BOOL and is_countable
+        case Binder(limits=(low, high)) if not BINDERS[term.head].is_quantifier:
+            fold = BINDERS[term.head]
+            ends = [end for end, far in ((low, -INFINITY), (high, INFINITY)) if end != far]
+            if sort_of(term.body) == Sort.BOOL or (len(ends) < 2 and not fold.may_be_infinite):
+                return False
+            of_ends = {sort_of(end) for end in ends}
+            if fold.over_integers:
+                return of_ends | {term.index.sort} == {Sort.INT}
+            return term.index.sort == Sort.REAL and is_fixed(term)
+        case Binder():
+            return False
+    for arg in term.args:
+        sort_of(arg)
+    if term.head in FUNCTIONS:
+        return bool(term.args) and FUNCTIONS[term.head].arity in (None, len(term.args))
+    return term.head in ("and", "or", *OPERATIONS) or _ARITIES.get(term.head) == len(term.args)
 
 
 def unused(symbol: Symbol, taken: Iterable[Symbol]) -> Symbol:

@@ -6,7 +6,7 @@ from functools import partial
 from math import comb, factorial, prod
 
 from bounds.terms import PI, Term, call
-from bounds.vocabulary.laws.record import Law, added, always, deviation, multiplied
+from bounds.vocabulary.laws.record import Law, SymPyLaw, added, always, deviation, multiplied
 
 _abs, _exp, _max, _min, _sqrt = (partial(call, f) for f in ("abs", "exp", "max", "min", "sqrt"))
 
@@ -36,6 +36,7 @@ LAWS = {
         with_moments=lambda mu, sigma: call("Normal", mu, sigma),
         spellings=("n", "gaussian"),
         from_latex=lambda mu, variance: (mu, deviation(variance)),
+        sympy=SymPyLaw("Normal"),
     ),
     "Laplace": Law(
         ("mu", "b"),
@@ -51,6 +52,7 @@ LAWS = {
         standard=lambda mu, b: (call("Laplace", 0, 1), mu, b),
         with_moments=lambda mu, sigma: call("Laplace", mu, sigma / _sqrt(2)),
         spellings=("lap",),
+        sympy=SymPyLaw("Laplace"),
     ),
     "Uniform": Law(
         ("a", "b"),
@@ -70,6 +72,7 @@ LAWS = {
         standard=lambda a, b: (call("Uniform", 0, 1), a, b - a),
         with_moments=lambda mu, s: call("Uniform", mu - s * _sqrt(3), mu + s * _sqrt(3)),
         spellings=("u", "unif"),
+        sympy=SymPyLaw("Uniform"),
     ),
     "Exponential": Law(
         ("rate",),
@@ -85,6 +88,7 @@ LAWS = {
         cdf=lambda x, rate: 1 - _exp(-rate * _max(0, x)),
         standard=lambda rate: (call("ChiSquared", 2), 0, Fraction(1, 2) / rate),
         spellings=("exp", "expo"),
+        sympy=SymPyLaw("Exponential"),
     ),
     "ChiSquared": Law(
         ("k",),
@@ -98,6 +102,7 @@ LAWS = {
         mgf_domain=lambda t, k: t < Fraction(1, 2),
         spellings=("chi",),
         latex=r"\chi^2_{#1}",
+        sympy=SymPyLaw("ChiSquared"),
     ),
     "Gamma": Law(
         ("shape", "rate"),
@@ -123,6 +128,7 @@ LAWS = {
             [1 - k % 2, *((i - 1) * df / (df - i) for i in range(2, k + 1, 2))]
         ),
         spellings=("t",),
+        sympy=SymPyLaw("StudentT"),
     ),
     "Pareto": Law(
         ("scale", "shape"),
@@ -134,6 +140,7 @@ LAWS = {
         raw_moment=lambda k, scale, shape: shape * scale**k / (shape - k),
         cdf=lambda x, scale, shape: 1 - (scale / _max(scale, x)) ** shape,
         standard=lambda scale, shape: (call("Pareto", 1, shape), 0, scale),
+        sympy=SymPyLaw("Pareto"),
     ),
     "Beta": Law(
         ("a", "b"),
@@ -144,5 +151,6 @@ LAWS = {
         variance=lambda a, b: a * b / ((a + b) ** 2 * (a + b + 1)),
         all_moments=True,
         raw_moment=lambda k, a, b: multiplied((a + i) / (a + b + i) for i in range(k)),
+        sympy=SymPyLaw("Beta"),
     ),
 }

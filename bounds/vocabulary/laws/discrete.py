@@ -6,7 +6,7 @@ from math import factorial
 from flint import fmpz
 
 from bounds.terms import Number, Term, all_of, call, equal
-from bounds.vocabulary.laws.record import Law, added, always, items, multiplied
+from bounds.vocabulary.laws.record import Law, SymPyLaw, added, always, items, multiplied
 
 
 def _is_probability(p: Term) -> Term:
@@ -39,6 +39,7 @@ LAWS = {
         mgf_domain=always,
         outcomes=lambda p: [(0, 1 - p), (1, p)],
         spellings=("ber", "bern"),
+        sympy=SymPyLaw("Bernoulli"),
     ),
     "Rademacher": Law(
         (),
@@ -53,6 +54,7 @@ LAWS = {
         mgf_domain=always,
         outcomes=lambda: [(-1, Number(1) / 2), (1, Number(1) / 2)],
         spellings=("rad",),
+        sympy=SymPyLaw("Rademacher"),
     ),
     "Discrete": Law(
         ("[values]", "[probabilities]"),
@@ -82,6 +84,7 @@ LAWS = {
         mgf_domain=always,
         mass=lambda k, n, p: call("binomial", n, k) * p**k * (1 - p) ** (n - k),
         spellings=("bin", "binom"),
+        sympy=SymPyLaw("Binomial"),
     ),
     "Poisson": Law(
         ("rate",),
@@ -96,6 +99,7 @@ LAWS = {
         mgf_domain=always,
         mass=lambda k, rate: call("exp", -rate) * rate**k / call("factorial", k),
         spellings=("poi", "pois"),
+        sympy=SymPyLaw("Poisson"),
     ),
     "Geometric": Law(  # The trials up to and including the first success.
         ("p",),

@@ -5,12 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from bounds.terms import TRUE, Apply, Number, Operand, Term, as_term, call
 
 Fact: TypeAlias = Callable[..., Operand]
 SciPyDistribution: TypeAlias = Any  # A family of `scipy.stats`, or a frozen member of one.
+
+
+class SymPyLaw(NamedTuple):
+    """The same law in `sympy.stats`."""
+
+    name: str
+    parameters: Callable[..., Sequence[Any]] = lambda *same: same  # Ours to its, and back.
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,7 @@ class Law:
 
     spellings: tuple[str, ...] = ()  # In LaTeX, in lower case, besides its own name.
     from_latex: Callable[..., tuple[Term, ...]] | None = None  # If papers use other parameters.
+    sympy: SymPyLaw | None = None
     latex: str | None = None  # With #1, #2 for the parameters. Without it, the name is set upright.
     words: Callable[..., Term] | None = None  # Of a class: the phrase that follows "X is".
 

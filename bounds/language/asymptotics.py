@@ -1,0 +1,36 @@
+"""What a conclusion with `O(...)` claims."""
+
+from functools import reduce
+
+from bounds.terms import Apply, Term, all_of, call, heads
+from bounds.terms.errors import Refused
+
+
+def with_constant(conclusion: Term, constant: Term) -> Term:
+    """The claim is that this holds for one value of the constant, whatever the other names are."""
+    match conclusion:
+        case Apply("<=" | "=" as sign, (left, right)) | Apply(">=" as sign, (right, left)):
+            orders, exact = [], []
+            for part in _summands(right):
+                if isinstance(part, Apply) and part.head == "O":
+                    orders.append(constant * part.args[0])
+                else:
+                    exact.append(part)
+            if orders and "O" not in heads(all_of([left, *exact, *orders])):
+                if sign == "=":
+                    return call("abs", reduce(Term.__sub__, exact, left)) <= _total(orders)
+                return left <= _total([*exact, *orders])
+    raise Refused("O(g) must be a term of the larger side, as in f <= h + O(g), or f = O(g)")
+
+
+def _total(terms: list[Term]) -> Term:
+    return reduce(Term.__add__, terms)
+
+
+def _summands(term: Term) -> list[Term]:
+    match term:
+        case Apply("+", (left, right)):
+            return [*_summands(left), *_summands(right)]
+        case Apply("-", (left, right)) if "O" in heads(left):
+            return [*_summands(left), -right]
+    return [term]
