@@ -67,7 +67,7 @@ def _listen(source: BinaryIO, requests: SimpleQueue[Request]) -> None:
 
 
 def _expire_after(seconds: int) -> None:
-    """Done an orphan whose compiled code never lets `_listen` run."""
+    """Ends an orphan whose compiled code never lets `_listen` run."""
     if sys.platform != "win32":
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.alarm(seconds)
