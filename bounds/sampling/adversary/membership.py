@@ -17,7 +17,7 @@ _RELATIONS = {"mean": "=", "variance": "=", "low": ">=", "high": "<="}  # Of a l
 # A class whose record says anything else gets no members.
 _UNDERSTOOD = {
     *_RELATIONS, "variance_proxy", "parameters", "valid", "is_class", "members", "words", "latex",
-    "spellings",
+    "spellings", "variance_bound", "subexponential",
 }  # fmt: skip
 
 
@@ -30,7 +30,7 @@ def belongs(law: Apply, law_class: Apply) -> bool:
     facts = LAWS[base.head]
     needed = [*conjuncts(validity(base, unknown=FALSE)), scale > 0]
     if facts.moments_below:
-        order = 2 if demands.variance else 1
+        order = 2 if demands.variance or demands.variance_bound else 1
         needed.append(as_term(facts.moments_below(*base.args)) > order)
     for field, relation in _RELATIONS.items():
         if demand := getattr(demands, field):
@@ -40,8 +40,16 @@ def belongs(law: Apply, law_class: Apply) -> bool:
             if base is not law:
                 own = scale**2 * own if field == "variance" else shift + scale * own
             needed.append(call(relation, own, demand(*law_class.args)))
+    if demands.variance_bound:
+        if not facts.variance:
+            return False
+        needed.append(
+            scale**2 * facts.variance(*base.args) <= demands.variance_bound(*law_class.args)
+        )
     if not all(map(_certain, needed)):
         return False
+    if demands.subexponential:
+        return base is law and _is_subexponential(law, *demands.subexponential(*law_class.args))
     proxy = demands.variance_proxy
     return not proxy or (base is law and _is_subgaussian(law, as_term(proxy(*law_class.args))))
 
@@ -76,6 +84,18 @@ def _is_subgaussian(law: Apply, proxy: Term) -> bool:
             # The ends are symmetric about the mean. The mgf grows with their mass and reach.
             return _has_small_mgf(_at_least(width / (2 * sigma)), _at_least(p + q))
     return False
+
+
+def _is_subexponential(law: Apply, proxy: Term, scale: Term) -> bool:
+    """If not subgaussian, then by Bennett's bound on the mgf, which is worst at 1/scale."""
+    facts = LAWS[law.head]
+    if _is_subgaussian(law, proxy):
+        return True
+    if not (facts.low and facts.high and facts.mean and facts.variance):
+        return False
+    mu = as_term(facts.mean(*law.args))
+    u = call("max", facts.high(*law.args) - mu, mu - facts.low(*law.args)) / scale
+    return _certain(2 * (call("exp", u) - 1 - u) * facts.variance(*law.args) <= proxy * u**2)
 
 
 def _at_least(term: Term) -> Fraction:

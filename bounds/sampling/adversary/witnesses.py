@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from bounds.numerics.rigorous import holds
+from bounds.numerics.rigorous import holds, value
 from bounds.numerics.simplify import folded
 from bounds.terms import ONE, ZERO, Apply, Term, as_term, call
 from bounds.vocabulary.laws import LAWS, validity
@@ -52,6 +52,12 @@ def _families_and_facts(law_class: Apply) -> tuple[dict[str, Family], list[Term]
     def stated(fact: Fact) -> Term:
         return as_term(fact(*law_class.args))
 
+    if law.mean and law.subexponential:
+        proxy, scale = law.subexponential(*law_class.args)
+        return _SUBEXPONENTIAL, [stated(law.mean), deviation(proxy), scale]
+    if law.mean and law.low and law.high and law.variance_bound:
+        facts = (law.low, law.high, law.mean, law.variance_bound)
+        return _BOUNDED_VARIANCE, [*map(stated, facts)]
     if law.mean and law.low and law.high:
         return _BOUNDED, [stated(law.low), stated(law.high), stated(law.mean)]
     if law.mean and (spread := law.variance or law.variance_proxy):
@@ -62,12 +68,13 @@ def _families_and_facts(law_class: Apply) -> tuple[dict[str, Family], list[Term]
 
 def reach_of(atom: Term, law_class: Apply) -> Term:
     """The reach that puts an atom at this value."""
-    match _families_and_facts(law_class)[1]:
+    families, facts = _families_and_facts(law_class)
+    match facts[:2] if families is _SUBEXPONENTIAL else facts[:3]:
         case a, b, mu:
             return call("ite", atom > mu, (atom - mu) / (b - mu), (atom - mu) / (mu - a))
         case mu, sigma:
             return (atom - mu) / sigma
-        case facts:
+        case _:
             return atom / facts[0] - 1
 
 
@@ -125,6 +132,27 @@ def _bounded_triple(_: Fraction, extremity: Fraction, a: Term, b: Term, mu: Term
 def _bounded_uniform(_: Fraction, extremity: Fraction, a: Term, b: Term, mu: Term) -> Apply:
     extent = mu - a if holds(mu - a <= b - mu) else b - mu
     return call("Uniform", mu - extent * extremity, mu + extent * extremity)
+
+
+def _narrow_pair(
+    reach: Fraction, _: Fraction, a: Term, b: Term, mu: Term, variance: Term
+) -> Apply | None:
+    """An atom on the way to one end, and one as far the other way as the variance allows."""
+    end, other = (b, a) if reach > 0 else (a, b)
+    far = (end - mu) * min(abs(reach), Fraction(1))
+    if not holds(far**2 > 0):
+        return None
+    near = other if holds((mu - other) * far <= variance) else mu - variance / far
+    return _between(near, mu + far, mu) if reach > 0 else _between(mu + far, near, mu)
+
+
+def _narrow_triple(
+    reach: Fraction, _: Fraction, a: Term, b: Term, mu: Term, variance: Term
+) -> Apply | None:
+    if not holds((variance > 0) & (variance < (b - mu) * (mu - a))):
+        return None
+    p, q = variance / ((mu - a) * (b - a)), variance / ((b - mu) * (b - a))
+    return finite_law((a, p), (mu, 1 - p - q), (b, q))
 
 
 def _variance_pair(reach: Fraction, _: Fraction, mu: Term, sigma: Term) -> Apply | None:
@@ -190,6 +218,21 @@ def _subgaussian_triple(
     return _triple(mu, sigma, (reach, ends / 2), (-reach, ends / 2))
 
 
+def _subexponential_triple(
+    reach: Fraction, extremity: Fraction, mu: Term, nu: Term, scale: Term
+) -> Apply | None:
+    """Atoms at -reach, 0 and reach, with as much at the ends as Bennett's bound allows."""
+    u = float(value(nu / scale)) * abs(reach)
+    if not (abs(reach) >= 1 and 1e-4 < u < 100):
+        return None
+    ends = _just_under(u**2 / (2 * reach**2 * (math.expm1(u) - u)), extremity)
+    return _triple(mu, nu, (reach, ends / 2), (-reach, ends / 2))
+
+
+def _ignoring_scale(family: Family) -> Family:
+    return lambda reach, extremity, mu, nu, scale: family(reach, extremity, mu, nu)
+
+
 def _by_moments(law: Callable[[Term, Term], Apply]) -> Family:
     return lambda reach, extremity, mu, sigma: law(mu, sigma)
 
@@ -220,6 +263,15 @@ _SUBGAUSSIAN: dict[str, Family] = {
     "constant": lambda reach, extremity, mu, sigma: finite_law((mu, 1)),
     "two-point": _subgaussian_pair,
     "three-point": _subgaussian_triple,
+}
+_BOUNDED_VARIANCE: dict[str, Family] = {
+    "two-point": _narrow_pair,
+    "constant": lambda reach, extremity, a, b, mu, variance: finite_law((mu, 1)),
+    "three-point": _narrow_triple,
+}
+_SUBEXPONENTIAL: dict[str, Family] = {
+    **{name: _ignoring_scale(family) for name, family in _SUBGAUSSIAN.items()},
+    "far three-point": _subexponential_triple,
 }
 QUICK_TO_ADD = {"two-point", "constant", "ends", "signs", "Normal", "Exponential", "Poisson"}
 HEAVIEST = ("Pareto", "Student", "Normal")  # The first of these that a class has.

@@ -41,6 +41,28 @@ CLASSES = {
         ],
         words=lambda a, b, mu: Phrase("in {} with mean {}", [call("list", a, b), mu]),
     ),
+    "Bounded/4": Law(
+        ("a", "b", "mu", "sigma"),
+        lambda a, b, mu, sigma: (a <= mu) & (mu <= b) & (sigma >= 0),
+        is_class=True,
+        low=lambda a, b, mu, sigma: a,
+        high=lambda a, b, mu, sigma: b,
+        mean=lambda a, b, mu, sigma: mu,
+        variance_bound=lambda a, b, mu, sigma: sigma**2,
+        members=lambda a, b, mu, sigma: [finite_law((mu, 1))],
+        words=lambda a, b, mu, sigma: Phrase(
+            "in {} with mean {} and variance at most {}", [call("list", a, b), mu, sigma**2]
+        ),
+    ),
+    "SubExponential": Law(
+        ("mu", "nu", "b"),
+        lambda mu, nu, b: (nu > 0) & (b > 0),
+        is_class=True,
+        mean=lambda mu, nu, b: mu,
+        subexponential=lambda mu, nu, b: (nu**2, b),
+        members=lambda mu, nu, b: [call("Normal", mu, nu), finite_law((mu, 1))],
+        words=lambda mu, nu, b: Phrase("({}, {})-subexponential about its mean {}", [nu, b, mu]),
+    ),
     "SubGaussian": Law(
         ("mu", "sigma"),
         lambda mu, sigma: sigma > 0,

@@ -36,7 +36,10 @@ class Law:
     integer_valued: bool = False
     mean: Fact | None = None
     variance: Fact | None = None
+    variance_bound: Fact | None = None  # Of a class: the variance is at most this.
     variance_proxy: Fact | None = None  # A v with E(exp(t*(X - mean))) <= exp(v*t^2/2).
+    # Of a class: a v and a b such that the same holds wherever abs(t) < 1/b.
+    subexponential: Callable[..., tuple[Term, Term]] | None = None
     all_moments: bool = False  # Every moment exists,
     moments_below: Fact | None = None  # or just those below this order.
     raw_moment: Callable[..., Term] | None = None  # E(X^k), for a Python int k >= 0.
