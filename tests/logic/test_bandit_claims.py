@@ -139,6 +139,6 @@ def test_a_known_bound_is_in_the_names_of_the_claim_with_its_open_conditions():
     first = next(known_bounds(Proof(model.hypotheses), model, *model.quantities))
     assert first.source.name == "etc-two-arms"
     assert str(first.theorem.conclusion) == (
-        "n >= 2*m implies R(n) <= m*d + (n - 2*m)*d*exp(-m*d^2/4)"
+        "n >= 2*m implies R[n] <= m*d + (n - 2*m)*d*exp(-m*d^2/4)"
     )
     assert set(first.theorem.hypotheses) <= set(model.hypotheses)

@@ -21,7 +21,7 @@ NEEDS = {
     "etc-pulls": ["the class of the arms", "commitment", "n >= m*K"],
     "etc-regret": ["the selection rule", "n >= m*K"],
     "etc-two-arms": ["K = 2", "i != b"],
-    "etc-optimal-m": ["m = max(1, ceil(4/Delta(i)^2*log(n*Delta(i)^2/4)))"],
+    "etc-optimal-m": ["m = max(1, ceil(4/Delta[i]^2*log(n*Delta[i]^2/4)))"],
     "etc-gap-free": ["m = ceil(n^(2/3))"],
     "ucb-good-event": ["the selection rule", "u >= 1", "the definition of G"],
     "ucb-bad-event": ["the class of the arms", "c < 1"],

@@ -109,7 +109,7 @@ def test_a_random_term_must_be_defined_at_every_outcome():
 
 def test_a_variable_is_the_first_term_of_its_sequence():
     model = ClaimModel(read_claim("E(X*total(X, n)) >= 0", ["X ~ Rademacher()", "n in Integers"]))
-    assert str(displayed(model.goal)).startswith("E(X(1)*sum(X(j), j, 1, n)) >= 0 and L1(")
+    assert str(displayed(model.goal)).startswith("E(X[1]*sum(X[j], j, 1, n)) >= 0 and L1(")
 
 
 def test_a_claims_own_names_are_not_captured():
