@@ -1,0 +1,1 @@
+"""Finite probability spaces and trees, on which a random claim is a deterministic one."""
