@@ -8,13 +8,15 @@ from __future__ import annotations
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from copy import copy
 from fractions import Fraction
 from functools import reduce
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from flint import arb
 
 from bounds.terms import (
+    ENTRIES,
     ONE,
     RELATIONS,
     ZERO,
@@ -26,9 +28,11 @@ from bounds.terms import (
     Term,
     cached,
     call,
+    is_infinite,
 )
 from bounds.terms.binders import BINDERS
 from bounds.vocabulary.functions import FUNCTIONS, Ball
+from bounds.vocabulary.linear_algebra import OPERATIONS
 
 Given = TypeVar("Given")  # What a point holds for each name.
 N = TypeVar("N")  # The number type.
@@ -41,14 +45,26 @@ _SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (
 class Evaluator(ABC, Generic[Given, N]):
     """Call it on a term. Each subterm is computed once."""
 
+    outer: Self | None = None  # Under a binder, it computes whatever is free of the index.
+    index = ""
+
     def __init__(self, point: Mapping[str, Given]) -> None:
         self.point = point
         self.known: dict[Term, N] = {}
 
     def __call__(self, term: Term) -> N:
         if (found := self.known.get(term)) is None:
+            if self.outer and self.index not in term.names:
+                return self.outer(term)
             found = self.known[term] = self.compute(term)
         return found
+
+    def within(self, binder: Binder, index: Given) -> Self:
+        """The evaluator for a binder's body at one index."""
+        inner = copy(self)
+        inner.outer, inner.index = self, binder.index.name
+        inner.point, inner.known = {**self.point, inner.index: index}, {}
+        return inner
 
     def compute(self, term: Term) -> N:
         if isinstance(term, Number):
@@ -59,6 +75,8 @@ class Evaluator(ABC, Generic[Given, N]):
         head, args = term.head, term.args
         if head in ARITHMETIC:
             return self.arithmetic(term, self(args[0]), self(args[1]))
+        if head in ENTRIES:
+            return self.entry(term)
         if head in RELATIONS:
             return self.compare(term, self(args[0]), self(args[1]))
         if head in FUNCTIONS:
@@ -66,7 +84,11 @@ class Evaluator(ABC, Generic[Given, N]):
         if head in CONSTANTS:
             return self.number(CONSTANTS[head]())
         if isinstance(term, Binder) and term.limits:
+            if not BINDERS[head].over_integers or any(map(is_infinite, term.limits)):
+                return self.limit(term)
             return self.fold(term, self(term.limits[0]), self(term.limits[1]))
+        if head in OPERATIONS:
+            return self.operation(term)
         match head, args:
             case "^", (base, exponent):
                 return self.power(term, self(base), self(exponent))
@@ -123,6 +145,18 @@ class Evaluator(ABC, Generic[Given, N]):
         """What a term comes to if this type has no rule for it."""
 
     def fold(self, term: Binder, low: N, high: N) -> N:
+        return self.unknown(term)
+
+    def limit(self, term: Binder) -> N:
+        """An integral, or a binder with an infinite end."""
+        return self.unknown(term)
+
+    def entry(self, term: Apply) -> N:
+        """Of a table or an unknown function."""
+        return self.unknown(term)
+
+    def operation(self, term: Apply) -> N:
+        """On vectors or matrices."""
         return self.unknown(term)
 
 

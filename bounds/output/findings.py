@@ -82,7 +82,7 @@ def findings(result: Result, *, explain: bool = False) -> Iterator[tuple[str, st
         yield "why", result.reason
     if found := result.counterexample:
         if found.values:
-            yield "fails at" if result.verdict is Verdict.REFUTED else "at", setting(found.values)
+            yield "at" if result.verdict is Verdict.INVALID else "fails at", setting(found.values)
         if found.left:
             if found.link is not None and claim and found.link not in (claim.show, claim.goal):
                 yield "in", str(found.link)
