@@ -12,7 +12,7 @@ from bounds.logic.matching import is_a, named, parts
 from bounds.logic.proof import Proof, Reason, tactic
 from bounds.logic.routine import by_algebra
 from bounds.logic.sums import sum_exceeds_term, unfolding
-from bounds.logic.trusted import axioms, kernel
+from bounds.logic.trusted import axioms, conditioning, kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import (
     Abs,
@@ -25,7 +25,17 @@ from bounds.logic.trusted.notation import (
     integers,
     randoms,
 )
-from bounds.logic.trusted.syntax import L1, E, Entry, ForAll, Indep, implies, is_fixed, unused
+from bounds.logic.trusted.syntax import (
+    L1,
+    E,
+    Entry,
+    ForAll,
+    Indep,
+    Known,
+    implies,
+    is_fixed,
+    unused,
+)
 from bounds.terms import (
     ONE,
     TRUE,
@@ -53,11 +63,11 @@ _Way = tuple[Term, Callable[[Theorem], list[Theorem]]]
 
 
 def by_form(proof: Proof, goal: Term, cited: Sequence[Theorem]) -> Theorem | None:
-    """Integrability or independence, from the form of the terms and what is known of the parts."""
+    """Integrability, independence or measurability, from the form of the terms and their parts."""
     assert isinstance(goal, Apply)
     if proof.is_pursuing(goal):
         return None
-    ways = _integrability if goal.head == "L1" else _independence
+    ways = {"L1": _integrability, "Indep": _independence, "Known": _measurability}[goal.head]
     with proof.pursuing(goal):
         for needed, conclude in ways(proof, cited, *goal.args):
             if met := proof.attempt(needed, cited):
@@ -141,6 +151,16 @@ def _independence(proof: Proof, cited: Sequence[Theorem], Y: Term, Z: Term) -> I
         for g, z in functions(Z):
             if proof.recall(Indep(y, z), proof.in_sight(cited), cited):
                 yield Indep(y, z), partial(lambda image, _: [image], axioms.image(f, y, g, z))
+
+
+def _measurability(proof: Proof, cited: Sequence[Theorem], W: Term, G: Term) -> Iterator[_Way]:
+    parts_known = conditioning.measurable(W, G)
+    if (needed := children(parts_known.conclusion)[0]) != Known(W, G):
+        yield needed, lambda _: [parts_known]
+    match W:
+        case Apply("E|", (inner, coarser)):
+            own = conditioning.tower(ONE, inner, coarser)
+            yield Known(coarser, G), lambda _: [own, conditioning.transitive(W, coarser, G)]
 
 
 def _expanded(proof: Proof, found: Combination, total: Term, by: Sequence[Reason]) -> Theorem:

@@ -206,7 +206,11 @@ class Proof:
             return kernel.detach(goal, cited[len(cited) - len(goal.args) :])
         if recalled := self.recall(goal, cited[seen:], cited):
             return recalled
-        if is_a(goal, "L1", "Indep"):
+        return self.conclude(goal, cited)
+
+    def conclude(self, goal: Term, cited: Sequence[Theorem]) -> Theorem:
+        """The last resort of `show`, for a goal with no logic left to take apart."""
+        if is_a(goal, "L1", "Indep", "Known"):
             from bounds.logic.expectation import by_form  # It is itself proved with this class.
 
             if found := by_form(self, goal, cited):
@@ -310,7 +314,7 @@ def pruned(shown: Term) -> Term:
 
 def _described(goal: Term, by: Sequence[Reason]) -> str:
     names = [name for reason in by for name in _names(reason)]
-    routine = {"L1": "integrability", "Indep": "independence"}
+    routine = {"L1": "integrability", "Indep": "independence", "Known": "measurability"}
     default = "the above" if by else "algebra"
     default = next((name for head, name in routine.items() if is_a(goal, head)), default)
     return ", ".join(dict.fromkeys(names)) or default

@@ -50,5 +50,5 @@ from bounds.logic.trusted.notation import (
     unequal,
     within,
 )
-from bounds.logic.trusted.syntax import L1, E, ForAll, Indep, implies
+from bounds.logic.trusted.syntax import L1, E, ForAll, Given, Indep, Known, implies
 from bounds.terms import Number, Sort, Term, all_of, any_of, equal

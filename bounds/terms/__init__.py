@@ -34,6 +34,7 @@ Operand: TypeAlias = "Term | int | Fraction"
 RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
 CONNECTIVES = ("and", "or", "not", "implies")
 _PREDICATES = {*RELATIONS, *CONNECTIVES, "integer", "in", "~", "converges", "L1", "Indep", "SubG"}
+_PREDICATES.add("Known")
 ENTRIES = ("at", "apply")  # Of a table at integers, and of an unknown function anywhere.
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}

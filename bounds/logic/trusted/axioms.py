@@ -36,13 +36,20 @@ from bounds.terms.errors import Refused
 
 STATEMENTS = {
     "constant": "a constant c is integrable, and E(c) = c",
-    "linear": "E(a*Y + b*Z) = a*E(Y) + b*E(Z), for integrable Y and Z",
+    "linear": "E(a*Y + b*Z) = a*E(Y) + b*E(Z), which is integrable if Y and Z are",
     "sandwich": "if U <= Y <= V with U and V integrable, so is Y, and E(U) <= E(Y) <= E(V)",
     "absolute": "if Y is integrable, so is abs(Y)",
     "product": "E(Y*Z) = E(Y)*E(Z), for independent integrable Y and Z",
     "image": "functions of independent variables are independent",
     "blocks": "functions of disjoint sets of independent variables are independent",
     "law": "a variable has the facts of its law, which a moment generating function determines",
+    "measurable": "a function of what is known is known",
+    "tower": "E(Y | G) is known from G, and E(W*E(Y | G)) = E(W*Y) for W known from G",
+    "freezing": "a bound for every variable of a law holds given G, with known terms as constants",
+    "null": "if Y >= 0 and E(Y) = 0, then Y = 0 almost surely",
+    "monotone": "a bound on the means of rising variables holds for what they reach",
+    "tail": "the mean of Y >= 0 is the integral of its tail",
+    "mixing": "a subgaussian bound may be integrated over its rate, against a Gaussian density",
 }
 
 
@@ -54,12 +61,12 @@ def constant(c: Term) -> Theorem:
 def linear(a: Term, Y: Term, b: Term, Z: Term) -> Theorem:
     require_fixed(a, b)
     total = a * Y + b * Z
-    result = L1(total) & equal(E(total), a * E(Y) + b * E(Z))
-    return _theorem(implies(L1(Y) & L1(Z), result), axiom="linear")
+    exists = implies(L1(Y) & L1(Z), L1(total))
+    return _theorem(exists & equal(E(total), a * E(Y) + b * E(Z)), axiom="linear")
 
 
 def sandwich(order: Theorem) -> Theorem:
-    """Its premise is a theorem, not a condition, since the order must hold at every outcome."""
+    """Its premise is a theorem, not a condition, since the order must hold almost surely."""
     match order.conclusion:
         case Apply("and", (Apply("<=", (U, Y)), Apply("<=", (middle, V)))) if middle == Y:
             result = all_of([L1(Y), E(U) <= E(Y), E(Y) <= E(V)])
@@ -109,7 +116,7 @@ def _cells(term: Term, spare: Iterator[Symbol]) -> Iterator[_Cell]:
     match term:
         case Symbol(kind=Kind.SOURCE):
             yield _Cell(term)
-        case Symbol():
+        case Symbol() | Apply("E|"):
             raise Refused(f"{term} is random, and is not a source")
         case Apply("at", (Symbol(kind=Kind.SOURCE) as source, *indices)):
             require_fixed(*indices)

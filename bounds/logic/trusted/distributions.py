@@ -13,7 +13,16 @@ from itertools import product
 from math import comb
 
 from bounds.logic.trusted.kernel import Theorem, _theorem
-from bounds.logic.trusted.notation import Abs, HasMean, P, SubG, ceil, exp
+from bounds.logic.trusted.notation import (
+    Abs,
+    HasMean,
+    MgfAtMost,
+    P,
+    SubG,
+    VarianceAtMost,
+    ceil,
+    exp,
+)
 from bounds.logic.trusted.syntax import (
     Declared,
     E,
@@ -67,6 +76,12 @@ def law_facts(law: Apply, Y: Term) -> Iterator[tuple[LawFact, Term]]:
     if record.mean and record.variance:
         spread = HasMean((Y - mean_of(law)) ** 2, record.variance(*parameters))
         yield LawFact.VARIANCE, provided(has_moment(law, 2), spread)
+    if record.variance_bound:
+        yield LawFact.VARIANCE, VarianceAtMost(Y - mean_of(law), record.variance_bound(*parameters))
+    if record.subexponential:
+        proxy, scale = record.subexponential(*parameters)
+        bound = MgfAtMost(Y - mean_of(law), l, l**2 * proxy / 2)
+        yield LawFact.DEFINITION, ForAll(l, implies(Abs(l) * scale < 1, bound))
     if record.mgf and record.mgf_domain:
         value = HasMean(exp(l * Y), record.mgf(l, *parameters))
         yield LawFact.MGF, ForAll(l, provided(record.mgf_domain(l, *parameters), value))

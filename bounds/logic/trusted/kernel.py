@@ -1,6 +1,6 @@
-"""The rules of inference. Only they, `axioms` and `distributions` can make a `Theorem`.
+"""The rules of inference. Only they and the axioms beside them can make a `Theorem`.
 
-`H |- p` means: if every formula of H holds at every outcome, so does p.
+`H |- p` means: if every formula of H holds almost surely, so does p.
 """
 
 from __future__ import annotations

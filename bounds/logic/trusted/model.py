@@ -5,15 +5,16 @@ Of a random variable it asserts the definition of its class, or the facts of its
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Set
 from functools import cached_property, reduce
 
-from bounds.language.claims import Claim
+from bounds.language.claims import QUANTITIES, Claim, unconditional
 from bounds.language.domains import in_range, obligations
 from bounds.logic.trusted import bandits
-from bounds.logic.trusted.distributions import has_moment, law_facts
+from bounds.logic.trusted.distributions import LawFact, has_moment, law_facts
 from bounds.logic.trusted.games import TABLES, Game
 from bounds.logic.trusted.notation import (
+    PAST,
     Greatest,
     P,
     Sum,
@@ -26,7 +27,9 @@ from bounds.logic.trusted.syntax import (
     L1,
     Declared,
     E,
+    Follows,
     ForAll,
+    Known,
     implies,
     is_fixed,
     provided,
@@ -37,12 +40,15 @@ from bounds.terms import (
     TRUE,
     Apply,
     Binder,
+    Kind,
     Sort,
     Symbol,
     Term,
     all_of,
     call,
     children,
+    fresh,
+    heads,
     is_infinite,
     subterms,
     symbols,
@@ -53,12 +59,12 @@ from bounds.vocabulary.laws import items
 
 
 def existence(term: Term) -> Term:
-    """That each expectation in the term exists, wherever the term looks at it."""
+    """That each expectation in the term exists, wherever the term may look at it."""
     match term:
         case Binder(limits=limits):
             index, body = term.opened()  # The limits may speak of a name like the index's.
             inner = existence(body)
-            if all(map(is_fixed, limits)) and inner != TRUE:
+            if all(map(is_fixed, limits)) and inner != TRUE and term.head != "integral":
                 inner = provided(all_of(in_range(term, index)), inner)
             found = [TRUE if inner == TRUE else ForAll(index, inner), *map(existence, limits)]
         case Apply("implies", (condition, consequence)) if is_fixed(condition):
@@ -66,11 +72,37 @@ def existence(term: Term) -> Term:
             found = [existence(condition), TRUE if inner == TRUE else implies(condition, inner)]
         case Apply("E", (Apply("ite", (event, _, _)),)) if term == P(event):
             found = [existence(event)]
-        case Apply("E", (variable,)):
-            found = [existence(variable), L1(variable)]
+        case Apply("E" | "E|", (variable, *_)):
+            found = [*map(existence, term.args), L1(variable)]
         case _:
             found = [*map(existence, children(term))]
     return all_of(dict.fromkeys(found))
+
+
+def granted(term: Term, names: Set[str]) -> Iterator[Term]:
+    """That each expectation of these variables exists, wherever the term is sure to look at it."""
+    match term:
+        case _ if names.isdisjoint(term.names):
+            return
+        case Binder(limits=limits):
+            if all(map(is_fixed, limits)) and term.head != "integral":
+                index, body = term.opened()
+                inside = all_of(in_range(term, index))
+                yield from (ForAll(index, provided(inside, x)) for x in granted(body, names))
+        case Apply("and" | "or" | "implies" as head, parts):
+            guards: list[Term] = []
+            for part in parts:
+                yield from (provided(all_of(guards), x) for x in granted(part, names))
+                if names.isdisjoint(part.names) or head == "implies":
+                    if not is_fixed(part):
+                        return
+                    guards.append(~part if head == "or" else part)
+        case Apply("E", (Apply("ite", (event, _, _)),)) if term == P(event):
+            yield from granted(event, names)
+        case Apply(head, args):
+            yield from (x for arg in args for x in granted(arg, names))
+            if head in ("E", "E|") and not names.isdisjoint(args[0].names):
+                yield L1(args[0])
 
 
 class ClaimModel:
@@ -99,7 +131,76 @@ class ClaimModel:
                 found[ForAll(j, fact)] = f"the {label} of {law.head}"
         for game in self.games.values():
             found |= {provided(game.valid, fact): name for fact, name in game.facts.items()}
+        if not self.claim.is_iid and self.claim.is_random:
+            found |= dict(self._dependence())
         return found
+
+    def law_at(self, name: str, time: Term) -> Apply:
+        """The law of a term of a declared sequence, given the past."""
+        if name in self.laws:
+            return self.laws[name]
+        declared = self.claim.sequences[name]
+        (index,) = declared.parameters
+        assert isinstance(declared.body, Apply)
+        law = unconditional(declared.body)
+        return Apply(law.head, (self.term(x, {index.name: time}) for x in law.args))
+
+    def rest_of_round(self, name: str) -> Symbol:
+        """The past before each time, with the terms at that time of all sequences but this."""
+        return PAST.renamed(f"all but {name}")
+
+    def _dependence(self) -> Iterator[tuple[Term, str]]:
+        claim, free = self.claim, self.claim.declared("Random")
+        for term in self._written:
+            for fact in granted(term, free):
+                yield fact, "the expectations of a Random variable exist"
+
+        s, t = (Symbol(fresh(name, claim.names).name, Sort.INT) for name in "st")
+
+        def known(variable: Term, when: Term) -> Term:
+            return ForAll(s, ForAll(t, implies(when, Known(variable, PAST(t)))))
+
+        def always(fact: Term) -> Term:
+            return ForAll(t, implies(t >= 1, fact))
+
+        yield known(PAST(s), s <= t), "the past grows"
+        for table in sorted(symbols(claim.formula), key=lambda x: x.name):
+            if table.name in claim.declared("Predictable") and table.arity == 1:
+                yield known(self.variable(table)(s), s <= t), f"{table} is predictable"
+        tables = [self.variable(Symbol(name)) for name in (*claim.variables, *claim.sequences)]
+        for X in tables:
+            law = self.law_at(X.name, t)
+            yield known(X(s), (s >= 1) & (s < t)), f"the past holds {X}"
+            yield always(Follows(X(t), law, PAST(t))), f"the law of {X}"
+            for label, fact in law_facts(law, X(t)) if X.name in claim.sequences else ():
+                if X.kind == Kind.SOURCE or label == LawFact.SUPPORT:
+                    yield always(fact), f"the {label} of {X}"
+            if X.kind == Kind.SOURCE and len(tables) > 1:
+                rest = self.rest_of_round(X.name)(t)
+                yield always(Follows(X(t), law, rest)), f"{X} is independent"
+                for other in (PAST, *tables):
+                    if other != X:
+                        yield always(Known(other(t), rest)), f"{X} is independent"
+
+    def variable(self, symbol: Symbol) -> Symbol:
+        """What stands for a random name. A declared sequence is a table, however it is written."""
+        name, claim = symbol.name, self.claim
+        if name in claim.variables:
+            return source(name)
+        if name in claim.sequences:
+            is_conditional = "Conditionally" in heads(claim.sequences[name].body)
+            return Symbol(name, Sort.REAL, Kind.RANDOM, 1) if is_conditional else source(name)
+        is_integer = call("integer", symbol) in claim.assumptions
+        return Symbol(name, Sort.INT if is_integer else symbol.sort, Kind.RANDOM, symbol.arity)
+
+    @cached_property
+    def _written(self) -> list[Term]:
+        claim = self.claim
+        laws = [law.body for law in claim.sequences.values() if not claim.is_plain(law.body)]
+        if heads(all_of(laws)) & {*QUANTITIES, "E|"}:
+            raise Refused("the parameters of a sequence's law are expectations")
+        written = [*claim.variables.values(), *claim.definitions.values(), *claim.assumptions]
+        return [self.term(term) for term in (*written, claim.goal)]
 
     @cached_property
     def assumptions(self) -> tuple[Term, ...]:
@@ -122,13 +223,12 @@ class ClaimModel:
             for given, condition, _ in obligations(claim)
             if not claim.is_plain(condition)
         ]
-        written = [*claim.variables.values(), *claim.definitions.values(), *claim.assumptions]
-        exist = [existence(self.term(term)) for term in (*written, claim.goal)]
+        exist = map(existence, self._written)
         regrets = (self.game(x) for x in self.quantities if x.head == "regret")
         have_means = [has_moment(arm, 1) for game in regrets for arm in game.arms]
         return all_of(dict.fromkeys([self.term(claim.goal), *exist, *defined, *have_means]))
 
-    def term(self, term: Term, indices: Mapping[str, Symbol] = {}) -> Term:
+    def term(self, term: Term, indices: Mapping[str, Term] = {}) -> Term:
         """A term of the claim, with no defined names, as a term of the logic."""
         match term:
             case Symbol(name) if name in indices:
@@ -136,11 +236,16 @@ class ClaimModel:
             case Symbol(name) if name in self.claim.variables:
                 return source(name)(1)
             case Symbol(name) if name in self.claim.random_names:
-                raise Refused(f"the logic has no model of {name}")
+                return self.variable(term)
             case Symbol(name):
                 return Symbol(name, Sort.INT) if name in self.claim.integers else term
-            case Apply("at", (table, *at)):
-                return call("at", self.term(table), *(self.count(x, indices) for x in at))
+            case Apply("at", (Symbol(name) as table, *at)):
+                table = self.variable(table) if name in self.claim.random_names else table
+                return table(*(self.count(x, indices) for x in at))
+            case Apply("past", (time,)):
+                if not is_fixed(time := self.count(time, indices)):
+                    raise Refused(f"{term} is the past before a random time")
+                return PAST(time)
             case Binder():
                 return self._fold(term, indices)
             case Apply("in", (Symbol(arity=arity) as table, home)) if arity:
@@ -149,9 +254,9 @@ class ClaimModel:
                 return reduce(lambda body, index: ForAll(index, body), at, formula)
             case Apply("indicator", (event,)):
                 return indicator(self.term(event, indices))
-            case Apply("total" | "mean" | "maximum" as head, (Symbol(name), size)):
+            case Apply("total" | "mean" | "maximum" as head, (Symbol() as X, size)):
                 j, n = Symbol("j", Sort.INT), self.count(size, indices)
-                fold = (Greatest if head == "maximum" else Sum)(source(name)(j), j, 1, n)
+                fold = (Greatest if head == "maximum" else Sum)(self.variable(X)(j), j, 1, n)
                 return fold / n if head == "mean" else fold
             case Apply("P", (event,)):
                 return P(self.term(event, indices))
@@ -168,7 +273,7 @@ class ClaimModel:
                 return Apply(head, (self.term(arg, indices) for arg in args))
         return term
 
-    def _fold(self, binder: Binder, indices: Mapping[str, Symbol]) -> Term:
+    def _fold(self, binder: Binder, indices: Mapping[str, Term]) -> Term:
         name, fold = binder.index.name, BINDERS[binder.head]
         if name in self.claim.random_names:
             raise Refused(f"{name} is both a random variable and an index")
@@ -195,7 +300,7 @@ class ClaimModel:
             formula = ForAll(index, formula)
         return formula
 
-    def count(self, term: Term, indices: Mapping[str, Symbol] = {}) -> Term:
+    def count(self, term: Term, indices: Mapping[str, Term] = {}) -> Term:
         """A term that is an integer wherever the claim is defined."""
         count = self.term(term, indices)
         return count if sort_of(count) == Sort.INT else floor(count)

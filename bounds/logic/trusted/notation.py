@@ -13,6 +13,7 @@ from bounds.terms import (
     Kind,
     Number,
     Operand,
+    Phrase,
     Sort,
     Symbol,
     Term,
@@ -39,6 +40,9 @@ def randoms(names: str, arity: int = 0, sort: Sort = Sort.REAL) -> tuple[Symbol,
 def source(name: str, arity: int = 1) -> Symbol:
     """A table of variables that are independent of each other and of every other source."""
     return Symbol(name, Sort.REAL, Kind.SOURCE, arity)
+
+
+PAST = Symbol("the past", Sort.REAL, Kind.RANDOM, 1)  # Before each time. No claim has the name.
 
 
 def _function(head: str) -> Callable[..., Term]:
@@ -125,6 +129,12 @@ def displayed(term: Term) -> Term:
     match term:
         case Symbol(name):
             return Symbol(name)
+        case Apply("at", (table, time)) if table == PAST:
+            return call("past", displayed(time))
+        case Apply("Known", args):
+            return Phrase("{} is known from {}", map(displayed, args))
+        case Apply("~", (variable, Apply("Conditionally", args))):
+            return Phrase("{} is {} given {}", map(displayed, (variable, *args)))
         case Apply("ite", (event, Number(1), Number(0))):
             return call("indicator", displayed(event))
         case Apply("E", (Apply("ite", (event, Number(1), Number(0))),)):

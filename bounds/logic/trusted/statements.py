@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from bounds.language.claims import QUANTITIES, Claim
-from bounds.language.domains import obligations
+from bounds.language.claims import QUANTITIES, Claim, unconditional
+from bounds.language.domains import conditions, obligations
 from bounds.logic.trusted.bandits import NamedHypothesis
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.model import ClaimModel
@@ -32,6 +32,8 @@ from bounds.terms import (
 from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS, validity
 
+_MAY_NOT_EXIST = {"E", "E|", "Var", "regret", "pulls"}
+
 
 def require_exact(theorem: Theorem, given: Collection[Term], show: Term) -> None:
     """The theorem concludes `show`, and assumes nothing that is not given."""
@@ -45,7 +47,7 @@ def require_exact(theorem: Theorem, given: Collection[Term], show: Term) -> None
 def prerequisites(claim: Claim) -> list[Claim]:
     """What must be defined by the givens before it alone, and is beyond the algebra's `Vetting`.
 
-    Those about probabilities have the form `x = x`, since any goal includes that its terms exist.
+    Those about probabilities are tautologies, since any goal includes that its terms exist.
     """
     found = [
         Claim(tuple(filter(claim.is_plain, need.given)), need.condition)
@@ -53,6 +55,9 @@ def prerequisites(claim: Claim) -> list[Claim]:
         if claim.is_plain(need.condition) and need.condition not in need.given
     ]
     for place, given in enumerate(map(claim.inline, claim.given)):
+        if not claim.is_iid:
+            found += [Claim(claim.given[:place], x | ~x) for x in _may_be_undefined(claim, given)]
+            continue
         sides: list[Term] = []
         for part in subterms(given):
             match part:
@@ -63,6 +68,22 @@ def prerequisites(claim: Claim) -> list[Claim]:
         if quantities := [side for side in sides if heads(side) & QUANTITIES]:
             found.append(Claim(claim.given[:place], all_of(equal(x, x) for x in quantities)))
     return found
+
+
+def _may_be_undefined(claim: Claim, given: Term) -> list[Term]:
+    """A formula with the given's terms, if its random part or an expectation needs a proof."""
+    match given:
+        case Apply("~", (_, law)):
+            given = all_of(equal(x, x) for x in children(law) if not claim.is_plain(x))
+        case Binder(body=Apply("~", (_, Apply() as law))):
+            parameters = unconditional(law).args
+            given = given.over(all_of(equal(x, x) for x in parameters if not claim.is_plain(x)))
+        case Binder(limits=()) | Apply("in"):  # A defined table is checked where it is read.
+            return []
+    means = (x for x in subterms(given) if isinstance(x, Apply) and x.head in _MAY_NOT_EXIST)
+    is_granted = all(mean.args[0].names & claim.declared("Random") for mean in means)
+    is_plain = all(claim.is_plain(need.condition) for need in conditions(given))
+    return [] if is_granted and is_plain else [given]
 
 
 def check_claim(claim: Claim, theorem: Theorem, earlier: Sequence[Theorem]) -> None:

@@ -1,7 +1,8 @@
 """Which terms the logic admits, and substitution that keeps randomness apart.
 
-`E`, `L1`, `Indep` and `~` *close* their arguments: they speak of all outcomes at once, so they are
-fixed numbers or truths however random their arguments are.
+`E`, `L1`, `Indep`, `Known` and `~` *close* their arguments: they speak of all outcomes at once, so
+they are fixed numbers or truths however random their arguments are. A conditional mean closes its
+arguments too, but is random.
 """
 
 from __future__ import annotations
@@ -34,12 +35,12 @@ from bounds.terms.errors import Refused
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.linear_algebra import OPERATIONS
 
-CLOSING = ("E", "L1", "Indep", "~")
+CLOSING = ("E", "L1", "Indep", "Known", "~", "E|")
 
 _ARITIES = {
     **dict.fromkeys(("pi", "e"), 0),
     **dict.fromkeys(("neg", "not", "integer", "E", "L1"), 1),
-    **dict.fromkeys(("+", "-", "*", "/", "^", "implies", "Indep", *RELATIONS), 2),
+    **dict.fromkeys(("+", "-", "*", "/", "^", "implies", "Indep", "Known", "E|", *RELATIONS), 2),
     "ite": 3,
 }
 
@@ -64,7 +65,9 @@ def is_fixed(term: Term) -> bool:
     """Whether the value is the same at every outcome, by its form alone."""
     if isinstance(term, Symbol):
         return term.kind == Kind.FIXED
-    return is_closing(term) or all(map(is_fixed, children(term)))
+    if isinstance(term, Apply) and term.head in CLOSING:
+        return term.head != "E|"
+    return all(map(is_fixed, children(term)))
 
 
 def require_fixed(*terms: Term) -> None:
@@ -93,6 +96,8 @@ def sort_of(term: Term) -> Sort:
     match term:
         case Apply("~", (Symbol(kind=Kind.SOURCE, arity=1), Apply() as law)) if is_fixed(law):
             return Sort.BOOL
+        case Apply("~", (Y, Apply("Conditionally", (Apply(), G)))):
+            sort_of(Y + G)
         case Apply() if not _is_admitted(term):
             raise Refused(f"{term} is ill formed: check the sorts, the indices and what is random")
     return sorts.sort_of(term)
@@ -174,8 +179,26 @@ def _fits(new: Value, old: Symbol) -> bool:
 
 
 def E(variable: Operand) -> Term:
-    """The expectation. Unless `L1(variable)` holds, it is a number of which nothing is known."""
+    """The expectation. Unless `L1(variable)` holds, it is a number with no meaning of its own.
+
+    Those numbers are chosen so that `E` is linear: a linear map extends to any larger space.
+    """
     return call("E", variable)
+
+
+def Given(variable: Term, G: Term) -> Term:
+    """`E(variable | G)`. Unless `L1(variable)` holds, it is just some function of G."""
+    return call("E|", variable, G)
+
+
+def Known(variable: Term, G: Term) -> Term:
+    """The variable is almost surely a measurable function of G."""
+    return call("Known", variable, G)
+
+
+def Follows(variable: Term, law: Term, G: Term) -> Term:
+    """Given G, the law is valid, and the variable has it, or has one law of this class."""
+    return call("~", variable, call("Conditionally", law, G))
 
 
 def L1(variable: Operand) -> Term:
