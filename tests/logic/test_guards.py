@@ -203,10 +203,10 @@ def test_only_the_axioms_borrow_the_kernels_private_constructor():
     package = Path(bounds.__file__).parent
     files = [*package.rglob("*.py"), *(package.parent / "proofs").rglob("*.py")]
     users = {
-        path.name
+        path
         for path in files
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if (isinstance(node, ast.alias) and node.name == "_theorem")
         or (isinstance(node, ast.Attribute) and node.attr == "_theorem")
     }
-    assert users == {"axioms.py", "distributions.py"}
+    assert {path.parent for path in users} == {package / "logic" / "trusted"}
