@@ -7,20 +7,26 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import inf, isnan
 from time import perf_counter
+from typing import TypeAlias
 
 from flint import arb, ctx
 
+from bounds.language.claims import QUANTITIES
 from bounds.numerics.floats import array
 from bounds.numerics.intervals import around, between, enclosure
-from bounds.numerics.rigorous import Value, ball, decimal, value
+from bounds.numerics.rigorous import Value, ball, decimal, holds, value
 from bounds.results import Estimate, Options
 from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.sampling.bandits.regrets import estimate_play
-from bounds.sampling.exact.model import PLAYS, unrolled
-from bounds.sampling.exact.values import abstracted, enclose, is_accurate, prepare
+from bounds.sampling.exact.model import LONGEST_SUM, PLAYS, unrolled
+from bounds.sampling.exact.values import abstracted, enclose, is_accurate, outermost, prepare
 from bounds.sampling.laws.special import scipy
 from bounds.sampling.montecarlo.estimator import Experiment, experiment
-from bounds.terms import Apply, Number, Term, is_formula
+from bounds.sampling.paths import horizons
+from bounds.sampling.paths.simulation import PathExperiment
+from bounds.terms import Apply, Binder, Lambda, Number, Symbol, Term, children, heads, is_formula
+from bounds.terms import replace as replace_terms
+from bounds.terms.binders import BINDERS
 from bounds.terms.errors import BoundsError, Undecided
 
 PRECISIONS = (96, 512, 4096)
@@ -28,6 +34,9 @@ THOROUGH = 60_000  # Outcomes that an exact value may go through.
 TARGET = 0.04  # Of the value, on each side: that keeps the interval within 5% of the truth.
 FIRST_SAMPLES, MOST_SAMPLES = 2**13, 2**24  # In one stage.
 MOST_DRAWS = 2**28  # Raw draws in one stage.
+SHORT_PATH = 10  # The most times at which an exact value looks at a path.
+
+Experiments: TypeAlias = Mapping[str, Experiment | PathExperiment]
 
 
 def estimate(
@@ -37,23 +46,29 @@ def estimate(
     *,
     rigorous: bool = False,
     budget: float = THOROUGH,
+    sequences: Mapping[str, Lambda] = {},
 ) -> Estimate:
     """An exact value if there is one within `budget`, and else a simulated one.
 
     With `rigorous`, an end that only asymptotics could give falls back to the range of the
-    quantity. Ctrl-C returns what is finished, marked as `interrupted`.
+    quantity. Ctrl-C returns what is finished, marked as `interrupted`. `sequences` have
+    independent terms, with a law at each index.
     """
     if not 0 < options.confidence < 1:
         raise BoundsError("the confidence must be between 0 and 1")
     if is_formula(expression):
         raise BoundsError(f"{expression} is an event: write P({expression})")
-    expression = unrolled(expression, frozenset(variables))
+    laws = {**{name: Lambda((Symbol("i"),), law) for name, law in variables.items()}, **sequences}
+    if not _reads_paths(expression):
+        expression = unrolled(expression, frozenset(variables))
+    elif heads(abstracted(expression)[0]) & BINDERS.keys():  # Such as a sum of probabilities.
+        expression = _outer_folds_unrolled(expression)
     formula, quantities = abstracted(expression)
-    if loose := sorted(formula.names & variables.keys()):
+    if loose := sorted(formula.names & laws.keys()):
         raise BoundsError(f"{loose[0]} is random: put it inside P, E or Var")
-    if free := sorted(expression.names - variables.keys()):
+    if free := sorted(expression.names - laws.keys()):
         raise BoundsError(f"a value is needed for {', '.join(free)}")
-    task = _Task(formula, quantities, variables, options, rigorous, budget)
+    task = _Task(formula, quantities, variables, laws, options, rigorous, budget)
     with ctx.workprec(PRECISIONS[0]):
         start = perf_counter()
         exact = task.exact()
@@ -62,11 +77,30 @@ def estimate(
     return replace(found, seconds=found.seconds + seconds)
 
 
+def _reads_paths(term: Term) -> bool:
+    """Whether it needs more of a sequence than a few of its totals and maxima."""
+    used = heads(term)
+    return (
+        bool(used & {"at", "indicator", "E|", *BINDERS} - {"sum", "integral"}) and not used & PLAYS
+    )
+
+
+def _outer_folds_unrolled(term: Term) -> Term:
+    if isinstance(term, Binder) and heads(term) & QUANTITIES:
+        if (written := horizons.written_out(term, 0, LONGEST_SUM)) is term:
+            raise BoundsError(f"{term} needs fixed ends, and at most {LONGEST_SUM} terms")
+        return _outer_folds_unrolled(written)
+    if isinstance(term, Apply) and term.head not in QUANTITIES:
+        return term.rebuilt(map(_outer_folds_unrolled, term.args))
+    return term
+
+
 @dataclass
 class _Task:
     formula: Term  # The expression, with a name for each quantity.
     quantities: Mapping[str, Apply]
     variables: Mapping[str, Apply]
+    laws: Mapping[str, Lambda]  # Of each term of every sequence, the variables' among them.
     options: Options
     rigorous: bool
     budget: float
@@ -96,10 +130,37 @@ class _Task:
     def _enclosed(self, quantity: Apply) -> Value | None:
         if quantity.head in PLAYS:
             found = enclose_play(quantity)
+        elif _reads_paths(quantity):
+            found = self._term_by_term(quantity)
         else:
             found = enclose(quantity, self.variables, self.budget)
         vague = isinstance(found, arb) and found.rel_accuracy_bits() < 10 and found.rad() > 1e-12
         return None if vague else found
+
+    def _term_by_term(self, quantity: Apply) -> Value | None:
+        """With each term that is read as a variable of its own."""
+        written = horizons.with_entries(quantity, self.laws.keys())
+        is_linear = heads(written).isdisjoint(BINDERS.keys() - {"sum", "prod"})
+        written = horizons.unrolled(written, longest=LONGEST_SUM if is_linear else SHORT_PATH)
+        variables = {}
+        for entry, name in (named := horizons.entries(written)).items():
+            table, index = children(entry)
+            if not holds(index >= 1):
+                return None
+            law = self.laws[min(table.names)](index)
+            assert isinstance(law, Apply)
+            variables[name.name] = law
+        written = replace_terms(written, named)
+        return None if _reads_paths(written) else enclose(written, variables, self.budget)
+
+    def _experiment(self, quantity: Apply) -> Experiment | PathExperiment:
+        if not _reads_paths(quantity):
+            prepared = prepare(quantity, self.variables, self.budget, self._plug_in)
+            return experiment(prepared, self.rigorous)
+        [body] = quantity.args
+        inner = {part: self._plug_in(part) for part in outermost(body) if part.names <= body.names}
+        body = horizons.with_entries(replace_terms(body, inner), self.laws.keys())
+        return PathExperiment(quantity.rebuilt([body]), self.laws)
 
     def simulated(self) -> Estimate:
         unknown = {name: part for name, part in self.quantities.items() if name not in self.known}
@@ -114,9 +175,7 @@ class _Task:
         scipy()  # Loading it is start-up, which `seconds` leaves out.
         start = perf_counter()
         experiments = {
-            name: experiment(
-                prepare(quantity, self.variables, self.budget, self._plug_in), self.rigorous
-            )
+            name: self._experiment(quantity)
             for name, quantity in unknown.items()
             if quantity.head not in PLAYS
         }
@@ -131,11 +190,12 @@ class _Task:
         return replace(found, samples=samples, seconds=seconds)
 
     def _plug_in(self, inner: Apply) -> Term:
-        found = estimate(inner, self.variables, replace(self.options, simulate=False))
+        options = replace(self.options, simulate=False)
+        found = estimate(inner, self.variables, options, sequences=self.laws)
         self.plugged.append(inner)
         return Number(Fraction(found.value))
 
-    def _staged(self, experiments: Mapping[str, Experiment], error: float) -> Estimate:
+    def _staged(self, experiments: Experiments, error: float) -> Estimate:
         """Stages of ever more fresh samples. Their errors add up to `error`, so any may be last."""
         fixed = self.options.samples is not None
         most = min(MOST_SAMPLES, max(2, MOST_DRAWS // sum(e.cost for e in experiments.values())))
@@ -154,9 +214,7 @@ class _Task:
             best = replace(narrower, method=found.method, interrupted=found.interrupted)
         return replace(best, samples=spent)
 
-    def _stage(
-        self, experiments: Mapping[str, Experiment], samples: int, error: float, stage: int
-    ) -> Estimate:
+    def _stage(self, experiments: Experiments, samples: int, error: float, stage: int) -> Estimate:
         for index, (name, one) in enumerate(experiments.items(), 1):
             stream = stage * len(experiments) + index
             self.parts[name] = one.run(samples, error, self.options, stream)

@@ -56,7 +56,7 @@ class Experiment:
         chunk = min(CHUNK_SAMPLES, max(1, CHUNK_DRAWS // draws))
         work = partial(self._chunk, self.limits(samples, error))
         try:
-            gathered = gather(work, _pooled, samples, chunk, options, stream)
+            gathered = gather(work, pooled, samples, chunk, options, stream)
         except Undefined:
             raise Undefined("the random term is undefined at a value that was drawn") from None
         found = self.conclude(gathered.total, samples, error)
@@ -87,7 +87,7 @@ class Experiment:
         raise NotImplementedError
 
 
-def _pooled(first: list[Summary], second: list[Summary]) -> list[Summary]:
+def pooled(first: list[Summary], second: list[Summary]) -> list[Summary]:
     return [a + b for a, b in zip(first, second, strict=True)]
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Set
 
+from bounds.language.sorts import is_number
 from bounds.language.wellformed import STATISTICS
 from bounds.numerics.simplify import folded
 from bounds.terms import (
     INFINITY,
+    ZERO,
     Apply,
     Binder,
     Number,
@@ -17,6 +19,7 @@ from bounds.terms import (
     call,
     fresh,
     heads,
+    subterms,
 )
 from bounds.terms.binders import BINDERS
 from bounds.vocabulary.laws import added, multiplied
@@ -58,32 +61,43 @@ def with_entries(term: Term, variables: Set[str]) -> Term:
     return term
 
 
-def unrolled(term: Term, horizon: int) -> Term:
+def unrolled(term: Term, horizon: int = 0, longest: int = LONGEST_UNROLLED) -> Term:
     """With short folds written out, and endless quantifiers as far as the horizon."""
-    match term:
-        case Apply("at", (table, *indices)):
-            indices = [unrolled(index, horizon) for index in indices]
-            return call("at", table, *(x if (k := integer(x)) is None else k for x in indices))
-        case Binder(limits=(low, high)) if BINDERS[term.head].over_integers:
-            first, last, fold = integer(low), integer(high), BINDERS[term.head]
-            rest = []
-            if first is not None and high == INFINITY and fold.is_quantifier:
-                last = max(horizon, first - 1)
-                rest = [term.between(Number(last + 1), high)]
-            if first is not None and last is not None and last - first < LONGEST_UNROLLED:
-                parts = [unrolled(term.at(k), horizon) for k in range(first, last + 1)]
-                # An empty fold may be undefined, or a zero vector.
-                if parts or fold.is_quantifier:
-                    return _joined(fold.join, parts + rest)
-    if isinstance(term, Apply):
-        return term.rebuilt(unrolled(arg, horizon) for arg in term.args)
-    return term
+    if isinstance(term, Binder) and (written := written_out(term, horizon, longest)) is not term:
+        return unrolled(written, horizon, longest)
+    if not isinstance(term, Apply):
+        return term
+    args = [unrolled(arg, horizon, longest) for arg in term.args]
+    if term.head == "at":
+        args[1:] = (x if (k := integer(x)) is None else Number(k) for x in args[1:])
+    return term.rebuilt(args)
 
 
-def _joined(join: str, parts: list[Term]) -> Term:
+def written_out(binder: Binder, horizon: int, longest: int) -> Term:
+    """Only the outermost fold. It is left as it is if it is long, or has an end that is unknown."""
+    fold = BINDERS[binder.head]
+    if not (binder.limits and fold.over_integers):
+        return binder
+    low, high = binder.limits
+    first, last, rest = integer(low), integer(high), []
+    if first is not None and first <= horizon and high == INFINITY and fold.is_quantifier:
+        last, rest = horizon, [binder.between(Number(horizon + 1), high)]
+    if first is None or last is None or last - first >= longest:
+        return binder
+    parts = [*(binder.at(k) for k in range(first, last + 1)), *rest]
+    if not (parts or fold.is_quantifier):  # It may be undefined, or a zero vector.
+        return ZERO if binder.head == "sum" and is_number(binder) else binder
+    if fold.join in ("+", "*"):
+        return added(parts) if fold.join == "+" else multiplied(parts)
     if len(parts) == 1:
         return parts[0]
-    return added(parts) if join == "+" else multiplied(parts) if join == "*" else Apply(join, parts)
+    return Apply(fold.join, parts)
+
+
+def entries(term: Term) -> dict[Term, Symbol]:
+    """A name of its own for each entry that is read at fixed indices."""
+    found = (x for x in subterms(term) if isinstance(x, Apply) and x.head == "at")
+    return {x: Symbol(str(x)) for x in found if all(isinstance(k, Number) for k in x.args[1:])}
 
 
 def weakened(term: Term, horizon: int | Term, random: Set[str], sign: int = 1) -> Term:

@@ -1,0 +1,1 @@
+"""Probabilities and moments of terms that read a whole sequence of independent draws."""
