@@ -1,0 +1,368 @@
+"""Chooses the instances of general inequalities that speak of the numbers in sight."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from bounds.logic.matching import is_a
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.syntax import sort_of
+from bounds.logic.trusted.vectors import dot, fact, norm, norm_by, trace, transpose
+from bounds.logic.trusted.words import (
+    DIMENSION,
+    IDENTITY,
+    NORMS,
+    Form,
+    transposed,
+    word_term,
+)
+from bounds.numerics.simplify import folded
+from bounds.tactics.vectors import lemmas
+from bounds.tactics.vectors.combinations import lowest
+from bounds.tactics.vectors.equations import coefficients, replaced, restated
+from bounds.tactics.vectors.knowledge import (
+    Knowledge,
+    Metric,
+    Reasoned,
+    is_matrix,
+    is_vector,
+    values_in,
+)
+from bounds.tactics.vectors.lemmas import at, part, split
+from bounds.tactics.vectors.squares import Gram
+from bounds.tactics.vectors.sums import word_of
+from bounds.terms import ZERO, Apply, Sort, Term, call, children, replace
+
+MOST_VECTORS = 12
+_TRIANGLES = {"norm_1": "1-norm", "norm_inf": "sup-norm", "norm": "operator norm"}
+
+
+class Length(NamedTuple):
+    """`size` is the norm of `vector` in some metric, as `theorem` says."""
+
+    vector: Term
+    size: Term
+    theorem: Theorem
+
+
+def _atoms(form: Form) -> set[Term]:
+    return {x for product in form for x in product.numbers if is_a(x, "dot", "trace")}
+
+
+def _summands(term: Term) -> list[Term]:
+    """What a vector or matrix is a combination of, as it is written."""
+    match term:
+        case Apply("+" | "-" | "neg", args):
+            return [x for arg in args for x in _summands(arg)]
+        case Apply("*" | "/", (inner, factor)) if not (is_vector(factor) or is_matrix(factor)):
+            return [inner, *_summands(inner)]
+        case Apply("*", (factor, inner)) if not is_matrix(factor):
+            return [inner, *_summands(inner)]
+    return [term]
+
+
+class Instances:
+    def __init__(self, known: Knowledge, formulas: Sequence[Term]) -> None:
+        self.known = known
+        self.written = list(dict.fromkeys(x for formula in formulas for x in values_in(formula)))
+        normal = (x for formula in formulas for x in values_in(known.normal(formula)))
+        self.atoms = dict.fromkeys(x for x in normal if not (is_vector(x) or is_matrix(x)))
+
+    def _distinct(self, terms: Iterable[Term]) -> list[Term]:
+        """One of each that differ by more than sign, and none that is 0."""
+        found: dict[Term, Term] = {}
+        for term in terms:
+            found.setdefault(self.known.normal(call("norm", term)), term)
+        return [term for size, term in found.items() if size != ZERO]
+
+    def _arguments(self, head: str, sort: Sort) -> list[Term]:
+        found = (children(x)[0] for x in (*self.written, *self.atoms) if is_a(x, head))
+        return self._distinct(x for x in found if sort_of(x) == sort)
+
+    def _covers(self, number: Term) -> bool:
+        atoms = _atoms(self.known.form(number))
+        return bool(atoms) and atoms <= self.atoms.keys()
+
+    def _touches(self, number: Term) -> bool:
+        return not _atoms(self.known.form(number)).isdisjoint(self.atoms)
+
+    @cached_property
+    def basis(self) -> list[Term]:
+        """The ends of the words in the inner products, shortest first."""
+        words = [word_of(x) for x in self.atoms if is_a(x, "dot")]
+        ends = (w[k:] for word in words for w in (word, transposed(word)) for k in range(1, len(w)))
+        return self._distinct(map(word_term, sorted(dict.fromkeys(ends), key=len)))
+
+    @cached_property
+    def vectors(self) -> list[Term]:
+        """Those whose inner products or norms are written, then the basis."""
+        found = [y for x in self.written if is_a(x, "dot", *NORMS) for y in children(x)]
+        found += [children(x)[1] for x in found if is_a(x, "*") and is_matrix(children(x)[0])]
+        return self._distinct([*filter(is_vector, found), *self.basis])
+
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        """Those made of matrices in sight, the identity last."""
+        names = frozenset[str]().union(*(x.names for x in self.atoms))
+        found: dict[Term, Metric] = {}
+        for metric in reversed(self.known.metrics):
+            if (matrix := self.known.normal(metric.matrix)).names & names or matrix == IDENTITY:
+                found.setdefault(matrix, metric)
+        return list(found.values())
+
+    def _duals(self, metric: Metric) -> list[Term]:
+        """The inverse of its matrix, if that is in sight."""
+        others = (x.matrix for x in self.metrics if x is not metric)
+        return [x for x in others if self.known.same(metric.matrix * x, IDENTITY)]
+
+    def square(self, metric: Metric, vector: Term) -> Reasoned:
+        theorem = lemmas.square(metric.order, metric.matrix, vector)
+        if metric.matrix == IDENTITY:
+            theorem = self.known.rules.restated(theorem, norm(vector) ** 2 >= 0)
+        return Reasoned(theorem, "a square")
+
+    def norms(self) -> Iterator[Reasoned]:
+        for atom in self.atoms:
+            match atom:
+                case Apply("norm", (x,)) if is_vector(x):
+                    yield Reasoned(at(fact("Euclidean norm"), x=x))
+                case Apply(head, (x,)) if head in _TRIANGLES:
+                    yield Reasoned(part(at(fact(_TRIANGLES[head]), **_named(x, x)), 0))
+                case Apply("dim"):
+                    yield Reasoned(fact("dimension"))
+
+    def signs(self) -> Iterator[Reasoned]:
+        yield from self.norms()
+        for metric in self.metrics:
+            for vector in self.vectors:
+                if self._covers(dot(vector, metric.matrix * vector)):
+                    yield self.square(metric, vector)
+        yield from self._traces()
+
+    def _traces(self) -> Iterator[Reasoned]:
+        if not any(is_a(x, "trace") for x in self.atoms):
+            return
+        for first, second in itertools.combinations_with_replacement(self.metrics, 2):
+            if self._covers(trace(first.matrix * second.matrix)):
+                orders = first.order, second.order
+                theorem = at(fact("trace of a product"), *orders, A=first.matrix, B=second.matrix)
+                yield Reasoned(theorem, "the trace of a product of semidefinite matrices")
+        for matrix, _, is_definite in self.metrics:
+            if is_definite and self._covers(trace(matrix)):
+                yield Reasoned(part(at(fact("positive definite"), is_definite, A=matrix), 3))
+
+    def grams(self) -> list[Gram]:
+        taken: set[Term] = set()
+        found = []
+
+        def entry(metric: Metric, u: Term, v: Term) -> Term | None:
+            atom = self.known.normal(dot(u, metric.matrix * v))
+            return atom if atom in self.atoms and atom not in taken else None
+
+        for metric in self.metrics:
+            images = (dual * u for dual in self._duals(metric) for u in self.basis)
+            candidates = self._distinct([*self.basis, *images])
+            vectors = [u for u in candidates if entry(metric, u, u) is not None][:MOST_VECTORS]
+            entries = {}
+            for j, i in itertools.combinations_with_replacement(range(len(vectors)), 2):
+                if (atom := entry(metric, vectors[i], vectors[j])) is not None:
+                    entries[i, j] = (atom,)
+                    taken.add(atom)
+            if vectors:
+                found.append(Gram(metric, vectors, entries))
+        return found
+
+    @cached_property
+    def operators(self) -> list[Term]:
+        return self._arguments("norm", Sort.MATRIX)
+
+    @cached_property
+    def images(self) -> list[tuple[Term, Term]]:
+        """Each matrix whose norm is in sight, with a vector that it is applied to."""
+        inside = (y for x in self.written if is_a(x, "norm") for y in _summands(children(x)[0]))
+        normed = self._arguments("norm", Sort.VECTOR)
+        wanted = {p.word for x in (*inside, *normed) for p in self.known.form(x)}
+        found = []
+        for matrix, v in itertools.product(self.operators, self.vectors):
+            is_normed = any(p.word in wanted for p in self.known.form(matrix * v))
+            if is_normed or (
+                v in normed and any(self._touches(dot(u, matrix * v)) for u in normed)
+            ):
+                found.append((matrix, v))
+        return found
+
+    def _length(self, metric: Metric, vector: Term) -> Length:
+        if metric.matrix == IDENTITY:
+            size, sign = norm(vector), at(fact("Euclidean norm"), x=vector)
+            formula = lemmas.is_root(size, vector, IDENTITY)
+            law = self.known.rules.expand(*children(children(formula)[1]))
+            return Length(vector, size, kernel.detach(formula, [sign, law]))
+        positive = lemmas.square(metric.order, metric.matrix, vector)
+        theorem = at(fact("weighted norm"), positive, x=vector, A=metric.matrix)
+        return Length(vector, norm_by(vector, metric.matrix), theorem)
+
+    @cached_property
+    def lengths(self) -> list[tuple[Metric, list[Length]]]:
+        found = []
+        for metric in self.metrics:
+            own = self._known_lengths(metric)
+            more = [v for v in self.vectors if self._covers(dot(v, metric.matrix * v))]
+            if metric.matrix == IDENTITY:
+                more = [
+                    *self._arguments("norm", Sort.VECTOR),
+                    *(x for matrix, v in self.images for x in (v, matrix * v)),
+                    *(
+                        v
+                        for head in ("norm_1", "norm_inf")
+                        for v in self._arguments(head, Sort.VECTOR)
+                    ),
+                    *more,
+                ]
+            covered = [x.vector for x in own]
+            new = self._distinct([*covered, *more])[len(self._distinct(covered)) : MOST_VECTORS]
+            if own or new:
+                found.append((metric, [*own, *(self._length(metric, v) for v in new)]))
+        return found
+
+    def _known_lengths(self, metric: Metric) -> list[Length]:
+        """The roots in sight that measure some vector in this metric."""
+        found = []
+        for size, theorem in self.known.roots.items():
+            if size not in self.written and self.known.normal(size) not in self.atoms:
+                continue
+            vectors = children(size)[:1] if is_a(size, "norm_by") else self.vectors
+            images = [dual * v for dual in self._duals(metric) for v in vectors]
+            for v in (*vectors, *images):
+                if self.known.same(size**2, dot(v, metric.matrix * v)):
+                    formula = lemmas.is_root(size, v, metric.matrix)
+                    law = self.known.rules.expand(*children(children(formula)[1]))
+                    found.append(Length(v, size, kernel.detach(formula, [theorem, law])))
+                    break
+        return found
+
+    def cauchy_schwarz(self) -> Iterator[Reasoned]:
+        for metric, lengths in self.lengths:
+            for u, v in itertools.combinations(lengths, 2):
+                if self._touches(dot(u.vector, metric.matrix * v.vector)):
+                    conditions = metric.order, u.theorem, v.theorem
+                    values = {"x": u.vector, "y": v.vector, "p": u.size, "q": v.size}
+                    both = at(lemmas.cauchy_schwarz(), *conditions, A=metric.matrix, **values)
+                    yield from (Reasoned(x, "Cauchy-Schwarz") for x in split(both))
+
+    def _dependences(self, terms: Sequence[Term]) -> Iterator[tuple[int, Term, int, Term, int]]:
+        """`(k, a, i, b, j)` where term k is a times term i, plus b times term j."""
+        rows = [coefficients(self.known.form(term)) for term in terms]
+        for k, target in enumerate(rows):
+            others = [i for i in range(len(rows)) if i != k]
+            for i in others:
+                if rows[i].keys() == target.keys():
+                    ratios = {lowest(target[word] / rows[i][word]) for word in target}
+                    if len(ratios) == 1:
+                        yield k, ratios.pop(), i, ZERO, i
+            for i, j in itertools.combinations(others, 2):
+                u, v = rows[i], rows[j]
+                if not u.keys() ^ v.keys() <= target.keys() <= u.keys() | v.keys():
+                    continue
+                words = [(u.get(w, ZERO), v.get(w, ZERO), target.get(w, ZERO)) for w in {**u, **v}]
+                for (p, q, r), (s, t, w) in itertools.combinations(words, 2):
+                    if (minor := lowest(p * t - q * s)) != ZERO:
+                        a, b = lowest((r * t - q * w) / minor), lowest((p * w - r * s) / minor)
+                        fits = all(lowest(a * x + b * y - z) == ZERO for x, y, z in words)
+                        if fits and ZERO not in (a, b):
+                            yield k, a, i, b, j
+                        break
+
+    def _with_partial_sums(self, terms: Sequence[Term]) -> list[Term]:
+        """And the sums and differences of two of them from which a third is one step away."""
+        found = list(terms)
+        for term in terms:
+            while is_a(term, "+", "-"):
+                found += children(term)
+                term = children(term)[0]
+        words = [{p.word for p in self.known.form(x)} for x in terms]
+        for (u, first), (v, second) in itertools.combinations(zip(terms, words, strict=True), 2):
+            for joined in (u + v, u - v):
+                if len(self.known.form(joined)) <= min(len(first), len(second)):
+                    found.append(joined)
+        return self._distinct(found)[:MOST_VECTORS]
+
+    def triangles(self) -> Iterator[Reasoned]:
+        for metric, lengths in self.lengths:
+            if sum(self.known.normal(x.size) in self.atoms for x in lengths) < 1:
+                continue
+            vectors = self._distinct(x.vector for x in lengths)
+            new = self._with_partial_sums(vectors)[len(vectors) :]
+            lengths += [self._length(metric, v) for v in new]
+            for k, a, i, b, j in self._dependences([x.vector for x in lengths]):
+                u, v, w = lengths[i], lengths[j], lengths[k]
+                formula = lemmas.is_root(w.size, a * u.vector + b * v.vector, metric.matrix)
+                if law := self.known.equality(*children(children(formula)[1])):
+                    third = kernel.detach(formula, [w.theorem, law])
+                    values = {"x": u.vector, "y": v.vector, "p": u.size, "q": v.size, "r": w.size}
+                    conditions = metric.order, u.theorem, v.theorem, third
+                    theorem = at(
+                        lemmas.triangle(), *conditions, A=metric.matrix, a=a, b=b, **values
+                    )
+                    yield self._unsigned(theorem, a, b)
+        for head, name in _TRIANGLES.items():
+            normed = self._arguments(head, Sort.MATRIX if head == "norm" else Sort.VECTOR)
+            terms = self._with_partial_sums(normed)
+            for k, a, i, b, j in self._dependences(terms):
+                if same := self.known.equality(a * terms[i] + b * terms[j], terms[k]):
+                    theorem = part(at(fact(name), a=a, b=b, **_named(terms[i], terms[j])), 1)
+                    bound = children(theorem.conclusion)[1]
+                    yield self._unsigned(
+                        replaced(theorem, same, lambda x: call(head, x) <= bound), a, b
+                    )  # noqa: B023
+
+    def _unsigned(self, theorem: Theorem, *factors: Term) -> Reasoned:
+        """Without `abs` around a factor whose sign is known."""
+        rules = [rule for x in dict.fromkeys(factors) if (rule := self.known.absolute(x))]
+        sizes = {children(rule.conclusion)[0]: children(rule.conclusion)[1] for rule in rules}
+        formula = folded(replace(theorem.conclusion, sizes))
+        return Reasoned(restated(theorem, formula, rules), "the triangle inequality")
+
+    def comparisons(self) -> Iterator[Reasoned]:
+        """Between norms of different kinds."""
+        small, large = (self._arguments(head, Sort.VECTOR) for head in ("norm_inf", "norm_1"))
+        for u, v in itertools.product(large, small):
+            if self._touches(dot(u, v)):
+                for signed in (u, -u):
+                    yield Reasoned(at(fact("Hölder"), x=signed, y=v), "Hölder")
+        for v in self._distinct([*small, *large]):
+            links = split(at(fact("comparison of norms"), x=v))
+            wanted = links if DIMENSION in self.atoms else links[:2]
+            yield from (Reasoned(x, "a comparison of norms") for x in wanted)
+        for matrix, v in self.images:
+            yield Reasoned(part(at(fact("operator norm"), A=matrix, x=v), 2), "the operator norm")
+        for matrix in self.operators:
+            yield from (Reasoned(x, "the operator norm") for x in self._of_operator(matrix))
+
+    def _of_operator(self, matrix: Term) -> Iterator[Theorem]:
+        laws = fact("norm of a product")
+        for term in dict.fromkeys([matrix, *_summands(matrix), self.known.normal(matrix)]):
+            match term:
+                case Apply("*", (left, right)) if is_matrix(left) and is_matrix(right):
+                    yield part(at(laws, A=left, B=right), 0)
+                    yield from self._of_operator(left)
+                    if self.known.same(transpose(left), right):
+                        yield from (part(at(laws, A=x), 1) for x in (left, right))
+                case Apply("transpose", (inner,)):
+                    yield part(at(laws, A=inner), 2)
+                case Apply("outer", (u, v)):
+                    yield part(at(laws, x=u, y=v), 3)
+                case Apply("identity"):
+                    yield part(laws, 4)
+        if self._touches(trace(matrix)):
+            below, above = split(at(fact("norm and trace"), A=matrix))
+            yield below
+            if order := self.known.semidefinite(matrix):
+                yield kernel.detach(children(above.conclusion)[1], [above, order])
+
+
+def _named(u: Term, v: Term) -> dict[str, Term]:
+    return {"x": u, "y": v} if is_vector(u) else {"A": u, "B": v}

@@ -1,0 +1,282 @@
+"""What is known at one step: rules of rewriting, semidefinite matrices, and facts about numbers."""
+
+from __future__ import annotations
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+from bounds.logic.matching import instances, is_a, parts, quantifiers
+from bounds.logic.routine import by_prover
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import displayed
+from bounds.logic.trusted.solvers import Theory
+from bounds.logic.trusted.syntax import is_opaque, sort_of
+from bounds.logic.trusted.vectors import dot, fact, semidefinite
+from bounds.logic.trusted.words import IDENTITY, Form, has_vectors
+from bounds.results import Step
+from bounds.tactics.vectors.equations import Rules, restated
+from bounds.tactics.vectors.lemmas import at, identity_is_semidefinite, part, split, symmetry
+from bounds.terms import (
+    ENTRIES,
+    RELATIONS,
+    Apply,
+    Binder,
+    Number,
+    Sort,
+    Symbol,
+    Term,
+    cached,
+    children,
+    fresh,
+)
+from bounds.terms.errors import Refused
+
+SIDE_EFFORT = 0.05  # For a condition met on the way.
+_ALGEBRAIC = {"+", "-", "*", "/", "neg", "abs", "min", "max", "ite", "and", "or", "not", "implies"}
+
+
+class Reasoned(NamedTuple):
+    """A theorem, with the reason that a reader is given for it."""
+
+    theorem: Theorem
+    reason: str = ""
+
+
+class Metric(NamedTuple):
+    """A semidefinite matrix, and so an inner product."""
+
+    matrix: Term
+    order: Theorem
+    is_definite: Theorem | None = None
+
+
+def is_vector(term: Term) -> bool:
+    return sort_of(term) == Sort.VECTOR
+
+
+def is_matrix(term: Term) -> bool:
+    return sort_of(term) == Sort.MATRIX
+
+
+def relates_vectors(formula: Term) -> bool:
+    """Whether it compares vectors or matrices, not numbers."""
+    if not is_a(formula, "=", "<=", ">=", "in"):
+        return False
+    first = children(formula)[0]
+    return is_vector(first) or is_matrix(first)
+
+
+@cached
+def values_in(term: Term) -> tuple[Term, ...]:
+    """Its parts that have vectors and a value, innermost first, outside the bodies of binders."""
+    if not has_vectors(term) or is_a(term, "E", "L1", "Indep", "~", "converges", "forall"):
+        return ()
+    inner = (
+        children(term)[1:] if isinstance(term, Binder) or is_a(term, *ENTRIES) else children(term)
+    )
+    return tuple(dict.fromkeys((*(x for child in inner for x in values_in(child)), term)))
+
+
+@cached
+def unknowns(term: Term) -> frozenset[Term]:
+    """The names and opaque terms that a solver sees."""
+    if isinstance(term, Symbol) or is_opaque(term):
+        return frozenset([term])
+    if is_a(term, "at", "apply"):
+        return frozenset(children(term)[:1]).union(*map(unknowns, children(term)[1:]))
+    return frozenset[Term]().union(*map(unknowns, children(term)))
+
+
+@cached
+def is_algebraic(term: Term) -> bool:
+    if not isinstance(term, Apply) or is_opaque(term) or is_a(term, "at", "apply"):
+        return True
+    if term.head == "^":
+        return (
+            sort_of(term.args[1]) == Sort.INT
+            and isinstance(term.args[1], Number)
+            and is_algebraic(term.args[0])
+        )
+    return term.head in (*_ALGEBRAIC, *RELATIONS) and all(map(is_algebraic, term.args))
+
+
+def linked(
+    goal: Term, facts: Iterable[Theorem], seen: Callable[[Term], frozenset[object]] = unknowns
+) -> list[Theorem]:
+    """The facts that a chain of shared unknowns joins to the goal."""
+    pending, reached = {fact: seen(fact.conclusion) for fact in facts}, set(seen(goal))
+    found: list[Theorem] = []
+    while near := [fact for fact, own in pending.items() if own & reached or not own]:
+        for each in near:
+            reached |= pending.pop(each)
+        found += near
+    return found
+
+
+def by_solver(goal: Term, facts: Iterable[Theorem], *theories: Theory) -> Theorem | None:
+    facts = linked(goal, facts)
+    for theory in theories:
+        with suppress(Refused):
+            return kernel.smt(goal, facts, theory)
+    return None
+
+
+def by_numbers(goal: Term, facts: Iterable[Theorem], effort: float) -> Theorem | None:
+    """By z3, or where there are functions that it does not know, by the prover of inequalities."""
+    facts = linked(goal, facts)
+    if found := by_solver(goal, facts, Theory.QUICK, Theory.POLYNOMIAL):
+        return found
+    if not all(map(is_algebraic, (goal, *(each.conclusion for each in facts)))):
+        with suppress(Refused):
+            return by_prover(goal, facts, effort)
+    return None
+
+
+class Knowledge(ABC):
+    def __init__(self, effort: float) -> None:
+        self.effort = effort
+        self.rules = Rules(self.nonzero)
+        self.numbers: list[Reasoned] = []  # The facts that compare numbers.
+        self.universals: list[Theorem] = []
+        self.metrics = [Metric(IDENTITY, identity_is_semidefinite())]
+        self.terms: dict[Term, None] = {}  # Those that have been looked at, as they were written.
+        self.steps: list[Step] = []
+        self.inverses: dict[Term, list[Theorem]] = {}  # That each cancels, on either side.
+        self.roots: dict[Term, Theorem] = {}  # That each is a nonnegative square root.
+        self.names: frozenset[str] = frozenset()
+        self.given: dict[Term, None] = {}
+        self.depth, self.splits_sums = 0, False
+        self._tried: dict[tuple[Term, float], Theorem | None] = {}
+
+    def copy(self) -> Self:
+        other = copy.copy(self)
+        other.rules = self.rules.copy(other.nonzero)
+        for name in (
+            "numbers",
+            "universals",
+            "metrics",
+            "terms",
+            "inverses",
+            "roots",
+            "given",
+            "_tried",
+        ):
+            setattr(other, name, copy.copy(getattr(self, name)))
+        other.steps = []
+        return other
+
+    def form(self, term: Term) -> Form:
+        return self.rules.normal.form(term)
+
+    def normal(self, term: Term) -> Term:
+        return self.rules.normal.term(term)
+
+    def same(self, left: Term, right: Term) -> bool:
+        return not self.form(left - right)
+
+    def note(self, formula: Term, reason: str) -> None:
+        self.steps.append(Step(displayed(formula), reason))
+
+    def fresh(self, symbol: Symbol, term: Term) -> Symbol:
+        """A symbol like this one that is in neither the term nor anything known."""
+        return symbol.renamed(fresh(symbol.name, self.names | term.names).name)
+
+    def remembered(
+        self, formula: Term, show: Callable[[], Theorem | None], effort: float = SIDE_EFFORT
+    ) -> Theorem | None:
+        """A side condition is tried once, and never while it is being tried."""
+        if (key := (formula, effort)) not in self._tried:
+            self._tried[key] = None
+            self._tried[key] = show()
+        return self._tried[key]
+
+    @abstractmethod
+    def prepare(self, term: Term) -> None: ...
+
+    @abstractmethod
+    def deepen(self) -> None: ...
+
+    @abstractmethod
+    def nonzero(self, number: Term) -> Theorem | None: ...
+
+    @abstractmethod
+    def absolute(self, number: Term) -> Theorem | None: ...
+
+    @abstractmethod
+    def equality(self, left: Term, right: Term) -> Theorem | None: ...
+
+    @abstractmethod
+    def definite(self, matrix: Term) -> Theorem | None: ...
+
+    @abstractmethod
+    def semidefinite(self, matrix: Term) -> Theorem | None: ...
+
+    def learn(self, facts: Iterable[Theorem], reason: str = "") -> None:
+        """Sort the facts by what they are good for. Equations come first, for they rewrite."""
+        new = {x.conclusion: x for each in facts for x in split(each)}
+        pending = [each for formula, each in new.items() if formula not in self.given]
+        self.given |= dict.fromkeys(new)
+        self.names = self.names.union(
+            *(x.names for each in pending for x in (each.conclusion, *each.hypotheses))
+        )
+        implications = []
+        for each in sorted(pending, key=lambda x: not is_a(x.conclusion, "=")):
+            if is_a(each.conclusion, "implies"):
+                implications.append(each)
+            elif quantifiers(each.conclusion):
+                self.universals.append(each)
+            elif relates_vectors(each.conclusion):
+                self._learn_relation(each)
+            else:
+                self.numbers.append(Reasoned(each, reason))
+                self._learn_zero(each)
+        plain = [x.theorem for x in self.numbers if not has_vectors(x.theorem.conclusion)]
+        consequences = []
+        for each in implications:
+            condition, consequence = children(each.conclusion)
+            if met := by_solver(condition, plain, Theory.QUICK):
+                consequences.append(kernel.detach(consequence, [each, met]))
+            elif not quantifiers(each.conclusion):
+                self.numbers.append(Reasoned(each, reason))
+        if consequences:
+            self.learn(consequences, reason)
+
+    def _learn_relation(self, theorem: Theorem) -> None:
+        match theorem.conclusion:
+            case Apply("="):
+                self.rules.add(theorem, eliminate=True)
+            case Apply("in", (matrix, _)):
+                self.add_definite(matrix, theorem)
+            case Apply("<=", (low, high)) | Apply(">=", (high, low)):
+                self.add_metric(Metric(high - low, restated(theorem, semidefinite(high - low))))
+
+    def _learn_zero(self, theorem: Theorem) -> None:
+        match theorem.conclusion:
+            case Apply("=" | "<=", (Apply("norm", (x,)) as size, Number(0))) if is_vector(x):
+                sign = at(fact("Euclidean norm"), x=x)
+                small = kernel.smt(size**2 <= 0, [theorem, sign], Theory.POLYNOMIAL)
+                zero = at(fact("zero vector"), restated(small, dot(x, x) <= 0), x=x)
+                self.rules.add(zero, eliminate=True)
+
+    def add_metric(self, metric: Metric) -> None:
+        self.metrics.append(metric)
+        self.rules.add(symmetry(metric.order, metric.matrix))
+
+    def add_definite(self, matrix: Term, theorem: Theorem) -> None:
+        order = part(at(fact("positive definite"), theorem, A=matrix), 0)
+        self.add_metric(Metric(matrix, order, theorem))
+
+    def instantiate(self, term: Term, is_wanted: Callable[[Term], bool]) -> None:
+        """Learn what the universal facts say of the entries of tables in the term."""
+        targets = [x for x in parts(term) if is_a(x, "at")]
+        found = []
+        for universal in filter(lambda x: is_wanted(x.conclusion), self.universals):
+            known = [universal, *instances(universal.conclusion, targets)]
+            for instance in known[1:]:
+                with suppress(Refused):
+                    found.append(kernel.detach(children(instance.conclusion)[1], known))
+        self.learn(found)
