@@ -10,7 +10,8 @@ from typing import TypeAlias, TypeVar
 from flint import arb, ctx, fmpq
 
 from bounds.numerics.evaluator import ARITHMETIC, Evaluator, compared_with_zero, join_of, needs
-from bounds.terms import RELATIONS, Apply, Binder, Number, Symbol, Term
+from bounds.numerics.spectra import squared_norm
+from bounds.terms import RELATIONS, Apply, Binder, Number, Symbol, Term, children
 from bounds.terms.errors import Undecided, Undefined
 from bounds.terms.printer import rational
 from bounds.vocabulary.functions import FUNCTIONS, Ball, rational_root
@@ -167,6 +168,14 @@ class Rigorous(Evaluator["Term | int | Value", Value]):
         if empty is None:
             raise Undefined(f"{term} ranges over nothing")
         return Fraction(empty)
+
+    def operation(self, term: Apply) -> Value:
+        """The norm of a matrix that is written out in rationals, which has no other closed form."""
+        match term:
+            case Apply("norm", (Apply("list", rows),)):
+                entries = [[self(x) for x in children(row)] for row in rows]
+                return _operation("sqrt", squared_norm(entries))
+        return self.unknown(term)
 
     def unknown(self, term: Term) -> Value:
         raise TooLarge(f"cannot evaluate {term}")

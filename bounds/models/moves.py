@@ -1,0 +1,212 @@
+"""The ways to make a relation hold by changing one name or entry, or a whole table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bounds.language.sorts import is_number, sort_of
+from bounds.numerics.constants import minus, over, plus, times
+from bounds.numerics.simplify import folded
+from bounds.terms import (
+    ENTRIES,
+    MIRRORED,
+    ONE,
+    OPPOSITE,
+    RELATIONS,
+    ZERO,
+    Apply,
+    Binder,
+    Number,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    any_of,
+    cached,
+    call,
+    children,
+    subterms,
+    symbols,
+)
+from bounds.vocabulary.functions import FUNCTIONS
+
+_NORMS = ("norm", "norm_1", "norm_inf", "norm_by", "abs")
+_DUALS = {"and": "or", "or": "and", "forall": "exists", "exists": "forall"}
+
+
+class Bound(NamedTuple):
+    """`slope*(target - root)` is at most 0, below 0 or 0, as the relation is `<=`, `<` or `=`."""
+
+    target: Term
+    slope: Term
+    root: Term
+
+
+class Slide(NamedTuple):
+    """The target moves on the line from `anchor` through itself, until the two sides meet.
+
+    A table moves as a whole: it is scaled, or with an anchor of 1 shifted.
+    """
+
+    target: Term
+    anchor: Term
+
+
+Move = Bound | Slide
+
+
+@cached
+def simplified(formula: Term) -> Term:
+    """With no `not`, `>` or `>=` outside its relations, and those split where that is plain."""
+    match formula:
+        case Apply("not", (Apply("not", (part,)),)):
+            return simplified(part)
+        case Apply("not", (Apply("and" | "or" as head, parts),)):
+            return simplified(Apply(_DUALS[head], (~part for part in parts)))
+        case Apply("not", (Binder() as binder,)):
+            return simplified(Binder(_DUALS[binder.head], (~binder.body, *binder.args[1:])))
+        case Apply("not", (Apply(head, sides),)) if head in RELATIONS and is_number(sides[0]):
+            return simplified(Apply(OPPOSITE[head], sides))
+        case Apply("and" | "or" as head, parts):
+            return (all_of if head == "and" else any_of)(map(simplified, parts))
+        case Binder():
+            return formula.over(simplified(formula.body))
+        case Apply(">" | ">=" as head, (a, b)):
+            return simplified(call(MIRRORED[head], b, a))
+        case Apply("<" | "<=" as head, (a, b)):
+            return _split(head, a, b)
+        case Apply("=", (Apply(head, (x,)), Number(0))) if head in _NORMS and not is_number(x):
+            return call("=", x, 0 * x)
+    return formula
+
+
+def _split(head: str, small: Term, large: Term) -> Term:
+    match small, large:
+        case Apply("abs", (x,)), _:
+            return all_of([_split(head, x, large), _split(head, -large, x)])
+        case Apply("max", parts), _:
+            return all_of(_split(head, part, large) for part in parts)
+        case _, Apply("min", parts):
+            return all_of(_split(head, small, part) for part in parts)
+        case Binder(head="greatest") as most, _ if most.index.name not in large.names:
+            return Binder("forall", (_split(head, most.body, large), *most.args[1:]))
+        case _, Binder(head="least") as least if least.index.name not in small.names:
+            return Binder("forall", (_split(head, small, least.body), *least.args[1:]))
+    return call(head, small, large)
+
+
+def _unknowns(term: Term) -> Iterator[Term]:
+    """Its names and entries, but for those in indices and under binders."""
+    if isinstance(term, Symbol) or (isinstance(term, Apply) and term.head in ENTRIES):
+        yield term
+    elif not isinstance(term, Binder):
+        for child in children(term):
+            yield from _unknowns(child)
+
+
+@cached
+def _holds(term: Term, part: Term) -> bool:
+    return term == part or any(_holds(child, part) for child in children(term))
+
+
+def _affine(term: Term, x: Term) -> tuple[Term, Term] | None:
+    """A number `slope` and a `rest`, both free of x, for which the term is `slope*x + rest`.
+
+    A rest of `ZERO` may stand for a vector or a matrix.
+    """
+    if term == x:
+        return ONE, ZERO
+    if not _holds(term, x):
+        return ZERO, term
+    match term:
+        case Apply("neg", (inner,)):
+            return _affine(Number(-1) * inner, x)
+        case Apply("+" | "-" as head, (a, b)):
+            if (first := _affine(a, x)) and (second := _affine(b, x)):
+                join = plus if head == "+" else minus
+                return join(first[0], second[0]), join(first[1], second[1])
+        case Apply("*" | "/" as head, (a, b)):
+            if head == "*" and _holds(b, x):
+                a, b = b, a
+            if is_number(b) and b != ZERO and not _holds(b, x) and (inner := _affine(a, x)):
+                join = times if head == "*" else over
+                return join(inner[0], b), join(inner[1], b)
+    return None
+
+
+def _solved(small: Term, large: Term, x: Term) -> tuple[Term, Term] | None:
+    """The slope of `small - large` in x, or a term of the same sign, and where that is 0."""
+    if small == x and not _holds(large, x):
+        return ONE, large
+    if large == x and not _holds(small, x):
+        return Number(-1), small
+    if (line := _affine(small - large, x)) and line[0] != ZERO:
+        return line[0], over(times(Number(-1), line[1]), line[0])
+    for part in subterms(small - large):
+        if isinstance(part, Apply) and part.head not in RELATIONS and _holds(part, x):
+            undone = (line := _affine(small - large, part)) and line[0] != ZERO and _undone(part, x)
+            if undone and line and not _holds(line[0] + line[1], x):
+                level = over(times(Number(-1), line[1]), line[0])
+                inner, sign, image = undone
+                if found := _solved(inner, image(level), x):
+                    return times(times(line[0], sign), found[0]), found[1]
+    return None
+
+
+def _undone(term: Apply, x: Term):  # type: ignore[no-untyped-def]
+    """The argument that holds x, the sign of the term's slope in it, and the inverse there."""
+    match term.head, term.args:
+        case "/", (top, bottom) if is_number(top) and not _holds(top, x):
+            return bottom, -top, lambda y: top / y
+        case head, (inner,) if head in FUNCTIONS and len(FUNCTIONS[head].monotone) == 1:
+            if inverse := FUNCTIONS[head].inverse:
+                return inner, Number(FUNCTIONS[head].monotone[0].direction), lambda y: inverse(y)[0]
+    return None
+
+
+def _anchor(relation: Apply, x: Term) -> Term:
+    """The centre of a ball, a step along the normal of a half-space, or else the origin."""
+    for part in subterms(relation):
+        match part:
+            case Apply(head, (inner, *_)) if head in (*_NORMS, "^") and _holds(inner, x):
+                if sort_of(inner) == sort_of(x) and (found := _solved(inner, 0 * inner, x)):
+                    return found[1]
+                if (line := _affine(inner, x)) and ZERO not in line:
+                    return over(times(Number(-1), line[1]), line[0])
+                return 0 * x
+    for part in subterms(relation):
+        match part:
+            case Apply("dot", (a, b)) if sort_of(x) == Sort.VECTOR and _holds(a, x) != _holds(b, x):
+                return x - (b if _holds(a, x) else a)
+    return 0 * x
+
+
+@cached
+def moves(relation: Apply) -> tuple[Move, ...]:
+    """One for each name or entry that may be moved."""
+    small, large = relation.args
+    found: list[Move] = []
+    for x in dict.fromkeys(_unknowns(relation)):
+        is_alike = is_number(x) if is_number(small) else sort_of(x) == sort_of(small)
+        if is_alike and (solved := _solved(small, large, x)):
+            slope, root = solved
+            found.append(
+                Bound(x, folded(slope), 0 * x if root == ZERO and not is_number(x) else root)
+            )
+        elif is_alike and any(side == x and other == 0 * x for side, other in [(small, large)]):
+            found.append(Bound(x, ONE, 0 * x))
+        elif is_number(small):
+            found.append(Slide(x, _anchor(relation, x)))
+    return tuple(found)
+
+
+@cached
+def table_moves(relation: Apply) -> tuple[Slide, ...]:
+    """One for each table that it sums."""
+    if not is_number(relation.args[0]):
+        return ()
+    sums = (x for x in subterms(relation) if isinstance(x, Binder) and x.head == "sum")
+    tables = {table for binder in sums for table in symbols(binder.body) if table.arity}
+    anchor = ONE if relation.head == "=" and ZERO in relation.args else ZERO
+    return tuple(Slide(table, anchor) for table in sorted(tables, key=str))

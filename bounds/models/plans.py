@@ -1,0 +1,158 @@
+"""An order in which to choose the cells of a model, so that the givens hold by construction.
+
+It is found from the end. The last cell is one for which each relation that reads it can be solved.
+Those relations are then set aside, which frees the last but one. So a recurrence runs forward or
+backward, as its boundary demands.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bounds.models.floats import Cell, Extent, Survey
+from bounds.models.moves import Bound, Move, Slide, moves, simplified, table_moves
+from bounds.terms import ZERO, Apply, Binder, Number, Sort, Symbol, Term
+
+UNSOLVED = 10.0  # The cost of leaving a relation to chance.
+MOST_RELATIONS = 16  # A cell in more is not weighed.
+
+
+@dataclass(eq=False)
+class Instance:
+    """A relation among the givens, at particular indices."""
+
+    relation: Apply
+    indices: dict[str, int]
+    reads: Counter[Cell]
+    moves: dict[Cell, Move]
+
+    @property
+    def is_equation(self) -> bool:
+        return self.relation.head == "="
+
+
+class Placement(NamedTuple):
+    """One cell, or the entries of a table that move together, and what they are to meet."""
+
+    cells: tuple[Cell, ...]
+    moves: tuple[tuple[Instance, Move], ...]
+
+
+class Plan:
+    def __init__(
+        self,
+        given: Sequence[Term],
+        others: Term,
+        extent: Extent,
+        rng: np.random.Generator,
+        most_work: int,
+    ) -> None:
+        """`others` holds the rest of the terms that will be evaluated."""
+        self.extent, self.rng, self.survey = extent, rng, Survey(extent, most_work)
+        self.instances = [x for formula in given for x in self._instances(simplified(formula), {})]
+        self.survey.values().margin(others)
+        self.cells = list(self.survey.seen)
+        self.readers: dict[Cell, list[Instance]] = defaultdict(list)
+        for instance in self.instances:
+            for cell in instance.reads:
+                self.readers[cell].append(instance)
+        self.tastes = {name: rng.random() for name in dict.fromkeys(x.name for x in self.cells)}
+
+    def _instances(self, formula: Term, indices: dict[str, int]) -> Iterator[Instance]:
+        """Of a choice between cases, one is taken at random."""
+        values = self.survey.values(indices)
+        match formula:
+            case Apply("and", parts):
+                for part in parts:
+                    yield from self._instances(part, indices)
+            case Apply("or", parts):
+                values.margin(formula)
+                fixed = {x: values(x) for x in parts if x.names <= values.point.keys()}
+                if 1 not in fixed.values() and (open_ := [x for x in parts if x not in fixed]):
+                    yield from self._instances(open_[self.rng.integers(len(open_))], indices)
+            case Binder():
+                span = values.indices(*values.ends(formula))
+                if formula.head == "exists" and span:
+                    values.margin(formula)
+                    span = span[self.rng.integers(len(span)) :][:1]
+                for k in span:
+                    yield from self._instances(formula.body, indices | {formula.index.name: k})
+            case Apply("<" | "<=" | "=", (small, large)) if small != large:
+                reads = self.survey.reads = Counter()
+                values(small), values(large)
+                self.survey.reads = Counter()
+                found = {values.cell(move.target): move for move in moves(formula)}
+                usable = {x: move for x, move in found.items() if x and reads[x] == 1}
+                yield Instance(formula, indices, reads, usable)
+            case _:
+                values.margin(formula)
+
+    def _cost(self, cell: Cell) -> float:
+        """Of choosing it after all the cells that are left."""
+        readers = self.readers[cell]
+        if len(readers) > MOST_RELATIONS:
+            return 3 * UNSOLVED
+        cost = self.tastes[cell.name] + 0.5 * (not cell.indices)
+        for instance in readers:
+            match instance.moves.get(cell):
+                case Bound(slope=slope):
+                    cost += 0.3 * (len(instance.reads) > 1) + 1.5 * (not isinstance(slope, Number))
+                case Slide():
+                    cost += 1 + 1.5 * (len(instance.reads) > 1 and cell.name.sort != Sort.VECTOR)
+                case None:
+                    cost += UNSOLVED * (1 + instance.is_equation)
+            if instance.is_equation:
+                cost += 2 * (len(readers) - 1) * (1 + (len(instance.reads) == 1))
+                cost += 3 * (cell.name.sort == Sort.INT)
+        return cost
+
+    def _table_placements(self, left: list[Instance]) -> Iterator[tuple[float, Placement]]:
+        for instance in left:
+            for move in table_moves(instance.relation):
+                cells = tuple(cell for cell in instance.reads if cell.name == move.target)
+                upset = {x for cell in cells for x in self.readers[cell] if x is not instance}
+                cost = 1.5 + 4 * any(len(x.reads) > 1 for x in upset)
+                cost += 2 * any(move.anchor != ZERO or ZERO not in x.relation.args for x in upset)
+                if cells:
+                    assert isinstance(move.target, Symbol)
+                    yield cost + self.tastes[move.target], Placement(cells, ((instance, move),))
+
+    @cached_property
+    def placements(self) -> list[Placement]:
+        place = {cell: k for k, cell in enumerate(self.cells)}
+        cells, costs = list(place), {cell: self._cost(cell) for cell in place}
+        queue = sorted((cost, -place[cell]) for cell, cost in costs.items())
+        summing = [x for x in self.instances if table_moves(x.relation)]
+        found = []
+        while queue:
+            cost, k = queue[0]
+            if costs.get(cell := cells[-k]) != cost:
+                heapq.heappop(queue)
+                continue
+            tables = self._table_placements(summing[-8:]) if cost > 2.5 else ()
+            best = min(tables, key=lambda entry: entry[0], default=None)
+            if best and best[0] < cost:
+                placement, done = best[1], [best[1].moves[0][0]]
+            else:
+                done = list(self.readers[cell])
+                solved = tuple((x, x.moves[cell]) for x in done if cell in x.moves)
+                placement = Placement((cell,), solved)
+                del costs[cell]
+            found.append(placement)
+            for instance in done:
+                if instance in summing:
+                    summing.remove(instance)
+                for other in instance.reads:
+                    self.readers[other].remove(instance)
+            for other in dict.fromkeys(x for instance in done for x in instance.reads):
+                if other in costs:
+                    costs[other] = self._cost(other)
+                    heapq.heappush(queue, (costs[other], -place[other]))
+        return found[::-1]
