@@ -19,7 +19,7 @@ from bounds.algebra.refutation.roots import roots
 from bounds.algebra.refutation.space import Exact, Space
 from bounds.algebra.refutation.ties import closed_forms
 from bounds.closed_forms.frontier import ENDLESS, Frontier, frontier
-from bounds.closed_forms.templates import Template, templates
+from bounds.closed_forms.templates import Template, assuming, templates
 from bounds.language.claims import Claim
 from bounds.numerics.floats import array
 from bounds.numerics.rigorous import approximate
@@ -56,6 +56,10 @@ class Proposal(NamedTuple):
 def repair(
     claim: Claim, counterexample: Counterexample, proves: Callable[[Claim], bool]
 ) -> Repair | None:
+    if not (claim.is_scalar or claim.is_random):
+        from bounds.closed_forms.neighbours import neighbours
+
+        return next((x for x in islice(neighbours(claim), MOST_PROOFS) if proves(x.claim)), None)
     point = {
         name: counterexample.values[name]
         for name in claim.parameters
@@ -166,10 +170,6 @@ def _head(formula: Term) -> str:
     return formula.head if isinstance(formula, Apply) else ""
 
 
-def _assuming(claim: Claim, assumption: Term) -> Repair:
-    return Repair(replace(claim, given=(*claim.given, assumption)), f"holds for {assumption}")
-
-
 def _comparisons(claim: Claim) -> Iterator[Term]:
     """Assumptions that authors forget: an order of two names, or the sign of a difference."""
     for first, second in permutations(claim.parameters[:5], 2):
@@ -190,7 +190,7 @@ def _assumptions(claim: Claim, point: Exact) -> Iterator[Proposal]:
     def proposed(options: list[Term], penalty: float) -> Iterator[Proposal]:
         kept = (array(_strictly(options[0]), env) & feasible).sum() / max(feasible.sum(), 1)
         if kept >= LEAST_KEPT and not _restates(options[0], claim):
-            yield Proposal(penalty - math.log(kept), [_assuming(claim, x) for x in options])
+            yield Proposal(penalty - math.log(kept), [assuming(claim, x) for x in options])
 
     for name in claim.parameters:
         for direction, head in ((1, ">="), (-1, "<=")):
@@ -224,7 +224,7 @@ def _guided(claim: Claim, counterexample: Counterexample, point: Exact) -> Itera
             if (room := _room(candidate.claim, claim, counterexample, point)) is not None:
                 scaled.append((template.cost + abs(math.log(factor)), room, candidate))
     ranges = [
-        _assuming(claim, assumption)
+        assuming(claim, assumption)
         for name in claim.parameters
         for assumption in (
             Symbol(name) >= 0,

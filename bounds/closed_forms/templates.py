@@ -70,16 +70,20 @@ class Template(NamedTuple):
         return terms.substitute(term, {self.hole.name: value})
 
 
+def assuming(claim: Claim, assumption: Term) -> Repair:
+    return Repair(replace(claim, given=(*claim.given, assumption)), f"holds for {assumption}")
+
+
 def _counts(term: Apply) -> bool:
     """Whether its arguments must be integers."""
     return term.head == "integer" or (is_function(term) and "integer" in heads(condition(term)))
 
 
 def _slots(term: Term, hole: Symbol) -> Iterator[Slot]:
-    """Powers, the ends of sums and the parameters of laws stay as they are."""
+    """Powers, indices, the ends of sums and the parameters of laws stay as they are."""
     if (number := literal(term)) is not None and number.value > 0:
         yield Slot(hole, number)
-    elif isinstance(term, Apply) and term.head not in ("~", "list") and not _counts(term):
+    elif isinstance(term, Apply) and term.head not in ("~", "list", "at") and not _counts(term):
         fixed = isinstance(term, Binder) or (term.head == "^" and isinstance(term.args[1], Number))
         inner = [
             (i, slot)

@@ -121,7 +121,7 @@ class ModelValues(ExactValues):
             for ray in rays:
                 near = self.arithmetic(call("+", 0, 0), near, self.series(ray))
             return near
-        join, empty = join_of(term)
+        _, empty = join_of(term)
         for ray in rays:
             guards, body = self.far(ray)
             if near != empty:  # That settles it, if the rest is defined.

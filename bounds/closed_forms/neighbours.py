@@ -1,0 +1,103 @@
+"""Repairs of a claim about tables or vectors: the usual slips, screened in small models."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bounds.closed_forms.templates import assuming, templates
+from bounds.language.claims import Claim
+from bounds.language.sorts import is_number
+from bounds.models.search import find, unrefuted
+from bounds.results import Repair
+from bounds.terms import (
+    MIRRORED,
+    Apply,
+    Binder,
+    Number,
+    Symbol,
+    Term,
+    call,
+    conjuncts,
+    is_formula,
+    subterms,
+    symbols,
+)
+from bounds.terms import replace as replaced
+
+MOST_CONSTANTS, MOST_SEARCHES = 6, 24
+GLANCE, PROBE = 0.004, 0.1  # Efforts of the search for a counterexample.
+
+
+def neighbours(claim: Claim) -> Iterator[Repair]:
+    """Those to which no counterexample is soon found, the mildest change first."""
+    proposals = [*_signs(claim), *_constants(claim), *_shifts(claim), *_assumptions(claim)]
+    repairs = [repair for _, repair in sorted(proposals, key=lambda proposal: proposal[0])]
+    goals = [x.claim.goal for x in repairs if x.claim.given == claim.given]
+    left = set(unrefuted(claim.assumptions, goals))
+    repairs = [x for x in repairs if x.claim.given != claim.given or x.claim.goal in left]
+    for repair in list(dict.fromkeys(repairs))[:MOST_SEARCHES]:
+        given = repair.claim.assumptions
+        if not find(given, repair.claim.goal, PROBE) and find(_strictly(claim, given), effort=GLANCE):
+            yield repair
+
+
+def _strictly(claim: Claim, given: tuple[Term, ...]) -> list[Term]:
+    """An assumption that only its own edge can meet leaves nothing worth claiming."""
+    new = [x for x in given if x not in claim.assumptions]
+    weak = (x for part in new for x in subterms(part) if isinstance(x, Apply))
+    strict = {x: Apply(x.head[0], x.args) for x in weak if x.head in ("<=", ">=") and is_number(x.args[0])}
+    return [replaced(x, strict) if x in new else x for x in given]
+
+
+def _signs(claim: Claim) -> Iterator[tuple[float, Repair]]:
+    for old in conjuncts(claim.show):
+        if isinstance(old, Apply) and old.head in MIRRORED and is_number(old.args[0]):
+            changes = {"<": {"<=": 0.0}, ">": {">=": 0.0}, "=": {"<=": 1.5, ">=": 1.5}}
+            for head, cost in changes.get(old.head, {MIRRORED[old.head]: 1.9}).items():
+                show = replaced(claim.show, {old: Apply(head, old.args)})
+                yield cost, Repair(replace(claim, show=show), f"holds with {head} in place of {old.head}")
+
+
+def _constants(claim: Claim) -> Iterator[tuple[float, Repair]]:
+    for template in templates(claim)[:MOST_CONSTANTS]:
+        old = template.old
+        for new in {old + 1, old - 1, 2 * old, old / 2, 4 * old, old / 4} - {old}:
+            if new > 0:
+                change = float(max(new / old, old / new)) / 3
+                yield template.cost + change, template.filled(Number(new))
+
+
+def _shifted(term: Term, lengths: frozenset[str]) -> Iterator[tuple[Term, Term, Term]]:
+    """With one occurrence of a length off by one; and the part that changed, before and after."""
+    if isinstance(term, Symbol) and term.name in lengths and not term.arity:
+        yield from ((new, term, new) for new in (term + 1, term - 1))
+    elif isinstance(term, Apply):
+        for i, arg in enumerate(term.args):
+            for new, before, after in _shifted(arg, lengths):
+                whole = term.rebuilt((*term.args[:i], new, *term.args[i + 1 :]))
+                is_named = isinstance(before, Symbol) and not is_formula(term)
+                yield (whole, term, whole) if is_named else (whole, before, after)
+
+
+def _shifts(claim: Claim) -> Iterator[tuple[float, Repair]]:
+    for show, old, new in _shifted(claim.show, claim.integers):
+        cost = 1.2 if isinstance(old, Binder) else 0.9
+        yield cost, Repair(replace(claim, show=show), f"holds with {new} in place of {old}")
+
+
+def _assumptions(claim: Claim) -> Iterator[tuple[float, Repair]]:
+    """A sign, or a bound of 1: on a name, or on the entries that a binder reads."""
+    names = (x for x in symbols(claim.goal) if not x.arity and is_number(x))
+    for name in sorted(names, key=str):
+        options = [name >= 1, name >= 2] if name.name in claim.integers else [name >= 0, name <= 1]
+        yield from ((1.0, assuming(claim, x)) for x in options if x not in claim.assumptions)
+    for binder in subterms(claim.goal):
+        if isinstance(binder, Binder) and binder.limits and binder.names <= claim.goal.names:
+            for entry in subterms(binder.body):
+                if isinstance(entry, Apply) and entry.head == "at" and entry.args[1:] == (binder.index,):
+                    size = entry if is_number(entry) else call("norm", entry)
+                    for bound in (entry >= 0, size <= 1)[not is_number(entry) :]:
+                        new = Binder("forall", (bound, *binder.args[1:]))
+                        if new not in claim.assumptions:
+                            yield 1.1, assuming(claim, new)
