@@ -34,6 +34,9 @@ def prepare(claim: Claim | None = None, *, bundled: bool = False) -> None:
         import scipy.special  # noqa: F401
     if claim and claim.is_random:
         from bounds.tactics import witnesses  # noqa: F401
+    elif claim and not claim.is_scalar:
+        from bounds.checking import structured  # noqa: F401
+        from bounds.tactics import sequences  # noqa: F401
     if bundled:
         from bounds import suite
 
@@ -42,12 +45,10 @@ def prepare(claim: Claim | None = None, *, bundled: bool = False) -> None:
 
 def stages(claim: Claim, options: Options) -> Iterator[Result]:
     """Ever better results. A refutation is given first without its repair, then with it."""
-    from bounds.algebra import decide
-
-    if not claim.is_iid or "O" in heads(claim.show):
+    if (claim.is_random and not claim.is_iid) or "O" in heads(claim.show):
         yield Result.of(claim, Verdict.UNKNOWN, reason="no method applies to this kind of claim")
         return
-    method = _random_stages if claim.is_random else decide.stages
+    method = _random_stages if claim.is_random else _plain_stages
     result = None
     for result in method(claim, options):
         yield result
@@ -64,8 +65,28 @@ def is_proved(claim: Claim, options: Options) -> bool:
 
     if claim.is_random:
         return _proof(claim, REPAIR_EFFORT) is not None and decide.vet(claim, options) is None
-    results = decide.stages(claim, options, REPAIR_EFFORT)
+    results = _plain_stages(claim, options, REPAIR_EFFORT)
     return any(result.verdict is Verdict.PROVED for result in results)
+
+
+def _plain_stages(claim: Claim, options: Options, effort: float = 1.0) -> Iterator[Result]:
+    """A finite sum or product that the scalar prover leaves open may yet yield to induction."""
+    from bounds.algebra import decide
+
+    if not claim.is_scalar:
+        from bounds.checking import structured
+
+        yield from structured.stages(claim, options, effort)
+        return
+    is_open = False
+    for result in decide.stages(claim, options, effort):
+        is_open = result.verdict in (Verdict.SUPPORTED, Verdict.UNKNOWN)
+        yield result
+    if is_open and heads(claim.goal) & {"sum", "prod"}:
+        from bounds.tactics.sequences import prove_claim
+
+        if (proved := prove_claim(claim, effort)) and decide.vet(claim, options) is None:
+            yield proved
 
 
 def _proof(claim: Claim, effort: float) -> Result | None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bounds import terms
 from bounds.algebra.trusted.finite import FiniteModel
+from bounds.checking.claims import CONFLICT
 from bounds.language.claims import Claim
 from bounds.language.domains import Obligation, obligations
 from bounds.language.sorts import sort_of
@@ -19,7 +20,6 @@ from bounds.terms import FALSE, Apply, Sort, Symbol, Term, all_of, equal, heads,
 # Shares of the effort, for each turn: of the search, and then of the prover.
 TURNS = ((0.015, 0.05), (0.12, 0.25), (0.6, 1.0))
 OBLIGATION_SHARE = 0.3  # Of a search's effort, for each term that may be undefined.
-CONFLICT = "the kernel proved it, yet the search for counterexamples disagrees: please report this"
 
 
 def _is_evident(need: Obligation) -> bool:

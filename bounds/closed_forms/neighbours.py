@@ -38,7 +38,9 @@ def neighbours(claim: Claim) -> Iterator[Repair]:
     repairs = [x for x in repairs if x.claim.given != claim.given or x.claim.goal in left]
     for repair in list(dict.fromkeys(repairs))[:MOST_SEARCHES]:
         given = repair.claim.assumptions
-        if not find(given, repair.claim.goal, PROBE) and find(_strictly(claim, given), effort=GLANCE):
+        if not find(given, repair.claim.goal, PROBE) and find(
+            _strictly(claim, given), effort=GLANCE
+        ):
             yield repair
 
 
@@ -46,7 +48,9 @@ def _strictly(claim: Claim, given: tuple[Term, ...]) -> list[Term]:
     """An assumption that only its own edge can meet leaves nothing worth claiming."""
     new = [x for x in given if x not in claim.assumptions]
     weak = (x for part in new for x in subterms(part) if isinstance(x, Apply))
-    strict = {x: Apply(x.head[0], x.args) for x in weak if x.head in ("<=", ">=") and is_number(x.args[0])}
+    strict = {
+        x: Apply(x.head[0], x.args) for x in weak if x.head in ("<=", ">=") and is_number(x.args[0])
+    }
     return [replaced(x, strict) if x in new else x for x in given]
 
 
@@ -56,7 +60,10 @@ def _signs(claim: Claim) -> Iterator[tuple[float, Repair]]:
             changes = {"<": {"<=": 0.0}, ">": {">=": 0.0}, "=": {"<=": 1.5, ">=": 1.5}}
             for head, cost in changes.get(old.head, {MIRRORED[old.head]: 1.9}).items():
                 show = replaced(claim.show, {old: Apply(head, old.args)})
-                yield cost, Repair(replace(claim, show=show), f"holds with {head} in place of {old.head}")
+                yield (
+                    cost,
+                    Repair(replace(claim, show=show), f"holds with {head} in place of {old.head}"),
+                )
 
 
 def _constants(claim: Claim) -> Iterator[tuple[float, Repair]]:
@@ -95,7 +102,11 @@ def _assumptions(claim: Claim) -> Iterator[tuple[float, Repair]]:
     for binder in subterms(claim.goal):
         if isinstance(binder, Binder) and binder.limits and binder.names <= claim.goal.names:
             for entry in subterms(binder.body):
-                if isinstance(entry, Apply) and entry.head == "at" and entry.args[1:] == (binder.index,):
+                if (
+                    isinstance(entry, Apply)
+                    and entry.head == "at"
+                    and entry.args[1:] == (binder.index,)
+                ):
                     size = entry if is_number(entry) else call("norm", entry)
                     for bound in (entry >= 0, size <= 1)[not is_number(entry) :]:
                         new = Binder("forall", (bound, *binder.args[1:]))

@@ -11,7 +11,7 @@ import numpy as np
 from bounds.algebra.refutation.refute import witness
 from bounds.algebra.trusted.finite import RANKS
 from bounds.language.sorts import sort_of
-from bounds.models.floats import Extent
+from bounds.models.floats import ModelExtent
 from bounds.numerics.floats import Array, array
 from bounds.terms import (
     ONE,
@@ -78,7 +78,7 @@ class Extents:
         self.endless = sorted(set(endless), key=str)
         self.seen: set[str] = set()
 
-    def of_scale(self, scale: int, *, formulas: bool) -> Iterator[Extent]:
+    def of_scale(self, scale: int, *, formulas: bool) -> Iterator[ModelExtent]:
         """Those not yet seen of: all lengths at that scale, one alone, and a mixture."""
         axes = [*self.names, *([DIMENSION] if self.highest > 1 else [])]
         wishes = [dict.fromkeys(axes, scale)]
@@ -95,7 +95,7 @@ class Extents:
                     self.seen.add(repr(extent))
                     yield extent
 
-    def smaller(self, extent: Extent) -> Iterator[Extent]:
+    def smaller(self, extent: ModelExtent) -> Iterator[ModelExtent]:
         lengths = {**extent.sizes, DIMENSION: extent.dimension}
         for share in (0.55, 0.7, 0.85):
             wish = {x: k if k < 4 else round(share * k) for x, k in lengths.items()}
@@ -106,19 +106,19 @@ class Extents:
             ):
                 yield found
 
-    def near(self, wish: Mapping[str, int], scale: int, *, formulas: bool) -> Extent | None:
+    def near(self, wish: Mapping[str, int], scale: int, *, formulas: bool) -> ModelExtent | None:
         if (sizes := self._sizes(np.array([wish[name] for name in self.names]))) is None:
             return None
         dimension = min(max(wish.get(DIMENSION, 1), 1), self.highest)
         if not self.endless:
-            return Extent(sizes, dimension)
+            return ModelExtent(sizes, dimension)
         defaults = {}
         for table in self.endless if formulas else ():
             indices = tuple(Symbol(f"k{i or ''}") for i in range(table.arity))
             options = _formulas(indices[0])
             if self.rng.random() < 0.8:
                 defaults[table.name] = Lambda(indices, options[self.rng.integers(len(options))])
-        return Extent(
+        return ModelExtent(
             sizes, dimension, max([scale, *sizes.values()]) if scale > 0 else -1, defaults
         )
 

@@ -40,7 +40,7 @@ class TooLong(Exception):
     """The models are too large for the work that is left."""
 
 
-class Cell(NamedTuple):
+class ModelCell(NamedTuple):
     """A number, vector or matrix of a model: a name's value, or one entry of a table.
 
     An unknown function has a cell for each way in which its arguments are written.
@@ -55,7 +55,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Extent:
+class ModelExtent:
     """What the models of one batch share."""
 
     sizes: Mapping[str, int]  # The integers that ends and indices speak of.
@@ -68,26 +68,26 @@ class Extent:
         """How far an index or an end may go if it differs from model to model."""
         return max([*map(abs, self.sizes.values()), 3]) + 1
 
-    def is_listed(self, cell: Cell) -> bool:
+    def is_listed(self, cell: ModelCell) -> bool:
         if self.horizon is None:
             return True
         return all(abs(k) <= self.horizon for k in cell.indices if isinstance(k, int))
 
 
-class Batch:
+class ModelBatch:
     """The values of the cells, and a count of the work that was done on them."""
 
-    def __init__(self, extent: Extent, cells: dict[Cell, Array]) -> None:
+    def __init__(self, extent: ModelExtent, cells: dict[ModelCell, Array]) -> None:
         self.extent, self.cells = extent, cells
         self.work = 0
         self.bulk: Array = 0.0
-        self.applications: dict[Symbol, dict[Cell, tuple[list[Array], Array]]] | None = None
+        self.applications: dict[Symbol, dict[ModelCell, tuple[list[Array], Array]]] | None = None
 
-    def read(self, cell: Cell) -> Array:
+    def read(self, cell: ModelCell) -> Array:
         self.work += 1
         return self.cells[cell] if cell in self.cells else self.default(cell)
 
-    def default(self, cell: Cell) -> Array:
+    def default(self, cell: ModelCell) -> Array:
         size = np.float64(0)
         if (formula := self.extent.defaults.get(cell.name.name)) is not None:
             at = zip(formula.parameters, cell.indices, strict=True)
@@ -98,18 +98,18 @@ class Batch:
         return FloatValues(self, {**self.extent.sizes, **(indices or {})})
 
 
-class Survey(Batch):
+class Survey(ModelBatch):
     """Records which cells a term reads. Each takes all the values that an index may."""
 
-    def __init__(self, extent: Extent, most_work: int) -> None:
+    def __init__(self, extent: ModelExtent, most_work: int) -> None:
         super().__init__(extent, {})
-        self.reads: Counter[Cell] = Counter()
-        self.seen: dict[Cell, None] = {}
+        self.reads: Counter[ModelCell] = Counter()
+        self.seen: dict[ModelCell, None] = {}
         self.most_work = most_work
         indices = np.arange(extent.window + 1.0)
         self.probes = [indices * unit(rank, min(extent.dimension, 2)) for rank in range(3)]
 
-    def read(self, cell: Cell) -> Array:
+    def read(self, cell: ModelCell) -> Array:
         self.work += 1
         if self.work > self.most_work:
             raise TooLong(self.work)
@@ -150,14 +150,14 @@ def least_eigenvalue(matrices: Array) -> Array:
 class FloatValues(FloatArrays):
     """The point holds the sizes and the bound indices. These give scalars, and cells give arrays."""
 
-    def __init__(self, batch: Batch, point: Mapping[str, int]) -> None:
+    def __init__(self, batch: ModelBatch, point: Mapping[str, int]) -> None:
         super().__init__(point)
         self.batch, self.axis = batch, batch.extent.dimension
         self.partial_folds: dict[Hashable, list[Array]] = {}
 
     def compute(self, term: Term) -> Array:
         if isinstance(term, Symbol) and term.name not in self.point:
-            return self.batch.read(Cell(term))
+            return self.batch.read(ModelCell(term))
         return super().compute(term)
 
     def symbol(self, given: Array) -> Array:
@@ -175,19 +175,19 @@ class FloatValues(FloatArrays):
             return super().compare(term, a, b)
         return np.heaviside(self.margin(term), 1)
 
-    def cell(self, term: Term) -> Cell | None:
+    def cell(self, term: Term) -> ModelCell | None:
         """The one that a name or an entry stands for, if that is the same in every model."""
         if isinstance(term, Symbol):
-            return Cell(term)
+            return ModelCell(term)
         assert isinstance(term, Apply)
         name, *args = term.args
         assert isinstance(name, Symbol)
         if term.head == "apply":
-            return Cell(name, tuple(map(self.spelling, args)))
+            return ModelCell(name, tuple(map(self.spelling, args)))
         indices = [self(arg) for arg in args]
         if any(k.ndim or k % 1 != 0 for k in indices):
             return None
-        return Cell(name, tuple(map(int, indices)))
+        return ModelCell(name, tuple(map(int, indices)))
 
     def spelling(self, term: Term) -> Hashable:
         if term.names <= self.point.keys() and not self(term).ndim:
@@ -205,14 +205,14 @@ class FloatValues(FloatArrays):
             found = self.batch.read(cell)
             return found if term.head == "at" else self.applied(cell, [*map(self, args)], found)
         indices = np.array(np.broadcast_arrays(*(np.atleast_1d(self(arg)) for arg in args)))
-        found = np.nan * unit(Cell(name).rank, self.axis)
+        found = np.nan * unit(ModelCell(name).rank, self.axis)
         usable = ((indices % 1 == 0) & (abs(indices) <= 2 * self.batch.extent.window)).all(axis=0)
         for key in set(map(tuple, indices[:, usable].T.astype(int).tolist())):
             is_here = (key == indices.T).all(axis=1)
-            found = np.where(is_here, self.batch.read(Cell(name, key)), found)
+            found = np.where(is_here, self.batch.read(ModelCell(name, key)), found)
         return found
 
-    def applied(self, cell: Cell, args: list[Array], found: Array) -> Array:
+    def applied(self, cell: ModelCell, args: list[Array], found: Array) -> Array:
         """An unknown function keeps the value that it first had at equal arguments."""
         if self.batch.applications is None:
             return found

@@ -35,7 +35,7 @@ _NORMS = ("norm", "norm_1", "norm_inf", "norm_by", "abs")
 _DUALS = {"and": "or", "or": "and", "forall": "exists", "exists": "forall"}
 
 
-class Bound(NamedTuple):
+class Solution(NamedTuple):
     """`slope*(target - root)` is at most 0, below 0 or 0, as the relation is `<=`, `<` or `=`."""
 
     target: Term
@@ -53,7 +53,7 @@ class Slide(NamedTuple):
     anchor: Term
 
 
-Move = Bound | Slide
+Move = Solution | Slide
 
 
 @cached
@@ -192,10 +192,10 @@ def moves(relation: Apply) -> tuple[Move, ...]:
         if is_alike and (solved := _solved(small, large, x)):
             slope, root = solved
             found.append(
-                Bound(x, folded(slope), 0 * x if root == ZERO and not is_number(x) else root)
+                Solution(x, folded(slope), 0 * x if root == ZERO and not is_number(x) else root)
             )
         elif is_alike and any(side == x and other == 0 * x for side, other in [(small, large)]):
-            found.append(Bound(x, ONE, 0 * x))
+            found.append(Solution(x, ONE, 0 * x))
         elif is_number(small):
             found.append(Slide(x, _anchor(relation, x)))
     return tuple(found)

@@ -6,9 +6,9 @@ from collections.abc import Set
 
 import numpy as np
 
-from bounds.models.floats import Batch, Cell, magnitude, stacked, unit
-from bounds.models.moves import Bound, Slide
-from bounds.models.plans import Instance, Placement, Plan
+from bounds.models.floats import ModelBatch, ModelCell, magnitude, stacked, unit
+from bounds.models.moves import Slide, Solution
+from bounds.models.plans import Constraint, Construction, Placement
 from bounds.numerics.floats import Array
 from bounds.terms import ZERO, Sort, Symbol
 
@@ -26,10 +26,10 @@ def rounded(x: Array, digits: Array, size: Array | None = None) -> Array:
 
 
 def placed(
-    plan: Plan, wishes: dict[Cell, Array], definite: Set[str], digits: Array = None
-) -> Batch:
+    plan: Construction, wishes: dict[ModelCell, Array], definite: Set[str], digits: Array = None
+) -> ModelBatch:
     """With `digits`, a value that is no simple fraction is rounded, and kept off its bounds."""
-    batch = Batch(plan.extent, dict(wishes))
+    batch = ModelBatch(plan.extent, dict(wishes))
     for placement in plan.placements:
         cell = placement.cells[0]
         if not (placement.moves and _is_table(placement)):
@@ -56,11 +56,11 @@ def _definite(wish: Array) -> Array:
     return np.einsum("ijb,jb,kjb->ikb", lower, diagonal, lower)
 
 
-def _place(batch: Batch, placement: Placement, digits: Array) -> None:
+def _place(batch: ModelBatch, placement: Placement, digits: Array) -> None:
     slack = 0.0 if digits is None else 10.0 ** (1 - digits)
     cell, bounds = placement.cells[0], []
     for instance, move in placement.moves:
-        if isinstance(move, Bound):
+        if isinstance(move, Solution):
             values = batch.values(instance.indices)
             root, slope = values(move.root), values(move.slope)
             if instance.is_equation:
@@ -119,7 +119,7 @@ def _in_order(x: Array, bounds: list[tuple[bool, Array, Array]], slack: Array, _
 
 
 def _slide(
-    batch: Batch, cells: tuple[Cell, ...], instance: Instance, move: Slide, slack: Array
+    batch: ModelBatch, cells: tuple[ModelCell, ...], instance: Constraint, move: Slide, slack: Array
 ) -> None:
     """The gap between the sides is taken to be quadratic along the line."""
     start = {cell: batch.cells[cell] for cell in cells}

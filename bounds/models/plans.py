@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bounds.models.floats import Cell, Extent, Survey
-from bounds.models.moves import Bound, Move, Slide, moves, simplified, table_moves
+from bounds.models.floats import ModelCell, ModelExtent, Survey
+from bounds.models.moves import Move, Slide, Solution, moves, simplified, table_moves
 from bounds.terms import ZERO, Apply, Binder, Number, Sort, Symbol, Term
 
 UNSOLVED = 10.0  # The cost of leaving a relation to chance.
@@ -25,13 +25,13 @@ MOST_RELATIONS = 16  # A cell in more is not weighed.
 
 
 @dataclass(eq=False)
-class Instance:
+class Constraint:
     """A relation among the givens, at particular indices."""
 
     relation: Apply
     indices: dict[str, int]
-    reads: Counter[Cell]
-    moves: dict[Cell, Move]
+    reads: Counter[ModelCell]
+    moves: dict[ModelCell, Move]
 
     @property
     def is_equation(self) -> bool:
@@ -41,16 +41,16 @@ class Instance:
 class Placement(NamedTuple):
     """One cell, or the entries of a table that move together, and what they are to meet."""
 
-    cells: tuple[Cell, ...]
-    moves: tuple[tuple[Instance, Move], ...]
+    cells: tuple[ModelCell, ...]
+    moves: tuple[tuple[Constraint, Move], ...]
 
 
-class Plan:
+class Construction:
     def __init__(
         self,
         given: Sequence[Term],
         others: Term,
-        extent: Extent,
+        extent: ModelExtent,
         rng: np.random.Generator,
         most_work: int,
     ) -> None:
@@ -59,13 +59,13 @@ class Plan:
         self.instances = [x for formula in given for x in self._instances(simplified(formula), {})]
         self.survey.values().margin(others)
         self.cells = list(self.survey.seen)
-        self.readers: dict[Cell, list[Instance]] = defaultdict(list)
+        self.readers: dict[ModelCell, list[Constraint]] = defaultdict(list)
         for instance in self.instances:
             for cell in instance.reads:
                 self.readers[cell].append(instance)
         self.tastes = {name: rng.random() for name in dict.fromkeys(x.name for x in self.cells)}
 
-    def _instances(self, formula: Term, indices: dict[str, int]) -> Iterator[Instance]:
+    def _instances(self, formula: Term, indices: dict[str, int]) -> Iterator[Constraint]:
         """Of a choice between cases, one is taken at random."""
         values = self.survey.values(indices)
         match formula:
@@ -90,11 +90,11 @@ class Plan:
                 self.survey.reads = Counter()
                 found = {values.cell(move.target): move for move in moves(formula)}
                 usable = {x: move for x, move in found.items() if x and reads[x] == 1}
-                yield Instance(formula, indices, reads, usable)
+                yield Constraint(formula, indices, reads, usable)
             case _:
                 values.margin(formula)
 
-    def _cost(self, cell: Cell) -> float:
+    def _cost(self, cell: ModelCell) -> float:
         """Of choosing it after all the cells that are left."""
         readers = self.readers[cell]
         if len(readers) > MOST_RELATIONS:
@@ -102,7 +102,7 @@ class Plan:
         cost = self.tastes[cell.name] + 0.5 * (not cell.indices)
         for instance in readers:
             match instance.moves.get(cell):
-                case Bound(slope=slope):
+                case Solution(slope=slope):
                     cost += 0.3 * (len(instance.reads) > 1) + 1.5 * (not isinstance(slope, Number))
                 case Slide():
                     cost += 1 + 1.5 * (len(instance.reads) > 1 and cell.name.sort != Sort.VECTOR)
@@ -113,7 +113,7 @@ class Plan:
                 cost += 3 * (cell.name.sort == Sort.INT)
         return cost
 
-    def _table_placements(self, left: list[Instance]) -> Iterator[tuple[float, Placement]]:
+    def _table_placements(self, left: list[Constraint]) -> Iterator[tuple[float, Placement]]:
         for instance in left:
             for move in table_moves(instance.relation):
                 cells = tuple(cell for cell in instance.reads if cell.name == move.target)

@@ -11,9 +11,9 @@ import numpy as np
 from bounds.algebra.trusted.checker import Prover
 from bounds.algebra.trusted.finite import ExactValue, FiniteModel, Table, closed, order
 from bounds.algebra.trusted.models import ModelValues
-from bounds.models.floats import Cell
-from bounds.models.moves import Bound, Slide
-from bounds.models.plans import Instance, Plan
+from bounds.models.floats import ModelCell
+from bounds.models.moves import Slide, Solution
+from bounds.models.plans import Constraint, Construction
 from bounds.numerics.floats import Array
 from bounds.terms import (
     ONE,
@@ -43,7 +43,11 @@ class Listing(ModelValues):
     """Takes each entry from the cells, and lists it in the model as it is read."""
 
     def __init__(
-        self, plan: Plan, cells: dict[Cell, ExactValue], model: FiniteModel, prover: Prover
+        self,
+        plan: Construction,
+        cells: dict[ModelCell, ExactValue],
+        model: FiniteModel,
+        prover: Prover,
     ) -> None:
         super().__init__(model, prover)
         self.plan, self.cells = plan, cells
@@ -51,14 +55,14 @@ class Listing(ModelValues):
 
     def compute(self, term: Term) -> ExactValue:
         if isinstance(term, Symbol) and term.name not in self.point:
-            return self.cells[Cell(term)]
+            return self.cells[ModelCell(term)]
         return super().compute(term)
 
     def entry(self, term: Apply) -> ExactValue:
         name, key = term.args[0], self.key(term)
         assert isinstance(name, Symbol)
         if term.head == "at":
-            cell: Cell | None = Cell(
+            cell: ModelCell | None = ModelCell(
                 name, tuple(int(k.value) for k in key if isinstance(k, Number))
             )
         else:
@@ -70,8 +74,8 @@ class Listing(ModelValues):
 
 
 def exact_model(
-    plan: Plan,
-    floats: Mapping[Cell, Array],
+    plan: Construction,
+    floats: Mapping[ModelCell, Array],
     formulas: Sequence[Term],
     definite: Set[str],
     prover: Prover,
@@ -99,7 +103,7 @@ def exact_model(
         for instance, move in placement.moves:
             if instance.is_equation:
                 with suppress(Undefined, ZeroDivisionError):
-                    if isinstance(move, Bound):
+                    if isinstance(move, Solution):
                         cells[placement.cells[0]] = values(instance.indices)(move.root)
                     else:
                         _slide(cells, placement.cells, instance, move, values)
@@ -123,7 +127,7 @@ def _parameters(tables: Sequence[Symbol], definite: Set[str]):  # type: ignore[n
     ]
 
 
-def _slide(cells, moved, instance: Instance, move: Slide, values) -> None:  # type: ignore[no-untyped-def]
+def _slide(cells, moved, instance: Constraint, move: Slide, values) -> None:  # type: ignore[no-untyped-def]
     start = {cell: cells[cell] for cell in moved}
     if isinstance(move.target, Symbol) and move.target.arity:
         anchors = {cell: 0 * x if move.anchor == ZERO else x - 1 for cell, x in start.items()}

@@ -14,10 +14,10 @@ from bounds.algebra.refutation.points import TIE_EFFORT
 from bounds.algebra.trusted.finite import FiniteModel
 from bounds.algebra.trusted.models import is_model
 from bounds.models.extents import Extents, integers_in
-from bounds.models.floats import Batch, Extent, TooLong, least_eigenvalue
+from bounds.models.floats import ModelBatch, ModelExtent, TooLong, least_eigenvalue
 from bounds.models.moves import simplified
 from bounds.models.placing import is_simple, placed, rounded
-from bounds.models.plans import Plan
+from bounds.models.plans import Construction
 from bounds.models.rationals import exact_model
 from bounds.models.wishes import Wishes
 from bounds.numerics.floats import Array
@@ -39,7 +39,7 @@ tie_prover = partial(prove, effort=TIE_EFFORT)
 class Population:
     """The best wishes so far for one plan, and the values that they came to."""
 
-    plan: Plan
+    plan: Construction
     wishes: Wishes
     columns: Array
     values: Array
@@ -103,21 +103,21 @@ class ModelSearch:
         for scale in (0, 1, 2, 3):
             yield from map(self._sample, self.extents.of_scale(scale, formulas=True))
 
-    def _smallest(self, extent: Extent, found: FiniteModel | None) -> FiniteModel | None:
+    def _smallest(self, extent: ModelExtent, found: FiniteModel | None) -> FiniteModel | None:
         if found is None or self.goal == FALSE:
             return found
         return next(filter(None, map(self._sample, self.extents.smaller(extent))), found)
 
-    def plan(self, extent: Extent, others: Term) -> Plan:
+    def plan(self, extent: ModelExtent, others: Term) -> Construction:
         """An equation never holds by chance, so one that the goal denies is built in too."""
         denied = simplified(~self.goal)
         wanted = [denied] if "=" in heads(denied) and self.rng.random() < 0.8 else []
         most_work = int(min(max(self.allowed, 2000), FULL_EFFORT) / 5)
-        plan = Plan([*self.given, *wanted], others, extent, self.rng, most_work)
+        plan = Construction([*self.given, *wanted], others, extent, self.rng, most_work)
         self.work += 2 * plan.survey.work
         return plan
 
-    def _sample(self, extent: Extent) -> FiniteModel | None:
+    def _sample(self, extent: ModelExtent) -> FiniteModel | None:
         try:
             plan = self.plan(extent, self.goal)
         except TooLong as overrun:
@@ -142,7 +142,7 @@ class ModelSearch:
             self.populations.append(population)
         return None
 
-    def shortfall(self, batch: Batch) -> Array:
+    def shortfall(self, batch: ModelBatch) -> Array:
         """0 where the givens hold."""
         batch.applications, total = {}, np.float64(0)
         for given in self.given:
@@ -155,7 +155,7 @@ class ModelSearch:
         return total
 
     def _scored(
-        self, plan: Plan, wishes: Wishes, columns: Array, digits: Array = None
+        self, plan: Construction, wishes: Wishes, columns: Array, digits: Array = None
     ) -> tuple[Array, Array]:
         """The values of the cells, and a score that is negative for a counterexample."""
         count = columns.shape[1]
@@ -198,7 +198,7 @@ class ModelSearch:
             p.scores[better] = scores[best[better]]
 
     def _confirmed(
-        self, plan: Plan, wishes: Wishes, columns: Array, values: Array, scores: Array
+        self, plan: Construction, wishes: Wishes, columns: Array, values: Array, scores: Array
     ) -> FiniteModel | None:
         if not (scores < 0).any():
             return None
@@ -216,7 +216,7 @@ class ModelSearch:
             self.examples = examples
 
     def _simplest(
-        self, plan: Plan, wishes: Wishes, columns: Array, values: Array, scores: Array
+        self, plan: Construction, wishes: Wishes, columns: Array, values: Array, scores: Array
     ) -> Array:
         """A wish that fails the goal, with values as plain as can soon be found."""
         least, column = np.inf, None
@@ -232,7 +232,7 @@ class ModelSearch:
             values, scores = self._scored(plan, wishes, columns)
         return column
 
-    def _roundings(self, plan: Plan, wishes: Wishes, column: Array) -> Iterator[Array]:
+    def _roundings(self, plan: Construction, wishes: Wishes, column: Array) -> Iterator[Array]:
         """The values as they are if they are plain, and then to ever more digits."""
         values, _ = self._scored(plan, wishes, column)
         if is_plain := is_simple(values).all():

@@ -10,7 +10,7 @@ from itertools import groupby, product
 
 import numpy as np
 
-from bounds.models.floats import Cell
+from bounds.models.floats import ModelCell
 from bounds.numerics.floats import Array
 from bounds.terms import Sort
 
@@ -26,9 +26,11 @@ BASES = np.array([0, 0, 0, 1 / 2, 0.1, 0.01, -1, 10])
 class Wishes:
     """A wish is a column of numbers: the coordinates of all the cells, one table after another."""
 
-    def __init__(self, cells: Iterable[Cell], dimension: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, cells: Iterable[ModelCell], dimension: int, rng: np.random.Generator
+    ) -> None:
         self.rng, self.dimension = rng, dimension
-        self.rows: dict[Cell, slice] = {}
+        self.rows: dict[ModelCell, slice] = {}
         self.tables: list[tuple[Sort, Array]] = []  # With the position of each row on each axis.
         self.height = 0
         by_name = sorted(cells, key=lambda cell: cell.name.name)
@@ -49,13 +51,13 @@ class Wishes:
             np.repeat([x == Sort.MATRIX for x, _ in self.tables], heights)[:, None] == 1
         )
 
-    def cells(self, wishes: Array) -> dict[Cell, Array]:
+    def cells(self, wishes: Array) -> dict[ModelCell, Array]:
         return {
             cell: wishes[rows].reshape((self.dimension,) * cell.rank + (-1,))
             for cell, rows in self.rows.items()
         }
 
-    def joined(self, cells: dict[Cell, Array], count: int) -> Array:
+    def joined(self, cells: dict[ModelCell, Array], count: int) -> Array:
         columns = np.empty((self.height, count))
         for cell, rows in self.rows.items():
             columns[rows] = cells[cell].reshape(rows.stop - rows.start, -1)
