@@ -116,7 +116,8 @@ FACTS: dict[str, Term] = {
         semidefinite(A) & semidefinite(B), (det(A) >= 0) & (det(A) <= det(A + B))
     ),
     "determinant and trace": implies(
-        definite(A) & definite(B), det(A) * det(B) <= (trace(A * B) / _d) ** _d
+        definite(A) & definite(B),
+        (trace(A * B) > 0) & (det(A) * det(B) <= (trace(A * B) / _d) ** _d),
     ),
 }
 

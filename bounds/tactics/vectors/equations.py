@@ -15,6 +15,7 @@ from bounds.logic.trusted.syntax import sort_of
 from bounds.logic.trusted.vectors import expand
 from bounds.logic.trusted.words import (
     Form,
+    Letter,
     NormalForms,
     Product,
     Word,
@@ -23,7 +24,7 @@ from bounds.logic.trusted.words import (
     word_term,
     written,
 )
-from bounds.terms import ONE, Kind, Number, Sort, Symbol, Term, children, equal
+from bounds.terms import ONE, Apply, Kind, Number, Sort, Symbol, Term, children, equal
 from bounds.terms.errors import Refused
 
 MOST_RULES = 60
@@ -36,6 +37,13 @@ def coefficients(form: Form) -> dict[Word, Term]:
     for (numbers, word), c in form.items():
         found.setdefault(word, {})[Product(numbers)] = c
     return {word: written(part, Sort.REAL) for word, part in found.items()}
+
+
+def word_of(atom: Term) -> Word:
+    """The word that an inner product or a trace in normal form closes."""
+    *row, rest = children(atom)
+    (product,) = normal_forms().form(rest)
+    return (*(Letter(x, is_transposed=True) for x in row), *product.word)
 
 
 def by_equals(
@@ -67,6 +75,11 @@ def replaced(theorem: Theorem, equation: Theorem, formula: Callable[[Term], Term
     return kernel.detach(
         formula(right), [theorem, kernel.cut(equation, kernel.instantiate(step, {hole: left}))]
     )
+
+
+def mapped(equation: Theorem, function: Callable[[Term], Term]) -> Theorem:
+    """The same function of both sides."""
+    return by_equals(function, lambda _: function(children(equation.conclusion)[1]), equation)
 
 
 def added(*equations: Theorem) -> Theorem:
@@ -107,9 +120,6 @@ class Rules:
             return theorem
         return kernel.detach(formula, [theorem, self.expand(theorem.conclusion, formula)])
 
-    def simplified(self, theorem: Theorem) -> Theorem:
-        return self.restated(theorem, self.normal.term(theorem.conclusion))
-
     def define(self, equation: Theorem) -> bool:
         """Rewrite by it as it stands, unless that would never end."""
         before = self.theorems
@@ -119,6 +129,13 @@ class Rules:
             return True
         self._use(before)
         return False
+
+    def define_number(self, equation: Theorem) -> None:
+        """Rewrite a sum, or the square of a root, as it stands once its parts are rewritten."""
+        left, right = children(equation.conclusion)
+        new = self.normal.term(left)
+        if isinstance(left, Apply) and is_a(new, left.head):
+            self.define(self.restated(equation, equal(new, right)))
 
     def add(self, equation: Theorem, eliminate: bool = False) -> None:
         """Solve it for its longest word, or to `eliminate` a name, for one that stands alone."""
@@ -140,7 +157,7 @@ class Rules:
             self._use(tuple(old for old in before if old not in stale))
             if self.define(rule):
                 for old in stale:
-                    self.add(old)
+                    (self.add if _word(old) else self.define_number)(old)
                 return
             self._use(before)
 
@@ -195,7 +212,7 @@ def _is_name(word: Word) -> bool:
 def _is_changed(rule: Theorem, word: Word) -> bool:
     """Whether an old rule must be solved anew once this word is rewritten."""
     old = _word(rule)
-    if any(old[k : k + len(word)] == word for k in range(len(old))):
+    if old and any(old[k : k + len(word)] == word for k in range(len(old))):
         return True
     watched = rule.conclusion if len(old) > 1 else children(rule.conclusion)[0]
-    return bool(old) and len(word) == 1 and word_term(word) in parts(watched)
+    return len(word) == 1 and word_term(word) in parts(watched)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import sort_of
 from bounds.logic.trusted.vectors import dot, fact, norm, norm_by, trace, transpose
 from bounds.logic.trusted.words import (
@@ -23,7 +24,7 @@ from bounds.logic.trusted.words import (
 from bounds.numerics.simplify import folded
 from bounds.tactics.vectors import lemmas
 from bounds.tactics.vectors.combinations import lowest
-from bounds.tactics.vectors.equations import coefficients, replaced, restated
+from bounds.tactics.vectors.equations import coefficients, replaced, restated, word_of
 from bounds.tactics.vectors.knowledge import (
     Knowledge,
     Metric,
@@ -32,12 +33,12 @@ from bounds.tactics.vectors.knowledge import (
     is_vector,
     values_in,
 )
-from bounds.tactics.vectors.lemmas import at, part, split
+from bounds.tactics.vectors.lemmas import at, inner, part, split
 from bounds.tactics.vectors.squares import Gram
-from bounds.tactics.vectors.sums import word_of
 from bounds.terms import ZERO, Apply, Sort, Term, call, children, replace
 
 MOST_VECTORS = 12
+SQUARE = "a square"
 _TRIANGLES = {"norm_1": "1-norm", "norm_inf": "sup-norm", "norm": "operator norm"}
 
 
@@ -83,7 +84,7 @@ class Instances:
         found = (children(x)[0] for x in (*self.written, *self.atoms) if is_a(x, head))
         return self._distinct(x for x in found if sort_of(x) == sort)
 
-    def _covers(self, number: Term) -> bool:
+    def covers(self, number: Term) -> bool:
         atoms = _atoms(self.known.form(number))
         return bool(atoms) and atoms <= self.atoms.keys()
 
@@ -94,8 +95,31 @@ class Instances:
     def basis(self) -> list[Term]:
         """The ends of the words in the inner products, shortest first."""
         words = [word_of(x) for x in self.atoms if is_a(x, "dot")]
-        ends = (w[k:] for word in words for w in (word, transposed(word)) for k in range(1, len(w)))
+        words = [w[1:] for word in words for w in (word, transposed(word))]
+        words += [p.word for x in self._arguments("norm", Sort.VECTOR) for p in self.known.form(x)]
+        ends = (word[k:] for word in words for k in range(len(word)))
         return self._distinct(map(word_term, sorted(dict.fromkeys(ends), key=len)))
+
+    @cached_property
+    def factors(self) -> list[Term]:
+        """The matrices X for which a trace may be one of `transpose(X)*M*X`."""
+        words = [word_of(x) for x in self.atoms if is_a(x, "trace")]
+        turns = (word[k:] + word[:k] for word in words for k in range(len(word)))
+        halves = map(word_term, dict.fromkeys(turn[: len(turn) // 2] for turn in turns))
+        written = [
+            children(y)[1]
+            for x in self.written
+            if is_a(x, "trace")
+            for y in children(x)
+            if is_a(y, "*")
+        ]
+        found = self._distinct([*filter(is_matrix, written), *halves])
+        # One of each matrix and its transpose, since both have one square.
+        return [
+            x
+            for k, x in enumerate(found)
+            if not any(self.known.same(transpose(x), y) for y in found[:k])
+        ]
 
     @cached_property
     def vectors(self) -> list[Term]:
@@ -121,9 +145,9 @@ class Instances:
 
     def square(self, metric: Metric, vector: Term) -> Reasoned:
         theorem = lemmas.square(metric.order, metric.matrix, vector)
-        if metric.matrix == IDENTITY:
+        if metric.matrix == IDENTITY and is_vector(vector):
             theorem = self.known.rules.restated(theorem, norm(vector) ** 2 >= 0)
-        return Reasoned(theorem, "a square")
+        return Reasoned(theorem, SQUARE)
 
     def norms(self) -> Iterator[Reasoned]:
         for atom in self.atoms:
@@ -138,21 +162,37 @@ class Instances:
     def signs(self) -> Iterator[Reasoned]:
         yield from self.norms()
         for metric in self.metrics:
-            for vector in self.vectors:
-                if self._covers(dot(vector, metric.matrix * vector)):
+            for vector in (*self.vectors, *self.factors):
+                if self.covers(inner(vector, metric.matrix, vector)):
                     yield self.square(metric, vector)
         yield from self._traces()
+        for atom in self.atoms:
+            match atom:
+                case Apply("abs", (x,)):
+                    bounds = [atom >= x, atom >= -x]
+                case Apply("max" | "min" as head, args):
+                    bounds = [atom >= x if head == "max" else atom <= x for x in args]
+                case _:
+                    continue
+            yield from map(Reasoned, split(kernel.smt(call("and", *bounds), [], Theory.QUICK)))
+
+    def linking_squares(self) -> Iterator[Reasoned]:
+        """What an order between matrices says of a vector, if only one side is in sight."""
+        for metric, vector in itertools.product(self.metrics, self.vectors):
+            form = inner(vector, metric.matrix, vector)
+            if is_a(metric.matrix, "-") and self._touches(form) and not self.covers(form):
+                yield self.square(metric, vector)
 
     def _traces(self) -> Iterator[Reasoned]:
         if not any(is_a(x, "trace") for x in self.atoms):
             return
         for first, second in itertools.combinations_with_replacement(self.metrics, 2):
-            if self._covers(trace(first.matrix * second.matrix)):
+            if self.covers(trace(first.matrix * second.matrix)):
                 orders = first.order, second.order
                 theorem = at(fact("trace of a product"), *orders, A=first.matrix, B=second.matrix)
                 yield Reasoned(theorem, "the trace of a product of semidefinite matrices")
         for matrix, _, is_definite in self.metrics:
-            if is_definite and self._covers(trace(matrix)):
+            if is_definite and self.covers(trace(matrix)):
                 yield Reasoned(part(at(fact("positive definite"), is_definite, A=matrix), 3))
 
     def grams(self) -> list[Gram]:
@@ -160,12 +200,12 @@ class Instances:
         found = []
 
         def entry(metric: Metric, u: Term, v: Term) -> Term | None:
-            atom = self.known.normal(dot(u, metric.matrix * v))
+            atom = self.known.normal(inner(u, metric.matrix, v))
             return atom if atom in self.atoms and atom not in taken else None
 
-        for metric in self.metrics:
-            images = (dual * u for dual in self._duals(metric) for u in self.basis)
-            candidates = self._distinct([*self.basis, *images])
+        for metric, basis in itertools.product(self.metrics, (self.basis, self.factors)):
+            images = (dual * u for dual in self._duals(metric) for u in basis)
+            candidates = self._distinct([*basis, *images])
             vectors = [u for u in candidates if entry(metric, u, u) is not None][:MOST_VECTORS]
             entries = {}
             for j, i in itertools.combinations_with_replacement(range(len(vectors)), 2):
@@ -178,14 +218,17 @@ class Instances:
 
     @cached_property
     def operators(self) -> list[Term]:
-        return self._arguments("norm", Sort.MATRIX)
+        """The matrices whose norms are in sight, or whose traces may bound a quadratic form."""
+        traced = [x.matrix for x in self.metrics if self.basis and self.covers(trace(x.matrix))]
+        return self._distinct([*self._arguments("norm", Sort.MATRIX), *traced])
 
     @cached_property
     def images(self) -> list[tuple[Term, Term]]:
         """Each matrix whose norm is in sight, with a vector that it is applied to."""
         inside = (y for x in self.written if is_a(x, "norm") for y in _summands(children(x)[0]))
         normed = self._arguments("norm", Sort.VECTOR)
-        wanted = {p.word for x in (*inside, *normed) for p in self.known.form(x)}
+        words = {p.word for x in (*inside, *normed) for p in self.known.form(x)}
+        wanted = {word[k:] for word in words for k in range(len(word))}
         found = []
         for matrix, v in itertools.product(self.operators, self.vectors):
             is_normed = any(p.word in wanted for p in self.known.form(matrix * v))
@@ -210,7 +253,7 @@ class Instances:
         found = []
         for metric in self.metrics:
             own = self._known_lengths(metric)
-            more = [v for v in self.vectors if self._covers(dot(v, metric.matrix * v))]
+            more = [v for v in self.vectors if self.covers(inner(v, metric.matrix, v))]
             if metric.matrix == IDENTITY:
                 more = [
                     *self._arguments("norm", Sort.VECTOR),
@@ -234,10 +277,12 @@ class Instances:
         for size, theorem in self.known.roots.items():
             if size not in self.written and self.known.normal(size) not in self.atoms:
                 continue
-            vectors = children(size)[:1] if is_a(size, "norm_by") else self.vectors
+            vectors = (
+                children(size)[:1] if is_a(size, "norm_by") else [*self.vectors, *self.factors]
+            )
             images = [dual * v for dual in self._duals(metric) for v in vectors]
             for v in (*vectors, *images):
-                if self.known.same(size**2, dot(v, metric.matrix * v)):
+                if self.known.same(size**2, inner(v, metric.matrix, v)):
                     formula = lemmas.is_root(size, v, metric.matrix)
                     law = self.known.rules.expand(*children(children(formula)[1]))
                     found.append(Length(v, size, kernel.detach(formula, [theorem, law])))
@@ -247,10 +292,13 @@ class Instances:
     def cauchy_schwarz(self) -> Iterator[Reasoned]:
         for metric, lengths in self.lengths:
             for u, v in itertools.combinations(lengths, 2):
-                if self._touches(dot(u.vector, metric.matrix * v.vector)):
+                sort = sort_of(u.vector)
+                if sort == sort_of(v.vector) and self._touches(
+                    inner(u.vector, metric.matrix, v.vector)
+                ):
                     conditions = metric.order, u.theorem, v.theorem
                     values = {"x": u.vector, "y": v.vector, "p": u.size, "q": v.size}
-                    both = at(lemmas.cauchy_schwarz(), *conditions, A=metric.matrix, **values)
+                    both = at(lemmas.cauchy_schwarz(sort), *conditions, A=metric.matrix, **values)
                     yield from (Reasoned(x, "Cauchy-Schwarz") for x in split(both))
 
     def _dependences(self, terms: Sequence[Term]) -> Iterator[tuple[int, Term, int, Term, int]]:
@@ -295,6 +343,7 @@ class Instances:
             if sum(self.known.normal(x.size) in self.atoms for x in lengths) < 1:
                 continue
             vectors = self._distinct(x.vector for x in lengths)
+            vectors = [x for x in vectors if is_vector(x)]
             new = self._with_partial_sums(vectors)[len(vectors) :]
             lengths += [self._length(metric, v) for v in new]
             for k, a, i, b, j in self._dependences([x.vector for x in lengths]):
@@ -305,7 +354,12 @@ class Instances:
                     values = {"x": u.vector, "y": v.vector, "p": u.size, "q": v.size, "r": w.size}
                     conditions = metric.order, u.theorem, v.theorem, third
                     theorem = at(
-                        lemmas.triangle(), *conditions, A=metric.matrix, a=a, b=b, **values
+                        lemmas.triangle(sort_of(u.vector)),
+                        *conditions,
+                        A=metric.matrix,
+                        a=a,
+                        b=b,
+                        **values,
                     )
                     yield self._unsigned(theorem, a, b)
         for head, name in _TRIANGLES.items():

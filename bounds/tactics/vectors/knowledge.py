@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, Self
 
 from bounds.logic.matching import instances, is_a, parts, quantifiers
-from bounds.logic.routine import by_prover
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
-from bounds.logic.trusted.notation import displayed
+from bounds.logic.trusted.notation import Abs, displayed
 from bounds.logic.trusted.solvers import Theory
-from bounds.logic.trusted.syntax import is_opaque, sort_of
+from bounds.logic.trusted.syntax import sort_of
 from bounds.logic.trusted.vectors import dot, fact, semidefinite
 from bounds.logic.trusted.words import IDENTITY, Form, has_vectors
-from bounds.results import Step
+from bounds.numerics.simplify import folded
+from bounds.results import SUPPOSE, Step
 from bounds.tactics.vectors.equations import Rules, restated
 from bounds.tactics.vectors.lemmas import at, identity_is_semidefinite, part, split, symmetry
+from bounds.tactics.vectors.numbers import by_solver
 from bounds.terms import (
     ENTRIES,
-    RELATIONS,
     Apply,
     Binder,
     Number,
@@ -31,12 +33,14 @@ from bounds.terms import (
     Term,
     cached,
     children,
+    equal,
     fresh,
+    replace,
+    subterms,
 )
 from bounds.terms.errors import Refused
 
 SIDE_EFFORT = 0.05  # For a condition met on the way.
-_ALGEBRAIC = {"+", "-", "*", "/", "neg", "abs", "min", "max", "ite", "and", "or", "not", "implies"}
 
 
 class Reasoned(NamedTuple):
@@ -81,59 +85,10 @@ def values_in(term: Term) -> tuple[Term, ...]:
     return tuple(dict.fromkeys((*(x for child in inner for x in values_in(child)), term)))
 
 
-@cached
-def unknowns(term: Term) -> frozenset[Term]:
-    """The names and opaque terms that a solver sees."""
-    if isinstance(term, Symbol) or is_opaque(term):
-        return frozenset([term])
-    if is_a(term, "at", "apply"):
-        return frozenset(children(term)[:1]).union(*map(unknowns, children(term)[1:]))
-    return frozenset[Term]().union(*map(unknowns, children(term)))
-
-
-@cached
-def is_algebraic(term: Term) -> bool:
-    if not isinstance(term, Apply) or is_opaque(term) or is_a(term, "at", "apply"):
-        return True
-    if term.head == "^":
-        return (
-            sort_of(term.args[1]) == Sort.INT
-            and isinstance(term.args[1], Number)
-            and is_algebraic(term.args[0])
-        )
-    return term.head in (*_ALGEBRAIC, *RELATIONS) and all(map(is_algebraic, term.args))
-
-
-def linked(
-    goal: Term, facts: Iterable[Theorem], seen: Callable[[Term], frozenset[object]] = unknowns
-) -> list[Theorem]:
-    """The facts that a chain of shared unknowns joins to the goal."""
-    pending, reached = {fact: seen(fact.conclusion) for fact in facts}, set(seen(goal))
-    found: list[Theorem] = []
-    while near := [fact for fact, own in pending.items() if own & reached or not own]:
-        for each in near:
-            reached |= pending.pop(each)
-        found += near
-    return found
-
-
-def by_solver(goal: Term, facts: Iterable[Theorem], *theories: Theory) -> Theorem | None:
-    facts = linked(goal, facts)
-    for theory in theories:
-        with suppress(Refused):
-            return kernel.smt(goal, facts, theory)
-    return None
-
-
-def by_numbers(goal: Term, facts: Iterable[Theorem], effort: float) -> Theorem | None:
-    """By z3, or where there are functions that it does not know, by the prover of inequalities."""
-    facts = linked(goal, facts)
-    if found := by_solver(goal, facts, Theory.QUICK, Theory.POLYNOMIAL):
-        return found
-    if not all(map(is_algebraic, (goal, *(each.conclusion for each in facts)))):
-        with suppress(Refused):
-            return by_prover(goal, facts, effort)
-    return None
+def _readable(term: Term) -> Term:
+    """Without the identity that stands for the Euclidean metric."""
+    products = (x for x in subterms(term) if is_a(x, "*") and children(x)[0] == IDENTITY)
+    return folded(displayed(replace(term, {x: children(x)[1] for x in products})))
 
 
 class Knowledge(ABC):
@@ -149,24 +104,25 @@ class Knowledge(ABC):
         self.roots: dict[Term, Theorem] = {}  # That each is a nonnegative square root.
         self.names: frozenset[str] = frozenset()
         self.given: dict[Term, None] = {}
+        self.cases: set[Term] = set()
         self.depth, self.splits_sums = 0, False
         self._tried: dict[tuple[Term, float], Theorem | None] = {}
 
-    def copy(self) -> Self:
+    def aside(self, effort: float = SIDE_EFFORT) -> Self:
+        """A copy, for a side condition. What it learns is not kept."""
         other = copy.copy(self)
+        for name, value in vars(self).items():
+            setattr(other, name, copy.copy(value))
         other.rules = self.rules.copy(other.nonzero)
-        for name in (
-            "numbers",
-            "universals",
-            "metrics",
-            "terms",
-            "inverses",
-            "roots",
-            "given",
-            "_tried",
-        ):
-            setattr(other, name, copy.copy(getattr(self, name)))
-        other.steps = []
+        other.effort, other.depth, other.steps = min(effort, self.effort), self.depth + 1, []
+        return other
+
+    def assuming(self, condition: Term, effort: float = SIDE_EFFORT) -> Self:
+        other = self.aside(effort)
+        other.cases.add(condition)
+        if effort > SIDE_EFFORT:
+            other._tried = {key: found for key, found in self._tried.items() if found}
+        other.learn([kernel.assume(condition)])
         return other
 
     def form(self, term: Term) -> Form:
@@ -178,14 +134,28 @@ class Knowledge(ABC):
     def same(self, left: Term, right: Term) -> bool:
         return not self.form(left - right)
 
+    def simplified(self, theorem: Theorem) -> Theorem:
+        if not has_vectors(theorem.conclusion):
+            return theorem
+        return self.rules.restated(theorem, self.normal(theorem.conclusion))
+
+    @property
+    def plain(self) -> list[Theorem]:
+        """The facts that have no vector or matrix in them."""
+        return [x.theorem for x in self.numbers if not has_vectors(x.theorem.conclusion)]
+
     def note(self, formula: Term, reason: str) -> None:
-        self.steps.append(Step(displayed(formula), reason))
+        self.steps.append(Step(_readable(formula), reason))
+
+    def adopt_steps(self, inner: Knowledge, condition: Term) -> None:
+        self.note(condition, SUPPOSE)
+        self.steps += [dataclasses.replace(step, depth=step.depth + 1) for step in inner.steps]
 
     def fresh(self, symbol: Symbol, term: Term) -> Symbol:
         """A symbol like this one that is in neither the term nor anything known."""
         return symbol.renamed(fresh(symbol.name, self.names | term.names).name)
 
-    def remembered(
+    def cached(
         self, formula: Term, show: Callable[[], Theorem | None], effort: float = SIDE_EFFORT
     ) -> Theorem | None:
         """A side condition is tried once, and never while it is being tried."""
@@ -193,6 +163,14 @@ class Knowledge(ABC):
             self._tried[key] = None
             self._tried[key] = show()
         return self._tried[key]
+
+    def absolute(self, number: Term) -> Theorem | None:
+        """`abs(number)` is the number, or its negative."""
+        formulas = (equal(Abs(number), value) for value in (number, -number))
+        found = (
+            self.cached(x, partial(by_solver, x, self.plain, Theory.POLYNOMIAL)) for x in formulas
+        )
+        return next(filter(None, found), None)
 
     @abstractmethod
     def prepare(self, term: Term) -> None: ...
@@ -202,9 +180,6 @@ class Knowledge(ABC):
 
     @abstractmethod
     def nonzero(self, number: Term) -> Theorem | None: ...
-
-    @abstractmethod
-    def absolute(self, number: Term) -> Theorem | None: ...
 
     @abstractmethod
     def equality(self, left: Term, right: Term) -> Theorem | None: ...
@@ -234,11 +209,10 @@ class Knowledge(ABC):
             else:
                 self.numbers.append(Reasoned(each, reason))
                 self._learn_zero(each)
-        plain = [x.theorem for x in self.numbers if not has_vectors(x.theorem.conclusion)]
         consequences = []
         for each in implications:
             condition, consequence = children(each.conclusion)
-            if met := by_solver(condition, plain, Theory.QUICK):
+            if met := by_solver(condition, [x.theorem for x in self.numbers], Theory.QUICK):
                 consequences.append(kernel.detach(consequence, [each, met]))
             elif not quantifiers(each.conclusion):
                 self.numbers.append(Reasoned(each, reason))

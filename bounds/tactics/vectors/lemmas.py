@@ -9,9 +9,9 @@ from bounds.logic.matching import is_a
 from bounds.logic.routine import by_prover
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
-from bounds.logic.trusted.notation import Abs, randoms, sqrt, unequal
+from bounds.logic.trusted.notation import Abs, log, randoms, sqrt, unequal
 from bounds.logic.trusted.solvers import Theory
-from bounds.logic.trusted.syntax import Value, implies
+from bounds.logic.trusted.syntax import Value, implies, sort_of
 from bounds.logic.trusted.vectors import (
     definite,
     det,
@@ -23,10 +23,24 @@ from bounds.logic.trusted.vectors import (
     outer,
     semidefinite,
     symmetric,
+    trace,
+    transpose,
 )
-from bounds.logic.trusted.words import IDENTITY, normal_forms
-from bounds.tactics.vectors.equations import added, restated
-from bounds.terms import TRUE, Sort, Symbol, Term, all_of, call, children, conjuncts, equal, symbols
+from bounds.logic.trusted.words import IDENTITY
+from bounds.tactics.vectors.equations import restated
+from bounds.terms import (
+    ONE,
+    TRUE,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    call,
+    children,
+    conjuncts,
+    equal,
+    symbols,
+)
 
 # A lemma is proved of fixed symbols, for only then can its conditions be discharged.
 a, b, p, q, r = map(Symbol, "abpqr")
@@ -66,11 +80,6 @@ def for_every(vector: Symbol, theorem: Theorem) -> Theorem:
     return kernel.detach(children(general.conclusion)[1], [general])
 
 
-def _expanded(theorem: Theorem, *rules: Theorem) -> Theorem:
-    normal = normal_forms(*(rule.conclusion for rule in rules))
-    return restated(theorem, normal.term(theorem.conclusion), rules)
-
-
 def _by_numbers(goal: Term, *facts: Theorem) -> Theorem:
     return kernel.smt(goal, facts, Theory.POLYNOMIAL)
 
@@ -79,22 +88,43 @@ def symmetry(order: Theorem, matrix: Term) -> Theorem:
     return part(at(fact("semidefinite"), order, A=matrix), 0)
 
 
-def square(order: Theorem, matrix: Term, vector: Term) -> Theorem:
-    """`dot(v, M*v) >= 0`, from the theorem that M is semidefinite."""
-    return at(_square(), order, A=matrix, x=vector)
+def inner(u: Term, matrix: Term, v: Term) -> Term:
+    """The inner product in a metric: of two vectors, or Frobenius's of two matrices."""
+    return dot(u, matrix * v) if sort_of(u) == Sort.VECTOR else trace(transpose(u) * matrix * v)
+
+
+def square(order: Theorem, matrix: Term, u: Term) -> Theorem:
+    """`inner(u, matrix, u) >= 0`, from the theorem that the matrix is semidefinite."""
+    return at(_square(sort_of(u)), order, A=matrix, x=u)
 
 
 @cache
-def _square() -> Theorem:
-    assumed = kernel.assume(semidefinite(A))
-    return closed([semidefinite(A)], part(at(fact("semidefinite"), assumed, A=A, x=x), 1))
+def _square(sort: Sort) -> Theorem:
+    order, u = kernel.assume(semidefinite(A)), Symbol("x", sort)
+    if sort == Sort.VECTOR:
+        return closed([semidefinite(A)], part(at(fact("semidefinite"), order, A=A, x=u), 1))
+    gram = u * transpose(u)
+    squares = square(identity_is_semidefinite(), IDENTITY, transpose(u) * z)
+    positive = at(fact("trace of a product"), order, by_quadratic_form(gram, squares), A=A, B=gram)
+    return closed([semidefinite(A)], restated(positive, inner(u, A, u) >= 0))
+
+
+def by_quadratic_form(matrix: Term, positive: Theorem, rules: Sequence[Theorem] = ()) -> Theorem:
+    """That a matrix is semidefinite, if the theorem expands to `dot(z, matrix*z) >= 0`."""
+    everywhere = for_every(z, restated(positive, dot(z, matrix * z) >= 0, rules))
+    is_symmetric = expand(transpose(matrix), matrix, rules)
+    return at(fact("test of semidefiniteness"), is_symmetric, everywhere, M=matrix)
+
+
+def _total(first: Theorem, second: Theorem) -> Theorem:
+    """Of two numbers that are nonnegative."""
+    u, v = (children(x.conclusion)[0] for x in (first, second))
+    return kernel.smt(u + v >= 0, [first, second], Theory.QUICK)
 
 
 @cache
 def identity_is_semidefinite() -> Theorem:
-    squares = restated(_by_numbers(norm(z) ** 2 >= 0), dot(z, IDENTITY * z) >= 0)
-    is_symmetric = expand(*children(symmetric(IDENTITY)))
-    return at(fact("test of semidefiniteness"), is_symmetric, for_every(z, squares), M=IDENTITY)
+    return by_quadratic_form(IDENTITY, _by_numbers(norm(z) ** 2 >= 0))
 
 
 @cache
@@ -107,53 +137,48 @@ def product_sign(left: str, right: str) -> Theorem:
 
 
 def is_root(size: Term, vector: Term, matrix: Term) -> Term:
-    return (size >= 0) & equal(size**2, dot(vector, matrix * vector))
+    return (size >= 0) & equal(size**2, inner(vector, matrix, vector))
 
 
 @cache
-def cauchy_schwarz() -> Theorem:
+def cauchy_schwarz(sort: Sort) -> Theorem:
     """For any semidefinite A, where p and q are the lengths of x and y."""
-    conditions = [semidefinite(A), is_root(p, x, A), is_root(q, y, A)]
+    u, v = Symbol("x", sort), Symbol("y", sort)
+    conditions = [semidefinite(A), is_root(p, u, A), is_root(q, v, A)]
     order, *roots = map(kernel.assume, conditions)
-    rule, inner = symmetry(order, A), dot(x, A * y)
-    general = _expanded(square(order, A, a * x + b * y), rule)
-    # The last two are for a length of 0.
-    choices = [(q, -p), (q, p), (q**2 + 1, -inner), (-inner, p**2 + 1)]
-    squares = [kernel.instantiate(general, {a: u, b: v}) for u, v in choices]
-    return closed(conditions, _by_numbers((inner <= p * q) & (-inner <= p * q), *squares, *roots))
+    cross = inner(u, A, v)
+    expanded = a**2 * inner(u, A, u) + 2 * a * b * cross + b**2 * inner(v, A, v) >= 0
+    general = restated(square(order, A, a * u + b * v), expanded, [symmetry(order, A)])
+    choices = [(q, -p), (q, p), (q**2 + 1, -cross), (-cross, p**2 + 1)]  # The last for length 0.
+    squares = [kernel.instantiate(general, {a: s, b: t}) for s, t in choices]
+    return closed(conditions, _by_numbers((cross <= p * q) & (-cross <= p * q), *squares, *roots))
 
 
 @cache
-def triangle() -> Theorem:
+def triangle(sort: Sort) -> Theorem:
     """Where r is the length of `a*x + b*y`."""
-    conditions = [semidefinite(A), is_root(p, x, A), is_root(q, y, A), is_root(r, a * x + b * y, A)]
+    u, v = Symbol("x", sort), Symbol("y", sort)
+    conditions = [semidefinite(A), is_root(p, u, A), is_root(q, v, A), is_root(r, a * u + b * v, A)]
     order, first, second, third = map(kernel.assume, conditions)
-    inner = Symbol("s")
-    facts = [
-        *(part(root, 0) for root in (first, second)),
-        at(cauchy_schwarz(), order, first, second),
-    ]
-    law = equal(r**2, a**2 * p**2 + 2 * a * b * dot(x, A * y) + b**2 * q**2)
+    cross, bound = inner(u, A, v), Abs(a) * p + Abs(b) * q
     rules = [symmetry(order, A), part(first, 1), part(second, 1)]
-    facts.append(restated(part(third, 1), law, rules))
-    u, v = Symbol("u"), Symbol("v")
-    cross = _by_numbers(implies((inner <= u) & (-inner <= u), v * inner <= Abs(v) * u))
-    facts.append(kernel.instantiate(cross, {inner: dot(x, A * y), u: p * q, v: a * b}))
-    bound = Abs(a) * p + Abs(b) * q
-    squared = kernel.smt(bound**2 >= r**2, facts, Theory.GROUND)
-    positive = _by_numbers(bound >= 0, *facts[:2])
-    return closed(
-        conditions,
-        kernel.smt(
-            r <= bound, [at(roots_compare(">="), squared, positive, a=bound, b=r)], Theory.QUICK
-        ),
+    law = restated(
+        part(third, 1), equal(r**2, (a * p) ** 2 + 2 * a * b * cross + (b * q) ** 2), rules
     )
+    signs = part(first, 0), part(second, 0)
+    both = at(cauchy_schwarz(sort), order, first, second)
+    small = _by_numbers(2 * a * b * cross <= 2 * Abs(a) * Abs(b) * p * q, both)
+    sizes = [_by_numbers(equal(Abs(c) ** 2, c**2)) for c in (a, b)]
+    squared = restated(small, bound**2 >= r**2, [law, *sizes])
+    above = at(roots_compare(">="), squared, _by_numbers(bound >= 0, *signs), a=bound, b=r)
+    return closed(conditions, restated(above, r <= bound))
 
 
 @cache
 def roots_compare(relation: str) -> Theorem:
     u, v = randoms("a b")
-    return _by_numbers(implies(call(relation, u**2, v**2) & (u >= 0), call(relation, u, v)))
+    signs = (u >= 0) & (v >= 0) if relation == "=" else u >= 0
+    return _by_numbers(implies(call(relation, u**2, v**2) & signs, call(relation, u, v)))
 
 
 @cache
@@ -188,26 +213,19 @@ def inverse_is_antitone() -> Theorem:
     conditions = [definite(A), definite(B), semidefinite(B - A)]
     first, second, order = map(kernel.assume, conditions)
     rules = [*_inverse_rules(A, first), *_inverse_rules(B, second)]
-    gap, u, v = inverse(A) - inverse(B), inverse(A) * z, inverse(B) * z
+    u, v = inverse(A) * z, inverse(B) * z
     positive = part(at(fact("positive definite"), first, A=A), 0)
-    squares = [square(positive, A, u - v), square(order, B - A, v)]
-    total = kernel.smt(dot(u - v, A * (u - v)) + dot(v, (B - A) * v) >= 0, squares, Theory.QUICK)
-    everywhere = for_every(z, restated(total, dot(z, gap * z) >= 0, rules))
-    is_symmetric = expand(*children(symmetric(gap)), rules)
-    shown = at(fact("test of semidefiniteness"), is_symmetric, everywhere, M=gap)
-    return closed(conditions, shown)
+    total = _total(square(positive, A, u - v), square(order, B - A, v))
+    return closed(conditions, by_quadratic_form(inverse(A) - inverse(B), total, rules))
 
 
 @cache
 def semidefinite_sum() -> Theorem:
     conditions = [semidefinite(A), semidefinite(B)]
     first, second = map(kernel.assume, conditions)
-    squares = [square(first, A, z), square(second, B, z)]
-    total = kernel.smt(dot(z, A * z) + dot(z, B * z) >= 0, squares, Theory.QUICK)
-    everywhere = for_every(z, restated(total, dot(z, (A + B) * z) >= 0))
-    is_symmetric = restated(added(symmetry(first, A), symmetry(second, B)), symmetric(A + B))
-    shown = at(fact("test of semidefiniteness"), is_symmetric, everywhere, M=A + B)
-    return closed(conditions, shown)
+    total = _total(square(first, A, z), square(second, B, z))
+    rules = [symmetry(first, A), symmetry(second, B)]
+    return closed(conditions, by_quadratic_form(A + B, total, rules))
 
 
 @cache
@@ -219,3 +237,53 @@ def rank_one_determinant() -> Theorem:
     rules.append(at(fact("rank-one determinant"), x=inverse(A) * x, y=y))
     goal = equal(det(A + outer(x, y)), det(A) * (1 + dot(y, inverse(A) * x)))
     return closed([regular], restated(product, goal, rules))
+
+
+@cache
+def forms_and_determinants() -> Theorem:
+    """From A to B, no quadratic form grows by a larger factor than the determinant does."""
+    conditions = [definite(A), semidefinite(B - A)]
+    is_definite, order = map(kernel.assume, conditions)
+    positive, _, volume, *_ = split(at(fact("positive definite"), is_definite, A=A))
+    rules = _inverse_rules(A, is_definite)
+    rules.append(restated(symmetry(order, B - A), symmetric(B), rules))
+    w, form = (B - A) * x, dot(x, A * x)
+    gap, dual = dot(x, w), dot(w, inverse(A) * w)
+
+    # A step of rank one towards x stays below B.
+    c, rest, step = 1 / gap, B - A - outer(w / gap, w), A + outer(w / gap, w)
+    is_large = kernel.assume(gap > 0)
+    cross = dot(z, w)
+    expanded = dot(z, (B - A) * z) - 2 * c * cross**2 + c**2 * cross**2 * gap >= 0
+    squared = restated(square(order, B - A, z - c * cross * x), expanded, rules)
+    left = _by_numbers(dot(z, (B - A) * z) - c * cross**2 >= 0, squared, is_large)
+    added = _by_numbers(dot(z, A * z) + c * cross**2 >= 0, square(positive, A, z), is_large)
+    orders = by_quadratic_form(step, added, rules), by_quadratic_form(rest, left, rules)
+    monotone = part(at(fact("order of determinants"), *orders, A=step, B=rest), 1)
+    regular = _by_numbers(unequal(det(A), 0), volume)
+    updated = at(rank_one_determinant(), regular, A=A, x=w / gap, y=w)
+    joined = kernel.smt(
+        children(updated.conclusion)[1] <= det(step + rest), [monotone, updated], Theory.QUICK
+    )
+    grows = kernel.discharge(gap > 0, restated(joined, det(A) * (1 + c * dual) <= det(B), rules))
+
+    any_square = a**2 * form - 2 * a * b * gap + b**2 * dual >= 0
+    general = restated(square(positive, A, a * x - b * (inverse(A) * w)), any_square, rules)
+    choices = [(gap, form), (ONE, ONE), (dual, gap)]
+    squares = [kernel.instantiate(general, {a: s, b: t}) for s, t in choices]
+    is_form = square(positive, A, x)
+    cauchy = _by_numbers(implies(gap > 0, gap**2 <= form * dual), *squares, is_form)
+    whole = part(at(fact("order of determinants"), positive, order, A=A, B=B - A), 1)
+    facts = grows, cauchy, is_form, volume, restated(whole, det(A) <= det(B))
+    found = _by_numbers((form + gap) * det(A) <= det(B) * form, *facts)
+    return closed(conditions, restated(found, dot(x, B * x) * det(A) <= det(B) * form))
+
+
+@cache
+def log_of_mean_power() -> Theorem:
+    """For a determinant a, a trace b and the dimension p."""
+    facts = [a > 0, b > 0, p >= 1, a <= (b / p) ** p]
+    assumed = [kernel.assume(x) for x in facts]
+    logs = [by_prover(log(a) <= p * log(b / p), assumed)]
+    logs.append(by_prover(log(a) <= b - p, [*logs, *assumed[:3]]))
+    return closed(facts, kernel.detach(all_of(x.conclusion for x in logs), logs))

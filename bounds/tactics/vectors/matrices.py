@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from bounds.logic.matching import is_a
-from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.vectors import det, dot, fact, inverse, outer, trace, transpose
-from bounds.logic.trusted.words import IDENTITY, transposed, word_term
+from bounds.logic.trusted.words import DIMENSION, IDENTITY, transposed, word_term
 from bounds.numerics.simplify import folded
 from bounds.tactics.vectors import lemmas
 from bounds.tactics.vectors.combinations import lowest
-from bounds.tactics.vectors.equations import by_equals, coefficients, restated
+from bounds.tactics.vectors.equations import coefficients, mapped, restated
+from bounds.tactics.vectors.instances import Instances
 from bounds.tactics.vectors.knowledge import Knowledge, Metric, Reasoned, is_matrix
 from bounds.tactics.vectors.lemmas import at, part, split
 from bounds.terms import Apply, Term, children, equal
@@ -29,12 +31,7 @@ def learn_inverse(known: Knowledge, matrix: Term) -> None:
     for equation in known.inverses[matrix]:
         known.rules.add(equation)
         if not is_definite:
-            known.rules.add(transposed_equation(equation))
-
-
-def transposed_equation(equation: Theorem) -> Theorem:
-    right = children(equation.conclusion)[1]
-    return by_equals(transpose, lambda _: transpose(right), equation)
+            known.rules.add(mapped(equation, transpose))
 
 
 def _rank_one_parts(known: Knowledge, matrix: Term) -> Iterator[tuple[Term, Term, Term]]:
@@ -122,9 +119,9 @@ def learn_determinant(known: Knowledge, matrix: Term) -> None:
             break
 
 
-def relate_determinants(known: Knowledge, atoms: Sequence[Term]) -> Iterator[Reasoned]:
+def relate_determinants(known: Knowledge, instances: Instances) -> Iterator[Reasoned]:
     """Products, multiples and the order among the determinants in sight, and their traces."""
-    matrices = [children(x)[0] for x in atoms if is_a(x, "det")]
+    matrices = [children(x)[0] for x in instances.atoms if is_a(x, "det")]
     laws, reason = fact("determinant of a product"), "the determinant of a product"
     for left, right in itertools.permutations(matrices, 2):
         if any(known.same(left * right, x) for x in matrices):
@@ -137,7 +134,13 @@ def relate_determinants(known: Knowledge, atoms: Sequence[Term]) -> Iterator[Rea
         if (small := known.semidefinite(left)) and (gap := known.semidefinite(right - left)):
             theorem = at(fact("order of determinants"), small, gap, A=left, B=right - left)
             yield Reasoned(part(theorem, 1), "the order of determinants")
+            for x in instances.vectors:
+                if instances.covers(dot(x, right * x)) and (is_definite := known.definite(left)):
+                    lemma = lemmas.forms_and_determinants()
+                    theorem = at(lemma, is_definite, gap, A=left, B=right, x=x)
+                    yield Reasoned(theorem, "a quadratic form grows less than the determinant")
     for matrix in matrices:
+        yield from _against_traces(known, matrix, instances.atoms)
         if order := known.semidefinite(matrix):
             theorem = at(fact("order of determinants"), order, order, A=matrix, B=matrix)
             yield Reasoned(part(theorem, 0))
@@ -148,19 +151,26 @@ def relate_determinants(known: Knowledge, atoms: Sequence[Term]) -> Iterator[Rea
                     yield Reasoned(part(at(laws, A=left, B=right), 3), "Sylvester's identity")
 
 
-def determinants_and_traces(known: Knowledge, atoms: Sequence[Term]) -> Iterator[Reasoned]:
+def _against_traces(known: Knowledge, matrix: Term, atoms: Collection[Term]) -> Iterator[Reasoned]:
     """The geometric mean of the eigenvalues is at most their arithmetic mean."""
-    matrices = [children(x)[0] for x in atoms if is_a(x, "det")]
-    if not matrices or not any(is_a(x, "trace", "dim") for x in atoms):
+    if not any(is_a(x, "trace", "dim") for x in atoms):
         return
-    others = [IDENTITY, *(inverse(x) for x in known.inverses)]
-    for left, right in itertools.product(matrices, others):
-        total = known.form(trace(left * right))
-        if right != IDENTITY and not all(x in atoms for product in total for x in product.numbers):
+    for other in [IDENTITY, *map(inverse, known.inverses)]:
+        total = trace(matrix * other)
+        traces = {x for product in known.form(total) for x in product.numbers if is_a(x, "trace")}
+        if other != IDENTITY and not (traces and all(x in atoms for x in traces)):
             continue
-        if (first := known.definite(left)) and (second := known.definite(right)):
-            known.prepare(det(right))
-            theorem = at(fact("determinant and trace"), first, second, A=left, B=right)
-            yield Reasoned(theorem, "determinant against trace")
-            if right == IDENTITY:
-                yield Reasoned(part(at(fact("positive definite"), first, A=left), 3))
+        if (first := known.definite(matrix)) and (second := known.definite(other)):
+            before = len(known.numbers)
+            known.prepare(det(other))
+            yield from known.numbers[before:]
+            power = at(fact("determinant and trace"), first, second, A=matrix, B=other)
+            yield from (Reasoned(x, "determinant against trace") for x in split(power))
+            if any(is_a(x, "log") for x in atoms):
+                volume = det(matrix) * det(other)
+                pairs = (first, matrix), (second, other)
+                signs = (at(fact("positive definite"), x, A=y) for x, y in pairs)
+                positive = kernel.smt(volume > 0, [part(x, 2) for x in signs], Theory.POLYNOMIAL)
+                conditions = positive, power, fact("dimension")
+                logs = at(lemmas.log_of_mean_power(), *conditions, a=volume, b=total, p=DIMENSION)
+                yield from (Reasoned(x, "determinant against trace") for x in split(logs))

@@ -1,56 +1,38 @@
-"""Proves one formula about vectors and matrices: by expanding, then by ever more inequalities."""
+"""Proves one formula about vectors and matrices, by its shape, and learns about its terms."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
-from bounds.logic.trusted.notation import Abs, Sum, unequal, within
+from bounds.logic.trusted.notation import unequal
 from bounds.logic.trusted.solvers import Theory
-from bounds.logic.trusted.syntax import Entry, body_at, is_fixed, sort_of
-from bounds.logic.trusted.vectors import (
-    definite,
-    dot,
-    fact,
-    norm,
-    semidefinite,
-    symmetric,
-    transpose,
-)
-from bounds.logic.trusted.words import Product, has_vectors, normal_forms, written
+from bounds.logic.trusted.syntax import body_at, is_fixed, sort_of
+from bounds.logic.trusted.vectors import definite, dot, fact, inverse, norm, semidefinite, transpose
+from bounds.logic.trusted.words import Product, has_vectors, written
 from bounds.tactics.vectors import lemmas, matrices, sums
-from bounds.tactics.vectors.equations import by_equals, restated
+from bounds.tactics.vectors.equations import by_equals, mapped, replaced, restated
 from bounds.tactics.vectors.inequalities import InequalitySearch
 from bounds.tactics.vectors.knowledge import (
     SIDE_EFFORT,
     Knowledge,
     Metric,
-    by_numbers,
-    by_solver,
     is_matrix,
     is_vector,
     relates_vectors,
     values_in,
 )
 from bounds.tactics.vectors.lemmas import at, for_every, part, split
-from bounds.terms import (
-    Apply,
-    Binder,
-    Number,
-    Sort,
-    Symbol,
-    Term,
-    children,
-    equal,
-    heads,
-)
-from bounds.terms.errors import Refused
+from bounds.tactics.vectors.numbers import by_numbers, by_solver, negation, oriented
+from bounds.terms import Apply, Binder, Sort, Term, children, equal, heads
 
 MOST_DEPTH = 6
+MOST_SPLITS = 2
+COMPLETION_ROUNDS = 3
 
 
 class VectorSearch(Knowledge):
@@ -65,82 +47,93 @@ class VectorSearch(Knowledge):
                     shown.append(found)
                 return kernel.detach(goal, shown)
             case Apply("implies", (condition, consequence)) if is_fixed(condition):
-                return self.supposing(condition, lambda inner: inner.prove(consequence))
+                return self._supposing(condition, lambda inner: inner.prove(consequence))
             case Binder(head="forall"):
                 index = self.fresh(goal.index, goal)
                 found = self.prove(body_at(goal, index))
                 return found and for_every(index, found)
             case Apply("in", (matrix, _)):
-                return self._noted(
-                    self.definite(matrix, self.effort), "its quadratic form is positive"
-                )
+                return self._noted(self.definite(matrix, self.effort), "its quadratic form")
             case Apply("<=", (low, high)) | Apply(">=", (high, low)) if is_matrix(low):
                 found = self.semidefinite(high - low, self.effort)
-                return self._noted(found and restated(found, goal), "by its quadratic form")
+                return self._noted(found and restated(found, goal), "its quadratic form")
             case Apply("=", (left, right)):
-                found = self._noted(self._identity(left, right), "expanding")
-                if found or relates_vectors(goal):
-                    return found or self._by_length(left, right)
-        return self._compare(goal) or self._by_least_bound(goal)
+                if found := self._identity(left, right):
+                    return self._noted(found, "expanding")
+                if relates_vectors(goal):
+                    return self._by_cancelling(left, right) or self._by_length(left, right)
+        return self._compare(goal) or self._by_least_bound(goal) or self._by_cases(goal)
 
     def _noted(self, theorem: Theorem | None, reason: str) -> Theorem | None:
         if theorem:
             self.note(theorem.conclusion, reason)
         return theorem
 
-    def aside(self, effort: float = SIDE_EFFORT) -> VectorSearch:
-        other = self.copy()
-        other.effort, other.depth = min(effort, self.effort), self.depth + 1
-        return other
-
-    def supposing(
+    def _supposing(
         self, condition: Term, show: Callable[[VectorSearch], Theorem | None]
     ) -> Theorem | None:
-        inner = self.aside(self.effort)
-        inner.learn([kernel.assume(condition)])
+        inner = self.assuming(condition, self.effort)
         if not (found := show(inner)):
             return None
-        self.steps += inner.steps
+        self.adopt_steps(inner, condition)
         return kernel.discharge(condition, found)
 
     def _compare(self, goal: Term) -> Theorem | None:
         if self.depth > MOST_DEPTH:
             return None
         if not has_vectors(goal) and self.effort <= SIDE_EFFORT:
-            plain = [x.theorem for x in self.numbers if not has_vectors(x.theorem.conclusion)]
-            return by_numbers(goal, plain, SIDE_EFFORT)
+            return by_numbers(goal, self.plain, SIDE_EFFORT)
         return InequalitySearch(self, goal).prove()
 
-    def nonzero(self, number: Term) -> Theorem | None:
-        return self.remembered(unequal(number, 0), lambda: self.aside().prove(unequal(number, 0)))
+    def _cases(self, goal: Term) -> Iterator[tuple[Term, Term]]:
+        """Two formulas of which one holds."""
+        for x in values_in(goal):
+            match x:
+                case Apply("abs", (u,)):
+                    yield (u >= 0) & equal(x, u), (u <= 0) & equal(x, -u)
+                case Apply("max", (u, v)):
+                    yield (u >= v) & equal(x, u), (u <= v) & equal(x, v)
+                case Apply("min", (u, v)):
+                    yield (u <= v) & equal(x, u), (u >= v) & equal(x, v)
+                case Apply("ite", (test, u, v)):
+                    yield test & equal(x, u), negation(test) & equal(x, v)
+                case Apply("or", (first, _)):
+                    yield first, negation(first)
+        for theorem, _ in self.numbers:
+            match theorem.conclusion:
+                case Apply("or", (first, second)) if has_vectors(theorem.conclusion):
+                    yield first, second
+                case Apply("implies", (test, consequence)) if has_vectors(consequence):
+                    yield negation(test), test & consequence
 
-    def absolute(self, number: Term) -> Theorem | None:
-        for value in (number, -number):
-            plain = [x.theorem for x in self.numbers if not has_vectors(x.theorem.conclusion)]
-            formula = equal(Abs(number), value)
-            found = self.remembered(formula, lambda: by_solver(formula, plain, Theory.POLYNOMIAL))  # noqa: B023
-            if found:
-                return found
+    def _by_cases(self, goal: Term) -> Theorem | None:
+        if self.effort <= SIDE_EFFORT or self.depth >= MOST_SPLITS:
+            return None
+        for cases in self._cases(goal):
+            if all(map(is_fixed, cases)) and not any(x in self.cases for x in cases):
+                shown = [x.theorem for x in self.numbers]
+                for case in cases:
+                    if not (found := self._supposing(case, lambda inner: inner.prove(goal))):
+                        return None
+                    shown.append(found)
+                return by_solver(goal, shown, Theory.QUICK)
         return None
+
+    def nonzero(self, number: Term) -> Theorem | None:
+        return self.cached(unequal(number, 0), lambda: self.aside().prove(unequal(number, 0)))
 
     def equality(self, left: Term, right: Term) -> Theorem | None:
         """If they differ only by coefficients that vanish."""
-        form = self.form(left - right)
+        form, is_number = self.form(left - right), not relates_vectors(equal(left, right))
         if not form:
             return self.rules.expand(left, right)
         groups: dict[Product, dict[Product, Fraction]] = {}
         for (numbers, word), c in form.items():
-            is_scalar = not relates_vectors(equal(left, right))
-            kept = tuple(
-                x for x in numbers if is_scalar and has_vectors(x) and not is_a(x, "/", "dim")
-            )
+            kept = [x for x in numbers if is_number and has_vectors(x) and not is_a(x, "/", "dim")]
             rest = Product(tuple(x for x in numbers if x not in kept))
-            groups.setdefault(Product(kept, word), {})[rest] = c
+            groups.setdefault(Product(tuple(kept), word), {})[rest] = c
         factors = [written(group, Sort.REAL) for group in groups.values()]
-        if any(
-            isinstance(x, Number) or len(self.form(x)) == 1 and not self._is_constrained(x)
-            for x in factors
-        ):
+        if not all(map(self._may_vanish, factors)):
             return None
         zeros = []
         for factor in factors:
@@ -153,32 +146,44 @@ class VectorSearch(Knowledge):
             first, *rest = (x * y for x, y in zip(factors, terms, strict=True))
             return sum(rest, first)
 
-        vanishes = by_equals(total, lambda *_: 0 * left, *zeros)
-        return self.rules.restated(vanishes, equal(left, right))
+        return self.rules.restated(
+            by_equals(total, lambda *_: 0 * left, *zeros), equal(left, right)
+        )
 
-    def _is_constrained(self, number: Term) -> bool:
-        """Whether some equation between numbers speaks of it."""
-        equations = (x.theorem.conclusion for x in self.numbers)
-        return any(is_a(x, "=") and x.names & number.names for x in equations)
+    def _may_vanish(self, number: Term) -> bool:
+        """A polynomial does only if some equation between numbers speaks of it."""
+        atoms = [x for product in self.form(number) for x in product.numbers]
+        formulas = (x.theorem.conclusion for x in self.numbers)
+        return any(is_a(x, "/", "sqrt", "^", "abs") for x in atoms) or any(
+            is_a(x, "=") and x.names & number.names for x in formulas
+        )
 
     def _identity(self, left: Term, right: Term) -> Theorem | None:
         if found := self.equality(left, right):
             return found
+        rules = self.rules.theorems
         self.deepen()
-        if found := self.equality(left, right):
-            return found
-        return None
+        return None if self.rules.theorems == rules else self.equality(left, right)
 
-    def deepen(self) -> None:
-        """Look at the facts' own terms, and draw out what the rules imply together."""
+    def _by_cancelling(self, left: Term, right: Term) -> Theorem | None:
+        """Both sides are multiplied by a regular matrix."""
         if self.effort <= SIDE_EFFORT:
-            return
-        for each_fact in list(self.given):
-            self.prepare(each_fact)
-        matrices.relate_inverses(self)
-        for _ in range(3):
-            if not self.rules.complete():
-                break
+            return None
+        for matrix in self.inverses:
+            products: list[Callable[[Term, Term], Term]] = [lambda factor, x: factor * x]
+            if is_matrix(left):
+                products.append(lambda factor, x: x * factor)
+            for times in products:
+                if same := self.equality(times(matrix, left), times(matrix, right)):
+                    undone = mapped(same, partial(times, inverse(matrix)))
+                    # Bracketed so that the two cancel before they meet anything else.
+                    unit = self.inverses[matrix][1 if times is products[0] else 0]
+                    whole = children(unit.conclusion)[0]
+                    undone = restated(undone, equal(times(whole, left), times(whole, right)))
+                    found = replaced(undone, unit, lambda x: equal(times(x, left), times(x, right)))  # noqa: B023
+                    self.note(same.conclusion, "expanding")
+                    return self._noted(restated(found, equal(left, right)), "cancelling")
+        return None
 
     def _by_length(self, left: Term, right: Term) -> Theorem | None:
         gap = left - right
@@ -187,45 +192,39 @@ class VectorSearch(Knowledge):
         return None
 
     def _by_least_bound(self, goal: Term) -> Theorem | None:
-        match goal:
-            case Apply("<=", (Apply("norm", (matrix,)), bound)) | Apply(
-                ">=", (bound, Apply("norm", (matrix,)))
-            ) if is_matrix(matrix) and is_fixed(goal):
+        match oriented(goal):
+            case ">=", bound, Apply("norm", (matrix,)) if is_matrix(matrix) and is_fixed(goal):
                 z = self.fresh(lemmas.z, goal)
-                found = self.supposing(
-                    equal(norm(z), 1), lambda x: x.prove(norm(matrix * z) <= bound)
-                )
-                if found:
+                on_unit = norm(matrix * z) <= bound
+                if found := self._supposing(equal(norm(z), 1), lambda x: x.prove(on_unit)):
                     theorem = at(fact("least bound"), for_every(z, found), M=matrix, c=bound)
-                    return self._noted(
-                        kernel.smt(goal, [theorem], Theory.QUICK), "the operator norm"
-                    )
+                    return self._noted(restated(theorem, goal), "the operator norm")
         return None
+
+    def _symmetry(self, matrix: Term) -> Theorem | None:
+        return self.equality(transpose(matrix), matrix) if is_fixed(matrix) else None
 
     def definite(self, matrix: Term, effort: float = SIDE_EFFORT) -> Theorem | None:
         for metric in self.metrics:
             if metric.is_definite and self.same(metric.matrix, matrix):
                 return self.rules.restated(metric.is_definite, definite(matrix))
 
-        def positive(inner: VectorSearch, z: Symbol) -> Theorem | None:
+        def test() -> Theorem | None:
+            if not (symmetry := self._symmetry(matrix)):
+                return None
+            z = self.fresh(lemmas.z, matrix)
+            is_nonzero = kernel.assume(dot(z, z) > 0)
+            inner = self.assuming(is_nonzero.conclusion, effort)
             for own, _, is_definite in self.metrics:
                 if is_definite:
                     strict = part(at(fact("positive definite"), is_definite, A=own, x=z), 4)
-                    inner.learn([at(strict, kernel.assume(dot(z, z) > 0))])
-            return inner.prove(dot(z, matrix * z) > 0)
-
-        def test() -> Theorem | None:
-            z = self.fresh(lemmas.z, matrix)
-            if not (
-                is_fixed(matrix) and (is_symmetric := self.equality(transpose(matrix), matrix))
-            ):
+                    inner.learn([at(strict, is_nonzero)])
+            if not (found := inner.prove(dot(z, matrix * z) > 0)):
                 return None
-            found = self.aside(effort).supposing(dot(z, z) > 0, lambda inner: positive(inner, z))
-            return found and at(
-                fact("test of definiteness"), is_symmetric, for_every(z, found), M=matrix
-            )
+            everywhere = for_every(z, kernel.discharge(is_nonzero.conclusion, found))
+            return at(fact("test of definiteness"), symmetry, everywhere, M=matrix)
 
-        return self.remembered(definite(matrix), test, effort)
+        return self.cached(definite(matrix), test, effort)
 
     def semidefinite(self, matrix: Term, effort: float = SIDE_EFFORT) -> Theorem | None:
         for metric in self.metrics:
@@ -233,27 +232,37 @@ class VectorSearch(Knowledge):
                 return self.rules.restated(metric.order, semidefinite(matrix))
 
         def test() -> Theorem | None:
-            z = self.fresh(lemmas.z, matrix)
-            if not (
-                is_fixed(matrix) and (is_symmetric := self.equality(transpose(matrix), matrix))
-            ):
+            if effort > SIDE_EFFORT:
+                self.deepen()
+            if not (symmetry := self._symmetry(matrix)):
                 return None
-            inner = self.aside(effort)
+            z, inner = self.fresh(lemmas.z, matrix), self.aside(effort)
             if not (found := inner.prove(dot(z, matrix * z) >= 0)):
                 return None
             if effort > SIDE_EFFORT:
                 self.steps += inner.steps
-            return at(fact("test of semidefiniteness"), is_symmetric, for_every(z, found), M=matrix)
+            return at(fact("test of semidefiniteness"), symmetry, for_every(z, found), M=matrix)
 
-        return self.remembered(semidefinite(matrix), test, effort)
+        return self.cached(semidefinite(matrix), test, effort)
+
+    def deepen(self) -> None:
+        """Look at the facts' own terms, and draw out what the rules imply together."""
+        if self.effort <= SIDE_EFFORT:
+            return
+        for formula in list(self.given):
+            self.prepare(formula)
+        matrices.relate_inverses(self)
+        for _ in range(COMPLETION_ROUNDS):
+            if not self.rules.complete():
+                break
 
     def prepare(self, term: Term) -> None:
         """Learn what there is to know of each new part."""
+        self.names |= term.names
         for x in values_in(term):
             if x in self.terms:
                 continue
             self.terms[x] = None
-            self.names |= x.names
             match x:
                 case Apply("at") if is_matrix(x):
                     self.instantiate(x, lambda universal: "in" in heads(universal))
@@ -262,75 +271,26 @@ class VectorSearch(Knowledge):
                 case Apply("det", (matrix,)):
                     matrices.learn_determinant(self, matrix)
                 case Apply("norm_by", (vector, matrix)):
-                    if positive := self.aside().prove(dot(vector, matrix * vector) >= 0):
-                        self._learn_root(at(fact("weighted norm"), positive, x=vector, A=matrix))
-                        if not any(self.same(matrix, y.matrix) for y in self.metrics) and (
-                            order := self.semidefinite(matrix)
-                        ):
-                            self.add_metric(Metric(matrix, order))
-                case Apply("sqrt", (number,)) if "dot" in heads(self.normal(number)):
+                    self._learn_weighted_norm(vector, matrix)
+                case Apply("sqrt", (number,)) if heads(self.normal(number)) & {"dot", "trace"}:
                     if positive := self.aside().prove(number >= 0):
                         self._learn_root(at(lemmas.root(), positive, a=number))
                 case Binder() if sums.is_finite_sum(x) and is_fixed(x):
                     if self.splits_sums or is_vector(x) or is_matrix(x):
-                        self._learn_sum(x)
+                        sums.learn_sum(self, x)
+
+    def _learn_weighted_norm(self, vector: Term, matrix: Term) -> None:
+        if order := self.semidefinite(matrix):
+            if not any(self.same(matrix, x.matrix) for x in self.metrics):
+                self.add_metric(Metric(matrix, order))
+            positive: Theorem | None = lemmas.square(order, matrix, vector)
+        else:
+            positive = self.aside().prove(dot(vector, matrix * vector) >= 0)
+        if positive:
+            self._learn_root(at(fact("weighted norm"), positive, x=vector, A=matrix))
 
     def _learn_root(self, theorem: Theorem) -> None:
         sign, law = split(theorem)
-        size = children(sign.conclusion)[0]
-        self.roots[size] = theorem
+        self.roots[children(sign.conclusion)[0]] = theorem
         self.learn([sign])
-        normal, value = self.normal(size), children(law.conclusion)[1]
-        if len(self.form(size**2)) == 1 and self.normal(size**2) == normal**2:
-            self.rules.define(self.rules.restated(law, equal(normal**2, value)))
-
-    def _learn_sum(self, total: Binder, is_split: bool = False) -> None:
-        index = self.fresh(total.index, total)
-        body, (low, high) = body_at(total, index), total.limits
-        model, inside = Sum(body, index, low, high), within(index, low, high)
-        inner = self.aside()
-        inner.learn([kernel.assume(inside)])
-        inner.instantiate(body, lambda _: True)
-        inner.prepare(body)
-        if is_matrix(total) and (order := inner.semidefinite(body)):
-            everywhere = for_every(index, kernel.discharge(inside, order))
-            values = {"F": Entry((index,), body), "low": low, "high": high}
-            self.add_metric(Metric(total, at(sums.sum_is_semidefinite(), everywhere, **values)))
-        elif is_matrix(total) and self.same(transpose(body), body):
-            with suppress(Refused):
-                self.rules.add(sums.termwise(model, lambda of, _: symmetric(of(body))))
-        if is_split:
-            return
-        for equation, _ in inner.numbers:
-            match equation.conclusion:
-                case Apply("=", (Apply("at") as entry, _)) if (
-                    entry in parts(body) and sort_of(entry) == Sort.REAL
-                ):
-                    inner.rules.define(equation)
-        form, sort = inner.form(body), sort_of(body)
-        plain = [x.theorem for x in self.numbers if not has_vectors(x.theorem.conclusion)]
-        is_forward = by_solver(high >= low - 1, plain, Theory.QUICK)
-
-        def pieces(of: sums.Summation, length: Term) -> Term:
-            counted = length if is_forward else None
-            return sums.pulled_out(form, sort, index, of, counted) if form else 0 * total
-
-        value = pieces(lambda x: Sum(x, index, low, high), high - low + 1)
-        if normal_forms().form(value - total):
-            each_term = kernel.discharge(inside, inner.rules.expand(body, written(form, sort)))
-            equation = sums.termwise(
-                model, lambda of, n: equal(of(body), pieces(of, n)), each_term, is_forward
-            )
-            if relates_vectors(equation.conclusion):
-                self.rules.add(equation, eliminate=True)
-            else:
-                self.rules.define(
-                    self.rules.restated(equation, equal(normal_forms().term(total), value))
-                )
-            self.note(equal(total, self.normal(value)), "linearity")
-            for piece in values_in(value):
-                if isinstance(piece, Binder) and is_matrix(piece) and piece not in self.terms:
-                    self.terms[piece] = None
-                    self._learn_sum(piece, is_split=True)
-                elif isinstance(piece, Binder):
-                    self.terms[piece] = None
+        self.rules.define_number(law)

@@ -37,6 +37,8 @@ def completed(
     goal: Row, rows: Sequence[Row], grams: Sequence[Gram], known: Parameters
 ) -> Iterator[tuple[list[Row], list[tuple[Metric, Term]]]]:
     """Some facts, and the squares that are left. Each fact is taken so as to cancel one unknown."""
+    if not grams:
+        return
     unknowns, table = known.table([goal, *rows])
     trials = 0
     for count in range(min(len(rows), MOST_FACTS) + 1):

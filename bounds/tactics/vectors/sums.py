@@ -11,25 +11,47 @@ from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import Sum, each, integers, within
 from bounds.logic.trusted.solvers import Theory
-from bounds.logic.trusted.syntax import implies, sort_of, unused
-from bounds.logic.trusted.vectors import dot, expand, fact, semidefinite, symmetric, trace
+from bounds.logic.trusted.syntax import Entry, body_at, implies, sort_of, unused
+from bounds.logic.trusted.vectors import (
+    dot,
+    expand,
+    semidefinite,
+    symmetric,
+    trace,
+    transpose,
+)
 from bounds.logic.trusted.words import (
     IDENTITY,
     Form,
     Letter,
     Product,
-    Word,
     normal_forms,
     transposed,
     word_order,
     word_term,
+    written,
 )
-from bounds.tactics.vectors.equations import added, restated
-from bounds.tactics.vectors.lemmas import at, closed, for_every, semidefinite_sum, z
+from bounds.tactics.vectors.equations import added, restated, word_of
+from bounds.tactics.vectors.knowledge import (
+    Knowledge,
+    Metric,
+    is_matrix,
+    relates_vectors,
+    values_in,
+)
+from bounds.tactics.vectors.lemmas import (
+    at,
+    by_quadratic_form,
+    closed,
+    for_every,
+    semidefinite_sum,
+)
+from bounds.tactics.vectors.numbers import by_solver
 from bounds.terms import (
     ONE,
+    ZERO,
+    Apply,
     Binder,
-    Number,
     Sort,
     Symbol,
     Term,
@@ -139,10 +161,8 @@ def sum_is_semidefinite() -> Theorem:
         return semidefinite(Sum(table(j), j, low, end))
 
     def empty(end: Term, zeros: Sequence[Theorem]) -> Theorem:
-        zero = 0 * IDENTITY
-        squares = restated(kernel.smt(Number(0) >= 0, [], Theory.QUICK), dot(z, zero * z) >= 0)
-        tests = expand(*children(symmetric(zero))), for_every(z, squares)
-        return restated(at(fact("test of semidefiniteness"), *tests, M=zero), formula(end), zeros)
+        zero = by_quadratic_form(0 * IDENTITY, kernel.smt(ZERO >= 0, [], Theory.QUICK))
+        return restated(zero, formula(end), zeros)
 
     def longer(k: Term, unfolded: Sequence[Theorem], inside: Theorem, shorter: Theorem) -> Theorem:
         facts = [kernel.assume(given), kernel.specialize(given, k + 1), inside]
@@ -169,13 +189,6 @@ def moved_outside(atom: Term) -> Iterator[Theorem]:
                     )
 
                 yield termwise(Sum(body, index, *inner.limits), equation)
-
-
-def word_of(atom: Term) -> Word:
-    """The word that an inner product or a trace in normal form closes."""
-    *row, rest = children(atom)
-    (product,) = normal_forms().form(rest)
-    return (*(Letter(x, is_transposed=True) for x in row), *product.word)
 
 
 def pulled_out(
@@ -240,3 +253,63 @@ def _pulled_out(
     elif word:
         fixed.append(dot(word[0].term, word_term(word[1:])))
     return reduce(mul, fixed)
+
+
+def learn_sum(known: Knowledge, total: Binder) -> None:
+    """Whether it is semidefinite, and how it splits into sums from which nothing comes out."""
+    for fixed in parts(total)[1:]:
+        known.prepare(fixed)
+    model, inner = _at_each_index(known, total)
+    _learn_order(known, model, inner)
+    index, body, (low, high) = model.index, model.body, model.limits
+    for equation, _ in inner.numbers:
+        match equation.conclusion:
+            case Apply("=", (Apply("at") as entry, _)) if sort_of(entry) == Sort.REAL:
+                if entry in parts(body):
+                    inner.rules.define(equation)
+    form, sort = inner.form(body), sort_of(body)
+    is_forward = by_solver(high >= low - 1, known.plain, Theory.QUICK)
+
+    def pieces(of: Summation, length: Term) -> Term:
+        counted = length if is_forward else None
+        return pulled_out(form, sort, index, of, counted) if form else 0 * of(body)
+
+    value = pieces(model.over, high - low + 1)
+    if not normal_forms().form(value - total):
+        return
+    same = inner.rules.expand(body, written(form, sort))
+    each_term = kernel.discharge(within(index, low, high), same)
+    equation = termwise(model, lambda of, n: equal(of(body), pieces(of, n)), each_term, is_forward)
+    if relates_vectors(equation.conclusion):
+        known.rules.add(equation, eliminate=True)
+    elif is_a(known.normal(total), "sum"):
+        known.rules.define_number(equation)
+    else:
+        known.learn([equation])
+    known.note(equal(total, value), "linearity")
+    for piece in values_in(value):
+        if isinstance(piece, Binder) and piece not in known.terms:
+            known.terms[piece] = None
+            if is_matrix(piece):
+                _learn_order(known, *_at_each_index(known, piece))
+
+
+def _at_each_index(known: Knowledge, total: Binder) -> tuple[Binder, Knowledge]:
+    index = known.fresh(total.index, total)
+    body, (low, high) = body_at(total, index), total.limits
+    inner = known.assuming(within(index, low, high))
+    inner.instantiate(body, lambda _: True)
+    inner.prepare(body)
+    return Sum(body, index, low, high), inner
+
+
+def _learn_order(known: Knowledge, total: Binder, inner: Knowledge) -> None:
+    index, body, (low, high) = total.index, total.body, total.limits
+    if not is_matrix(total):
+        return
+    if order := inner.semidefinite(body):
+        everywhere = for_every(index, kernel.discharge(within(index, low, high), order))
+        theorem = at(sum_is_semidefinite(), everywhere, F=Entry((index,), body), low=low, high=high)
+        known.add_metric(Metric(total, theorem))
+    elif not normal_forms().form(transpose(body) - body):
+        known.rules.add(termwise(total, lambda of, _: symmetric(of(body))))

@@ -1,0 +1,133 @@
+"""Finds and proves that an inequality is a weighted sum of facts, their multiples and squares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.solvers import Theory
+from bounds.logic.trusted.words import written
+from bounds.numerics.simplify import simplified
+from bounds.tactics.vectors import lemmas
+from bounds.tactics.vectors.combinations import (
+    Parameters,
+    Row,
+    combinations,
+    is_geometric,
+    with_products,
+)
+from bounds.tactics.vectors.instances import SQUARE, Instances
+from bounds.tactics.vectors.knowledge import SIDE_EFFORT, Knowledge, Reasoned
+from bounds.tactics.vectors.lemmas import at
+from bounds.tactics.vectors.numbers import by_numbers, by_solver, oriented, unknowns
+from bounds.tactics.vectors.squares import completed
+from bounds.terms import Sort, Symbol, Term, call
+
+MOST_GIVEN_ROWS = 10  # Among which to complete squares.
+
+
+class WeightedSums:
+    def __init__(
+        self, known: Knowledge, facts: Sequence[Reasoned], more: Sequence[Row] = ()
+    ) -> None:
+        self.known, self.facts = known, facts
+        self.rows = [*self._rows(facts), *more]
+
+    def _row(self, formula: Term, source: Reasoned | None = None) -> Row | None:
+        if (sides := oriented(formula)) and (form := self.known.form(sides.large - sides.small)):
+            return Row(form, sides.relation, source)
+        return None
+
+    def _rows(self, facts: Iterable[Reasoned]) -> list[Row]:
+        rows = (self._row(x.theorem.conclusion, x) for x in facts)
+        return list({(frozenset(x.form.items()), x.relation): x for x in rows if x}.values())
+
+    def prove(self, goal: Term, squares: Instances | None = None) -> Theorem | None:
+        """With squares of vectors that are still to be found, or else with products of norms."""
+        if not (sides := oriented(goal)):
+            return None
+        if not (target := self._row(goal)):
+            return by_solver(
+                goal, [self.known.rules.expand(sides.large, sides.small)], Theory.QUICK
+            )
+        if sides.relation == "=":
+            above = self.prove(sides.large >= sides.small, squares)
+            below = above and self.prove(sides.large <= sides.small, squares)
+            return above and below and kernel.smt(goal, [above, below], Theory.QUICK)
+        parameters = Parameters([target, *self.rows], [x.theorem.conclusion for x in self.facts])
+        rows = [row for row in self.rows if any(parameters.coefficients(row))]
+
+        def attempt(rows: Sequence[Row]) -> Theorem | None:
+            found = (self._certified(goal, x) for x in combinations(target, rows, parameters))
+            return next(filter(None, found), None)
+
+        if found := attempt(rows):
+            return found
+        if squares is None:
+            return attempt(with_products(rows, [target], parameters))
+        given = [row for row in rows if row.source and row.source.reason != SQUARE]
+        choices = completed(target, given[:MOST_GIVEN_ROWS], squares.grams(), parameters)
+        for used, vectors in islice(choices, 3):
+            if found := attempt([*used, *self._rows(squares.square(*x) for x in vectors)]):
+                return found
+        return None
+
+    def sign(self, formula: Term) -> Theorem | None:
+        """Of a multiplier or a norm. What bounds a norm is nonnegative, though no given says so."""
+
+        def show() -> Theorem | None:
+            theorems = [x.theorem for x in self.facts]
+            plain = [x for x in theorems if not is_geometric(x.conclusion)]
+            if found := by_numbers(formula, plain, SIDE_EFFORT):
+                return found
+            normal = [self.known.simplified(x) for x in theorems]
+            names = (x for x in unknowns(formula) if not (isinstance(x, Symbol) and x.arity))
+            signs = [y for x in sorted(names, key=str) if (y := self._is_nonnegative(x, normal))]
+            return by_numbers(formula, [*plain, *signs], SIDE_EFFORT) if signs else None
+
+        return self.known.cached(formula, show)
+
+    def _is_nonnegative(self, number: Term, facts: Sequence[Theorem]) -> Theorem | None:
+        found = by_solver(self.known.normal(number) >= 0, facts, Theory.QUICK)
+        return found and self.known.rules.restated(found, number >= 0)
+
+    def _multiple(self, multiplier: Term, row: Row, is_strict: bool) -> tuple[Term, Theorem] | None:
+        """The row times its multiplier, and how that compares with 0."""
+        term, relation = written(row.form, Sort.REAL), row.relation
+        if row.source:
+            theorem = self.known.rules.restated(row.source.theorem, call(relation, term, 0))
+        else:
+            theorem = kernel.smt(call(relation, term, 0), [], Theory.QUICK)
+        for factor in (*row.factors, simplified(multiplier)):
+            if relation == "=":
+                theorem = at(lemmas.product_sign("=", "="), theorem, a=factor, b=term)
+            elif is_strict and relation == ">" and (sign := self.sign(factor > 0)):
+                theorem = at(lemmas.product_sign(">", ">"), sign, theorem, a=factor, b=term)
+            elif sign := self.sign(factor >= 0):
+                theorem = at(lemmas.product_sign(">=", relation), sign, theorem, a=factor, b=term)
+                relation = ">="
+            else:
+                return None
+            term = factor * term
+        return term, theorem
+
+    def _certified(self, goal: Term, combination: Sequence[tuple[Term, Row]]) -> Theorem | None:
+        sides = oriented(goal)
+        assert sides
+        # An equation with no source expands to 0.
+        needed = [(x, row) for x, row in combination if row.source or row.relation != "="]
+        multiples = [self._multiple(x, row, sides.relation == ">") for x, row in needed]
+        shown = dict(filter(None, multiples))
+        if not needed or not all(multiples):
+            return None
+        first, *rest = (x[0] for x in multiples if x)
+        same = self.known.equality(sides.large - sides.small, sum(rest, first))
+        found = same and by_solver(goal, [same, *shown.values()], Theory.QUICK)
+        if found:
+            sources = [row.source for _, row in needed if row.source]
+            for theorem, reason in dict.fromkeys(sources):
+                self.known.note(theorem.conclusion, reason or "given")
+            self.known.note(goal, "a weighted sum of the above" if sources else "algebra")
+        return found
