@@ -18,7 +18,7 @@ import numpy as np
 
 from bounds.models.floats import ModelCell, ModelExtent, Survey
 from bounds.models.moves import Move, Slide, Solution, moves, simplified, table_moves
-from bounds.terms import ZERO, Apply, Binder, Number, Sort, Symbol, Term
+from bounds.terms import ZERO, Apply, Binder, Number, Sort, Symbol, Term, all_of, symbols
 
 UNSOLVED = 10.0  # The cost of leaving a relation to chance.
 MOST_RELATIONS = 16  # A cell in more is not weighed.
@@ -58,6 +58,9 @@ class Construction:
         self.extent, self.rng, self.survey = extent, rng, Survey(extent, most_work)
         self.instances = [x for formula in given for x in self._instances(simplified(formula), {})]
         self.survey.values().margin(others)
+        names = sorted(symbols(all_of([*given, others])), key=str)
+        for name in (x for x in names if not x.arity):
+            self.survey.values()(name)
         self.cells = list(self.survey.seen)
         self.readers: dict[ModelCell, list[Constraint]] = defaultdict(list)
         for instance in self.instances:

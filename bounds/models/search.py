@@ -65,7 +65,8 @@ class ModelSearch:
             replace(goal, integers),
         )
         self.typed = [*given, ~self.goal]
-        self.definite = all_of(x for x in given if "PositiveDefinite" in heads(x)).names
+        self.declarations = [x for x in given if "in" in heads(x)]
+        self.definite = all_of(self.declarations).names
         self.given = [x for x in given if "in" not in heads(x) and x not in self.extents.given]
         self.work = self.allowed = 0.0
         self.examples = 0
@@ -119,7 +120,7 @@ class ModelSearch:
 
     def _sample(self, extent: ModelExtent) -> FiniteModel | None:
         try:
-            plan = self.plan(extent, self.goal)
+            plan = self.plan(extent, all_of([self.goal, *self.declarations]))
         except TooLong as overrun:
             self.work += overrun.args[0]
             return None
