@@ -86,7 +86,10 @@ FACTS: dict[str, Term] = {
             equal(norm(IDENTITY), 1),
         ]
     ),
-    "norm and trace": (trace(A) <= _d * norm(A)) & implies(semidefinite(A), norm(A) <= trace(A)),
+    "norm and trace": implies(
+        semidefinite(B), (trace(A * B) <= norm(A) * trace(B)) & (norm(B) <= trace(B))
+    ),
+    "norm and order": implies((A <= a * IDENTITY) & (-A <= a * IDENTITY), norm(A) <= a),
     "semidefinite": implies(semidefinite(A), symmetric(A) & (dot(x, A * x) >= 0)),
     "test of semidefiniteness": implies(
         symmetric(M) & ForAll(z, dot(z, M * z) >= 0), semidefinite(M)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from functools import reduce
+from itertools import islice, product
 
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
@@ -18,12 +19,13 @@ from bounds.tactics.vectors.combinations import (
     is_geometric,
     with_products,
 )
+from bounds.tactics.vectors.equations import replaced, restated
 from bounds.tactics.vectors.instances import SQUARE, Instances
 from bounds.tactics.vectors.knowledge import SIDE_EFFORT, Knowledge, Reasoned
 from bounds.tactics.vectors.lemmas import at
 from bounds.tactics.vectors.numbers import by_numbers, by_solver, oriented, unknowns
-from bounds.tactics.vectors.squares import completed
-from bounds.terms import Sort, Symbol, Term, call
+from bounds.tactics.vectors.squares import completed, factors
+from bounds.terms import Sort, Symbol, Term, call, children, equal
 
 MOST_GIVEN_ROWS = 10  # Among which to complete squares.
 
@@ -68,11 +70,16 @@ class WeightedSums:
         if squares is None:
             return attempt(with_products(rows, [target], parameters))
         given = [row for row in rows if row.source and row.source.reason != SQUARE]
-        choices = completed(target, given[:MOST_GIVEN_ROWS], squares.grams(), parameters)
-        for used, vectors in islice(choices, 3):
+        given, grams = given[:MOST_GIVEN_ROWS], squares.grams()
+        for used, vectors in islice(completed(target, given, grams, parameters), 3):
             if found := attempt([*used, *self._rows(squares.square(*x) for x in vectors)]):
                 return found
-        return None
+        tight = [
+            squares.square(gram.metric, vector)
+            for row, gram in product([target, *given], grams)
+            for vector in factors(row, gram, parameters)
+        ]
+        return attempt([*rows, *self._rows(tight)]) if tight else None
 
     def sign(self, formula: Term) -> Theorem | None:
         """Of a multiplier or a norm. What bounds a norm is nonnegative, though no given says so."""
@@ -93,8 +100,8 @@ class WeightedSums:
         found = by_solver(self.known.normal(number) >= 0, facts, Theory.QUICK)
         return found and self.known.rules.restated(found, number >= 0)
 
-    def _multiple(self, multiplier: Term, row: Row, is_strict: bool) -> tuple[Term, Theorem] | None:
-        """The row times its multiplier, and how that compares with 0."""
+    def _multiple(self, multiplier: Term, row: Row, is_strict: bool) -> Theorem | None:
+        """How the row times its multiplier compares with 0."""
         term, relation = written(row.form, Sort.REAL), row.relation
         if row.source:
             theorem = self.known.rules.restated(row.source.theorem, call(relation, term, 0))
@@ -111,23 +118,29 @@ class WeightedSums:
             else:
                 return None
             term = factor * term
-        return term, theorem
+        return theorem
 
     def _certified(self, goal: Term, combination: Sequence[tuple[Term, Row]]) -> Theorem | None:
         sides = oriented(goal)
         assert sides
-        # An equation with no source expands to 0.
-        needed = [(x, row) for x, row in combination if row.source or row.relation != "="]
-        multiples = [self._multiple(x, row, sides.relation == ">") for x, row in needed]
-        shown = dict(filter(None, multiples))
-        if not needed or not all(multiples):
+        signs = []
+        for multiplier, row in combination:
+            if row.source or row.relation != "=":  # An equation with no source expands to 0.
+                if not (sign := self._multiple(multiplier, row, sides.relation == ">")):
+                    return None
+                signs.append(sign)
+        total = reduce(lemmas.sign_of_sum, signs, kernel.smt(equal(0, 0), [], Theory.QUICK))
+        value, gap = children(total.conclusion)[0], sides.large - sides.small
+        if not (same := self.known.equality(value, gap)):
             return None
-        first, *rest = (x[0] for x in multiples if x)
-        same = self.known.equality(sides.large - sides.small, sum(rest, first))
-        found = same and by_solver(goal, [same, *shown.values()], Theory.QUICK)
-        if found:
-            sources = [row.source for _, row in needed if row.source]
-            for theorem, reason in dict.fromkeys(sources):
-                self.known.note(theorem.conclusion, reason or "given")
-            self.known.note(goal, "a weighted sum of the above" if sources else "algebra")
-        return found
+        relation = lemmas.relation_of(total)
+        if sides.relation == ">" != relation:
+            return None
+        if relation != sides.relation:
+            total = at(lemmas.weakening(relation), total, a=value)
+        found = replaced(total, same, lambda x: call(sides.relation, x, 0))
+        sources = [row.source for _, row in combination if row.source]
+        for theorem, reason in dict.fromkeys(sources):
+            self.known.note(theorem.conclusion, reason or "given")
+        self.known.note(goal, "a weighted sum of the above" if sources else "algebra")
+        return restated(found, goal)

@@ -46,6 +46,12 @@ def word_of(atom: Term) -> Word:
     return (*(Letter(x, is_transposed=True) for x in row), *product.word)
 
 
+def _hole(number: int, term: Term) -> Symbol:
+    """A symbol that no claim can name, and that the term may replace."""
+    sort = Sort.REAL if sort_of(term) == Sort.INT else sort_of(term)
+    return Symbol(f"?{number}", sort, Kind.RANDOM)
+
+
 def by_equals(
     before: Callable[..., Term], after: Callable[..., Term], *equations: Theorem
 ) -> Theorem:
@@ -54,8 +60,7 @@ def by_equals(
     assumed = []
     for number, equation in enumerate(equations):
         left, right = children(equation.conclusion)
-        sort = Sort.REAL if sort_of(left) == Sort.INT else sort_of(left)
-        holes[hole := Symbol(f"?{number}", sort, Kind.RANDOM)] = left
+        holes[hole := _hole(number, left)] = left
         assumed.append(kernel.assume(equal(hole, right)))
     theorem = kernel.instantiate(expand(before(*holes), after(*holes), assumed), holes)
     for equation in equations:
@@ -70,7 +75,7 @@ def restated(theorem: Theorem, formula: Term, rules: Sequence[Theorem] = ()) -> 
 def replaced(theorem: Theorem, equation: Theorem, formula: Callable[[Term], Term]) -> Theorem:
     """The theorem is the formula at the equation's left side. This is it at the right side."""
     left, right = children(equation.conclusion)
-    hole = Symbol("?", sort_of(left), Kind.RANDOM)
+    hole = _hole(0, left)
     step = expand(formula(hole), formula(right), [kernel.assume(equal(hole, right))])
     return kernel.detach(
         formula(right), [theorem, kernel.cut(equation, kernel.instantiate(step, {hole: left}))]

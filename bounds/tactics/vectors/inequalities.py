@@ -45,7 +45,7 @@ class InequalitySearch:
             return self._solved(partial(by_numbers, effort=SIDE_EFFORT), self.facts)
         if found := WeightedSums(known, self.facts).prove(self.goal, self.instances):
             return found
-        matrices.order_inverses(known)
+        matrices.compare_matrices(known)
         self._survey()
         if links := list(self.instances.linking_squares()):
             self._survey(links)

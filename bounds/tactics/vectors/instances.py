@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from bounds.logic.matching import is_a
@@ -70,7 +70,9 @@ class Instances:
     def __init__(self, known: Knowledge, formulas: Sequence[Term]) -> None:
         self.known = known
         self.written = list(dict.fromkeys(x for formula in formulas for x in values_in(formula)))
-        normal = (x for formula in formulas for x in values_in(known.normal(formula)))
+        normal = [x for formula in formulas for x in values_in(known.normal(formula))]
+        roots = [x for x in normal if is_a(x, "norm", "norm_by", "sqrt")]
+        normal += [x for root in roots for x in values_in(known.normal(root**2))]
         self.atoms = dict.fromkeys(x for x in normal if not (is_vector(x) or is_matrix(x)))
 
     def _distinct(self, terms: Iterable[Term]) -> list[Term]:
@@ -340,38 +342,39 @@ class Instances:
 
     def triangles(self) -> Iterator[Reasoned]:
         for metric, lengths in self.lengths:
-            if sum(self.known.normal(x.size) in self.atoms for x in lengths) < 1:
-                continue
-            vectors = self._distinct(x.vector for x in lengths)
-            vectors = [x for x in vectors if is_vector(x)]
-            new = self._with_partial_sums(vectors)[len(vectors) :]
-            lengths += [self._length(metric, v) for v in new]
-            for k, a, i, b, j in self._dependences([x.vector for x in lengths]):
-                u, v, w = lengths[i], lengths[j], lengths[k]
-                formula = lemmas.is_root(w.size, a * u.vector + b * v.vector, metric.matrix)
-                if law := self.known.equality(*children(children(formula)[1])):
-                    third = kernel.detach(formula, [w.theorem, law])
-                    values = {"x": u.vector, "y": v.vector, "p": u.size, "q": v.size, "r": w.size}
-                    conditions = metric.order, u.theorem, v.theorem, third
-                    theorem = at(
-                        lemmas.triangle(sort_of(u.vector)),
-                        *conditions,
-                        A=metric.matrix,
-                        a=a,
-                        b=b,
-                        **values,
-                    )
-                    yield self._unsigned(theorem, a, b)
-        for head, name in _TRIANGLES.items():
-            normed = self._arguments(head, Sort.MATRIX if head == "norm" else Sort.VECTOR)
-            terms = self._with_partial_sums(normed)
-            for k, a, i, b, j in self._dependences(terms):
-                if same := self.known.equality(a * terms[i] + b * terms[j], terms[k]):
-                    theorem = part(at(fact(name), a=a, b=b, **_named(terms[i], terms[j])), 1)
-                    bound = children(theorem.conclusion)[1]
-                    yield self._unsigned(
-                        replaced(theorem, same, lambda x: call(head, x) <= bound), a, b
-                    )  # noqa: B023
+            if any(self.known.normal(x.size) in self.atoms for x in lengths):
+                vectors = self._distinct(x.vector for x in lengths if is_vector(x.vector))
+                new = self._with_partial_sums(vectors)[len(vectors) :]
+                lengths += [self._length(metric, v) for v in new]
+                yield from self._triangles_in(metric, lengths)
+        for head in ("norm_1", "norm_inf"):
+            yield from self._triangles_of(head, self._arguments(head, Sort.VECTOR))
+        yield from self._triangles_of("norm", self._distinct([*self.operators, *self.compositions]))
+
+    def _triangles_in(self, metric: Metric, lengths: Sequence[Length]) -> Iterator[Reasoned]:
+        for k, a, i, b, j in self._dependences([x.vector for x in lengths]):
+            u, v, w = lengths[i], lengths[j], lengths[k]
+            total = a * u.vector + b * v.vector
+            if law := self.known.equality(w.size**2, inner(total, metric.matrix, total)):
+                third = kernel.detach(
+                    lemmas.is_root(w.size, total, metric.matrix), [w.theorem, law]
+                )
+                conditions = metric.order, u.theorem, v.theorem, third
+                values = {"x": u.vector, "y": v.vector, "p": u.size, "q": v.size, "r": w.size}
+                lemma = lemmas.triangle(sort_of(total))
+                yield self._unsigned(
+                    at(lemma, *conditions, A=metric.matrix, a=a, b=b, **values), a, b
+                )
+
+    def _triangles_of(self, head: str, normed: Sequence[Term]) -> Iterator[Reasoned]:
+        terms = self._with_partial_sums(normed)
+        for k, a, i, b, j in self._dependences(terms):
+            if same := self.known.equality(a * terms[i] + b * terms[j], terms[k]):
+                theorem = part(
+                    at(fact(_TRIANGLES[head]), a=a, b=b, **_named(terms[i], terms[j])), 1
+                )
+                formula = partial(_is_bounded, head, children(theorem.conclusion)[1])
+                yield self._unsigned(replaced(theorem, same, formula), a, b)
 
     def _unsigned(self, theorem: Theorem, *factors: Term) -> Reasoned:
         """Without `abs` around a factor whose sign is known."""
@@ -393,7 +396,7 @@ class Instances:
             yield from (Reasoned(x, "a comparison of norms") for x in wanted)
         for matrix, v in self.images:
             yield Reasoned(part(at(fact("operator norm"), A=matrix, x=v), 2), "the operator norm")
-        for matrix in self.operators:
+        for matrix in (*self.operators, *self.compositions):
             yield from (Reasoned(x, "the operator norm") for x in self._of_operator(matrix))
 
     def _of_operator(self, matrix: Term) -> Iterator[Theorem]:
@@ -405,18 +408,35 @@ class Instances:
                     yield from self._of_operator(left)
                     if self.known.same(transpose(left), right):
                         yield from (part(at(laws, A=x), 1) for x in (left, right))
-                case Apply("transpose", (inner,)):
-                    yield part(at(laws, A=inner), 2)
+                case Apply("transpose", (other,)):
+                    yield part(at(laws, A=other), 2)
                 case Apply("outer", (u, v)):
                     yield part(at(laws, x=u, y=v), 3)
                 case Apply("identity"):
                     yield part(laws, 4)
-        if self._touches(trace(matrix)):
-            below, above = split(at(fact("norm and trace"), A=matrix))
-            yield below
-            if order := self.known.semidefinite(matrix):
-                yield kernel.detach(children(above.conclusion)[1], [above, order])
+        for metric in self.metrics:
+            bounds = at(fact("norm and trace"), metric.order, A=matrix, B=metric.matrix)
+            if self._touches(trace(matrix * metric.matrix)):
+                yield part(bounds, 0)
+            if self.known.same(matrix, metric.matrix) and self._touches(trace(matrix)):
+                yield part(bounds, 1)
+
+    @cached_property
+    def compositions(self) -> list[Term]:
+        """The products of two or three operators that make up part of another."""
+        normed = self.operators[:6]
+        words = {p.word for x in normed for p in self.known.form(x) if p.word}
+        pairs = [x * y for x, y in itertools.product(normed, normed)]
+        found = [x for x in pairs if any(p.word in words for p in self.known.form(x))]
+        for x, y in itertools.product(pairs, normed):
+            if any(self.known.same(x * y, z) or self.known.same(x * y, -z) for z in normed):
+                found.append(x * y)
+        return found
 
 
 def _named(u: Term, v: Term) -> dict[str, Term]:
     return {"x": u, "y": v} if is_vector(u) else {"A": u, "B": v}
+
+
+def _is_bounded(head: str, bound: Term, x: Term) -> Term:
+    return call(head, x) <= bound

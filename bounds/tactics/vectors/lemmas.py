@@ -31,6 +31,7 @@ from bounds.tactics.vectors.equations import restated
 from bounds.terms import (
     ONE,
     TRUE,
+    Apply,
     Sort,
     Symbol,
     Term,
@@ -116,12 +117,6 @@ def by_quadratic_form(matrix: Term, positive: Theorem, rules: Sequence[Theorem] 
     return at(fact("test of semidefiniteness"), is_symmetric, everywhere, M=matrix)
 
 
-def _total(first: Theorem, second: Theorem) -> Theorem:
-    """Of two numbers that are nonnegative."""
-    u, v = (children(x.conclusion)[0] for x in (first, second))
-    return kernel.smt(u + v >= 0, [first, second], Theory.QUICK)
-
-
 @cache
 def identity_is_semidefinite() -> Theorem:
     return by_quadratic_form(IDENTITY, _by_numbers(norm(z) ** 2 >= 0))
@@ -134,6 +129,30 @@ def product_sign(left: str, right: str) -> Theorem:
     sign = "=" if right == "=" else ">" if left == right == ">" else ">="
     given = call(right, v, 0) if right == "=" else call(left, u, 0) & call(right, v, 0)
     return _by_numbers(implies(given, call(sign, u * v, 0)))
+
+
+def relation_of(theorem: Theorem) -> str:
+    assert isinstance(theorem.conclusion, Apply)
+    return theorem.conclusion.head
+
+
+def sign_of_sum(first: Theorem, second: Theorem) -> Theorem:
+    """Each says that a number is `> >= =` 0."""
+    u, v = (children(x.conclusion)[0] for x in (first, second))
+    return at(_sum_sign(relation_of(first), relation_of(second)), first, second, a=u, b=v)
+
+
+@cache
+def _sum_sign(left: str, right: str) -> Theorem:
+    u, v = randoms("a b")
+    sign = next(x for x in (">", ">=", "=") if x in (left, right))
+    return _by_numbers(implies(call(left, u, 0) & call(right, v, 0), call(sign, u + v, 0)))
+
+
+@cache
+def weakening(relation: str) -> Theorem:
+    (u,) = randoms("a")
+    return _by_numbers(implies(call(relation, u, 0), u >= 0))
 
 
 def is_root(size: Term, vector: Term, matrix: Term) -> Term:
@@ -215,7 +234,7 @@ def inverse_is_antitone() -> Theorem:
     rules = [*_inverse_rules(A, first), *_inverse_rules(B, second)]
     u, v = inverse(A) * z, inverse(B) * z
     positive = part(at(fact("positive definite"), first, A=A), 0)
-    total = _total(square(positive, A, u - v), square(order, B - A, v))
+    total = sign_of_sum(square(positive, A, u - v), square(order, B - A, v))
     return closed(conditions, by_quadratic_form(inverse(A) - inverse(B), total, rules))
 
 
@@ -223,7 +242,7 @@ def inverse_is_antitone() -> Theorem:
 def semidefinite_sum() -> Theorem:
     conditions = [semidefinite(A), semidefinite(B)]
     first, second = map(kernel.assume, conditions)
-    total = _total(square(first, A, z), square(second, B, z))
+    total = sign_of_sum(square(first, A, z), square(second, B, z))
     rules = [symmetry(first, A), symmetry(second, B)]
     return closed(conditions, by_quadratic_form(A + B, total, rules))
 

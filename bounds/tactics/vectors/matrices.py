@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterator
 
 from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import unequal
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.vectors import det, dot, fact, inverse, outer, trace, transpose
 from bounds.logic.trusted.words import DIMENSION, IDENTITY, transposed, word_term
@@ -24,14 +26,15 @@ def learn_inverse(known: Knowledge, matrix: Term) -> None:
     if is_definite := known.definite(matrix):
         _, other, volume, *_ = split(at(fact("positive definite"), is_definite, A=matrix))
         known.add_definite(inverse(matrix), other)
-        known.learn([volume])
-    if not (regular := known.nonzero(det(matrix))):
-        return
-    known.inverses[matrix] = split(at(fact("inverse"), regular, A=matrix))
-    for equation in known.inverses[matrix]:
-        known.rules.add(equation)
-        if not is_definite:
-            known.rules.add(mapped(equation, transpose))
+        regular: Theorem | None = kernel.smt(unequal(det(matrix), 0), [volume], Theory.QUICK)
+    else:
+        regular = known.nonzero(det(matrix))
+    if regular:
+        known.inverses[matrix] = split(at(fact("inverse"), regular, A=matrix))
+        for equation in known.inverses[matrix]:
+            known.rules.add(equation)
+            if not is_definite:
+                known.rules.add(mapped(equation, transpose))
 
 
 def _rank_one_parts(known: Knowledge, matrix: Term) -> Iterator[tuple[Term, Term, Term]]:
@@ -54,7 +57,7 @@ def _rank_one_parts(known: Knowledge, matrix: Term) -> Iterator[tuple[Term, Term
 
 
 def relate_inverses(known: Knowledge) -> None:
-    """Sherman and Morrison's formula, and that inverses reverse the order."""
+    """Sherman and Morrison's formula, where both inverses are in sight."""
     for matrix, (_, cancelling) in list(known.inverses.items()):
         for rest, u, v in _rank_one_parts(known, matrix):
             if not any(known.same(rest, x) for x in (*known.inverses, IDENTITY)):
@@ -70,19 +73,28 @@ def relate_inverses(known: Knowledge) -> None:
                 break
 
 
-def order_inverses(known: Knowledge) -> None:
+def _lower_bounds(known: Knowledge, large: Term) -> list[Term]:
+    """What the givens put below it, and its multiple of the identity."""
+    lower = [children(x.matrix)[1] for x in known.metrics if is_a(x.matrix, "-")]
+    lower = [x for x in lower if any(known.same(large - x, y.matrix) for y in known.metrics)]
+    scale = coefficients(known.form(large)).get(())
+    return lower if scale is None else [*lower, scale * IDENTITY]
+
+
+def compare_matrices(known: Knowledge) -> None:
+    """Inverses reverse the order. A determinant is bounded by that of a smaller matrix."""
     inverted = [x for x in known.inverses if known.definite(x)]
     for large in inverted:
-        scale = coefficients(known.form(large)).get(())
-        lower = [children(x.matrix)[1] for x in known.metrics if is_a(x.matrix, "-")]
-        lower = [x for x in lower if any(known.same(large - x, y.matrix) for y in known.metrics)]
-        for small in (*inverted, *lower, *([] if scale is None else [scale * IDENTITY])):
+        for small in (*inverted, *_lower_bounds(known, large)):
             if known.same(small, large) or not (order := known.semidefinite(large - small)):
                 continue
             if (first := known.definite(small)) and (second := known.definite(large)):
                 known.prepare(inverse(small))
                 theorem = at(lemmas.inverse_is_antitone(), first, second, order, A=small, B=large)
                 known.add_metric(Metric(inverse(small) - inverse(large), theorem))
+    for large in [children(x)[0] for x in known.terms if is_a(x, "det")]:
+        for small in _lower_bounds(known, large):
+            known.prepare(det(small))
 
 
 def learn_determinant(known: Knowledge, matrix: Term) -> None:
@@ -174,3 +186,13 @@ def _against_traces(known: Knowledge, matrix: Term, atoms: Collection[Term]) -> 
                 conditions = positive, power, fact("dimension")
                 logs = at(lemmas.log_of_mean_power(), *conditions, a=volume, b=total, p=DIMENSION)
                 yield from (Reasoned(x, "determinant against trace") for x in split(logs))
+
+
+def quotient(known: Knowledge, image: Term, vector: Term) -> Term | None:
+    """A matrix, no multiple of the identity, that takes the vector to its image."""
+    for end, scale in coefficients(known.form(vector)).items():
+        found = coefficients(known.form(image)).items()
+        terms = [c / scale * word_term(w[: -len(end)]) for w, c in found if w[-len(end) :] == end]
+        if terms and known.same((matrix := folded(sum(terms[1:], terms[0]))) * vector, image):
+            return matrix if any(coefficients(known.form(matrix))) else None
+    return None

@@ -13,7 +13,7 @@ from bounds.logic.trusted.notation import unequal
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import body_at, is_fixed, sort_of
 from bounds.logic.trusted.vectors import definite, dot, fact, inverse, norm, semidefinite, transpose
-from bounds.logic.trusted.words import Product, has_vectors, written
+from bounds.logic.trusted.words import IDENTITY, Product, has_vectors, written
 from bounds.tactics.vectors import lemmas, matrices, sums
 from bounds.tactics.vectors.equations import by_equals, mapped, replaced, restated
 from bounds.tactics.vectors.inequalities import InequalitySearch
@@ -28,7 +28,7 @@ from bounds.tactics.vectors.knowledge import (
 )
 from bounds.tactics.vectors.lemmas import at, for_every, part, split
 from bounds.tactics.vectors.numbers import by_numbers, by_solver, negation, oriented
-from bounds.terms import Apply, Binder, Sort, Term, children, equal, heads
+from bounds.terms import ONE, Apply, Binder, Number, Sort, Term, children, equal, heads
 
 MOST_DEPTH = 6
 MOST_SPLITS = 2
@@ -194,12 +194,51 @@ class VectorSearch(Knowledge):
     def _by_least_bound(self, goal: Term) -> Theorem | None:
         match oriented(goal):
             case ">=", bound, Apply("norm", (matrix,)) if is_matrix(matrix) and is_fixed(goal):
-                z = self.fresh(lemmas.z, goal)
-                on_unit = norm(matrix * z) <= bound
-                if found := self._supposing(equal(norm(z), 1), lambda x: x.prove(on_unit)):
-                    theorem = at(fact("least bound"), for_every(z, found), M=matrix, c=bound)
-                    return self._noted(restated(theorem, goal), "the operator norm")
+                found = self._by_order(matrix, bound) or self._on_unit_vectors(matrix, bound)
+                return found and restated(found, goal)
+            case ">=", bound, Apply("norm", (image,)) | Apply("^", (Apply("norm", (image,)), _)):
+                return self._by_contraction(goal, image, bound) if is_vector(image) else None
         return None
+
+    def _by_order(self, matrix: Term, bound: Term) -> Theorem | None:
+        orders = []
+        for side in (matrix, -matrix):
+            if not (order := self.semidefinite(bound * IDENTITY - side, self.effort)):
+                return None
+            orders.append(restated(order, side <= bound * IDENTITY))
+        theorem = at(fact("norm and order"), *orders, A=matrix, a=bound)
+        return self._noted(theorem, "the norm of a symmetric matrix")
+
+    def _on_unit_vectors(self, matrix: Term, bound: Term) -> Theorem | None:
+        z = self.fresh(lemmas.z, matrix * bound)
+        found = self._supposing(equal(norm(z), 1), lambda x: x.prove(norm(matrix * z) <= bound))
+        theorem = found and at(fact("least bound"), for_every(z, found), M=matrix, c=bound)
+        return self._noted(theorem, "the operator norm")
+
+    def _by_contraction(self, goal: Term, image: Term, bound: Term) -> Theorem | None:
+        """The goal is `norm(M*u) <= c*norm(u)`, or its square, and M is between -c and c."""
+        match bound:
+            case Apply("*", (factor, Apply("norm", (u,)))) | Apply(
+                "*", (Apply("^", (factor, Number(2))), Apply("^", (Apply("norm", (u,)), Number(2))))
+            ) if is_vector(u):
+                pass
+            case Apply("norm", (u,)) | Apply("^", (Apply("norm", (u,)), _)) if is_vector(u):
+                factor = ONE
+            case _:
+                return None
+        if (matrix := matrices.quotient(self, image, u)) is None:
+            return None
+        if not (small := self._by_order(matrix, factor)):
+            return None
+        inner = self.aside(self.effort)
+        inner.learn([small])
+        inner.prepare(norm(matrix * u))
+        product = inner._compare(norm(image) <= factor * norm(u))
+        if product:
+            inner.learn([product])
+        found = product and inner._compare(goal)
+        self.steps += inner.steps
+        return found
 
     def _symmetry(self, matrix: Term) -> Theorem | None:
         return self.equality(transpose(matrix), matrix) if is_fixed(matrix) else None

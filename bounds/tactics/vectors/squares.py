@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bounds.numerics.floats import Array
+from bounds.numerics.ratios import as_ratio, as_sum, atoms_of
+from bounds.numerics.simplify import folded
 from bounds.tactics.vectors.combinations import (
     TINY,
     Monomial,
@@ -19,7 +21,7 @@ from bounds.tactics.vectors.combinations import (
     solved,
 )
 from bounds.tactics.vectors.knowledge import Metric
-from bounds.terms import ONE, ZERO, Term
+from bounds.terms import ONE, ZERO, Symbol, Term
 
 MOST_FACTS = 4  # In one combination.
 MOST_TRIALS = 30_000
@@ -54,9 +56,9 @@ def completed(
                 if len(cancelled):
                     cancelled = _promising(target, facts, cancelled, used, unknowns, grams)
             for places in cancelled[:1]:
-                factors = solved(goal, used, known, [unknowns[k] for k in places])
+                weights = solved(goal, used, known, [unknowns[k] for k in places])
                 left = known.exact(goal)
-                for factor, row in zip(factors, used, strict=False):
+                for factor, row in zip(weights, used, strict=False):
                     for unknown, c in known.exact(row).items():
                         left[unknown] = lowest(left.get(unknown, ZERO) - factor * c)
                 yield used, [(x.metric, v) for x in grams for v in _squares(x, left, known)]
@@ -74,9 +76,9 @@ def _promising(
     systems = facts.T[cancelled]
     is_regular = abs(np.linalg.det(systems)) > TINY**2
     cancelled, systems = cancelled[is_regular], systems[is_regular]
-    factors = np.linalg.solve(systems, target[cancelled][..., None])[..., 0]
-    left = (target - factors @ facts) / (abs(target).max() + TINY)
-    is_good = ((factors > TINY) | np.array([row.relation == "=" for row in rows], bool)).all(axis=1)
+    weights = np.linalg.solve(systems, target[cancelled][..., None])[..., 0]
+    left = (target - weights @ facts) / (abs(target).max() + TINY)
+    is_good = ((weights > TINY) | np.array([row.relation == "=" for row in rows], bool)).all(axis=1)
     for gram in grams:
         matrix = np.zeros((len(left), len(gram.vectors), len(gram.vectors)))
         for (i, j), unknown in gram.entries.items():
@@ -106,3 +108,24 @@ def _squares(gram: Gram, form: dict[Monomial, Term], known: Parameters) -> Itera
         for i, j in itertools.product(rest, rest):
             if matrix[i, pivot] != ZERO:
                 matrix[i, j] = lowest(matrix[i, j] - matrix[i, pivot] * ratios[pivot][j])
+
+
+def factors(row: Row, gram: Gram, known: Parameters) -> Iterator[Term]:
+    """The vectors u and v, if the row's quadratic part is `dot(u, v)`.
+
+    Where the row is tight, one of them is 0, and so a proof may need its square.
+    """
+    names = [Symbol(f"?{k}") for k in range(len(gram.vectors))]
+    form = known.exact(row)
+    terms = [form[x] * names[i] * names[j] for (i, j), x in gram.entries.items() if x in form]
+    if len(terms) < 2:
+        return
+    quadratic = sum(terms[1:], terms[0])
+    atoms = list(dict.fromkeys([*names, *atoms_of(quadratic)]))
+    for factor, _ in as_ratio(quadratic, atoms)[0].factor()[1]:
+        if {sum(powers[: len(names)]) for powers in factor.monoms()} == {1}:
+            slopes = [factor.derivative(k) for k in range(len(names))]
+            parts = [
+                as_sum(c.terms(), atoms) * v for c, v in zip(slopes, gram.vectors, strict=True) if c
+            ]
+            yield folded(sum(parts[1:], parts[0]))
