@@ -35,7 +35,7 @@ from bounds.vocabulary.linear_algebra import OPERATIONS
 
 HIGHEST_DIMENSION = (1, 1200, 24)  # With numbers alone, with vectors, and with matrices.
 POOL = 400
-DIMENSION = "the dimension"  # No claim has this name.
+DIMENSION, HORIZON = "the dimension", "the horizon"  # No claim has these names.
 
 
 def integers_in(given: Sequence[Term]) -> list[Symbol]:
@@ -53,34 +53,34 @@ def _formulas(k: Term) -> list[Term]:
     return [ONE, ONE, half, half**step, 1 / step, half**k, Number(2), Number(-1), k, 1 / step**2]
 
 
+def indices_of(table: Symbol) -> tuple[Symbol, ...]:
+    """Those of its default."""
+    return tuple(Symbol(f"k{i or ''}") for i in range(table.arity))
+
+
 class Extents:
     def __init__(self, given: Sequence[Term], goal: Term, rng: np.random.Generator) -> None:
         self.rng, self.whole = rng, all_of([*given, goal])
         parts = [x for x in subterms(self.whole) if isinstance(x, Apply)]
-        places = [
-            x.args[2:] if x.head in BINDERS else x.args[1:]
-            for x in parts
-            if x.head in (*BINDERS, "at")
-        ]
-        in_places = frozenset[str]().union(*(x.names for place in places for x in place))
-        self.names = [x.name for x in integers_in(given) if x.name in in_places and not x.arity]
+        ends = [end for x in parts if isinstance(x, Binder) for end in x.limits]
+        indices = [index for x in parts if x.head == "at" for index in x.args[1:]]
+        sizes = Apply("list", [*ends, *indices]).names
+        self.names = [x.name for x in integers_in(given) if x.name in sizes and not x.arity]
         self.given = [
             x
             for x in conjuncts(all_of(given))
             if x.names <= set(self.names) and heads(x).isdisjoint({*BINDERS, *OPERATIONS})
         ]
-        sorts = {x.sort for x in symbols(self.whole)} | {
-            sort_of(x) for x in parts if x.head in OPERATIONS
-        }
-        self.rank = max(RANKS.get(sort, 0) for sort in (Sort.REAL, *sorts))
-        self.highest = HIGHEST_DIMENSION[self.rank]
+        results = (sort_of(x) for x in parts if x.head in OPERATIONS)
+        sorts = {Sort.REAL, *results, *(x.sort for x in symbols(self.whole))}
+        self.rank = max(RANKS.get(sort, 0) for sort in sorts)
         endless = (x for binder in parts if _is_endless(binder) for x in symbols(binder) if x.arity)
         self.endless = sorted(set(endless), key=str)
         self.seen: set[str] = set()
 
     def of_scale(self, scale: int, *, formulas: bool) -> Iterator[ModelExtent]:
         """Those not yet seen of: all lengths at that scale, one alone, and a mixture."""
-        axes = [*self.names, *([DIMENSION] if self.highest > 1 else [])]
+        axes = [*self.names, *[DIMENSION] * bool(self.rank), *[HORIZON] * bool(self.endless)]
         wishes = [dict.fromkeys(axes, scale)]
         if len(axes) > 1 and scale > 1:
             for axis in self.rng.permutation(axes)[:4]:
@@ -90,37 +90,37 @@ class Extents:
         elif len(axes) > 1:
             wishes.append({x: int(self.rng.integers(scale, 3)) for x in axes})
         for wish in wishes * (4 if formulas else 1):
-            if extent := self.near(wish, scale, formulas=formulas):
-                if repr(extent) not in self.seen:
-                    self.seen.add(repr(extent))
-                    yield extent
+            extent = self.near(wish, self._defaults() if formulas else {})
+            if extent and repr(extent) not in self.seen:
+                self.seen.add(repr(extent))
+                yield extent
 
     def smaller(self, extent: ModelExtent) -> Iterator[ModelExtent]:
-        lengths = {**extent.sizes, DIMENSION: extent.dimension}
-        for share in (0.55, 0.7, 0.85):
-            wish = {x: k if k < 4 else round(share * k) for x, k in lengths.items()}
-            if (
-                wish != lengths
-                and not extent.horizon
-                and (found := self.near(wish, 0, formulas=False))
-            ):
-                yield found
+        """With one length cut, the boldest cuts first."""
+        lengths = {**extent.sizes, DIMENSION: extent.dimension, HORIZON: extent.horizon or 0}
+        for share in (0.25, 0.55, 0.8, 0.92):
+            for name in (x for x, length in lengths.items() if length > 3):
+                wish = lengths | {name: int(share * lengths[name])}
+                if (found := self.near(wish, extent.defaults)) and found != extent:
+                    yield found
 
-    def near(self, wish: Mapping[str, int], scale: int, *, formulas: bool) -> ModelExtent | None:
+    def _defaults(self) -> dict[str, Lambda]:
+        defaults = {}
+        for table in self.endless:
+            options = _formulas(indices_of(table)[0])
+            if self.rng.random() < 0.8:
+                formula = options[self.rng.integers(len(options))]
+                defaults[table.name] = Lambda(indices_of(table), formula)
+        return defaults
+
+    def near(self, wish: Mapping[str, int], defaults: Mapping[str, Lambda]) -> ModelExtent | None:
         if (sizes := self._sizes(np.array([wish[name] for name in self.names]))) is None:
             return None
-        dimension = min(max(wish.get(DIMENSION, 1), 1), self.highest)
+        dimension = min(max(wish.get(DIMENSION, 1), 1), HIGHEST_DIMENSION[self.rank])
         if not self.endless:
             return ModelExtent(sizes, dimension)
-        defaults = {}
-        for table in self.endless if formulas else ():
-            indices = tuple(Symbol(f"k{i or ''}") for i in range(table.arity))
-            options = _formulas(indices[0])
-            if self.rng.random() < 0.8:
-                defaults[table.name] = Lambda(indices, options[self.rng.integers(len(options))])
-        return ModelExtent(
-            sizes, dimension, max([scale, *sizes.values()]) if scale > 0 else -1, defaults
-        )
+        horizon = max([wish[HORIZON], *sizes.values()]) if wish[HORIZON] > 0 else -1
+        return ModelExtent(sizes, dimension, horizon, defaults)
 
     def _sizes(self, wish: Array) -> dict[str, int] | None:
         """The nearest that meet the givens which speak of nothing else."""
@@ -149,11 +149,7 @@ class Extents:
 
     @cached_property
     def last_resort(self) -> dict[str, int] | None:
-        point = witness(self.given, self.names, effort=0.1)
-        found = {name: x.value for name, x in (point or {}).items() if isinstance(x, Number)}
-        is_usable = point is not None and found.keys() == set(self.names)
-        return (
-            {x: int(k) for x, k in found.items()}
-            if is_usable and all(abs(k) < 10**9 for k in found.values())
-            else None
-        )
+        point = witness(self.given, self.names, effort=0.1) or {}
+        values = {name: x.value for name, x in point.items() if isinstance(x, Number)}
+        found = {name: int(k) for name, k in values.items() if abs(k) < 10**9}
+        return found if point and found.keys() == set(self.names) else None

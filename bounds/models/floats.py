@@ -53,6 +53,11 @@ class ModelCell(NamedTuple):
     def rank(self) -> int:
         return RANKS.get(self.name.sort, 0)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is no value of an unknown function."""
+        return all(isinstance(k, int) for k in self.indices)
+
 
 @dataclass(frozen=True)
 class ModelExtent:
@@ -96,6 +101,10 @@ class ModelBatch:
 
     def values(self, indices: Mapping[str, int] | None = None) -> FloatValues:
         return FloatValues(self, {**self.extent.sizes, **(indices or {})})
+
+    def margin(self, formula: Term) -> Array:
+        self.bulk = 0.0
+        return self.values().margin(formula)
 
 
 class Survey(ModelBatch):
@@ -148,7 +157,7 @@ def least_eigenvalue(matrices: Array) -> Array:
 
 
 class FloatValues(FloatArrays):
-    """The point holds the sizes and the bound indices. These give scalars, and cells give arrays."""
+    """The point holds the sizes and the bound indices. They give scalars; cells give arrays."""
 
     def __init__(self, batch: ModelBatch, point: Mapping[str, int]) -> None:
         super().__init__(point)

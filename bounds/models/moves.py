@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from bounds.language.sorts import is_number, sort_of
 from bounds.numerics.constants import minus, over, plus, times
@@ -31,6 +31,9 @@ from bounds.terms import (
 )
 from bounds.vocabulary.functions import FUNCTIONS
 
+K = TypeVar("K")
+V = TypeVar("V", bound=Any)
+
 _NORMS = ("norm", "norm_1", "norm_inf", "norm_by", "abs")
 _DUALS = {"and": "or", "or": "and", "forall": "exists", "exists": "forall"}
 
@@ -51,6 +54,16 @@ class Slide(NamedTuple):
 
     target: Term
     anchor: Term
+
+    @property
+    def is_of_table(self) -> bool:
+        return isinstance(self.target, Symbol) and self.target.arity > 0
+
+    def anchors(self, start: Mapping[K, V], evaluate: Callable[[Term], V]) -> dict[K, V]:
+        """For the cells that move from these values, in any number type."""
+        if not self.is_of_table:
+            return dict.fromkeys(start, evaluate(self.anchor))
+        return {cell: 0 * x if self.anchor == ZERO else x - 1 for cell, x in start.items()}
 
 
 Move = Solution | Slide
@@ -77,7 +90,7 @@ def simplified(formula: Term) -> Term:
         case Apply("<" | "<=" as head, (a, b)):
             return _split(head, a, b)
         case Apply("=", (Apply(head, (x,)), Number(0))) if head in _NORMS and not is_number(x):
-            return call("=", x, 0 * x)
+            return call("=", x, ZERO)  # As in `_affine`, it stands for a vector or a matrix.
     return formula
 
 
@@ -141,27 +154,27 @@ def _solved(small: Term, large: Term, x: Term) -> tuple[Term, Term] | None:
         return ONE, large
     if large == x and not _holds(small, x):
         return Number(-1), small
-    if (line := _affine(small - large, x)) and line[0] != ZERO:
-        return line[0], over(times(Number(-1), line[1]), line[0])
-    for part in subterms(small - large):
-        if isinstance(part, Apply) and part.head not in RELATIONS and _holds(part, x):
-            undone = (line := _affine(small - large, part)) and line[0] != ZERO and _undone(part, x)
-            if undone and line and not _holds(line[0] + line[1], x):
-                level = over(times(Number(-1), line[1]), line[0])
-                inner, sign, image = undone
-                if found := _solved(inner, image(level), x):
-                    return times(times(line[0], sign), found[0]), found[1]
+    for part in (x, *(part for part in subterms(small - large) if _holds(part, x))):
+        line = _affine(small - large, part)
+        if not line or line[0] == ZERO or _holds(line[0] + line[1], x):
+            continue
+        slope, level = line[0], over(times(Number(-1), line[1]), line[0])
+        if part == x:
+            return slope, level
+        if (undone := _undone(part, x, level)) and (found := _solved(undone[0], undone[1], x)):
+            return times(times(slope, undone[2]), found[0]), found[1]
     return None
 
 
-def _undone(term: Apply, x: Term):  # type: ignore[no-untyped-def]
-    """The argument that holds x, the sign of the term's slope in it, and the inverse there."""
-    match term.head, term.args:
-        case "/", (top, bottom) if is_number(top) and not _holds(top, x):
-            return bottom, -top, lambda y: top / y
-        case head, (inner,) if head in FUNCTIONS and len(FUNCTIONS[head].monotone) == 1:
-            if inverse := FUNCTIONS[head].inverse:
-                return inner, Number(FUNCTIONS[head].monotone[0].direction), lambda y: inverse(y)[0]
+def _undone(term: Term, x: Term, level: Term) -> tuple[Term, Term, Term] | None:
+    """The argument that holds x, its value at that level of the term, and the slope's sign."""
+    match term:
+        case Apply("/", (top, bottom)) if is_number(top) and not _holds(top, x):
+            return bottom, top / level, -top
+        case Apply(head, (inner,)) if head in FUNCTIONS:
+            function = FUNCTIONS[head]
+            if function.inverse and len(function.monotone) == 1:
+                return inner, function.inverse(level)[0], Number(function.monotone[0].direction)
     return None
 
 
@@ -170,8 +183,6 @@ def _anchor(relation: Apply, x: Term) -> Term:
     for part in subterms(relation):
         match part:
             case Apply(head, (inner, *_)) if head in (*_NORMS, "^") and _holds(inner, x):
-                if sort_of(inner) == sort_of(x) and (found := _solved(inner, 0 * inner, x)):
-                    return found[1]
                 if (line := _affine(inner, x)) and ZERO not in line:
                     return over(times(Number(-1), line[1]), line[0])
                 return 0 * x
@@ -194,8 +205,6 @@ def moves(relation: Apply) -> tuple[Move, ...]:
             found.append(
                 Solution(x, folded(slope), 0 * x if root == ZERO and not is_number(x) else root)
             )
-        elif is_alike and any(side == x and other == 0 * x for side, other in [(small, large)]):
-            found.append(Solution(x, ONE, 0 * x))
         elif is_number(small):
             found.append(Slide(x, _anchor(relation, x)))
     return tuple(found)

@@ -10,7 +10,7 @@ from bounds.models.floats import ModelBatch, ModelCell, magnitude, stacked, unit
 from bounds.models.moves import Slide, Solution
 from bounds.models.plans import Constraint, Construction, Placement
 from bounds.numerics.floats import Array
-from bounds.terms import ZERO, Sort, Symbol
+from bounds.terms import Sort
 
 SMOOTH = 2**6 * 3**3 * 5**3 * 7  # A simple fraction has a denominator that divides it.
 
@@ -32,7 +32,7 @@ def placed(
     batch = ModelBatch(plan.extent, dict(wishes))
     for placement in plan.placements:
         cell = placement.cells[0]
-        if not (placement.moves and _is_table(placement)):
+        if not any(isinstance(move, Slide) and move.is_of_table for _, move in placement.moves):
             if cell.name.name in definite:
                 batch.cells[cell] = _definite(batch.cells[cell])
             if cell.name.sort == Sort.INT:
@@ -40,11 +40,6 @@ def placed(
         if placement.moves:
             _place(batch, placement, digits)
     return batch
-
-
-def _is_table(placement: Placement) -> bool:
-    target = placement.moves[0][1].target
-    return isinstance(target, Symbol) and target.arity > 0
 
 
 def _definite(wish: Array) -> Array:
@@ -59,18 +54,18 @@ def _definite(wish: Array) -> Array:
 def _place(batch: ModelBatch, placement: Placement, digits: Array) -> None:
     slack = 0.0 if digits is None else 10.0 ** (1 - digits)
     cell, bounds = placement.cells[0], []
-    for instance, move in placement.moves:
+    for constraint, move in placement.moves:
         if isinstance(move, Solution):
-            values = batch.values(instance.indices)
+            values = batch.values(constraint.indices)
             root, slope = values(move.root), values(move.slope)
-            if instance.is_equation:
+            if constraint.is_equation:
                 batch.cells[cell] = np.where(slope == 0, batch.cells[cell], root)
                 return
-            bounds.append((instance.relation.head == "<", slope, root))
+            bounds.append((constraint.relation.head == "<", slope, root))
     slides = [(x, move) for x, move in placement.moves if isinstance(move, Slide)]
     for _ in range(1 + (len(slides) > 1 or bool(slides and bounds))):
-        for instance, move in sorted(slides, key=lambda slide: slide[0].is_equation):
-            _slide(batch, placement.cells, instance, move, slack)
+        for constraint, move in sorted(slides, key=lambda slide: slide[0].is_equation):
+            _slide(batch, placement.cells, constraint, move, slack)
         if bounds:
             bounded = _in_order if cell.rank else _between
             batch.cells[cell] = bounded(
@@ -119,19 +114,20 @@ def _in_order(x: Array, bounds: list[tuple[bool, Array, Array]], slack: Array, _
 
 
 def _slide(
-    batch: ModelBatch, cells: tuple[ModelCell, ...], instance: Constraint, move: Slide, slack: Array
+    batch: ModelBatch,
+    cells: tuple[ModelCell, ...],
+    constraint: Constraint,
+    move: Slide,
+    slack: Array,
 ) -> None:
     """The gap between the sides is taken to be quadratic along the line."""
     start = {cell: batch.cells[cell] for cell in cells}
-    if isinstance(move.target, Symbol) and move.target.arity:
-        anchors = {cell: 0 * x if move.anchor == ZERO else x - 1 for cell, x in start.items()}
-    else:
-        anchors = {cells[0]: batch.values(instance.indices)(move.anchor)}
+    anchors = move.anchors(start, batch.values(constraint.indices))
 
     def gap_at(share: Array) -> Array:
         for cell, x in start.items():
             batch.cells[cell] = np.where(share == 1, x, anchors[cell] + share * (x - anchors[cell]))
-        values, (small, large) = batch.values(instance.indices), instance.relation.args
+        values, (small, large) = batch.values(constraint.indices), constraint.relation.args
         return values(small) - values(large)
 
     at_anchor, halfway, here = gap_at(0.0), gap_at(0.5), gap_at(1.0)
@@ -145,8 +141,8 @@ def _slide(
         return np.where(abs(first - 1) < abs(second - 1), first, second)
 
     share = meeting(at_anchor)
-    if not instance.is_equation:
-        is_strict = instance.relation.head == "<"
+    if not constraint.is_equation:
+        is_strict = constraint.relation.head == "<"
         room = np.fmin(abs(at_anchor), abs(here)) + (at_anchor == 0) * abs(here)
         spare = 0.25 if is_strict else np.where(is_simple(share), 0, 4 * slack)
         is_met = here < 0 if is_strict else here <= 0

@@ -56,37 +56,39 @@ class Construction:
     ) -> None:
         """`others` holds the rest of the terms that will be evaluated."""
         self.extent, self.rng, self.survey = extent, rng, Survey(extent, most_work)
-        self.instances = [x for formula in given for x in self._instances(simplified(formula), {})]
+        self.constraints = [
+            x for formula in given for x in self._constraints(simplified(formula), {})
+        ]
         self.survey.values().margin(others)
         names = sorted(symbols(all_of([*given, others])), key=str)
         for name in (x for x in names if not x.arity):
             self.survey.values()(name)
         self.cells = list(self.survey.seen)
         self.readers: dict[ModelCell, list[Constraint]] = defaultdict(list)
-        for instance in self.instances:
-            for cell in instance.reads:
-                self.readers[cell].append(instance)
+        for constraint in self.constraints:
+            for cell in constraint.reads:
+                self.readers[cell].append(constraint)
         self.tastes = {name: rng.random() for name in dict.fromkeys(x.name for x in self.cells)}
 
-    def _instances(self, formula: Term, indices: dict[str, int]) -> Iterator[Constraint]:
+    def _constraints(self, formula: Term, indices: dict[str, int]) -> Iterator[Constraint]:
         """Of a choice between cases, one is taken at random."""
         values = self.survey.values(indices)
         match formula:
             case Apply("and", parts):
                 for part in parts:
-                    yield from self._instances(part, indices)
+                    yield from self._constraints(part, indices)
             case Apply("or", parts):
                 values.margin(formula)
                 fixed = {x: values(x) for x in parts if x.names <= values.point.keys()}
                 if 1 not in fixed.values() and (open_ := [x for x in parts if x not in fixed]):
-                    yield from self._instances(open_[self.rng.integers(len(open_))], indices)
+                    yield from self._constraints(open_[self.rng.integers(len(open_))], indices)
             case Binder():
                 span = values.indices(*values.ends(formula))
                 if formula.head == "exists" and span:
                     values.margin(formula)
                     span = span[self.rng.integers(len(span)) :][:1]
                 for k in span:
-                    yield from self._instances(formula.body, indices | {formula.index.name: k})
+                    yield from self._constraints(formula.body, indices | {formula.index.name: k})
             case Apply("<" | "<=" | "=", (small, large)) if small != large:
                 reads = self.survey.reads = Counter()
                 values(small), values(large)
@@ -103,36 +105,38 @@ class Construction:
         if len(readers) > MOST_RELATIONS:
             return 3 * UNSOLVED
         cost = self.tastes[cell.name] + 0.5 * (not cell.indices)
-        for instance in readers:
-            match instance.moves.get(cell):
+        for constraint in readers:
+            match constraint.moves.get(cell):
                 case Solution(slope=slope):
-                    cost += 0.3 * (len(instance.reads) > 1) + 1.5 * (not isinstance(slope, Number))
+                    cost += 0.3 * (len(constraint.reads) > 1) + 1.5 * (
+                        not isinstance(slope, Number)
+                    )
                 case Slide():
-                    cost += 1 + 1.5 * (len(instance.reads) > 1 and cell.name.sort != Sort.VECTOR)
+                    cost += 1 + 1.5 * (len(constraint.reads) > 1 and cell.name.sort != Sort.VECTOR)
                 case None:
-                    cost += UNSOLVED * (1 + instance.is_equation)
-            if instance.is_equation:
-                cost += 2 * (len(readers) - 1) * (1 + (len(instance.reads) == 1))
+                    cost += UNSOLVED * (1 + constraint.is_equation)
+            if constraint.is_equation:
+                cost += 2 * (len(readers) - 1) * (1 + (len(constraint.reads) == 1))
                 cost += 3 * (cell.name.sort == Sort.INT)
         return cost
 
     def _table_placements(self, left: list[Constraint]) -> Iterator[tuple[float, Placement]]:
-        for instance in left:
-            for move in table_moves(instance.relation):
-                cells = tuple(cell for cell in instance.reads if cell.name == move.target)
-                upset = {x for cell in cells for x in self.readers[cell] if x is not instance}
+        for constraint in left:
+            for move in table_moves(constraint.relation):
+                cells = tuple(cell for cell in constraint.reads if cell.name == move.target)
+                upset = {x for cell in cells for x in self.readers[cell] if x is not constraint}
                 cost = 1.5 + 4 * any(len(x.reads) > 1 for x in upset)
                 cost += 2 * any(move.anchor != ZERO or ZERO not in x.relation.args for x in upset)
                 if cells:
                     assert isinstance(move.target, Symbol)
-                    yield cost + self.tastes[move.target], Placement(cells, ((instance, move),))
+                    yield cost + self.tastes[move.target], Placement(cells, ((constraint, move),))
 
     @cached_property
     def placements(self) -> list[Placement]:
         place = {cell: k for k, cell in enumerate(self.cells)}
         cells, costs = list(place), {cell: self._cost(cell) for cell in place}
         queue = sorted((cost, -place[cell]) for cell, cost in costs.items())
-        summing = [x for x in self.instances if table_moves(x.relation)]
+        summing = [x for x in self.constraints if table_moves(x.relation)]
         found = []
         while queue:
             cost, k = queue[0]
@@ -149,12 +153,12 @@ class Construction:
                 placement = Placement((cell,), solved)
                 del costs[cell]
             found.append(placement)
-            for instance in done:
-                if instance in summing:
-                    summing.remove(instance)
-                for other in instance.reads:
-                    self.readers[other].remove(instance)
-            for other in dict.fromkeys(x for instance in done for x in instance.reads):
+            for constraint in done:
+                if constraint in summing:
+                    summing.remove(constraint)
+                for other in constraint.reads:
+                    self.readers[other].remove(constraint)
+            for other in dict.fromkeys(x for constraint in done for x in constraint.reads):
                 if other in costs:
                     costs[other] = self._cost(other)
                     heapq.heappush(queue, (costs[other], -place[other]))

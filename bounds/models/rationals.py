@@ -2,153 +2,145 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
+from math import isqrt
 
 import numpy as np
 
 from bounds.algebra.trusted.checker import Prover
-from bounds.algebra.trusted.finite import ExactValue, FiniteModel, Table, closed, order
+from bounds.algebra.trusted.finite import ExactValue, FiniteModel, Table, closed, combined, order
 from bounds.algebra.trusted.models import ModelValues
+from bounds.models.extents import indices_of
 from bounds.models.floats import ModelCell
 from bounds.models.moves import Slide, Solution
 from bounds.models.plans import Constraint, Construction
+from bounds.models.populations import ModelProblem
 from bounds.numerics.floats import Array
-from bounds.terms import (
-    ONE,
-    ZERO,
-    Apply,
-    Lambda,
-    Number,
-    Symbol,
-    Term,
-    all_of,
-    as_term,
-    call,
-    heads,
-    symbols,
-)
+from bounds.numerics.rigorous import approximate
+from bounds.numerics.simplify import simplified
+from bounds.terms import ONE, Apply, Lambda, Number, Symbol, Term, as_term, call, symbols
 from bounds.terms.errors import Undefined
 
-FEW_CELLS = 60
+FEW_CELLS = 60  # A model with no more lists only the entries that are read.
 
 
-def fraction(x: float) -> Fraction:
+def _fraction(x: float) -> Fraction:
     simple = Fraction(x).limit_denominator(10**5)
-    return simple if abs(simple - x) <= 1e-14 * abs(x) else Fraction(f"{x:.13g}")
+    return simple if abs(simple - x) <= 1e-13 * abs(x) else Fraction(f"{x:.13g}")
+
+
+_fractions = np.frompyfunc(_fraction, 1, 1)
+_floats = np.frompyfunc(lambda x: approximate(as_term(x)), 1, 1)
+
+
+class ExactCells:
+    def __init__(
+        self,
+        problem: ModelProblem,
+        plan: Construction,
+        floats: Mapping[ModelCell, Array],
+        prover: Prover,
+    ) -> None:
+        self.problem, self.plan, self.prover = problem, plan, prover
+        self.cells = {cell: _fractions(x) for cell, x in floats.items()}
+        self.tables = sorted((x for x in symbols(problem.extents.whole) if x.arity), key=str)
+
+    def model(self) -> FiniteModel:
+        """It is not yet confirmed. This may raise `Undefined` or `Undecided`."""
+        for placement in self.plan.placements:
+            for constraint, move in placement.moves:
+                with suppress(Undefined):
+                    if constraint.is_equation and isinstance(move, Solution):
+                        self.cells[placement.cells[0]] = self.values(constraint.indices)(move.root)
+                    elif constraint.is_equation and isinstance(move, Slide):
+                        self.slide(placement.cells, constraint, move)
+        is_long = len(self.cells) > FEW_CELLS
+        values = self.values({}, listed=is_long)
+        if not is_long or not all(cell.is_plain for cell in self.cells):
+            for formula in (*self.problem.given, self.problem.goal):
+                values(formula)
+        names = {cell.name.name: x for cell, x in self.cells.items() if not cell.indices}
+        return FiniteModel({**values.point, **names}, self.plan.extent.dimension)
+
+    def values(self, indices: Mapping[str, int], *, listed: bool = False) -> Listing:
+        """An infinite range needs all the entries listed beforehand."""
+        extent = self.plan.extent
+        point: dict[str, ExactValue] = {x: Fraction(k) for x, k in extent.sizes.items()}
+        point |= {x: Fraction(k) for x, k in indices.items()}
+        for x in self.tables:
+            identity = Lambda(indices_of(x), ONE) if x.name in self.problem.definite else None
+            point[x.name] = Table({}, extent.defaults.get(x.name, identity))
+        for cell, x in self.cells.items() if listed or extent.horizon is not None else ():
+            if cell.indices and cell.is_plain:
+                point[cell.name.name].entries[tuple(map(as_term, cell.indices))] = x
+        return Listing(self, FiniteModel(point, extent.dimension))
+
+    def slide(self, moved: tuple[ModelCell, ...], constraint: Constraint, move: Slide) -> None:
+        """Along the line that floats took, whose direction is often plainer than its end."""
+        small, large = constraint.relation.args
+        if not order(self.values(constraint.indices)(small - large)):
+            return
+        start = {cell: self.cells[cell] for cell in moved}
+        anchors = move.anchors(start, self.values(constraint.indices))
+        steps = {cell: _floats(x - anchors[cell]) for cell, x in start.items()}
+        length = max(np.max(np.abs(step)) for step in steps.values()) or 1
+        steps = {cell: _fractions(step / length) for cell, step in steps.items()}
+
+        def gap_at(distance: ExactValue) -> ExactValue:
+            for cell, step in steps.items():
+                self.cells[cell] = combined("+", anchors[cell], combined("*", step, distance))
+            return self.values(constraint.indices)(small - large)
+
+        c, middle, far = (gap_at(Fraction(k)) for k in range(3))
+        a = (far + c) / 2 - middle
+        b = middle - c - a
+        if order(a):
+            side = 1 if order(2 * a * _fraction(length) + b) * order(a) >= 0 else -1
+            gap_at(_plain(-b / (2 * a) + side * _root(_plain((b * b - 4 * a * c) / (4 * a * a)))))
+        else:
+            gap_at(_plain(closed(as_term(c) / (c - middle))))
+
+
+def _plain(x: ExactValue) -> ExactValue:
+    return closed(simplified(x)) if isinstance(x, Term) else x
+
+
+def _root(x: ExactValue) -> ExactValue:
+    """Of a fraction, with a whole number under the root."""
+    if isinstance(x, Term) or x < 0:
+        return closed(call("sqrt", x))
+    square = x.numerator * x.denominator
+    factor = max(k for k in range(1, min(isqrt(square), 1000) + 2) if square % (k * k) == 0)
+    return Fraction(factor, x.denominator) * closed(call("sqrt", square // factor**2))
 
 
 class Listing(ModelValues):
     """Takes each entry from the cells, and lists it in the model as it is read."""
 
-    def __init__(
-        self,
-        plan: Construction,
-        cells: dict[ModelCell, ExactValue],
-        model: FiniteModel,
-        prover: Prover,
-    ) -> None:
-        super().__init__(model, prover)
-        self.plan, self.cells = plan, cells
-        self.bound: dict[str, int] = {}
+    def __init__(self, source: ExactCells, model: FiniteModel) -> None:
+        super().__init__(model, source.prover)
+        self.source = source
 
     def compute(self, term: Term) -> ExactValue:
-        if isinstance(term, Symbol) and term.name not in self.point:
-            return self.cells[ModelCell(term)]
+        cells = self.source.cells
+        if isinstance(term, Symbol) and term.name not in self.point and ModelCell(term) in cells:
+            return cells[ModelCell(term)]
         return super().compute(term)
 
     def entry(self, term: Apply) -> ExactValue:
         name, key = term.args[0], self.key(term)
         assert isinstance(name, Symbol)
         if term.head == "at":
-            cell: ModelCell | None = ModelCell(
-                name, tuple(int(k.value) for k in key if isinstance(k, Number))
-            )
+            indices = tuple(int(k.value) for k in key if isinstance(k, Number))
+            cell: ModelCell | None = ModelCell(name, indices)
         else:
-            indices = {x: int(k) for x, k in self.point.items() if isinstance(k, Fraction)}
-            cell = self.plan.survey.values(indices).cell(term)
-        if cell in self.cells:
-            self.point[name.name].entries.setdefault(key, self.cells[cell])
+            bound = {x: int(k) for x, k in self.point.items() if isinstance(k, Fraction)}
+            cell = self.source.plan.survey.values(bound).cell(term)
+        entries = self.point[name.name].entries
+        if cell in self.source.cells:
+            entries.setdefault(key, self.source.cells[cell])
+        elif self.source.plan.extent.horizon is None:
+            entries.setdefault(key, super().entry(term))
         return super().entry(term)
-
-
-def exact_model(
-    plan: Construction,
-    floats: Mapping[ModelCell, Array],
-    formulas: Sequence[Term],
-    definite: Set[str],
-    prover: Prover,
-) -> FiniteModel:
-    """It is not yet confirmed. It may raise `Undefined` or `Undecided`."""
-    extent = plan.extent
-    cells = {cell: np.frompyfunc(fraction, 1, 1)(x) for cell, x in floats.items()}
-    tables = [x for x in sorted(symbols(all_of(formulas)), key=str) if x.arity]
-    defaults = {x: Lambda(x_indices, ONE) for x, x_indices in _parameters(tables, definite)}
-
-    def model(*, listed: bool) -> FiniteModel:
-        values: dict[str, ExactValue] = {name: Fraction(k) for name, k in extent.sizes.items()}
-        values |= {x.name: Table({}, {**defaults, **extent.defaults}.get(x.name)) for x in tables}
-        for cell, x in cells.items() if listed else ():
-            if cell.indices and all(isinstance(k, int) for k in cell.indices):
-                values[cell.name.name].entries[tuple(Number(k) for k in cell.indices)] = x
-        return FiniteModel(values, extent.dimension)
-
-    def values(indices: Mapping[str, int]) -> Listing:
-        listing = Listing(plan, cells, model(listed=extent.horizon is not None), prover)
-        listing.point = {**listing.point, **{name: Fraction(k) for name, k in indices.items()}}
-        return listing
-
-    for placement in plan.placements:
-        for instance, move in placement.moves:
-            if instance.is_equation:
-                with suppress(Undefined, ZeroDivisionError):
-                    if isinstance(move, Solution):
-                        cells[placement.cells[0]] = values(instance.indices)(move.root)
-                    else:
-                        _slide(cells, placement.cells, instance, move, values)
-    has_functions = any(not isinstance(k, int) for cell in cells for k in cell.indices)
-    lazily = has_functions or (extent.horizon is None and len(cells) <= FEW_CELLS)
-    found = model(listed=extent.horizon is not None or not lazily)
-    if lazily:
-        listing = Listing(plan, cells, found, prover)
-        for formula in formulas:
-            if "in" not in heads(formula):
-                listing(formula)
-    names = {cell.name.name: x for cell, x in cells.items() if not cell.indices}
-    return FiniteModel({**found.values, **names}, extent.dimension)
-
-
-def _parameters(tables: Sequence[Symbol], definite: Set[str]):  # type: ignore[no-untyped-def]
-    return [
-        (x.name, tuple(Symbol(f"k{i or ''}") for i in range(x.arity)))
-        for x in tables
-        if x.name in definite
-    ]
-
-
-def _slide(cells, moved, instance: Constraint, move: Slide, values) -> None:  # type: ignore[no-untyped-def]
-    start = {cell: cells[cell] for cell in moved}
-    if isinstance(move.target, Symbol) and move.target.arity:
-        anchors = {cell: 0 * x if move.anchor == ZERO else x - 1 for cell, x in start.items()}
-    else:
-        anchors = {moved[0]: values(instance.indices)(move.anchor)}
-    small, large = instance.relation.args
-
-    def gap_at(share: ExactValue) -> ExactValue:
-        cells.update(
-            {cell: anchors[cell] + (x - anchors[cell]) * share for cell, x in start.items()}
-        )
-        return values(instance.indices)(small - large)
-
-    if not order(here := values(instance.indices)(small - large)):
-        return
-    c, halfway = gap_at(Fraction(0)), gap_at(Fraction(1, 2))
-    a = 2 * (here + c - 2 * halfway)
-    b = here - c - a
-    if order(a):
-        side = 1 if order(2 * a + b) >= 0 else -1  # The root on this side of the vertex.
-        share = (side * closed(call("sqrt", b * b - 4 * a * c)) - b) / (2 * a)
-    else:
-        share = c / (c - here)
-    gap_at(closed(as_term(share)))

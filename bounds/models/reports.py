@@ -64,8 +64,8 @@ def described(goal: Term, model: FiniteModel, values: dict[str, Term]) -> Counte
 
 def _failing(formula: Term, evaluate: ModelValues) -> Term:
     parts = conjuncts(formula)
-    if isinstance(formula, Binder) and formula.head == "forall":
-        if not any(map(is_infinite, formula.limits)):
+    match formula:
+        case Binder(head="forall") if not any(map(is_infinite, formula.limits)):
             low, high = (evaluate.integer(evaluate(end)) for end in formula.limits)
             parts = [formula.at(k) for k in range(low, high + 1)]
     if parts == [formula]:
@@ -74,9 +74,9 @@ def _failing(formula: Term, evaluate: ModelValues) -> Term:
 
 
 def evidence(search: ModelSearch) -> Evidence:
-    extents = [x.plan.extent for x in search.populations if x.scores.min() <= 1]
+    extents = [x.plan.extent for x in search.populations if x.examples]
     lengths = {name: [x.sizes[name] for x in extents] for name in search.extents.names}
-    if search.extents.highest > 1:
+    if search.extents.rank:
         lengths["dim"] = [x.dimension for x in extents]
     ranges = {name: (float(min(xs)), float(max(xs))) for name, xs in lengths.items() if xs}
     return Evidence(search.examples, 0, search.seed, ranges)

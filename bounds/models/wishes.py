@@ -88,11 +88,19 @@ class Wishes:
         if len(axes) > 1:  # Such as an identity matrix, or unit vectors taken in turn.
             is_diagonal = (axes[-2] % (axes[-1].max() + 1) == axes[-1])[:, None]
             values = values * (is_diagonal | (diagonal > (0.5 if sort == Sort.MATRIX else 0.3)))
-        if sort == Sort.MATRIX:
-            squares = values.reshape(-1, self.dimension, self.dimension, count)
-            mirrored = (squares + squares.swapaxes(1, 2)).reshape(shape)
-            values = np.where(diagonal > 0.85, mirrored, values)
-        return (scale * values).clip(-1e60, 1e60)
+        values = (scale * values).clip(-1e60, 1e60)
+        return self._matrices(values, diagonal) if sort == Sort.MATRIX else values
+
+    def _matrices(self, values: Array, kind: Array) -> Array:
+        """Some are made symmetric, and some orthogonal by Cayley's transform."""
+        squares = values.T.reshape(len(kind), -1, self.dimension, self.dimension)
+        halves = np.triu(np.round(2 * squares).clip(-4, 4) / 2)
+        skew, identity = halves - halves.swapaxes(2, 3), np.eye(self.dimension)
+        is_orthogonal, is_symmetric = kind > 0.92, (kind > 0.78) & (kind <= 0.92)
+        squares[is_symmetric] += squares[is_symmetric].swapaxes(2, 3)
+        skew = skew[is_orthogonal]
+        squares[is_orthogonal] = np.linalg.solve(identity - skew, identity + skew).round(15)
+        return squares.reshape(len(kind), -1).T
 
     def _pattern(self, length: int, count: int) -> Array:
         k = np.arange(length)[:, None]
@@ -112,6 +120,7 @@ class Wishes:
     def varied(self, wishes: Array, values: Array, fresh: Array) -> Array:
         """Each column with a few rows changed, starting from the `values` that they came to."""
         rng, (height, count) = self.rng, wishes.shape
+        values = np.where(self.is_matrix, wishes, values)
         extent, way, start = rng.random((3, count))
         row = rng.integers(height, size=count)
         one_row = np.arange(height)[:, None] == row
@@ -132,6 +141,7 @@ class Wishes:
     def plainer(self, wish: Array, value: Array, count: int) -> Array:
         """Copies of one wish, each with some of its rows rounded, or set to 0 or 1."""
         rng, shape = self.rng, (self.height, count)
+        value = np.where(self.is_matrix, wish, value)
         size = 10 ** np.floor(np.log10(abs(value) + 1e-300))
         options = [
             np.round(value),

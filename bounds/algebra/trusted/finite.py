@@ -83,14 +83,14 @@ def _joined(head: str, values: Sequence[ExactValue]) -> ExactValue:
     half = len(values) // 2
     a, b = _joined(head, values[:half]), _joined(head, values[half:])
     if head in ARITHMETIC:
-        return _arithmetic(head, a, b)
+        return combined(head, a, b)
     return a if (order(a, b) <= 0) == (head == "min") else b
 
 
-def _arithmetic(head: str, a: ExactValue, b: ExactValue) -> ExactValue:
+def combined(head: str, a: ExactValue, b: ExactValue) -> ExactValue:
     """Entry by entry. A divisor is not 0."""
     if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
-        return np.frompyfunc(lambda x, y: _arithmetic(head, x, y), 2, 1)(a, b)
+        return np.frompyfunc(lambda x, y: combined(head, x, y), 2, 1)(a, b)
     if isinstance(a, Fraction) and isinstance(b, Fraction):
         x = ARITHMETIC[head](a, b)
         return x if max(x.as_integer_ratio(), key=abs).bit_length() <= MOST_BITS else Number(x)
@@ -103,13 +103,11 @@ def _arithmetic(head: str, a: ExactValue, b: ExactValue) -> ExactValue:
 
 
 def _dot(x: ExactValue, y: ExactValue) -> ExactValue:
-    return _joined("+", _arithmetic("*", x, y))
+    return _joined("+", combined("*", x, y))
 
 
 def _product(matrix: ExactValue, other: ExactValue) -> ExactValue:
-    return np.array(
-        [_joined("+", [*map(_arithmetic, "*" * len(row), row, other)]) for row in matrix]
-    )
+    return np.array([_joined("+", [*map(combined, "*" * len(row), row, other)]) for row in matrix])
 
 
 def _absolute(x: ExactValue) -> ExactValue:
@@ -131,8 +129,9 @@ def _operator_norm(matrix: ExactValue) -> ExactValue:
 
 def _cleared(row: ExactValue, pivot: ExactValue, column: int) -> ExactValue:
     """The row, less the multiple of the pivot's row that clears this column."""
-    factor = _arithmetic("/", row[column], pivot[column])
-    cleared = _arithmetic("-", row, _arithmetic("*", factor, pivot))
+    if (factor := combined("/", row[column], pivot[column])) == 0:
+        return row
+    cleared = combined("-", row, combined("*", factor, pivot))
     cleared[column] = _ZERO
     return cleared
 
@@ -145,9 +144,9 @@ def _eliminated(matrix: ExactValue) -> tuple[ExactValue, ExactValue]:
         if (j := next((j for j in range(i, size) if order(rows[j][i])), None)) is None:
             return _ZERO, None
         rows[i], rows[j] = rows[j], rows[i]
-        determinant = _arithmetic("*", determinant, rows[i][i] if i == j else -rows[i][i])
+        determinant = combined("*", determinant, rows[i][i] if i == j else -rows[i][i])
         rows = [row if k == i else _cleared(row, rows[i], i) for k, row in enumerate(rows)]
-    return determinant, np.array([_arithmetic("/", x[size:], x[i]) for i, x in enumerate(rows)])
+    return determinant, np.array([combined("/", x[size:], x[i]) for i, x in enumerate(rows)])
 
 
 def is_positive(matrix: ExactValue, *, definite: bool) -> bool:
@@ -188,7 +187,7 @@ class ExactValues(Evaluator[ExactValue, ExactValue]):
             raise Undefined(f"{term} divides by zero")
         if term.head == "*" and isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
             return _product(a, b)
-        return _arithmetic(term.head, a, b)
+        return combined(term.head, a, b)
 
     def power(self, term: Apply, a: ExactValue, b: ExactValue) -> ExactValue:
         match a, b:
@@ -215,7 +214,7 @@ class ExactValues(Evaluator[ExactValue, ExactValue]):
         if term.head in ("=", "!="):
             return Fraction(are_equal(a, b) == (term.head == "="))
         small, large = {"<=": (a, b), ">=": (b, a)}[term.head]
-        return Fraction(is_positive(_arithmetic("-", large, small), definite=False))
+        return Fraction(is_positive(combined("-", large, small), definite=False))
 
     def is_integer(self, a: ExactValue) -> ExactValue:
         return Fraction(not order(a, Fraction(floor(as_term(a)))))
@@ -256,7 +255,7 @@ class ExactValues(Evaluator[ExactValue, ExactValue]):
         if key in table.entries:
             return table.entries[key]
         size = closed(table.default(*key) if table.default else ZERO)
-        return _arithmetic("*", size, unit(RANKS.get(name.sort, 0), self.dimension))
+        return combined("*", size, unit(RANKS.get(name.sort, 0), self.dimension))
 
     def operation(self, term: Apply) -> ExactValue:
         match term.head, [self(arg) for arg in term.args]:
@@ -273,7 +272,7 @@ class ExactValues(Evaluator[ExactValue, ExactValue]):
             case "dim", _:
                 return Fraction(self.dimension)
             case "outer", [x, y]:
-                return _arithmetic("*", x[:, None], y)
+                return combined("*", x[:, None], y)
             case "transpose", [A]:
                 return A.T
             case "inverse", [A]:

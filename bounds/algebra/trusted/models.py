@@ -2,25 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import operator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial, reduce
+from typing import TypeAlias
 
 from bounds.algebra.trusted.checker import Prover, certifies
-from bounds.algebra.trusted.finite import RANKS, ExactValue, ExactValues, FiniteModel, closed
-from bounds.language.domains import domain, in_range
+from bounds.algebra.trusted.finite import (
+    RANKS,
+    ExactValue,
+    ExactValues,
+    FiniteModel,
+    closed,
+    combined,
+    unit,
+)
+from bounds.language.claims import Claim
+from bounds.language.domains import condition, domain, in_range
 from bounds.language.sorts import is_number, sort_of
 from bounds.numerics.evaluator import join_of
 from bounds.terms import (
     ENTRIES,
     FALSE,
     INFINITY,
-    ONE,
     TRUE,
     ZERO,
     Apply,
     Binder,
-    Lambda,
     Number,
     Sort,
     Symbol,
@@ -29,13 +39,28 @@ from bounds.terms import (
     as_term,
     call,
     equal,
+    heads,
     is_formula,
     is_infinite,
     symbols,
 )
+from bounds.terms.binders import BINDERS
 from bounds.terms.errors import Refused, Undecided, Undefined
 
 SPARE_INDICES = 4  # So many past the listed entries are evaluated one by one.
+Guards: TypeAlias = tuple[Term, ...]
+
+_UNITS: dict[Sort, Term] = {
+    Sort.VECTOR: Symbol("first unit vector", Sort.VECTOR),
+    Sort.MATRIX: Apply("identity"),
+}
+_IN_DIMENSION_1: dict[str, Callable[..., Term]] = {
+    **dict.fromkeys(("dot", "outer"), operator.mul),
+    **dict.fromkeys(("norm", "norm_1", "norm_inf"), partial(call, "abs")),
+    **dict.fromkeys(("transpose", "det", "trace"), lambda x: x),
+    "inverse": lambda x: 1 / x,
+    "norm_by": lambda x, v: call("sqrt", x * v * x),
+}
 
 
 def is_model(model: FiniteModel, formulas: Iterable[Term], prover: Prover) -> bool:
@@ -55,11 +80,23 @@ class ModelValues(ExactValues):
         super().__init__(model)
         self.prover = prover
 
-    def proves(self, given: Sequence[Term], goal: Term) -> bool:
-        if not all(x.sort == Sort.REAL and not x.arity for x in symbols(all_of([*given, goal]))):
-            return False
+    def compute(self, term: Term) -> ExactValue:
+        return unit(1, self.dimension) if term == _UNITS[Sort.VECTOR] else super().compute(term)
+
+    def proves(self, given: Guards, goal: Term) -> bool:
+        """That the goal is defined and true wherever the givens are."""
+        if goal in (TRUE, *given):
+            return True
+        match goal:
+            case Apply("and", parts) if heads(goal) & {"forall"}:
+                return all(self.proves(given, part) for part in parts)
+            case Binder(head="forall"):
+                index, body = goal.opened(all_of(given).names)
+                inside = (*given, call("integer", index), *in_range(goal, index))
+                return self.proves(given, condition(goal)) and self.proves(inside, body)
         with suppress(Refused):
-            return goal == TRUE or certifies(self.prover(given, goal), given, goal)
+            is_scalar = Claim((), all_of([*given, goal])).is_scalar
+            return is_scalar and certifies(self.prover(given, goal), given, goal)
         return False
 
     def has_its_sort(self, name: Symbol) -> bool:
@@ -83,10 +120,12 @@ class ModelValues(ExactValues):
                 raise
             return self.decided((), call(term.head, a, b))
 
-    def decided(self, given: Sequence[Term], formula: Term) -> Fraction:
-        for truth, statement in enumerate((~formula, formula)):
-            if self.proves(given, statement):
-                return Fraction(truth)
+    def decided(self, given: Guards, formula: Term) -> Fraction:
+        """Its truth, if that is the same wherever the givens hold."""
+        if formula != FALSE and self.proves(given, formula):
+            return Fraction(1)
+        if formula == FALSE or self.proves(given, ~formula):
+            return Fraction(0)
         raise Undecided(f"cannot decide {formula}")
 
     def unknown(self, term: Term) -> ExactValue:
@@ -100,38 +139,36 @@ class ModelValues(ExactValues):
         return super().unknown(term)
 
     def limit(self, term: Binder) -> ExactValue:
+        """The indices within reach of the listed entries are taken one by one."""
+        low, high = ends = [x if is_infinite(x) else as_term(self(x)) for x in term.limits]
         if term.head == "integral":
-            ends = [end if is_infinite(end) else as_term(self(end)) for end in term.limits]
             index, body = term.opened()
-            return self.convergent(
-                Binder(term.head, (self.scalar(body, index, None), index, *ends))
-            )
-        low, high = term.limits
+            return self.convergent(Binder(term.head, (self.scalar(body, index, ()), index, *ends)))
         if low == INFINITY or high == -INFINITY:
             raise Undecided(f"{term} runs backwards")
-        reach = self.reach(term) + SPARE_INDICES
-        ends = [abs(self.integer(self(end))) for end in term.limits if not is_infinite(end)]
-        reach = max([reach, *ends])
-        first = Number(-reach) if is_infinite(low) else as_term(self(low))
-        last = Number(reach) if is_infinite(high) else as_term(self(high))
-        rays = [term.between(low, Number(-reach - 1))] if is_infinite(low) else []
-        rays += [term.between(Number(reach + 1), high)] if is_infinite(high) else []
-        near = self(term.between(first, last))
-        if term.head == "sum":
-            for ray in rays:
-                near = self.arithmetic(call("+", 0, 0), near, self.series(ray))
-            return near
-        _, empty = join_of(term)
-        for ray in rays:
-            guards, body = self.far(ray)
-            if near != empty:  # That settles it, if the rest is defined.
-                if not (body in (TRUE, FALSE) or self.proves(guards, domain(body))):
-                    raise Undecided(f"cannot tell whether {ray} is defined")
-            else:
-                near = (
-                    Fraction(body == TRUE) if body in (TRUE, FALSE) else self.decided(guards, body)
-                )
-        return near
+        finite = (abs(self.integer(self(x))) for x in term.limits if not is_infinite(x))
+        reach = Number(max([self.reach(term) + SPARE_INDICES, *finite]))
+        rays = [term.between(low, Number(-reach.value - 1))] if is_infinite(low) else []
+        rays += [term.between(Number(reach.value + 1), high)] if is_infinite(high) else []
+        near = term.between(
+            -reach if is_infinite(low) else low, reach if is_infinite(high) else high
+        )
+        return reduce(self.joined, rays, self(near))
+
+    def joined(self, so_far: ExactValue, ray: Binder) -> ExactValue:
+        """With the indices of a ray taken in."""
+        index, body = ray.opened()
+        guards = (call("integer", index), *in_range(ray, index))
+        body = self.scalar(body, index, guards)
+        if ray.head == "sum":
+            if body == ZERO or self.proves(guards, equal(body, 0)):
+                return so_far
+            return combined("+", so_far, self.convergent(Binder("sum", (body, index, *ray.limits))))
+        if so_far == join_of(ray)[1]:
+            return self.decided(guards, body)
+        if not self.proves(guards, domain(body)):
+            raise Undecided(f"cannot tell whether {ray} is defined")
+        return so_far
 
     def reach(self, term: Term) -> int:
         """The largest index that is listed in any of its tables."""
@@ -139,20 +176,8 @@ class ModelValues(ExactValues):
         indices = (index for table in tables for key in table.entries for index in key)
         return max((abs(int(x.value)) for x in indices if isinstance(x, Number)), default=0)
 
-    def far(self, ray: Binder) -> tuple[tuple[Term, ...], Term]:
-        """What says that an index is on the ray, and the body there with no other name."""
-        index, body = ray.opened()
-        guards = (call("integer", index), *in_range(ray, index))
-        return guards, self.scalar(body, index, guards)
-
-    def series(self, ray: Binder) -> ExactValue:
-        (index, _), (guards, body) = ray.opened(), self.far(ray)
-        if body == ZERO or self.proves(guards, equal(body, 0)):
-            return Fraction(0)
-        return self.convergent(Binder("sum", (body, index, *ray.limits)))
-
     def convergent(self, binder: Binder) -> ExactValue:
-        if binder.names:
+        if not Claim((), binder).is_scalar:
             raise Undecided(f"cannot evaluate {binder}")
         with suppress(Undecided):
             return closed(binder)
@@ -160,55 +185,56 @@ class ModelValues(ExactValues):
             raise Undefined(f"{binder} does not converge absolutely")
         return binder
 
-    def scalar(self, body: Term, index: Symbol, guards: Sequence[Term] | None) -> Term:
+    def scalar(self, body: Term, index: Symbol, guards: Guards) -> Term:
         """The body with the model's values put in, for any index that meets the guards."""
         try:
             return self.valued(self.defaulted(body, index.names, guards), index.names)
         except Undefined as fault:  # A guard that speaks of the index may make that harmless.
             raise Undecided(str(fault)) from fault
 
-    def defaulted(self, term: Term, bound: frozenset[str], guards: Sequence[Term] | None) -> Term:
+    def defaulted(self, term: Term, bound: frozenset[str], guards: Guards) -> Term:
         """With defaults for the entries that vary with the bound names. None may be listed."""
         if bound.isdisjoint(term.names) or not isinstance(term, Apply):
             return term
         if isinstance(term, Binder):
             index, body = term.opened(bound.union(self.point))
-            inside = guards and (*guards, call("integer", index))
-            limits = (self.defaulted(limit, bound, guards) for limit in term.limits)
-            return term.rebuilt((self.defaulted(body, bound | index.names, inside), index, *limits))
+            is_integer = [call("integer", index)] if BINDERS[term.head].over_integers else []
+            body = self.defaulted(body, bound | index.names, (*guards, *is_integer))
+            return term.rebuilt(
+                (body, index, *(self.defaulted(x, bound, guards) for x in term.limits))
+            )
         args = [self.defaulted(arg, bound, guards) for arg in term.args]
         if term.head not in ENTRIES:
             return term.rebuilt(args)
-        name, *indices = args
+        name, indices = args[0], [self.valued(x, bound) for x in args[1:]]
         assert isinstance(name, Symbol)
-        table, indices = self.point[name.name], [self.valued(x, bound) for x in indices]
-        needed = [call("integer", x) if term.head == "at" else equal(x, x) for x in indices]
-        is_unlisted = not table.entries or any(
-            self.proves(guards or (), call("abs", x) > self.reach(name)) for x in indices
-        )
-        if not (is_unlisted and (term.head == "at" or not table.entries)):
+        table, reach = self.point[name.name], self.reach(name)
+        are_far = (self.proves(guards, call("abs", x) > reach) for x in indices)
+        if table.entries and not (term.head == "at" and any(are_far)):
             raise Undecided(f"cannot tell that {term} is not listed")
-        if not self.proves(guards or (), all_of(needed)):
+        needs = (call("integer", x) if term.head == "at" else equal(x, x) for x in indices)
+        if not all(self.proves(guards, need) for need in needs):
             raise Undecided(f"cannot tell that {term} is defined")
         size = table.default(*indices) if table.default else ZERO
-        if name.sort not in RANKS:
-            return size
-        unit = Symbol(f"unit {name.sort}", name.sort, arity=1)
-        self.point = {**self.point, unit.name: type(table)(default=Lambda((Symbol("k"),), ONE))}
-        return size * unit(0)
+        return size * _UNITS[name.sort] if name.sort in _UNITS else size
 
     def valued(self, term: Term, bound: frozenset[str]) -> Term:
-        """With a value for each number or formula that is free of the bound names."""
+        """With values for what is free of the bound names. In dimension 1, all are numbers."""
         if is_infinite(term) or isinstance(term, Number):
             return term
         if bound.isdisjoint(term.names):
             if is_formula(term):
                 return TRUE if self(term) else FALSE
-            return as_term(self(term)) if is_number(term) else term
+            if is_number(term):
+                return as_term(self(term))
+            return as_term(self(term).item()) if self.dimension == 1 else term
         if isinstance(term, Binder):
             index, body = term.opened(bound.union(self.point))
             limits = (self.valued(limit, bound) for limit in term.limits)
             return term.rebuilt((self.valued(body, bound | index.names), index, *limits))
-        if isinstance(term, Apply):
-            return term.rebuilt(self.valued(arg, bound) for arg in term.args)
-        return term
+        if not isinstance(term, Apply):
+            return term
+        args = [self.valued(arg, bound) for arg in term.args]
+        if self.dimension == 1 and term.head in _IN_DIMENSION_1:
+            return _IN_DIMENSION_1[term.head](*args)
+        return term.rebuilt(args)
