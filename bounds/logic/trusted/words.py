@@ -92,7 +92,8 @@ def term_order(term: Term) -> tuple[int, str]:
 @cached
 def word_order(word: Word) -> tuple[object, ...]:
     transposes = sum(letter.is_transposed for letter in word)
-    return len(word), transposes, *((term_order(x.term), x.is_transposed) for x in word)
+    matrices = sum(not _is_vector(letter.term) for letter in word)
+    return matrices, len(word), transposes, *((term_order(x.term), x.is_transposed) for x in word)
 
 
 def _product_order(product: Product) -> tuple[object, ...]:

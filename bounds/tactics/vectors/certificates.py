@@ -43,7 +43,7 @@ class WeightedSums:
         return None
 
     def _rows(self, facts: Iterable[Reasoned]) -> list[Row]:
-        rows = (self._row(x.theorem.conclusion, x) for x in facts)
+        rows = (self._row(x.formula, x) for x in facts)
         return list({(frozenset(x.form.items()), x.relation): x for x in rows if x}.values())
 
     def prove(self, goal: Term, squares: Instances | None = None) -> Theorem | None:
@@ -58,7 +58,7 @@ class WeightedSums:
             above = self.prove(sides.large >= sides.small, squares)
             below = above and self.prove(sides.large <= sides.small, squares)
             return above and below and kernel.smt(goal, [above, below], Theory.QUICK)
-        parameters = Parameters([target, *self.rows], [x.theorem.conclusion for x in self.facts])
+        parameters = Parameters([target, *self.rows], [x.formula for x in self.facts])
         rows = [row for row in self.rows if any(parameters.coefficients(row))]
 
         def attempt(rows: Sequence[Row]) -> Theorem | None:
@@ -85,11 +85,11 @@ class WeightedSums:
         """Of a multiplier or a norm. What bounds a norm is nonnegative, though no given says so."""
 
         def show() -> Theorem | None:
-            theorems = [x.theorem for x in self.facts]
-            plain = [x for x in theorems if not is_geometric(x.conclusion)]
+            plain = [x.theorem for x in self.facts if not is_geometric(x.formula)]
             if found := by_numbers(formula, plain, SIDE_EFFORT):
                 return found
-            normal = [self.known.simplified(x) for x in theorems]
+            basic = (x.theorem for x in self.facts if x.reason in ("", SQUARE))
+            normal = [*map(self.known.simplified, basic)]
             names = (x for x in unknowns(formula) if not (isinstance(x, Symbol) and x.arity))
             signs = [y for x in sorted(names, key=str) if (y := self._is_nonnegative(x, normal))]
             return by_numbers(formula, [*plain, *signs], SIDE_EFFORT) if signs else None
@@ -140,7 +140,7 @@ class WeightedSums:
             total = at(lemmas.weakening(relation), total, a=value)
         found = replaced(total, same, lambda x: call(sides.relation, x, 0))
         sources = [row.source for _, row in combination if row.source]
-        for theorem, reason in dict.fromkeys(sources):
-            self.known.note(theorem.conclusion, reason or "given")
+        for source in dict.fromkeys(sources):
+            self.known.note(source.formula, source.reason or "known")
         self.known.note(goal, "a weighted sum of the above" if sources else "algebra")
         return restated(found, goal)

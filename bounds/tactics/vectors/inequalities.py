@@ -15,13 +15,14 @@ from bounds.tactics.vectors import lemmas, matrices
 from bounds.tactics.vectors.certificates import WeightedSums
 from bounds.tactics.vectors.combinations import Row, is_size
 from bounds.tactics.vectors.instances import SQUARE, Instances
-from bounds.tactics.vectors.knowledge import SIDE_EFFORT, Knowledge, Reasoned
+from bounds.tactics.vectors.knowledge import SIDE_EFFORT, Knowledge, Reasoned, reasoned
 from bounds.tactics.vectors.lemmas import at, part
 from bounds.tactics.vectors.numbers import by_analysis, by_numbers, by_solver, linked, oriented
 from bounds.terms import ZERO, Term, call, symbols
 
 FULL_EFFORT = 0.2  # From which the slow solvers are tried.
 MOST_PRUNED = 12
+MOST_INSTANCES = 40  # For the solvers, which take them all at once.
 
 _Solver = Callable[[Term, Sequence[Theorem]], Theorem | None]
 
@@ -57,7 +58,7 @@ class InequalitySearch:
         given = {x.theorem: x for x in known.numbers}
         near = linked(self.goal, given, lambda x: symbols(x) | symbols(known.normal(x)))
         self.given = [given[x] for x in near]
-        formulas = (x.theorem.conclusion for x in (*self.given, *more))
+        formulas = (x.formula for x in (*self.given, *more))
         self.instances = Instances(known, [self.goal, *formulas])
         self.facts = [*self.given, *more, *self.instances.signs()]
 
@@ -80,7 +81,7 @@ class InequalitySearch:
                     found, used = shorter, fewer
         for fact in cited:
             if fact in used:
-                known.note(normal[fact].theorem.conclusion, normal[fact].reason)
+                known.note(normal[fact].formula, normal[fact].reason)
         known.note(self.goal, "expanding, and algebra")
         return known.rules.restated(found, self.goal)
 
@@ -90,23 +91,21 @@ class InequalitySearch:
 
     def _squared_givens(self) -> Iterator[Reasoned]:
         signs = WeightedSums(self.known, self.facts)
-        for theorem, _ in self.given:
-            if (sides := oriented(theorem.conclusion)) and self._has_root(
-                sides.large - sides.small
-            ):
+        for fact in self.given:
+            if (sides := oriented(fact.formula)) and self._has_root(sides.large - sides.small):
                 relation, large, small = sides
                 if small != ZERO and (sign := signs.sign(small >= 0)):
-                    ordered = kernel.smt(call(relation, large, small), [theorem], Theory.QUICK)
+                    ordered = kernel.smt(call(relation, large, small), [fact.theorem], Theory.QUICK)
                     squared = at(lemmas.squares_compare(relation), ordered, sign, a=large, b=small)
-                    yield Reasoned(squared, "squaring a given")
+                    yield reasoned(squared, "squaring a given")
 
     def _by_inequalities(self) -> Theorem | None:
         known, instances, goal = self.known, self.instances, self.goal
         pairings = [*instances.cauchy_schwarz(), *instances.comparisons()]
         triangles = list(instances.triangles())
         lengths = [x for _, own in instances.lengths for x in own]
-        formulas = [x.theorem.conclusion for x in (*pairings, *triangles)]
-        self.facts += [Reasoned(part(x.theorem, 0)) for x in lengths]
+        formulas = [x.formula for x in (*pairings, *triangles)]
+        self.facts += [reasoned(part(x.theorem, 0)) for x in lengths]
         self.facts += Instances(known, formulas).norms()
         squared = list(self._squared_givens())
         everything = [*self.facts, *pairings, *triangles]
@@ -146,7 +145,7 @@ class InequalitySearch:
             attempts.append(
                 (_z3(Theory.POLYNOMIAL, Theory.GROUND), [*self.facts, *pairings], roots)
             )
-        if known.effort >= FULL_EFFORT and (pairings or triangles):
+        if known.effort >= FULL_EFFORT and 0 < len(formulas) <= MOST_INSTANCES:
             attempts += [
                 (_z3(Theory.GROUND), everything, roots),
                 (self._analysis, everything, roots),

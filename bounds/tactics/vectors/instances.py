@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import Abs
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import sort_of
 from bounds.logic.trusted.vectors import dot, fact, norm, norm_by, trace, transpose
@@ -31,11 +32,13 @@ from bounds.tactics.vectors.knowledge import (
     Reasoned,
     is_matrix,
     is_vector,
+    reasoned,
     values_in,
 )
 from bounds.tactics.vectors.lemmas import at, inner, part, split
 from bounds.tactics.vectors.squares import Gram
-from bounds.terms import ZERO, Apply, Sort, Term, call, children, replace
+from bounds.terms import ONE, ZERO, Apply, Sort, Term, call, children
+from bounds.terms.errors import Refused
 
 MOST_VECTORS = 12
 SQUARE = "a square"
@@ -149,17 +152,17 @@ class Instances:
         theorem = lemmas.square(metric.order, metric.matrix, vector)
         if metric.matrix == IDENTITY and is_vector(vector):
             theorem = self.known.rules.restated(theorem, norm(vector) ** 2 >= 0)
-        return Reasoned(theorem, SQUARE)
+        return reasoned(theorem, SQUARE)
 
     def norms(self) -> Iterator[Reasoned]:
         for atom in self.atoms:
             match atom:
                 case Apply("norm", (x,)) if is_vector(x):
-                    yield Reasoned(at(fact("Euclidean norm"), x=x))
+                    yield reasoned(at(fact("Euclidean norm"), x=x))
                 case Apply(head, (x,)) if head in _TRIANGLES:
-                    yield Reasoned(part(at(fact(_TRIANGLES[head]), **_named(x, x)), 0))
+                    yield reasoned(part(at(fact(_TRIANGLES[head]), **_named(x, x)), 0))
                 case Apply("dim"):
-                    yield Reasoned(fact("dimension"))
+                    yield reasoned(fact("dimension"))
 
     def signs(self) -> Iterator[Reasoned]:
         yield from self.norms()
@@ -176,7 +179,7 @@ class Instances:
                     bounds = [atom >= x if head == "max" else atom <= x for x in args]
                 case _:
                     continue
-            yield from map(Reasoned, split(kernel.smt(call("and", *bounds), [], Theory.QUICK)))
+            yield from map(reasoned, split(kernel.smt(call("and", *bounds), [], Theory.QUICK)))
 
     def linking_squares(self) -> Iterator[Reasoned]:
         """What an order between matrices says of a vector, if only one side is in sight."""
@@ -192,10 +195,10 @@ class Instances:
             if self.covers(trace(first.matrix * second.matrix)):
                 orders = first.order, second.order
                 theorem = at(fact("trace of a product"), *orders, A=first.matrix, B=second.matrix)
-                yield Reasoned(theorem, "the trace of a product of semidefinite matrices")
+                yield reasoned(theorem, "the trace of a product of semidefinite matrices")
         for matrix, _, is_definite in self.metrics:
             if is_definite and self.covers(trace(matrix)):
-                yield Reasoned(part(at(fact("positive definite"), is_definite, A=matrix), 3))
+                yield reasoned(part(at(fact("positive definite"), is_definite, A=matrix), 3))
 
     def grams(self) -> list[Gram]:
         taken: set[Term] = set()
@@ -301,7 +304,7 @@ class Instances:
                     conditions = metric.order, u.theorem, v.theorem
                     values = {"x": u.vector, "y": v.vector, "p": u.size, "q": v.size}
                     both = at(lemmas.cauchy_schwarz(sort), *conditions, A=metric.matrix, **values)
-                    yield from (Reasoned(x, "Cauchy-Schwarz") for x in split(both))
+                    yield from (reasoned(x, "Cauchy-Schwarz") for x in split(both))
 
     def _dependences(self, terms: Sequence[Term]) -> Iterator[tuple[int, Term, int, Term, int]]:
         """`(k, a, i, b, j)` where term k is a times term i, plus b times term j."""
@@ -311,7 +314,7 @@ class Instances:
             for i in others:
                 if rows[i].keys() == target.keys():
                     ratios = {lowest(target[word] / rows[i][word]) for word in target}
-                    if len(ratios) == 1:
+                    if len(ratios) == 1 and self._are_defined(*ratios):
                         yield k, ratios.pop(), i, ZERO, i
             for i, j in itertools.combinations(others, 2):
                 u, v = rows[i], rows[j]
@@ -322,9 +325,12 @@ class Instances:
                     if (minor := lowest(p * t - q * s)) != ZERO:
                         a, b = lowest((r * t - q * w) / minor), lowest((p * w - r * s) / minor)
                         fits = all(lowest(a * x + b * y - z) == ZERO for x, y, z in words)
-                        if fits and ZERO not in (a, b):
+                        if fits and ZERO not in (a, b) and self._are_defined(a, b):
                             yield k, a, i, b, j
                         break
+
+    def _are_defined(self, *ratios: Term) -> bool:
+        return all(self.known.nonzero(children(x)[1]) for x in ratios if is_a(x, "/"))
 
     def _with_partial_sums(self, terms: Sequence[Term]) -> list[Term]:
         """And the sums and differences of two of them from which a third is one step away."""
@@ -352,36 +358,51 @@ class Instances:
         yield from self._triangles_of("norm", self._distinct([*self.operators, *self.compositions]))
 
     def _triangles_in(self, metric: Metric, lengths: Sequence[Length]) -> Iterator[Reasoned]:
-        for k, a, i, b, j in self._dependences([x.vector for x in lengths]):
-            u, v, w = lengths[i], lengths[j], lengths[k]
+        def prove(w: Length, a: Term, u: Length, b: Term, v: Length) -> Theorem:
             total = a * u.vector + b * v.vector
-            if law := self.known.equality(w.size**2, inner(total, metric.matrix, total)):
-                third = kernel.detach(
-                    lemmas.is_root(w.size, total, metric.matrix), [w.theorem, law]
-                )
-                conditions = metric.order, u.theorem, v.theorem, third
-                values = {"x": u.vector, "y": v.vector, "p": u.size, "q": v.size, "r": w.size}
-                lemma = lemmas.triangle(sort_of(total))
-                yield self._unsigned(
-                    at(lemma, *conditions, A=metric.matrix, a=a, b=b, **values), a, b
-                )
+            law = self._equality(w.size**2, inner(total, metric.matrix, total))
+            third = kernel.detach(lemmas.is_root(w.size, total, metric.matrix), [w.theorem, law])
+            conditions = metric.order, u.theorem, v.theorem, third
+            values = {"x": u.vector, "y": v.vector, "p": u.size, "q": v.size, "r": w.size}
+            lemma = lemmas.triangle(sort_of(total))
+            return at(lemma, *conditions, A=metric.matrix, a=a, b=b, **values)
+
+        for k, a, i, b, j in self._dependences([x.vector for x in lengths]):
+            w, u, v = lengths[k], lengths[i], lengths[j]
+            yield self._triangle(w.size, a, u.size, b, v.size, partial(prove, w, a, u, b, v))
 
     def _triangles_of(self, head: str, normed: Sequence[Term]) -> Iterator[Reasoned]:
-        terms = self._with_partial_sums(normed)
-        for k, a, i, b, j in self._dependences(terms):
-            if same := self.known.equality(a * terms[i] + b * terms[j], terms[k]):
-                theorem = part(
-                    at(fact(_TRIANGLES[head]), a=a, b=b, **_named(terms[i], terms[j])), 1
-                )
-                formula = partial(_is_bounded, head, children(theorem.conclusion)[1])
-                yield self._unsigned(replaced(theorem, same, formula), a, b)
+        def prove(w: Term, a: Term, u: Term, b: Term, v: Term) -> Theorem:
+            theorem = part(at(fact(_TRIANGLES[head]), a=a, b=b, **_named(u, v)), 1)
+            bound = children(theorem.conclusion)[1]
+            return replaced(theorem, self._equality(a * u + b * v, w), lambda x: size(x) <= bound)
 
-    def _unsigned(self, theorem: Theorem, *factors: Term) -> Reasoned:
-        """Without `abs` around a factor whose sign is known."""
-        rules = [rule for x in dict.fromkeys(factors) if (rule := self.known.absolute(x))]
+        size, terms = partial(call, head), self._with_partial_sums(normed)
+        for k, a, i, b, j in self._dependences(terms):
+            w, u, v = terms[k], terms[i], terms[j]
+            yield self._triangle(size(w), a, size(u), b, size(v), partial(prove, w, a, u, b, v))
+
+    def _equality(self, left: Term, right: Term) -> Theorem:
+        if not (theorem := self.known.equality(left, right)):
+            raise Refused(f"cannot show that {left} is {right}")
+        return theorem
+
+    def _triangle(
+        self, r: Term, a: Term, p: Term, b: Term, q: Term, prove: Callable[[], Theorem]
+    ) -> Reasoned:
+        """`r <= abs(a)*p + abs(b)*q`, without `abs` around a factor whose sign is known."""
+        rules = [rule for x in dict.fromkeys((a, b)) if (rule := self.known.absolute(x))]
         sizes = {children(rule.conclusion)[0]: children(rule.conclusion)[1] for rule in rules}
-        formula = folded(replace(theorem.conclusion, sizes))
-        return Reasoned(restated(theorem, formula, rules), "the triangle inequality")
+        first, second = (sizes.get(Abs(x), Abs(x)) for x in (a, b))
+        terms = [
+            y if x == ONE else x * y
+            for x, y in ((folded(first), p), (folded(second), q))
+            if x != ZERO
+        ]
+        formula = r <= sum(terms[1:], terms[0])
+        return Reasoned(
+            formula, "the triangle inequality", cache(lambda: restated(prove(), formula, rules))
+        )
 
     def comparisons(self) -> Iterator[Reasoned]:
         """Between norms of different kinds."""
@@ -389,15 +410,15 @@ class Instances:
         for u, v in itertools.product(large, small):
             if self._touches(dot(u, v)):
                 for signed in (u, -u):
-                    yield Reasoned(at(fact("Hölder"), x=signed, y=v), "Hölder")
+                    yield reasoned(at(fact("Hölder"), x=signed, y=v), "Hölder")
         for v in self._distinct([*small, *large]):
             links = split(at(fact("comparison of norms"), x=v))
             wanted = links if DIMENSION in self.atoms else links[:2]
-            yield from (Reasoned(x, "a comparison of norms") for x in wanted)
+            yield from (reasoned(x, "a comparison of norms") for x in wanted)
         for matrix, v in self.images:
-            yield Reasoned(part(at(fact("operator norm"), A=matrix, x=v), 2), "the operator norm")
+            yield reasoned(part(at(fact("operator norm"), A=matrix, x=v), 2), "the operator norm")
         for matrix in (*self.operators, *self.compositions):
-            yield from (Reasoned(x, "the operator norm") for x in self._of_operator(matrix))
+            yield from (reasoned(x, "the operator norm") for x in self._of_operator(matrix))
 
     def _of_operator(self, matrix: Term) -> Iterator[Theorem]:
         laws = fact("norm of a product")
@@ -436,7 +457,3 @@ class Instances:
 
 def _named(u: Term, v: Term) -> dict[str, Term]:
     return {"x": u, "y": v} if is_vector(u) else {"A": u, "B": v}
-
-
-def _is_bounded(head: str, bound: Term, x: Term) -> Term:
-    return call(head, x) <= bound

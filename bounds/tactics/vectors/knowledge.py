@@ -44,10 +44,19 @@ SIDE_EFFORT = 0.05  # For a condition met on the way.
 
 
 class Reasoned(NamedTuple):
-    """A theorem, with the reason that a reader is given for it."""
+    """A fact, with the reason that a reader is given. Some are proved only once they are used."""
 
-    theorem: Theorem
-    reason: str = ""
+    formula: Term
+    reason: str
+    prove: Callable[[], Theorem]
+
+    @property
+    def theorem(self) -> Theorem:
+        return self.prove()
+
+
+def reasoned(theorem: Theorem, reason: str = "") -> Reasoned:
+    return Reasoned(theorem.conclusion, reason, lambda: theorem)
 
 
 class Metric(NamedTuple):
@@ -142,7 +151,7 @@ class Knowledge(ABC):
     @property
     def plain(self) -> list[Theorem]:
         """The facts that have no vector or matrix in them."""
-        return [x.theorem for x in self.numbers if not has_vectors(x.theorem.conclusion)]
+        return [x.theorem for x in self.numbers if not has_vectors(x.formula)]
 
     def note(self, formula: Term, reason: str) -> None:
         self.steps.append(Step(_readable(formula), reason))
@@ -207,7 +216,7 @@ class Knowledge(ABC):
             elif relates_vectors(each.conclusion):
                 self._learn_relation(each)
             else:
-                self.numbers.append(Reasoned(each, reason))
+                self.numbers.append(reasoned(each, reason))
                 self._learn_zero(each)
         consequences = []
         for each in implications:
@@ -215,7 +224,7 @@ class Knowledge(ABC):
             if met := by_solver(condition, [x.theorem for x in self.numbers], Theory.QUICK):
                 consequences.append(kernel.detach(consequence, [each, met]))
             elif not quantifiers(each.conclusion):
-                self.numbers.append(Reasoned(each, reason))
+                self.numbers.append(reasoned(each, reason))
         if consequences:
             self.learn(consequences, reason)
 

@@ -17,7 +17,7 @@ from bounds.tactics.vectors import lemmas
 from bounds.tactics.vectors.combinations import lowest
 from bounds.tactics.vectors.equations import coefficients, mapped, restated
 from bounds.tactics.vectors.instances import Instances
-from bounds.tactics.vectors.knowledge import Knowledge, Metric, Reasoned, is_matrix
+from bounds.tactics.vectors.knowledge import Knowledge, Metric, Reasoned, is_matrix, reasoned
 from bounds.tactics.vectors.lemmas import at, part, split
 from bounds.terms import Apply, Term, children, equal
 
@@ -137,30 +137,30 @@ def relate_determinants(known: Knowledge, instances: Instances) -> Iterator[Reas
     laws, reason = fact("determinant of a product"), "the determinant of a product"
     for left, right in itertools.permutations(matrices, 2):
         if any(known.same(left * right, x) for x in matrices):
-            yield Reasoned(part(at(laws, A=left, B=right), 0), reason)
+            yield reasoned(part(at(laws, A=left, B=right), 0), reason)
         first, second = (coefficients(known.form(x)) for x in (left, right))
         if first.keys() == second.keys():
             for ratio in {lowest(first[word] / second[word]) for word in first}:
                 if known.same(left, ratio * right):
-                    yield Reasoned(part(at(laws, a=ratio, A=right), 2), reason)
+                    yield reasoned(part(at(laws, a=ratio, A=right), 2), reason)
         if (small := known.semidefinite(left)) and (gap := known.semidefinite(right - left)):
             theorem = at(fact("order of determinants"), small, gap, A=left, B=right - left)
-            yield Reasoned(part(theorem, 1), "the order of determinants")
+            yield reasoned(part(theorem, 1), "the order of determinants")
             for x in instances.vectors:
                 if instances.covers(dot(x, right * x)) and (is_definite := known.definite(left)):
                     lemma = lemmas.forms_and_determinants()
                     theorem = at(lemma, is_definite, gap, A=left, B=right, x=x)
-                    yield Reasoned(theorem, "a quadratic form grows less than the determinant")
+                    yield reasoned(theorem, "a quadratic form grows less than the determinant")
     for matrix in matrices:
         yield from _against_traces(known, matrix, instances.atoms)
         if order := known.semidefinite(matrix):
             theorem = at(fact("order of determinants"), order, order, A=matrix, B=matrix)
-            yield Reasoned(part(theorem, 0))
+            yield reasoned(part(theorem, 0))
         match list(coefficients(known.form(matrix - IDENTITY)).items()):
             case [(word, factor)] if not any(letter.is_row for letter in word):
                 for k in range(1, len(word)):
                     left, right = factor * word_term(word[:k]), word_term(word[k:])
-                    yield Reasoned(part(at(laws, A=left, B=right), 3), "Sylvester's identity")
+                    yield reasoned(part(at(laws, A=left, B=right), 3), "Sylvester's identity")
 
 
 def _against_traces(known: Knowledge, matrix: Term, atoms: Collection[Term]) -> Iterator[Reasoned]:
@@ -177,7 +177,7 @@ def _against_traces(known: Knowledge, matrix: Term, atoms: Collection[Term]) -> 
             known.prepare(det(other))
             yield from known.numbers[before:]
             power = at(fact("determinant and trace"), first, second, A=matrix, B=other)
-            yield from (Reasoned(x, "determinant against trace") for x in split(power))
+            yield from (reasoned(x, "determinant against trace") for x in split(power))
             if any(is_a(x, "log") for x in atoms):
                 volume = det(matrix) * det(other)
                 pairs = (first, matrix), (second, other)
@@ -185,7 +185,7 @@ def _against_traces(known: Knowledge, matrix: Term, atoms: Collection[Term]) -> 
                 positive = kernel.smt(volume > 0, [part(x, 2) for x in signs], Theory.POLYNOMIAL)
                 conditions = positive, power, fact("dimension")
                 logs = at(lemmas.log_of_mean_power(), *conditions, a=volume, b=total, p=DIMENSION)
-                yield from (Reasoned(x, "determinant against trace") for x in split(logs))
+                yield from (reasoned(x, "determinant against trace") for x in split(logs))
 
 
 def quotient(known: Knowledge, image: Term, vector: Term) -> Term | None:

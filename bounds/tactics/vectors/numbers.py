@@ -22,11 +22,13 @@ from bounds.terms import (
     Apply,
     Symbol,
     Term,
+    all_of,
     cached,
     children,
 )
 from bounds.terms.errors import Refused
 
+MOST_UNKNOWNS = 10  # With more of them, and more facts, the complete method can take seconds.
 _ALGEBRAIC = {"+", "-", "*", "/", "neg", "abs", "min", "max", "ite", *CONNECTIVES, *RELATIONS}
 
 
@@ -83,7 +85,10 @@ def linked(
 
 def by_solver(goal: Term, facts: Iterable[Theorem], *theories: Theory) -> Theorem | None:
     facts = linked(goal, facts)
+    count = len(unknowns(all_of([goal, *(fact.conclusion for fact in facts)])))
     for theory in theories:
+        if theory is Theory.POLYNOMIAL and count > MOST_UNKNOWNS and len(facts) > MOST_UNKNOWNS:
+            continue
         with suppress(Refused):
             return kernel.smt(goal, facts, theory)
     return None

@@ -99,9 +99,9 @@ class VectorSearch(Knowledge):
                     yield test & equal(x, u), negation(test) & equal(x, v)
                 case Apply("or", (first, _)):
                     yield first, negation(first)
-        for theorem, _ in self.numbers:
-            match theorem.conclusion:
-                case Apply("or", (first, second)) if has_vectors(theorem.conclusion):
+        for formula, *_ in self.numbers:
+            match formula:
+                case Apply("or", (first, second)) if has_vectors(formula):
                     yield first, second
                 case Apply("implies", (test, consequence)) if has_vectors(consequence):
                     yield negation(test), test & consequence
@@ -153,7 +153,7 @@ class VectorSearch(Knowledge):
     def _may_vanish(self, number: Term) -> bool:
         """A polynomial does only if some equation between numbers speaks of it."""
         atoms = [x for product in self.form(number) for x in product.numbers]
-        formulas = (x.theorem.conclusion for x in self.numbers)
+        formulas = (x.formula for x in self.numbers)
         return any(is_a(x, "/", "sqrt", "^", "abs") for x in atoms) or any(
             is_a(x, "=") and x.names & number.names for x in formulas
         )
@@ -230,15 +230,14 @@ class VectorSearch(Knowledge):
             return None
         if not (small := self._by_order(matrix, factor)):
             return None
-        inner = self.aside(self.effort)
-        inner.learn([small])
-        inner.prepare(norm(matrix * u))
-        product = inner._compare(norm(image) <= factor * norm(u))
-        if product:
-            inner.learn([product])
-        found = product and inner._compare(goal)
-        self.steps += inner.steps
-        return found
+        if not (same := self.equality(matrix * u, image)):
+            return None
+        general = part(at(fact("operator norm"), A=matrix, x=u), 2)
+        step = replaced(general, same, lambda x: norm(x) <= norm(matrix) * norm(u))
+        signs = [at(fact("Euclidean norm"), x=x) for x in (u, image)]
+        return self._noted(
+            by_solver(goal, [small, step, *signs], Theory.POLYNOMIAL), "the operator norm"
+        )
 
     def _symmetry(self, matrix: Term) -> Theorem | None:
         return self.equality(transpose(matrix), matrix) if is_fixed(matrix) else None

@@ -262,11 +262,11 @@ def learn_sum(known: Knowledge, total: Binder) -> None:
     model, inner = _at_each_index(known, total)
     _learn_order(known, model, inner)
     index, body, (low, high) = model.index, model.body, model.limits
-    for equation, _ in inner.numbers:
-        match equation.conclusion:
+    for equation in inner.numbers:
+        match equation.formula:
             case Apply("=", (Apply("at") as entry, _)) if sort_of(entry) == Sort.REAL:
                 if entry in parts(body):
-                    inner.rules.define(equation)
+                    inner.rules.define(equation.theorem)
     form, sort = inner.form(body), sort_of(body)
     is_forward = by_solver(high >= low - 1, known.plain, Theory.QUICK)
 
