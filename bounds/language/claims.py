@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from bounds.language.elaboration import definition_in
@@ -37,6 +37,7 @@ class Place:
     file: str
     line: int
     cell: int | None = None  # Counted from 1, in a notebook.
+    column: int | None = field(default=None, compare=False)  # Counted from 1, in a document.
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}" + (f" (cell {self.cell})" if self.cell else "")

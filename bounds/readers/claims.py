@@ -21,8 +21,8 @@ def read_claim(show: str | Term, given: Iterable[str | Term] = (), name: str = "
 def read_terms(subject: str | Term, given: Iterable[str | Term]) -> tuple[list[Term], Term]:
     """The givens, and the formula or expression that they are about."""
     sources = list(given)
-    givens = read_givens(sources)
-    term = all_of(_read(subject, givens))
+    *read, last = _read([*sources, subject])
+    givens, term = [formula for formulas in read for formula in formulas], all_of(last)
     typed = "".join(source for source in (*sources, subject) if isinstance(source, str))
     refuse_lookalikes(typed, all_of([*givens, term]).names)
     declared = {name for formula in givens for name in formula.names}
@@ -41,18 +41,21 @@ def variant(name: str) -> str:
 
 
 def read_givens(given: Iterable[str | Term]) -> list[Term]:
-    givens: list[Term] = []
-    for source in given:
-        givens += _read(source, givens)
-    return givens
+    return [formula for formulas in _read(list(given)) for formula in formulas]
 
 
-def _read(source: str | Term, earlier: list[Term]) -> list[Term]:
-    if isinstance(source, Term):
-        return [source]
-    stripped = source.strip()
-    if len(stripped) > 1 and stripped[0] == stripped[-1] == "$":
-        from bounds.readers.formulas import read_formula
+def _read(sources: list[str | Term]) -> list[list[Term]]:
+    """The statements of each source. Declarations that LaTeX leaves implicit come first."""
+    read = [
+        x.strip() if _is_latex(x) else [x if isinstance(x, Term) else parse(x)] for x in sources
+    ]
+    if not any(isinstance(x, str) for x in read):
+        return read
+    from bounds.readers.latex_claims import read_latex
 
-        return read_formula(stripped, earlier)
-    return [parse(source)]
+    return read_latex(read)
+
+
+def _is_latex(source: str | Term) -> bool:
+    stripped = source.strip() if isinstance(source, str) else ""
+    return len(stripped) > 1 and stripped[0] == stripped[-1] == "$"

@@ -1,44 +1,31 @@
 r"""LaTeX formulas: relations, chains and lists of them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import pairwise
 
-from bounds.language.claims import Claim
-from bounds.readers import names, sets, symbols
+from bounds.readers import sets, symbols
 from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
-from bounds.readers.expressions import within_limits
-from bounds.readers.groups import grouped, latex
+from bounds.readers.expressions import is_a_statement, name_of, within_limits
+from bounds.readers.groups import compact, flat, latex
 from bounds.readers.letters import Letters
-from bounds.readers.notation import Forks, Notation, every_reading
+from bounds.readers.notation import Forks, Notation, Shape, Use, every_reading
+from bounds.readers.sorting import with_sorts
 from bounds.readers.symbols import QUOTE, RELATIONS
-from bounds.readers.tokens import Token, tokenize
-from bounds.terms import TRUE, Apply, Chain, Term, all_of, any_of, call
-from bounds.terms.errors import Unreadable
+from bounds.readers.tokens import Gap, Token
+from bounds.readers.witnesses import with_witnesses
+from bounds.terms import Apply, Binder, Chain, Symbol, Term, all_of, any_of, call, subterms
+from bounds.terms.errors import Refused, Unreadable
 
 _SEPARATORS = (",", ";", r"\quad", QUOTE + "and")
 _DIRECTIONS = {"<": "up", "<=": "up", ">": "down", ">=": "down"}
 
 
-def read_formula(source: str, declared: Sequence[Term] = ()) -> list[Term]:
-    r"""One expression, or each statement of a list such as `a, b > 0`.
-
-    `declared` are the givens before it, whose names are thus no functions. Raises `Unreadable`,
-    with two readings if there are several.
-    """
-    if "%" in source.replace(r"\%", ""):
-        raise Unreadable("`%` starts a comment in LaTeX", source, source.index("%"))
-    numbers = {name for given in declared for name in given.names}
-    notation = Notation(numbers, Claim((*declared,), TRUE).variables)
-    items = grouped(tokenize(source.strip().strip("$")), words=numbers)
-    items = [item for item in items if item.text not in ("&", "\\\\")]
-    first, *others = readings(items, notation)
-    if others:
-        raise Unreadable(f"ambiguous: either {_shown(first)} or {_shown(others[0])}; add brackets")
-    for name in sorted(name for term in first for name in term.names):
-        if names.is_unknown(name):
-            raise Unreadable(f"the claim language has no value for `{names.shown(name)}`")
-    return first
+_QUANTIFIERS = {r"\forall": "forall", r"\exists": "exists"}
+_EVERY = {QUOTE + word for word in ("all", "every", "each", "any")}
+_SUCH_THAT = {":", *(QUOTE + word for word in ("such", "that", "with", "s", "t", "st")), "."}
+_IMPLICATIONS = (r"\implies", r"\iff")
 
 
 @contextmanager
@@ -46,11 +33,13 @@ def failing_as_unreadable() -> Iterator[None]:
     """A bug in the reader costs one formula, and not the run."""
     try:
         yield
+    except Refused as error:
+        raise Unreadable(str(error)) from error
     except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise Unreadable(f"the reader failed on this formula: {error!r}") from error
 
 
-def readings(items: Items, notation: Notation) -> list[list[Term]]:
+def unsorted_readings(items: Items, notation: Notation) -> list[list[Term]]:
     """Every reading of a grouped formula, the usual precedence first."""
 
     def read(forks: Forks) -> list[Term]:
@@ -60,11 +49,27 @@ def readings(items: Items, notation: Notation) -> list[list[Term]]:
         return every_reading(read)
 
 
-def _shown(reading: list[Term]) -> str:
-    text = ", ".join(map(str, reading))
-    for name in sorted({n for term in reading for n in term.names if names.is_unknown(n)}):
-        text = text.replace(name, names.shown(name))
-    return f"`{text}`"
+def readings(items: Items, notation: Notation) -> list[list[Term]]:
+    """Those of a document's formula that make sense, with their sorts."""
+    found = unsorted_readings(items, notation)
+    found = [terms for terms in found if not any(map(_leaks, terms))] or found
+    kept: list[list[Term]] = []
+    faults = []
+    for terms in found:
+        try:
+            with failing_as_unreadable():
+                terms = [with_witnesses(x, notation) for x in with_sorts(terms, notation)]
+            kept += [terms] * (terms not in kept)
+        except Unreadable as fault:
+            faults.append(fault)
+    if not kept:
+        raise faults[0]
+    return kept
+
+
+def _leaks(term: Term) -> bool:
+    """Whether an index stands outside its binder too."""
+    return any(isinstance(x, Binder) and x.index.name in term.names for x in subterms(term))
 
 
 def has_relation(items: Items) -> bool:
@@ -72,8 +77,19 @@ def has_relation(items: Items) -> bool:
 
 
 class Statements(Letters):
-    def event(self, items: Items) -> Term:
-        return all_of(self.statements(items, (",", QUOTE + "and", r"\cap")))
+    is_in_an_event = False
+
+    def statement_of_an_event(self, items: Items) -> Term:
+        outer, self.is_in_an_event = self.is_in_an_event, True
+        try:
+            return all_of(self.statements(items, (",", QUOTE + "and", r"\cap")))
+        finally:
+            self.is_in_an_event = outer
+
+    def conditions(self, items: Items) -> list[Term]:
+        if not has_relation(items):
+            return [self.event(items)]
+        return self.statements(items)
 
     def statements(self, items: Items, separators: Collection[str] = _SEPARATORS) -> list[Term]:
         items = list(unbraced(items))
@@ -81,6 +97,15 @@ class Statements(Letters):
             items.pop()
         if len(items) == 1 and is_bracket(items[0]) and has_relation(items[0].items):
             return self.statements(items[0].items, separators)
+        if (quantified := self.with_quantifier(items, separators)) is not None:
+            return quantified
+        sides, arrows = split(items, _IMPLICATIONS)
+        if len(arrows) == 1:
+            premise, conclusion = (all_of(self.statements(side, separators)) for side in sides)
+            converse = [~conclusion | premise] if arrows[0].text == r"\iff" else []
+            return [~premise | conclusion, *converse]
+        if texts(items[1:2]) == [":"] and {r"\to", r"\rightarrow"} & set(texts(items)):
+            return self.mapping(items)
         alternatives, _ = split(items, (QUOTE + "or",))
         if len(alternatives) > 1:
             if any(item.text in separators for item in items):
@@ -89,22 +114,128 @@ class Statements(Letters):
         if not has_relation(items) and not any(item.text in separators for item in items):
             return [self.expression(items)]
         pieces = [piece for piece in split(items, separators)[0] if piece]
+        if len(pieces) > 2 and (listed := self.with_a_list(pieces)) is not None:
+            return listed
         return [statement for chain in _distributed(pieces) for statement in self.chain(chain)]
+
+    def with_a_list(self, pieces: list[list[Token]]) -> list[Term] | None:
+        r"""`t = 1, \dots, T`, or `a_1, \dots, a_n > 0`."""
+        *first, dots, last = pieces
+        if texts(dots) != [r"\dots"] or has_relation([x for piece in first[1:] for x in piece]):
+            return None
+        sides, signs = split(first[0], RELATIONS)
+        if texts(signs) == ["="] and not has_relation(last):
+            members = [
+                x for piece in (sides[1], *first[1:], dots, last) for x in (Token(","), *piece)
+            ]
+            listed = Token(r"\{", items=(*members[1:],), close=r"\}")
+            return self.chain([*sides[0], Token(r"\in"), listed])
+        if signs or "_" not in texts(first[0]) or not has_relation(last):
+            return None
+        at = texts(first[0]).index("_") + 1
+        if latex(first[0][:at]) != latex(last[:at]) or len(first[0]) != at + 1:
+            return None
+        index = Symbol(next(letter for letter in "ijkt" if letter not in flat(last)))
+        with self.binding([index]):
+            stated = self.chain([*last[:at], Token(index.name), *last[at + 1 :]])
+        ends = self.expression(first[0][at:]), self.expression(last[at : at + 1])
+        return [call("forall", x, index, *ends) if _varies(x, index) else x for x in stated]
+
+    def mapping(self, items: Items) -> list[Term]:
+        r"""`f : A \to B` only says that `f` is a function."""
+        self.notation.note(items[0].text, Use.APPLIED)
+        if self.notation.in_document:
+            return []
+        if "".join(flat(items[-2:])).replace("{", "").replace("}", "") != r"\mathbbR":
+            raise Unreadable(r"a function's values must be in \mathbb{R}; bound them in a given")
+        return [call("in", Symbol(items[0].text), Apply("Functions"))]
+
+    def with_quantifier(self, items: Items, separators: Collection[str]) -> list[Term] | None:
+        r"""`\forall t \le T : ...`, or `... \text{ for all } t \le T`."""
+        at = next(
+            (at for at, x in enumerate(items) if x.text in (*_QUANTIFIERS, QUOTE + "for")), None
+        )
+        if at is None:
+            return None
+        head, rest = _QUANTIFIERS.get(items[at].text, "forall"), items[at + 1 :]
+        if rest and rest[0].text in (*_EVERY, QUOTE + "some"):
+            head, rest = "forall" if rest[0].text in _EVERY else "exists", rest[1:]
+        if any(item.text not in _SEPARATORS for item in items[:at]):
+            body = [item for item in items[:at] if item.text != r"\quad"]
+            limits = [item for item in rest if item.text not in (r"\quad", r"\forall")]
+        else:
+            limits, body = _range_and_body(rest)
+        domain = self.domain(limits)
+        with self.binding([variable.index for variable in domain.variables]):
+            stated = self.statements(body, separators)
+        is_declared = [isinstance(x, Apply) and x.head in ("~", "in") for x in stated]
+        if all(is_declared) and not self.notation.in_document:
+            return stated  # It speaks of every index.
+        return [self.quantified(head, domain, all_of(stated), is_an_event=self.is_in_an_event)]
+
+    def known_set(self, element: Term, items: Items) -> list[Term] | None:
+        if (dimensions := sets.dimensions(items)) is not None:
+            return self.array(element, dimensions, items)
+        try:
+            return sets.membership(element, items, self.expression)
+        except Unreadable:
+            if not self.notation.in_document:
+                raise
+            return None
+
+    def array(self, element: Term, dimensions: list[Items], home: Items) -> list[Term]:
+        if not (name := name_of(element)):
+            raise Unreadable(f"only a name can be declared in `{compact(latex(home))}`")
+        sizes = [*map(self.expression, dimensions)]
+        is_square = "S" in flat(home)[:3]
+        self.notation.declared[name] = Shape.MATRIX if is_square or sizes[1:] else Shape.VECTOR
+        if len(set(sizes)) > 1:
+            self.notation.rectangular.add(name)
+        else:
+            self.notation.entries[name] = replace(self.notation.entry(name), dimension=sizes[0])
+        if is_square and flat(home).count("+") == 2:
+            return [_positive_definite(element)]
+        is_whole = "".join(flat(home[:2])).replace("{", "").replace(
+            "}", ""
+        ) == r"\mathbbR" and "_" not in texts(home)
+        return [] if is_whole else [self.belongs(element, home)]
+
+    def membership(self, element: Term, items: Items) -> list[Term]:
+        known = self.known_set(element, items)
+        if known is not None:
+            return known
+        if texts(items[:1]) in ([r"\argmax"], [r"\argmin"]):
+            return [call("=", element, self.expression(items))]
+        size = self.size_of(items) if self.notation.has("set:" + latex(items), Use.INDEX) else None
+        if size is None or not self.notation.has("label:" + latex(items), Use.INDEX):
+            return [self.belongs(element, unbraced(items))]
+        return [call("integer", element), element >= 1, element <= size]
 
     def chain(self, items: Items) -> list[Term]:
         sides, signs = split(items, RELATIONS)
         if not signs:
-            return self.statements(items)
+            is_named = self.is_in_an_event and not (
+                len(items) == 1 and has_relation(items[0].items)
+            )
+            return [self.event(items)] if is_named else self.statements(items)
         if any({r"\wedge", r"\vee"} & set(texts(side)) for side in sides[1:-1]):
             raise Unreadable(r"ambiguous: between relations, `\wedge` may be `and` or a minimum")
         tail: list[Term] = []
-        if signs[-1].text in (r"\in", r"\sim"):
+        if signs[-1].text in (r"\in", r"\notin", r"\sim", r"\subseteq", r"\subset"):
             sign, last = signs.pop(), sides.pop()
             subject = self.expression(sides[-1])
-            if sign.text == r"\in":
-                tail = sets.membership(subject, last, self.expression)
-            else:
+            if sign.text == r"\sim":
+                self.notation.note(name_of(subject), Use.RANDOM)
                 tail = [call("~", subject, sets.law(last, self.expression))]
+            elif sign.text in (r"\subseteq", r"\subset"):
+                tail = [self.inclusion(sides[-1], sign, last)]
+            else:
+                tail = self.membership(subject, last)
+                tail = tail if sign.text == r"\in" else [~all_of(tail)]
+        elif texts(signs) == [r"\succ"] and texts(sides[1]) == ["0"]:
+            subject = self.expression(sides[0])
+            self.notation.declared[name_of(subject)] = Shape.MATRIX
+            return [_positive_definite(subject)]
         if signs and texts(sides[-1]) == [r"\infty"] and signs[-1].text == "<":
             del sides[-1], signs[-1]
         if signs and texts(sides[0]) == ["-", r"\infty"] and signs[0].text == "<":
@@ -113,10 +244,56 @@ class Statements(Letters):
         links = [link(sign, *pair) for sign, pair in zip(signs, pairwise(terms), strict=True)]
         return [Chain("and", links), *tail] if len(links) > 1 else [*links, *tail]
 
+    def inclusion(self, part: Items, sign: Token, whole: Items) -> Term:
+        """Of events, or of sets that are only named."""
+        if not self.notation.in_document:
+            raise Unreadable(f"`{sign.text}` is not a relation between two numbers")
+        if any(x.text == r"\{" and is_a_statement(x.items) for x in (*part, *whole)) or all(
+            self.is_an_event(side, is_likely=False) for side in (part, whole)
+        ):
+            return ~self.event(part) | self.event(whole)
+        return self.belongs(self.expression(part), [sign.like("subsets"), *whole])
+
+
+def _positive_definite(matrix: Term) -> Term:
+    if not name_of(matrix):
+        raise Unreadable(f"only a name can be declared positive definite, and not `{matrix}`")
+    return call(
+        "in", matrix.args[0] if isinstance(matrix, Apply) else matrix, Apply("PositiveDefinite")
+    )
+
+
+def _varies(statement: Term, index: Symbol) -> bool:
+    return index.name in statement.names and not (
+        isinstance(statement, Apply) and statement.head == "~"
+    )
+
+
+def _range_and_body(items: Items) -> tuple[Items, Items]:
+    """What follows a quantifier, cut at the first sign or space after which a statement stands."""
+    marks = (_SUCH_THAT - {"."}, {r"\quad", *_QUANTIFIERS}, {",", ";", "."})
+    cuts = [[at for at, item in enumerate(items) if item.text in signs] for signs in marks]
+    spaces = [at for at, item in enumerate(items) if item.gap == Gap.TYPESET]
+    for at in (*sorted(cuts[0] + cuts[1]), *cuts[2], *spaces):
+        limits, body = list(items[:at]), list(items[at:])
+        while body and body[0].text in {*_SUCH_THAT, *_SEPARATORS}:
+            del body[0]
+        while limits and limits[-1].text in _SEPARATORS:
+            limits.pop()
+        first = split(body, (",",))[0][0]
+        is_a_range = r"\in" in texts(first) and len(body) > len(first) and not has_relation(limits)
+        if limits and is_a_statement(first) and not (is_a_range and at in cuts[2]):
+            return limits, body
+    raise Unreadable("put a colon between a quantifier's range and its statement")
+
 
 def link(sign: Token, left: Term, right: Term) -> Apply:
     if sign.text in symbols.DEFINING:
         return call("=", left, right) if sign.text == ":=" else call("=", right, left)
+    if sign.text in (r"\succeq", r"\preceq"):
+        return (
+            call("succeq", left, right) if sign.text == r"\succeq" else call("succeq", right, left)
+        )
     if sign.text not in symbols.ORDERS:
         raise Unreadable(f"`{sign.text}` is not a relation between two numbers")
     return call(sign.text, left, right)

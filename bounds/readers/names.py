@@ -1,8 +1,8 @@
-r"""What symbols are called in the claim language.
+r"""What symbols are called.
 
-A decorated letter is its letter, then its accents, font and marks, then its subscript, joined by
-`_`: `\hat\mu^\star_n` is `mu_hat_star_n`. A term that the language cannot express, such as
-`\|x\|`, is an *unknown*: a name that holds its kind and its LaTeX, so that equal terms are equal.
+A decorated letter is its letter, then its accents, font and marks, then its labels, joined by `_`:
+`\hat\mu^\star_{\max}` is `mu_hat_star_max`. In a document, a name with indices or arguments goes on
+with a colon and their layout, so `x`, `x_t` and `x_t(i)` are `x`, `x:_#` and `x:_#(#)`.
 """
 
 import re
@@ -62,7 +62,7 @@ def shown(name: str) -> str:
 
 
 def stem(name: str) -> str:
-    return name.partition("_")[0]
+    return base(name).partition("_")[0]
 
 
 def family(name: str) -> str:
@@ -75,9 +75,8 @@ def is_decorated(name: str) -> bool:
 
 
 def is_a_vector(name: str) -> bool:
-    """Bold, with an arrow or transposed. Products of these need not commute."""
-    parts = set() if is_unknown(name) else set(name.split("_")[1:])
-    return not parts.isdisjoint(("bf", "vec", "top", "intercal"))
+    """Bold, or with an arrow."""
+    return not {"bf", "vec"}.isdisjoint(base(name).split("_")[1:])
 
 
 def is_a_matrix(name: str) -> bool:
@@ -97,6 +96,32 @@ def mentions(name: str, index: str) -> bool:
         part == letter or (len(letter) == 1 and letter in part and part not in _WHOLE_WORDS)
         for part in re.findall(r"(?<=_)[^_]+(?:_(?![^_]))?", name)  # `x_pi_` is `x_{pi}`.
     )
+
+
+def base(name: str) -> str:
+    return name.partition(":")[0]
+
+
+def layout(name: str) -> str:
+    return name.partition(":")[2]
+
+
+def is_capital(name: str) -> bool:
+    return name[0].isupper()
+
+
+def as_latex(name: str) -> str:
+    letter, *marks = base(name).split("_")
+    written = "\\" + letter if letter in symbols.GREEK else letter
+    fonts = {short: font for font, short in symbols.FONTS.items()}
+    for mark in filter(None, marks):
+        if mark in fonts or "\\" + mark in symbols.ACCENTS:
+            written = fonts.get(mark, "\\" + mark) + f"{{{written}}}"
+        else:
+            written = {"star": f"{written}^*", "prime": f"{written}'"}.get(
+                mark, f"{{{written}}}_{{{mark}}}"
+            )
+    return written + re.sub(r"([_^])([^_^(\[]+)", r"\1{\2}", layout(name))
 
 
 def spelling(subscript: Sequence[Token]) -> str | None:

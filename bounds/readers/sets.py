@@ -1,5 +1,6 @@
 r"""What `x \in S` and `X \sim L` say, in the claim language."""
 
+import re
 from collections.abc import Callable
 
 from bounds.readers import symbols
@@ -16,11 +17,27 @@ _INFINITE = ([r"\infty"], ["+", r"\infty"], ["-", r"\infty"])
 _SIGNS = {"+": ">=", "++": ">", ">0": ">", ">=0": ">=", "0": ">=", "0+": ">=", "+0": ">="}
 
 
+def dimensions(items: Items) -> list[Items] | None:
+    r"""The `d` of `\mathbb{R}^d` or `[0, 1]^d`, or the `m` and `n` of `\mathbb{R}^{m \times n}`."""
+    items = unbraced(items)
+    if "^" not in texts(items[:-1]):
+        return None
+    at = texts(items).index("^")
+    space, size = "".join(flat(items[:at])), unbraced(items[at + 1 : at + 2])
+    is_numeric = re.match(r"\{?(\\math(bb|bf)\{?[RS]|R\b|\[|\\\{[-+01])", space)
+    is_a_size = any(text.isalnum() for text in flat(size)) and texts(size)[0] not in (
+        "+",
+        ">",
+        ">=",
+    )
+    return [*split(size, (r"\cdot",))[0]] if is_numeric and is_a_size else None
+
+
 def membership(element: Term, items: Items, read: Reader) -> list[Term]:
     match items := unbraced(items):
         case [Token(text="(" | "[", close=")" | "]") as interval]:
             return _in_interval(element, interval, read)
-        case [Token(text=r"\{") as listed]:
+        case [Token(text=r"\{") as listed] if not {":", "|", r"\mid"} & set(texts(listed.items)):
             return _in_list(element, split(listed.items, (",",))[0], read)
     spelled = "".join(t for t in flat(items) if t not in ("{", "}", r"\mathbb", r"\mathbf"))
     letter, marks = spelled[:1], spelled[1:]
@@ -59,6 +76,8 @@ def _in_list(element: Term, members: list[list[Token]], read: Reader) -> list[Te
         return [any_of(equal(element, read(member)) for member in members)]
     before, after = [*map(read, members[: dots[0]])], members[dots[0] + 1 :]
     first = before[0] if before else None
+    if first is not None and first.names and len(before) == len(dots) == len(after) == 1:
+        return [call("integer", element), element >= first, element <= read(after[0])]
     if isinstance(first, Number) and first.value.denominator == 1 and len(dots) == 1:
         counted = [Number(first.value + step) for step in range(len(before))]
         if before == counted:

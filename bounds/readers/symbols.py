@@ -48,6 +48,13 @@ SYNONYMS = _synonyms(
         r"\sum": "∑",
         r"\prod": "∏",
         r"\int": "∫",
+        r"\tr": r"\Tr \trace",
+        r"\nabla": "∇",
+        r"\top": "⊤",
+        r"\langle": "⟨",
+        r"\rangle": "⟩",
+        r"\exists": "∃",
+        r"\neg": r"\lnot ¬",
         r"\in": "∈",
         r"\sim": "∼",
         r"\infty": "∞",
@@ -65,7 +72,7 @@ SYNONYMS = _synonyms(
         r"\bar": r"\overline \widebar",
         r"\tilde": r"\widetilde",
         r"\check": r"\widecheck",
-        r"\mathbf": r"\bm \boldsymbol \pmb \textbf \bf",
+        r"\mathbf": r"\bm \bold \boldsymbol \pmb \textbf \bf",
         r"\mathbb": r"\mathbbm \mathds \Bbb \mathbbold",
         r"\mathcal": r"\cal",
         r"\implies": r"\Rightarrow \Longrightarrow ⇒ ⟹",
@@ -96,6 +103,9 @@ LIGATURES = {
     (":", "="): ":=",
     ("=", ":"): "=:",
     (r"\not", "="): "!=",
+    (r"\not", r"\in"): r"\notin",
+    (r"\arg", r"\max"): r"\argmax",
+    (r"\arg", r"\min"): r"\argmin",
 }
 
 ORDERS = frozenset(("<", "<=", ">", ">=", "=", "!="))
@@ -114,7 +124,7 @@ LOGARITHMS = commands("log ln lg")
 APPLIED = LOGARITHMS | commands("cot sec csc coth det dim tr ker deg") | HEADS.keys()
 EXTREMA = commands("min max")
 # These take the rest of a product.
-OPERATORS = commands("sum prod sup inf lim limsup liminf arg argmax argmin nabla")
+OPERATORS = commands("sum prod sup inf lim limsup liminf arg argmax argmin nabla int")
 
 ACCENTS = commands("hat bar tilde check dot ddot vec breve underline mathring")
 FONTS = {

@@ -43,9 +43,10 @@ class Token(NamedTuple):
 def tokenize(source: str, start: Place | None = None) -> list[Token]:
     """Drop comments, except those that speak to `bounds`, and mark paragraph breaks."""
     tokens: list[Token] = []
-    place, gap = start, Gap.NONE
+    gap, line, margin = Gap.NONE, start.line if start else 0, -1
     for match in _TOKEN.finditer(source):
         text = match[0]
+        place = start and Place(start.file, line, start.cell, match.start() - margin)
         if match.lastgroup == "space":
             gap = Gap.BLANK
             if text.count("\n") > 1:
@@ -53,8 +54,8 @@ def tokenize(source: str, start: Place | None = None) -> list[Token]:
         elif match.lastgroup != "comment" or DIRECTIVE.match(text):
             tokens.append(Token(_tidy(text) if text[0] == "\\" else text, place, gap))
             gap = Gap.NONE
-        if place and "\n" in text:
-            place = Place(place.file, place.line + text.count("\n"), place.cell)
+        if "\n" in text:
+            line, margin = line + text.count("\n"), match.start() + text.rindex("\n")
     return tokens
 
 

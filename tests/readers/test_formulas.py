@@ -11,7 +11,7 @@ import pytest
 from bounds.language.parser import parse
 from bounds.numerics.rigorous import approximate
 from bounds.readers.claims import read_claim
-from bounds.readers.formulas import read_formula
+from bounds.readers.latex_claims import read_formula
 from bounds.terms import Number, Symbol, all_of, call
 from bounds.terms.errors import Unreadable
 from bounds.vocabulary.functions import FUNCTIONS

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from bounds.numerics.floats import array
 from bounds.output.formulas import latex
 from bounds.readers.documents import read_document
-from bounds.readers.formulas import read_formula
+from bounds.readers.latex_claims import read_formula
 from bounds.referee.steps import document_jobs
 from bounds.terms import Number, Symbol, Term, call
 from bounds.terms.errors import Unreadable

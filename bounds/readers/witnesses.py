@@ -1,0 +1,72 @@
+"""A maximum over a set is its body's value at a fresh point, of which the facts say so.
+
+The grammar writes `kind(greatest(where(body, condition), x))`, where the kind is `attained`,
+`approached` or `argument`.
+"""
+
+from bounds.language.claims import random_part
+from bounds.readers import names
+from bounds.readers.expressions import parameters
+from bounds.readers.notation import Entry, Notation, Use
+from bounds.terms import (
+    TRUE,
+    Apply,
+    Binder,
+    Lambda,
+    Symbol,
+    Term,
+    all_of,
+    call,
+    heads,
+    replace,
+    subterms,
+    symbols,
+)
+
+_ASSUMPTIONS = {"greatest": "the supremum is attained", "least": "the infimum is attained"}
+
+
+def with_witnesses(term: Term, notation: Notation) -> Term:
+    if not isinstance(term, Apply) or "where" not in heads(term):
+        return term
+    match term := term.rebuilt(with_witnesses(arg, notation) for arg in term.args):
+        case Apply(
+            "attained" | "approached" | "argument" as kind,
+            (Binder(body=Apply("where", (body, _))) as extreme,),
+        ):
+            witness = _witness(extreme, notation, is_assumed=kind == "approached")
+            return witness if kind == "argument" else replace(body, {extreme.index: witness})
+    return term
+
+
+def _witness(extreme: Binder, notation: Notation, *, is_assumed: bool) -> Term:
+    """A function of the free variables, so that equal problems have the same one."""
+    random = {name for name in extreme.names if notation.has(name, Use.RANDOM)}
+    free = symbols(extreme)
+    arguments = [
+        part
+        for part in subterms(extreme)
+        if isinstance(part, Symbol) and part in free and not part.arity and part.name not in random
+    ]
+    general = [
+        Symbol(x.name, argument.sort)
+        for x, argument in zip(parameters(len(arguments)), arguments, strict=True)
+    ]
+    problem = replace(extreme, dict(zip(arguments, general, strict=True)))
+    assert isinstance(problem, Binder) and isinstance(problem.body, Apply)
+    index, (body, condition) = problem.index, problem.body.args
+    name = f"witness:{problem.head} {problem.at(Symbol('#'))}"
+    symbol = Symbol(name, index.sort, arity=len(arguments))
+    point = call("apply", symbol, *general) if arguments else symbol
+    best = replace(body, {index: point})
+    bound = body <= best if problem.head == "greatest" else body >= best
+    law = call("forall", bound if condition == TRUE else call("implies", condition, bound), index)
+    notation.entries[name] = Entry(
+        names.as_latex(index.name) + "^*",
+        is_opaque=True,
+        is_random=bool(random_part(problem, random)),
+        assumption=_ASSUMPTIONS[problem.head] if is_assumed else "",
+        hidden=tuple(sorted({names.stem(x.name) for x in free.difference(arguments)})),
+        facts=Lambda(tuple(general), all_of([replace(condition, {index: point}), law])),
+    )
+    return call("apply", symbol, *arguments) if arguments else symbol
