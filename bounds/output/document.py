@@ -9,7 +9,7 @@ from bounds.output.formulas import clauses
 from bounds.output.layout import LINE, escaped, fitted, width, wrapped
 from bounds.output.statements import Math, Sentence, Wording
 from bounds.results import SUPPOSE, Derivation, Result, Role, Step, Verdict
-from bounds.results.outcomes import Results
+from bounds.results.outcomes import ALARMS, Results
 from bounds.terms import RELATIONS, Apply, Term
 
 _PREAMBLE = r"""\documentclass[fleqn]{article}
@@ -149,7 +149,7 @@ class _Writer:
     def remarks(self, result: Result, statement: Wording) -> Iterator[str]:
         if result.reason:
             yield escaped(f"Reason: {result.reason.partition(chr(10))[0]}.")
-        if result.verdict is Verdict.REFUTED and (found := result.counterexample):
+        if result.verdict in ALARMS and (found := result.counterexample):
             at = [" at ", *statement.assignments(found.values)] if found.values else []
             sides = f": the left side is {found.left} and the right {found.right}" * bool(
                 found.left

@@ -81,6 +81,8 @@ def result_record(result: Result) -> JsonObject:
         record |= _present(**asdict(result.place))
     record |= _claim(result.claim)
     record |= _present(reason=result.reason, source=result.source, origins=result.origins)
+    if result.role is Role.STEP:
+        record |= _present(kind=result.kind, premises=[*map(str, result.premises)])
     if result.unfinished:
         record["unfinished"] = True
     if found := result.counterexample:

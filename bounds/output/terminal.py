@@ -17,6 +17,7 @@ from bounds.results.outcomes import Results, passes
 _COLOURS = {
     Verdict.PROVED: "green",
     Verdict.REFUTED: "red",
+    Verdict.SUSPECT: "dark_orange",
     Verdict.SUPPORTED: "cyan",
     Verdict.UNKNOWN: "yellow",
     Verdict.INVALID: "magenta",

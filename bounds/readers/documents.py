@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -38,12 +38,21 @@ class Formula:
     environment: str = ""  # What opened a display; nothing for a formula in the line.
     directives: tuple[Boundary, ...] = ()  # Those since the last display of its sentence.
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return _arguments(self.tokens, {r"\label"})
+
+    @property
+    def cites(self) -> tuple[str, ...]:
+        return _arguments(self.tokens, _REFERENCES)
+
 
 @dataclass(frozen=True)
 class Sentence:
     """Words in lower case, punctuation and formulas."""
 
     parts: tuple[str | Formula, ...]
+    cites: tuple[str, ...] = ()  # The labels that its words refer to.
 
 
 class Mark(Enum):
@@ -102,6 +111,7 @@ class _Walker:
         self.found: list[Sentence | Boundary] = []
         self.parts: list[str | Formula] = []
         self.directives: list[Boundary] = []
+        self.cites: list[str] = []
         self.is_lost = False  # Whether mathematics has been met outside any formula since the last.
 
     def walk(self) -> list[Sentence | Boundary]:
@@ -112,9 +122,9 @@ class _Walker:
 
     def end_sentence(self) -> None:
         if self.parts:
-            self.found.append(Sentence((*self.parts,)))
+            self.found.append(Sentence((*self.parts,), (*self.cites,)))
         self.found += self.directives
-        self.parts, self.directives = [], []
+        self.parts, self.directives, self.cites = [], [], []
 
     def mark(self, boundary: Boundary) -> None:
         self.end_sentence()
@@ -167,13 +177,13 @@ class _Walker:
             stream.option()
             title = stream.argument()
             words = " ".join(part.text.lower() for part in title)
-            self.mark(Boundary(Mark.HEADING, words, _LEVELS[text], _cited(title)))
+            self.mark(Boundary(Mark.HEADING, words, _LEVELS[text], _arguments(title, _REFERENCES)))
         elif environment := re.fullmatch(r"\\(begin|end)\{(.*?)\*?\}", text):
             opens = environment[1] == "begin"
             title = (stream.option() or []) if opens else []
             if environment[2] not in symbols.LAYOUTS:
                 mark = Mark.BEGIN if opens else Mark.END
-                self.mark(Boundary(mark, environment[2].lower(), cites=_cited(title)))
+                self.mark(Boundary(mark, environment[2].lower(), cites=_arguments(title, _REFERENCES)))
         elif text == symbols.RUN_IN:
             self.mark(Boundary(Mark.RUN_IN, stream.take().text if stream else ""))
         elif text == r"\qed":
@@ -183,7 +193,7 @@ class _Walker:
         elif text == r"\label":
             self.found.append(Boundary(Mark.LABEL, stream.word()))
         elif text in _REFERENCES:
-            stream.word()
+            self.cites += stream.word().split(",")
             self.parts.append("ref")
         elif text in _SILENT:
             stream.accept("*")
@@ -224,9 +234,9 @@ class _Walker:
             self.end_sentence()
 
 
-def _cited(title: list[Token]) -> tuple[str, ...]:
-    stream, labels = Stream(title), []
+def _arguments(tokens: Iterable[Token], commands: Container[str]) -> tuple[str, ...]:
+    stream, labels = Stream(tokens), []
     while stream:
-        if stream.take().text in _REFERENCES:
+        if stream.take().text in commands:
             labels.append(stream.word())
     return (*labels,)

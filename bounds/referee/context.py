@@ -2,18 +2,25 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from bounds.language.claims import Place
 from bounds.readers import names, symbols
-from bounds.readers.cursor import Items, is_applied, is_group, split, texts
+from bounds.readers.cursor import Items, split, texts
+from bounds.readers.documents import Formula
 from bounds.readers.formulas import readings
-from bounds.readers.groups import flat
-from bounds.readers.notation import DefinedFunction, Notation
+from bounds.readers.groups import flat, grouped, latex
+from bounds.readers.notation import Notation
+from bounds.readers.survey import declare, survey
 from bounds.readers.tokens import Token
 from bounds.referee import ordinary
+from bounds.referee.assertions import is_a_letter
 from bounds.referee.conventions import Conventions
 from bounds.referee.cues import Cue
+from bounds.referee.layout import chains
+from bounds.referee.matching import Fact, offset, unfolded
 from bounds.referee.mentions import (
     HYPOTHETICAL,
     INTRODUCING,
@@ -24,8 +31,8 @@ from bounds.referee.mentions import (
     lifetime_of,
     overrides,
 )
-from bounds.referee.prose import Tone
-from bounds.referee.qualities import Quality
+from bounds.referee.prose import Parts, Tone
+from bounds.referee.qualities import Quality, descriptions
 from bounds.referee.ranges import (
     bounds_in,
     bounds_on,
@@ -36,12 +43,15 @@ from bounds.referee.ranges import (
     strict,
     subjects_of,
 )
-from bounds.referee.scope import Force, Frame, Lifetime, Premise, Scope, doubted
-from bounds.terms import TRUE, Apply, Symbol, Term, call, conjuncts, heads
-from bounds.terms.errors import Unreadable
+from bounds.referee.scope import Force, Lifetime, Premise, Scope, doubted
+from bounds.referee.skeletons import Skeletons, is_unknown
+from bounds.terms import TRUE, Apply, Symbol, Term, call, children, conjuncts, heads, subterms
+from bounds.terms import symbols as symbols_of
+from bounds.terms.errors import BoundsError, Unreadable
 
 _LONGEST_LIST = 8
 _LEAVING_FREE = (*INTRODUCING, Cue.ANY)
+_SUPPOSING = (Cue.LET, Cue.ASSUME, Cue.IF, Cue.WITH, Cue.EXISTS)
 _RANGING = (Cue.ASSUME, Cue.FOR, Cue.IF)
 _WHY_FIXED = {
     Quality.CONSTANT: "is a constant that is only said to exist",
@@ -50,6 +60,8 @@ _WHY_FIXED = {
     Quality.DERIVED: "is described in words",
     Quality.RESTRICTED: "is restricted in words",
 }
+_UNREAD = "is set by a formula that cannot be read"
+_DESCRIPTIONS = (_WHY_FIXED[Quality.RANDOM], _WHY_FIXED[Quality.DERIVED], _UNREAD)
 
 
 @dataclass
@@ -58,16 +70,77 @@ class TextContext:
 
     conventions: Conventions
     scope: Scope = field(default_factory=Scope)
-    functions: dict[str, tuple[DefinedFunction, Frame]] = field(default_factory=dict)
-    applied: set[str] = field(default_factory=set)  # The names seen with an argument.
+    notation: Notation = field(default_factory=lambda: Notation(in_document=True))
+    cached: dict[object, list[list[Term]]] = field(default_factory=dict)  # A section's readings.
     is_a_level: bool = False  # Whether `1 - delta` has been seen.
     time: int = 0  # Sentences and displays so far.
 
+    @cached_property
+    def skeletons(self) -> Skeletons:
+        return Skeletons(lambda symbol: self.notation.glossary([symbol])[symbol.name].is_opaque)
+
+    def survey(self, sentences: Iterable[Parts]) -> None:
+        """Learn from a section's formulas and words what its letters are, before reading it."""
+        formulas: list[Items] = []
+        described: list[tuple[Items, str]] = []
+        for parts in sentences:
+            found = {at: part for at, part in enumerate(parts) if isinstance(part, Formula)}
+            said = descriptions(parts) if found else {}
+            for at, formula in found.items():
+                with suppress(BoundsError):
+                    if formula.environment:
+                        formulas += (chain.items for chain in chains(formula))
+                        continue
+                    formulas.append(grouped(formula.tokens))
+                    if at in said and (sort := said[at].sort):
+                        described.append((formulas[-1], sort))
+        survey(formulas, self.notation)
+        self.cached.clear()
+        for subject, sort in described:
+            declare(subject, sort, self.notation)
+
+    def as_written(self, items: Items) -> list[list[Term]]:
+        notation, conventions = self.notation, self.conventions
+        notation.standard, notation.log_bases = conventions.standard, conventions.log_bases
+        key = latex(items), frozenset(conventions.standard), conventions.log_bases
+        if key not in self.cached:
+            self.cached[key] = readings(items, notation)
+        return self.cached[key]
+
     def read(self, items: Items) -> list[list[Term]]:
-        functions = {key: known for key, (known, frame) in self.functions.items() if frame.is_open}
-        standard, bases = self.conventions.standard, self.conventions.log_bases
-        notation = Notation(self.scope, (), True, functions, self.applied, standard, bases)
-        return readings(items, notation)
+        """The skeletons of each reading, with the functions of plain numbers written out."""
+        return [[*map(self.skeleton, reading)] for reading in self.as_written(items)]
+
+    def skeleton(self, term: Term) -> Term:
+        tables = sorted(x.name for x in symbols_of(term) if x.arity)
+        said = (fact for table in tables for fact in reversed(self.scope.on(table)))
+        plain = [self.general(fact) for fact in said if self.is_a_plain_function(fact)]
+        return self.skeletons.of(unfolded(term, plain)[0])
+
+    def is_a_plain_function(self, fact: Premise) -> bool:
+        is_defined = bool(fact.parameters) and fact.force is Force.GIVEN
+        return is_defined and self.skeletons.parts.keys().isdisjoint(fact.names - {fact.defines})
+
+    def general(self, fact: Premise) -> Fact:
+        """What a premise says, beyond its skeleton."""
+        said = (f for i in fact.indices for f in self.scope.history[i.name][-_LONGEST_LIST:])
+        ranges = [*fact.ranges, *(f for f in said if f.time == fact.time)]
+        conditions = (f.formula for f in ranges if f.force is Force.GIVEN and f.formula != TRUE)
+        formula, meaning = fact.formula, self.skeletons.meaning
+        return Fact(meaning(formula), fact.parameters, fact.indices, (*map(meaning, conditions),))
+
+    def indices_of(self, term: Term) -> list[Symbol]:
+        """The letters that stand as an index or an argument, and are not defined."""
+        applied = (p for p in subterms(term) if isinstance(p, Apply) and p.head == "apply")
+        bases = (offset(arg)[0] for part in applied for arg in part.args[1:])
+        hidden = {n for entry in self.notation.glossary([term]).values() for n in entry.hidden}
+        return [
+            base
+            for base in dict.fromkeys(bases)
+            if isinstance(base, Symbol) and is_a_letter(base) and base in symbols_of(term)
+            if base.name not in hidden and not self.scope.definition(base.name)
+            if not any(names.mentions(x.name, base.name) for x in symbols_of(term) if not x.arity)
+        ]
 
     def sole_reading(self, items: Items) -> list[Term] | None:
         try:
@@ -84,16 +157,6 @@ class TextContext:
     def notice(self, items: Items) -> None:
         """Learn the notation that a formula shows."""
         self.is_a_level |= "1-delta" in "".join(texts(items))  # Not the factor `(1 - delta)`.
-        self.notice_functions(items)
-
-    def notice_functions(self, items: Items) -> None:
-        for at, item in enumerate(items):
-            if at and is_group(item, "(") and len(item.items) == 1:
-                start = at - 3 if at > 2 and items[at - 2].text == "_" else at - 1
-                if items[start].text.isalpha():
-                    self.applied.update(self.names_in(items[start:at]))
-            if item.items:
-                self.notice_functions(item.items)
 
     def declare(self, formulas: Iterable[Term], place: Place | None) -> None:
         """Take in what a comment or the command line gives. Later prose does not override it."""
@@ -102,10 +165,10 @@ class TextContext:
             for fact in self.facts_of([link], mention):
                 self.scope.add(fact, Lifetime.SECTION)
 
-    def suspect(self, links: Sequence[Term], mention: Mention) -> None:
+    def note_condition(self, links: Sequence[Term], mention: Mention) -> None:
         """A step such as `eta*L <= 1` may be a condition on which later steps lean."""
         for link in links[:1]:
-            is_open = not any(names.is_unknown(n) or self.scope.definition(n) for n in link.names)
+            is_open = not any(is_unknown(n) or self.scope.definition(n) for n in link.names)
             if is_open and set(occurrences(link).values()) == {1}:
                 self.scope.add(
                     doubted(self.fact(link, subjects_of(link), mention)), Lifetime.SECTION
@@ -115,6 +178,8 @@ class TextContext:
         """Take in a formula that is no step: an assumption, a definition or a mere name."""
         items = _as_a_set(items)
         sides, signs = split(items, symbols.RELATIONS)
+        if mention.cue in INTRODUCING:
+            self.forget_definitions(sides[0], mention)
         redefined = self.conventions.introduce(sides, signs, mention.cue)
         if redefined and mention.cue not in HYPOTHETICAL:
             self.fix(redefined, "may be the usual constant", mention)
@@ -124,7 +189,11 @@ class TextContext:
             named, qualities = self.names_in(items), mention.description.qualities
             if qualities or mention.cue is Cue.EXISTS:
                 self.describe(named, mention)
-            elif mention.cue is not Cue.ANY:
+            elif mention.cue is Cue.ANY:
+                for name in (name for name in named if name not in self.scope):
+                    fact = replace(self.fact(TRUE, {name}, mention), force=Force.QUANTIFIED)
+                    self.scope.keep(fact, Lifetime.PARAGRAPH)
+            else:
                 lasts = Lifetime.CHAPTER if mention.cue in _LEAVING_FREE else Lifetime.PARAGRAPH
                 for name in named:
                     self.scope.keep(
@@ -140,8 +209,8 @@ class TextContext:
             and any(n in self.scope for n in self.names_in(sides[0]))
         ):
             mention = replace(mention, cue=Cue.WITH)
-        if signs[0].text in ("=", ":=") and self.define_function(sides[0], sides[1], mention):
-            return
+        if signs[0].text in ("=", ":=") and mention.cue not in (Cue.THEN, Cue.SINCE, Cue.WISH):
+            self.forget_definitions(sides[0], mention)
         links = self.sole_reading(items)
         if links is None and signs[0].text in ("=", ":="):  # Perhaps `u = ...` alone can be read.
             links = self.sole_reading([*sides[0], signs[0], *sides[1]])
@@ -149,7 +218,7 @@ class TextContext:
         if links is None or any("~" in heads(link) for link in links):
             is_granted = mention.cue in HYPOTHETICAL  # As `n \epsilon^2 \gg 1` may be.
             letters = [name for item in items if is_granted for name in self.names_in([item])]
-            self.fix(subjects or letters, "is set by a formula that cannot be read", mention)
+            self.fix(subjects or letters, _UNREAD, mention)
             if Quality.NOT_REAL in mention.description.qualities or _is_not_real(
                 signs[-1], sides[-1]
             ):
@@ -187,13 +256,22 @@ class TextContext:
         return [doubted(self.fact(Symbol(name) >= 1, {name}, mention)) for name in counts]
 
     def fact(self, formula: Term, subjects: Iterable[str], mention: Mention) -> Premise:
+        subjects, about = frozenset(subjects), self.scope.about
+        indices = [
+            index
+            for index in self.indices_of(self.skeletons.meaning(formula))
+            if all(old.is_weak for old in about(index.name)) or mention.cue not in _SUPPOSING
+        ]
         return Premise(
             formula,
-            frozenset(subjects),
+            subjects,
             mention.place,
             is_weak=mention.cue not in LASTING,
             is_pinned=mention.tone.for_good,
             time=self.time,
+            topics=frozenset[str]().union(*map(self.skeletons.topics, subjects)),
+            indices=(*indices,),
+            ranges=(*(old for index in indices for old in about(index.name)),),
         )
 
     def facts_of(self, links: Sequence[Term], mention: Mention) -> list[Premise]:
@@ -205,7 +283,7 @@ class TextContext:
             fact = self.fact(link, subjects_of(link), mention)
             match link:
                 case Apply("=", (Symbol(name), body)) if name not in body.names:
-                    fact = replace(fact, subjects=frozenset((name,)), defines=name)
+                    fact = self.definition(link, name, mention)
                     bodies.append(body)
                 case Apply(_, (left, _)) if left in bodies and not isinstance(left, Symbol):
                     continue  # The rest of `u = a + b <= 1` is a claim.
@@ -216,31 +294,30 @@ class TextContext:
             facts.append(fact if is_declared or mention.cue in granting else doubted(fact))
         return facts
 
-    def define_function(self, left: Items, right: Items, mention: Mention) -> bool:
-        r"""Learn `h(u) = ...` or `\eta_t = ...`, if the right side depends on nothing hidden."""
-        if is_applied(left) and left[0].text not in ("P", "E"):
-            key, parameters = "".join(self.names_in(left[:-1])), self.names_in(left[-1].items)
-            self.applied.add(key)
-        elif len(left) == 3 and left[1].text == "_" and left[2].text.isalpha():
-            key, parameters = left[0].text + "_", [left[2].text]
-        else:
-            return False
-        if mention.cue in (Cue.THEN, Cue.SINCE, Cue.WISH) or not parameters:
-            return False
-        self.functions.pop(key, None)
-        is_a_case = mention.cue in (Cue.NONE, Cue.IF) and any(p in self.scope for p in parameters)
-        if is_a_case or any(map(self.scope.definition, parameters)):
-            return False
-        match self.sole_reading(right):
-            case [body] if set(parameters) <= body.names and not any(
-                names.is_unknown(name) or names.mentions(name, parameter)
-                for name in body.names
-                for parameter in parameters
-            ):
-                frame = self.scope.frame(Lifetime.CHAPTER)
-                self.functions[key] = DefinedFunction((*parameters,), body), frame
-                return True
-        return False
+    def definition(self, link: Term, name: str, mention: Mention) -> Premise:
+        """`h(u) = ...` and `S_t = ...` define every value, if the right side shows the letters."""
+        fact = replace(self.fact(link, {name}, mention), defines=name)
+        meaning = self.skeletons.meaning(link)
+        defined, body = children(meaning)
+        bases = {offset(arg)[0] for arg in children(defined)[1:]}
+        letters = [x for x in self.indices_of(meaning) if x in bases and x in symbols_of(body)]
+        is_a_case = mention.cue in (Cue.NONE, Cue.IF) and any(
+            old.time == self.time for x in letters for old in self.scope.about(x.name)
+        )
+        if is_a_case or mention.cue in (Cue.THEN, Cue.SINCE, Cue.WISH, Cue.AT, Cue.ASIDE):
+            return fact
+        if not fact.topics.isdisjoint(body.names):  # A recurrence.
+            return replace(fact, indices=(*letters,))
+        return replace(fact, parameters=(*letters,), indices=())
+
+    def forget_definitions(self, side: Items, mention: Mention) -> None:
+        """A function or a sequence that is introduced again is another one."""
+        with suppress(Unreadable):
+            match self.as_written(side)[0]:
+                case [Apply("apply", (Symbol(table), *args))] if all(map(is_a_letter, args)):
+                    old = [fact for fact in self.scope.on(table) if fact.parameters]
+                    is_brief = mention.cue is Cue.IF or mention.tone.in_passing
+                    self.scope.hide(old, Lifetime.SENTENCE if is_brief else Lifetime.CHAPTER)
 
     def describe(self, subjects: Sequence[str], mention: Mention) -> None:
         qualities = mention.description.qualities
@@ -302,6 +379,7 @@ class TextContext:
             if mention.cue in INTRODUCING and old and old.time < self.time:
                 self.scope.hide([old], lifetime)
             fact = replace(self.fact(TRUE, {name}, mention), force=force, note=reason)
+            fact = replace(fact, is_decisive=reason not in _DESCRIPTIONS)
             self.scope.add(fact, lifetime)
 
     def record(self, facts: Sequence[Premise], mention: Mention) -> None:

@@ -1,22 +1,29 @@
 """Sorts the links of a display into definitions, assumptions and steps."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from bounds.readers import names, symbols
+from bounds.readers import symbols
 from bounds.readers.cursor import Items, is_applied, split, texts
 from bounds.readers.documents import Formula
 from bounds.readers.formulas import has_relation
 from bounds.readers.groups import flat, grouped, latex
 from bounds.readers.notation import CONSTANTS
+from bounds.readers.tokens import Token
 from bounds.referee import qualities
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
 from bounds.referee.layout import DisplayChain, chains
 from bounds.referee.ledger import Ledger
+from bounds.referee.matching import offset, unfolded
 from bounds.referee.mentions import Mention
 from bounds.referee.ranges import bounds_in, is_a_law
+from bounds.referee.scope import Force, Premise
+from bounds.referee.skeletons import is_unknown
+from bounds.results import StepKind
 from bounds.terms import Apply, Number, Symbol
+from bounds.terms.errors import Unreadable
 
 _RECENT = 8  # Sentences within which an equation for a defined name is a claim about it.
 _INEQUALITY = (["<"], ["<="], [">"], [">="])
@@ -36,9 +43,11 @@ class DisplayReader:
         self.context, self.ledger = context, ledger
         self.last_side: Items = ()  # For a display that starts with a relation.
         self.skips_next = False
+        self.labels: tuple[str, ...] = ()
 
     def read(self, display: Formula, mention: Mention) -> None:
-        found = chains(display)
+        found, self.labels = chains(display), display.labels
+        self.ledger.cites += display.cites
         if not found and _holds_a_relation(grouped(display.tokens)):
             self.ledger.skip(display.place, display.tokens, "its layout cannot be read")
         for chain in found:
@@ -110,16 +119,20 @@ class DisplayReader:
         arguments = self.context.names_in(left[-1].items) if is_applied(left) else ()
         is_evaluated = any(map(self.context.scope.definition, arguments))
         is_cued = mention.cue in _DEFINING and not is_evaluated
+        earlier = self.definition_of(left)
+        if earlier and self.context.time - earlier.time <= _RECENT and not is_cued:
+            return False
         match self.context.sole_reading(left):
-            case [Symbol(name)] if not names.is_unknown(name):
-                earlier = self.context.scope.definition(name)
-                is_restated = earlier is not None and self.context.time - earlier.time <= _RECENT
-                is_recursive = len(left) == 1 and left[0].text in flat(right)
-                return not is_recursive and (is_cued or not is_restated)
+            case [Symbol(name)] if not is_unknown(name):
+                return not (len(left) == 1 and left[0].text in flat(right))
             case [constant] if constant in CONSTANTS.values():
                 return is_cued or any(term.names for term in self.context.sole_reading(right) or ())
-            case [Symbol()] if is_applied(left):
-                return left[0].text not in ("P", "E")
+            case [Symbol(name)] if is_applied(left):
+                match self.context.skeletons.parts[name]:
+                    case Apply("apply", (_, *args)):
+                        return is_cued or all(isinstance(offset(x)[0], Symbol | None) for x in args)
+                    case Symbol():
+                        return True
         is_a_term = texts(left[1:2]) == ["_"] and len(left) == 3  # Of a sequence defined anew.
         return is_cued and (is_applied(left) or is_a_term)
 
@@ -143,18 +156,38 @@ class DisplayReader:
             caveat = "it is part of an assumption"
         elif mention.cue is Cue.DEFINE and texts(signs) == ["="]:
             caveat = "it is an equation that the text sets up"
-        for number, sign in enumerate(signs):
-            link = [*sides[number], sign, *sides[number + 1]]
-            here = replace(mention, place=sign.place)
-            if sign.text in symbols.DEFINING or (number == 0 and is_a_definition):
-                self.ledger.skip(sign.place, link, "it is a definition")
-                is_cued = mention.cue in (*_DEFINING, Cue.WISH, Cue.IF)
-                self.context.assume(link, here if is_cued else replace(here, cue=Cue.DEFINE))
-            elif is_assumed and (number == 0 or is_a_range):
-                self.ledger.skip(sign.place, link, "it is an assumption")
-                self.context.assume(link, replace(here, is_displayed=True))
-            elif self.skips_next:
-                self.ledger.skip(sign.place, link, "a comment says to skip it")
-            else:
-                self.ledger.add(sides[number], sign, sides[number + 1], caveat)
-                self.context.suspect(self.ledger.steps[-1].links, here)
+        with self.ledger.chain(self.labels):
+            for number, sign in enumerate(signs):
+                left, right = sides[number : number + 2]
+                link, here = [*left, sign, *right], replace(mention, place=sign.place)
+                if sign.text in symbols.DEFINING or (number == 0 and is_a_definition):
+                    self.define(left, sign, right, here)
+                elif is_assumed and (number == 0 or is_a_range):
+                    self.ledger.skip(sign.place, link, "it is an assumption", StepKind.ASSUMPTION)
+                    self.context.assume(link, replace(here, is_displayed=True))
+                elif self.skips_next:
+                    self.ledger.skip(sign.place, link, "a comment says to skip it")
+                else:
+                    self.ledger.add(left, sign, right, caveat)
+                    self.context.note_condition(self.ledger.steps[-1].links, here)
+
+    def define(self, left: Items, sign: Token, right: Items, mention: Mention) -> None:
+        """An equation for what is already defined may also follow from that definition."""
+        link, reason = [*left, sign, *right], "it is a definition"
+        if sign.text == "=" and not self.skips_next and self.definition_of(left):
+            self.ledger.add(left, sign, right, reason, StepKind.DEFINITION)
+        else:
+            self.ledger.skip(sign.place, link, reason, StepKind.DEFINITION)
+        is_cued = mention.cue in (*_DEFINING, Cue.WISH, Cue.IF)
+        self.context.assume(link, mention if is_cued else replace(mention, cue=Cue.DEFINE))
+
+    def definition_of(self, side: Items) -> Premise | None:
+        """The one in scope that gives this name, entry or value."""
+        with suppress(Unreadable):
+            match self.context.as_written(side):
+                case [[Symbol(name) as term]] | [[Apply("apply", (Symbol(name), *_)) as term]]:
+                    for fact in reversed(self.context.scope.on(name)):
+                        if fact.defines and fact.force is Force.GIVEN:
+                            if unfolded(term, [self.context.general(fact)])[1]:
+                                return fact
+        return None

@@ -13,14 +13,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bounds.language.claims import Claim
-from bounds.readers import names
 from bounds.readers.claims import variant
-from bounds.readers.names import UnknownKind
 from bounds.referee import ordinary
 from bounds.referee.ordinary import Use
 from bounds.referee.ranges import bounds_in, bounds_on, contradict, is_a_law, occurrences
 from bounds.referee.relevance import narrowed
 from bounds.referee.scope import Force, Premise
+from bounds.referee.skeletons import UnknownKind, is_unknown, kind_of, shown
 from bounds.terms import TRUE, Apply, Number, Symbol, Term, call, heads, subterms
 
 NEARBY, REMOTE = 25, 80  # Sentences.
@@ -107,8 +106,8 @@ class Freedom:
         return ""
 
     def why_itself_fixed(self, name: str) -> str:
-        if names.is_unknown(name):
-            return f"`{names.shown(name)}` is {_KINDS[names.kind_of(name)]}"
+        if is_unknown(name):
+            return f"`{shown(name)}` is {_KINDS[kind_of(name)]}"
         if any(fact.defines == name for fact in self.stated):
             return ""
         known = {other for fact in self.stated for other in fact.names}
@@ -146,7 +145,7 @@ class Freedom:
         known = {*free, *claim.definitions}
         doubts = [fact for fact in self.facts if fact.force is Force.DOUBT]
         doubts = [fact for fact in doubts if not fact.defines or fact.names <= known]
-        doubts = [fact for fact in doubts if not any(map(names.is_unknown, fact.names))]
+        doubts = [fact for fact in doubts if not any(map(is_unknown, fact.names))]
         doubts += [f for name in free for f in self.may_be_meant(name) if f.names <= known]
         found = [claim.inline(fact.formula) for fact in doubts]
         strangers = {name for fact in doubts for name in fact.names} - known
@@ -166,9 +165,8 @@ class Freedom:
 
         The givens from `first` on are the step's domain. A mere end of a range is no region.
         """
-        stated = {
-            name for f in self.facts if f.force in (Force.GIVEN, Force.FIXED) for name in f.subjects
-        }
+        stating = (Force.GIVEN, Force.FIXED, Force.QUANTIFIED)
+        stated = {name for f in self.facts if f.force in stating for name in f.subjects}
         for at, condition in enumerate(claim.given[first:], first):
             match inlined := claim.inline(condition):
                 case Apply(">" | ">=" | "<" | "<=" as sign, sides):

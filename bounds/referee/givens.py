@@ -6,12 +6,11 @@ from pathlib import PurePath
 from bounds.language.claims import Claim, Place
 from bounds.language.domains import conditions
 from bounds.language.wellformed import make_claim
-from bounds.readers import names
-from bounds.readers.names import UnknownKind
 from bounds.referee.ranges import bounds_in, is_same
 from bounds.referee.relevance import in_order
 from bounds.referee.scope import Force, Premise
 from bounds.referee.signs import is_evident
+from bounds.referee.skeletons import UnknownKind, is_unknown, kind_of, shown
 from bounds.terms import TRUE, Apply, Number, Symbol, Term, call, fresh, substitute, subterms
 
 DEFINED = "where the step is defined"
@@ -26,8 +25,8 @@ def short_names(terms: Sequence[Term]) -> dict[str, Symbol]:
     parts = (part for term in terms for part in subterms(term))
     mentioned = [*dict.fromkeys(part.name for part in parts if isinstance(part, Symbol))]
     return {
-        name: fresh(f"{names.kind_of(name)}_{number}", mentioned)
-        for number, name in enumerate(filter(names.is_unknown, mentioned), 1)
+        name: fresh(f"{kind_of(name)}_{number}", mentioned)
+        for number, name in enumerate(filter(is_unknown, mentioned), 1)
     }
 
 
@@ -42,7 +41,7 @@ def claim_of(
     ]
     mentioned = link.names.union(*(fact.names for fact in stated))
     given = {
-        bound: f"{short[name]} is {names.shown(name)}"
+        bound: f"{short[name]} is {shown(name)}"
         for name in sorted(mentioned - {fact.defines for fact in stated})
         for bound in _known_of(name)
     }
@@ -62,7 +61,7 @@ def claim_of(
 
 
 def _known_of(name: str) -> list[Term]:
-    kind, x = names.kind_of(name) if names.is_unknown(name) else None, Symbol(name)
+    kind, x = kind_of(name) if is_unknown(name) else None, Symbol(name)
     if kind in (UnknownKind.PROBABILITY, UnknownKind.INDICATOR):
         return [x >= 0, x <= 1]
     return [x >= 0] if kind in (UnknownKind.MOMENT, UnknownKind.NORM) else []
@@ -77,16 +76,20 @@ def _domain(formula: Term) -> Iterator[Term]:
     """What must hold outright. A condition inside a sum or an `or` is left for the prover."""
     for guards, needed, _ in conditions(formula):
         is_in_an_or = any(isinstance(guard, Apply) and guard.head == "not" for guard in guards)
-        for condition in () if is_in_an_or else _factored(needed):
+        for condition in () if is_in_an_or else factored(needed):
             if condition.names and condition.names <= formula.names:
                 yield condition
 
 
-def _factored(condition: Term) -> list[Term]:
+def factored(condition: Term) -> list[Term]:
     """`a*b^2 != 0` as `a != 0` and `b != 0`."""
     match condition:
+        case Apply("integer", (Apply("+" | "-", (inner, Number(shift))),)) if (
+            shift.denominator == 1
+        ):
+            return factored(call("integer", inner))
         case Apply("!=", (Apply("*", parts), Number(0))):
-            return [part for factor in parts for part in _factored(call("!=", factor, 0))]
+            return [part for factor in parts for part in factored(call("!=", factor, 0))]
         case Apply("!=", (Apply("^", (base, Number(power))), Number(0))) if power > 0:
-            return _factored(call("!=", base, 0))
+            return factored(call("!=", base, 0))
     return [condition]

@@ -3,21 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bounds.algebra import decide
-from bounds.algebra.prover import prove
-from bounds.algebra.refutation.points import meets
-from bounds.algebra.refutation.refute import refute, witness
-from bounds.closed_forms.repair import repair
-from bounds.language.claims import Claim
+from bounds.referee import scalars
+from bounds.referee.examination import Examination
 from bounds.referee.readings import StepReading
-from bounds.results import Counterexample, Options, Result, Verdict
-from bounds.terms import Term, all_of
-
-GLANCE, MODEST, FULL = 0.05, 0.3, 1.0  # Efforts.
+from bounds.results import Options, Result, Verdict
+from bounds.terms.errors import BoundsError
 
 
 def judge(readings: Sequence[StepReading], options: Options) -> Iterator[Result]:
-    """A step is proved or refuted only if every reading of it is."""
+    """A step has a verdict only if every reading of it has that verdict."""
     if len(readings) == 1:
         yield from _judged(readings[0], options)
         return
@@ -25,98 +19,42 @@ def judge(readings: Sequence[StepReading], options: Options) -> Iterator[Result]
     if len({result.verdict for result in results}) == 1:
         yield results[0]
         return
-    reason = f"it is ambiguous: either `{readings[0].claim.show}` or `{readings[1].claim.show}`"
+    shows = [f"`{result.claim.show}`" for result in results if result.claim]
     proved = [r.claim.show for r in results if r.claim and r.verdict is Verdict.PROVED]
-    yield _unknown(readings[0].claim, reason + "".join(f"; `{show}` holds" for show in proved[:1]))
+    reason = "it is ambiguous: either " + " or ".join(shows[:2])
+    yield _unknown(results[0], reason + "".join(f"; `{show}` holds" for show in proved[:1]))
 
 
-def _unknown(claim: Claim, reason: str) -> Result:
-    return Result.of(claim, Verdict.UNKNOWN, reason=reason)
+def _unknown(result: Result, reason: str) -> Result:
+    return Result(
+        result.name,
+        Verdict.UNKNOWN,
+        result.claim,
+        reason=reason,
+        origins=result.origins,
+        uses=result.uses,
+    )
 
 
 def _judged(reading: StepReading, options: Options) -> Iterator[Result]:
-    claim, caveat = reading.claim, reading.caveat
-    found = _counterexample(claim, (), GLANCE, options)
-    if found is None:
-        for result in decide.stages(claim, options, MODEST if caveat else FULL):
-            if result.verdict is Verdict.REFUTED:
-                found = result.counterexample
-            elif result.verdict is not Verdict.PROVED:
-                yield _unknown(claim, caveat or result.reason)
-            elif reason := _why_undefined(reading):
-                yield _unknown(claim, reason)
-            else:
-                yield result
-    if found is None:
-        return
-    yield _unknown(claim, caveat or "it fails only where the text may not mean it to hold")
-    if not caveat and (found := _in_every_regime(reading, found, options)) is not None:
-        refuted = Result.of(claim, Verdict.REFUTED, counterexample=found)
-        yield refuted
-        if options.repair:
-            yield _repaired(refuted, reading, found, options)
-    elif needed := _needed(reading, options):
-        yield _unknown(claim, needed)
-
-
-def _why_undefined(reading: StepReading) -> str:
-    for region in reading.undefined:
-        if witness(region, effort=GLANCE) is not None:
-            return f"it is undefined where {region[-1]}, which the text allows"
-    return ""
-
-
-def _counterexample(
-    claim: Claim, also: Sequence[Term], effort: float, options: Options
-) -> Counterexample | None:
-    return refute((*claim.assumptions, *also), claim.goal, effort, options.seed, claim.parameters)
-
-
-def _in_every_regime(
-    reading: StepReading, found: Counterexample, options: Options
-) -> Counterexample | None:
-    effort = FULL if len(reading.regimes) == 1 else MODEST
-    for regime in ((*reading.precautions, *ranges) for ranges in reading.regimes):
-        if not (all_of(regime).names <= found.values.keys() and meets(regime, dict(found.values))):
-            if (within := _counterexample(reading.claim, regime, effort, options)) is None:
-                return None
-            found = within
-    return replace(found, values={name: found.values[name] for name in reading.claim.parameters})
-
-
-def _repaired(
-    refuted: Result, reading: StepReading, found: Counterexample, options: Options
-) -> Result:
-    claim = reading.claim
-    ranges = [bound for bound in reading.usual if bound not in claim.given]
-    claim = replace(claim, given=(*ranges, *claim.given))
-
-    def proves(candidate: Claim) -> bool:
-        results = decide.stages(candidate, options, MODEST)
-        return any(result.verdict is Verdict.PROVED for result in results)
-
-    mended = repair(claim, found, proves)
-    if mended and ranges:
-        mended = replace(mended, change=f"{mended.change}, taking {', '.join(map(str, ranges))}")
-    return replace(refuted, repair=mended)
-
-
-def _needed(reading: StepReading, options: Options) -> str:
-    """The least that the text leaves unsaid and that would make the step right."""
-    claim = reading.claim
-
-    def survives(also: Sequence[Term]) -> bool:
-        return bool(also) and _counterexample(claim, also, GLANCE, options) is None
-
-    unsaid = (reading.least, reading.usual, (*reading.usual, *reading.precautions))
-    enough = [*next(filter(survives, dict.fromkeys(unsaid)), ())]
-    if not enough or witness((*claim.assumptions, *enough), effort=GLANCE) is None:
-        return ""
-    for bound in enough[::-1]:
-        rest = [other for other in enough if other is not bound]
-        enough = rest if survives(rest) else enough
-    is_proved = prove((*claim.assumptions, *enough), claim.goal, MODEST) is not None
-    if reading.caveat and not is_proved:
-        return ""
-    verb = "holds" if is_proved else "seems to hold"
-    return f"it {verb} if {' and '.join(map(str, enough))}, which the text does not give here"
+    """First by the skeleton, which alone can refute a step. Then with the step's facts."""
+    result, scalar = Result("step", Verdict.UNKNOWN), reading.scalar
+    if scalar:
+        if reason := scalars.why_undefined(scalar):
+            reading = replace(reading, caveat=reason)
+        for result in scalars.stages(scalar, options):
+            is_void = reason and result.verdict in (Verdict.PROVED, Verdict.SUPPORTED)
+            yield _unknown(result, reason) if is_void else result
+        if reason or result.verdict in (Verdict.PROVED, Verdict.REFUTED):
+            return
+    try:
+        found = Examination(reading.problem, options.seed).verdict(reading.caveat)
+    except BoundsError as error:
+        found = _unknown(result, str(error))
+    if scalar and scalar.is_plain and found.verdict in (Verdict.UNKNOWN, Verdict.SUSPECT):
+        if needed := scalars.needed(scalar, options):
+            yield _unknown(result, needed)
+            return
+        if found.verdict is Verdict.UNKNOWN:
+            return
+    yield found

@@ -1,7 +1,7 @@
 """The steps found so far, each with the facts that were in scope where it stands."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Collection, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -11,16 +11,18 @@ from bounds.readers.cursor import Items, texts
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import compact, latex
 from bounds.readers.macros import Fault
-from bounds.readers.names import UnknownKind
 from bounds.readers.tokens import Token
+from bounds.referee.assertions import Assertions
 from bounds.referee.context import TextContext
 from bounds.referee.layout import UNCLEAR
+from bounds.referee.outline import is_a_statement
+from bounds.referee.premises import assertions_of, problem_of
 from bounds.referee.questions import DocumentStep
-from bounds.referee.ranges import subjects_of
 from bounds.referee.relevance import relevant
 from bounds.referee.scope import Force, Premise
-from bounds.referee.termwise import termwise
-from bounds.terms import Apply, Symbol, Term, subterms
+from bounds.results import StepKind
+from bounds.terms import RELATIONS, Apply, Binder, Sort, Term, subterms
+from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import BoundsError, Unreadable
 
 _PSEUDOCODE = re.compile(r"algo|code|procedure|protocol|tabbing")
@@ -31,6 +33,9 @@ class Ledger:
         self.context = context
         self.steps: list[DocumentStep] = []
         self.faults: list[Fault] = []
+        self.assertions = Assertions()
+        self.cites: tuple[str, ...] = ()  # The labels that the text gives as its reasons here.
+        self.chain_start = 0
 
     @contextmanager
     def reporting(self, place: Place | None) -> Iterator[None]:
@@ -40,91 +45,89 @@ class Ledger:
         except BoundsError as error:
             self.faults.append(Fault(place, str(error)))
 
-    def skip(self, place: Place | None, items: Items, reason: str) -> None:
-        self.steps.append(DocumentStep(place, compact(latex(items)), reason))
+    @contextmanager
+    def chain(self, labels: Collection[str] = ()) -> Iterator[None]:
+        """The steps added inside are one chain, from which later ones may be proved."""
+        self.chain_start = len(self.steps)
+        yield
+        claims = [step for step in self.steps[self.chain_start :] if step.is_a_claim]
+        for assertion in assertions_of(claims, self.chain_start, self.context):
+            self.assertions.add(assertion, labels)
+
+    def skip(
+        self, place: Place | None, items: Items, reason: str, kind: StepKind = StepKind.CLAIM
+    ) -> None:
+        self.steps.append(DocumentStep(place, compact(latex(items)), reason, kind))
 
     def add(
-        self, left: Items, sign: Token, right: Items, caveat: str, *, is_inline: bool = False
+        self,
+        left: Items,
+        sign: Token,
+        right: Items,
+        caveat: str,
+        kind: StepKind = StepKind.CLAIM,
+        *,
+        is_inline: bool = False,
     ) -> None:
         items, context = [*left, sign, *right], self.context
-        step = DocumentStep(
-            sign.place, compact(latex(items)), time=context.time, is_inline=is_inline
-        )
+        if kind is StepKind.CLAIM and is_a_statement(context.scope.open_frames[-1]):
+            kind = StepKind.STATEMENT
+        source = compact(latex(items))
+        step = DocumentStep(sign.place, source, caveat, kind, context.time, is_inline)
         try:
-            links = self.links_of(items, sign)
-        except Unreadable as error:
+            with failing_as_unreadable():
+                self.steps.append(self.with_facts(step, self.links_of(items, sign)))
+        except BoundsError as error:
             self.steps.append(replace(step, caveat=str(error)))
-            return
+
+    def with_facts(self, step: DocumentStep, written: Sequence[Apply]) -> DocumentStep:
+        context = self.context
         if any(_PSEUDOCODE.search(block.kind) for block in context.scope.blocks):
-            self.steps.append(replace(step, caveat="it is part of an algorithm"))
-            return
-        mentioned = {name for link in links for name in link.names}
-        facts = relevant(mentioned, context.scope.mentioning)
-        if reason := self.why_not_real(mentioned, facts) or _why_not_constant(links, facts):
-            self.steps.append(replace(step, caveat=reason))
-            return
-        step = replace(step, caveat=caveat, links=links, facts=facts)
-        has_sums = any(
-            names.is_unknown(n) and names.kind_of(n) is UnknownKind.SUM for n in mentioned
-        )
-        self.steps.append(self.term_by_term(step, left, sign, right) if has_sums else step)
+            raise Unreadable("it is part of an algorithm")
+        links = [link for link in map(context.skeleton, written) if isinstance(link, Apply)]
+        facts = relevant({name for link in links for name in link.names}, context.scope.mentioning)
+        plain = {
+            x.name for link in (*links, *written) for x in symbols_of(link) if x.sort is Sort.REAL
+        }
+        if reason := self.why_not_real(plain, facts) or self.why_not_constant(written):
+            raise Unreadable(reason)
+        problems = [
+            problem_of(link, context, self.assertions, self.cites, self.chain_start)
+            for link in written
+        ]
+        return replace(step, links=links, facts=facts, problems=problems)
 
     def why_not_real(self, mentioned: Set[str], facts: Sequence[Premise]) -> str:
+        """Of a name that was read as a real number."""
         scope = self.context.scope
-        for name in sorted(mentioned | {n for fact in facts if fact.defines for n in fact.names}):
+        used = (x for fact in facts if fact.defines for x in symbols_of(fact.formula))
+        for name in sorted(mentioned | {x.name for x in used if x.sort is Sort.REAL}):
             said = scope.about(name) + ([] if name in scope else scope.about(names.family(name)))
             if any(fact.force is Force.NOT_REAL for fact in said):
                 return f"`{name}` is not a real number"
-            if (name in mentioned and names.is_a_vector(name)) or names.is_a_matrix(name):
-                return "it is about vectors or matrices"
+        return ""
+
+    def why_not_constant(self, links: Sequence[Term]) -> str:
+        """Why a name in a sum may not stand for one number."""
+        context = self.context
+        for part in (p for link in links for p in subterms(link) if isinstance(p, Binder)):
+            index = part.index.name
+            for name in sorted(part.body.names - {index}):
+                fact = context.scope.definition(name)
+                if fact and index in context.skeletons.meaning(fact.formula).names:
+                    return f"`{name}` changes with `{index}` inside the sum"
         return ""
 
     def links_of(self, items: Items, sign: Token) -> list[Apply]:
         if UNCLEAR in texts(items):
             raise Unreadable("it is not clear where the formula ends")
-        if sign.text not in symbols.ORDERS:
+        if sign.text in symbols.DEFINING or sign.text not in symbols.RELATIONS:
             raise Unreadable(f"`{sign.text}` is not a relation between two numbers")
-        found = self.context.read(items)
-        if any(len(terms) != 1 for terms in found):
-            raise Unreadable("it is not one relation between two numbers")
-        return [link for (link,) in found if isinstance(link, Apply)]
-
-    def term_by_term(
-        self, step: DocumentStep, left: Items, sign: Token, right: Items
-    ) -> DocumentStep:
-        """Sums over one range compare as their terms do. Other ways are not ruled out."""
-        sums = termwise(left, right) if sign.text in ("<=", ">=", "=") else None
-        if sums is None:
-            return step
-        match self.context.sole_reading([*sums.left, sign, *sums.right]):
-            case [Apply() as link]:
-                pass
-            case _:
-                return step
-
-        def mentioning(name: str) -> list[Premise]:
-            """What the text says of `x_i` may be about one particular `i`."""
-            return [
-                fact
-                for fact in self.context.scope.mentioning(name)
-                if not any(n == sums.letter or names.mentions(n, sums.letter) for n in fact.names)
-            ]
-
-        ranges = [bound for part in sums.ranges for bound in self.context.sole_reading(part) or ()]
-        facts = relevant(link.names.union(*(bound.names for bound in ranges)), mentioning)
-        facts += [Premise(bound, subjects_of(bound), sign.place) for bound in ranges]
-        caveat = "it compares sums of unknown terms, and not term by term"
-        links = [] if self.why_not_real(link.names, facts) else [link]
-        return replace(step, caveat=caveat, links=links, facts=facts)
-
-
-def _why_not_constant(links: Sequence[Term], facts: Sequence[Premise]) -> str:
-    """Why a name in a sum may not stand for one number."""
-    for part in (part for link in links for part in subterms(link)):
-        match part:
-            case Apply("sum", (body, Symbol(index), *_)):
-                for fact in facts:
-                    varies = any(n == index or names.mentions(n, index) for n in fact.names)
-                    if fact.defines in body.names - {index} and varies:
-                        return f"`{fact.defines}` changes with `{index}` inside the sum"
-    return ""
+        links = []
+        for terms in self.context.as_written(items):
+            match terms:
+                case [Apply(head) as link] if head in RELATIONS:
+                    links.append(link)
+                case _:
+                    raise Unreadable("it is not one relation between two numbers")
+        return links

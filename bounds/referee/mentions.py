@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bounds.language.claims import Place
-from bounds.readers import names
 from bounds.referee import ordinary
 from bounds.referee.cues import Cue
 from bounds.referee.prose import Tone
@@ -18,6 +17,7 @@ from bounds.referee.ranges import (
     is_integrality,
 )
 from bounds.referee.scope import Force, Lifetime, Premise, Scope
+from bounds.referee.skeletons import is_unknown
 from bounds.terms import TRUE
 
 INTRODUCING = (Cue.LET, Cue.DEFINE)
@@ -71,10 +71,12 @@ def lifetime_of(
     is_a_value = bool(fact.defines) and is_numeric
     if tone.in_passing or cue is Cue.IF or (is_a_value and cue in (Cue.NONE, Cue.SINCE, Cue.AT)):
         return Lifetime.SENTENCE
+    if fact.parameters:
+        return Lifetime.CHAPTER
     if cue in _QUANTIFYING and (fact.defines or not all(old.is_weak for old in known)):
         return Lifetime.SENTENCE if mention.leads_to_a_display else Lifetime.PARAGRAPH
     local = Lifetime.SECTION if scope.blocks else Lifetime.PARAGRAPH
-    if any(map(names.is_unknown, fact.subjects)):
+    if any(map(is_unknown, fact.subjects)):
         return local
     if cue in (Cue.THEN, Cue.SINCE) and is_numeric and not known:
         return Lifetime.CHAPTER  # `The gap satisfies 0 < Delta < 1` introduces it.

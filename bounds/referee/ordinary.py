@@ -23,6 +23,7 @@ class Use(Enum):
 
 
 _USES = {letter: use for use in Use for letter in use.value.split()}
+_POSITIVE = ("delta", "epsilon", "varepsilon", "eta", "gamma", "sigma")
 _COUNTS = (Use.HORIZON, Use.COUNT)
 _SMALL = (Use.GAP, Use.LEVEL, Use.FRACTION)
 _TYPICAL_TOP = {Use.GAP: Fraction(1), Use.LEVEL: Fraction(1, 10), Use.FRACTION: Fraction(1, 2)}
@@ -69,6 +70,11 @@ def as_meant(assumption: Term) -> Term:
         ):
             return Symbol(name) > 0
     return assumption
+
+
+def conventional(name: str) -> list[Term]:
+    """What a proof may assume, and then says so: counts and small parameters are positive."""
+    return least(name) if use_of(name) in _COUNTS or name in _POSITIVE else []
 
 
 def least(name: str) -> list[Term]:

@@ -21,10 +21,13 @@ _TITLE = re.compile(
 _IN_BOLD = "."  # Ends the kind of a block that Markdown begins with a word in bold.
 
 
+def is_a_statement(frame: Frame) -> bool:
+    return bool(_CLOSED.search(frame.kind)) and not _PROOF.search(frame.kind)
+
+
 class Outline:
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
-        self.labelled: dict[str, Frame] = {}
+    def __init__(self, scope: Scope, labelled: dict[str, Frame]) -> None:
+        self.scope, self.labelled = scope, labelled
         self.statement: Frame | None = None  # The theorem that a proof without a title proves.
         self.steps = self.steps_before_block = 0
 
@@ -73,6 +76,8 @@ class Outline:
         self.scope.end_blocks(block)
         if _PROOF.search(kind):
             self.statement = None
+            for theorem in block.proves:
+                theorem.is_proved = True
         elif not _INTERLUDE.search(kind):
             self.statement = block
 

@@ -68,6 +68,12 @@ def leaves_the_case(parts: Parts) -> bool:
     return bool(_LEAVES_THE_CASE.match(words_of(parts[:6])))
 
 
+def announces_a_proof(parts: Parts) -> bool:
+    return bool(
+        re.search(r"\b(?:prov(?:e|es|ing)|proof of|establish\w*) (?:\w+ ){0,2}ref", words_of(parts))
+    )
+
+
 def refers_back(parts: Parts) -> bool:
     """Whether a sentence explains the display before it: `The last step uses n >= 3`."""
     return bool(_REFERS_BACK.match(words_of(parts))) and not any(map(is_display, parts))
@@ -78,6 +84,11 @@ _DISOWNED = re.compile(
     r"erroneous\w*|wrongly|incorrectly|not (?:true|hold|valid)|contradict\w*|absurd|"
     r"(?:^|(?<=[;,] )|(?<=and ))otherwise|in the other case|conjecture|heuristic\w*)\b|"
     r"(?<=\d )fails(?=$| [,;]| in general)"
+)
+_PSEUDOCODE = re.compile(
+    r"(?:^|(?<=[,;:] )|(?<=then )|(?<=and )|(?<=we )|(?<=\d ))"
+    r"(?:update|increment|decrement|increase|decrease|(?:re)?assign|overwrite|reset|repeat)\b|"
+    r"^while(?= \$)|\b(?:updates|updated|incremented|overwritten)\b"
 )
 _LOOSELY = re.compile(  # Not of a remark that an exact formula then backs.
     r"\b(?:roughly|approximately|ignoring|asymptotically|eventually|from some \w+ on\w*|"
@@ -122,7 +133,7 @@ def is_an_interval(part: str | Formula) -> bool:
 
 
 def _hedge(parts: Parts, text: str) -> str:
-    if disowned := _DISOWNED.search(text) or _LOOSELY.search(text):
+    if disowned := _DISOWNED.search(text) or _LOOSELY.search(text) or _PSEUDOCODE.search(text):
         return disowned[0]
     if eventually := _EVENTUALLY.search(text):
         return eventually["words"]

@@ -66,6 +66,7 @@ class Quality(Enum):
 class Description(NamedTuple):
     qualities: frozenset[Quality]
     is_plural: bool  # Whether it is of every name in the formula.
+    sort: str = ""  # What the formulas' reader is to take the names for.
 
 
 NOTHING = Description(frozenset(), is_plural=False)
@@ -118,6 +119,15 @@ _PHRASES = (
     *(_BEFORE, _AFTER_A_VERB, _AFTER, _SET_OFF, _BOTH, _TUNED_BEFORE, _TUNED_AFTER),
     *(_NO_NUMBER, _SIZED, _SIZED_BEFORE),
 )
+_SORTS = {
+    "positive definite": r"\bpositive definite",
+    "matrix": r"\bmatri(?:x|ces)\b(?! norm)",
+    "distribution": r"\b(?:distributions?|probability vectors?)\b",
+    "vector": r"\bvectors?\b(?! (?:norm|space))",
+    "random": Quality.RANDOM.value,
+    "function": r"\bfunctions?\b",
+    "number": r"\b(?:scalars?|(?:real|positive) numbers?)\b",
+}
 _NO_COUNT = frozenset((r"\in", "=", *symbols.GREEK))
 
 
@@ -137,8 +147,12 @@ def descriptions(parts: Parts) -> dict[int, Description]:
             is_plural = _is_plural(words, phrase.groupdict().get("verb"))
             listed = [int(at) for at in re.findall(r"\d+", phrase["list"])]
             nearest_first = listed if pattern in (_BEFORE, _SIZED_BEFORE) else listed[::-1]
-            for at in _reached(parts, nearest_first if is_plural else nearest_first[:1], qualities):
-                found[at] = Description(found.get(at, NOTHING).qualities | qualities, is_plural)
+            head = re.split(r" (?:of|on|in|over|for|from|to|with)\b", affirmed)[0]
+            sort = next((sort for sort, noun in _SORTS.items() if re.search(noun, head)), "")
+            described = nearest_first if is_plural else nearest_first[:1]
+            for at in _reached(parts, described, qualities) if qualities or sort else ():
+                old = found.get(at, NOTHING)
+                found[at] = Description(old.qualities | qualities, is_plural, old.sort or sort)
     return found
 
 
@@ -152,7 +166,7 @@ def _is_plural(words: str, verb: str | None) -> bool:
 def _reached(parts: Parts, listed: list[int], qualities: frozenset[Quality]) -> list[int]:
     r"""In `integers $m, n$ and $\delta \in (0, 1)$` the description stops before `\delta`."""
     reached: list[int] = []
-    for at in listed if qualities else ():
+    for at in listed:
         formula = parts[at]
         tokens = formula.tokens if isinstance(formula, Formula) else ()
         spelled = {symbols.SYNONYMS.get(token.text, token.text) for token in tokens}

@@ -1,24 +1,34 @@
 """Turns a step and the facts around it into a job."""
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from bounds.language.claims import Claim, Place
-from bounds.readers import names
+from bounds.language.sorts import NUMBERS
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.referee import ordinary
 from bounds.referee.cancel import cancelled
 from bounds.referee.freedom import Freedom
-from bounds.referee.givens import claim_of, short_names, short_place
-from bounds.referee.ranges import bounds_in, is_same, occurrences
-from bounds.referee.readings import StepReading, stages
+from bounds.referee.givens import DEFINED, claim_of, short_names, short_place
+from bounds.referee.ranges import is_same, occurrences
+from bounds.referee.readings import Problem, ScalarReading, StepReading, stages
 from bounds.referee.relevance import narrowed
 from bounds.referee.scope import Force, Premise
-from bounds.results import Result, Role, Verdict
+from bounds.referee.skeletons import is_unknown
+from bounds.results import Result, Role, StepKind, Verdict
 from bounds.results.jobs import Job
-from bounds.terms import Apply, Symbol
+from bounds.terms import Apply, Symbol, symbols
 from bounds.terms.errors import BoundsError
+
+
+class PlacedProblem(NamedTuple):
+    problem: Problem
+    places: Sequence[tuple[Place, ...]]  # Of each of its facts.
+    caveat: str  # Why a failure would not be suspect.
 
 
 @dataclass(frozen=True)
@@ -27,11 +37,17 @@ class DocumentStep:
 
     place: Place | None
     source: str
-    caveat: str = ""  # Why it cannot be checked, or if it has links, why it may not be refuted.
-    links: Sequence[Apply] = ()  # One for each reading.
-    facts: Sequence[Premise] = ()
+    caveat: str = ""  # Why it cannot be checked, or if it has links, why it may raise no alarm.
+    kind: StepKind = StepKind.CLAIM
     time: int = 0
     is_inline: bool = False
+    links: Sequence[Apply] = ()  # The skeleton of each reading.
+    facts: Sequence[Premise] = ()  # Those that bear on the skeletons.
+    problems: Sequence[PlacedProblem] = ()
+
+    @property
+    def is_a_claim(self) -> bool:
+        return self.kind in (StepKind.CLAIM, StepKind.STATEMENT)
 
 
 def job_of(
@@ -39,39 +55,57 @@ def job_of(
 ) -> Job | None:
     """None for a relation in the prose that algebra alone cannot judge: it is no step."""
     title = short_place(step.place) if step.place else "step"
-    first = Result(title, Verdict.UNKNOWN, None, step.place, role=Role.STEP, source=step.source)
+    first = Result(title, Verdict.UNKNOWN, None, step.place, step.caveat, role=Role.STEP)
+    first = replace(first, source=step.source, kind=step.kind)
     freedom = partial(Freedom, step.facts, history, step.time, is_a_level)
     short = short_names([*step.links, *(fact.formula for fact in step.facts)])
-    try:
-        with failing_as_unreadable():
-            posed = [
-                _pose(link, freedom(occurrences(link)), short, step.caveat) for link in step.links
-            ]
-        reason = step.caveat
-    except BoundsError as error:
-        posed, reason = [], str(error)
-    if not posed:
-        return None if step.is_inline else Job(replace(first, reason=reason))
-    readings = tuple(reading for reading, _ in posed)
-    caveat = next((reading.caveat for reading in readings if reading.caveat), "")
-    if caveat and step.is_inline:
+    readings: list[StepReading] = []
+    for link, (problem, _, caveat) in zip(step.links, step.problems, strict=True):
+        scalar, caveat = None, step.caveat or caveat
+        with suppress(BoundsError), failing_as_unreadable():
+            if all(symbol.sort in NUMBERS for symbol in symbols(link)):
+                scalar, origins = _pose(link, freedom(occurrences(link)), short, step.caveat)
+                if not readings:
+                    claim = replace(scalar.claim, name=title, place=step.place)
+                    first = replace(first, claim=claim, origins=origins, reason=scalar.caveat)
+                if scalar.is_plain:
+                    caveat = caveat or freedom(occurrences(link)).why_a_condition(scalar.claim)
+        readings.append(StepReading(problem, scalar, caveat))
+    is_plain = bool(readings) and all(r.scalar and not r.scalar.caveat for r in readings)
+    if step.is_inline and not is_plain:
         return None
-    claim = replace(readings[0].claim, name=title, place=step.place)
-    first = replace(first, claim=claim, origins=posed[0][1], reason=caveat)
-    is_hopeless = bool(caveat) and _bounds_an_unknown(claim, short)
-    return Job(first, None if is_hopeless else partial(stages, readings))
+    if not readings:
+        return Job(first)
+    finish = partial(_with_places, first, step.problems[0].places)
+    return Job(first, partial(stages, (*readings,)), finish)
 
 
-def _bounds_an_unknown(claim: Claim, short: Mapping[str, Symbol]) -> bool:
-    """An unknown that is a whole side, and that nothing ties to the other, may be anything."""
-    tied = {name for given in claim.assumptions if len(given.names) > 1 for name in given.names}
-    loose = {name.name for name in short.values()} - tied
-    return any(bound.name in loose and bound.limit.names for bound in bounds_in(claim.goal))
+def _with_places(first: Result, places: Sequence[tuple[Place, ...]], found: Result) -> Result:
+    """A worker gives the number of a fact in place of its line, and nothing for a skeleton's."""
+    if found.claim and first.claim and not found.origins and not found.uses:
+        origin_of = dict(zip(first.claim.given, first.origins, strict=True))
+        return replace(found, origins=(*(origin_of.get(g, DEFINED) for g in found.claim.given),))
+    cited: list[Place] = []
+
+    def spelled(number: re.Match[str]) -> str:
+        where = places[int(number[1])]
+        cited.extend(where)
+        return short_place(where[0]) if where else "--given"
+
+    def resolved(texts: Sequence[str]) -> tuple[str, ...]:
+        cited.clear()
+        return (*(re.sub(r"#(\d+)", spelled, text) for text in texts),)
+
+    origins, given = resolved(found.origins), [*cited]
+    uses = resolved(found.uses)
+    cited += given if found.verdict is Verdict.PROVED else ()  # A suspect step's are its repair's.
+    is_backed = found.verdict in (Verdict.PROVED, Verdict.SUSPECT)
+    return replace(found, origins=origins, uses=uses, premises=(*cited,) if is_backed else ())
 
 
 def _pose(
     link: Apply, freedom: Freedom, short: Mapping[str, Symbol], caveat: str
-) -> tuple[StepReading, tuple[str, ...]]:
+) -> tuple[ScalarReading, tuple[str, ...]]:
     """A reading, and the origins of its givens."""
     freedom = freedom.without_idle_definitions(link.names)
     fixed = {name for name in link.names if freedom.why_fixed(name)}
@@ -88,12 +122,14 @@ def _pose(
     silent = [name for name in unranged if not freedom.is_mentioned(name)]
     regimes = () if caveat else ordinary.regimes(silent)
     undefined = tuple(freedom.undefined_regions(claim, assumed, precautions))
-    return StepReading(claim, caveat, precautions, least, usual, regimes, undefined), origins
+    is_plain = not any(map(is_unknown, link.names))
+    reading = ScalarReading(claim, caveat, is_plain, precautions, least, usual, regimes, undefined)
+    return reading, origins
 
 
 def _why_irrefutable(link: Apply, claim: Claim, freedom: Freedom, free: Sequence[str]) -> str:
     if any(f.force is Force.GIVEN and is_same(f.formula, link) for f in freedom.facts):
         return "it repeats what the text assumes"
-    unknowns_first = sorted(link.names, key=lambda name: (not names.is_unknown(name), name))
+    unknowns_first = sorted(link.names, key=lambda name: (not is_unknown(name), name))
     reasons = map(freedom.why_fixed, (*unknowns_first, *free))
     return next(filter(None, reasons), "") or freedom.why_a_condition(claim)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from bounds.language.domains import literal
-from bounds.readers.names import is_unknown
+from bounds.referee.skeletons import is_unknown
 from bounds.terms import MIRRORED, RELATIONS, Apply, Symbol, Term
 
 

@@ -1,17 +1,35 @@
 """What a worker is told of a step: no file, no line, so that equal steps share a verdict."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from bounds.language.claims import Claim
+from bounds.readers.notation import Entry
+from bounds.referee.matching import Fact
 from bounds.results import Options, Result
-from bounds.terms import Term
+from bounds.terms import Apply, Term
 
 
 @dataclass(frozen=True)
-class StepReading:
+class Problem:
+    """A step with all that the text offers for it."""
+
+    link: Apply
+    glossary: Mapping[str, Entry]
+    definitions: tuple[Fact, ...]  # The particular before the general, and the latest first.
+    assumptions: tuple[Fact, ...]
+    premises: tuple[Fact, ...]  # Earlier steps and lemmas, the likeliest first.
+    doubts: tuple[Fact, ...]  # What the text may mean: an example meets it, but no proof uses it.
+    unranged: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ScalarReading:
+    """A step's skeleton as a claim, which is all that a step can be refuted by."""
+
     claim: Claim
     caveat: str  # Why no counterexample would show it to be wrong, if none would.
+    is_plain: bool  # Whether it has no unknown, and so says all that the step says.
     precautions: tuple[Term, ...]  # What the text may mean, and so a counterexample must meet.
     # For the names that the text gives no range: the mildest ranges, the usual ones, and those
     # within each of which the step must fail to be wrong.
@@ -19,6 +37,13 @@ class StepReading:
     usual: tuple[Term, ...]
     regimes: tuple[tuple[Term, ...], ...]
     undefined: tuple[tuple[Term, ...], ...]  # Regions that must be empty, if it is to be right.
+
+
+@dataclass(frozen=True)
+class StepReading:
+    problem: Problem
+    scalar: ScalarReading | None  # None for a relation between vectors or matrices.
+    caveat: str  # Why it is not suspect even if it fails, and a neighbour holds.
 
 
 def stages(readings: Sequence[StepReading], options: Options) -> Iterator[Result]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -11,7 +11,7 @@ from itertools import combinations
 
 from bounds.language.claims import Place
 from bounds.referee.ranges import contradict
-from bounds.terms import Term
+from bounds.terms import Symbol, Term
 
 _MOST_FACTS = 60  # Facts for each name, which keeps the time linear in the document's length.
 _CHAPTER = 1
@@ -23,6 +23,7 @@ class Force(Enum):
     FIXED = auto()  # Its subjects have values that no counterexample may choose.
     FEATURE = auto()  # Likewise, unless the step treats them as parameters.
     DISCUSSED = auto()  # In words that were not understood, so its range cannot be guessed.
+    QUANTIFIED = auto()  # By a bare `for all x`.
     NOT_REAL = auto()  # Its subjects are no real numbers, so no step about them is judged.
 
 
@@ -42,9 +43,14 @@ class Premise:
     force: Force = Force.GIVEN
     defines: str = ""
     note: str = ""  # Why its subjects are fixed.
+    is_decisive: bool = False  # Whether a step may well depend on the value that fixes them.
     is_weak: bool = False  # Said by `for ...`, which the next `for ...` overrides.
     is_pinned: bool = False  # Said to hold throughout.
     time: int = 0  # The number of its sentence.
+    topics: frozenset[str] = frozenset()  # The tables, functions and names that it is about.
+    parameters: tuple[Symbol, ...] = ()  # Those of a definition such as `h(u) = ...`.
+    indices: tuple[Symbol, ...] = ()  # Letters for which it is taken to hold in general.
+    ranges: tuple[Premise, ...] = ()  # Those of its indices.
 
     @property
     def names(self) -> frozenset[str]:
@@ -63,6 +69,8 @@ class Frame:
     overrides: list[Premise] = field(default_factory=list)
     conditions: list[Premise] = field(default_factory=list)  # What only one sentence of it assumed.
     cases: list[Premise] = field(default_factory=list)  # Each took the place of its opposite.
+    proves: list[Frame] = field(default_factory=list)  # The statements that it is the proof of.
+    is_proved: bool = False  # Whether it is a statement whose proof is over.
 
     @property
     def hypotheses(self) -> list[Premise]:
@@ -92,6 +100,7 @@ class Scope:
         self.blocks: list[Frame] = []
         self.paragraph, self.sentence = Frame(), Frame()
         self.entries: defaultdict[str, list[_Entry]] = defaultdict(list)
+        self.by_topic: defaultdict[str, list[_Entry]] = defaultdict(list)
         self.history: defaultdict[str, list[Premise]] = defaultdict(list)  # By subject, in order.
 
     def __contains__(self, name: object) -> bool:
@@ -103,6 +112,15 @@ class Scope:
 
     def about(self, name: str) -> list[Premise]:
         return [fact for fact in self.mentioning(name) if name in fact.subjects]
+
+    def on(self, topic: str) -> list[Premise]:
+        entries = self.by_topic.get(topic, [])[-_MOST_FACTS:]
+        return [entry.fact for entry in entries if entry.is_live]
+
+    @property
+    def open_frames(self) -> list[Frame]:
+        """The sections, then the blocks, from the outermost."""
+        return [*self.sections, *self.blocks]
 
     def definition(self, name: str) -> Premise | None:
         found = (f for f in self.about(name) if f.defines == name and f.force is Force.GIVEN)
@@ -134,6 +152,8 @@ class Scope:
         frame = self.frame(lifetime)
         entry = _Entry(fact, frame, self.sections[-1])
         frame.facts.append(fact)
+        for topic in fact.topics:
+            self.by_topic[topic].append(entry)
         for name in fact.names:
             kept = self.entries[name]
             kept.append(entry)
@@ -173,20 +193,21 @@ class Scope:
         self.paragraph.is_open = False
         self.paragraph = Frame()
 
-    def begin_section(self, section: Frame, resumes: Iterable[Frame] = ()) -> None:
+    def begin_section(self, section: Frame, resumes: Sequence[Frame] = ()) -> None:
         self.end_blocks()
         while self.sections[-1].level >= section.level and len(self.sections) > 1:
             self.sections.pop().is_open = False
         self.sections.append(section)
         self.resume(resumes)
 
-    def begin_block(self, kind: str, resumes: Iterable[Frame] = ()) -> None:
+    def begin_block(self, kind: str, resumes: Sequence[Frame] = ()) -> None:
         self.end_paragraph()
         self.blocks.append(Frame(kind))
         self.resume(resumes)
 
-    def resume(self, theorems: Iterable[Frame]) -> None:
+    def resume(self, theorems: Sequence[Frame]) -> None:
         """A proof takes up all that its theorem's statement assumed."""
+        self.open_frames[-1].proves += theorems
         for theorem in (theorem for theorem in theorems if not theorem.is_open):
             for fact in (*theorem.facts, *theorem.hypotheses):
                 self.keep(fact, Lifetime.SECTION)

@@ -3,7 +3,7 @@
 from bounds.readers import symbols
 from bounds.readers.claims import read_terms
 from bounds.readers.cursor import Items, is_applied, split, texts
-from bounds.readers.documents import Boundary, Formula
+from bounds.readers.documents import Boundary, Formula, Sentence
 from bounds.readers.groups import grouped
 from bounds.referee import prose, qualities
 from bounds.referee.context import TextContext
@@ -12,7 +12,6 @@ from bounds.referee.displays import DisplayReader
 from bounds.referee.ledger import Ledger
 from bounds.referee.mentions import Mention
 from bounds.referee.phrases import with_signs_for_words
-from bounds.referee.prose import Parts
 from bounds.referee.ranges import bounds_in, is_a_law
 from bounds.terms import TRUE, is_formula
 from bounds.terms.errors import BoundsError
@@ -26,9 +25,14 @@ class SentenceReader:
         self.context, self.ledger = context, ledger
         self.displays = DisplayReader(context, ledger)
         self.began = 0
+        self.carried: tuple[str, ...] = ()  # What the last sentence cited, if it had no display.
 
-    def read(self, parts: Parts) -> None:
-        context = self.context
+    def read(self, sentence: Sentence) -> None:
+        context, parts = self.context, sentence.parts
+        # `We now prove Lemma 2` does not give that lemma as a reason.
+        cites = () if prose.announces_a_proof(parts) else sentence.cites
+        self.ledger.cites = (*cites, *self.carried)
+        self.carried = () if any(map(prose.is_display, parts)) else cites
         context.time += 1
         self.began = context.time
         parts = with_signs_for_words(parts)
@@ -113,4 +117,6 @@ class SentenceReader:
             # In `using 1 + x <= exp(x)`, `x` is not the `x` of an earlier sentence.
             said = (fact for name in mentioned for fact in self.context.scope.about(name))
             if mention.cue is not Cue.SINCE or all(fact.time >= self.began for fact in said):
-                self.ledger.add(sides[at], signs[at], sides[at + 1], mention.caveat, is_inline=True)
+                with self.ledger.chain():
+                    left, right = sides[at : at + 2]
+                    self.ledger.add(left, signs[at], right, mention.caveat, is_inline=True)

@@ -1,7 +1,7 @@
 """Walks through a document, sentence by sentence, and makes a job of each step."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from itertools import islice, takewhile
 
 from bounds.readers.documents import Boundary, Document, Mark, Sentence
 from bounds.referee import prose
@@ -23,10 +23,17 @@ def document_jobs(document: Document, given: Sequence[Term] = ()) -> list[Job]:
     )
     context.declare(given, None)
     ledger = Ledger(context)
-    reader, outline = SentenceReader(context, ledger), Outline(context.scope)
-    for part in _as_a_reader_takes_them(document.parts):
+    reader, outline = (
+        SentenceReader(context, ledger),
+        Outline(context.scope, ledger.assertions.statements),
+    )
+    parts = [*_as_a_reader_takes_them(document.parts)]
+    for at, part in enumerate(parts):
+        if at == 0 or _is_a_heading(parts[at - 1]):
+            section = takewhile(lambda later: not _is_a_heading(later), islice(parts, at, None))
+            context.survey(later.parts for later in section if isinstance(later, Sentence))
         if isinstance(part, Sentence):
-            reader.read(part.parts)
+            reader.read(part)
             context.scope.end_sentence()
         elif part.mark is Mark.DIRECTIVE:
             reader.obey(part)
@@ -39,23 +46,27 @@ def document_jobs(document: Document, given: Sequence[Term] = ()) -> list[Job]:
     return [*map(Job, unread), *filter(None, steps)]
 
 
+def _is_a_heading(part: Sentence | Boundary) -> bool:
+    return isinstance(part, Boundary) and part.mark is Mark.HEADING
+
+
 def _as_a_reader_takes_them(parts: list[Sentence | Boundary]) -> Iterator[Sentence | Boundary]:
     """A display is joined by a sentence that explains it, and blank lines may mean nothing."""
     held: Sentence | None = None  # The last sentence, if it has a display.
     breaks: list[Boundary] = []
     for part in parts:
-        words = part.parts if isinstance(part, Sentence) else ()
+        words, cites = (part.parts, part.cites) if isinstance(part, Sentence) else ((), ())
         if held and isinstance(part, Boundary) and part.mark is Mark.PARAGRAPH:
             breaks.append(part)
         elif held and prose.refers_back(words):
-            held = replace(held, parts=(*held.parts, "where", *words))
+            held = Sentence((*held.parts, "where", *words), (*held.cites, *cites))
         else:
             if held:
                 yield held
                 yield from () if prose.carries_on(words) else breaks
             if prose.leaves_the_case(words):
                 yield Boundary(Mark.PARAGRAPH)
-            held, breaks = Sentence(words) if any(map(prose.is_display, words)) else None, []
+            held, breaks = Sentence(words, cites) if any(map(prose.is_display, words)) else None, []
             if not held:
                 yield part
     if held:

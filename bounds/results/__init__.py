@@ -41,6 +41,7 @@ class Options:
 class Verdict(StrEnum):
     PROVED = "proved"
     REFUTED = "refuted"
+    SUSPECT = "suspect"  # A document's step fails under all that was read, and one edit mends it.
     SUPPORTED = "supported"
     UNKNOWN = "unknown"
     INVALID = "invalid"
@@ -53,6 +54,15 @@ class Role(StrEnum):
     STEP = "step"  # From a document: one that is left undecided does not fail.
     ERRATUM = "erratum"  # A published error in the suite: it should be refuted.
     SIMULATED = "simulated"  # In the suite without a proof: it should be supported.
+
+
+class StepKind(StrEnum):
+    """What a relation of a document does there."""
+
+    CLAIM = "claim"
+    DEFINITION = "definition"
+    ASSUMPTION = "assumption"
+    STATEMENT = "statement"  # Of a theorem, which takes a whole proof.
 
 
 @dataclass(frozen=True)
@@ -144,6 +154,10 @@ class Result:
     role: Role = Role.CLAIM
     origins: tuple[str, ...] = ()  # For a document's step, where each given came from.
     source: str = ""  # For a document's step, its LaTeX.
+    kind: StepKind = StepKind.CLAIM
+    premises: tuple[
+        Place, ...
+    ] = ()  # The earlier steps that a step, or its repair, is proved from.
     seconds: float = 0.0
     unfinished: bool = False  # Cut short by the timeout, Ctrl-C or the loss of its worker.
     bundled: bool = False  # It comes from the suite.

@@ -23,3 +23,4 @@ class Job:
 
     first: Result
     stages: Callable[[Options], Iterator[Result]] | None = None
+    finish: Callable[[Result], Result] | None = None  # Adds what the worker was not told.

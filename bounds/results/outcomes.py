@@ -1,10 +1,13 @@
 """What a run's results add up to."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from bounds.results import Result, Role, Verdict
+from bounds.language.claims import Place
+from bounds.results import Result, Role, StepKind, Verdict
 
+ALARMS = (Verdict.REFUTED, Verdict.SUSPECT)
 _EXPECTED = {
     Role.CLAIM: Verdict.PROVED,
     Role.ERRATUM: Verdict.REFUTED,
@@ -14,7 +17,7 @@ _EXPECTED = {
 
 def _is_acceptable(result: Result) -> bool:
     if result.role is Role.STEP:
-        return result.verdict is not Verdict.REFUTED
+        return result.verdict not in ALARMS
     return result.verdict is _EXPECTED[result.role]
 
 
@@ -59,17 +62,40 @@ class Results(tuple[Result, ...]):
             parts.append(
                 f"By simulation alone: {sum(map(passes, simulated))} of {len(simulated)} supported."
             )
-        steps = Counter(result.verdict for result in self.of(Role.STEP))
-        if steps or not parts:
-            proved, refuted = steps[Verdict.PROVED], steps[Verdict.REFUTED]
-            skipped = steps.total() - proved - refuted
-            parts.append(
-                f"{plural(steps.total(), 'step')}: {proved} proved, {refuted} refuted, "
-                f"{skipped} skipped (not checked or not decided)."
-            )
+        if (steps := self.of(Role.STEP)) or not parts:
+            parts.append(_summary_of_steps(steps))
         if unfinished := sum(result.unfinished for result in self):
             parts.append(f"The run did not finish: {plural(unfinished, 'check')} cut short.")
         return " ".join(parts)
+
+
+def _summary_of_steps(steps: Sequence[Result]) -> str:
+    """A statement counts as a claim if it was decided."""
+    undecided = Counter(step.kind for step in steps if step.verdict is Verdict.UNKNOWN)
+    verdicts = Counter(step.verdict for step in steps if step.verdict is not Verdict.UNKNOWN)
+    skipped = undecided.pop(StepKind.CLAIM, 0)
+    shown = (v for v in Verdict if verdicts[v] or v in (Verdict.PROVED, Verdict.REFUTED))
+    counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in shown)
+    others = ", ".join(plural(undecided[kind], kind) for kind in StepKind if undecided[kind])
+    text = f"{plural(verdicts.total() + skipped, 'claimed step')}: {counts}, {skipped} skipped."
+    return f"{text} Also {others}." if others else text
+
+
+def without_flagged_premises(results: Iterable[Result]) -> Iterator[Result]:
+    """Withdraws each verdict that rests, however indirectly, on a step that raised an alarm."""
+
+    def key(place: Place | None) -> object:
+        return place and (place, place.column)
+
+    flagged: dict[object, Result] = {}
+    for result in results:
+        if cause := next(filter(None, map(flagged.get, map(key, result.premises))), None):
+            reason = f"it depends on {cause.place}, which is {cause.verdict}"
+            unproved = replace(result, proof=(), counterexample=None, repair=None, reason=reason)
+            result = replace(unproved, verdict=Verdict.UNKNOWN)
+        if cause or (result.role is Role.STEP and result.verdict in ALARMS):
+            flagged[key(result.place)] = cause or result
+        yield result
 
 
 def plural(count: int, noun: str) -> str:

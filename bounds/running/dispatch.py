@@ -9,13 +9,14 @@ from typing import TypeVar
 from bounds.checking.claims import prepare
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import Job
-from bounds.results.outcomes import Results
+from bounds.results.outcomes import Results, without_flagged_premises
 from bounds.running import cache, registered
 from bounds.running.workers import Outcome, Task, TimedOut, Unfinished, cores, perform
 from bounds.terms import Term
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
+_LABELS = ("name", "place", "role", "kind", "source", "bundled")
 
 
 def run(
@@ -38,10 +39,11 @@ def run(
 
     def results(why_missing: str) -> Results:
         missing: Outcome[Result] = Outcome(error=Unfinished(why_missing))
-        return Results(
-            _result(job.first, outcomes.get(n, missing)) if job.stages else job.first
+        found = (
+            _result(job, outcomes.get(n, missing)) if job.stages else job.first
             for n, job in enumerate(jobs)
         )
+        return Results(without_flagged_premises(found))
 
     try:
         with closing(finished):
@@ -63,8 +65,10 @@ def _task(first: Result, answers: Callable[[], Iterable[Result]]) -> Task[Result
     return Task(answers, loading, registered.needed_by(terms))
 
 
-def _result(first: Result, outcome: Outcome[Result]) -> Result:
-    found = outcome.answer or replace(first, verdict=Verdict.UNKNOWN)
+def _result(job: Job, outcome: Outcome[Result]) -> Result:
+    first, answer = job.first, outcome.answer
+    found = job.finish(answer) if answer and job.finish else answer
+    found = found or replace(first, verdict=Verdict.UNKNOWN)
     if (error := outcome.error) and found.verdict not in (Verdict.REFUTED, Verdict.INVALID):
         is_proved = found.verdict is Verdict.PROVED
         cause = f"its property test did not finish: {error}" if is_proved else str(error)
@@ -72,12 +76,8 @@ def _result(first: Result, outcome: Outcome[Result]) -> Result:
         is_open = isinstance(error, Unfinished) and not (is_proved and isinstance(error, TimedOut))
         reason = "; ".join(filter(None, (found.reason, cause)))
         found = replace(found, reason=reason, unfinished=is_open)
-    origins = found.origins
-    if first.origins and first.claim and found.claim:
-        origin_of = dict(zip(first.claim.given, first.origins, strict=True))
-        origins = tuple(origin_of.get(given, "implied by the step") for given in found.claim.given)
-    labels = {key: getattr(first, key) for key in ("name", "place", "role", "source", "bundled")}
-    return replace(found, **labels, origins=origins, seconds=outcome.seconds)
+    labels = {key: getattr(first, key) for key in _LABELS}
+    return replace(found, **labels, seconds=outcome.seconds)
 
 
 def _on_cluster(

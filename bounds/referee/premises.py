@@ -1,0 +1,150 @@
+"""Gathers what bears on a step: definitions, assumptions, earlier steps and lemmas."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
+from dataclasses import replace
+
+from bounds.language.claims import Place
+from bounds.referee import ordinary
+from bounds.referee.assertions import Assertion, Assertions, is_a_letter, joined
+from bounds.referee.context import TextContext
+from bounds.referee.matching import Fact
+from bounds.referee.outline import is_a_statement
+from bounds.referee.questions import DocumentStep, PlacedProblem
+from bounds.referee.ranges import bounds_on, is_same
+from bounds.referee.readings import Problem
+from bounds.referee.scope import Force, Premise
+from bounds.referee.skeletons import is_unknown
+from bounds.terms import TRUE, Apply, Symbol, Term, all_of, children, symbols
+
+MOST_FACTS = 30
+
+
+def in_scope(names: Iterable[str], context: TextContext) -> list[Premise]:
+    """What is now assumed of these names, and of those that their definitions and bounds use."""
+    waiting = sorted(set(names))
+    found: dict[Premise, None] = {}
+    for name in waiting:
+        for fact in reversed(context.scope.on(name)):
+            if fact not in found and len(found) < MOST_FACTS:
+                found[fact] = None
+                if fact.force is Force.GIVEN:
+                    general = context.general(fact)
+                    own = {letter.name for letter in general.variables}
+                    waiting += sorted(general.formula.names - own - {*waiting})
+    return [*found]
+
+
+def assertions_of(
+    steps: Sequence[DocumentStep], chain: int, context: TextContext
+) -> Iterator[Assertion]:
+    """Each link of a chain that is plainly asserted, and its two ends."""
+    plain = [step for step in steps if len(step.problems) == 1 and not step.caveat]
+    runs = [[step] for step in plain] + [plain] * (len(plain) == len(steps) > 1)
+    for run in runs:
+        if (link := joined([step.problems[0].problem.link for step in run])) is None:
+            continue
+        home, skeleton = context.scope.open_frames[-1], context.skeleton(link)
+        said = in_scope(link.names, context)
+        hypotheses = [fact for fact in said if fact.force is Force.GIVEN and fact.formula != TRUE]
+        indices = context.indices_of(link)
+        # A lemma's own letters stand for anything, as do those of a quoted `1 + x <= exp(x)`.
+        own = {name for fact in (*home.facts, *home.conditions) for name in fact.subjects}
+        is_quoted = run[0].is_inline and is_self_contained(skeleton)
+        variables = [
+            letter
+            for letter in sorted(symbols(link), key=str)
+            if is_a_letter(letter) and not context.scope.definition(letter.name)
+            if is_quoted or (is_a_statement(home) and (letter.name in own or letter in indices))
+        ]
+        fact = Fact(link, (*variables,), (*(i for i in indices if i not in variables),))
+        fact = replace(fact, is_testable=is_self_contained(skeleton))
+        places = (*(step.place for step in run if step.place),)
+        is_whole = len(run) == len(steps)
+        is_displayed = not run[0].is_inline
+        yield Assertion(fact, places, hypotheses, home, chain, context.time, is_displayed, is_whole)
+
+
+def is_self_contained(link: Term) -> bool:
+    """Whether its sides are plain terms in the same names, so that nothing hidden can save it."""
+    left, right = (side.names for side in children(link))
+    return left == right and not any(map(is_unknown, left))
+
+
+def problem_of(
+    link: Apply, context: TextContext, earlier: Assertions, cites: Collection[str], chain: int
+) -> PlacedProblem:
+    near = in_scope(link.names, context)
+    defined = (context.general(fact).formula for fact in near if fact.defines)
+    goal = symbols(all_of([link, *defined]))
+    chosen = earlier.premises(goal, cites, chain, context.scope)
+    chosen = [(a, is_cited) for a, is_cited in chosen if not is_same(a.fact.formula, link)]
+    others = (name for assertion, _ in chosen for name in assertion.fact.formula.names)
+    said = [*dict.fromkeys([*near, *in_scope(others, context)])]
+    places: list[tuple[Place, ...]] = []
+
+    def placed(fact: Fact, *where: Place | None) -> Fact:
+        places.append((*filter(None, where),))
+        return replace(fact, origin=len(places) - 1)
+
+    given = [fact for fact in said if fact.force is Force.GIVEN and fact.formula != TRUE]
+    given = [fact for fact in given if not is_same(context.general(fact).formula, link)]
+    given.sort(key=lambda fact: (bool(fact.parameters), -fact.time))
+    definitions = [placed(context.general(f), f.place) for f in given if f.defines]
+    assumptions = [placed(context.general(f), f.place) for f in given[::-1] if not f.defines]
+    doubts = [context.general(f) for f in near if f.force is Force.DOUBT and not f.defines]
+    premises = [
+        placed(_as_it_holds_here(assertion, is_cited, context), *assertion.places)
+        for assertion, is_cited in chosen
+    ]
+    facts = (*definitions, *assumptions, *doubts, *premises)
+    terms = [link, *(term for fact in facts for term in (fact.formula, *fact.conditions))]
+    problem = Problem(
+        link,
+        context.notation.glossary(terms),
+        (*definitions,),
+        (*assumptions,),
+        (*premises,),
+        (*doubts,),
+        _unranged(symbols(all_of(terms)), said),
+    )
+    fixed = (
+        f for f in near if f.force is Force.FIXED and f.is_decisive and f.subjects & link.names
+    )
+    return PlacedProblem(
+        problem, places, next((f"`{min(f.subjects)}` {f.note}" for f in fixed), "")
+    )
+
+
+def _as_it_holds_here(assertion: Assertion, is_cited: bool, context: TextContext) -> Fact:
+    """Under those of its hypotheses that have lapsed, or that speak of its general letters."""
+    fact = assertion.fact
+    general = {*fact.variables, *fact.indices}
+    conditions = []
+    for hypothesis in assertion.hypotheses:
+        stated = context.general(hypothesis)
+        is_live = any(hypothesis in context.scope.on(topic) for topic in hypothesis.topics)
+        is_particular = general & (symbols(stated.formula) - {*stated.variables, *stated.indices})
+        if is_particular or not is_live:
+            conditions.append(stated.formula)
+    return replace(fact, conditions=(*conditions,), is_cited=is_cited)
+
+
+def _unranged(used: Set[Symbol], said: Sequence[Premise]) -> tuple[str, ...]:
+    """The letters with a usual range, of which the text gives no lower bound and no other hint."""
+    formulas = [fact.formula for fact in said if fact.force is Force.GIVEN]
+    described = {
+        name
+        for fact in said
+        if fact.is_decisive or (fact.force is Force.GIVEN and fact.formula == TRUE)
+        for name in fact.subjects
+    }
+    return tuple(
+        sorted(
+            x.name
+            for x in used
+            if not x.arity and ordinary.use_of(x.name) and x.name not in described
+            if not any(bound.is_lower or bound.number == 0 for bound in bounds_on(x.name, formulas))
+        )
+    )
