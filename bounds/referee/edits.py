@@ -44,7 +44,7 @@ def neighbours(link: Apply) -> list[Edit]:
         found.append(Edit(2, link, turned, turned))
     for side, other in ((right, left), (left, right)):
         factors = [*dict.fromkeys((*_factors(other), *_factors(side)))][:MOST_FACTORS]
-        for edit in _edits(side, "", factors, link.names):
+        for edit in _edits(side, "=" if link.head == "=" else "<=", factors, link.names):
             sides = (other, edit.whole) if side is right else (edit.whole, other)
             with suppress(Refused):
                 if edit.whole != other and sort_of(whole := link.rebuilt(sides)) is Sort.BOOL:
@@ -117,7 +117,7 @@ def _changes(term: Term, parent: str, factors: Sequence[Term]) -> Iterator[tuple
         yield 2, term**2
     if parent not in _IN_A_PRODUCT:
         yield from ((1, 2 * term), (1, term / 2), (2, 4 * term), (2, term / 4))
-        if parent not in ("+", "-"):
+        if parent not in ("+", "-", "<="):
             yield 1, -term
-        for factor in filter(is_number, factors):
+        for factor in (factor for factor in factors if is_number(factor) and factor != term):
             yield from ((3, factor if term == ONE else factor * term), (3, term / factor))

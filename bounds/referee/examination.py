@@ -1,9 +1,11 @@
 """Judges a step under all that was read: proved, supported, suspect or unknown."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from bounds.language.sorts import is_number
 from bounds.referee.attempts import Attempt, Choice, Grounds
 from bounds.referee.edits import Edit, neighbours
 from bounds.referee.matching import Fact
@@ -11,7 +13,7 @@ from bounds.referee.methods import Trial, survivors
 from bounds.referee.readings import Problem
 from bounds.referee.skeletons import spelled
 from bounds.results import Repair, Result, Verdict
-from bounds.terms import Term, children, heads, symbols
+from bounds.terms import ONE, ZERO, Apply, Symbol, Term, children, heads, symbols
 from bounds.terms.errors import BoundsError
 
 LIKELIEST_PREMISES = 2
@@ -98,32 +100,58 @@ class Examination:
         wary = self.fullest.attempt([link], is_wary=True)
         if not (failure := self.trial(wary).counterexample):
             return None
-        edits = neighbours(link)[:MOST_NEIGHBOURS]
-        together = self.fullest.attempt([link, *(edit.whole for edit in edits)]).claim
-        shows = children(together.show)[1:]
-        for at in survivors(together, shows, self.seed)[:MOST_MENDS]:
-            if (proved := self.proof(edits[at].whole)) and proved.claim:
-                repair = Repair(proved.claim, self.change(edits[at]))
+        for edit in self.mends()[:MOST_MENDS]:
+            if (proved := self.proof(edit.whole)) and proved.claim:
+                repair = Repair(proved.claim, self.change(edit))
                 reason = "it fails under all that was read, and is proved after one edit"
                 suspect = _result(wary, Verdict.SUSPECT, reason)
                 uses = (*dict.fromkeys((*proved.uses, *(o for o in proved.origins if "#" in o))),)
                 return replace(suspect, counterexample=failure, repair=repair, uses=uses)
         return None
 
+    def mends(self) -> list[Edit]:
+        """The neighbours that hold in every small model, and not merely by the signs of their sides."""
+        link = self.problem.link
+        kept = self.unknowns(link)
+        edits = [edit for edit in neighbours(link) if kept <= symbols(edit.whole)][:MOST_NEIGHBOURS]
+        edits = [edits[at] for at in self.holding([edit.whole for edit in edits])]
+        if link.head == "=" or not is_number(link.args[0]):
+            return edits
+        separated = [(edit, claim) for edit in edits for claim in _separations(edit.whole)]
+        idle = {separated[at][0] for at in self.holding([claim for _, claim in separated])}
+        return [edit for edit in edits if edit not in idle]
+
+    def holding(self, formulas: Sequence[Term]) -> list[int]:
+        if not formulas:
+            return []
+        together = self.fullest.attempt([self.problem.link, *formulas]).claim
+        return survivors(together, children(together.show)[1:], self.seed)
+
+    def unknowns(self, term: Term) -> set[Symbol]:
+        glossary = self.problem.glossary
+        return {x for x in symbols(term) if x.arity or glossary[x.name].is_opaque}
+
     def may_be_mended(self) -> bool:
         """No one edit removes two tables or unknowns that only one side has, and no fact has."""
         goal, facts = self.fullest.content
-        left, right = map(symbols, children(goal))
+        left, right = map(self.unknowns, children(goal))
         tied = {x for fact in facts for x in symbols(fact) if len(symbols(fact)) > 1}
-        glossary = self.problem.glossary
-        lone = (x for x in (left ^ right) - tied if x.arity or glossary[x.name].is_opaque)
-        return len([*lone]) < 2
+        return len((left ^ right) - tied) < 2
 
     def change(self, edit: Edit) -> str:
         old, new = (spelled(term) for term in (edit.old, edit.new))
         if edit.old == self.problem.link:
             return "holds the other way round"
         return f"holds with {new} in place of {old}"
+
+
+def _separations(inequality: Term) -> Iterator[Term]:
+    """That 0 or 1 lies between its sides. Then it holds whatever ties them, and shows nothing."""
+    assert isinstance(inequality, Apply)
+    low, high = inequality.args[:: 1 if "<" in inequality.head else -1]
+    for level in (ZERO, ONE):
+        if level not in (low, high):
+            yield (low <= level) & (level <= high)
 
 
 def _result(attempt: Attempt, verdict: Verdict, reason: str) -> Result:

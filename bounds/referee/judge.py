@@ -13,9 +13,9 @@ from bounds.terms.errors import BoundsError
 def judge(readings: Sequence[StepReading], options: Options) -> Iterator[Result]:
     """A step has a verdict only if every reading of it has that verdict."""
     if len(readings) == 1:
-        yield from _judged(readings[0], options)
+        yield from _guarded(readings[0], options)
         return
-    results = [[*_judged(reading, options)][-1] for reading in readings]
+    results = [[*_guarded(reading, options)][-1] for reading in readings]
     if len({result.verdict for result in results}) == 1:
         yield results[0]
         return
@@ -36,6 +36,26 @@ def _unknown(result: Result, reason: str) -> Result:
     )
 
 
+def _guarded(reading: StepReading, options: Options) -> Iterator[Result]:
+    """Papers have terms that no method foresaw. That costs the step its verdict, and no more."""
+    result = Result("step", Verdict.UNKNOWN, reading.scalar and reading.scalar.claim)
+    try:
+        for result in _judged(reading, options):
+            yield result
+    except BoundsError as error:
+        yield _unknown(result, str(error))
+    except (
+        ArithmeticError,
+        AssertionError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
+        if result.verdict is not Verdict.REFUTED:
+            yield _unknown(result, f"a method failed on it: {error!r}")
+
+
 def _judged(reading: StepReading, options: Options) -> Iterator[Result]:
     """First by the skeleton, which alone can refute a step. Then with the step's facts."""
     result, scalar = Result("step", Verdict.UNKNOWN), reading.scalar
@@ -47,10 +67,7 @@ def _judged(reading: StepReading, options: Options) -> Iterator[Result]:
             yield _unknown(result, reason) if is_void else result
         if reason or result.verdict in (Verdict.PROVED, Verdict.REFUTED):
             return
-    try:
-        found = Examination(reading.problem, options.seed).verdict(reading.caveat)
-    except BoundsError as error:
-        found = _unknown(result, str(error))
+    found = Examination(reading.problem, options.seed).verdict(reading.caveat)
     if scalar and scalar.is_plain and found.verdict in (Verdict.UNKNOWN, Verdict.SUSPECT):
         if needed := scalars.needed(scalar, options):
             yield _unknown(result, needed)

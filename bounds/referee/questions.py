@@ -61,7 +61,8 @@ def job_of(
     short = short_names([*step.links, *(fact.formula for fact in step.facts)])
     readings: list[StepReading] = []
     for link, (problem, _, caveat) in zip(step.links, step.problems, strict=True):
-        scalar, caveat = None, step.caveat or caveat
+        is_an_identity = link.head == "=" and any(map(is_unknown, link.names))
+        scalar, caveat = None, step.caveat or ("" if is_an_identity else caveat)
         with suppress(BoundsError), failing_as_unreadable():
             if all(symbol.sort in NUMBERS for symbol in symbols(link)):
                 scalar, origins = _pose(link, freedom(occurrences(link)), short, step.caveat)
