@@ -1,15 +1,17 @@
 """Turns what a sentence assumes into facts in scope."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from bounds.language.calculus import derivative
 from bounds.language.claims import Place
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, split, texts
 from bounds.readers.documents import Formula
+from bounds.readers.expressions import within_limits
 from bounds.readers.formulas import readings
 from bounds.readers.groups import flat, grouped, latex
 from bounds.readers.notation import Notation
@@ -45,7 +47,18 @@ from bounds.referee.ranges import (
 )
 from bounds.referee.scope import Force, Lifetime, Premise, Scope, doubted
 from bounds.referee.skeletons import Skeletons, is_unknown
-from bounds.terms import TRUE, Apply, Symbol, Term, call, children, conjuncts, heads, subterms
+from bounds.terms import (
+    TRUE,
+    Apply,
+    Symbol,
+    Term,
+    call,
+    children,
+    conjuncts,
+    equal,
+    heads,
+    subterms,
+)
 from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import BoundsError, Unreadable
 
@@ -60,8 +73,6 @@ _WHY_FIXED = {
     Quality.DERIVED: "is described in words",
     Quality.RESTRICTED: "is restricted in words",
 }
-_UNREAD = "is set by a formula that cannot be read"
-_DESCRIPTIONS = (_WHY_FIXED[Quality.RANDOM], _WHY_FIXED[Quality.DERIVED], _UNREAD)
 
 
 @dataclass
@@ -115,7 +126,22 @@ class TextContext:
         tables = sorted(x.name for x in symbols_of(term) if x.arity)
         said = (fact for table in tables for fact in reversed(self.scope.on(table)))
         plain = [self.general(fact) for fact in said if self.is_a_plain_function(fact)]
+        plain += (fact for table in tables for fact in self.derivatives(table))
         return self.skeletons.of(unfolded(term, plain)[0])
+
+    def derivatives(self, name: str) -> Iterator[Fact]:
+        """The definition of `h'`, if `h` is a plain function of one number."""
+        if not (primitive := self.notation.entry(name).derivative_of):
+            return
+        said = (f for f in reversed(self.scope.on(primitive)) if self.is_a_plain_function(f))
+        for fact in (*map(self.general, said), *self.derivatives(primitive)):
+            match fact.formula:
+                case Apply("=", (Apply("apply", (Symbol() as table, Symbol() as x)), body)):
+                    with suppress(BoundsError):
+                        slope = within_limits(derivative(body, x.name))
+                        yield replace(
+                            fact, formula=equal(call("apply", table.renamed(name), x), slope)
+                        )
 
     def is_a_plain_function(self, fact: Premise) -> bool:
         is_defined = bool(fact.parameters) and fact.force is Force.GIVEN
@@ -218,7 +244,7 @@ class TextContext:
         if links is None or any("~" in heads(link) for link in links):
             is_granted = mention.cue in HYPOTHETICAL  # As `n \epsilon^2 \gg 1` may be.
             letters = [name for item in items if is_granted for name in self.names_in([item])]
-            self.fix(subjects or letters, _UNREAD, mention)
+            self.fix(subjects or letters, "is set by a formula that cannot be read", mention)
             if Quality.NOT_REAL in mention.description.qualities or _is_not_real(
                 signs[-1], sides[-1]
             ):
@@ -379,7 +405,7 @@ class TextContext:
             if mention.cue in INTRODUCING and old and old.time < self.time:
                 self.scope.hide([old], lifetime)
             fact = replace(self.fact(TRUE, {name}, mention), force=force, note=reason)
-            fact = replace(fact, is_decisive=reason not in _DESCRIPTIONS)
+            fact = replace(fact, is_decisive=reason != _WHY_FIXED[Quality.RANDOM])
             self.scope.add(fact, lifetime)
 
     def record(self, facts: Sequence[Premise], mention: Mention) -> None:

@@ -90,6 +90,13 @@ def _after_a_word(outer: Cue, word: str, before: list[str], after: str) -> Cue:
     match word:
         case "that" if previous == "enough" and before[-2] in ("large", "small"):
             return Cue.ASSUME
+        case "that" | "where" | "of" if previous in ("event", "events") or (previous, word) == (
+            "probability",
+            "that",
+        ):
+            return Cue.WISH
+        case "event" if after == _FORMULA:
+            return Cue.WISH
         case "that" if previous == "such":
             return outer if outer is Cue.EXISTS else Cue.ASSUME
         case "constant" if "there" in before and outer is Cue.NONE:

@@ -16,7 +16,7 @@ from bounds.results import Repair, Result, Verdict
 from bounds.terms import ONE, ZERO, Apply, Symbol, Term, children, heads, symbols
 from bounds.terms.errors import BoundsError
 
-LIKELIEST_PREMISES = 2
+RUNGS = (0, 2, None)  # How many earlier steps are tried, the likeliest first.
 MOST_NEIGHBOURS = 160  # That are tried in models.
 MOST_MENDS = 3  # Neighbours that hold in every model, and go to the provers.
 
@@ -25,7 +25,6 @@ class Examination:
     def __init__(self, problem: Problem, seed: int) -> None:
         self.problem, self.seed = problem, seed
         self.premises = (*filter(self.stands, problem.premises),)
-        self.fullest = Grounds(problem, Choice(True, self.premises))
         self.trials: dict[Term, Trial] = {}
 
     def trial(self, attempt: Attempt) -> Trial:
@@ -46,12 +45,27 @@ class Examination:
 
     @cached_property
     def ladder(self) -> list[Grounds]:
-        """From the fewest facts to them all."""
-        choices = (Choice(False), Choice(True), Choice(True, self.premises[:LIKELIEST_PREMISES]))
+        """From the fewest facts to the most that were found to have a model."""
+        choices = [Choice(False), *(Choice(True, self.premises[:count]) for count in RUNGS)]
         distinct: dict[object, Grounds] = {}
-        for grounds in (*(Grounds(self.problem, choice) for choice in choices), self.fullest):
-            distinct.setdefault(grounds.content, grounds)
-        return [*distinct.values()]
+        for choice in choices:
+            with suppress(BoundsError):
+                grounds = Grounds(self.problem, choice)
+                distinct.setdefault(grounds.content, grounds)
+        rungs = [*distinct.values()]
+        while len(rungs) > 1 and not self.has_a_model(rungs[-1]):
+            rungs.pop()
+        return rungs or [Grounds(self.problem, choices[0])]
+
+    @property
+    def fullest(self) -> Grounds:
+        return self.ladder[-1]
+
+    def has_a_model(self, grounds: Grounds) -> bool:
+        with suppress(BoundsError):
+            trial = self.trial(grounds.attempt([self.problem.link]))
+            return bool(trial.counterexample) or trial.is_satisfiable
+        return False
 
     def verdict(self, caveat: str) -> Result:
         """With a `caveat`, a failure is not suspect."""
@@ -64,13 +78,9 @@ class Examination:
             return suspect or _result(whole, Verdict.UNKNOWN, reason)
         if proved := self.proof(self.problem.link):
             return proved
-        for grounds in self.ladder[::-1]:
-            trial = self.trial(attempt := grounds.attempt([self.problem.link]))
-            if trial.counterexample:
-                break
-            if trial.evidence:
-                reason = "found neither a proof nor a counterexample"
-                return replace(_result(attempt, Verdict.SUPPORTED, reason), evidence=trial.evidence)
+        if evidence := self.trial(whole).evidence:
+            reason = "found neither a proof nor a counterexample"
+            return replace(_result(whole, Verdict.SUPPORTED, reason), evidence=evidence)
         return _result(whole, Verdict.UNKNOWN, "found no proof, and no model in which to test it")
 
     def proof(self, link: Term) -> Result | None:

@@ -1,7 +1,6 @@
 """Decides a step. This runs in a worker, and knows nothing of files and lines."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from bounds.referee import scalars
 from bounds.referee.examination import Examination
@@ -60,14 +59,15 @@ def _judged(reading: StepReading, options: Options) -> Iterator[Result]:
     """First by the skeleton, which alone can refute a step. Then with the step's facts."""
     result, scalar = Result("step", Verdict.UNKNOWN), reading.scalar
     if scalar:
-        if reason := scalars.why_undefined(scalar):
-            reading = replace(reading, caveat=reason)
+        reason = scalars.why_undefined(scalar)
         for result in scalars.stages(scalar, options):
             is_void = reason and result.verdict in (Verdict.PROVED, Verdict.SUPPORTED)
             yield _unknown(result, reason) if is_void else result
         if reason or result.verdict in (Verdict.PROVED, Verdict.REFUTED):
             return
-    found = Examination(reading.problem, options.seed).verdict(reading.caveat)
+    # A skeleton that nothing kept from being refuted holds in some regime that may be meant.
+    caveat = reading.caveat or (result.reason if scalar and not scalar.caveat else "")
+    found = Examination(reading.problem, options.seed).verdict(caveat)
     if scalar and scalar.is_plain and found.verdict in (Verdict.UNKNOWN, Verdict.SUSPECT):
         if needed := scalars.needed(scalar, options):
             yield _unknown(result, needed)

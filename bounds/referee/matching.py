@@ -183,7 +183,7 @@ def _value(definition: Fact, term: Term) -> Term | None:
     return None if bindings is None else _with_values(body, bindings)
 
 
-def instances(fact: Fact, targets: Iterable[Term]) -> list[Term]:
+def instances(fact: Fact, targets: Iterable[Term], known: Collection[Term] = ()) -> list[Term]:
     """Those that speak of the targets' terms. One under a sum holds for each of its indices."""
     general = {*fact.variables, *fact.indices}
     triggers = [
@@ -203,9 +203,9 @@ def instances(fact: Fact, targets: Iterable[Term]) -> list[Term]:
                 matches = (match(other, p, general, bindings) for p, a in places if a == around)
                 if (symbols(other) & general) - bindings.keys():
                     bindings = next(filter(None, matches), bindings)
-            if (instance := _instance(fact, bindings, around)) is not None:
+            if (instance := _instance(fact, bindings, around, known)) is not None:
                 found[instance] = None
-    plain = _instance(fact, {}, ())
+    plain = _instance(fact, {}, (), known)
     return [*found][:MOST_INSTANCES] or ([] if plain is None else [plain])
 
 
@@ -213,7 +213,20 @@ def _is_a_trigger(term: Term) -> bool:
     return isinstance(term, Apply) and term.head not in _ARITHMETIC and not is_formula(term)
 
 
-def _instance(fact: Fact, bindings: Bindings, around: Binders) -> Term | None:
+def _is_shown(condition: Term, around: Binders) -> bool:
+    """Whether it is a lower bound of a sum's index, written from the left."""
+    return any(condition == (b.limits[0] <= b.index) for b in around if b.limits)
+
+
+def atoms(term: Term) -> set[Term]:
+    """The tables, sums, functions' values and so on that a fact can say something of."""
+    found = {part for part, _ in sites(term) if _is_a_trigger(part) and part.names}
+    return found | {symbol for symbol in symbols(term) if symbol.arity}
+
+
+def _instance(
+    fact: Fact, bindings: Bindings, around: Binders, known: Collection[Term]
+) -> Term | None:
     bound = {binder.index for binder in around}
     if any(offset(bindings.get(i, i))[0] not in (i, *bound) for i in fact.indices):
         return None
@@ -225,5 +238,6 @@ def _instance(fact: Fact, bindings: Bindings, around: Binders) -> Term | None:
         for condition in (call("integer", binder.index), *in_range(binder, binder.index))
     }
     needed = (_with_values(condition, bindings) for condition in fact.conditions)
-    unless = [~condition for condition in needed if condition not in evident]
+    met = evident.union(fact for fact in known if bound.isdisjoint(symbols(fact)))
+    unless = dict.fromkeys(~x for x in needed if x not in met and not _is_shown(x, around))
     return quantified(any_of([*unless, _with_values(fact.formula, bindings)]), around)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from bounds.algebra import decide
+from bounds.algebra.refutation.refute import refute, witness
 from bounds.language.claims import Claim
 from bounds.models.reports import described, evidence, flat
 from bounds.models.search import ModelSearch, find, unrefuted
@@ -26,13 +27,23 @@ class Trial:
 
     @cached_property
     def counterexample(self) -> Counterexample | None:
+        if self.claim.is_scalar:
+            claim = self.claim
+            return refute(claim.assumptions, claim.goal, SEARCH_EFFORT, self.seed, claim.parameters)
         model = self.search.run(SEARCH_EFFORT)
         return model and described(self.claim.goal, model, flat(model, defaults=False))
 
+    @cached_property
+    def is_satisfiable(self) -> bool:
+        if self.claim.is_scalar:
+            return witness(self.claim.assumptions, effort=SEARCH_EFFORT) is not None
+        return find(self.claim.assumptions, effort=SEARCH_EFFORT, seed=self.seed) is not None
+
     @property
     def evidence(self) -> Evidence | None:
-        """None if no model of the givens was met."""
-        return evidence(self.search) if self.search.examples else None
+        """None unless it survives a longer search, in which the givens are met."""
+        is_refuted = self.search.run(2 * SEARCH_EFFORT) is not None
+        return evidence(self.search) if self.search.examples and not is_refuted else None
 
     @cached_property
     def proof(self) -> Result | None:
@@ -43,9 +54,7 @@ class Trial:
         if claim.is_scalar:
             *_, result = decide.stages(claim, Options(seed=self.seed), PROOF_EFFORT)
             return result if result.verdict is Verdict.PROVED else None
-        if find(claim.assumptions, effort=SEARCH_EFFORT, seed=self.seed) is None:
-            return None
-        return prove_claim(claim, PROOF_EFFORT)
+        return prove_claim(claim, PROOF_EFFORT) if self.is_satisfiable else None
 
 
 def survivors(claim: Claim, candidates: Sequence[Term], seed: int) -> list[int]:

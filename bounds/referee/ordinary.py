@@ -91,16 +91,21 @@ def usual(name: str) -> list[Term]:
     return [x > 0, x <= 1 if use is Use.GAP else x < 1] if use in _SMALL else [x > 0]
 
 
+def typical(name: str) -> list[Term]:
+    """Well inside the usual range."""
+    use = use_of(name)
+    return [*usual(name), *([Symbol(name) <= _TYPICAL_TOP[use]] if use in _TYPICAL_TOP else [])]
+
+
 def regimes(unranged: Collection[str]) -> tuple[tuple[Term, ...], ...]:
     """Ranges in each of which a step must fail, if it is to be wrong whatever was left unsaid."""
     by_use = {use: [Symbol(n) for n in sorted(unranged) if use_of(n) is use] for use in Use}
-    typical = [bound for name in sorted(unranged) for bound in usual(name)]
-    typical += [x >= 10 for x in by_use[Use.HORIZON]]
-    typical += [x <= top for use, top in _TYPICAL_TOP.items() for x in by_use[use]]
-    typical += [2 * count <= n for count in by_use[Use.COUNT] for n in by_use[Use.HORIZON]]
+    common = [bound for name in sorted(unranged) for bound in typical(name)]
+    common += [x >= 10 for x in by_use[Use.HORIZON]]
+    common += [2 * count <= n for count in by_use[Use.COUNT] for n in by_use[Use.HORIZON]]
     numbers = by_use[Use.NUMBER]
     sizes = [[x <= Fraction(1, 2) for x in numbers], [x >= 2 for x in numbers]]
-    found = [typical + size + [*_in_order(by_use, step)] for size in sizes for step in (1, -1)]
+    found = [common + size + [*_in_order(by_use, step)] for size in sizes for step in (1, -1)]
     return tuple(dict.fromkeys(map(tuple, found)))
 
 

@@ -109,9 +109,7 @@ def problem_of(
         (*doubts,),
         _unranged(symbols(all_of(terms)), said),
     )
-    fixed = (
-        f for f in near if f.force is Force.FIXED and f.is_decisive and f.subjects & link.names
-    )
+    fixed = (f for f in near if f.is_decisive and f.subjects & link.names)
     return PlacedProblem(
         problem, places, next((f"`{min(f.subjects)}` {f.note}" for f in fixed), "")
     )
