@@ -84,3 +84,7 @@ def unbraced(items: Items) -> Items:
     while len(items) == 1 and is_group(items[0], "{"):
         items = items[0].items
     return items
+
+
+def braced(items: Items, opener: str = "{", closer: str = "}") -> Token:
+    return Token(opener, items=(*items,), close=closer)

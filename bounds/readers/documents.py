@@ -183,7 +183,9 @@ class _Walker:
             title = (stream.option() or []) if opens else []
             if environment[2] not in symbols.LAYOUTS:
                 mark = Mark.BEGIN if opens else Mark.END
-                self.mark(Boundary(mark, environment[2].lower(), cites=_arguments(title, _REFERENCES)))
+                self.mark(
+                    Boundary(mark, environment[2].lower(), cites=_arguments(title, _REFERENCES))
+                )
         elif text == symbols.RUN_IN:
             self.mark(Boundary(Mark.RUN_IN, stream.take().text if stream else ""))
         elif text == r"\qed":

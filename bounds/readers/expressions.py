@@ -16,9 +16,19 @@ from typing import Any
 from bounds.language.calculus import derivative
 from bounds.language.parser import DEEPEST_TERM
 from bounds.readers import names, symbols
-from bounds.readers.cursor import END, Cursor, Items, is_bracket, is_group, split, texts, unbraced
+from bounds.readers.cursor import (
+    END,
+    Cursor,
+    Items,
+    braced,
+    is_bracket,
+    is_group,
+    split,
+    texts,
+    unbraced,
+)
 from bounds.readers.groups import COMMA_IN_DOUBT, MAX_DEPTH, compact, flat, latex
-from bounds.readers.notation import Ends, Entry, Forks, Notation, Shape, Slot, Use
+from bounds.readers.notation import DUAL_NORMS, Ends, Entry, Forks, Notation, Shape, Slot, Use
 from bounds.readers.tokens import Gap, Token
 from bounds.terms import (
     EULER,
@@ -52,7 +62,9 @@ _VALUELESS = symbols.commands(r"pm mp infty dots? quad implies iff forall exists
 }  # fmt: skip
 _ASYMPTOTIC = re.compile(r"(?<![A-Za-z])(O|o|\\Omega|\\omega|\\Theta) (_ \S+ )?\(")
 _DECORATIONS = frozenset((*symbols.ACCENTS, *symbols.FONTS))
-_CASE_WORDS = {symbols.QUOTE + word for word in ("if", "for", "when", "otherwise", "else")}
+_CASE_WORDS = {
+    symbols.QUOTE + word for word in ("if", "for", "when", "otherwise", "else", "o", "w")
+}
 _CALLS = symbols.APPLIED | symbols.EXTREMA | symbols.OPERATORS
 
 
@@ -209,7 +221,7 @@ class Arithmetic(ABC):
             cursor.items, cursor.at = items, end_of_product(items, start)
             if symbols.OPERATORS & set(texts(cursor.since(start))):
                 cursor.at = len(items)  # The operator may reach that far.
-                if negated or start > 0 and items[start - 1].text == "-":
+                if negated or (start > 0 and items[start - 1].text == "-"):
                     raise
             term = self.unread(cursor.since(start), fault)
             return -term if negated else term
@@ -231,6 +243,8 @@ class Arithmetic(ABC):
                 term = term / self.denominator(cursor)
             elif cursor.accept(*_TIMES):
                 term = call("cdot", term, self.signed(cursor))
+            elif cursor.accept(r"\otimes"):
+                term = call("outer", term, self.factor(cursor))
             elif self.continues(cursor):
                 term = term * self.factor(cursor)
             else:
@@ -258,9 +272,29 @@ class Arithmetic(ABC):
         if self.depth > MAX_DEPTH:
             raise Unreadable(f"the formula is nested more than {MAX_DEPTH} deep")
         start = cursor.at
-        term = self.scripted(self.primary(cursor), cursor, start)
+        term = self.composite(cursor)
+        term = self.scripted(self.primary(cursor) if term is None else term, cursor, start)
         self.depth -= 1
         return term
+
+    def composite(self, cursor: Cursor) -> Term | None:
+        r"""The value of a function that is itself in brackets, as in `(\psi^*)^{-1}(x)`."""
+        start, first = cursor.at, cursor.peek()
+        if not (is_group(first, "(", "{") and self.notation.in_document):
+            return None
+        is_inverse = latex(cursor.items[start + 1 : start + 3]) == "^ { - 1 }"
+        bracket, spelled = cursor.peek(3 if is_inverse else 1), flat(first.items)
+        letters = [text for text in spelled if text.isalpha()]
+        are_functions = all(
+            self.notation.has(letter, Use.APPLIED) and not self.notation.has(letter, Use.NUMBER)
+            for letter in letters
+        )
+        is_plain = first.text == "{" and not is_inverse
+        if is_plain or not (letters and are_functions and is_group(bracket, "(")) or "(" in spelled:
+            return None
+        cursor.at += 4 if is_inverse else 2
+        arguments = [*map(self.expression, split(bracket.items, (",",))[0])]
+        return self.opaque(cursor.items[start : cursor.at - 1], extra=arguments)
 
     def count(self) -> None:
         self.operands += 1
@@ -305,18 +339,15 @@ class Arithmetic(ABC):
         shapes = {self.notation.shape(name) for name in own}
         is_array = bool(shapes - {None, Shape.NUMBER}) or any(map(names.is_a_vector, own))
         is_a_factor = following.text.isalpha() or following.text in (*_DECORATIONS, r"\nabla", "(")
+        next_shapes = {self.notation.shape(following.text + layout) for layout in ("", ":_#")}
         if mark != ["T"]:
-            is_a_letter = bool(name_of(term)) and mark != ["t"]
-            return is_array and (is_a_factor or (not is_a_letter and not name_of(term)))
-        is_a_count = self.notation.has("T", Use.ALONE) and Shape.NUMBER in shapes
-        if is_array or is_a_count or not own or shapes == {Shape.NUMBER}:
+            is_array |= mark == ["t"] and Shape.MATRIX in next_shapes and Shape.NUMBER not in shapes
+            return is_array and (is_a_factor or not name_of(term))
+        if is_array or not own or Shape.NUMBER in shapes:
             return is_array
-        is_doubtful = self.notation.has("T", Use.ALONE) or not self.notation.in_document
-        return (
-            is_a_factor
-            and self.notation.in_document
-            and not (is_doubtful and self.forks.other_way())
-        )
+        if not self.notation.in_document:
+            return False
+        return is_a_factor and not (self.notation.has("T", Use.ALONE) and self.forks.other_way())
 
     def is_exponent(self, script: Items) -> bool:
         """Not a transpose, a dual or the like."""
@@ -354,6 +385,14 @@ class Arithmetic(ABC):
             return script
         return cursor.since(start)
 
+    def scripts(self, cursor: Cursor) -> dict[str, Items]:
+        """What stands below and above, by its mark."""
+        found: dict[str, Items] = {}
+        while cursor.peek().text in {"_", "^"} - found.keys():
+            mark = cursor.take().text
+            found[mark] = unbraced(self.script(cursor))
+        return found
+
     def digit_follows(self, cursor: Cursor) -> bool:
         return is_digit(cursor.peek()) and not cursor.peek().gap
 
@@ -363,6 +402,9 @@ class Arithmetic(ABC):
             return self.number(cursor)
         if token.close:
             return self.group(cursor)
+        if token.text == r"\{" and is_group(cursor.peek(1), r"\begin{array}"):
+            cursor.take()
+            return self.cases(cursor.take().items[1:])
         if token.text in (r"\frac", r"\binom"):
             cursor.take()
             top, bottom = cursor.argument(), cursor.argument()
@@ -494,14 +536,18 @@ class Arithmetic(ABC):
         """How many members a set has, if it is one."""
 
     def norm(self, inside: Items, cursor: Cursor) -> Term:
-        if cursor.peek().text == "^" and cursor.peek(2).text == "_":  # Either may come first.
-            power, kind = (cursor.items[cursor.at + at : cursor.at + at + 2] for at in (0, 2))
-            cursor.items[cursor.at : cursor.at + 4] = [*kind, *power]
-        script = unbraced(self.script(cursor)) if cursor.accept("_") else []
-        kind_of_norm, body = "".join(texts(script)), self.expression(inside)
+        scripts, body = self.scripts(cursor), self.expression(inside)
+        script, above = scripts.get("_", ()), scripts.get("^", ())
+        if texts(above[:1]) == ["*"]:
+            script, above = [above[0], *script], above[1:]
+        term = self.norm_of(body, script)
+        return term ** self.expression(above) if above else term
+
+    def norm_of(self, body: Term, script: Items) -> Term:
+        kind_of_norm = "".join(texts(script))
         if kind_of_norm == "*":
-            self.notation.note(r"\|", Use.APPLIED)  # With a dual, the plain norm may be any.
-        if kind_of_norm in _NORMS and (script or not self.notation.has(r"\|", Use.APPLIED)):
+            self.notation.note(DUAL_NORMS, Use.APPLIED)  # With a dual, the plain norm may be any.
+        if kind_of_norm in _NORMS and (script or not self.notation.has(DUAL_NORMS, Use.APPLIED)):
             return call(_NORMS[kind_of_norm], body)
         if kind_of_norm == "F":
             return call("sqrt", call("trace", call("transpose", body) * body))
@@ -512,13 +558,7 @@ class Arithmetic(ABC):
             and not re.search(r"mathcal|^L|[A-Z]{2}", latex(script))
         ):
             return call("norm_by", body, self.expression(script))
-        written = [
-            Token(r"\|"),
-            Token(r"\cdot"),
-            Token(r"\|"),
-            *[Token("_")][: len(script)],
-            *script,
-        ]
+        written = [Token(r"\|\cdot\|"), *([Token("_"), braced(script)] if script else [])]
         term = self.opaque(written, "norm", [call("array", body)])
         self.describe(term, lambda value, *_: value >= 0)
         self.notation.declared[name_of(term)] = Shape.NUMBER
@@ -552,10 +592,7 @@ class Arithmetic(ABC):
 
     def function(self, cursor: Cursor) -> Term:
         start, command = cursor.at, cursor.take().text
-        scripts: dict[str, Items] = {}
-        while cursor.peek().text in {"_", "^"} - scripts.keys():
-            mark = cursor.take().text
-            scripts[mark] = self.script(cursor)
+        scripts = self.scripts(cursor)
         if command in _OF_MATRICES and not cursor.peek().close:
             argument = self.factor(cursor)
             while self.continues(cursor) and cursor.peek().text not in _CALLS:

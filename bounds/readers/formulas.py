@@ -9,13 +9,13 @@ from bounds.readers import sets, symbols
 from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
 from bounds.readers.expressions import is_a_statement, name_of, within_limits
 from bounds.readers.groups import compact, flat, latex
-from bounds.readers.letters import Letters
+from bounds.readers.indexing import Indexing
 from bounds.readers.notation import Forks, Notation, Shape, Use, every_reading
 from bounds.readers.sorting import with_sorts
 from bounds.readers.symbols import QUOTE, RELATIONS
 from bounds.readers.tokens import Gap, Token
 from bounds.readers.witnesses import with_witnesses
-from bounds.terms import Apply, Binder, Chain, Symbol, Term, all_of, any_of, call, subterms
+from bounds.terms import Apply, Binder, Chain, Symbol, Term, all_of, any_of, call, equal, subterms
 from bounds.terms.errors import Refused, Unreadable
 
 _SEPARATORS = (",", ";", r"\quad", QUOTE + "and")
@@ -76,7 +76,7 @@ def has_relation(items: Items) -> bool:
     return not RELATIONS.isdisjoint(texts(items))
 
 
-class Statements(Letters):
+class Statements(Indexing):
     is_in_an_event = False
 
     def statement_of_an_event(self, items: Items) -> Term:
@@ -198,6 +198,8 @@ class Statements(Letters):
         is_whole = "".join(flat(home[:2])).replace("{", "").replace(
             "}", ""
         ) == r"\mathbbR" and "_" not in texts(home)
+        if is_whole and isinstance(element, Symbol) and not self.notation.in_document:
+            return [call("in", element, Apply("Matrices" if sizes[1:] else "Vectors"))]
         return [] if is_whole else [self.belongs(element, home)]
 
     def membership(self, element: Term, items: Items) -> list[Term]:
@@ -206,10 +208,9 @@ class Statements(Letters):
             return known
         if texts(items[:1]) in ([r"\argmax"], [r"\argmin"]):
             return [call("=", element, self.expression(items))]
-        size = self.size_of(items) if self.notation.has("set:" + latex(items), Use.INDEX) else None
-        if size is None or not self.notation.has("label:" + latex(items), Use.INDEX):
+        if not self.notation.has("set:" + latex(unbraced(items)), Use.ALONE):
             return [self.belongs(element, unbraced(items))]
-        return [call("integer", element), element >= 1, element <= size]
+        return [call("integer", element), element >= 1, element <= self.size_of(unbraced(items))]
 
     def chain(self, items: Items) -> list[Term]:
         sides, signs = split(items, RELATIONS)
@@ -236,6 +237,8 @@ class Statements(Letters):
             subject = self.expression(sides[0])
             self.notation.declared[name_of(subject)] = Shape.MATRIX
             return [_positive_definite(subject)]
+        if self.is_in_an_event and [r"\infty"] in map(texts, sides):
+            return [equal(self.opaque(items), 1)]  # What is random may be infinite.
         if signs and texts(sides[-1]) == [r"\infty"] and signs[-1].text == "<":
             del sides[-1], signs[-1]
         if signs and texts(sides[0]) == ["-", r"\infty"] and signs[0].text == "<":

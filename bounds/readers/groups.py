@@ -152,6 +152,13 @@ class _Normaliser:
             note = stream.argument()
             if text == r"\tag" and any(part.text in symbols.SIGNS_OF_ORDER for part in note):
                 self.read_prose([token.like("since"), *note])
+        elif text == r"\substack":
+            self.reread([x.like(";") if x.text == "\\\\" else x for x in stream.argument()])
+        elif text == r"\buildrel":
+            label = [token.like("{"), *stream.until(r"\over"), token.like("}")]
+            self.reread([token.like(r"\stackrel"), *label])
+        elif text == "{" and stream.peek() in _BARE and stream.peek(1) == "}":
+            self.reread(stream.until("}"))
         elif text in symbols.WRAPPERS or text == r"\textcolor":
             if text == r"\textcolor":
                 stream.argument()

@@ -8,11 +8,13 @@ from contextlib import suppress
 from bounds.language.claims import Claim
 from bounds.language.elaboration import SETS
 from bounds.readers import names
+from bounds.readers.coordinates import Coordinates, has_matrices
 from bounds.readers.cursor import Items
+from bounds.readers.expressions import name_of
 from bounds.readers.formulas import failing_as_unreadable, unsorted_readings
 from bounds.readers.groups import grouped
 from bounds.readers.notation import Notation, Shape, Use
-from bounds.readers.sorting import inferred, with_sorts
+from bounds.readers.sorting import all_names, bold_shapes, inferred, with_sorts
 from bounds.readers.tokens import tokenize
 from bounds.terms import (
     TRUE,
@@ -22,13 +24,16 @@ from bounds.terms import (
     Term,
     all_of,
     call,
+    children,
     equal,
+    fresh,
+    heads,
     symbols,
 )
 from bounds.terms.errors import Unreadable
 
 _SHAPES = {Sort.VECTOR: Shape.VECTOR, Sort.MATRIX: Shape.MATRIX}
-_HOMES = {Sort.VECTOR: "Vectors", Sort.MATRIX: "Matrices"}
+_SORTS = {Shape.ARRAY: Sort.MATRIX} | {shape: sort for sort, shape in _SHAPES.items()}
 
 
 def read_formula(source: str, declared: Sequence[Term] = ()) -> list[Term]:
@@ -38,45 +43,64 @@ def read_formula(source: str, declared: Sequence[Term] = ()) -> list[Term]:
 
 def read_latex(sources: Sequence[str | list[Term]]) -> list[list[Term]]:
     """The statements of each source. The declarations that they imply come before them all."""
-    tables = _tables(sources)
-    notation = Notation(tables=tables)
+    notation = Notation(tables=_tables(sources))
     read = _read(sources, notation)
-    written = [
-        x
-        for terms, source in zip(read, sources, strict=True)
-        for x in terms
-        if isinstance(source, str)
-    ]
-    stated = {x.args[0].names for terms in read for x in terms if _home(x) is not None}
-    notation.shapes = inferred(written, notation.declared | _bold(written))
+    written = _written(read, sources)
+    notation.shapes = inferred(written, bold_shapes(all_of(written).names) | notation.declared)
     with failing_as_unreadable():
         read = [
             with_sorts(terms, notation) if isinstance(source, str) else terms
             for terms, source in zip(read, sources, strict=True)
         ]
-    whole = all_of(x for terms in read for x in terms)
-    used = {
-        symbol.name: symbol
-        for symbol in sorted(symbols(whole), key=lambda x: (x.name, x.sort in _HOMES))
+    formulas = [x for terms in read for x in terms]
+    sizes = {x for entry in notation.entries.values() if (x := entry.dimension) is not None}
+    if notation.rectangular or len(sizes) > 1:
+        raise Unreadable("all vectors and matrices of a claim have one dimension")
+    used = sorted(symbols(all_of(formulas)), key=lambda x: (x.name, x.arity))
+    arrays = {
+        x.name: Symbol(x.name, _SORTS[shape], arity=x.arity)
+        for x in used
+        if (shape := notation.shape(x.name)) in _SORTS
     }
-    for name, shape in notation.declared.items():
-        if name in used and used[name].sort not in _HOMES:  # Only plain strings have it.
-            used[name] = Symbol(
-                name, Sort.VECTOR if shape is Shape.VECTOR else Sort.MATRIX, arity=used[name].arity
-            )
-    arrays = [symbol for symbol in used.values() if symbol.sort in _HOMES]
-    defined = _defined(read[:-1])
-    homes = [
-        call("in", x, Apply(_HOMES[x.sort]))
-        for x in arrays
-        if x.names not in stated and x.name not in defined
+    if any(notation.tables.get(name, name) != name for name in arrays):
+        return _in_coordinates(read, list(sizes))
+    # A definition gives its name a sort, and would be an equation after a declaration.
+    settled = {name for x in formulas if _home(x) is not None for name in x.names}
+    settled |= Claim(tuple(x for terms in read[:-1] for x in terms), TRUE).definitions.keys()
+    implied: list[Term] = [
+        call("in", x, Apply("Vectors" if x.sort == Sort.VECTOR else "Matrices"))
+        for name, x in arrays.items()
+        if name not in settled
     ]
-    return [[*homes, *_dimension(arrays, whole, notation)], *read]
+    for size in sizes:
+        if arrays and size.names <= all_of(formulas).names:
+            array = next(iter(arrays.values()))
+            measured = array(*[1] * array.arity) if array.arity else array
+            implied.append(equal(size, call("dim", measured)))
+    return [implied, *read]
 
 
-def _bold(terms: list[Term]) -> dict[str, Shape]:
-    bold = (name for term in terms for name in term.names if names.is_a_vector(name))
-    return {name: Shape.ARRAY if names.is_capital(name) else Shape.VECTOR for name in bold}
+def _written(read: list[list[Term]], sources: Sequence[str | list[Term]]) -> list[Term]:
+    pairs = zip(read, sources, strict=True)
+    return [term for terms, source in pairs if isinstance(source, str) for term in terms]
+
+
+def _in_coordinates(read: list[list[Term]], sizes: list[Term]) -> list[list[Term]]:
+    """Each vector becomes a table, if the claim has both a vector `x` and its `x_i`."""
+    whole = all_of(x for terms in read for x in terms)
+    if not sizes or has_matrices(whole) or "apply" in heads(whole):
+        raise Unreadable(
+            r"coordinates need a dimension, as in x \in \mathbb{R}^d, and no matrices or functions"
+        )
+
+    def entry(vector: Term, index: Symbol) -> Term:
+        indices = (*children(vector)[1:], index)
+        return Symbol(name_of(vector) + "_", arity=len(indices))(*indices)
+
+    coordinates = Coordinates(entry, fresh("i", all_names([whole])), sizes[0])
+    with failing_as_unreadable():
+        read = [[coordinates.written_out(x) for x in terms if _home(x) is None] for terms in read]
+    return [[call("integer", sizes[0]), sizes[0] >= 1], *read]
 
 
 def _home(given: Term) -> Sort | None:
@@ -86,30 +110,14 @@ def _home(given: Term) -> Sort | None:
     return None
 
 
-def _defined(givens: list[list[Term]]) -> set[str]:
-    """A definition gives its name a sort, and would be an equation after a declaration."""
-    return set(Claim(tuple(x for terms in givens for x in terms), TRUE).definitions)
-
-
-def _dimension(arrays: list[Symbol], whole: Term, notation: Notation) -> list[Term]:
-    sizes = {x for entry in notation.entries.values() if (x := entry.dimension) is not None}
-    if notation.rectangular or len(sizes) > 1:
-        raise Unreadable("all vectors and matrices of a claim have one dimension")
-    for array in arrays:
-        if notation.tables.get(array.name, array.name) != array.name and not array.arity:
-            raise Unreadable(f"the claim language has no coordinates of the vector `{array}`")
-    measured = [array(*[1] * array.arity) if array.arity else array for array in arrays[:1]]
-    used = (size for size in sizes if size.names <= whole.names)
-    return [equal(size, call("dim", array)) for size in used for array in measured]
-
-
 def _tables(sources: Sequence[str | list[Term]]) -> dict[str, str]:
     """The letters with a bound index as a subscript. If there are any, those with several too."""
     plain = [x for source in sources if not isinstance(source, str) for x in source]
     tables = {x.name: x.name for x in symbols(all_of(plain)) if x.arity}
     notation = Notation(tables=tables)
-    read = [x for terms in _read(sources, notation, is_lenient=True) for x in terms]
-    free = {x.name for x in symbols(all_of(x for x in read if not _declares(x))) if not x.arity}
+    read = _written(_read(sources, notation, is_lenient=True), sources)
+    read += [x for x in plain if not _declares(x)]
+    free = {x.name for x in symbols(all_of(read)) if not x.arity}
     endings = defaultdict(set)
     for name in free:
         letter, _, ending = name.partition("_")

@@ -170,6 +170,8 @@ class Expander:
         name = stream.word()
         pattern = "".join(token.text for token in stream.until("{"))
         body, arity = stream.until("}"), pattern.count("#")
+        if len(pattern) == 1 and pattern.isdigit():  # In `\def\ind1`, each use has the digit too.
+            pattern, arity = "#1", 1
         if pattern == "".join(f"#{number + 1}" for number in range(arity)):
             self.define(name, Macro((*body,), arity), everywhere=command.text[1] in "gx")
         else:

@@ -17,8 +17,10 @@ CONSTANTS = {"e": EULER, "pi": PI}
 FUNCTION_SYMBOLS = {
     function.symbol: head for head, function in FUNCTIONS.items() if function.symbol
 }
+# Habits of a text, which `Notation.uses` holds beside those of its names.
+PRIMES_TRANSPOSE, DUAL_NORMS = "'", r"\|"
 Ends: TypeAlias = tuple[Term, Term]
-Slot: TypeAlias = tuple[str, int]  # One argument of a table or function.
+Slot: TypeAlias = tuple[str, int, bool]  # A name, one of its arguments, and whether it is a time.
 
 
 class Shape(Enum):
@@ -31,9 +33,12 @@ class Shape(Enum):
 
 class Use(Flag):
     NONE = 0
-    ALONE = auto()  # With no argument and no letter as its exponent.
+    ALONE = auto()  # With no argument and no letter above. Of a set: its members are labels.
     APPLIED = auto()
+    RAISED = auto()  # Its superscripts are indices.
+    NUMBER = auto()  # Somewhere it is one, whatever its shape elsewhere.
     EVENT = auto()
+    LAW = auto()  # Its values are the probabilities of an index.
     INDEX = auto()  # A subscript, an end of a sum, or a set that is summed over.
     RANDOM = auto()
     FIXED = auto()  # It stands outside every expectation of a formula that has some.
@@ -100,7 +105,9 @@ class Notation:
                 if isinstance(part, Symbol) and (name := part.name) not in found:
                     entry = self.entry(name)
                     is_random = entry.is_random or self.has(name, Use.RANDOM)
-                    found[name] = replace(entry, is_random=is_random)
+                    is_unwritten = self.has(name, Use.LAW) and name not in self.letters
+                    is_opaque = entry.is_opaque or is_unwritten
+                    found[name] = replace(entry, is_random=is_random, is_opaque=is_opaque)
                     waiting += [entry.facts.body] if entry.facts else []
         return dict(sorted(found.items()))
 

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from bounds.readers import names, symbols
-from bounds.readers.cursor import Cursor, Items, is_bracket, split, texts, unbraced
+from bounds.readers.cursor import Cursor, Items, is_bracket, is_group, split, texts, unbraced
 from bounds.readers.expressions import Arithmetic, end_of_product, name_of, product_of
 from bounds.readers.groups import compact, flat, latex
 from bounds.readers.notation import Ends, Shape, Slot, Use
 from bounds.readers.tokens import Token
 from bounds.terms import (
+    ENTRIES,
     INFINITY,
     MIRRORED,
     ONE,
@@ -63,8 +64,12 @@ class Domain:
 
 
 def slots_of(index: Symbol, term: Term) -> list[Slot]:
-    values = (x for x in subterms(term) if isinstance(x, Apply) and x.head in ("at", "apply"))
-    return [(name_of(x), at) for x in values for at, arg in enumerate(x.args) if arg == index]
+    """`x_t` may be an iterate where `x_i` is a coordinate, so they share no range."""
+    values = (x for x in subterms(term) if isinstance(x, Apply) and x.head in ENTRIES)
+    is_a_time = names.stem(index.name) in ("t", "tau")
+    return [
+        (name_of(x), at, is_a_time) for x in values for at, y in enumerate(x.args) if y == index
+    ]
 
 
 def is_only_a_label(index: Symbol, term: Term) -> bool:
@@ -89,19 +94,24 @@ def _is_a_subscript(index: Symbol, term: Term) -> bool:
     return False
 
 
+def _bound_in(items: Items) -> set[str]:
+    """The letters that the operators of a product bind."""
+    bound: set[str] = set()
+    for sign, mark, limits in zip(items, items[1:], items[2:], strict=False):
+        if mark.text == "_" and (sign.text in _BINDING or r"\sim" in flat([limits])):
+            first = split(unbraced([limits]), ("=", r"\in", r"\sim"))[0][0]
+            bound.update(
+                x.text for x, y in zip([*first], ["", *texts(first)], strict=False) if y != "_"
+            )
+    return bound
+
+
 def _mentions(items: Items, letters: set[str]) -> bool:
-    """Whether one of the letters stands in a product, other than under an operator that binds it."""
+    """Whether one of the letters stands free and bare in a product."""
+    letters = set() if r"\int" in texts(items) else letters - _bound_in(items)
     for at, item in enumerate(items):
-        if (
-            item.text == "_"
-            and at
-            and (items[at - 1].text in _BINDING or r"\sim" in flat(items[at + 1 : at + 2]))
-        ):
-            limits = split(unbraced(items[at + 1 : at + 2]), ("=", r"\in", r"\sim"))[0][0]
-            letters = letters - set(texts(limits))
-        if item.text == r"\int":
-            return False
-        if item.text in letters or _mentions(item.items, letters):
+        is_bare = texts(items[at + 1 : at + 2]) != ["_"] and latex(items[at + 1 : at + 3]) != "^ *"
+        if (item.text in letters and is_bare) or _mentions(item.items, letters):
             return True
     return False
 
@@ -124,10 +134,7 @@ class Operators(Arithmetic):
     def operator(self, cursor: Cursor) -> Term:
         r"""`\min` of a list, or an operator such as `\sum` that takes the rest of the product."""
         start, head = cursor.at, cursor.take().text[1:]
-        limits: dict[str, Items] = {}
-        while cursor.peek().text in {"_", "^"} - limits.keys():
-            mark = cursor.take().text
-            limits[mark] = unbraced(self.script(cursor))
+        limits = self.scripts(cursor)
         if head == "int":
             return self.integral(cursor, start, limits)
         if head in _EXTREMES and not limits and cursor.peek().close:
@@ -155,6 +162,8 @@ class Operators(Arithmetic):
         end = at = cursor.at
         while at < len(cursor.items) and cursor.items[at].text in ("+", "-"):
             start, at = at, end_of_product(cursor.items, at + 1)
+            if letters & _bound_in(cursor.items[start:at]):
+                break
             if _mentions(cursor.items[start:at], letters):
                 end = at
         if end > cursor.at and self.forks.other_way():
@@ -162,19 +171,15 @@ class Operators(Arithmetic):
 
     def is_hidden(self, index: Symbol, body: Term) -> bool:
         r"""Whether the body depends on the variable unseen, as `p_i` does in `\max_p \sum_i p_i`."""
-        inner = {part.index.name for part in subterms(body) if isinstance(part, Binder)}
+        binders = (part for part in subterms(body) if isinstance(part, Binder))
+        coordinates = {binder.index.name for binder in binders} & set("ijk")
         for part in subterms(body):
-            if (name := name_of(part)) and name != index.name and name in body.names:
-                is_a_coordinate = names.base(name) == index.name and not inner.isdisjoint(
-                    part.names
-                )
+            if (name := name_of(part)) in body.names - {index.name}:
                 entry = self.notation.entries.get(name)
-                is_hidden = entry is not None and names.stem(index.name) in entry.hidden
-                if is_a_coordinate or (
-                    is_hidden and isinstance(part, Apply) and index.name not in part.names
-                ):
-                    return True
-                if is_hidden and isinstance(part, Symbol) and not part.arity:
+                if entry and names.stem(index.name) in entry.hidden and not _is_a_table(part):
+                    if index.name not in part.names or names.stem(name) == index.name:
+                        return True
+                if names.base(name) == index.name and coordinates & part.names:
                     return True
         return False
 
@@ -210,14 +215,40 @@ class Operators(Arithmetic):
             limits = {"_": [Token("-"), Token(r"\infty")], "^": [Token(r"\infty")]}
         inside = cursor.items[body : cursor.at - 1]
         index = Symbol(cursor.take().text) if not depth else None
-        if index is None or len(limits) < 2 or cursor.peek().text in ("(", "_", "'"):
+        has_ends = len(limits) == 2
+        if index is not None and is_group(cursor.peek(), "(") and len(cursor.peek().items) == 1:
+            measure, index, has_ends = (
+                [Token(index.name)],
+                Symbol(cursor.take().items[0].text),
+                False,
+            )
+        else:
+            measure = []
+        if index is None or cursor.peek().text in ("(", "_", "'"):
             cursor.at = end_of_product(cursor.items, cursor.at - 1)
             return self.opaque(cursor.since(start))
         with self.binding([index]):
             term = self.expression(inside) if inside else ONE
-        if self.is_hidden(index, term):
+        if has_ends and not self.is_hidden(index, term):
+            return call("integral", term, index, self.end(limits["_"]), self.end(limits["^"]))
+        if "^" in limits or index.name not in term.names or self.is_hidden(index, term):
             return self.opaque(cursor.since(start))
-        return call("integral", term, index, self.end(limits["_"]), self.end(limits["^"]))
+        home = [x for x in limits.get("_", ()) if x.text != index.name]
+        return self.as_a_sum(Variable(index), [Token(r"\int"), *home, *measure], term)
+
+    def as_a_sum(self, variable: Variable, measure: Items, body: Term) -> Term:
+        """An integral over a set that is only named is as linear and monotone as a sum."""
+        if not self.notation.in_document:
+            raise Unreadable(r"give the integral its ends, as in \int_0^1 f \, dx")
+        body = self.over_members(variable, measure, body)
+        weight, size = (
+            self.opaque(measure, "weight", [variable.index]),
+            self.opaque(measure, "size"),
+        )
+        self.describe(weight, lambda value, *_: value >= 0)
+        assumption = "integrals with no ends behave as finite sums do"
+        self.describe(size, lambda value, *_: value >= 1, is_integer=True, assumption=assumption)
+        return call("sum", weight * body, variable.index, 1, size)
 
     def domain(self, lower: Items, upper: Items | None = None) -> Domain:
         r"""Such as `k = 1` with `n`, `1 \le i < j \le n`, `x, y \in S` or `i : \Delta_i > 0`."""
@@ -337,7 +368,7 @@ class Operators(Arithmetic):
             if is_a_label:
                 self.record(slots, own)
                 if (usual := self.usual_range(slots)) == own or not slots:
-                    self.notation.note("label:" + latex(variable.home), Use.INDEX)
+                    self.notation.note("set:" + latex(variable.home), Use.ALONE)
                     return body, own, TRUE
                 if usual:
                     return body, usual, self.belongs(index, variable.home)
@@ -351,15 +382,20 @@ class Operators(Arithmetic):
             self.assume(index, f"where ${index}$ has no range, it has that of the other sums")
             return body, usual, TRUE
         home = [Token(r"\mathcal"), Token(names.stem(index.name).capitalize())]
-        if slots and not any(map(self.notation.ranges.get, slots)) and is_a_label:
-            own = ONE, self.size_of(home)
-            self.unranged += [(slot, own) for slot in slots]
-            return body, next(ends for slot, ends in self.unranged if slot in slots), TRUE
-        return self.over_members(variable, home, body), (ONE, self.size_of(home)), TRUE
+        if not is_a_label:
+            return self.over_members(variable, home, body), (ONE, self.size_of(home)), TRUE
+        shared = (ends for slot, ends in self.unranged if slot in slots)
+        own = next(shared, None) or (ONE, self.size_of(home))
+        self.unranged += [(slot, own) for slot in slots]
+        if any(map(self.notation.ranges.get, slots)):  # It may be any of theirs.
+            entry = self.notation.entry(name := name_of(own[1]))
+            self.notation.entries[name] = replace(entry, is_opaque=True)
+        return body, own, TRUE
 
     def is_only_a_label(self, index: Symbol, body: Term) -> bool:
         is_a_number = self.notation.shape(index.name) in (None, Shape.NUMBER)
-        return is_a_number and is_only_a_label(index, body)
+        has_vectors = not heads(body).isdisjoint(("dot", "norm", "transpose", "array"))
+        return (is_a_number or not has_vectors) and is_only_a_label(index, body)
 
     def over_members(self, variable: Variable, home: Items, body: Term) -> Term:
         """The body at each member of a set. From now on the variable only counts them."""
@@ -412,11 +448,9 @@ class Operators(Arithmetic):
         """Whether a variable that no sum binds takes only integer values."""
         index = variable.index
         if variable.home:
-            return self.notation.has("set:" + latex(variable.home), Use.INDEX)
-        if (
-            variable.is_integer
-            or _is_a_subscript(index, body)
-            and re.fullmatch("[a-ln-t]|m|ell", names.stem(index.name))
+            return self.notation.has("set:" + latex(variable.home), Use.ALONE)
+        if variable.is_integer or (
+            _is_a_subscript(index, body) and re.fullmatch("[a-ln-t]|m|ell", names.stem(index.name))
         ):
             return True
         if variable.low is None and variable.high is None:
@@ -512,6 +546,10 @@ class Operators(Arithmetic):
         for variable in reversed(variables):
             body = call(head, body, variable.index)
         return body
+
+
+def _is_a_table(term: Term) -> bool:
+    return isinstance(term, Symbol) and term.arity > 0
 
 
 def _is_a_space(home: Items) -> bool:

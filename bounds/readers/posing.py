@@ -1,5 +1,6 @@
 """Makes a claim of terms that were read in a document."""
 
+import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,9 +8,12 @@ from dataclasses import dataclass
 
 from bounds.language.claims import AVERAGES, Claim, random_part
 from bounds.readers import names
+from bounds.readers.coordinates import Coordinates, has_matrices
 from bounds.readers.expressions import name_of
 from bounds.readers.notation import Entry, Glossary
+from bounds.readers.sorting import all_names
 from bounds.terms import (
+    ONE,
     Apply,
     Binder,
     Number,
@@ -29,7 +33,7 @@ from bounds.terms import (
     symbols,
 )
 
-_SETS = {Sort.VECTOR: "Vectors", Sort.MATRIX: "Matrices"}
+_ARRAYS = (Sort.VECTOR, Sort.MATRIX)
 _COUNTERS = re.compile(r"[a-nstHIJKMNT]|ell|tau")
 _RESERVED = ("e", "pi", "inf", "E", "P", "Var", "O")
 
@@ -95,7 +99,9 @@ class _Posing:
     def __init__(self, formulas: list[Term], glossary: Glossary) -> None:
         self.entries: dict[str, Entry] = defaultdict(lambda: Entry(""), glossary)
         self.assumptions: list[str] = []
-        self.formulas = [*map(self.with_draws, formulas)]
+        self.opaque: set[str] = set()
+        self.formulas = self.under_one_law([*map(self.with_draws, formulas)])
+        self.formulas = self.in_coordinates(self.formulas)
         self.whole = all_of(self.formulas)
         self.uses: dict[Symbol, list[tuple[Term, tuple[Binder, ...]]]] = defaultdict(list)
         for part, around in _occurrences(self.whole):
@@ -129,6 +135,61 @@ class _Posing:
                 changes[part] = call("apply", drawn, *arguments, value)
         return replace(body, changes)
 
+    def under_one_law(self, formulas: list[Term]) -> list[Term]:
+        r"""If each `\mathbb{E}` and `\mathbb{P}` has the same subscript, it can be left out."""
+        averages = [part for part in subterms(all_of(formulas)) if _is_an_average(part)]
+        densities = {_density_in(average) for average in averages}
+        if len(densities) != 1 or (density := densities.pop()) is None:
+            return formulas
+        if any(
+            isinstance(x, Binder) and x.index.name in density.names
+            for x in subterms(all_of(formulas))
+        ):
+            return formulas
+
+        def plain(term: Term) -> Term:
+            match term:
+                case Apply("E", (Apply("*", (weight, Apply("indicator", (event,)))),)) if (
+                    weight == density
+                ):
+                    return call("P", plain(event))
+                case Apply("E", (Apply("*", (weight, body)),)) if weight == density:
+                    return call("E", plain(body))
+            return term.rebuilt(map(plain, term.args)) if isinstance(term, Apply) else term
+
+        *givens, show = map(plain, formulas)
+        if r"\sim" in name_of(density):  # It averages over some of what is random.
+            self.opaque.add("E")
+        return [*(x for x in givens if name_of(density) not in x.names), show]
+
+    def in_coordinates(self, formulas: list[Term]) -> list[Term]:
+        """Vectors are written out, if the goal sums over the coordinates of one."""
+        whole = all_of(formulas)
+        vectors = {(names.base(x.name), x.arity) for x in symbols(whole) if x.sort == Sort.VECTOR}
+        tables: dict[tuple[str, int], tuple[Symbol, int]] = {}
+        sizes = set()
+        for part, around in _occurrences(formulas[-1]) if vectors else ():
+            symbol, *arguments = children(part) or (part,)
+            assert isinstance(symbol, Symbol)
+            key = names.base(symbol.name), symbol.arity - 1
+            for binder in around if key in vectors and symbol.sort == Sort.REAL else ():
+                if binder.index in arguments and binder.limits[:1] == (ONE,):
+                    tables[key] = symbol, arguments.index(binder.index)
+                    sizes.add(binder.limits[1])
+        if len(sizes) != 1 or has_matrices(whole) or len(self.dimensions(symbols(whole))) > 1:
+            return formulas
+
+        def entry(vector: Term, index: Symbol) -> Term:
+            name, arguments = name_of(vector), [*children(vector)[1:]]
+            new = Symbol(f"{names.base(name)}:{names.layout(name)}[#]", arity=len(arguments) + 1)
+            written = self.entries[name].latex + "(#)"
+            self.entries[new.name] = dataclasses.replace(self.entries[name], latex=written)
+            table, at = tables.get((names.base(name), len(arguments)), (new, len(arguments)))
+            return call("apply", table, *arguments[:at], index, *arguments[at:])
+
+        coordinates = Coordinates(entry, fresh("i", all_names(formulas)), sizes.pop())
+        return [*map(coordinates.written_out, formulas)]
+
     def found_integers(self) -> set[str]:
         """The names that are declared so, that end a sum, or that count as subscripts do."""
         found = {x.name for x in self.uses if self.entries[x.name].is_integer}
@@ -155,18 +216,10 @@ class _Posing:
 
     def found_random(self) -> set[str]:
         """Where nothing is averaged, a step speaks of one outcome, and all is as good as fixed."""
-        averages = [
-            part
-            for part in subterms(self.whole)
-            if isinstance(part, Apply) and part.head in (*AVERAGES, "E|")
-        ]
+        averages = [part for part in subterms(self.whole) if _is_an_average(part)]
         free = {symbol.name for symbol in self.uses}
         found = {name for name in free if averages and self.entries[name].is_random}
-        found.update(
-            name_of(x.args[0])
-            for x in self.formulas
-            if isinstance(x, Apply) and x.head == "~" and averages
-        )
+        found.update(name_of(children(x)[0]) for x in self.formulas if averages and _has_a_law(x))
         for average in averages:
             if found.isdisjoint(average.names):
                 found |= (average.names & free) - self.integers or average.names & free
@@ -205,67 +258,75 @@ class _Posing:
         return len(stems) == 1 and len(places) == len({part for part, _ in self.uses[symbol]})
 
     def posed(self) -> Posed:
-        taken = {*_RESERVED, *(x.index.name for x in subterms(self.whole) if isinstance(x, Binder))}
-        taken -= {symbol.name for symbol in self.uses} - {*_RESERVED}
-        changes: dict[Term, Term] = {}
-        tables: set[Symbol] = set()
-        declarations: list[Term] = []
-        spelled: dict[str, str] = {}
-        opaque = {head for head in ("O", "past") if head in heads(self.whole)}
-        drawn = {x.args[0] for x in self.formulas if isinstance(x, Apply) and x.head == "~"}
-        for symbol in sorted(self.uses, key=lambda x: (x.arity, ":" in x.name, x.name, x.sort)):
-            entry, uses = self.entries[symbol.name], self.uses[symbol]
-            is_scalar = not symbol.arity or self.are_apart(symbol)
-            is_table = not is_scalar and all(
-                self.is_integer(x, around) for part, around in uses for x in children(part)[1:]
-            )
-            for part in dict.fromkeys(part for part, _ in uses) if is_scalar else (symbol,):
-                name = fresh(_short_name(part), taken).name
-                taken.add(name)
-                is_integer = symbol.name in self.integers and (is_scalar or is_table)
-                is_integer &= symbol.sort == Sort.REAL
-                sort = Sort.INT if is_integer and is_table else symbol.sort
-                new = changes[part] = Symbol(name, sort, arity=0 if is_scalar else symbol.arity)
-                spelled[name] = _filled(entry.latex, children(part)[1:])
-                homes = [_SETS.get(sort), "Functions" * (not is_scalar and not is_table)]
-                homes.append("Random" * (symbol.name in self.random and part not in drawn))
-                declarations += [call("in", new, Apply(home)) for home in homes if home]
-                declarations += [call("integer", new)] * is_integer
-                tables.update([new] * is_table)
-                opaque.update([name] * (entry.is_opaque or self.is_tied(symbol)))
-        formulas = [_with_tables(replace(x, changes), tables) for x in self.formulas]
-        dimensions = [x for x in self.dimensions() if x.names <= {x.name for x in self.uses}]
-        if (
-            len(dimensions) == 1
-            and (
-                array := next(
-                    (x for x in changes.values() if x.sort in _SETS and not x.arity), None
-                )
-            )
-            is not None
-        ):
-            declarations.append(equal(call("dim", array), replace(dimensions[0], changes)))
-        elif any(dimension.names for dimension in dimensions):
-            opaque.add("dim")
-        *givens, show = formulas
-        unusable = [
-            x
-            for x in givens
-            if isinstance(x, Apply)
-            and x.head == "~"
-            and not (isinstance(x.args[0], Symbol) and self.random)
-        ]
-        opaque.update(["~"] * bool(unusable))
-        claim = Claim((*declarations, *(x for x in givens if x not in unusable)), show)
+        changes, declarations, spelled = self.renaming()
+        tables = {new for old, new in changes.items() if new.arity and self.is_a_table(old)}
+        *givens, show = (_with_tables(replace(x, changes), tables) for x in self.formulas)
+        declarations += [replace(x, changes) for x in self.dimension(changes.values())]
+        for given in givens[:]:
+            # Only a name can have a law, and a step about one outcome has no use for it.
+            if _has_a_law(given) and not (isinstance(children(given)[0], Symbol) and self.random):
+                givens.remove(given)
+                self.opaque.add("~")
+        claim = Claim((*declarations, *givens), show)
         if random_part(claim.goal, claim.random_names) or _has_a_free_condition(claim.goal):
             claim = Claim(claim.given, equal(call("P", show), 1))
-        named = (x.name for x in subterms(self.whole) if isinstance(x, Symbol))
-        assumed = (*(self.entries[name].assumption for name in named), *self.assumptions)
-        return Posed(claim, tuple(dict.fromkeys(filter(None, assumed))), frozenset(opaque), spelled)
+        assumed = [self.entries[name].assumption for name in sorted(all_names([self.whole]))]
+        opaque = frozenset(self.opaque | (heads(self.whole) & {"O", "past"}))
+        return Posed(
+            claim, (*dict.fromkeys(filter(None, assumed + self.assumptions)),), opaque, spelled
+        )
 
-    def dimensions(self) -> list[Term]:
-        found = (self.entries[x.name].dimension for x in self.uses if x.sort in _SETS)
-        return [*dict.fromkeys(dimension for dimension in found if dimension is not None)]
+    def is_a_table(self, symbol: Term) -> bool:
+        uses = self.uses[symbol] if isinstance(symbol, Symbol) else []
+        return all(self.is_integer(x, around) for part, around in uses for x in children(part)[1:])
+
+    def renaming(self) -> tuple[dict[Term, Symbol], list[Term], dict[str, str]]:
+        """A short name for each symbol or lone entry, their declarations, and their LaTeX."""
+        taken = {*_RESERVED, *all_names([self.whole]) - {symbol.name for symbol in self.uses}}
+        drawn = {children(x)[0] for x in self.formulas if _has_a_law(x)}
+        changes: dict[Term, Symbol] = {}
+        declarations: list[Term] = []
+        spelled: dict[str, str] = {}
+        for symbol in sorted(self.uses, key=lambda x: (x.arity, ":" in x.name, x.name, x.sort)):
+            entry = self.entries[symbol.name]
+            arity = symbol.arity if symbol.arity and not self.are_apart(symbol) else 0
+            is_a_function = bool(arity) and not self.is_a_table(symbol)
+            is_integer = symbol.name in self.integers and symbol.sort == Sort.REAL
+            is_integer &= not is_a_function
+            sort = Sort.INT if is_integer and arity else symbol.sort
+            for part in [symbol] if arity else dict.fromkeys(x for x, _ in self.uses[symbol]):
+                new = changes[part] = Symbol(
+                    fresh(_short_name(part), taken).name, sort, arity=arity
+                )
+                taken.add(new.name)
+                spelled[new.name] = _filled(entry.latex, children(part)[1:])
+                homes = {
+                    "Vectors": sort == Sort.VECTOR,
+                    "Matrices": sort == Sort.MATRIX,
+                    "Functions": is_a_function,
+                    "Random": symbol.name in self.random and part not in drawn,
+                }
+                declarations += [call("in", new, Apply(home)) for home in homes if homes[home]]
+                if is_integer:
+                    declarations.append(call("integer", new))
+                if entry.is_opaque or self.is_tied(symbol):
+                    self.opaque.add(new.name)
+        return changes, declarations, spelled
+
+    def dimension(self, renamed: Iterable[Symbol]) -> list[Term]:
+        """The vectors of a claim share one, so the text's letter can name it only if it has one."""
+        sizes = self.dimensions(self.uses)
+        used = [size for size in sizes if size.names and size.names <= self.whole.names]
+        arrays = [x for x in renamed if x.sort in _ARRAYS and not x.arity]
+        if len(sizes) == len(used) == 1 and arrays:
+            return [equal(call("dim", arrays[0]), used[0])]
+        if used or any(not size.names for size in sizes):
+            self.opaque.add("dim")
+        return []
+
+    def dimensions(self, among: Iterable[Symbol]) -> set[Term]:
+        found = (self.entries[x.name].dimension for x in among if x.sort in _ARRAYS)
+        return {dimension for dimension in found if dimension is not None}
 
     def is_tied(self, symbol: Symbol) -> bool:
         """Whether another name is the same thing, as `p` and `p(i)` are, or has another sort."""
@@ -276,6 +337,21 @@ class _Posing:
                 if other.name == symbol.name or (is_whole and other.arity < symbol.arity):
                     return True
         return False
+
+
+def _is_an_average(term: Term) -> bool:
+    return isinstance(term, Apply) and term.head in (*AVERAGES, "E|")
+
+
+def _has_a_law(given: Term) -> bool:
+    return isinstance(given, Apply) and given.head == "~"
+
+
+def _density_in(average: Term) -> Term | None:
+    match average:
+        case Apply("E", (Apply("*", (weight, _)) | weight,)):
+            return weight if name_of(weight).startswith("density:") else None
+    return None
 
 
 def _has_a_free_condition(term: Term) -> bool:
@@ -303,12 +379,15 @@ def _without_offset(index: Term) -> tuple[Term | None, Term]:
 
 
 def _short_name(part: Term) -> str:
-    """`x_t` for an entry that stands alone, `x` for a table."""
-    written = "_".join(
-        [names.base(name_of(part)), *(str(x) for x in children(part)[1:] if ":" not in str(x))]
-    )
-    written = written.replace(" + ", "_plus_").replace(" - ", "_minus_")
-    return re.sub(r"\W+", "_", written)[:24]
+    """`x_t` for an entry that stands alone, `x` for a table, `size_X` for the size of a set."""
+    name, arguments = name_of(part), children(part)[1:]
+    words = [names.base(name)]
+    if names.base(name) in ("size", "in", "H"):
+        words += re.findall("[A-Z]", names.layout(name).removeprefix("H("))
+    elif not names.base(name).endswith(("best", "Term", "Mean")):
+        words += [str(x) for x in arguments if ":" not in str(x) and len(str(x)) < 12]
+    written = "_".join(words).replace(" + ", "_plus_").replace(" - ", "_minus_")
+    return re.sub(r"\W+", "_", written)
 
 
 def _filled(latex: str, arguments: Sequence[Term]) -> str:

@@ -20,6 +20,7 @@ from bounds.terms import (
     all_of,
     any_of,
     call,
+    children,
     equal,
     fresh,
     substitute,
@@ -48,12 +49,13 @@ def _given(items: Items) -> tuple[Items, Items]:
 
 class Quantities(Operators):
     is_averaging = False  # Whether an expectation encloses this point.
+    is_guessing = False  # Whether it reads tokens that the text does not have.
 
     def quantity_head(self, parts: list[str], subscript: Items, following: Token) -> str | None:
         base = "_".join(part for part in parts if part != "prime")
         is_event = is_bracket(following) and is_a_statement(_given(following.items)[0])
         if (head := _QUANTITIES.get(base)) == "indicator":
-            is_applied = is_bracket(following) and following.text != "(" or is_event
+            is_applied = (is_bracket(following) and following.text != "(") or is_event
             is_named = bool(subscript) and base[0] == "1" and names.is_capital(latex(subscript))
             is_set = is_a_statement(subscript) or texts(subscript) in ([r"\{"], ["["], ["("])
             is_applied |= is_bracket(following) and base == "1_bb"
@@ -82,7 +84,7 @@ class Quantities(Operators):
             ):
                 return call(head, self.belongs(self.expression(cursor.take().items), subscript))
             return call(head, self.event(subscript or cursor.take().items))
-        inside, conditions = _given(unbraced(self.averaged(head, cursor)))
+        inside, conditions = _given(unbraced(self.averaged(head, cursor, is_plain=not subscript)))
         is_squared = texts(superscript) == ["2"]
         is_primed = "'" in texts(written) or "*" in flat(written)
         measure = [*subscript, *(() if is_squared else superscript), *[Token("'")] * is_primed]
@@ -108,16 +110,19 @@ class Quantities(Operators):
             self.is_averaging = was_averaging
         return term**2 if is_squared else term
 
-    def averaged(self, head: str, cursor: Cursor) -> Items:
+    def averaged(self, head: str, cursor: Cursor, *, is_plain: bool) -> Items:
         """The tokens of what is averaged."""
         start, first = cursor.at, cursor.peek()
-        if is_bracket(first) or is_group(first, "{") or head == "P":
+        is_whole = is_group(first, "{") and cursor.peek(1).text not in ("^", "_", "(")
+        if is_bracket(first) or is_whole or head == "P":
             cursor.take()
             if (head, first.text, cursor.peek().text) != ("E", "(", "^"):
                 if (head, first.text) == ("E", "("):
                     self.notation.note("E", Use.APPLIED)
                 return first.items or [first]
-            is_usual = self.notation.in_document and not self.notation.has("E", Use.APPLIED)
+            is_usual = self.notation.in_document and not (
+                is_plain and self.notation.has("E", Use.APPLIED)
+            )
             if not (is_usual and len(first.items) > 1) and not self.forks.other_way():
                 return first.items
             cursor.take()
@@ -166,6 +171,10 @@ class Quantities(Operators):
             is_an_event = is_a_statement(piece) or self.is_an_event(piece, is_likely=head == "P")
             if (past := self.past(piece)) is not None:
                 known.append(past)
+            elif (
+                self.notation.in_document and piece[0].text in symbols.GREEK and "=" in texts(piece)
+            ):
+                measure = [*measure, *piece]  # A parameter's value, which may have probability 0.
             elif is_an_event:
                 events.append(self.event(piece))
             else:
@@ -261,22 +270,21 @@ class Quantities(Operators):
             [*stem, Token("_"), Token("{", items=(*indices,), close="}"), *rest]
             for indices in ([at, *comma, *time], [*time, *comma, at])
         ]
-        if not any(item.close and item.text != "{" for item in law) and len(scripts) < 2:
-            uses = dict(self.notation.uses)
+        if any(item.close and item.text != "{" for item in law) or len(scripts) > 1:
+            return self.opaque(law, "weight", [index])
+        self.is_guessing = True
+        try:
             weights = [*map(self.expression, forms)]
-            self.notation.uses = uses
-            for weight in weights:
-                if self.is_written(weight, index, time):
-                    return weight
-        return self.opaque(law, "weight", [index])
-
-    def is_written(self, weight: Term, index: Symbol, time: Items) -> bool:
-        """Whether the text has this table, with the time where it is here."""
-        seen = self.notation.letters.get(name_of(weight))
-        if not seen or not isinstance(weight, Apply):
-            return False
-        own = (slot for slot, arg in enumerate(weight.args[1:]) if arg == index)
-        return all(seen[slot].isdisjoint(set(texts(time)) - {"1"}) for slot in own)
+        finally:
+            self.is_guessing = False
+        times = {text for text in texts(time) if text.isalpha()}
+        for weight in weights:
+            seen = self.notation.letters.get(name_of(weight), ())
+            others = (x for x, arg in zip(seen, children(weight)[1:], strict=False) if arg != index)
+            if seen and (not times or any(times & letters for letters in others)):
+                return weight
+        is_a_table = bool(name_of(weights[0]))
+        return weights[0] if is_a_table else self.opaque(law, "weight", [index])
 
     def support(self, weight: Term, index: Symbol, body: Term, ends: Ends | None = None) -> Ends:
         """The range of a law's index. From now on its weights are known to add up to 1."""
@@ -284,8 +292,15 @@ class Quantities(Operators):
         ends = ends or self.usual_range(slots) or self.usual_range(slots_of(index, body))
         if ends is None:
             letter = names.base(name_of(weight)).partition("_")[0]
-            ends = ONE, self.size_of([Token(r"\mathcal"), Token(f"supp{letter.capitalize()}")])
+            ends = (
+                ONE,
+                self.size_of(
+                    [Token(r"\mathcal"), Token(letter.upper() if len(letter) == 1 else letter)]
+                ),
+            )
         if len(slots) == 1 and isinstance(weight, Apply):
+            self.record(slots, ends)
+            self.notation.note(name_of(weight), Use.LAW)
             free = parameters(len(weight.args) - 1)
             entry = self.notation.entry(name := name_of(weight))
             general = weight.rebuilt((weight.args[0], *free))
@@ -304,8 +319,7 @@ class Quantities(Operators):
             bool(letters)
             and letters[0] in ("A", "B", "E", "G", "Omega")
             and r"\mathcal" not in texts(items)
-            or latex(items[:2]) == r"\mathcal E"
-        )
+        ) or latex(items[:2]) == r"\mathcal E"
         is_seen = bool(letters) and self.notation.has(letters[0], Use.EVENT)
         return is_seen or (is_likely and is_usual)
 

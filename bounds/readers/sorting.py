@@ -4,12 +4,13 @@ The grammar leaves `*`, `cdot`, `^`, `abs` and `transpose` open. It also has `su
 for the argument of an unknown norm.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from bounds.language.sorts import small_power, sort_of
 from bounds.readers import names
 from bounds.readers.expressions import name_of, product_of
-from bounds.readers.notation import Entry, Notation, Shape
+from bounds.readers.notation import Entry, Notation, Shape, Use
+from bounds.readers.witnesses import generalised
 from bounds.terms import (
     CONNECTIVES,
     ENTRIES,
@@ -25,6 +26,7 @@ from bounds.terms import (
     heads,
     is_formula,
     subterms,
+    symbols,
 )
 from bounds.terms.errors import Refused, Unreadable
 from bounds.vocabulary.functions import FUNCTIONS
@@ -32,11 +34,11 @@ from bounds.vocabulary.functions import FUNCTIONS
 NUMBER, VECTOR, ROW, MATRIX, ARRAY = Shape
 ARRAYS = (VECTOR, ROW, MATRIX, ARRAY)
 ARRAY_HEADS = frozenset(
-    "transpose dot norm norm_1 norm_inf norm_by det trace succeq array".split()  # noqa: SIM905
+    "transpose dot outer norm norm_1 norm_inf norm_by det trace succeq array".split()  # noqa: SIM905
 )
 _SORTS = {VECTOR: Sort.VECTOR, MATRIX: Sort.MATRIX, ARRAY: Sort.MATRIX}
 _ARGUMENTS = {
-    "norm": (ARRAY,), "array": (ARRAY,), "norm_1": (VECTOR,), "norm_inf": (VECTOR,),
+    "norm": (ARRAY,), "array": (ARRAY,), "outer": (VECTOR, VECTOR), "norm_1": (VECTOR,), "norm_inf": (VECTOR,),
     "norm_by": (VECTOR, MATRIX), "det": (MATRIX,), "trace": (MATRIX,), "succeq": (MATRIX, MATRIX),
 }  # fmt: skip
 _LINEAR = (
@@ -93,10 +95,11 @@ class Inference:
                 shape = self.shape(inner)
                 return {VECTOR: ROW, ROW: VECTOR}.get(shape, shape) if shape else ARRAY
             case Apply("*" | "cdot"):
-                shapes = [*map(self.shape, _factors(term))]
-                arrays = [shape for shape in shapes if shape in ARRAYS]
-                if not arrays or (None in shapes and _is_open(_factors(term), shapes)):
-                    return None if None in shapes else NUMBER
+                shapes = {x: self.shape(x) for x in _factors(term)}
+                arrays = [shape for x in _factors(term) if (shape := shapes[x]) in ARRAYS]
+                is_open = any(shape is None and not _is_scalar(x) for x, shape in shapes.items())
+                if not arrays or (is_open and arrays != [VECTOR]):
+                    return None if None in shapes.values() else NUMBER
                 return _of_product(arrays)
         return None if term == ZERO else NUMBER
 
@@ -104,6 +107,8 @@ class Inference:
         if name := name_of(term):
             if shape is ARRAY and not names.is_capital(name):
                 shape = VECTOR
+            if shape is MATRIX and not (names.is_capital(name) or names.is_a_vector(name)):
+                shape = MATRIX if names.stem(name) == "Term" else None
             known = self.shapes.get(name)
             if (
                 shape
@@ -160,79 +165,51 @@ class Inference:
 
     def expect_product(self, factors: list[Term], shape: Shape | None) -> None:
         shapes = [*map(self.shape, factors)]
-        expected: list[Shape | None] = [None] * len(factors)
         rows = [
-            at
-            for at, factor in enumerate(factors)
-            if isinstance(factor, Apply) and factor.head == "transpose"
+            at for at, x in enumerate(factors) if isinstance(x, Apply) and x.head == "transpose"
         ]
+        has_arrays = bool(rows) or shape in ARRAYS or any(x in ARRAYS for x in shapes)
 
-        def choose(places: range, *, first: bool) -> int | None:
-            """The likeliest vector among these factors."""
-            ranked = [
-                (
-                    shapes[at] is not VECTOR,
-                    _is_capital(factors[at]),
-                    names.stem(_leading_name(factors[at])) in _SCALARS,
-                    at if first and not _is_capital(factors[at]) else -at,
-                )
+        def take_a_vector(places: Iterable[int]) -> None:
+            """The likeliest of these factors is one: a small letter that is not a step size."""
+            ranks = {
+                at: (shapes[at] is not VECTOR, _is_capital(factors[at]), _is_scalar(factors[at]))
                 for at in places
                 if shapes[at] in (None, VECTOR, ARRAY) and at not in rows
-            ]
-            return abs(min(ranked)[-1]) if ranked else None
+            }
+            if best := [at for at in ranks if ranks[at] == min(ranks.values())]:
+                shapes[max(best) if _is_capital(factors[best[0]]) else best[0]] = VECTOR
 
         for at in rows:
-            is_first = not any(other in ARRAYS for other in shapes[:at])
-            is_row = (
-                shapes[at] is ROW or not _is_capital(factors[at]) or (shape is NUMBER and is_first)
+            opens_a_number = shape is NUMBER and not any(x in ARRAYS for x in shapes[:at])
+            is_a_row = shapes[at] is ROW or opens_a_number or not _is_capital(factors[at])
+            if is_a_row and shapes[at] is not MATRIX:
+                shapes[at] = ROW
+                if shape is not ROW:
+                    take_a_vector(range(at + 1, len(factors)) or range(at - 1, -1, -1))
+        if shape is NUMBER and len(factors) == 2 and set(shapes) == {VECTOR, None}:
+            shapes = [VECTOR, VECTOR]
+        if has_arrays and not {VECTOR, ROW} & set(shapes):
+            ends_small = shapes[-1] is None and not (
+                _is_capital(factors[-1]) or _is_scalar(factors[-1])
             )
-            if is_row and shapes[at] is not MATRIX:
-                expected[at] = ROW
-                is_outer = at == len(factors) - 1
-                places = range(at) if is_outer else range(at + 1, len(factors))
-                if shape is not ROW and (partner := choose(places, first=not is_outer)) is not None:
-                    expected[partner] = VECTOR
-        has_arrays = bool(rows) or shape in ARRAYS or any(x in ARRAYS for x in shapes)
-        if has_arrays and not {VECTOR, ROW} & {*shapes, *expected}:
-            last = factors[-1]
-            is_small = not _is_capital(last) and names.stem(_leading_name(last)) not in _SCALARS
-            wants_one = shape is VECTOR or (shape is not MATRIX and is_small and shapes[-1] is None)
-            if (wants_one or (shape is ARRAY and not any(map(_is_capital, factors)))) and (
-                at_ := choose(range(len(factors)), first=False)
-            ) is not None:
-                expected[at_] = VECTOR
+            are_small = shape is ARRAY and not any(map(_is_capital, factors))
+            if shape is VECTOR or are_small or (ends_small and shape is not MATRIX):
+                take_a_vector(reversed(range(len(factors))))
         for at, factor in enumerate(factors):
-            is_dotted = len(factors) == 2 and shape is NUMBER and shapes[1 - at] is VECTOR
-            if expected[at] is None and shapes[at] is None and is_dotted:
-                expected[at] = VECTOR
-            elif expected[at] is None and shapes[at] in (None, ARRAY):
-                is_matrix = (
-                    has_arrays and _is_capital(factor) and (shapes[at] is None or len(factors) > 1)
-                )
-                is_after = VECTOR in (*shapes[:at], *expected[:at]) and not rows
-                expected[at] = (
-                    MATRIX
-                    if is_matrix
-                    and not is_after
-                    and (shapes[at] is None or VECTOR in (*shapes, *expected))
-                    else NUMBER
-                    if shape is NUMBER and not has_arrays
-                    else None
-                )
-            self.expect(factor, expected[at] or shapes[at])
+            if shapes[at] is None and not has_arrays:
+                shapes[at] = shape
+            elif shapes[at] in (None, ARRAY) and _is_capital(factor):
+                is_last = at == len(factors) - 1
+                if VECTOR in shapes[at:] or not (is_last or VECTOR in shapes[:at]):
+                    shapes[at] = MATRIX
+                elif VECTOR not in shapes and not (shape is NUMBER and rows):
+                    shapes[at] = ARRAY
+            self.expect(factor, shapes[at])
 
 
-def _is_open(factors: list[Term], shapes: list[Shape | None]) -> bool:
-    """Whether a factor of unknown shape may change that of the product."""
-    unknown = (factor for factor, shape in zip(factors, shapes, strict=True) if shape is None)
-    return any(names.stem(_leading_name(factor)) not in _SCALARS for factor in unknown) and (
-        shapes[-1] is not VECTOR
-        or ROW in shapes
-        or ARRAY in shapes
-        or len(shapes) == 2
-        and not _is_capital(factors[0])
-        and False
-    )
+def _is_scalar(factor: Term) -> bool:
+    return names.stem(_leading_name(factor)) in _SCALARS
 
 
 def _of_product(arrays: list[Shape]) -> Shape | None:
@@ -260,41 +237,51 @@ def all_names(terms: list[Term]) -> set[str]:
     return {x.name for term in terms for x in subterms(term) if isinstance(x, Symbol)}
 
 
+def bold_shapes(own: Iterable[str]) -> dict[str, Shape]:
+    return {x: ARRAY if names.is_capital(x) else VECTOR for x in own if names.is_a_vector(x)}
+
+
+def elaborated(terms: list[Term], shapes: Mapping[str, Shape], notation: Notation) -> list[Term]:
+    """Refuses terms that these shapes do not fit."""
+    elaboration = Elaboration(shapes, notation)
+    found = [*map(elaboration.column, terms)]
+    for part in (part for term in found for part in subterms(term)):
+        if part in found or (isinstance(part, Apply) and part.head == "attained"):
+            sort_of(_without_witnesses(part))
+        elif isinstance(part, Apply) and part.head == "argument":
+            sort_of(_without_witnesses(call("attained", *part.args)))
+    return found
+
+
 def with_sorts(terms: list[Term], notation: Notation) -> list[Term]:
     """The scope's sorts come first. A formula that they do not fit may reuse a letter."""
     own = all_names(terms)
-    scope = {name: shape for name in own if (shape := notation.shape(name))}
-    bold = {
-        name: ARRAY if names.is_capital(name) else VECTOR for name in own if names.is_a_vector(name)
-    }
+    scope = bold_shapes(own) | {name: shape for name in own if (shape := notation.shape(name))}
     related = {
-        name: shape
-        for name in own
-        if (shape := _of_relatives(name, notation)) and notation.in_document
+        x: shape for x in own if notation.in_document and (shape := _of_relatives(x, notation))
     }
-    is_plain = not (related or bold or any(heads(term) & ARRAY_HEADS for term in terms))
-    if is_plain and all(shape is NUMBER for shape in scope.values()):
+    has_arrays = any(heads(term) & ARRAY_HEADS for term in terms)
+    if not (related or has_arrays) and all(shape is NUMBER for shape in scope.values()):
         return [Elaboration({}, notation).column(term) for term in terms]
-    matrices = {name: shape for name, shape in (related | scope).items() if shape is MATRIX}
     declared = {name: shape for name in own if (shape := notation.declared.get(name))}
-    attempts = [
-        related | bold | scope,
-        bold | scope,
-        matrices | declared,
-        matrices | {x: s for x, s in declared.items() if ":" in x and notation.entry(x).is_opaque},
-    ]
-    faults = []
-    for known in attempts if notation.in_document else [bold | scope]:
+    matrices = {x: shape for x, shape in (related | scope).items() if shape is MATRIX}
+    firm = {x: shape for x, shape in matrices.items() if not notation.has(x, Use.NUMBER)}
+    firm |= {x: shape for x, shape in declared.items() if notation.entry(x).is_opaque}
+    attempts = [related | scope, scope | matrices, matrices | declared, firm]
+    faults, fallback = [], None
+    for known in attempts if notation.in_document else [scope]:
         try:
-            elaboration = Elaboration(inferred(terms, known), notation)
-            found = [*map(elaboration.column, terms)]
-            for term in found:
-                elaboration.check(term)
+            found = elaborated(terms, inferred(terms, known), notation)
         except Refused as fault:
             faults.append(fault)
-        else:
+            continue
+        # With no product of vectors, an equation between their means holds in each coordinate.
+        if has_arrays or not any(name.startswith("Mean:") for name in all_names(found)):
             return found
-    raise Unreadable(str(faults[0]))
+        fallback = fallback or found
+    if fallback is None:
+        raise Unreadable(str(faults[0]))
+    return fallback
 
 
 def _of_relatives(name: str, notation: Notation) -> Shape | None:
@@ -315,9 +302,6 @@ class Elaboration:
     def __init__(self, shapes: Mapping[str, Shape], notation: Notation) -> None:
         self.shapes, self.notation = shapes, notation
 
-    def check(self, term: Term) -> None:
-        sort_of(_without_witnesses(term))
-
     def sort(self, term: Term) -> Sort:
         if not self.shapes:
             return Sort.REAL
@@ -331,10 +315,18 @@ class Elaboration:
         """What the language cannot do with vectors and matrices is an unknown function of them."""
         if not self.notation.in_document:
             raise Refused(f"the claim language has no {title} of `{arguments[0]}`")
+        self.refuse_numbers(arguments[0])
         name = f"{title}_of:{sort}({len(arguments)})"
         written = rf"\operatorname{{{title}}}({', '.join('#' * len(arguments))})"
         self.notation.entries[name] = Entry(written, is_opaque=True)
         return call("apply", Symbol(name, sort, arity=len(arguments)), *arguments)
+
+    def refuse_numbers(self, matrix: Term) -> None:
+        """What is unusual for a matrix shows that a letter with both uses is a number here."""
+        for symbol in symbols(matrix):
+            is_both = symbol.sort == Sort.MATRIX and self.notation.has(symbol.name, Use.NUMBER)
+            if is_both and symbol.name not in self.notation.declared:
+                raise Refused(f"`{symbol}` is both a number and a matrix")
 
     def symbol(self, symbol: Symbol) -> Symbol:
         sort = _SORTS.get(self.shapes.get(symbol.name, NUMBER), Sort.REAL)
@@ -392,8 +384,10 @@ class Elaboration:
                 return args[0]
             case "succeq", _:
                 return call(">=", *args)
-            case "<=" | ">=", [Sort.MATRIX, Sort.MATRIX] if self.notation.in_document:
-                return term.rebuilt(args)
+            case "<=" | ">=", [Sort.MATRIX, Sort.MATRIX]:
+                self.refuse_numbers(args[0] - args[1])
+            case "prod" | "integral", [Sort.MATRIX | Sort.VECTOR, *_]:
+                return self.whole(term.rebuilt(args), sorts[0])
             case "dot", [Sort.MATRIX, Sort.MATRIX]:
                 return call("trace", call("transpose", args[0]) * args[1])
             case "abs", [Sort.VECTOR] if not self.notation.in_document:
@@ -403,11 +397,9 @@ class Elaboration:
             case "^", [Sort.MATRIX, Sort.REAL]:
                 return self.power(*args, is_wide=is_wide)
             case "E" | "E|", [Sort.VECTOR | Sort.MATRIX, *_]:
-                return self.mean(term.rebuilt(args), sorts[0])
+                return self.whole(term.rebuilt(args), sorts[0])
             case "E|", [_, Sort.VECTOR | Sort.MATRIX]:
                 return call(head, args[0], self.function("code", Sort.REAL, args[1]))
-            case "with", _:
-                return term.rebuilt(args)
             case _, [Sort.MATRIX] if head in FUNCTIONS:
                 return self.function(head, Sort.MATRIX, *args)
         return term.rebuilt(args)
@@ -423,18 +415,20 @@ class Elaboration:
             base = self.function("inverse", Sort.MATRIX, base) if is_wide else call("inverse", base)
         return product_of([base] * count)
 
-    def mean(self, term: Apply, sort: Sort) -> Term:
-        """It depends on the law of its argument, and so is no function of its value."""
+    def whole(self, term: Apply, sort: Sort) -> Term:
+        """A mean, product or integral of arrays is an unknown function of its fixed variables."""
         if not self.notation.in_document:
-            raise Refused(f"`{term}`: only numbers have expectations in the claim language")
-        hidden = tuple(sorted({names.stem(name) for name in term.names}))
-        indices = [Symbol(name) for name in sorted(term.names) if name in _SCALARS or name in "ijs"]
-        name = f"Mean:{term}"
+            raise Refused(f"`{term}`: in the claim language, only numbers can stand there")
+        arguments, general = generalised(term, self.notation)
+        name = f"{'Mean' if term.head[0] == 'E' else 'Term'}:{general.body}"
         self.notation.entries[name] = Entry(
-            str(term), is_opaque=True, is_random=term.head == "E|", hidden=hidden
+            str(general.body),
+            is_opaque=True,
+            is_random=term.head == "E|",
+            hidden=tuple(sorted({names.stem(x.name) for x in symbols(general)})),
         )
-        symbol = Symbol(name, sort, arity=len(indices))
-        return call("apply", symbol, *indices) if indices else symbol
+        symbol = Symbol(name, sort, arity=len(arguments))
+        return call("apply", symbol, *arguments) if arguments else symbol
 
     def product(self, term: Apply) -> tuple[Term, bool]:
         parts = [*map(self.elaborated, _factors(term))] if self.shapes else []

@@ -11,10 +11,10 @@ from bounds.readers.cursor import Items, split
 from bounds.readers.expressions import name_of
 from bounds.readers.formulas import Statements, failing_as_unreadable
 from bounds.readers.groups import latex
-from bounds.readers.notation import Forks, Notation, Shape, Use
-from bounds.readers.sorting import ARRAY_HEADS, ARRAYS, all_names, inferred
+from bounds.readers.notation import PRIMES_TRANSPOSE, Forks, Notation, Shape, Use
+from bounds.readers.sorting import ARRAYS, all_names, bold_shapes, elaborated, inferred
 from bounds.readers.symbols import RELATIONS
-from bounds.terms import Apply, Binder, Symbol, Term, children, conjuncts, heads, subterms
+from bounds.terms import Apply, Binder, Symbol, Term, all_of, children, conjuncts, heads, subterms
 from bounds.terms.errors import Unreadable
 
 _AVERAGES = AVERAGES | {"E|"}
@@ -26,6 +26,11 @@ _SHAPES = {
     "positive definite": Shape.MATRIX,
 }
 _USES = {"function": Use.APPLIED, "random": Use.RANDOM, "fixed": Use.FIXED, "event": Use.EVENT}
+_APPLIED = re.compile(r"(?<![_^] )(?<![A-Za-z])([A-Za-z]+) \( \\?[A-Za-z]+ \)(?! \^)")  # `f(x)`
+_GRAM = re.compile(
+    r"((?:\\(?:mathbf|vec) \S+|\b[A-Z])(?: _ \S+)?) (?:(?:\^ )?' \1 |\1 (?:\^ )?')"
+)  # `X'X`
+_PARAMETERS = frozenset("alpha beta gamma delta Delta eta lambda mu sigma theta".split())  # noqa: SIM905
 _RANKS = (Shape.NUMBER, Shape.ARRAY, Shape.MATRIX, Shape.VECTOR)  # A later one overrides.
 
 
@@ -54,12 +59,19 @@ def declare(items: Items, word: str, notation: Notation) -> None:
 def survey(formulas: Iterable[Items], notation: Notation) -> None:
     """Take in the formulas of a section. What they show overrides what earlier ones did."""
     uses, ranges = notation.uses, notation.ranges
-    notation.uses, notation.ranges = {}, {}
+    for name in (name for name, use in uses.items() if Use.LAW in use):
+        notation.entries[name] = replace(notation.entry(name), facts=None)
+    letters = notation.letters
+    notation.uses, notation.ranges, notation.letters = {}, {}, {}
     kept = {x: shape for x, shape in notation.declared.items() if notation.entry(x).is_opaque}
     shapes = notation.shapes | notation.declared
     notation.shapes = {name: shape for name, shape in shapes.items() if shape in ARRAYS}
     notation.declared = kept
     distinct = {latex(items): items for items in formulas if len(items) > 1}
+    if PRIMES_TRANSPOSE in uses or any(map(_GRAM.search, distinct)):
+        notation.note(PRIMES_TRANSPOSE, Use.APPLIED)
+    for letter in {x for written in distinct for x in _APPLIED.findall(written)}:
+        notation.note(letter, Use.APPLIED)
     read = [_first_reading(items, notation) for items in sorted(distinct.values(), key=len)]
     notation.shapes = shapes | _shapes_in(read, notation)
     terms = [link for terms in read for term in terms for link in conjuncts(term)]
@@ -70,46 +82,57 @@ def survey(formulas: Iterable[Items], notation: Notation) -> None:
         is_still_random = Use.RANDOM in use and not notation.has(name, Use.FIXED)
         notation.uses.setdefault(name, use)
         notation.note(name, Use.RANDOM if is_still_random else Use.NONE)
-    notation.ranges = ranges | notation.ranges
+    notation.ranges, notation.letters = ranges | notation.ranges, letters | notation.letters
 
 
 def _shapes_in(formulas: list[list[Term]], notation: Notation) -> dict[str, Shape]:
-    """Each formula speaks first for itself. Then vectors and matrices spread through the others."""
+    """Each formula speaks first for itself. Then vectors and matrices spread to the other names."""
     found: dict[str, Shape] = {}
-    named = [(terms, all_names(terms)) for terms in formulas if terms]
-    for is_first in (True, False, False):
-        known = notation.declared if is_first else found | notation.declared
-        for terms, own in named:
-            seed = {name: known[name] for name in own if name in known}
-            has_arrays = any(shape in ARRAYS for shape in seed.values())
-            if is_first or has_arrays or any(heads(term) & ARRAY_HEADS for term in terms):
-                for name, shape in inferred(terms, seed).items():
-                    found[name] = max(shape, found.get(name, shape), key=_RANKS.index)
+    for terms in formulas:
+        for name, shape in _evidence(terms, notation.declared, notation).items():
+            found[name] = max(shape, found.get(name, shape), key=_RANKS.index)
+            notation.note(name, Use.NUMBER if shape is Shape.NUMBER else Use.NONE)
+    named = [(terms, all_names(terms)) for terms in formulas]
+    for terms, own in named * 2:
+        known = {x: shape for x in own if (shape := notation.declared.get(x) or found.get(x))}
+        is_open = len(known) < len(own) or Shape.ARRAY in known.values()
+        if is_open and any(shape in ARRAYS for shape in known.values()):
+            found |= _evidence(terms, known, notation)
     return found
+
+
+def _evidence(terms: list[Term], known: dict[str, Shape], notation: Notation) -> dict[str, Shape]:
+    """A formula that is ill sorted shows nothing."""
+    own = all_names(terms)
+    shapes = inferred(terms, bold_shapes(own) | {x: known[x] for x in own & known.keys()})
+    try:
+        if any(shape in ARRAYS for shape in shapes.values()):
+            with failing_as_unreadable():
+                elaborated(terms, shapes, notation)
+    except Unreadable:
+        return {}
+    return shapes
 
 
 def _note_indices(term: Term, notation: Notation) -> None:
     for part in subterms(term):
-        if isinstance(part, Binder):
-            for name in (part.index.name, *(x for limit in part.limits for x in limit.names)):
-                notation.note(
-                    name, Use.INDEX if part.limits and part.head != "integral" else Use.NONE
-                )
-        elif isinstance(part, Apply) and part.head == "apply":
-            seen = notation.letters.setdefault(name_of(part), [set() for _ in part.args[1:]])
-            for letters, argument in zip(seen, part.args[1:], strict=False):
-                letters.update(argument.names if len(argument.names) == 1 else ())
+        if isinstance(part, Binder) and part.limits and part.head != "integral":
+            for name in (part.index.name, *all_of(part.limits).names):
+                notation.note(name, Use.INDEX)
 
 
 def _likelihood(name: str, notation: Notation) -> int:
     """How like a random variable a name looks. From 2 it is one, unless it is seen to be fixed."""
     letter, *marks = names.base(name).split("_")
-    if letter in ("size", "H") or notation.has(name, Use.INDEX) and not names.layout(name):
+    layout = names.layout(name)
+    is_a_count = notation.has(name, Use.INDEX) and not layout
+    if is_a_count or letter in ("size", "norm", "in", "weight") or name.startswith("H:H"):
         return 0
     if re.fullmatch("[UVWXYZ]|xi", letter) or {"hat", "tilde"} & set(marks):
         return 3
-    is_indexed = names.layout(name)[:1] in ("_", "^") or notation.entry(name).is_opaque
-    return 2 if is_indexed or "bar" in marks or re.fullmatch("[A-Z]", letter) else 1
+    if letter in _PARAMETERS or "star" in marks or layout.startswith("("):
+        return 1
+    return 2 if layout or "bar" in marks or re.fullmatch("[A-Z]", letter) else 1
 
 
 def _outside_averages(term: Term) -> Iterator[str]:

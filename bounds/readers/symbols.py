@@ -39,7 +39,7 @@ SYNONYMS = _synonyms(
         "]": r"\rbrack",
         r"\{": r"\lbrace",
         r"\}": r"\rbrace",
-        r"\|": r"\Vert ‖ ∥",
+        r"\|": r"\Vert \parallel ‖ ∥",
         r"\mid": "∣",
         r"\cdot": r"\times \cdotp · ⋅ × ∙",
         r"\frac": r"\tfrac \dfrac \cfrac \nicefrac \sfrac",
@@ -50,6 +50,7 @@ SYNONYMS = _synonyms(
         r"\int": "∫",
         r"\tr": r"\Tr \trace",
         r"\nabla": "∇",
+        r"\setminus": r"\backslash \smallsetminus",
         r"\top": "⊤",
         r"\langle": "⟨",
         r"\rangle": "⟩",
@@ -154,7 +155,7 @@ ANNOTATIONS = commands(
 )
 WRAPPERS = commands(
     """mathop mathrel mathbin mathord mathopen mathclose mathinner ensuremath boxed smash lefteqn
-    mathclap mathllap mathrlap substack shoveleft shoveright"""
+    mathclap mathllap mathrlap shoveleft shoveright"""
 )
 
 # Words that join statements. Any other single word in a formula is a name.

@@ -39,23 +39,23 @@ def with_witnesses(term: Term, notation: Notation) -> Term:
     return term
 
 
+def generalised(term: Term, notation: Notation) -> tuple[list[Symbol], Lambda]:
+    """The fixed variables of a term, and the term as a function of them."""
+    free = {x for x in symbols(term) if not (x.arity or notation.has(x.name, Use.RANDOM))}
+    arguments = [part for part in subterms(term) if isinstance(part, Symbol) and part in free]
+    pairs = zip(arguments, parameters(len(arguments)), strict=True)
+    general = {argument: Symbol(parameter.name, argument.sort) for argument, parameter in pairs}
+    return arguments, Lambda(tuple(general.values()), replace(term, general))
+
+
 def _witness(extreme: Binder, notation: Notation, *, is_assumed: bool) -> Term:
     """A function of the free variables, so that equal problems have the same one."""
     random = {name for name in extreme.names if notation.has(name, Use.RANDOM)}
-    free = symbols(extreme)
-    arguments = [
-        part
-        for part in subterms(extreme)
-        if isinstance(part, Symbol) and part in free and not part.arity and part.name not in random
-    ]
-    general = [
-        Symbol(x.name, argument.sort)
-        for x, argument in zip(parameters(len(arguments)), arguments, strict=True)
-    ]
-    problem = replace(extreme, dict(zip(arguments, general, strict=True)))
+    arguments, function = generalised(extreme, notation)
+    general, problem = function.parameters, function.body
     assert isinstance(problem, Binder) and isinstance(problem.body, Apply)
     index, (body, condition) = problem.index, problem.body.args
-    name = f"witness:{problem.head} {problem.at(Symbol('#'))}"
+    name = f"{names.stem(index.name)}_best:{problem.head} {problem.at(Symbol('#'))}"
     symbol = Symbol(name, index.sort, arity=len(arguments))
     point = call("apply", symbol, *general) if arguments else symbol
     best = replace(body, {index: point})
@@ -66,7 +66,7 @@ def _witness(extreme: Binder, notation: Notation, *, is_assumed: bool) -> Term:
         is_opaque=True,
         is_random=bool(random_part(problem, random)),
         assumption=_ASSUMPTIONS[problem.head] if is_assumed else "",
-        hidden=tuple(sorted({names.stem(x.name) for x in free.difference(arguments)})),
-        facts=Lambda(tuple(general), all_of([replace(condition, {index: point}), law])),
+        hidden=tuple(sorted({names.stem(x.name) for x in symbols(function)})),
+        facts=Lambda(general, all_of([replace(condition, {index: point}), law])),
     )
     return call("apply", symbol, *arguments) if arguments else symbol
