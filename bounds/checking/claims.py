@@ -32,7 +32,9 @@ def prepare(claim: Claim | None = None, *, bundled: bool = False) -> None:
     z3.main_ctx()
     if claim and any(FUNCTIONS[f].uses_scipy for f in heads(claim.formula) & FUNCTIONS.keys()):
         import scipy.special  # noqa: F401
-    if claim and claim.is_random:
+    if claim and claim.is_random and not claim.is_iid:
+        from bounds.checking import dependent  # noqa: F401
+    elif claim and claim.is_random:
         from bounds.tactics import witnesses  # noqa: F401
     elif claim and not claim.is_scalar:
         from bounds.checking import structured  # noqa: F401
@@ -45,7 +47,12 @@ def prepare(claim: Claim | None = None, *, bundled: bool = False) -> None:
 
 def stages(claim: Claim, options: Options) -> Iterator[Result]:
     """Ever better results. A refutation is given first without its repair, then with it."""
-    if (claim.is_random and not claim.is_iid) or "O" in heads(claim.show):
+    if claim.is_random and not claim.is_iid and "O" not in heads(claim.show):
+        from bounds.checking import dependent
+
+        yield from dependent.stages(claim, options)
+        return
+    if "O" in heads(claim.show):
         yield Result.of(claim, Verdict.UNKNOWN, reason="no method applies to this kind of claim")
         return
     method = _random_stages if claim.is_random else _plain_stages

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 import hypothesis
 import numpy as np
 from hypothesis import strategies as st
@@ -10,6 +13,8 @@ from bounds.algebra.refutation.space import DIGITS, LEVEL, ON_EDGE, Genes
 from bounds.language.claims import Claim
 from bounds.sampling.adversary.search import Adversary
 from bounds.sampling.adversary.settings import SearchSpace, Setting
+
+Test: TypeAlias = Callable[..., None]
 
 # Choices are made of booleans. For a number, Hypothesis would search the user's modules for
 # constants, which is slow, writes to the working folder and changes what a seed draws.
@@ -38,11 +43,9 @@ def assert_holds(setting: Setting) -> None:
     hypothesis.target(observation.score, label="tightness")
 
 
-def run_properties(adversary: Adversary, examples: int) -> None:
-    """Let Hypothesis choose that many settings for the search."""
-
-    @hypothesis.seed(adversary.seed)
-    @hypothesis.settings(
+def quietly(seed: int, examples: int) -> Callable[[Test], Test]:
+    """Makes a test repeatable, and keeps it from the disk, the terminal and the user's profile."""
+    chosen = hypothesis.settings(
         hypothesis.settings.get_profile("default"),
         max_examples=examples,
         database=None,
@@ -51,6 +54,13 @@ def run_properties(adversary: Adversary, examples: int) -> None:
         suppress_health_check=list(hypothesis.HealthCheck),
         verbosity=hypothesis.Verbosity.quiet,
     )
+    return lambda test: hypothesis.seed(seed)(chosen(test))
+
+
+def run_properties(adversary: Adversary, examples: int) -> None:
+    """Let Hypothesis choose that many settings for the search."""
+
+    @quietly(adversary.seed, examples)
     @hypothesis.given(_genes(adversary.space))
     def holds(genes: Genes) -> None:
         if not adversary.is_over and (

@@ -13,6 +13,7 @@ from bounds.language.claims import QUANTITIES
 from bounds.language.domains import conditions
 from bounds.language.wellformed import STATISTICS
 from bounds.numerics.floats import Array
+from bounds.numerics.rigorous import holds
 from bounds.numerics.rounding import Rounded
 from bounds.results import Estimate, Options
 from bounds.sampling.montecarlo import confidence as intervals
@@ -20,7 +21,7 @@ from bounds.sampling.montecarlo.chunks import gather
 from bounds.sampling.montecarlo.confidence import Summary
 from bounds.sampling.montecarlo.estimator import pooled
 from bounds.sampling.paths.evaluation import BoundedPaths, Draws, RoughPaths
-from bounds.terms import Apply, Binder, Lambda, heads, is_infinite, subterms
+from bounds.terms import Apply, Binder, Lambda, Term, heads, is_infinite, subterms
 from bounds.terms.errors import Undecided
 from bounds.vocabulary.laws import LAWS
 
@@ -88,7 +89,10 @@ class PathExperiment:
     def _is_surely_defined(self) -> bool:
         """Whether being defined is no matter of chance. What is not is checked on every path."""
         needs = conditions(self.quantity.args[0])
-        return all(need.condition.names.isdisjoint(self.laws) for need in needs)
+        return all(
+            need.condition.names.isdisjoint(self.laws) or _is_plainly_true(need.condition)
+            for need in needs
+        )
 
     @property
     def _chunk_size(self) -> int:
@@ -114,3 +118,11 @@ class PathExperiment:
         if not np.isfinite(x + dx).all():
             raise Undecided(f"{body} is undefined or too large on a path that was drawn")
         return x, dx
+
+
+def _is_plainly_true(condition: Term) -> bool:
+    """Such as what `2^x` needs, which starts with `2 > 0 or`."""
+    match condition:
+        case Apply("or", (first, *_)):
+            return not first.names and holds(first)
+    return False

@@ -21,6 +21,7 @@ class Family(StrEnum):
     SIGNS = "signs"  # Two equally likely values, as far apart as the class allows.
     ENDS = "ends"  # The two ends of the support.
     SKEWED = "skewed"  # Two values, as far apart as the class allows for their odds.
+    RARE = "rare"  # Skewed at the first time, and signs after it.
     SHRUNK = "shrunk"  # The same, drawn towards the mean.
     TRIPLE = "triple"  # The mean, and a value as far on each side.
 

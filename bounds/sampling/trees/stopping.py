@@ -14,18 +14,17 @@ from math import asin, inf, sqrt
 import numpy as np
 
 from bounds.algebra.refutation.points import confirm, meets
-from bounds.language.claims import unconditional
-from bounds.numerics.floats import array
+from bounds.language.claims import Claim, unconditional
 from bounds.numerics.rigorous import decimal, value
 from bounds.numerics.simplify import folded
-from bounds.results import Counterexample, Options
+from bounds.results import Counterexample, Options, Result, Verdict
 from bounds.sampling.adversary.confirmation import is_admitted
 from bounds.sampling.adversary.membership import belongs
 from bounds.sampling.adversary.settings import SearchSpace, Setting
 from bounds.sampling.paths.horizons import weakened, with_entries
 from bounds.sampling.paths.simulation import PathExperiment
 from bounds.sampling.trees.branches import constant_member
-from bounds.sampling.trees.stationary import TIME, Stationary, special_case
+from bounds.sampling.trees.stationary import TIME, Stationary, special_case, stationary
 from bounds.terms import (
     MIRRORED,
     ONE,
@@ -84,9 +83,12 @@ class Strategy:
     gap: float = 0.0  # How far it seems to pass the level, in deviations of one path.
 
 
-def refute(case: Stationary, options: Options) -> Iterator[Counterexample | None]:
-    """What was found at each horizon."""
-    claim = case.claim
+def refute(claim: Claim, options: Options) -> Iterator[Result]:
+    """The refutation, if one is found."""
+    try:
+        case = stationary(claim)
+    except Undecided:
+        return
     for horizon in HORIZONS:
         goal = weakened(with_entries(claim.goal, case.drawn), horizon, claim.random_names)
         bound = next(_bounds(goal, case), None)
@@ -94,7 +96,9 @@ def refute(case: Stationary, options: Options) -> Iterator[Counterexample | None
             return
         end = next((x for x in _ends(bound.event) if x.name in claim.integers), None)
         strategies = list(_strategies(case, bound, end, horizon, options.seed))
-        yield _best(strategies, bound, np.random.default_rng(options.seed), options)
+        if found := _best(strategies, bound, np.random.default_rng(options.seed), options):
+            yield Result.of(claim, Verdict.REFUTED, counterexample=found)
+            return
         if end is None and "inf" not in heads(claim.goal):
             return
 
@@ -127,8 +131,8 @@ def _strategies(
     level = case.read(bound.level)
     for setting in dict.fromkeys(filter(None, space.settings(genes))):
         closed = substitute(level, setting.point)
-        if RAREST < float(array(closed, {})) < 1 - RAREST:
-            with suppress(Undecided, Undefined):
+        with suppress(Undecided, Undefined):
+            if RAREST < float(value(closed)) < 1 - RAREST:
                 yield _strategy(case, bound, end, setting, closed)
 
 
@@ -226,7 +230,7 @@ def _best(
                 paths = max(units * UNIT * 4 // strategy.experiment.cost, 50)
                 found = strategy.experiment.roughly(rng, min(paths, 4000 * units))
                 if 0 <= found <= 1:
-                    gap = 2 * (asin(sqrt(found)) - asin(sqrt(array(strategy.level, {}))))
+                    gap = 2 * (asin(sqrt(found)) - asin(sqrt(value(strategy.level))))
                     strategy.gap = gap if bound.is_upper else -gap
         strategies.sort(key=lambda strategy: -strategy.gap)
     if not strategies or strategies[0].gap <= 0:

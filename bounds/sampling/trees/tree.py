@@ -41,6 +41,13 @@ NO_INDICES: Starts = {}
 UNREADABLE = ONE / ZERO  # What the tree does not settle. No model that reads it is confirmed.
 
 
+def law_at(claim: Claim, name: str, time: Term) -> Apply:
+    """As declared, so it may be `Conditionally`, with predictable parameters."""
+    law = claim.sequences[name](time) if name in claim.sequences else claim.variables[name]
+    assert isinstance(law, Apply)
+    return law
+
+
 class Node(NamedTuple):
     """The law of one term of a sequence, given the past."""
 
@@ -58,13 +65,6 @@ class Tree:
     conditions: list[Term] = field(default_factory=list)  # On the unknowns in its laws.
     variables: dict[Symbol, Apply] = field(default_factory=dict)  # Terms that are not branches.
     copies: dict[str, tuple[Symbol, Path]] = field(default_factory=dict)  # What each stands for.
-
-    def law(self, name: str, time: Term) -> Apply:
-        """As declared, so that its parameters may be predictable."""
-        law = self.claim.variables.get(name, ZERO)
-        law = self.claim.sequences[name](time) if name in self.claim.sequences else law
-        assert isinstance(law, Apply)
-        return law
 
     def copy(self, symbol: Symbol, path: Path) -> Symbol:
         name = f"{symbol.name}@{'.'.join(map(str, path))}"
@@ -156,7 +156,7 @@ class Tree:
     def _later_term(self, name: str, time: Term, path: Path, starts: Starts) -> Term:
         """Past the depth a term is constant, unless it must have the law of an earlier one."""
         is_free = name in self.claim.sequences or self.depth == 0
-        mean = constant_member(unconditional(self.law(name, time))) if is_free else None
+        mean = constant_member(unconditional(law_at(self.claim, name, time))) if is_free else None
         return UNREADABLE if mean is None else self.at(mean, path, starts)
 
     def _mean(self, body: Term, starts: Starts) -> Term:
