@@ -21,7 +21,7 @@ from bounds.logic.trusted.notation import (
     within,
 )
 from bounds.logic.trusted.syntax import ForAll, body_at, implies, substitute, unused
-from bounds.terms import ONE, ZERO, Apply, Binder, Number, Sort, Term, call, equal, symbols
+from bounds.terms import ONE, ZERO, Apply, Binder, Number, Sort, Term, all_of, call, equal, symbols
 from bounds.terms.errors import Refused
 
 f, g = randoms("f g", arity=1)
@@ -183,6 +183,33 @@ def sums_commute(proof: Proof) -> list[Reason]:
     long = proof.induction(k, low - 1, swap, base=[unfolding, empties], step=[unfolding, longer])
     short = proof.have(implies(high < low, _SWAP), by=[unfolding, empties])
     return [short, long, kernel.specialize(long.conclusion, high)]
+
+
+_PRODUCT = Binder("prod", (f(j), j, low, high))
+_SIGN = implies(each(j, low, high, f(j) >= 0), _PRODUCT >= 0) & implies(
+    each(j, low, high, f(j) > 0), _PRODUCT > 0
+)
+
+
+@lemma(show=_SIGN)
+def product_is_positive(proof: Proof) -> list[Reason]:
+    return by_length(proof, _SIGN)
+
+
+(root,) = randoms("root", arity=1)
+_A, _B, _C = total(f(j)), total(g(j)), total(root(j))
+_BELOW_MEAN = all_of(
+    each(j, low, high, x) for x in (f(j) >= 0, g(j) >= 0, root(j) ** 2 <= f(j) * g(j))
+)
+_CAUCHY = implies(_BELOW_MEAN, _C**2 <= _A * _B)
+
+
+@lemma(show=_CAUCHY)
+def cauchy_schwarz(proof: Proof) -> list[Reason]:
+    """In the form that needs no square root."""
+    signs = (_A >= 0) & (_B >= 0)
+    stronger = implies(_BELOW_MEAN, signs & (_C**2 <= _A * _B))
+    return [proof.have(stronger, by=by_length(proof, stronger))]
 
 
 _largest = Greatest(f(j), j, low, last)

@@ -14,7 +14,7 @@ import z3
 
 from bounds.algebra.trusted.checker import Prover, certifies
 from bounds.language.domains import domain
-from bounds.language.sorts import small_power
+from bounds.language.sorts import NUMBERS, small_power
 from bounds.logic.trusted.syntax import is_closing, is_fixed, is_opaque, sort_of
 from bounds.terms import (
     ENTRIES,
@@ -25,12 +25,19 @@ from bounds.terms import (
     Sort,
     Symbol,
     Term,
+    all_of,
     as_term,
     cached,
     call,
+    fresh,
+    heads,
     is_infinite,
+    replace,
+    subterms,
     symbols,
 )
+from bounds.terms.binders import BINDERS
+from bounds.vocabulary.functions import FUNCTIONS
 
 _SMT_HEADS = {"neg": "-", "!=": "distinct", "implies": "=>"} | {
     head: head for head in ("+", "-", "*", "<", "<=", ">", ">=", "=", "and", "or", "not", "ite")
@@ -57,7 +64,30 @@ def z3_derives(goal: Term, facts: Sequence[Term], theory: Theory) -> bool:
     return bool(answer == z3.unsat)
 
 
+def z3_core(goal: Term, facts: Sequence[Term], theory: Theory) -> list[int] | None:
+    """The places of some facts from which z3 derives the goal. It is only a hint to a search."""
+    script = _Script(theory)
+    script.require(~goal)
+    for place, fact in enumerate(facts):
+        written = script.write(fact, Sort.BOOL)
+        script.lines[f"(declare-const p{place} Bool) (assert (=> p{place} {written}))"] = None
+    solver = _solver(script, z3.main_ctx())
+    solver.set(unsat_core=True, timeout=1000)
+    if solver.check(*map(_switch, range(len(facts)))) != z3.unsat:
+        return None
+    return sorted(int(switch.decl().name()[1:]) for switch in solver.unsat_core())
+
+
+@cached
+def _switch(place: int) -> z3.BoolRef:
+    return z3.Bool(f"p{place}")
+
+
 def _answer(script: _Script, context: z3.Context) -> z3.CheckSatResult:
+    return _solver(script, context).check()
+
+
+def _solver(script: _Script, context: z3.Context) -> z3.Solver:
     method = "qfnra-nlsat" if script.theory is Theory.POLYNOMIAL else "smt"
     solver = z3.Then(z3.With("simplify", som=True, ctx=context), method, ctx=context).solver()
     if script.theory is Theory.QUICK:
@@ -65,7 +95,7 @@ def _answer(script: _Script, context: z3.Context) -> z3.CheckSatResult:
     # Steps make the answer independent of the load, but one step on algebraic numbers can be long.
     solver.set(rlimit=script.theory.value, timeout=3000, ctrl_c=False)
     solver.from_string("\n".join(script.lines))
-    return solver.check()
+    return solver
 
 
 @cached
@@ -220,7 +250,8 @@ def _meaning(term: Term) -> list[Term]:
 class Abstraction:
     """Turns formulas into plain real arithmetic, with a name for each part that is not."""
 
-    def __init__(self) -> None:
+    def __init__(self, opens_folds: bool = False) -> None:
+        self.opens_folds = opens_folds
         self.names: dict[Term, Symbol] = {}
         self.facts: list[Term] = []  # What is true of the names.
 
@@ -232,6 +263,11 @@ class Abstraction:
                 return ~self(condition) | self(consequence)
             case Apply(head, args) if head not in (*ENTRIES, "ite") and not is_opaque(term):
                 return Apply(head, map(self, args))
+            case Apply("converges", (series,)) if self.opens_folds and is_closed_form(series):
+                return call("converges", self(series))
+            case Binder() if self.opens_folds and is_closed_form(term):
+                free = sorted(symbols(term), key=_spelling)
+                return _over_reals(replace(term, {x: self(x) for x in free}))
         if term not in self.names:
             name = self.names[term] = Symbol(f"x{len(self.names)}")
             if sort_of(term) == Sort.INT:
@@ -242,21 +278,58 @@ class Abstraction:
         return self.names[term] > 0 if sort_of(term) == Sort.BOOL else self.names[term]
 
 
+def is_closed_form(fold: Term) -> bool:
+    """Whether it is a sum, product or integral that the prover can read: no table is in it."""
+    known = {
+        "sum",
+        "prod",
+        "integral",
+        "inf",
+        "pi",
+        "e",
+        "+",
+        "-",
+        "*",
+        "/",
+        "^",
+        "neg",
+        *FUNCTIONS,
+    }
+    are_numbers = all(x.sort in NUMBERS for x in symbols(fold))
+    return isinstance(fold, Binder) and heads(fold) <= known and are_numbers
+
+
+def _over_reals(term: Term) -> Term:
+    """The prover's indices are real symbols, told apart by name alone."""
+    if isinstance(term, Binder):
+        index = fresh("i", term.names | term.body.names)
+        return term.rebuilt(map(_over_reals, (term.at(index), index, *term.limits)))
+    return term.rebuilt(map(_over_reals, term.args)) if isinstance(term, Apply) else term
+
+
 def prover_derives(goal: Term, facts: Sequence[Term], prover: Prover, glance: Prover) -> bool:
     """The prover is not trusted: only a certificate of what it was asked counts.
 
     `glance` is a quicker one, to show that the facts are defined.
     """
 
-    def shows(formula: Term, search: Prover) -> bool:
+    def shows(formula: Term, given: Sequence[Term], search: Prover) -> bool:
         return certifies(search(tuple(given), formula), given, formula)
 
-    plain = Abstraction()
-    goal, *facts = map(plain, (goal, *facts))
-    facts += plain.facts
-    # The prover takes each given to be defined, but here `1/x = y` may hold at x = 0.
-    given = [fact for fact in facts if domain(fact) == TRUE]
-    for fact in facts:
-        if fact not in given and shows(domain(fact), glance):
-            given.append(fact)
-    return shows(goal, prover)
+    def derives(plain: Abstraction) -> bool:
+        wanted, *stated = map(plain, (goal, *facts))
+        stated += plain.facts
+        # The prover takes each given to be defined, but here `1/x = y` may hold at x = 0.
+        given = [fact for fact in stated if domain(fact) == TRUE]
+        for fact in stated:
+            if fact not in given and shows(_definedness(fact), given, glance):
+                given.append(fact)
+        return shows(wanted, given, prover)
+
+    has_closed_form = any(map(is_closed_form, subterms(all_of([goal, *facts]))))
+    return derives(Abstraction()) or (has_closed_form and derives(Abstraction(opens_folds=True)))
+
+
+def _definedness(fact: Term) -> Term:
+    """The domain of a fold has a quantifier, but the prover shows of any goal that it is defined."""
+    return domain(fact) if heads(fact).isdisjoint(BINDERS) else fact | ~fact

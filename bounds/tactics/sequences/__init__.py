@@ -6,37 +6,70 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from bounds.language.claims import Claim
-from bounds.logic.failures import Unproved
-from bounds.logic.proof import Proof
-from bounds.logic.sums import termwise
+from bounds.logic.lemmas import Proved
 from bounds.logic.trusted import kernel
+from bounds.logic.trusted.equality import at_each_outcome
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.model import ClaimModel
 from bounds.logic.trusted.statements import check_claim, prerequisites
 from bounds.results import Result, Step, Verdict
-from bounds.terms import Term
+from bounds.tactics.sequences.knowledge import Knowledge, assumed
+from bounds.tactics.sequences.outcomes import Freezer
+from bounds.tactics.sequences.scope import OutOfWork, Scope, Work
+from bounds.tactics.sequences.search import search
+from bounds.terms import Term, all_of, symbols
 from bounds.terms.errors import Refused
+
+FULL_WORK = 4000
 
 
 def show(goal: Term, facts: Sequence[Theorem], effort: float = 1.0) -> Theorem | None:
-    """A theorem with exactly this conclusion, which assumes no more than the facts do."""
-    for reasons in ([], [termwise]):
-        proof = Proof(effort=effort / 4)
-        proof.assumed += facts
-        with suppress(Unproved, Refused):
-            return proof.show(goal, reasons)
+    """A theorem with exactly this conclusion. It has the hypotheses of the facts that it used."""
+    proved = explain(goal, facts, effort)
+    return proved and proved.theorem
+
+
+def explain(goal: Term, facts: Sequence[Theorem], effort: float = 1.0) -> Proved | None:
+    """As `show`, with the steps for a reader. An effort of 1 is a few seconds at most."""
+    frozen = Freezer(symbols(all_of([goal, *(fact.conclusion for fact in facts)])))
+    with suppress(OutOfWork, Refused):
+        given = {frozen(fact.conclusion): fact for fact in facts}
+        scope = Scope(search, Work(FULL_WORK * effort), effort)
+        if proved := search(frozen(goal), Knowledge().plus(map(assumed, given)), scope):
+            theorem, used = proved.theorem, proved.theorem.hypotheses
+            for hypothesis in used:
+                theorem = kernel.discharge(hypothesis, theorem)
+            if frozen.meanings:
+                theorem = at_each_outcome(theorem, frozen.meanings)
+            theorem = kernel.detach(goal, [theorem, *(given[x] for x in used)])
+            return Proved(theorem, tuple(map(frozen.thawed, proved.steps)))
     return None
 
 
 def prove_claim(claim: Claim, effort: float = 1.0) -> Result | None:
     """The claim as `proved`. It is for the caller to show that the givens can be met."""
-    theorems = []
+    found = prove_from(claim, effort)
+    return found and found[0]
+
+
+def prove_from(claim: Claim, effort: float = 1.0) -> tuple[Result, list[Term]] | None:
+    """As `prove_claim`, with those of `claim.given` that the proof of the goal assumes."""
     with suppress(Refused):
-        for model in map(ClaimModel, [*prerequisites(claim), claim]):
-            theorem = show(model.goal, [*map(kernel.assume, model.hypotheses)], effort)
-            if theorem is None:
+        model = ClaimModel(claim)
+        if (proved := _of_model(model, effort)) is None:
+            return None
+        earlier = []
+        for prerequisite in prerequisites(claim):
+            if (defined := _of_model(ClaimModel(prerequisite), effort)) is None:
                 return None
-            theorems.append(theorem)
-        check_claim(claim, theorems[-1], theorems[:-1])
-        return Result.of(claim, Verdict.PROVED, proof=(Step(claim.show, "algebra"),))
+            earlier.append(defined.theorem)
+        check_claim(claim, proved.theorem, earlier)
+        hypotheses = set(proved.theorem.hypotheses)
+        used = [x for x in claim.given if hypotheses & set(map(model.term, claim.assumed(x)))]
+        steps = proved.steps or (Step(claim.show, "the givens"),)
+        return Result.of(claim, Verdict.PROVED, proof=steps), used
     return None
+
+
+def _of_model(model: ClaimModel, effort: float) -> Proved | None:
+    return explain(model.goal, [*map(kernel.assume, model.hypotheses)], effort)

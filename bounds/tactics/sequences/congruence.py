@@ -1,0 +1,108 @@
+"""Strips what the two sides of a goal share, or undoes a function that stands around a sum."""
+
+from __future__ import annotations
+
+from bounds.language.sorts import is_number
+from bounds.logic.lemmas import Proved
+from bounds.logic.matching import match
+from bounds.logic.trusted.notation import Abs, Max, Min, exp, log, sqrt
+from bounds.logic.trusted.ring import normal
+from bounds.logic.trusted.syntax import implies, substitute
+from bounds.tactics.sequences import laws, leaves
+from bounds.tactics.sequences.knowledge import Knowledge, by_logic, held, replaced
+from bounds.tactics.sequences.laws import VARIABLES, w, x, y, z
+from bounds.tactics.sequences.polynomials import folds, outer_parts
+from bounds.tactics.sequences.scope import Scope
+from bounds.tactics.sequences.situation import Situation
+from bounds.terms import Apply, Binder, Term, all_of, call, equal, replace
+
+Law = tuple[Term, list[Term]]  # A conclusion, and the conditions in the order to try them.
+
+SHARED: list[Law] = [
+    (x + z <= y + z, [x <= y]),
+    (z + x <= z + y, [x <= y]),
+    (x - z <= y - z, [x <= y]),
+    (z - x <= z - y, [y <= x]),
+    (-x <= -y, [y <= x]),
+    (z * x <= z * y, [z >= 0, x <= y]),
+    (x * z <= y * z, [z >= 0, x <= y]),
+    (z * x <= z * y, [z <= 0, y <= x]),
+    (x / z <= y / z, [z > 0, x <= y]),
+    (z / x <= z / y, [z >= 0, y > 0, y <= x]),
+    (exp(x) <= exp(y), [x <= y]),
+    (log(x) <= log(y), [x > 0, x <= y]),
+    (sqrt(x) <= sqrt(y), [x >= 0, x <= y]),
+    (x**z <= y**z, [z > 0, x >= 0, x <= y]),
+    (z**x <= z**y, [z >= 1, x <= y]),
+    (z**x <= z**y, [z > 0, z <= 1, y <= x]),
+    (call("ceil", x) <= call("ceil", y), [x <= y]),
+    (call("floor", x) <= call("floor", y), [x <= y]),
+]
+# These lose nothing.
+UNDONE: list[Law] = [
+    (Abs(x) <= y, [x <= y, -x <= y]),
+    (Max(x, z) <= y, [x <= y, z <= y]),
+    (y <= Min(x, z), [y <= x, y <= z]),
+    (x / z <= y, [z > 0, x <= y * z]),
+    (y <= x / z, [z > 0, y * z <= x]),
+    (log(x) <= y, [x > 0, x <= exp(y)]),
+    (y <= log(x), [exp(y) <= x]),
+    (sqrt(x) <= y, [x >= 0, y >= 0, x <= y**2]),
+]
+PARALLEL: list[Law] = [
+    (x + z <= y + w, [x <= y, z <= w]),
+    (x - z <= y - w, [x <= y, w <= z]),
+    (x * z <= y * w, [x >= 0, w >= 0, x <= y, z <= w]),
+    (x / z <= y / w, [w > 0, y >= 0, x <= y, w <= z]),
+    (Max(x, z) <= Max(y, w), [x <= y, z <= w]),
+    (Min(x, z) <= Min(y, w), [x <= y, z <= w]),
+]
+
+
+def by_laws(table: list[Law], goal: Term, known: Knowledge, scope: Scope) -> Proved | None:
+    """By the first law whose conclusion is the goal, and whose conditions can be shown."""
+    match goal:
+        case Apply(">=", (large, small)):
+            found = by_laws(table, small <= large, known, scope)
+            return found and by_logic(goal, held(found)).proved
+    for conclusion, conditions in table:
+        if values := match(conclusion, goal, VARIABLES):
+            needs = [scope.guess(substitute(need, values), known) for need in conditions]
+            if all(need.proved for need in needs):
+                law = laws.instantiated(implies(all_of(conditions), conclusion), values)
+                return by_logic(goal, law, *needs).told("monotonicity").proved
+    return None
+
+
+def by_arguments(goal: Term, known: Knowledge, scope: Scope) -> Proved | None:
+    """Two values of one function are equal if its arguments are."""
+    match goal:
+        case Apply("=", (Apply(head, these) as left, Apply(other, those))) if head == other:
+            pairs = [(a, b) for a, b in zip(these, those, strict=False) if a != b]
+            if len(these) == len(those) and len(pairs) == 1 and not isinstance(left, Binder):
+                if (
+                    all(is_number(a) for a in pairs[0])
+                    and (same := scope.guess(equal(*pairs[0]), known)).proved
+                ):
+                    after = replace(goal, dict(pairs))
+                    return replaced(goal, goal, [same], by_logic(after)).proved
+    return None
+
+
+def by_tangents(situation: Situation, scope: Scope) -> Proved | None:
+    """With `u - 1` in place of the logarithm of some sums, or `1 + u` for their exponential."""
+    for part in outer_parts(situation.goal):
+        if isinstance(part, Apply) and part.head in ("log", "exp"):
+            (inner,) = part.args
+            if not any(map(scope.attends_to, folds(inner))):
+                continue
+            line = inner - 1 if part.head == "log" else 1 + inner
+            stronger = normal(replace(situation.goal, {part: line}))
+            if situation.samples.refute(implies(stronger, situation.goal)):
+                continue
+            if (lemma := scope.guess(stronger, situation.general)).proved:
+                law = laws.OF_ONE[part.head][0]
+                more = situation.extended([lemma, laws.applied(law, inner)])
+                if found := leaves.linearly(more, scope) or leaves.thoroughly(more, scope):
+                    return found
+    return None

@@ -1,0 +1,212 @@
+"""Facts about the folds in sight that samples of their terms suggest, and facts summed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations
+
+import numpy as np
+
+from bounds.language.sorts import is_number
+from bounds.logic.proof import Proof
+from bounds.logic.sums import cauchy_schwarz, product_is_positive
+from bounds.logic.trusted.folds import is_series
+from bounds.logic.trusted.ring import expansion, normal
+from bounds.tactics.sequences.instances import instance
+from bounds.tactics.sequences.knowledge import Finding, Knowledge, by_logic, by_rule
+from bounds.tactics.sequences.polynomials import excess, folds, sums
+from bounds.tactics.sequences.scope import Scope
+from bounds.tactics.sequences.situation import Situation
+from bounds.tactics.sequences.summing import Summation
+from bounds.terms import (
+    ONE,
+    ZERO,
+    Apply,
+    Binder,
+    Sort,
+    Term,
+    all_of,
+    cached,
+    children,
+    symbols,
+)
+
+MOST_FOLDS, MOST_TRIPLES, MOST_SUMMED = 10, 6, 12
+PROBE_COST = 15
+
+
+def informed(situation: Situation, scope: Scope) -> Situation:
+    """The same goal, with the guesses among its facts. It is the same object if there are none."""
+    chosen = _worth_a_guess(situation, scope)
+    known = situation.general.plus([])
+    known.opened |= set(chosen)
+    for height in sorted(set(map(_height, chosen))):
+        for group in by_range([fold for fold in chosen if _height(fold) <= height]):
+            if any(_height(fold) == height for fold in group):
+                known = known.plus(_about(group, height, known, scope))
+    new = known.facts.keys() - situation.general.facts.keys()
+    known.guesses |= new
+    situation.general.opened = known.opened
+    return situation.anew(known) if new else situation
+
+
+def probe(summation: Summation, terms: Sequence[Term]) -> Situation:
+    """What is known of these terms at the fresh index."""
+    summation.scope.work.spend(PROBE_COST)
+    mention = all_of(term >= 0 for term in terms)
+    return informed(Situation(mention, summation.inside), summation.scope)
+
+
+@cached
+def _height(term: Term) -> int:
+    return isinstance(term, Binder) + max(map(_height, children(term)), default=0)
+
+
+def by_range(found: Sequence[Binder]) -> list[list[Binder]]:
+    groups: dict[tuple[Term, ...], list[Binder]] = {}
+    for fold in found:
+        groups.setdefault(tuple(map(normal, fold.limits)), []).append(fold)
+    return list(groups.values())
+
+
+def _worth_a_guess(situation: Situation, scope: Scope) -> list[Binder]:
+    """The basic sums and products, and sums as written, in which a square may still be seen."""
+    basic = [situation.goal, *(fact.formula for fact in situation.layers[-1])]
+    written = [situation.stated, *(fact.formula for fact in situation.written)]
+    found = [fold for formula in basic for fold in folds(formula)]
+    present = set(found)
+    for fold in (fold for formula in written for fold in sums(formula)):
+        pieces = situation.translated(fold)
+        if len(expansion(normal(fold))) > 1 and present.intersection(folds(pieces)):
+            found.append(fold)
+    wanted = (x for x in dict.fromkeys(found) if x.head in ("sum", "prod") and is_number(x))
+    fresh = [x for x in wanted if x not in situation.known.opened and not is_series(x)]
+    return fresh[:MOST_FOLDS]
+
+
+def _about(group: list[Binder], height: int, known: Knowledge, scope: Scope) -> list[Finding]:
+    summation = Summation(group[0], known, scope, *group)
+    bodies = {fold: fold.at(summation.index) for fold in group}
+    seen = probe(summation, list(bodies.values()))
+
+    def guess(formula: Term) -> Finding | None:
+        is_likely = seen.samples.support(seen.translated(formula))
+        return summation.guess(formula) if is_likely else None
+
+    found: list[Finding] = []
+    signs: dict[Term, Finding] = {ONE: by_logic(ONE >= 0)}
+    for fold, body in bodies.items():
+        if sign := guess(body > 0) or guess(body >= 0):
+            weak = _either(body >= 0, sign, summation.guess(body >= 0))
+            if fold.head == "sum":
+                signs[body] = weak
+            if _height(fold) == height:
+                found += _signs(summation, fold, sign, weak)
+        elif fold.head == "sum" and (sign := guess(body <= 0)):
+            found.append(summation.summed(sign).told("term by term"))
+    terms = [ONE, *(body for fold, body in bodies.items() if fold.head == "sum")]
+    for small, large in permutations(dict.fromkeys(terms), 2):
+        if below := guess(small <= large):
+            found.append(summation.summed(below).told("term by term"))
+            if small not in signs and (above := guess(-small <= large)):
+                found.append(summation.summed(above).told("term by term"))
+    return [*found, *_cauchy_schwarz(summation, terms, signs, seen)]
+
+
+def _either(formula: Term, strict: Finding, weak: Finding) -> Finding:
+    """Samples seldom hit 0, so a term that seems positive may only be at least 0."""
+    if strict.formula == formula:
+        return strict
+    return Finding(formula, lambda: by_logic(formula, strict).proved or weak.proved)
+
+
+def _signs(summation: Summation, fold: Binder, sign: Finding, weak: Finding) -> list[Finding]:
+    body = fold.at(summation.index)
+    if fold.head == "sum":
+        total, terms = summation.positive(body, weak)
+        strict = [summation.summed(sign)] if sign is not weak and summation.is_occupied else []
+        return [x.told("term by term") for x in (total, *strict)] + [terms]
+    low, high = fold.limits
+    lemma = product_is_positive(f=fold.at, low=low, high=high)
+    return [
+        by_rule(
+            x.formula.rebuilt((fold, ZERO)), lambda: lemma.apply(Proof()), [summation.everywhere(x)]
+        ).told("factor by factor")
+        for x in dict.fromkeys((weak, sign))
+        if isinstance(x.formula, Apply)
+    ]
+
+
+def _cauchy_schwarz(
+    summation: Summation, terms: list[Term], signs: dict[Term, Finding], seen: Situation
+) -> Iterator[Finding]:
+    """Wherever one term's square seems at most the product of two others, the tightest first."""
+    values = {term: seen.samples.of(seen.translated(term)) for term in terms}
+    triples = []
+    for u, v in combinations(signs, 2):
+        for w in (term for term in terms if term not in (u, v)):
+            with np.errstate(all="ignore"):
+                ratios = values[w] ** 2 / (values[u] * values[v])
+            ratios = ratios[~np.isnan(ratios)]
+            if len(ratios) and 0.9 < ratios.max() < 1 + 1e-6:
+                triples.append((-ratios.mean(), u, v, w))
+    for _, u, v, w in sorted(triples, key=lambda triple: triple[0])[:MOST_TRIPLES]:
+        yield _squared(summation, u, v, w, signs).told("Cauchy-Schwarz")
+
+
+def _squared(
+    summation: Summation, u: Term, v: Term, w: Term, signs: dict[Term, Finding]
+) -> Finding:
+    A, B, C = map(summation.total, (u, v, w))
+    low, high = A.limits
+    lemma = cauchy_schwarz(f=A.at, g=B.at, root=C.at, low=low, high=high)
+    each = (signs[u], signs[v], summation.guess(w**2 <= u * v))
+    return by_rule(C**2 <= A * B, lambda: lemma.apply(Proof()), [*map(summation.everywhere, each)])
+
+
+def range_of(universal: Term) -> Binder | None:
+    """A fold over the indices of which it speaks."""
+    match universal:
+        case Binder(
+            head="forall",
+            index=index,
+            body=Apply(
+                "implies", (Apply("and", (Apply(">=", (i, low)), Apply("<=", (j, high)))), _)
+            ),
+        ) if index == i == j and index.sort == Sort.INT and index not in symbols(low + high):
+            return Binder("sum", (ONE, index, low, high))
+    return None
+
+
+def summed_facts(situation: Situation, scope: Scope) -> list[Finding]:
+    """Each universal fact about the tables in sight, summed over the ranges in sight or its own."""
+    known = situation.general
+    formulas = [situation.goal, *(fact.formula for fact in situation.layers[-1])]
+    tables = {x for formula in formulas for x in symbols(formula) if x.arity}
+    ranges = [group[0] for group in by_range([x for f in formulas for x in sums(f)])]
+    found: list[Finding] = []
+    for fact in known:
+        own = range_of(fact.formula)
+        if own is None or tables.isdisjoint(symbols(fact.formula)) or _is_of_a_sum(fact.formula):
+            continue
+        low, high = own.limits
+        inside = [x for x in ranges if known.evident((x.limits[0] >= low) & (x.limits[1] <= high))]
+        for fold in inside or [own]:
+            summation = Summation(fold, known, scope, situation.goal)
+            for relation in summation.inside.add(instance(fact, summation.index)):
+                found += _summed(summation, relation)
+    return found[:MOST_SUMMED]
+
+
+def _is_of_a_sum(universal: Term) -> bool:
+    """Whether it only says that a sum is at least each of its terms."""
+    match universal:
+        case Binder(body=Apply("implies", (_, Apply("<=", (term, Binder(head="sum") as total))))):
+            return term == total.at(universal.index)
+    return False
+
+
+def _summed(summation: Summation, relation: Finding) -> Iterator[Finding]:
+    found = excess(relation.formula)
+    if found and len(expansion(found.term)) > 1:
+        yield summation.summed(relation).told("summing over the range")

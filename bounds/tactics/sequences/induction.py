@@ -1,0 +1,174 @@
+"""Induction on an integer of the goal, up or down, with a stronger hypothesis where need be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bounds.language.sorts import is_number
+from bounds.logic.lemmas import Proved
+from bounds.logic.matching import is_a
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.ring import normal, rank
+from bounds.logic.trusted.syntax import ForAll, implies, substitute
+from bounds.tactics.sequences.guesses import range_of
+from bounds.tactics.sequences.instances import instance
+from bounds.tactics.sequences.knowledge import (
+    Finding,
+    Knowledge,
+    by_logic,
+    by_rule,
+    generalized,
+    held,
+    supposing,
+)
+from bounds.tactics.sequences.polynomials import (
+    added,
+    coefficient,
+    constant,
+    entries,
+    excess,
+    is_index,
+    is_integer,
+    sums,
+    unknowns,
+)
+from bounds.tactics.sequences.scope import Scope
+from bounds.tactics.sequences.summing import restated
+from bounds.terms import (
+    ENTRIES,
+    ZERO,
+    Apply,
+    Binder,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    call,
+    subterms,
+    symbols,
+)
+
+
+def induction(goal: Term, known: Knowledge, scope: Scope) -> Proved | None:
+    inner = replace(scope, may_induct=False, focus=None)
+    for n, direction in _variables(goal, known):
+        if (start := _start(n, direction, known)) is None:
+            continue
+        for invariant in _invariants(goal, n, direction, known):
+            lemma = _inductively(invariant, n, direction, start, known, inner)
+            if invariant == goal and lemma.proved:
+                return lemma.proved
+            if lemma.proved and (found := inner.prove(goal, known.plus([lemma], is_local=True))):
+                return found
+    return None
+
+
+def _variables(goal: Term, known: Knowledge) -> list[tuple[Symbol, int]]:
+    """The integers that end a fold, or at which a recurrent table is read. Down is -1."""
+    found: list[tuple[Term, int]] = []
+    for part in subterms(goal):
+        if isinstance(part, Binder) and part.limits:
+            found += [(part.limits[1], 1), (part.limits[0], -1)]
+        elif isinstance(part, Binder) and (own := range_of(part)):
+            found.append((own.limits[1], 1))
+    recurrent = recurrences(known)
+    for part in subterms(goal):
+        if isinstance(part, Apply) and part.head in ENTRIES and part.args[0] in recurrent:
+            found += [(place, way) for place in part.args[1:] for way in (1, -1)]
+    free = symbols(goal)
+    pairs = ((x, way) for place, way in found for x in sorted(symbols(place), key=rank))
+    return [
+        (x, way)
+        for x, way in dict.fromkeys(pairs)
+        if x in free and x.sort == Sort.INT and not x.arity
+    ][:4]
+
+
+def recurrences(known: Knowledge) -> list[Term]:
+    """The tables that a universal fact reads at its index and somewhere else."""
+    found: list[Term] = []
+    for fact in known.facts:
+        if isinstance(fact, Binder) and fact.head == "forall":
+            read = entries(fact.body, fact.index)
+            inner = (
+                x.args[0]
+                for f in subterms(fact.body)
+                if isinstance(f, Binder) and fact.index in symbols(all_of(f.limits))
+                for x in entries(f.body, f.index)
+            )
+            tables = [*(x.args[0] for x in read), *inner]
+            found += [x for x in tables if tables.count(x) > 1]
+    return list(dict.fromkeys(found))
+
+
+def _start(n: Symbol, direction: int, known: Knowledge) -> Term | None:
+    """The nearest known bound on n, on the side that the induction comes from."""
+    best = None
+    for fact in known.facts:
+        found = excess(fact)
+        line = found and is_integer(found.term) and coefficient(found.term, n)
+        if found and line and constant(line[0]) == direction and found.relation != "=":
+            bound = normal(direction * (int(found.relation == ">") - line[1]))
+            if best is None or known.evident(direction * bound >= direction * best):
+                best = bound
+    return best
+
+
+def _invariants(goal: Term, n: Symbol, direction: int, known: Knowledge) -> Iterator[Term]:
+    found = excess(goal)
+    if direction > 0 and found and found.relation != "=":
+        ahead = _looking_ahead(found.term, n)
+        if ahead != ZERO:
+            yield call(found.relation, found.term - ahead, 0)
+    yield goal
+    ground = (fact for fact in known.facts if not is_a(fact, "forall") and n in symbols(fact))
+    premises = [
+        fact
+        for fact in ground
+        if not all(map(is_index, unknowns(fact))) and fact not in known.guesses
+    ]
+    if premises:
+        yield implies(all_of(premises), goal)
+
+
+def _looking_ahead(term: Term, n: Symbol) -> Term:
+    """What the last terms of its sums say of the next index: the next terms will need that."""
+    found = []
+    for total in sums(term):
+        if (line := coefficient(term, total)) and constant(total.limits[1] - n) is not None:
+            read = entries(total.body, total.index)
+            places = (place for entry in read for place in entry.args[1:] if is_number(place))
+            if any((constant(place - total.index) or 0) > 0 for place in places):
+                found.append(line[0] * total.at(total.limits[1]))
+    return added(found)
+
+
+def _inductively(
+    formula: Term, n: Symbol, direction: int, start: Term, known: Knowledge, scope: Scope
+) -> Finding:
+    """The formula at k steps from the start, for as long as that has not passed n."""
+    k = known.fresh(Symbol("k", Sort.INT), formula)
+    first, last = normal(direction * start), normal(direction * n)
+
+    def at(value: Term) -> Term:
+        return substitute(formula, {n: value if direction > 0 else -value})
+
+    def claim(value: Term) -> Term:
+        return implies(value <= last, at(value))
+
+    def step() -> Proved | None:
+        hypothesis = all_of([k >= first, k + 1 <= last, at(k)])
+        if (proved := scope.prove(at(k + 1), known.assuming(hypothesis), share=0.7)) is None:
+            return None
+        onward = implies(k >= first, implies(claim(k), claim(k + 1)))
+        shown = by_logic(onward, held(supposing(hypothesis, proved))).proved
+        return shown and generalized(k, shown)
+
+    base = by_logic(claim(first), scope.guess(at(first), known))
+    onward = Finding(ForAll(k, implies(k >= first, implies(claim(k), claim(k + 1)))), step)
+    result = ForAll(k, implies(k >= first, claim(k)))
+    always = by_rule(result, lambda: kernel.induct(k, first, claim(k)), [base, onward])
+    reached = known.evident(last >= first)
+    assert reached  # The start was read off a fact.
+    return restated(formula, instance(always, last), reached).told(f"induction on {n}")

@@ -1,0 +1,268 @@
+"""What is known at a point of the search. A fact is proved only once it turns out to be needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+
+from bounds.language.sorts import is_number
+from bounds.logic.lemmas import Proved
+from bounds.logic.matching import is_a
+from bounds.logic.trusted import equality, kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import displayed
+from bounds.logic.trusted.ring import CONSTANT, Factors, Monomials, expansion, normal
+from bounds.logic.trusted.solvers import Theory
+from bounds.logic.trusted.syntax import unused
+from bounds.numerics.simplify import folded
+from bounds.results import SUPPOSE, Step
+from bounds.tactics.sequences.polynomials import excess, is_integer
+from bounds.terms import OPPOSITE, TRUE, Apply, Symbol, Term, all_of, call, conjuncts, symbols
+from bounds.terms.errors import Refused
+
+LONGEST_CHAIN = 4
+
+
+class Finding:
+    """A formula, and the way to prove it. If it is a guess, that may fail."""
+
+    def __init__(self, formula: Term, derive: Callable[[], Proved | None]) -> None:
+        self.formula, self._derive = formula, derive
+        self.has_failed = False
+
+    @cached_property
+    def proved(self) -> Proved | None:
+        self.has_failed = True  # Until it is proved, so that its own proof cannot use it.
+        try:
+            found = self._derive()
+        except Refused:
+            return None
+        self.has_failed = found is None
+        return found
+
+    def told(self, reason: str) -> Finding:
+        return Finding(self.formula, lambda: self.proved and told(self.proved, reason))
+
+    @cached_property
+    def normal(self) -> Finding:
+        """The same in normal form."""
+        if normal(self.formula) == self.formula:
+            return self
+        return by_rule(normal(self.formula), lambda: equality.normalize(self.formula), [self])
+
+    def __repr__(self) -> str:
+        return str(self.formula)
+
+
+def held(proof: Theorem | Proved) -> Finding:
+    proved = Proved(proof) if isinstance(proof, Theorem) else proof
+    return Finding(proved.theorem.conclusion, lambda: proved)
+
+
+def assumed(formula: Term) -> Finding:
+    return Finding(formula, lambda: Proved(kernel.assume(formula)))
+
+
+def inferred(
+    formula: Term, premises: Sequence[Finding], rule: Callable[[list[Theorem]], Theorem]
+) -> Finding:
+    def derive() -> Proved | None:
+        shown = []
+        for premise in premises:
+            if premise.has_failed or premise.proved is None:
+                return None
+            shown.append(premise.proved)
+        steps = dict.fromkeys(step for part in shown for step in part.steps)
+        return Proved(rule([part.theorem for part in shown]), tuple(steps))
+
+    return Finding(formula, derive)
+
+
+def by_rule(formula: Term, rule: Callable[[], Theorem], premises: Sequence[Finding]) -> Finding:
+    """By modus ponens from a theorem that is yet to be made."""
+    return inferred(formula, premises, lambda shown: kernel.detach(formula, [rule(), *shown]))
+
+
+def by_logic(formula: Term, *premises: Finding) -> Finding:
+    """By propositional logic and linear arithmetic."""
+
+    def rule(shown: list[Theorem]) -> Theorem:
+        try:
+            return kernel.detach(formula, shown)
+        except Refused:
+            return kernel.smt(formula, shown, Theory.QUICK)
+
+    return inferred(formula, premises, rule)
+
+
+def replaced(formula: Term, source: Term, equations: Sequence[Finding], *more: Finding) -> Finding:
+    """From the equivalence of `source` with itself rewritten, and what else is cited."""
+
+    def rule(shown: list[Theorem]) -> Theorem:
+        both = equality.rewrite(source, shown[: len(equations)])
+        return kernel.detach(formula, [both, *shown[len(equations) :]])
+
+    return inferred(formula, [*equations, *more], rule)
+
+
+def told(proved: Proved, reason: str) -> Proved:
+    """With a line for a reader."""
+    line = Step(folded(displayed(proved.theorem.conclusion)), reason)
+    if proved.steps and proved.steps[-1].formula == line.formula and not proved.steps[-1].depth:
+        return proved
+    return proved._replace(steps=(*proved.steps, line))
+
+
+def supposing(condition: Term, proved: Proved) -> Proved:
+    """What was shown under the condition, as an implication."""
+    steps = tuple(replace(step, depth=step.depth + 1) for step in proved.steps)
+    opening = (Step(folded(displayed(condition)), SUPPOSE),) if steps else ()
+    return Proved(kernel.discharge(condition, proved.theorem), opening + steps)
+
+
+def generalized(index: Symbol, proved: Proved) -> Proved:
+    general = kernel.generalize(index, kernel.discharge(TRUE, proved.theorem))
+    assert isinstance(general.conclusion, Apply)
+    return proved._replace(theorem=kernel.detach(general.conclusion.args[1], [general]))
+
+
+def negated(formula: Term) -> Term:
+    match formula:
+        case Apply("not", (inner,)):
+            return inner
+        case Apply(head, (left, right)) if head in OPPOSITE and is_number(left):
+            return call(OPPOSITE[head], left, right)
+    return ~formula
+
+
+def _pieces(formula: Term) -> list[Term]:
+    """Simpler formulas that together say the same."""
+    match formula:
+        case Apply("and", members):
+            return [piece for member in members for piece in _pieces(member)]
+        case Apply("not", (Apply("implies", (condition, consequence)),)):
+            return _pieces(condition & ~consequence)
+        case Apply("not", (Apply("or", members),)):
+            return _pieces(all_of(~member for member in members))
+        case Apply("not", (inner,)) if negated(inner) != formula:
+            return _pieces(negated(inner))
+    return [formula]
+
+
+def _at_least_zero(formula: Term) -> list[tuple[Monomials, bool]]:
+    """Polynomials that it says are not negative, each with whether it is even positive."""
+    if (found := excess(formula)) is None:
+        return []
+    term, relation = found
+    if relation == "=":
+        return [(expansion(term), False), (expansion(-term), False)]
+    if relation == ">" and is_integer(term):
+        return [(expansion(term - 1), False)]
+    return [(expansion(term), relation == ">")]
+
+
+class Knowledge:
+    """Facts with their conjunctions taken apart, and their evident conditions met."""
+
+    def __init__(self) -> None:
+        self.facts: dict[Term, Finding] = {}
+        self.symbols: frozenset[Symbol] = frozenset()
+        self.opened: frozenset[Term] = frozenset()  # What has already given its facts.
+        self.guesses: frozenset[Term] = frozenset()
+        self.local: tuple[Term, ...] = ()  # What the search itself has assumed or shown.
+        self._inequalities: dict[Factors, list[tuple[Monomials, bool, Finding]]] = {}
+
+    def plus(self, findings: Iterable[Finding], *, is_local: bool = False) -> Knowledge:
+        more = Knowledge()
+        more.facts, more.symbols, more.opened = dict(self.facts), self.symbols, self.opened
+        more._inequalities, more.local = dict(self._inequalities), self.local
+        more.guesses = self.guesses
+        for finding in findings:
+            new = more.add(finding)
+            more.local += tuple(fact.formula for fact in new) if is_local else ()
+        return more
+
+    def assuming(self, formula: Term) -> Knowledge:
+        return self.plus([assumed(formula)], is_local=True)
+
+    def add(self, finding: Finding) -> list[Finding]:
+        """Returns the facts that are new."""
+        self.symbols |= symbols(finding.formula)
+        new = []
+        for piece in _pieces(finding.formula):
+            if piece in self.facts and not self.facts[piece].has_failed:
+                continue
+            fact = finding if piece == finding.formula else by_logic(piece, finding)
+            match piece:
+                case Apply("implies", (condition, consequence)):
+                    if met := self.evident(condition):
+                        new += self.add(by_logic(consequence, fact, met))
+                        continue
+                    if any(self.evident(negated(part)) for part in conjuncts(condition)):
+                        continue
+            self.facts[piece] = fact
+            new.append(fact)
+            for polynomial, is_strict in _at_least_zero(piece):
+                for factors in polynomial:
+                    earlier = self._inequalities.get(factors, [])
+                    self._inequalities[factors] = [*earlier, (polynomial, is_strict, fact)]
+        return new
+
+    def __iter__(self) -> Iterator[Finding]:
+        return (fact for fact in list(self.facts.values()) if not fact.has_failed)
+
+    def fresh(self, like: Symbol, *others: Term) -> Symbol:
+        return unused(like, self.symbols.union(*map(symbols, others)))
+
+    def evident(self, formula: Term) -> Finding | None:
+        """The formula, if it is among the facts or is a sum of a few of them."""
+        if formula in self.facts and not self.facts[formula].has_failed:
+            return self.facts[formula]
+        if is_a(formula, "and"):
+            members = []
+            for member in conjuncts(formula):
+                if (found := self.evident(member)) is None:
+                    return None
+                members.append(found)
+            return by_logic(formula, *members)
+        match formula:
+            case Apply("!=", (left, right)) if is_number(left):
+                found = self.evident(left > right) or self.evident(left < right)
+                return found and by_logic(formula, found)
+        needs = [self._chain(*need, LONGEST_CHAIN, ()) for need in _at_least_zero(formula)]
+        if not needs or None in needs:
+            return None
+        used = [fact.normal for chain in needs for fact in chain or ()]
+        return from_normal(formula, by_logic(normal(formula), *used))
+
+    def _chain(
+        self, rest: Monomials, is_strict: bool, most: int, used: tuple[Finding, ...]
+    ) -> tuple[Finding, ...] | None:
+        """Cancels one monomial after another."""
+        open_ = [factors for factors in rest if factors]
+        if not open_:
+            value = rest.get(CONSTANT, 0)
+            return used if value > 0 or (value == 0 and not is_strict) else None
+        if not most or len(open_) > 2 * most + 4:
+            return None
+        factors = min(open_, key=lambda factors: len(self._inequalities.get(factors, ())))
+        for polynomial, is_positive, fact in self._inequalities.get(factors, ()):
+            scale = rest[factors] / polynomial[factors]
+            if scale > 0 and fact not in used and not fact.has_failed:
+                left = dict(rest)
+                for monomial, c in polynomial.items():
+                    left[monomial] = left.get(monomial, Fraction(0)) - scale * c
+                left = {monomial: c for monomial, c in left.items() if c}
+                found = self._chain(left, is_strict and not is_positive, most - 1, (*used, fact))
+                if found is not None:
+                    return found
+        return None
+
+
+def from_normal(formula: Term, shown: Finding) -> Finding:
+    """The formula, given its normal form."""
+    if shown.formula == formula:
+        return shown
+    return by_rule(formula, lambda: equality.normalize(formula), [shown])

@@ -1,0 +1,94 @@
+"""Small facts about real numbers, each proved once for any x, y, z and w, when first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import permutations
+
+from bounds.language.sorts import small_power
+from bounds.logic.lemmas import Proved
+from bounds.logic.matching import Bindings, is_a
+from bounds.logic.routine import by_algebra
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import exp, log, reals, sqrt
+from bounds.logic.trusted.ring import normal
+from bounds.logic.trusted.solvers import is_closed_form
+from bounds.logic.trusted.syntax import implies, substitute
+from bounds.tactics.sequences.knowledge import Finding
+from bounds.tactics.sequences.polynomials import outer_parts
+from bounds.terms import EULER, ONE, Apply, Term, equal, symbols
+from bounds.vocabulary.functions import FUNCTIONS
+
+x, y, z, w = VARIABLES = reals("x y z w")
+
+PRODUCT = implies((x >= 0) & (y >= 0), x * y >= 0)
+NULL_PRODUCT = implies(equal(y, 0), equal(x * y, 0))
+CANCEL = implies((x > 0) & (x * y >= 0), y >= 0) & implies((x > 0) & (x * y > 0), y > 0)
+
+_ROOT = implies(x >= 0, (sqrt(x) >= 0) & equal(sqrt(x) ** 2, x))
+OF_ONE = {
+    "sqrt": [_ROOT],
+    "exp": [exp(x) >= 1 + x, implies(x <= 0, exp(x) <= 1)],
+    "log": [
+        implies(x > 0, log(x) <= x - 1),
+        implies(x >= 1, log(x) >= 0),
+        implies(x > 1, log(x) > 0),
+    ],
+}
+_OF_TWO = {
+    "exp": implies(x <= y, exp(x) <= exp(y)),
+    "log": implies((x > 0) & (x <= y), log(x) <= log(y)),
+}
+_POWER = [implies(x > 0, x**y > 0), implies((x >= 0) & (y >= 0), x**y >= 0)]
+_NEXT_POWER = implies((x > 0) | ((x >= 0) & (y >= 0)), equal(x ** (y + 1), x * x**y))
+_EULER = (EULER * 1000 > 2718) & (EULER * 1000 < 2719)
+MOST_OF_A_KIND = 4
+
+
+@cache
+def _proved(law: Term) -> Theorem:
+    return by_algebra(law, [], [], effort=1.0)
+
+
+def applied(law: Term, *values: Term) -> Finding:
+    """The law with these values for x, y, z and w in turn."""
+    chosen: Bindings = {v: t for v, t in zip(VARIABLES, values, strict=False) if v in symbols(law)}
+    return instantiated(law, chosen)
+
+
+def instantiated(law: Term, chosen: Bindings) -> Finding:
+    return Finding(
+        substitute(law, chosen), lambda: Proved(kernel.instantiate(_proved(law), chosen))
+    )
+
+
+def about_functions(formulas: Sequence[Term]) -> Iterator[Finding]:
+    """What z3 should be told of the roots, logarithms and powers in them."""
+    parts = dict.fromkeys(part for formula in formulas for part in outer_parts(formula))
+    found = [part for part in parts if isinstance(part, Apply)]
+    for head, laws in OF_ONE.items():
+        arguments = [part.args[0] for part in found if part.head == head]
+        yield from (applied(law, argument) for argument in arguments for law in laws)
+        if head in _OF_TWO:
+            pairs = permutations(arguments[:MOST_OF_A_KIND], 2)
+            yield from (applied(_OF_TWO[head], *pair) for pair in pairs)
+    for power in filter(is_transcendental, found):
+        if power.head == "^":
+            base, exponent = power.args
+            yield from (applied(law, base, exponent) for law in _POWER)
+            if base ** normal(exponent + ONE) in parts:
+                yield applied(_NEXT_POWER, base, exponent)
+    if EULER in parts:
+        yield applied(_EULER)
+
+
+def is_transcendental(term: Term) -> bool:
+    """Whether z3 lacks the whole meaning of its outermost operation."""
+    match term:
+        case Apply("^", (_, exponent)):
+            return small_power(exponent) is None
+        case Apply(head) if head in FUNCTIONS:
+            return not is_a(term, "abs", "min", "max", "sqrt")
+    return is_a(term, "e", "pi") or is_closed_form(term)

@@ -1,0 +1,100 @@
+"""Hands a goal and its ground facts to z3 and the prover of real inequalities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from bounds.logic.lemmas import Proved
+from bounds.logic.matching import is_a
+from bounds.logic.routine import by_prover
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.solvers import Theory, z3_core
+from bounds.tactics.sequences import laws
+from bounds.tactics.sequences.instances import quantifiers
+from bounds.tactics.sequences.knowledge import Finding, inferred
+from bounds.tactics.sequences.polynomials import outer_parts
+from bounds.tactics.sequences.samples import Samples
+from bounds.tactics.sequences.scope import Scope
+from bounds.tactics.sequences.situation import Situation
+from bounds.terms import Term
+from bounds.terms.errors import Refused
+
+COSTS = {Theory.QUICK: 3, Theory.GROUND: 30, Theory.POLYNOMIAL: 60}
+SAMPLING_COST, PROVER_COST = 8, 250
+PROVER_EFFORT = 0.2
+MOST_FAILED_GUESSES = 4
+
+
+def linearly(situation: Situation, scope: Scope) -> Proved | None:
+    """With each product as an unknown of its own."""
+    shown = by_z3(situation.goal, situation.facts, Theory.QUICK, scope)
+    return shown and situation.finished(shown)
+
+
+def thoroughly(situation: Situation, scope: Scope) -> Proved | None:
+    """From as few of the facts as samples say may be enough."""
+    goal = situation.goal
+    scope.work.spend(SAMPLING_COST)
+    if situation.samples.refute(goal):
+        return None
+    layers = (layer for layer in situation.layers if _may_suffice(layer, situation, scope))
+    for facts, _ in zip(layers, range(2), strict=False):
+        if shown := _nonlinearly(goal, facts, scope):
+            return situation.finished(shown)
+    return None
+
+
+def _may_suffice(facts: Sequence[Finding], situation: Situation, scope: Scope) -> bool:
+    scope.work.spend(SAMPLING_COST)
+    formulas = [fact.formula for fact in facts if not fact.has_failed]
+    return not Samples(formulas).refute(situation.goal)
+
+
+def _nonlinearly(goal: Term, facts: list[Finding], scope: Scope) -> Finding | None:
+    formulas = [goal, *(fact.formula for fact in facts)]
+    informed = [*facts, *laws.about_functions(formulas)]
+    is_algebraic = not any(laws.is_transcendental(x) for f in formulas for x in outer_parts(f))
+    for theory in (Theory.GROUND, Theory.POLYNOMIAL)[: 2 if is_algebraic else 1]:
+        if shown := by_z3(goal, informed, theory, scope):
+            return shown
+    if not is_algebraic and (shown := _by_prover(goal, facts, scope)):
+        return shown
+    return None if is_algebraic else by_z3(goal, informed, Theory.POLYNOMIAL, scope)
+
+
+def by_z3(goal: Term, facts: Sequence[Finding], theory: Theory, scope: Scope) -> Finding | None:
+    """Only the facts that z3 needs are then proved."""
+    for _ in range(MOST_FAILED_GUESSES):
+        scope.work.spend(COSTS[theory] + len(facts) / 10)
+        facts = [fact for fact in facts if not fact.has_failed]
+        if (core := z3_core(goal, [fact.formula for fact in facts], theory)) is None:
+            break
+        needed = [facts[place] for place in core]
+        if all(fact.proved for fact in needed):
+            return _if_proved(goal, needed, lambda shown: _smt(goal, shown, theory))
+    return None
+
+
+def _smt(goal: Term, premises: list[Theorem], theory: Theory) -> Theorem:
+    if theory is Theory.GROUND:  # Its search is not the same with fewer facts.
+        with suppress(Refused):
+            return kernel.smt(goal, premises, theory)
+        theory = Theory.POLYNOMIAL
+    return kernel.smt(goal, premises, theory)
+
+
+def _by_prover(goal: Term, facts: Sequence[Finding], scope: Scope) -> Finding | None:
+    scope.work.spend(PROVER_COST)
+    plain = (fact for fact in facts if not quantifiers(fact.formula, True))
+    usable = [fact for fact in plain if not is_a(fact.formula, "L1", "Known", "~") and fact.proved]
+    effort = PROVER_EFFORT * max(scope.effort, 0.5)
+    return _if_proved(goal, usable, lambda shown: by_prover(goal, shown, effort))
+
+
+def _if_proved(
+    goal: Term, facts: Sequence[Finding], rule: Callable[[list[Theorem]], Theorem]
+) -> Finding | None:
+    finding = inferred(goal, facts, rule)
+    return finding if finding.proved else None

@@ -1,0 +1,59 @@
+"""How far a branch of the search may still go."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from bounds.logic.lemmas import Proved
+from bounds.tactics.sequences.knowledge import Finding, Knowledge
+from bounds.terms import Binder, Symbol, Term, symbols
+
+
+class OutOfWork(Exception):
+    def __init__(self, work: Work) -> None:
+        self.work = work
+
+
+@dataclass
+class Work:
+    """What is left, in units of about a millisecond. They are counted, not timed."""
+
+    left: float
+    whole: Work | None = None
+
+    def spend(self, units: float) -> None:
+        if self.whole:
+            self.whole.spend(units)
+        self.left -= units
+        if self.left < 0:
+            raise OutOfWork(self)
+
+
+@dataclass(frozen=True)
+class Scope:
+    search: Callable[[Term, Knowledge, Scope], Proved | None]
+    work: Work
+    effort: float
+    depth: int = 5
+    may_induct: bool = True
+    focus: Symbol | None = None  # Under a sum, the folds that lack its index are just numbers.
+
+    def prove(self, goal: Term, known: Knowledge, share: float = 0.6) -> Proved | None:
+        """A lemma, with only a share of the work that is left."""
+        work = Work(share * self.work.left, self.work)
+        try:
+            return self.search(goal, known, replace(self, work=work, depth=self.depth - 1))
+        except OutOfWork as stop:
+            if stop.work is not work:
+                raise
+        return None
+
+    def guess(self, goal: Term, known: Knowledge) -> Finding:
+        return Finding(goal, lambda: self.prove(goal, known))
+
+    def under(self, index: Symbol) -> Scope:
+        return replace(self, focus=index)
+
+    def attends_to(self, fold: Binder) -> bool:
+        return self.focus is None or self.focus in symbols(fold)

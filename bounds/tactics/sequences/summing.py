@@ -1,0 +1,78 @@
+"""From what holds at each index to what holds of a sum."""
+
+from __future__ import annotations
+
+from bounds.language.domains import in_range
+from bounds.logic.lemmas import Proved
+from bounds.logic.trusted import folds as rules
+from bounds.logic.trusted.ring import normal
+from bounds.tactics.sequences.instances import instance
+from bounds.tactics.sequences.knowledge import (
+    Finding,
+    Knowledge,
+    by_logic,
+    by_rule,
+    from_normal,
+    generalized,
+    supposing,
+)
+from bounds.tactics.sequences.scope import Scope
+from bounds.terms import TRUE, Apply, Binder, Term, all_of, call
+
+
+def restated(formula: Term, *findings: Finding) -> Finding:
+    """What follows linearly once all is multiplied out."""
+    return from_normal(formula, by_logic(normal(formula), *(x.normal for x in findings)))
+
+
+class Summation:
+    """The range of a fold, with a fresh index in it."""
+
+    def __init__(self, fold: Binder, known: Knowledge, scope: Scope, *others: Term) -> None:
+        self.fold, self.outside = fold, known
+        self.index = known.fresh(fold.index, fold, *others)
+        self.range = all_of(in_range(fold, self.index))
+        self.inside = known.assuming(self.range)
+        self.scope = scope.under(self.index)
+        self.is_occupied = known.evident(call("<=", *fold.limits))
+
+    def total(self, body: Term) -> Binder:
+        return Binder("sum", (body, self.index, *self.fold.limits))
+
+    def guess(self, formula: Term) -> Finding:
+        """Of the fresh index."""
+        return Finding(formula, lambda: self.scope.prove(formula, self.inside, share=0.7))
+
+    def everywhere(self, fact: Finding) -> Finding:
+        """A fact about the fresh index, as one about all."""
+
+        def derive() -> Proved | None:
+            if (proved := fact.proved) and self.range != TRUE:
+                proved = supposing(self.range, proved)
+            return proved and generalized(self.index, proved)
+
+        return Finding(rules.everywhere(self.fold, self.index, fact.formula), derive)
+
+    def positive(self, body: Term, fact: Finding, *more: Finding) -> tuple[Finding, Finding]:
+        """That the sum is at least 0, and at least each term, since by the fact none is negative."""
+        total = self.total(body)
+        each = self.everywhere(restated(body >= 0, fact))
+        both = (total >= 0, rules.everywhere(total, self.index, body <= total))
+        first, second = (by_rule(x, lambda: rules.positive(total), [each, *more]) for x in both)
+        return first, second
+
+    def summed(self, fact: Finding, *more: Finding) -> Finding:
+        """A relation at the fresh index, between the sums of its sides."""
+        assert isinstance(fact.formula, Apply)
+        head, (left, right) = fact.formula.head, fact.formula.args
+        body = right - left if "<" in head else left - right
+        weak, terms = self.positive(body, fact, *more)
+        reasons = [weak]
+        if head == "=":
+            reasons.append(self.positive(-body, fact, *more)[0])
+        elif head in ("<", ">") and self.is_occupied:
+            low = self.fold.limits[0]
+            reasons = [instance(terms, low), instance(self.everywhere(fact), low), self.is_occupied]
+        elif head in ("<", ">"):
+            head += "="
+        return restated(call(head, self.total(left), self.total(right)), *reasons)
