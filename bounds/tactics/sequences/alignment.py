@@ -15,7 +15,7 @@ from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.ring import LONGEST_WRITTEN_OUT, normal
 from bounds.logic.trusted.solvers import is_closed_form
-from bounds.tactics.sequences.knowledge import Finding, Knowledge, by_logic, held
+from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, held
 from bounds.tactics.sequences.polynomials import (
     coefficient,
     constant,
@@ -28,7 +28,7 @@ from bounds.terms import ONE, ZERO, Apply, Binder, Term, cached, call, equal, is
 from bounds.terms.binders import BINDERS
 
 
-def equations(formulas: Sequence[Term], known: Knowledge) -> list[Finding]:
+def equations(formulas: Sequence[Term], known: Facts) -> list[Deduction]:
     """One round of equations, each with a fold of the formulas on its left."""
     found = dict.fromkeys(fold for formula in formulas for fold in folds(formula))
     present = [fold for fold in found if fold.head in ("sum", "prod")]
@@ -42,13 +42,13 @@ def equations(formulas: Sequence[Term], known: Knowledge) -> list[Finding]:
 
 
 def _from(
-    rule: Callable[[], Theorem], equation: Term, condition: Term, known: Knowledge
-) -> Finding | None:
+    rule: Callable[[], Theorem], equation: Term, condition: Term, known: Facts
+) -> Deduction | None:
     met = known.evident(condition)
-    return met and by_logic(equation, Finding(condition, lambda: Proved(rule())), met)
+    return met and by_logic(equation, Deduction(condition, lambda: Proved(rule())), met)
 
 
-def _evaluated(fold: Binder, known: Knowledge) -> Finding | None:
+def _evaluated(fold: Binder, known: Facts) -> Deduction | None:
     if is_series(fold) or fold.head not in ("sum", "prod"):
         return None
     low, high = fold.limits
@@ -93,7 +93,7 @@ def _bodies(fold: Binder) -> set[Term]:
     return {x for x in folds(anywhere) if x.body != ONE}
 
 
-def _shifted(fold: Binder, present: Sequence[Binder], known: Knowledge) -> Finding | None:
+def _shifted(fold: Binder, present: Sequence[Binder], known: Facts) -> Deduction | None:
     """Changes the index, if that gives the terms of another fold or the range of one before it."""
     if is_series(fold):
         return None
@@ -123,7 +123,7 @@ def _gap(first: Term, second: Term) -> int | None:
     return int(gap) if gap is not None and abs(gap) <= LONGEST_WRITTEN_OUT else None
 
 
-def _trimmed(fold: Binder, present: Sequence[Binder], known: Knowledge) -> Finding | None:
+def _trimmed(fold: Binder, present: Sequence[Binder], known: Facts) -> Deduction | None:
     """Towards the shortest of the ranges that differ from its own by a few terms."""
     if is_series(fold):
         return None
@@ -140,7 +140,7 @@ def _trimmed(fold: Binder, present: Sequence[Binder], known: Knowledge) -> Findi
     return None
 
 
-def moved(fold: Binder, target: Binder, known: Knowledge) -> Finding | None:
+def moved(fold: Binder, target: Binder, known: Facts) -> Deduction | None:
     """Takes one end to that of the target. The range first grows, so that it never runs back."""
     (low, high), (start, end) = fold.limits, target.limits
     if fold.head == "sum" and high != end and known.evident(high <= end):
@@ -153,13 +153,13 @@ def moved(fold: Binder, target: Binder, known: Knowledge) -> Finding | None:
     return cut(fold, end if high != end else start - 1, known)
 
 
-def cut(fold: Binder, middle: Term, known: Knowledge) -> Finding | None:
+def cut(fold: Binder, middle: Term, known: Facts) -> Deduction | None:
     low, high = fold.limits
     pieces = fold.between(low, middle), fold.between(middle + 1, high)
     return _split(fold, middle, equal(fold, call(BINDERS[fold.head].join, *pieces)), known)
 
 
-def _split(whole: Binder, middle: Term, equation: Term, known: Knowledge) -> Finding | None:
+def _split(whole: Binder, middle: Term, equation: Term, known: Facts) -> Deduction | None:
     low, high = whole.limits
     inside = (middle + 1 >= low) & (middle <= high)
     return _from(lambda: rules.split(whole, middle), equation, inside, known)
@@ -172,7 +172,7 @@ def inner_ends(fold: Binder, other: Binder) -> Iterator[Term]:
         yield from (x for x in (normal(other.limits[0] - 1), other.limits[1]) if x not in own)
 
 
-def _cut(fold: Binder, present: Sequence[Binder], known: Knowledge) -> Finding | None:
+def _cut(fold: Binder, present: Sequence[Binder], known: Facts) -> Deduction | None:
     """At an end of another fold of the same terms."""
     for other in present:
         if other.head == fold.head and fold.body != ONE and other.between(*fold.limits) == fold:

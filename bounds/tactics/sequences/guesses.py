@@ -13,9 +13,9 @@ from bounds.logic.sums import cauchy_schwarz, product_is_positive
 from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.ring import expansion, normal
 from bounds.tactics.sequences.instances import instance
-from bounds.tactics.sequences.knowledge import Finding, Knowledge, by_logic, by_rule
+from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, by_rule
 from bounds.tactics.sequences.polynomials import excess, folds, sums
-from bounds.tactics.sequences.scope import Scope
+from bounds.tactics.sequences.scope import Allowance
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
 from bounds.terms import (
@@ -35,7 +35,7 @@ MOST_FOLDS, MOST_TRIPLES, MOST_SUMMED = 10, 6, 12
 PROBE_COST = 15
 
 
-def informed(situation: Situation, scope: Scope) -> Situation:
+def informed(situation: Situation, scope: Allowance) -> Situation:
     """The same goal, with the guesses among its facts. It is the same object if there are none."""
     chosen = _worth_a_guess(situation, scope)
     known = situation.general.plus([])
@@ -69,7 +69,7 @@ def by_range(found: Sequence[Binder]) -> list[list[Binder]]:
     return list(groups.values())
 
 
-def _worth_a_guess(situation: Situation, scope: Scope) -> list[Binder]:
+def _worth_a_guess(situation: Situation, scope: Allowance) -> list[Binder]:
     """The basic sums and products, and sums as written, in which a square may still be seen."""
     basic = [situation.goal, *(fact.formula for fact in situation.layers[-1])]
     written = [situation.stated, *(fact.formula for fact in situation.written)]
@@ -84,17 +84,17 @@ def _worth_a_guess(situation: Situation, scope: Scope) -> list[Binder]:
     return fresh[:MOST_FOLDS]
 
 
-def _about(group: list[Binder], height: int, known: Knowledge, scope: Scope) -> list[Finding]:
+def _about(group: list[Binder], height: int, known: Facts, scope: Allowance) -> list[Deduction]:
     summation = Summation(group[0], known, scope, *group)
     bodies = {fold: fold.at(summation.index) for fold in group}
     seen = probe(summation, list(bodies.values()))
 
-    def guess(formula: Term) -> Finding | None:
+    def guess(formula: Term) -> Deduction | None:
         is_likely = seen.samples.support(seen.translated(formula))
         return summation.guess(formula) if is_likely else None
 
-    found: list[Finding] = []
-    signs: dict[Term, Finding] = {ONE: by_logic(ONE >= 0)}
+    found: list[Deduction] = []
+    signs: dict[Term, Deduction] = {ONE: by_logic(ONE >= 0)}
     for fold, body in bodies.items():
         if sign := guess(body > 0) or guess(body >= 0):
             weak = _either(body >= 0, sign, summation.guess(body >= 0))
@@ -113,14 +113,14 @@ def _about(group: list[Binder], height: int, known: Knowledge, scope: Scope) -> 
     return [*found, *_cauchy_schwarz(summation, terms, signs, seen)]
 
 
-def _either(formula: Term, strict: Finding, weak: Finding) -> Finding:
+def _either(formula: Term, strict: Deduction, weak: Deduction) -> Deduction:
     """Samples seldom hit 0, so a term that seems positive may only be at least 0."""
     if strict.formula == formula:
         return strict
-    return Finding(formula, lambda: by_logic(formula, strict).proved or weak.proved)
+    return Deduction(formula, lambda: by_logic(formula, strict).proved or weak.proved)
 
 
-def _signs(summation: Summation, fold: Binder, sign: Finding, weak: Finding) -> list[Finding]:
+def _signs(summation: Summation, fold: Binder, sign: Deduction, weak: Deduction) -> list[Deduction]:
     body = fold.at(summation.index)
     if fold.head == "sum":
         total, terms = summation.positive(body, weak)
@@ -138,8 +138,8 @@ def _signs(summation: Summation, fold: Binder, sign: Finding, weak: Finding) -> 
 
 
 def _cauchy_schwarz(
-    summation: Summation, terms: list[Term], signs: dict[Term, Finding], seen: Situation
-) -> Iterator[Finding]:
+    summation: Summation, terms: list[Term], signs: dict[Term, Deduction], seen: Situation
+) -> Iterator[Deduction]:
     """Wherever one term's square seems at most the product of two others, the tightest first."""
     values = {term: seen.samples.of(seen.translated(term)) for term in terms}
     triples = []
@@ -155,8 +155,8 @@ def _cauchy_schwarz(
 
 
 def _squared(
-    summation: Summation, u: Term, v: Term, w: Term, signs: dict[Term, Finding]
-) -> Finding:
+    summation: Summation, u: Term, v: Term, w: Term, signs: dict[Term, Deduction]
+) -> Deduction:
     A, B, C = map(summation.total, (u, v, w))
     low, high = A.limits
     lemma = cauchy_schwarz(f=A.at, g=B.at, root=C.at, low=low, high=high)
@@ -178,13 +178,13 @@ def range_of(universal: Term) -> Binder | None:
     return None
 
 
-def summed_facts(situation: Situation, scope: Scope) -> list[Finding]:
+def summed_facts(situation: Situation, scope: Allowance) -> list[Deduction]:
     """Each universal fact about the tables in sight, summed over the ranges in sight or its own."""
     known = situation.general
     formulas = [situation.goal, *(fact.formula for fact in situation.layers[-1])]
     tables = {x for formula in formulas for x in symbols(formula) if x.arity}
     ranges = [group[0] for group in by_range([x for f in formulas for x in sums(f)])]
-    found: list[Finding] = []
+    found: list[Deduction] = []
     for fact in known:
         own = range_of(fact.formula)
         if own is None or tables.isdisjoint(symbols(fact.formula)) or _is_of_a_sum(fact.formula):
@@ -206,7 +206,7 @@ def _is_of_a_sum(universal: Term) -> bool:
     return False
 
 
-def _summed(summation: Summation, relation: Finding) -> Iterator[Finding]:
+def _summed(summation: Summation, relation: Deduction) -> Iterator[Deduction]:
     found = excess(relation.formula)
     if found and len(expansion(found.term)) > 1:
         yield summation.summed(relation).told("summing over the range")

@@ -14,8 +14,8 @@ from bounds.logic.trusted.syntax import ForAll, implies, substitute
 from bounds.tactics.sequences.guesses import range_of
 from bounds.tactics.sequences.instances import instance
 from bounds.tactics.sequences.knowledge import (
-    Finding,
-    Knowledge,
+    Deduction,
+    Facts,
     by_logic,
     by_rule,
     generalized,
@@ -33,7 +33,7 @@ from bounds.tactics.sequences.polynomials import (
     sums,
     unknowns,
 )
-from bounds.tactics.sequences.scope import Scope
+from bounds.tactics.sequences.scope import Allowance
 from bounds.tactics.sequences.summing import restated
 from bounds.terms import (
     ENTRIES,
@@ -50,7 +50,7 @@ from bounds.terms import (
 )
 
 
-def induction(goal: Term, known: Knowledge, scope: Scope) -> Proved | None:
+def induction(goal: Term, known: Facts, scope: Allowance) -> Proved | None:
     inner = replace(scope, may_induct=False, focus=None)
     for n, direction in _variables(goal, known):
         if (start := _start(n, direction, known)) is None:
@@ -64,7 +64,7 @@ def induction(goal: Term, known: Knowledge, scope: Scope) -> Proved | None:
     return None
 
 
-def _variables(goal: Term, known: Knowledge) -> list[tuple[Symbol, int]]:
+def _variables(goal: Term, known: Facts) -> list[tuple[Symbol, int]]:
     """The integers that end a fold, or at which a recurrent table is read. Down is -1."""
     found: list[tuple[Term, int]] = []
     for part in subterms(goal):
@@ -85,7 +85,7 @@ def _variables(goal: Term, known: Knowledge) -> list[tuple[Symbol, int]]:
     ][:4]
 
 
-def recurrences(known: Knowledge) -> list[Term]:
+def recurrences(known: Facts) -> list[Term]:
     """The tables that a universal fact reads at its index and somewhere else."""
     found: list[Term] = []
     for fact in known.facts:
@@ -102,7 +102,7 @@ def recurrences(known: Knowledge) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
-def _start(n: Symbol, direction: int, known: Knowledge) -> Term | None:
+def _start(n: Symbol, direction: int, known: Facts) -> Term | None:
     """The nearest known bound on n, on the side that the induction comes from."""
     best = None
     for fact in known.facts:
@@ -115,7 +115,7 @@ def _start(n: Symbol, direction: int, known: Knowledge) -> Term | None:
     return best
 
 
-def _invariants(goal: Term, n: Symbol, direction: int, known: Knowledge) -> Iterator[Term]:
+def _invariants(goal: Term, n: Symbol, direction: int, known: Facts) -> Iterator[Term]:
     found = excess(goal)
     if direction > 0 and found and found.relation != "=":
         ahead = _looking_ahead(found.term, n)
@@ -145,8 +145,8 @@ def _looking_ahead(term: Term, n: Symbol) -> Term:
 
 
 def _inductively(
-    formula: Term, n: Symbol, direction: int, start: Term, known: Knowledge, scope: Scope
-) -> Finding:
+    formula: Term, n: Symbol, direction: int, start: Term, known: Facts, scope: Allowance
+) -> Deduction:
     """The formula at k steps from the start, for as long as that has not passed n."""
     k = known.fresh(Symbol("k", Sort.INT), formula)
     first, last = normal(direction * start), normal(direction * n)
@@ -166,7 +166,7 @@ def _inductively(
         return shown and generalized(k, shown)
 
     base = by_logic(claim(first), scope.guess(at(first), known))
-    onward = Finding(ForAll(k, implies(k >= first, implies(claim(k), claim(k + 1)))), step)
+    onward = Deduction(ForAll(k, implies(k >= first, implies(claim(k), claim(k + 1)))), step)
     result = ForAll(k, implies(k >= first, claim(k)))
     always = by_rule(result, lambda: kernel.induct(k, first, claim(k)), [base, onward])
     reached = known.evident(last >= first)

@@ -12,7 +12,7 @@ from bounds.logic.trusted import kernel
 from bounds.logic.trusted.ring import normal
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import body_at, implies
-from bounds.tactics.sequences.knowledge import Finding, by_rule
+from bounds.tactics.sequences.knowledge import Deduction, by_rule
 from bounds.tactics.sequences.polynomials import coefficient, constant, is_unknown
 from bounds.terms import (
     CONNECTIVES,
@@ -128,16 +128,16 @@ def _triggers(
     return index, solvable, [(x, frozenset({index, *inner})) for x in patterns]
 
 
-def instance(universal: Finding, value: Term) -> Finding:
+def instance(universal: Deduction, value: Term) -> Deduction:
     formula = universal.formula
     assert isinstance(formula, Binder)
     return by_rule(body_at(formula, value), lambda: kernel.specialize(formula, value), [universal])
 
 
-def specialized(universal: Binder, value: Term) -> Finding:
+def specialized(universal: Binder, value: Term) -> Deduction:
     """Of a quantifier that is only part of a fact."""
     formula = implies(universal, body_at(universal, value))
-    return Finding(formula, lambda: Proved(kernel.specialize(universal, value)))
+    return Deduction(formula, lambda: Proved(kernel.specialize(universal, value)))
 
 
 def hardest_case(universal: Binder, witness: Symbol) -> Term:

@@ -25,7 +25,7 @@ from bounds.terms.errors import Refused
 LONGEST_CHAIN = 4
 
 
-class Finding:
+class Deduction:
     """A formula, and the way to prove it. If it is a guess, that may fail."""
 
     def __init__(self, formula: Term, derive: Callable[[], Proved | None]) -> None:
@@ -42,11 +42,11 @@ class Finding:
         self.has_failed = found is None
         return found
 
-    def told(self, reason: str) -> Finding:
-        return Finding(self.formula, lambda: self.proved and told(self.proved, reason))
+    def told(self, reason: str) -> Deduction:
+        return Deduction(self.formula, lambda: self.proved and told(self.proved, reason))
 
     @cached_property
-    def normal(self) -> Finding:
+    def normal(self) -> Deduction:
         """The same in normal form."""
         if normal(self.formula) == self.formula:
             return self
@@ -56,18 +56,18 @@ class Finding:
         return str(self.formula)
 
 
-def held(proof: Theorem | Proved) -> Finding:
+def held(proof: Theorem | Proved) -> Deduction:
     proved = Proved(proof) if isinstance(proof, Theorem) else proof
-    return Finding(proved.theorem.conclusion, lambda: proved)
+    return Deduction(proved.theorem.conclusion, lambda: proved)
 
 
-def assumed(formula: Term) -> Finding:
-    return Finding(formula, lambda: Proved(kernel.assume(formula)))
+def assumed(formula: Term) -> Deduction:
+    return Deduction(formula, lambda: Proved(kernel.assume(formula)))
 
 
 def inferred(
-    formula: Term, premises: Sequence[Finding], rule: Callable[[list[Theorem]], Theorem]
-) -> Finding:
+    formula: Term, premises: Sequence[Deduction], rule: Callable[[list[Theorem]], Theorem]
+) -> Deduction:
     def derive() -> Proved | None:
         shown = []
         for premise in premises:
@@ -77,15 +77,15 @@ def inferred(
         steps = dict.fromkeys(step for part in shown for step in part.steps)
         return Proved(rule([part.theorem for part in shown]), tuple(steps))
 
-    return Finding(formula, derive)
+    return Deduction(formula, derive)
 
 
-def by_rule(formula: Term, rule: Callable[[], Theorem], premises: Sequence[Finding]) -> Finding:
+def by_rule(formula: Term, rule: Callable[[], Theorem], premises: Sequence[Deduction]) -> Deduction:
     """By modus ponens from a theorem that is yet to be made."""
     return inferred(formula, premises, lambda shown: kernel.detach(formula, [rule(), *shown]))
 
 
-def by_logic(formula: Term, *premises: Finding) -> Finding:
+def by_logic(formula: Term, *premises: Deduction) -> Deduction:
     """By propositional logic and linear arithmetic."""
 
     def rule(shown: list[Theorem]) -> Theorem:
@@ -97,7 +97,9 @@ def by_logic(formula: Term, *premises: Finding) -> Finding:
     return inferred(formula, premises, rule)
 
 
-def replaced(formula: Term, source: Term, equations: Sequence[Finding], *more: Finding) -> Finding:
+def replaced(
+    formula: Term, source: Term, equations: Sequence[Deduction], *more: Deduction
+) -> Deduction:
     """From the equivalence of `source` with itself rewritten, and what else is cited."""
 
     def rule(shown: list[Theorem]) -> Theorem:
@@ -163,19 +165,19 @@ def _at_least_zero(formula: Term) -> list[tuple[Monomials, bool]]:
     return [(expansion(term), relation == ">")]
 
 
-class Knowledge:
+class Facts:
     """Facts with their conjunctions taken apart, and their evident conditions met."""
 
     def __init__(self) -> None:
-        self.facts: dict[Term, Finding] = {}
+        self.facts: dict[Term, Deduction] = {}
         self.symbols: frozenset[Symbol] = frozenset()
         self.opened: frozenset[Term] = frozenset()  # What has already given its facts.
         self.guesses: frozenset[Term] = frozenset()
         self.local: tuple[Term, ...] = ()  # What the search itself has assumed or shown.
-        self._inequalities: dict[Factors, list[tuple[Monomials, bool, Finding]]] = {}
+        self._inequalities: dict[Factors, list[tuple[Monomials, bool, Deduction]]] = {}
 
-    def plus(self, findings: Iterable[Finding], *, is_local: bool = False) -> Knowledge:
-        more = Knowledge()
+    def plus(self, findings: Iterable[Deduction], *, is_local: bool = False) -> Facts:
+        more = Facts()
         more.facts, more.symbols, more.opened = dict(self.facts), self.symbols, self.opened
         more._inequalities, more.local = dict(self._inequalities), self.local
         more.guesses = self.guesses
@@ -184,10 +186,10 @@ class Knowledge:
             more.local += tuple(fact.formula for fact in new) if is_local else ()
         return more
 
-    def assuming(self, formula: Term) -> Knowledge:
+    def assuming(self, formula: Term) -> Facts:
         return self.plus([assumed(formula)], is_local=True)
 
-    def add(self, finding: Finding) -> list[Finding]:
+    def add(self, finding: Deduction) -> list[Deduction]:
         """Returns the facts that are new."""
         self.symbols |= symbols(finding.formula)
         new = []
@@ -210,13 +212,13 @@ class Knowledge:
                     self._inequalities[factors] = [*earlier, (polynomial, is_strict, fact)]
         return new
 
-    def __iter__(self) -> Iterator[Finding]:
+    def __iter__(self) -> Iterator[Deduction]:
         return (fact for fact in list(self.facts.values()) if not fact.has_failed)
 
     def fresh(self, like: Symbol, *others: Term) -> Symbol:
         return unused(like, self.symbols.union(*map(symbols, others)))
 
-    def evident(self, formula: Term) -> Finding | None:
+    def evident(self, formula: Term) -> Deduction | None:
         """The formula, if it is among the facts or is a sum of a few of them."""
         if formula in self.facts and not self.facts[formula].has_failed:
             return self.facts[formula]
@@ -238,8 +240,8 @@ class Knowledge:
         return from_normal(formula, by_logic(normal(formula), *used))
 
     def _chain(
-        self, rest: Monomials, is_strict: bool, most: int, used: tuple[Finding, ...]
-    ) -> tuple[Finding, ...] | None:
+        self, rest: Monomials, is_strict: bool, most: int, used: tuple[Deduction, ...]
+    ) -> tuple[Deduction, ...] | None:
         """Cancels one monomial after another."""
         open_ = [factors for factors in rest if factors]
         if not open_:
@@ -261,7 +263,7 @@ class Knowledge:
         return None
 
 
-def from_normal(formula: Term, shown: Finding) -> Finding:
+def from_normal(formula: Term, shown: Deduction) -> Deduction:
     """The formula, given its normal form."""
     if shown.formula == formula:
         return shown

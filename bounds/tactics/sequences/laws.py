@@ -16,7 +16,7 @@ from bounds.logic.trusted.notation import exp, log, reals, sqrt
 from bounds.logic.trusted.ring import normal
 from bounds.logic.trusted.solvers import is_closed_form
 from bounds.logic.trusted.syntax import implies, substitute
-from bounds.tactics.sequences.knowledge import Finding
+from bounds.tactics.sequences.knowledge import Deduction
 from bounds.tactics.sequences.polynomials import outer_parts
 from bounds.terms import EULER, ONE, Apply, Term, equal, symbols
 from bounds.vocabulary.functions import FUNCTIONS
@@ -52,19 +52,19 @@ def _proved(law: Term) -> Theorem:
     return by_algebra(law, [], [], effort=1.0)
 
 
-def applied(law: Term, *values: Term) -> Finding:
+def applied(law: Term, *values: Term) -> Deduction:
     """The law with these values for x, y, z and w in turn."""
     chosen: Bindings = {v: t for v, t in zip(VARIABLES, values, strict=False) if v in symbols(law)}
     return instantiated(law, chosen)
 
 
-def instantiated(law: Term, chosen: Bindings) -> Finding:
-    return Finding(
+def instantiated(law: Term, chosen: Bindings) -> Deduction:
+    return Deduction(
         substitute(law, chosen), lambda: Proved(kernel.instantiate(_proved(law), chosen))
     )
 
 
-def about_functions(formulas: Sequence[Term]) -> Iterator[Finding]:
+def about_functions(formulas: Sequence[Term]) -> Iterator[Deduction]:
     """What z3 should be told of the roots, logarithms and powers in them."""
     parts = dict.fromkeys(part for formula in formulas for part in outer_parts(formula))
     found = [part for part in parts if isinstance(part, Apply)]

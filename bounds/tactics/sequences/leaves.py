@@ -13,10 +13,10 @@ from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.solvers import Theory, z3_core
 from bounds.tactics.sequences import laws
 from bounds.tactics.sequences.instances import quantifiers
-from bounds.tactics.sequences.knowledge import Finding, inferred
+from bounds.tactics.sequences.knowledge import Deduction, inferred
 from bounds.tactics.sequences.polynomials import outer_parts
 from bounds.tactics.sequences.samples import Samples
-from bounds.tactics.sequences.scope import Scope
+from bounds.tactics.sequences.scope import Allowance
 from bounds.tactics.sequences.situation import Situation
 from bounds.terms import Term
 from bounds.terms.errors import Refused
@@ -27,13 +27,13 @@ PROVER_EFFORT = 0.2
 MOST_FAILED_GUESSES = 4
 
 
-def linearly(situation: Situation, scope: Scope) -> Proved | None:
+def linearly(situation: Situation, scope: Allowance) -> Proved | None:
     """With each product as an unknown of its own."""
     shown = by_z3(situation.goal, situation.facts, Theory.QUICK, scope)
     return shown and situation.finished(shown)
 
 
-def thoroughly(situation: Situation, scope: Scope) -> Proved | None:
+def thoroughly(situation: Situation, scope: Allowance) -> Proved | None:
     """From as few of the facts as samples say may be enough."""
     goal = situation.goal
     scope.work.spend(SAMPLING_COST)
@@ -46,13 +46,13 @@ def thoroughly(situation: Situation, scope: Scope) -> Proved | None:
     return None
 
 
-def _may_suffice(facts: Sequence[Finding], situation: Situation, scope: Scope) -> bool:
+def _may_suffice(facts: Sequence[Deduction], situation: Situation, scope: Allowance) -> bool:
     scope.work.spend(SAMPLING_COST)
     formulas = [fact.formula for fact in facts if not fact.has_failed]
     return not Samples(formulas).refute(situation.goal)
 
 
-def _nonlinearly(goal: Term, facts: list[Finding], scope: Scope) -> Finding | None:
+def _nonlinearly(goal: Term, facts: list[Deduction], scope: Allowance) -> Deduction | None:
     formulas = [goal, *(fact.formula for fact in facts)]
     informed = [*facts, *laws.about_functions(formulas)]
     is_algebraic = not any(laws.is_transcendental(x) for f in formulas for x in outer_parts(f))
@@ -64,7 +64,9 @@ def _nonlinearly(goal: Term, facts: list[Finding], scope: Scope) -> Finding | No
     return None if is_algebraic else by_z3(goal, informed, Theory.POLYNOMIAL, scope)
 
 
-def by_z3(goal: Term, facts: Sequence[Finding], theory: Theory, scope: Scope) -> Finding | None:
+def by_z3(
+    goal: Term, facts: Sequence[Deduction], theory: Theory, scope: Allowance
+) -> Deduction | None:
     """Only the facts that z3 needs are then proved."""
     for _ in range(MOST_FAILED_GUESSES):
         scope.work.spend(COSTS[theory] + len(facts) / 10)
@@ -85,7 +87,7 @@ def _smt(goal: Term, premises: list[Theorem], theory: Theory) -> Theorem:
     return kernel.smt(goal, premises, theory)
 
 
-def _by_prover(goal: Term, facts: Sequence[Finding], scope: Scope) -> Finding | None:
+def _by_prover(goal: Term, facts: Sequence[Deduction], scope: Allowance) -> Deduction | None:
     scope.work.spend(PROVER_COST)
     plain = (fact for fact in facts if not quantifiers(fact.formula, True))
     usable = [fact for fact in plain if not is_a(fact.formula, "L1", "Known", "~") and fact.proved]
@@ -94,7 +96,7 @@ def _by_prover(goal: Term, facts: Sequence[Finding], scope: Scope) -> Finding | 
 
 
 def _if_proved(
-    goal: Term, facts: Sequence[Finding], rule: Callable[[list[Theorem]], Theorem]
-) -> Finding | None:
+    goal: Term, facts: Sequence[Deduction], rule: Callable[[list[Theorem]], Theorem]
+) -> Deduction | None:
     finding = inferred(goal, facts, rule)
     return finding if finding.proved else None

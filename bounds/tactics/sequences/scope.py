@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from bounds.logic.lemmas import Proved
-from bounds.tactics.sequences.knowledge import Finding, Knowledge
+from bounds.tactics.sequences.knowledge import Deduction, Facts
 from bounds.terms import Binder, Symbol, Term, symbols
 
 
@@ -31,15 +31,15 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Scope:
-    search: Callable[[Term, Knowledge, Scope], Proved | None]
+class Allowance:
+    search: Callable[[Term, Facts, Allowance], Proved | None]
     work: Work
     effort: float
     depth: int = 5
     may_induct: bool = True
     focus: Symbol | None = None  # Under a sum, the folds that lack its index are just numbers.
 
-    def prove(self, goal: Term, known: Knowledge, share: float = 0.6) -> Proved | None:
+    def prove(self, goal: Term, known: Facts, share: float = 0.6) -> Proved | None:
         """A lemma, with only a share of the work that is left."""
         work = Work(share * self.work.left, self.work)
         try:
@@ -49,10 +49,10 @@ class Scope:
                 raise
         return None
 
-    def guess(self, goal: Term, known: Knowledge) -> Finding:
-        return Finding(goal, lambda: self.prove(goal, known))
+    def guess(self, goal: Term, known: Facts) -> Deduction:
+        return Deduction(goal, lambda: self.prove(goal, known))
 
-    def under(self, index: Symbol) -> Scope:
+    def under(self, index: Symbol) -> Allowance:
         return replace(self, focus=index)
 
     def attends_to(self, fold: Binder) -> bool:

@@ -11,8 +11,8 @@ from bounds.logic.trusted.syntax import body_at, implies
 from bounds.tactics.sequences import congruence, guesses, leaves
 from bounds.tactics.sequences.induction import induction
 from bounds.tactics.sequences.knowledge import (
-    Finding,
-    Knowledge,
+    Deduction,
+    Facts,
     by_logic,
     generalized,
     held,
@@ -21,7 +21,7 @@ from bounds.tactics.sequences.knowledge import (
     told,
 )
 from bounds.tactics.sequences.polynomials import folds, outer_parts, sums
-from bounds.tactics.sequences.scope import Scope
+from bounds.tactics.sequences.scope import Allowance
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.termwise import termwise
 from bounds.terms import FALSE, Apply, Binder, Term, all_of
@@ -30,7 +30,7 @@ from bounds.terms.errors import Refused
 SITUATION_COST = 4
 
 
-def search(goal: Term, known: Knowledge, scope: Scope) -> Proved | None:
+def search(goal: Term, known: Facts, scope: Allowance) -> Proved | None:
     try:
         if (evident := known.evident(goal)) and evident.proved:
             return evident.proved
@@ -39,10 +39,10 @@ def search(goal: Term, known: Knowledge, scope: Scope) -> Proved | None:
         return None
 
 
-def _by_logic(goal: Term, known: Knowledge, scope: Scope) -> Proved | None:
+def _by_logic(goal: Term, known: Facts, scope: Allowance) -> Proved | None:
     match goal:
         case Apply("and", members):
-            shown: list[Finding] = []
+            shown: list[Deduction] = []
             for member in members:
                 if (proved := search(member, known.plus(shown), scope)) is None:
                     return induction(goal, known, scope) if _may_induct(scope) else None
@@ -67,11 +67,11 @@ def _by_logic(goal: Term, known: Knowledge, scope: Scope) -> Proved | None:
     return None
 
 
-def _may_induct(scope: Scope) -> bool:
+def _may_induct(scope: Allowance) -> bool:
     return scope.may_induct and scope.depth > 1
 
 
-def _attempts(goal: Term, known: Knowledge, scope: Scope) -> Iterator[Proved | None]:
+def _attempts(goal: Term, known: Facts, scope: Allowance) -> Iterator[Proved | None]:
     """Cheapest first."""
     scope.work.spend(SITUATION_COST)
     plain = Situation(goal, known)
@@ -103,7 +103,7 @@ def _attempts(goal: Term, known: Knowledge, scope: Scope) -> Iterator[Proved | N
     yield congruence.by_laws(congruence.PARALLEL, goal, known, scope)
 
 
-def _simpler_goals(situation: Situation, scope: Scope) -> Iterator[Proved | None]:
+def _simpler_goals(situation: Situation, scope: Allowance) -> Iterator[Proved | None]:
     goal, known = situation.stated, situation.general
     level = replace(scope, depth=scope.depth + 1)
     match goal:
@@ -124,7 +124,7 @@ def _simpler_goals(situation: Situation, scope: Scope) -> Iterator[Proved | None
         break
 
 
-def _distinctions(situation: Situation, scope: Scope) -> Iterator[Term]:
+def _distinctions(situation: Situation, scope: Allowance) -> Iterator[Term]:
     """Conditions that settle whether a range is empty, or which way a corner around a sum goes."""
     found: list[Term] = []
     for part in outer_parts(situation.goal):

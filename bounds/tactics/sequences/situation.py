@@ -21,8 +21,8 @@ from bounds.tactics.sequences.instances import (
     without_witness,
 )
 from bounds.tactics.sequences.knowledge import (
-    Finding,
-    Knowledge,
+    Deduction,
+    Facts,
     assumed,
     by_logic,
     from_normal,
@@ -48,7 +48,7 @@ class Situation:
     `known` has grown by the witnesses and instances that the goal calls for.
     """
 
-    def __init__(self, stated: Term, known: Knowledge) -> None:
+    def __init__(self, stated: Term, known: Facts) -> None:
         self.stated, self.known = stated, known.plus([])
         self.known.symbols |= symbols(stated)
         self._witnesses: list[tuple[Binder, Symbol]] = []
@@ -60,10 +60,10 @@ class Situation:
 
         self.written = self._linked()
         self.goal, self.facts = normal(stated), [fact.normal for fact in self.written]
-        self._rewrites: list[tuple[Term, list[Finding]]] = []
+        self._rewrites: list[tuple[Term, list[Deduction]]] = []
         self._align()
 
-    def anew(self, known: Knowledge) -> Situation:
+    def anew(self, known: Facts) -> Situation:
         """The same goal, in knowledge that has grown out of `general`."""
         other = Situation(self.stated, known)
         other._witnesses[:0] = self._witnesses
@@ -74,12 +74,12 @@ class Situation:
         return bool(self._instances)
 
     @property
-    def firm(self) -> list[Finding]:
+    def firm(self) -> list[Deduction]:
         """The facts that are neither guesses nor speak of their terms."""
         pairs = zip(self.written, self.facts, strict=False)
         return [fact for written, fact in pairs if written.formula not in self.known.guesses]
 
-    def extended(self, findings: Sequence[Finding]) -> Situation:
+    def extended(self, findings: Sequence[Deduction]) -> Situation:
         """With more facts, and no more instances."""
         more = copy(self)
         for name in ("layers", "samples"):
@@ -98,7 +98,7 @@ class Situation:
             term = normal(replace(term, sides(equations)))
         return term
 
-    def _linked(self) -> list[Finding]:
+    def _linked(self) -> list[Deduction]:
         """The facts that a chain of shared names links to the goal or to what is assumed."""
         names = set(symbols(self.stated)).union(*map(symbols, self.known.local))
         inner = {x for f in (self.stated, *self.known.local) for x, _ in quantifiers(f, True)}
@@ -130,7 +130,7 @@ class Situation:
                 x for x in waiting if any(a in seen for a in unknowns(normal(x)) if not is_index(a))
             ]
             waiting = [x for x in waiting if x not in fresh]
-            pending: list[Finding | Binder] = [
+            pending: list[Deduction | Binder] = [
                 *known,
                 *(x for x, way in quantifiers(self.stated, False) if way),
             ]
@@ -147,14 +147,14 @@ class Situation:
         self._open(fresh)
 
     def _instances_of(
-        self, source: Finding | Binder, targets: Targets, done: set[tuple[Term, Term]]
-    ) -> Iterator[Finding]:
-        formula = source.formula if isinstance(source, Finding) else source
+        self, source: Deduction | Binder, targets: Targets, done: set[tuple[Term, Term]]
+    ) -> Iterator[Deduction]:
+        formula = source.formula if isinstance(source, Deduction) else source
         for universal in (x for x, way in quantifiers(formula, True) if way):
             for value in targets.values(universal):
                 if (universal, value) not in done and len(self._instances) < MOST_INSTANCES:
                     done.add((universal, value))
-                    if isinstance(source, Finding) and universal == formula:
+                    if isinstance(source, Deduction) and universal == formula:
                         yield from self.known.add(instance(source, value))
                     else:
                         yield from self.known.add(specialized(universal, value))
@@ -163,7 +163,7 @@ class Situation:
         """Names the index of each extreme, and of each quantifier that may be false."""
         known, pending, new = self.known, list(formulas), list[Term]()
         for formula in pending:
-            found: list[Finding] = []
+            found: list[Deduction] = []
             for fold in folds(formula):
                 if fold.head in ("greatest", "least") and fold not in known.opened:
                     known.opened |= {fold}
@@ -193,7 +193,7 @@ class Situation:
             self._rewrites.append((self.goal, equations))
             self.goal = normal(replace(self.goal, sides(equations)))
 
-    def finished(self, shown: Finding) -> Proved | None:
+    def finished(self, shown: Deduction) -> Proved | None:
         """The stated goal, given `goal`."""
         for before, equations in reversed(self._rewrites):
             if used := applicable(equations, before):
@@ -208,13 +208,13 @@ class Situation:
         return proved
 
     @cached_property
-    def layers(self) -> list[list[Finding]]:
+    def layers(self) -> list[list[Deduction]]:
         """Ever more of the facts: first those about the goal's own unknowns."""
         facts = list({fact.formula: fact for fact in self.facts}.values())
         atoms = set(unknowns(self.goal))
         if not atoms:
             return [facts]
-        found: list[list[Finding]] = []
+        found: list[list[Deduction]] = []
         for _ in range(ROUNDS + 1):
             indices = set(atoms)
             for _ in range(2):
@@ -236,7 +236,7 @@ class Situation:
         return Samples([fact.formula for fact in self.facts if not fact.has_failed])
 
 
-def _without_loose_ends(facts: list[Finding], goal: Term) -> list[Finding]:
+def _without_loose_ends(facts: list[Deduction], goal: Term) -> list[Deduction]:
     """Drops each fact that only bounds or names something of which nothing else speaks."""
     while True:
         uses = Counter(
@@ -258,17 +258,17 @@ def _sides(formula: Term) -> tuple[Term, ...]:
     return ()
 
 
-def sides(equations: Sequence[Finding]) -> dict[Term, Term]:
+def sides(equations: Sequence[Deduction]) -> dict[Term, Term]:
     formulas = (equation.formula for equation in equations)
     return {x.args[0]: x.args[1] for x in formulas if isinstance(x, Apply)}
 
 
-def applicable(equations: Sequence[Finding], formula: Term) -> list[Finding]:
+def applicable(equations: Sequence[Deduction], formula: Term) -> list[Deduction]:
     present = set(subterms(formula))
     return [equation for equation in equations if present.issuperset(sides([equation]))]
 
 
-def rewritten(fact: Finding, equations: Sequence[Finding]) -> Finding:
+def rewritten(fact: Deduction, equations: Sequence[Deduction]) -> Deduction:
     if not (used := applicable(equations, fact.formula)):
         return fact
     return replaced(replace(fact.formula, sides(used)), fact.formula, used, fact).normal

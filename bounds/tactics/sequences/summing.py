@@ -8,19 +8,19 @@ from bounds.logic.trusted import folds as rules
 from bounds.logic.trusted.ring import normal
 from bounds.tactics.sequences.instances import instance
 from bounds.tactics.sequences.knowledge import (
-    Finding,
-    Knowledge,
+    Deduction,
+    Facts,
     by_logic,
     by_rule,
     from_normal,
     generalized,
     supposing,
 )
-from bounds.tactics.sequences.scope import Scope
+from bounds.tactics.sequences.scope import Allowance
 from bounds.terms import TRUE, Apply, Binder, Term, all_of, call
 
 
-def restated(formula: Term, *findings: Finding) -> Finding:
+def restated(formula: Term, *findings: Deduction) -> Deduction:
     """What follows linearly once all is multiplied out."""
     return from_normal(formula, by_logic(normal(formula), *(x.normal for x in findings)))
 
@@ -28,7 +28,7 @@ def restated(formula: Term, *findings: Finding) -> Finding:
 class Summation:
     """The range of a fold, with a fresh index in it."""
 
-    def __init__(self, fold: Binder, known: Knowledge, scope: Scope, *others: Term) -> None:
+    def __init__(self, fold: Binder, known: Facts, scope: Allowance, *others: Term) -> None:
         self.fold, self.outside = fold, known
         self.index = known.fresh(fold.index, fold, *others)
         self.range = all_of(in_range(fold, self.index))
@@ -39,11 +39,11 @@ class Summation:
     def total(self, body: Term) -> Binder:
         return Binder("sum", (body, self.index, *self.fold.limits))
 
-    def guess(self, formula: Term) -> Finding:
+    def guess(self, formula: Term) -> Deduction:
         """Of the fresh index."""
-        return Finding(formula, lambda: self.scope.prove(formula, self.inside, share=0.7))
+        return Deduction(formula, lambda: self.scope.prove(formula, self.inside, share=0.7))
 
-    def everywhere(self, fact: Finding) -> Finding:
+    def everywhere(self, fact: Deduction) -> Deduction:
         """A fact about the fresh index, as one about all."""
 
         def derive() -> Proved | None:
@@ -51,9 +51,11 @@ class Summation:
                 proved = supposing(self.range, proved)
             return proved and generalized(self.index, proved)
 
-        return Finding(rules.everywhere(self.fold, self.index, fact.formula), derive)
+        return Deduction(rules.everywhere(self.fold, self.index, fact.formula), derive)
 
-    def positive(self, body: Term, fact: Finding, *more: Finding) -> tuple[Finding, Finding]:
+    def positive(
+        self, body: Term, fact: Deduction, *more: Deduction
+    ) -> tuple[Deduction, Deduction]:
         """That the sum is at least 0, and at least each term, since by the fact none is negative."""
         total = self.total(body)
         each = self.everywhere(restated(body >= 0, fact))
@@ -61,7 +63,7 @@ class Summation:
         first, second = (by_rule(x, lambda: rules.positive(total), [each, *more]) for x in both)
         return first, second
 
-    def summed(self, fact: Finding, *more: Finding) -> Finding:
+    def summed(self, fact: Deduction, *more: Deduction) -> Deduction:
         """A relation at the fresh index, between the sums of its sides."""
         assert isinstance(fact.formula, Apply)
         head, (left, right) = fact.formula.head, fact.formula.args

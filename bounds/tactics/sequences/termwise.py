@@ -24,7 +24,7 @@ from bounds.logic.trusted.ring import expansion, normal, written
 from bounds.numerics.simplify import simplified
 from bounds.tactics.sequences import laws, leaves
 from bounds.tactics.sequences.guesses import by_range, probe
-from bounds.tactics.sequences.knowledge import Finding
+from bounds.tactics.sequences.knowledge import Deduction
 from bounds.tactics.sequences.polynomials import (
     Excess,
     added,
@@ -40,7 +40,7 @@ from bounds.tactics.sequences.polynomials import (
     unknowns,
 )
 from bounds.tactics.sequences.samples import FEWEST
-from bounds.tactics.sequences.scope import Scope
+from bounds.tactics.sequences.scope import Allowance
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
 from bounds.terms import ONE, ZERO, Apply, Binder, Symbol, Term, symbols
@@ -57,7 +57,7 @@ class Tangent(NamedTuple):
     rest: Term
 
 
-class Constraint(NamedTuple):
+class SumFact(NamedTuple):
     """A fact, with its excess as a tangent."""
 
     fact: Excess
@@ -66,7 +66,7 @@ class Constraint(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial:
+class Summand:
     """If `body` is nowhere negative, the goal may follow with the help of these products."""
 
     body: Term
@@ -74,7 +74,7 @@ class Trial:
     weight: Term = ONE  # The factor by which the goal has been multiplied.
 
 
-def termwise(situation: Situation, scope: Scope) -> Proved | None:
+def termwise(situation: Situation, scope: Allowance) -> Proved | None:
     goal = excess(situation.goal)
     if goal is None or goal.relation == "=":
         return None
@@ -100,7 +100,7 @@ def termwise(situation: Situation, scope: Scope) -> Proved | None:
     return None
 
 
-def _product(factor: Term, fact: Excess, situation: Situation, scope: Scope) -> list[Finding]:
+def _product(factor: Term, fact: Excess, situation: Situation, scope: Allowance) -> list[Deduction]:
     if fact.relation == "=":
         return [laws.applied(laws.NULL_PRODUCT, factor, fact.term)]
     sign = scope.guess(factor >= 0, situation.general)
@@ -125,7 +125,7 @@ def _slope(term: Term, total: Binder) -> Term:
     return normal(replaced(simplified(slope), {name: x for x, name in names.items()}))
 
 
-def _constraints(situation: Situation, summation: Summation) -> list[Constraint]:
+def _constraints(situation: Situation, summation: Summation) -> list[SumFact]:
     """The facts that are linear in the sums over the range. Guesses are not among them."""
     found = []
     for fact in situation.firm:
@@ -135,13 +135,13 @@ def _constraints(situation: Situation, summation: Summation) -> list[Constraint]
         lines = [coefficient(said.term, x) for x in own]
         is_linear = all(line and not set(own) & set(parts(line[0])) for line in lines)
         if own and is_linear and (tangent := _tangent(said.term, summation)):
-            found.append(Constraint(said, *tangent))
+            found.append(SumFact(said, *tangent))
     return found[:MOST_CONSTRAINTS]
 
 
 def _likely(
     situation: Situation, summation: Summation, goal: Excess
-) -> Iterator[tuple[Trial, Finding]]:
+) -> Iterator[tuple[Summand, Deduction]]:
     """The trials that samples do not refute, each with what it would show of the sums."""
     if (tangent := _tangent(goal.term, summation)) is None:
         return
@@ -168,23 +168,23 @@ def _may_hold(formula: Term, seen: Situation, summation: Summation) -> bool:
 
 
 def _trials(
-    tangent: Tangent, constraints: Sequence[Constraint], summation: Summation, seen: Situation
-) -> Iterator[Trial]:
+    tangent: Tangent, constraints: Sequence[SumFact], summation: Summation, seen: Situation
+) -> Iterator[Summand]:
     number = length(summation.fold)
-    counted = Constraint(Excess(ZERO, "="), ONE, -number)
+    counted = SumFact(Excess(ZERO, "="), ONE, -number)
     known = [x for x in constraints if x.fact.relation == "=" and x.rest != ZERO]
     weights = [x if (constant(x.rest) or -1) < 0 else _opposite(x) for x in known]
     weights += [counted] if summation.is_occupied else []
     starts = list(_cancelled(tangent, constraints, summation))
     for (body, rest), products in starts:
         if (share := _share(rest, number)) != ZERO:
-            yield Trial(body + share, products)
-        yield Trial(body, products)
+            yield Summand(body + share, products)
+        yield Summand(body, products)
     for (body, rest), products in starts:
         for weight in weights if rest != ZERO else ():
             total = normal(-weight.rest)
             scaled = tuple((total * factor, fact) for factor, fact in products)
-            yield Trial(total * body + rest * weight.body, (*scaled, (rest, weight.fact)), total)
+            yield Summand(total * body + rest * weight.body, (*scaled, (rest, weight.fact)), total)
     body, rest = tangent
     for weight in weights:
         total = normal(-weight.rest)
@@ -193,12 +193,12 @@ def _trials(
             direction = total * other.body + other.rest * weight.body
             for factor in _multipliers(shared, direction, other, summation, seen):
                 products = ((total * factor, other.fact), (rest - factor * other.rest, weight.fact))
-                yield Trial(shared - factor * direction, products, total)
+                yield Summand(shared - factor * direction, products, total)
 
 
-def _opposite(constraint: Constraint) -> Constraint:
+def _opposite(constraint: SumFact) -> SumFact:
     fact, body, rest = constraint
-    return Constraint(Excess(normal(-fact.term), "="), normal(-body), normal(-rest))
+    return SumFact(Excess(normal(-fact.term), "="), normal(-body), normal(-rest))
 
 
 def _share(rest: Term, number: Term) -> Term:
@@ -213,7 +213,7 @@ def _share(rest: Term, number: Term) -> Term:
 
 
 def _cancelled(
-    tangent: Tangent, constraints: Sequence[Constraint], summation: Summation
+    tangent: Tangent, constraints: Sequence[SumFact], summation: Summation
 ) -> Iterator[tuple[Tangent, tuple[tuple[Term, Excess], ...]]]:
     """The goal, and the goal less multiples of facts that cancel some of its sums or its rest."""
     yield tangent, ()
@@ -251,7 +251,7 @@ def _ratios(goal: Tangent, fact: Tangent, index: Symbol) -> Iterator[Term]:
 
 
 def _multipliers(
-    body: Term, direction: Term, fact: Constraint, summation: Summation, seen: Situation
+    body: Term, direction: Term, fact: SumFact, summation: Summation, seen: Situation
 ) -> Iterator[Term]:
     """Factors f for which samples allow `body >= f*direction`: a simple number times a scale."""
     if len(start := seen.samples.of(seen.translated(body))) < FEWEST:
