@@ -15,7 +15,7 @@ from bounds.logic.trusted.statements import check_claim, prerequisites
 from bounds.results import Result, Step, Verdict
 from bounds.tactics.sequences.knowledge import Facts, assumed
 from bounds.tactics.sequences.outcomes import Freezer
-from bounds.tactics.sequences.scope import Allowance, OutOfWork, Work
+from bounds.tactics.sequences.scope import Leeway, OutOfWork, Work
 from bounds.tactics.sequences.search import search
 from bounds.terms import Term, all_of, symbols
 from bounds.terms.errors import Refused
@@ -34,7 +34,7 @@ def explain(goal: Term, facts: Sequence[Theorem], effort: float = 1.0) -> Proved
     frozen = Freezer(symbols(all_of([goal, *(fact.conclusion for fact in facts)])))
     with suppress(OutOfWork, Refused):
         given = {frozen(fact.conclusion): fact for fact in facts}
-        scope = Allowance(search, Work(FULL_WORK * effort), effort)
+        scope = Leeway(search, Work(FULL_WORK * effort), effort)
         if proved := search(frozen(goal), Facts().plus(map(assumed, given)), scope):
             theorem, used = proved.theorem, proved.theorem.hypotheses
             for hypothesis in used:

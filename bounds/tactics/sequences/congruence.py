@@ -12,7 +12,7 @@ from bounds.tactics.sequences import laws, leaves
 from bounds.tactics.sequences.knowledge import Facts, by_logic, held, replaced
 from bounds.tactics.sequences.laws import VARIABLES, w, x, y, z
 from bounds.tactics.sequences.polynomials import folds, outer_parts
-from bounds.tactics.sequences.scope import Allowance
+from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.terms import Apply, Binder, Term, all_of, call, equal, replace
 
@@ -59,7 +59,7 @@ PARALLEL: list[Law] = [
 ]
 
 
-def by_laws(table: list[Law], goal: Term, known: Facts, scope: Allowance) -> Proved | None:
+def by_laws(table: list[Law], goal: Term, known: Facts, scope: Leeway) -> Proved | None:
     """By the first law whose conclusion is the goal, and whose conditions can be shown."""
     match goal:
         case Apply(">=", (large, small)):
@@ -74,7 +74,7 @@ def by_laws(table: list[Law], goal: Term, known: Facts, scope: Allowance) -> Pro
     return None
 
 
-def by_arguments(goal: Term, known: Facts, scope: Allowance) -> Proved | None:
+def by_arguments(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
     """Two values of one function are equal if its arguments are."""
     match goal:
         case Apply("=", (Apply(head, these) as left, Apply(other, those))) if head == other:
@@ -89,7 +89,7 @@ def by_arguments(goal: Term, known: Facts, scope: Allowance) -> Proved | None:
     return None
 
 
-def by_tangents(situation: Situation, scope: Allowance) -> Proved | None:
+def by_tangents(situation: Situation, scope: Leeway) -> Proved | None:
     """With `u - 1` in place of the logarithm of some sums, or `1 + u` for their exponential."""
     for part in outer_parts(situation.goal):
         if isinstance(part, Apply) and part.head in ("log", "exp"):

@@ -15,7 +15,7 @@ from bounds.logic.trusted.ring import expansion, normal
 from bounds.tactics.sequences.instances import instance
 from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, by_rule
 from bounds.tactics.sequences.polynomials import excess, folds, sums
-from bounds.tactics.sequences.scope import Allowance
+from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
 from bounds.terms import (
@@ -35,7 +35,7 @@ MOST_FOLDS, MOST_TRIPLES, MOST_SUMMED = 10, 6, 12
 PROBE_COST = 15
 
 
-def informed(situation: Situation, scope: Allowance) -> Situation:
+def informed(situation: Situation, scope: Leeway) -> Situation:
     """The same goal, with the guesses among its facts. It is the same object if there are none."""
     chosen = _worth_a_guess(situation, scope)
     known = situation.general.plus([])
@@ -69,7 +69,7 @@ def by_range(found: Sequence[Binder]) -> list[list[Binder]]:
     return list(groups.values())
 
 
-def _worth_a_guess(situation: Situation, scope: Allowance) -> list[Binder]:
+def _worth_a_guess(situation: Situation, scope: Leeway) -> list[Binder]:
     """The basic sums and products, and sums as written, in which a square may still be seen."""
     basic = [situation.goal, *(fact.formula for fact in situation.layers[-1])]
     written = [situation.stated, *(fact.formula for fact in situation.written)]
@@ -84,7 +84,7 @@ def _worth_a_guess(situation: Situation, scope: Allowance) -> list[Binder]:
     return fresh[:MOST_FOLDS]
 
 
-def _about(group: list[Binder], height: int, known: Facts, scope: Allowance) -> list[Deduction]:
+def _about(group: list[Binder], height: int, known: Facts, scope: Leeway) -> list[Deduction]:
     summation = Summation(group[0], known, scope, *group)
     bodies = {fold: fold.at(summation.index) for fold in group}
     seen = probe(summation, list(bodies.values()))
@@ -178,7 +178,7 @@ def range_of(universal: Term) -> Binder | None:
     return None
 
 
-def summed_facts(situation: Situation, scope: Allowance) -> list[Deduction]:
+def summed_facts(situation: Situation, scope: Leeway) -> list[Deduction]:
     """Each universal fact about the tables in sight, summed over the ranges in sight or its own."""
     known = situation.general
     formulas = [situation.goal, *(fact.formula for fact in situation.layers[-1])]

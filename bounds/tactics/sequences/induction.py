@@ -33,7 +33,7 @@ from bounds.tactics.sequences.polynomials import (
     sums,
     unknowns,
 )
-from bounds.tactics.sequences.scope import Allowance
+from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.summing import restated
 from bounds.terms import (
     ENTRIES,
@@ -50,7 +50,7 @@ from bounds.terms import (
 )
 
 
-def induction(goal: Term, known: Facts, scope: Allowance) -> Proved | None:
+def induction(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
     inner = replace(scope, may_induct=False, focus=None)
     for n, direction in _variables(goal, known):
         if (start := _start(n, direction, known)) is None:
@@ -145,7 +145,7 @@ def _looking_ahead(term: Term, n: Symbol) -> Term:
 
 
 def _inductively(
-    formula: Term, n: Symbol, direction: int, start: Term, known: Facts, scope: Allowance
+    formula: Term, n: Symbol, direction: int, start: Term, known: Facts, scope: Leeway
 ) -> Deduction:
     """The formula at k steps from the start, for as long as that has not passed n."""
     k = known.fresh(Symbol("k", Sort.INT), formula)

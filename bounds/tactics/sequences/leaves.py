@@ -16,7 +16,7 @@ from bounds.tactics.sequences.instances import quantifiers
 from bounds.tactics.sequences.knowledge import Deduction, inferred
 from bounds.tactics.sequences.polynomials import outer_parts
 from bounds.tactics.sequences.samples import Samples
-from bounds.tactics.sequences.scope import Allowance
+from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.terms import Term
 from bounds.terms.errors import Refused
@@ -27,13 +27,13 @@ PROVER_EFFORT = 0.2
 MOST_FAILED_GUESSES = 4
 
 
-def linearly(situation: Situation, scope: Allowance) -> Proved | None:
+def linearly(situation: Situation, scope: Leeway) -> Proved | None:
     """With each product as an unknown of its own."""
     shown = by_z3(situation.goal, situation.facts, Theory.QUICK, scope)
     return shown and situation.finished(shown)
 
 
-def thoroughly(situation: Situation, scope: Allowance) -> Proved | None:
+def thoroughly(situation: Situation, scope: Leeway) -> Proved | None:
     """From as few of the facts as samples say may be enough."""
     goal = situation.goal
     scope.work.spend(SAMPLING_COST)
@@ -46,13 +46,13 @@ def thoroughly(situation: Situation, scope: Allowance) -> Proved | None:
     return None
 
 
-def _may_suffice(facts: Sequence[Deduction], situation: Situation, scope: Allowance) -> bool:
+def _may_suffice(facts: Sequence[Deduction], situation: Situation, scope: Leeway) -> bool:
     scope.work.spend(SAMPLING_COST)
     formulas = [fact.formula for fact in facts if not fact.has_failed]
     return not Samples(formulas).refute(situation.goal)
 
 
-def _nonlinearly(goal: Term, facts: list[Deduction], scope: Allowance) -> Deduction | None:
+def _nonlinearly(goal: Term, facts: list[Deduction], scope: Leeway) -> Deduction | None:
     formulas = [goal, *(fact.formula for fact in facts)]
     informed = [*facts, *laws.about_functions(formulas)]
     is_algebraic = not any(laws.is_transcendental(x) for f in formulas for x in outer_parts(f))
@@ -65,7 +65,7 @@ def _nonlinearly(goal: Term, facts: list[Deduction], scope: Allowance) -> Deduct
 
 
 def by_z3(
-    goal: Term, facts: Sequence[Deduction], theory: Theory, scope: Allowance
+    goal: Term, facts: Sequence[Deduction], theory: Theory, scope: Leeway
 ) -> Deduction | None:
     """Only the facts that z3 needs are then proved."""
     for _ in range(MOST_FAILED_GUESSES):
@@ -87,7 +87,7 @@ def _smt(goal: Term, premises: list[Theorem], theory: Theory) -> Theorem:
     return kernel.smt(goal, premises, theory)
 
 
-def _by_prover(goal: Term, facts: Sequence[Deduction], scope: Allowance) -> Deduction | None:
+def _by_prover(goal: Term, facts: Sequence[Deduction], scope: Leeway) -> Deduction | None:
     scope.work.spend(PROVER_COST)
     plain = (fact for fact in facts if not quantifiers(fact.formula, True))
     usable = [fact for fact in plain if not is_a(fact.formula, "L1", "Known", "~") and fact.proved]

@@ -31,8 +31,8 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Allowance:
-    search: Callable[[Term, Facts, Allowance], Proved | None]
+class Leeway:
+    search: Callable[[Term, Facts, Leeway], Proved | None]
     work: Work
     effort: float
     depth: int = 5
@@ -52,7 +52,7 @@ class Allowance:
     def guess(self, goal: Term, known: Facts) -> Deduction:
         return Deduction(goal, lambda: self.prove(goal, known))
 
-    def under(self, index: Symbol) -> Allowance:
+    def under(self, index: Symbol) -> Leeway:
         return replace(self, focus=index)
 
     def attends_to(self, fold: Binder) -> bool:

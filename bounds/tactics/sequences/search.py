@@ -21,7 +21,7 @@ from bounds.tactics.sequences.knowledge import (
     told,
 )
 from bounds.tactics.sequences.polynomials import folds, outer_parts, sums
-from bounds.tactics.sequences.scope import Allowance
+from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.termwise import termwise
 from bounds.terms import FALSE, Apply, Binder, Term, all_of
@@ -30,7 +30,7 @@ from bounds.terms.errors import Refused
 SITUATION_COST = 4
 
 
-def search(goal: Term, known: Facts, scope: Allowance) -> Proved | None:
+def search(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
     try:
         if (evident := known.evident(goal)) and evident.proved:
             return evident.proved
@@ -39,7 +39,7 @@ def search(goal: Term, known: Facts, scope: Allowance) -> Proved | None:
         return None
 
 
-def _by_logic(goal: Term, known: Facts, scope: Allowance) -> Proved | None:
+def _by_logic(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
     match goal:
         case Apply("and", members):
             shown: list[Deduction] = []
@@ -67,11 +67,11 @@ def _by_logic(goal: Term, known: Facts, scope: Allowance) -> Proved | None:
     return None
 
 
-def _may_induct(scope: Allowance) -> bool:
+def _may_induct(scope: Leeway) -> bool:
     return scope.may_induct and scope.depth > 1
 
 
-def _attempts(goal: Term, known: Facts, scope: Allowance) -> Iterator[Proved | None]:
+def _attempts(goal: Term, known: Facts, scope: Leeway) -> Iterator[Proved | None]:
     """Cheapest first."""
     scope.work.spend(SITUATION_COST)
     plain = Situation(goal, known)
@@ -103,7 +103,7 @@ def _attempts(goal: Term, known: Facts, scope: Allowance) -> Iterator[Proved | N
     yield congruence.by_laws(congruence.PARALLEL, goal, known, scope)
 
 
-def _simpler_goals(situation: Situation, scope: Allowance) -> Iterator[Proved | None]:
+def _simpler_goals(situation: Situation, scope: Leeway) -> Iterator[Proved | None]:
     goal, known = situation.stated, situation.general
     level = replace(scope, depth=scope.depth + 1)
     match goal:
@@ -124,7 +124,7 @@ def _simpler_goals(situation: Situation, scope: Allowance) -> Iterator[Proved | 
         break
 
 
-def _distinctions(situation: Situation, scope: Allowance) -> Iterator[Term]:
+def _distinctions(situation: Situation, scope: Leeway) -> Iterator[Term]:
     """Conditions that settle whether a range is empty, or which way a corner around a sum goes."""
     found: list[Term] = []
     for part in outer_parts(situation.goal):

@@ -16,7 +16,7 @@ from bounds.tactics.sequences.knowledge import (
     generalized,
     supposing,
 )
-from bounds.tactics.sequences.scope import Allowance
+from bounds.tactics.sequences.scope import Leeway
 from bounds.terms import TRUE, Apply, Binder, Term, all_of, call
 
 
@@ -28,7 +28,7 @@ def restated(formula: Term, *findings: Deduction) -> Deduction:
 class Summation:
     """The range of a fold, with a fresh index in it."""
 
-    def __init__(self, fold: Binder, known: Facts, scope: Allowance, *others: Term) -> None:
+    def __init__(self, fold: Binder, known: Facts, scope: Leeway, *others: Term) -> None:
         self.fold, self.outside = fold, known
         self.index = known.fresh(fold.index, fold, *others)
         self.range = all_of(in_range(fold, self.index))

@@ -40,7 +40,7 @@ from bounds.tactics.sequences.polynomials import (
     unknowns,
 )
 from bounds.tactics.sequences.samples import FEWEST
-from bounds.tactics.sequences.scope import Allowance
+from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
 from bounds.terms import ONE, ZERO, Apply, Binder, Symbol, Term, symbols
@@ -74,7 +74,7 @@ class Summand:
     weight: Term = ONE  # The factor by which the goal has been multiplied.
 
 
-def termwise(situation: Situation, scope: Allowance) -> Proved | None:
+def termwise(situation: Situation, scope: Leeway) -> Proved | None:
     goal = excess(situation.goal)
     if goal is None or goal.relation == "=":
         return None
@@ -100,7 +100,7 @@ def termwise(situation: Situation, scope: Allowance) -> Proved | None:
     return None
 
 
-def _product(factor: Term, fact: Excess, situation: Situation, scope: Allowance) -> list[Deduction]:
+def _product(factor: Term, fact: Excess, situation: Situation, scope: Leeway) -> list[Deduction]:
     if fact.relation == "=":
         return [laws.applied(laws.NULL_PRODUCT, factor, fact.term)]
     sign = scope.guess(factor >= 0, situation.general)
