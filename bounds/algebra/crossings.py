@@ -12,6 +12,7 @@ from bounds.algebra.refutation.space import Space, decimal_number
 from bounds.algebra.trusted.vetting import Crossing, gaps_of
 from bounds.numerics.floats import array
 from bounds.terms import Term, conjuncts, heads
+from bounds.terms.binders import BINDERS
 
 _SCALES = np.geomspace(1e-9, 1e9, 1081)
 _GRID = np.concatenate([-_SCALES[::-1], _SCALES])
@@ -20,8 +21,12 @@ _GRID = np.concatenate([-_SCALES[::-1], _SCALES])
 def crossing(formulas: Sequence[Term], effort: float) -> Crossing | None:
     """Where all the formulas hold, if just one of them is an equation."""
     gaps, rest = gaps_of(formulas)
+    if "converges" in heads(rest):
+        return None
     prover = partial(prove, effort=effort)
-    candidates = (c for gap in gaps if "sum" not in heads(gap) for c in _candidates(gap, rest))
+    candidates = (
+        c for gap in gaps if heads(gap).isdisjoint(BINDERS) for c in _candidates(gap, rest)
+    )
     return next((found for found in candidates if found.solves(formulas, prover)), None)
 
 

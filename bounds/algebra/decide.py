@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from bounds.algebra.crossings import crossing
+from bounds.algebra.divergence import divergence
 from bounds.algebra.prover import ExplainedCertificate, prove
 from bounds.algebra.refutation.evidence import evidence
 from bounds.algebra.refutation.margins import links, negation
@@ -15,8 +16,9 @@ from bounds.algebra.refutation.refute import CounterexampleSearch, refute, witne
 from bounds.algebra.trusted.vetting import Vetting
 from bounds.language.claims import Claim
 from bounds.language.domains import Obligation
+from bounds.numerics.quadrature import limits_in
 from bounds.results import Counterexample, Options, Result, Verdict
-from bounds.terms import FALSE, Number, all_of, subterms
+from bounds.terms import FALSE, Binder, Number, Term, all_of, call, subterms
 
 QUICK, MIDDLING = 0.05, 0.25  # Shares of the effort.
 Finding = ExplainedCertificate | Counterexample | None
@@ -47,6 +49,8 @@ def _fault(vetting: Vetting, effort: float, seed: int) -> Result | None:
 
 def _undefined(claim: Claim, need: Obligation, effort: float, seed: int) -> Result | None:
     reason, named = f"{need.term} is undefined", None
+    if isinstance(need.term, Binder) and need.condition == call("converges", need.term):
+        return _divergent(claim, need.given, need.term, effort)
     if found := refute(need.given, need.condition, max(effort, 0.1), seed):
         where = ", ".join(f"{name} = {x}" for name, x in found.values.items())
         named = Counterexample(found.values, need.term, method=found.method)
@@ -55,6 +59,16 @@ def _undefined(claim: Claim, need: Obligation, effort: float, seed: int) -> Resu
     else:
         return None
     reason += f" at {where}" if where else ""
+    return Result.of(claim, Verdict.INVALID, reason=reason, counterexample=named)
+
+
+def _divergent(claim: Claim, given: Sequence[Term], term: Binder, effort: float) -> Result | None:
+    if (found := divergence(given, term, effort)) is None:
+        return None
+    point, why = found
+    where = ", ".join(f"{name} = {x}" for name, x in point.items())
+    reason = f"{term} is undefined{f' at {where}' if where else ''}: {why}"
+    named = Counterexample(point, term, method="the prover")
     return Result.of(claim, Verdict.INVALID, reason=reason, counterexample=named)
 
 
@@ -95,7 +109,10 @@ def stages(claim: Claim, options: Options, effort: float = 1.0) -> Iterator[Resu
         if _is_delicate(claim)
         else [proof(QUICK), search.probe, proof(MIDDLING), dig, proof(1)]
     )
-    found = search.glance() or attempts.pop(0)()
+    if limits_in(claim.goal):  # Even a glance is slow.
+        found = attempts.pop(0)() or search.glance()
+    else:
+        found = search.glance() or attempts.pop(0)()
     vetting = Vetting(claim, found)
     vetting.meet(
         found.values if isinstance(found, Counterexample) else search.witness(), _prove_tie

@@ -10,7 +10,7 @@ from flint import ctx
 
 from bounds.algebra.search.engine import ProofSearch
 from bounds.algebra.search.explanation import explain
-from bounds.algebra.search.strategies import STRATEGIES
+from bounds.algebra.search.strategies import strategies
 from bounds.algebra.trusted.checker import Certificate, assumed, problems
 from bounds.algebra.trusted.signs import signs_under
 from bounds.results import Step
@@ -56,7 +56,7 @@ def prove(given: Sequence[Term], goal: Term, effort: float = 1.0) -> ExplainedCe
     with ctx.workprec(PRECISION), np.errstate(all="ignore"), suppress(Refused):
         selections = list(_selections(given, goal))
         for used in selections:
-            search = ProofSearch(STRATEGIES, effort * FULL_EFFORT / len(selections))
+            search = ProofSearch(strategies, effort * FULL_EFFORT / len(selections))
             if (proofs := search.prove(problems(used, goal))) is not None:
                 return ExplainedCertificate(given, goal, used, proofs)
     return None

@@ -47,13 +47,16 @@ def prepare(claim: Claim | None = None, *, bundled: bool = False) -> None:
 
 def stages(claim: Claim, options: Options) -> Iterator[Result]:
     """Ever better results. A refutation is given first without its repair, then with it."""
-    if claim.is_random and not claim.is_iid and "O" not in heads(claim.show):
+    if "O" in heads(claim.show):
+        from bounds.algebra import orders
+
+        plainly = partial(stages, options=replace(options, repair=False))
+        yield from orders.stages(claim, options, plainly)
+        return
+    if claim.is_random and not claim.is_iid:
         from bounds.checking import dependent
 
         yield from dependent.stages(claim, options)
-        return
-    if "O" in heads(claim.show):
-        yield Result.of(claim, Verdict.UNKNOWN, reason="no method applies to this kind of claim")
         return
     method = _random_stages if claim.is_random else _plain_stages
     result = None

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from bounds.numerics.evaluator import ARITHMETIC, Evaluator, join_of, needs
+from bounds.numerics.quadrature import estimate
 from bounds.terms import TRUE, Apply, Binder, Symbol, Term, is_formula
 from bounds.vocabulary.functions import FUNCTIONS, Ball
 
@@ -92,6 +93,9 @@ class FloatArrays(Evaluator[Array, Array]):
         totals = np.where(lengths == 0, np.nan if empty is None else empty, np.nan)
         totals[chosen] = _JOINS[join].reduceat(values, starts)
         return totals.reshape(low.shape)
+
+    def limit(self, term: Binder) -> Array:
+        return estimate(term, self, array)[0]
 
     def unknown(self, term: Term) -> Array:
         raise ValueError(f"cannot evaluate {term} on floats")

@@ -51,10 +51,17 @@ def estimate(
         env = {name: x[points, None] for name, x in zip(names, columns, strict=True)}
         return np.broadcast_to(evaluate(term, env | {index.name: indices}), indices.shape)
 
-    with np.errstate(all="ignore"):
-        value, error = (_integral if binder.head == "integral" else _series)(body, low, high)
-        value = np.where(error <= 0.01 * abs(value) + TOLERANCE, value, np.nan)
+    if binder.head in ("sum", "integral"):
+        value, error = accumulate(body, low, high, is_integral=binder.head == "integral")
+    else:
+        value = error = np.full(len(low), np.nan)
     return value.reshape(arrays[0].shape), error.reshape(arrays[0].shape)
+
+
+@np.errstate(all="ignore")
+def accumulate(body: Body, low: Array, high: Array, *, is_integral: bool) -> tuple[Array, Array]:
+    value, error = (_integral if is_integral else _series)(body, low, high)
+    return np.where(error <= 0.01 * abs(value) + TOLERANCE, value, np.nan), error
 
 
 def _integral(body: Body, low: Array, high: Array) -> tuple[Array, Array]:

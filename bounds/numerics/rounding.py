@@ -10,6 +10,7 @@ import numpy as np
 
 from bounds.numerics.evaluator import Evaluator, needs
 from bounds.numerics.floats import COMPARISONS, Array, FloatArrays, array, nearest_float
+from bounds.numerics.quadrature import estimate
 from bounds.numerics.rigorous import LONGEST_SUM
 from bounds.terms import TRUE, Apply, Binder, Number, Symbol, Term, cached, heads
 from bounds.vocabulary.functions import FUNCTIONS, Ball
@@ -97,6 +98,9 @@ class RoundedFloats(Evaluator[Array, Rounded]):
         last = np.where(last - first < max(LONGEST_SUM / np.size(last), 40), last, np.nan)
         result = FloatArrays(self.point).fold(term, first, last)
         return rounded(result, 1e-12 * abs(result))
+
+    def limit(self, term: Binder) -> Rounded:
+        return estimate(term, lambda part: self(part)[0], array)
 
     def unknown(self, term: Term) -> Rounded:
         raise ValueError(f"cannot evaluate {term} on floats")

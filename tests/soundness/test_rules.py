@@ -22,7 +22,7 @@ from soundness.problems import (
 
 from bounds.algebra.prover import PRECISION
 from bounds.algebra.search.engine import ProofSearch
-from bounds.algebra.search.strategies import STRATEGIES
+from bounds.algebra.search.strategies import strategies
 from bounds.algebra.trusted.analysis import End, extremes, induct, monotone
 from bounds.algebra.trusted.checker import RULES, Inference, cases
 from bounds.algebra.trusted.lemmas import LEMMAS, SERIES
@@ -202,7 +202,7 @@ def is_sound(steps, inference):
         return True
     # A pole or a stationary point may lie off the grid, but then no proof can be found either.
     on_a_segment = inference.rule.__name__ in ALONG_A_SEGMENT
-    return on_a_segment and ProofSearch(STRATEGIES, 40).prove(list(premises)) is None
+    return on_a_segment and ProofSearch(strategies, 40).prove(list(premises)) is None
 
 
 def described(inference, at):

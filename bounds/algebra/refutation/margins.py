@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bounds.numerics.floats import Array, Columns, array
+from bounds.numerics.quadrature import is_limit
 from bounds.numerics.rigorous import Point, TooLarge, ball, refine, truth, value
 from bounds.numerics.rounding import ROUNDING, UNDERFLOW, RoundedFloats
 from bounds.terms import (
@@ -152,6 +153,7 @@ class Margins(RoundedFloats):
             self(part.limits[1] - part.limits[0])[0]
             for part in subterms(formula)
             if isinstance(part, Binder) and part.limits and part.names <= formula.names
+            if not is_limit(part)
         ]
         return reduce(np.fmax, lengths, 0)
 

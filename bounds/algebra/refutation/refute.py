@@ -23,10 +23,11 @@ from bounds.algebra.refutation.margins import (
 from bounds.algebra.refutation.points import confirm, far_points, fit, meets, seems_true, simplified
 from bounds.algebra.refutation.space import Exact, Genes, Space
 from bounds.algebra.refutation.ties import recognised, tie_points
-from bounds.numerics.floats import Array, Columns
+from bounds.numerics.floats import Array, Columns, array
+from bounds.numerics.quadrature import limits_in
 from bounds.numerics.rigorous import sides
 from bounds.results import Counterexample
-from bounds.terms import FALSE, Term, all_of, conjuncts, heads
+from bounds.terms import FALSE, RELATIONS, Apply, Term, all_of, conjuncts, heads, substitute
 from bounds.terms.binders import BINDERS
 from bounds.terms.errors import Undecided, Undefined
 
@@ -75,6 +76,8 @@ class CounterexampleSearch:
         self.given, self.goal, self.seed = tuple(given), goal, seed
         self.space = Space(given, [*names, *sorted(goal.names)])
         self.has_sums = not heads(all_of([*given, goal])).isdisjoint(BINDERS)
+        # Each row of a series or an integral costs hundreds of evaluations.
+        self.thinning = 8 if limits_in(all_of([*given, goal])) else 1
         self.rng = np.random.default_rng(seed)
         self.examples = 0  # Rows that met the givens, and where the goal could be evaluated.
         self.batches: list[Batch] = []
@@ -82,7 +85,7 @@ class CounterexampleSearch:
 
     def glance(self) -> Counterexample | None:
         """A few milliseconds: one random sample."""
-        batch = self.sample(384)
+        batch = self.sample(384 * min(self.thinning, 2))
         if not self.space.axes:
             return self.first([{}])
         return self.first(chain(self.hits(batch), self.suspects(batch, 3)))
@@ -115,7 +118,9 @@ class CounterexampleSearch:
 
     def sample(self, rows: int) -> Batch:
         self.batches.append(
-            self.evaluate(self.space.draw(rows if self.space.axes else 1, self.rng))
+            self.evaluate(
+                self.space.draw(rows // self.thinning if self.space.axes else 1, self.rng)
+            )
         )
         return self.batches[-1]
 
@@ -135,7 +140,7 @@ class CounterexampleSearch:
         for base in islice(self.seeming_points(), 3):
             yield from self.fitted(tie_points(self.goal, base))
         yield from self.suspects(batch, suspects)
-        minima = self.minimise(batch, chains, rounds)
+        minima = self.minimise(batch, chains // self.thinning, rounds)
         self.batches.append(minima)
         yield from self.hits(minima)
         yield from self.suspects(minima, suspects)
@@ -270,7 +275,7 @@ class CounterexampleSearch:
         return False
 
     def first(self, candidates: Iterable[Exact]) -> Counterexample | None:
-        for point in candidates:
+        for point in candidates if self.thinning == 1 else islice(candidates, 3):
             if self.refutes(point):
                 if not self.has_sums:  # Each would take long to add up again.
                     point = simplified(
@@ -290,8 +295,17 @@ def described(goal: Term, point: Exact) -> Counterexample:
     link = next((other for other in others if confirm(~other, point)), link)
     left, right, method = "", "", "exact or ball arithmetic"
     with suppress(Undecided, Undefined):
-        left, right = sides(link, point)
+        left, right = _estimated_sides(link, point) if limits_in(link) else sides(link, point)
     return Counterexample(point, link, left, right, method)
+
+
+def _estimated_sides(link: Term, point: Exact) -> tuple[str, str]:
+    """The prover has confirmed that it fails, so these are only for the reader."""
+    parts = link.args if isinstance(link, Apply) and link.head in RELATIONS else ()
+    values = [float(array(substitute(side, point), {})) for side in parts]
+    if len(values) != 2 or not np.isfinite(values).all():
+        return "", ""
+    return f"{values[0]:.6g}", f"{values[1]:.6g}"
 
 
 def refute(

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache
+from itertools import permutations
 
 from bounds.algebra.trusted import normal
 from bounds.algebra.trusted.derivatives import derivative
@@ -12,6 +14,7 @@ from bounds.algebra.trusted.normal import HALF, divide, rewrite
 from bounds.algebra.trusted.polynomials import (
     ONE,
     ZERO,
+    Monomial,
     Poly,
     exponent_of,
     product_of,
@@ -20,7 +23,19 @@ from bounds.algebra.trusted.polynomials import (
     variable,
 )
 from bounds.algebra.trusted.signs import Signs
+from bounds.terms import Symbol, heads
 from bounds.terms.errors import Refused
+from bounds.vocabulary.functions import FUNCTIONS
+
+MOST_STEPS = 8
+_ALGEBRAIC_SLOPES = [
+    head
+    for head, function in FUNCTIONS.items()
+    if function.derivative
+    and not function.definition
+    and head != "log"
+    and heads(function.derivative(Symbol("x"))) & FUNCTIONS.keys() <= {"sqrt"}
+]
 
 
 def _guesses(term: Poly, name: str, signs: Signs) -> Iterator[Poly]:
@@ -43,6 +58,56 @@ def _guesses(term: Poly, name: str, signs: Signs) -> Iterator[Poly]:
         if name not in curvature.names and signs.shows(curvature > 0):
             scale = normal.power(curvature, -HALF, signs)
             yield normal.apply("Phi", [-derivative(exponent, name) * scale], signs)
+    for atom, _ in powers:
+        if atom.head == "base":
+            yield from _inverse_functions(atom.poly, name, signs)
+        elif normal.is_recorded(atom) and FUNCTIONS[atom.head].derivative:
+            [u] = atom.args
+            yield divide(term * derivative(atom.poly, name), atom.poly, signs)
+            yield divide(term * u, derivative(u, name), signs)
+
+
+def _inverse_functions(quadratic: Poly, name: str, signs: Signs) -> Iterator[Poly]:
+    """With the quadratic as a multiple of `1 + u^2` or `1 - u^2`, functions of `u`."""
+    slope = derivative(quadratic, name)
+    curvature = derivative(slope, name)
+    discriminant = slope * slope - 2 * quadratic * curvature
+    for side in (1, -1) if name not in curvature.names and curvature != ZERO else ():
+        if signs.shows(discriminant * side > 0):
+            u = slope * normal.power(discriminant * side, -HALF, signs)
+            yield from (normal.apply(head, [u], signs) for head in _ALGEBRAIC_SLOPES)
+            yield normal.log(slope + normal.power(2 * quadratic * curvature, HALF, signs), signs)
+
+
+def _partial_fractions(poly: Poly, name: str, signs: Signs) -> Poly:
+    """If a combination of two factors of a term is constant, it trades one for the other."""
+    for _ in range(MOST_STEPS):
+        groups = separate(poly, name).items()
+        parts = [c * _traded(monomial, name, signs) for monomial, c in groups]
+        if (traded := total(parts)) == poly:
+            break
+        poly = traded
+    return poly
+
+
+def _traded(monomial: Monomial, name: str, signs: Signs) -> Poly:
+    factors = [(atom, e) for atom, e in monomial if atom.head in ("name", "base")]
+    for (u, d), (v, e) in permutations(factors, 2):
+        if v.head == "base" and (e < 0 or e.denominator > 1) and d.denominator == 1:
+            for degree in (1, 2) if u.head == "name" and abs(d) > 1 else (1,):
+                slope = _constant_ratio(
+                    *(derivative(x, name) for x in (v.poly, u.poly**degree)), name, signs
+                )
+                if slope is None:
+                    continue
+                rest = normal.cancel(v.poly - slope * u.poly**degree, signs)
+                if d > 0:
+                    lower = (*monomial, (u, -degree))
+                    return divide(product_of((*lower, (v, 1))) - rest * product_of(lower), slope)
+                if e < 0 and e.denominator == 1 and rest != ZERO:
+                    first, second = (product_of((*monomial, x)) for x in ((v, 1), (u, degree)))
+                    return divide(first - slope * second, rest, signs)
+    return product_of(monomial)
 
 
 def _constant_ratio(top: Poly, bottom: Poly, name: str, signs: Signs) -> Poly | None:
@@ -81,22 +146,36 @@ def _weight(poly: Poly, name: str) -> list[float]:
     return sorted(sizes, reverse=True)
 
 
-def _invert(poly: Poly, name: str, operator: Callable[[Poly], Poly], signs: Signs) -> Poly | None:
+def _reduced(
+    poly: Poly, name: str, operator: Callable[[Poly], Poly], signs: Signs
+) -> tuple[Poly, Poly]:
+    """`found` and a simple `rest`, with `poly = operator(found) + rest`."""
     found = ZERO
-    for _ in range(8):
+    simplest = found, poly
+    for _ in range(MOST_STEPS):
         options = []
         with suppress(Refused):
             for option in _steps(poly, name, operator, signs):
                 if option[1] == ZERO:
-                    return found + option[0]
+                    return found + option[0], ZERO
                 options.append(option)
         best = min(options, key=lambda option: _weight(option[1], name), default=None)
         if best is None or (_weight(best[1], name) >= _weight(poly, name) and found != ZERO):
             break
         found, poly = found + best[0], best[1]
-    return None
+        simplest = min(simplest, (found, poly), key=lambda pair: _weight(pair[1], name))
+    return simplest
 
 
+def _invert(poly: Poly, name: str, operator: Callable[[Poly], Poly], signs: Signs) -> Poly | None:
+    found, rest = _reduced(poly, name, operator, signs)
+    with suppress(Refused):
+        if rest != ZERO and (split := _partial_fractions(poly, name, signs)) != poly:
+            found, rest = _reduced(split, name, operator, signs)
+    return found if rest == ZERO else None
+
+
+@lru_cache(maxsize=256)
 def integral(poly: Poly, name: str, signs: Signs) -> Poly | None:
     return _invert(poly, name, lambda guess: derivative(guess, name), signs)
 
@@ -104,3 +183,17 @@ def integral(poly: Poly, name: str, signs: Signs) -> Poly | None:
 def partial_sum(poly: Poly, name: str, signs: Signs) -> Poly | None:
     before = {name: variable(name) - ONE}
     return _invert(poly, name, lambda guess: guess - rewrite(guess, before, signs), signs)
+
+
+def _fall(name: str, signs: Signs) -> Callable[[Poly], Poly]:
+    return lambda guess: guess - rewrite(guess, {name: variable(name) + ONE}, signs)
+
+
+def tail_sum(poly: Poly, name: str, signs: Signs) -> Poly | None:
+    """The sum of the terms from `name` on, but for a constant."""
+    return _invert(poly, name, _fall(name, signs), signs)
+
+
+def irreducible_part(poly: Poly, name: str, signs: Signs) -> Poly:
+    """What is left of a term, once what has a `tail_sum` is taken from it."""
+    return _reduced(poly, name, _fall(name, signs), signs)[1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import permutations
 
 from bounds.algebra.search.estimates import using_lemma
-from bounds.algebra.search.moves import Offers, facts_about, move
+from bounds.algebra.search.moves import PREFERRED, Offers, chain, facts_about, move
 from bounds.algebra.search.samples import EXP_LIKE
 from bounds.algebra.trusted import analysis, normal, rules
 from bounds.algebra.trusted.polynomials import ONE, Atom, Poly, variable
@@ -38,6 +38,23 @@ def induction(problem: Problem) -> Offers:
             for side, value, _ in bounds_on(name, problem.signs):
                 if problem.signs.is_integer(value):
                     yield 1, move(analysis.induct, name, value, side)
+
+
+def gamma_at_integers(problem: Problem) -> Offers:
+    """Beside a factorial, write `Gamma` of an integer as one too."""
+    if any(atom.head == "factorial" for atom in problem.atoms):
+        for atom in problem.atoms:
+            if atom.head == "Gamma" and problem.signs.is_integer(n := atom.args[0]):
+                value, name = normal.apply("factorial", [n - 1], problem.signs), problem.fresh("G")
+                yield (
+                    PREFERRED,
+                    chain(
+                        move(rules.lemma, "Gamma extends the factorial", (n,)),
+                        move(rules.abbreviate, atom, name),
+                        move(rules.substitute, name, value),
+                    ),
+                )
+                return
 
 
 def _logs(problem: Problem) -> dict[Atom, Poly]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 
 from bounds.algebra.search import tidying
@@ -24,8 +24,8 @@ class Exhausted(Exception):
 
 
 class ProofSearch:
-    def __init__(self, strategies: Iterable[Strategy], budget: float) -> None:
-        self.strategies, self.budget = list(strategies), budget
+    def __init__(self, strategies: Callable[[Problem], list[Strategy]], budget: float) -> None:
+        self.strategies, self.budget = strategies, budget
         self.proved: dict[Problem, ProofTree] = {}
         self.failed: dict[Problem, float] = {}
         self.offers: dict[tuple[Problem, Strategy], list[tuple[float, Move]]] = {}
@@ -71,7 +71,7 @@ class ProofSearch:
             self.failed[problem] = DEEPEST
             return None
         waiting: list[tuple[float, Move]] = []
-        for strategy in (*self.strategies, None):
+        for strategy in (*self.strategies(problem), None):
             least = strategy[0] if strategy else DEEPEST
             waiting.sort(key=lambda offer: offer[0])
             while waiting and max(waiting[0][0], 0) <= min(least, depth):

@@ -14,6 +14,8 @@ from bounds.algebra.trusted.checker import Inference, ProofTree
 from bounds.algebra.trusted.normal import HALF, cancel, divide, opened
 from bounds.algebra.trusted.polynomials import (
     ABSURD,
+    BINDING,
+    CONVERGENCE,
     ONE,
     ZERO,
     Atom,
@@ -25,7 +27,7 @@ from bounds.algebra.trusted.polynomials import (
     exponent_of,
 )
 from bounds.results import SUPPOSE, Step
-from bounds.terms import EULER, FALSE, Apply, Number, Symbol, Term, call
+from bounds.terms import EULER, FALSE, INFINITY, Apply, Number, Symbol, Term, call
 
 MOST_STEPS = 24
 SILENT = ("evident", "simplify", "strip", "keep", "forget", "isolate")
@@ -33,9 +35,13 @@ ROLES = {"monotone": "the slope, ", "induct": "the step, "}  # Of the last premi
 
 
 def _atom_term(atom: Atom) -> Term:
-    if atom.head == "sum":
+    if atom.head in BINDING:
         index, body = opened(atom, frozenset())
-        return call("sum", to_term(body), Symbol(index), *map(to_term, atom.args[1:]))
+        low, high, *_ = *map(to_term, atom.operands), INFINITY
+        head = {"series": "sum", "summable": "sum", "integrable": "integral"}.get(atom.head)
+        binder = call(head or atom.head, to_term(body), Symbol(index), low, high)
+        is_test = atom.head in CONVERGENCE.values()
+        return call("indicator", call("converges", binder)) if is_test else binder
     if atom.head == "name":
         return Symbol(atom.label)
     return to_term(atom.poly) if atom.head == "base" else Apply(atom.head, map(to_term, atom.args))
@@ -143,8 +149,25 @@ def _reason(inference: Inference) -> str:
             return f"cutting the sum after term {to_term(middle)}" if shift == ZERO else moved
         case "termwise", _:
             return "term by term"
-        case "series", (_, name, *_):
+        case ("series", (_, name, *_)) | ("known_series", (_, _, name, *_)):
             return f"by {name}"
+        case "logarithms", _:
+            return "taking the log of the product"
+        case "telescope_product", (_, index, partial, _):
+            return f"comparing the product up to {index} with {to_term(partial)}, by induction"
+        case "cut", (_, middle):
+            return f"cutting the range at {to_term(middle)}"
+        case "pointwise", (((atom, _), *_), _):
+            return "term by term" if atom.head == "series" else "comparing the integrands"
+        case "comparison_test", _:
+            return "by the comparison test"
+        case "antiderivative", (_, index, area, _, side):
+            how = "comparing with the derivative of" if side else "by the antiderivative"
+            return f"{how} {to_term(area)} in {index}"
+        case "tail", (_, index, rest, _):
+            return f"comparing the terms from {index} on with {to_term(rest)}"
+        case "known_integral", (_, index, name, _, change, *_):
+            return f"by {name}, in the variable {to_term(change)} of {index}"
     return "by signs and ranges"
 
 
@@ -152,6 +175,8 @@ def _is_routine(proof: ProofTree) -> bool:
     """A reader would not want to be told why."""
     inference = proof.inference
     if inference.problem.goal.relation in ("!=", "integer"):
+        return True
+    if any(atom.head in CONVERGENCE.values() for atom in inference.problem.goal.poly.atoms):
         return True
     if inference.rule.__name__ == "solver":
         return inference.problem.goal.poly.size <= 6

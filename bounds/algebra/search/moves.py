@@ -15,6 +15,7 @@ from bounds.algebra.trusted.checker import Rule
 from bounds.algebra.trusted.factors import content, divided
 from bounds.algebra.trusted.lemmas import lemma_at
 from bounds.algebra.trusted.polynomials import (
+    BINDING,
     ONE,
     ZERO,
     Atom,
@@ -30,7 +31,11 @@ from bounds.algebra.trusted.signs import NULL
 from bounds.terms.errors import Refused
 from bounds.vocabulary.functions import FUNCTIONS
 
-TRANSCENDENTAL = ("sum", "^", *(head for head in FUNCTIONS if head not in ("abs", "max", "ceil")))
+TRANSCENDENTAL = (
+    *BINDING,
+    "^",
+    *(head for head in FUNCTIONS if head not in ("abs", "max", "ceil")),
+)
 SMOOTH = tuple(head for head, function in FUNCTIONS.items() if function.derivative)
 LOG_LIKE = tuple(head for head in SMOOTH if head != "exp")  # Logs of both sides do not help.
 

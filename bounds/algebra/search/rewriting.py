@@ -23,7 +23,16 @@ from bounds.algebra.search.moves import (
 from bounds.algebra.search.samples import EXP_LIKE, cloud_of
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor, primitive
-from bounds.algebra.trusted.polynomials import ONE, Fact, Poly, as_poly, product_of, total, variable
+from bounds.algebra.trusted.polynomials import (
+    BINDING,
+    ONE,
+    Fact,
+    Poly,
+    as_poly,
+    product_of,
+    total,
+    variable,
+)
 from bounds.algebra.trusted.problems import Problem, solve
 from bounds.algebra.trusted.signs import PLUS
 from bounds.algebra.trusted.smt import exponents_in
@@ -95,7 +104,7 @@ def _without_numbers(poly: Poly) -> Poly:
 def _meanings(problem: Problem) -> Iterator[Poly]:
     """Expressions that may deserve a name of their own."""
     poly = problem.goal.poly
-    inner = [arg for atom in poly.all_atoms if atom.head != "sum" for arg in atom.args]
+    inner = [arg for atom in poly.all_atoms if atom.head not in BINDING for arg in atom.args]
     for expression in (*exponents_in(poly), *inner):
         yield from expression.parts
         yield expression

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from bounds.algebra.trusted.polynomials import Atom, Fact, Poly, variable
+from bounds.algebra.trusted.polynomials import BINDING, CONVERGENCE, Atom, Fact, Poly, variable
 from bounds.algebra.trusted.problems import Problem, bounds_on
 from bounds.algebra.trusted.signs import Signs, signs_under
 from bounds.numerics.floats import Array
+from bounds.numerics.quadrature import accumulate
 from bounds.numerics.rounding import Rounded
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.functions.record import log_gamma
@@ -67,6 +68,10 @@ class Cloud:
         return self._atoms[atom]
 
     def _function(self, atom: Atom) -> Rounded:
+        if atom.head in BINDING:  # With names it is too slow, so a move must first bound it.
+            is_closed = atom.head in CONVERGENCE and not atom.names
+            value, error = _closed(atom) if is_closed else (np.nan, np.nan)
+            return np.full(self.size, value), np.full(self.size, error)
         args = [self.rounded(arg) for arg in atom.args]
         match atom.head, args:
             case "name", _:
@@ -141,6 +146,21 @@ class Cloud:
             return (value if fact.relation == ">" else abs(value)) > error
         holds = value >= -error if fact.relation == ">=" else ~self.fails(fact)
         return holds & np.isfinite(value) & (error < 1e-3 * (1 + abs(value)))
+
+
+@lru_cache(maxsize=256)
+def _closed(atom: Atom) -> Rounded:
+    def body(_: Array, indices: Array) -> Array:
+        return along(atom.args[0], atom.label, indices.ravel()).reshape(indices.shape)
+
+    low, high, *_ = *(Cloud({}, 1).values(end) for end in atom.operands), np.full(1, np.inf)
+    value, error = accumulate(body, low, high, is_integral=atom.head == "integral")
+    return value[0], error[0] / 100  # `MARGIN` is for errors of rounding, which are less cautious.
+
+
+def along(poly: Poly, name: str, points: Array) -> Array:
+    """The values of an expression in one name."""
+    return Cloud({name: points}, len(points)).values(poly)
 
 
 def _float(c: Any) -> float:

@@ -15,7 +15,7 @@ from bounds.algebra.search.moves import Offers, facts_about, move, transcendenta
 from bounds.algebra.search.samples import Cloud, cloud_of
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.lemmas import lemma_at, monotonicity
-from bounds.algebra.trusted.polynomials import ZERO, Poly, as_poly, variable
+from bounds.algebra.trusted.polynomials import BINDING, ZERO, Poly, as_poly, variable
 from bounds.algebra.trusted.problems import Problem, Unsettled
 from bounds.algebra.trusted.rules import Instance
 from bounds.algebra.trusted.smt import exponents_in
@@ -108,7 +108,7 @@ def boxes(problem: Problem) -> Offers:
     poly, cloud = problem.goal.poly, cloud_of(problem)
     if not problem.goal.is_inequality or not 1 <= len(poly.names) <= 3:
         return
-    if any(atom.head in ("sum", "^", "binomial") for atom in poly.all_atoms):
+    if any(atom.head in (*BINDING, "^", "binomial") for atom in poly.all_atoms):
         return
     bounded = all(end.is_finite() for x in poly.names for end in problem.signs.range(variable(x)))
     if bounded and (cloud.signs(poly) > 0).all():

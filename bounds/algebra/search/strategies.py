@@ -4,6 +4,8 @@ from bounds.algebra.search import (
     calculus,
     discrete,
     estimates,
+    improper,
+    products,
     rewriting,
     solving,
     splits,
@@ -11,8 +13,21 @@ from bounds.algebra.search import (
     tidying,
 )
 from bounds.algebra.search.engine import Strategy
+from bounds.algebra.trusted.polynomials import BINDING
+from bounds.algebra.trusted.problems import Problem
 
-STRATEGIES: list[Strategy] = [
+FOR_BINDERS: list[Strategy] = [
+    (0, improper.cases),
+    (0, improper.ranges),
+    (0, improper.convergence),
+    (0, improper.closed_forms),
+    (0, products.closed_forms),
+    (0, improper.linearity),
+    (0, products.comparisons),
+    (0, improper.numerically),
+    (0.25, improper.comparisons),
+]
+ORDINARY: list[Strategy] = [
     (0, tidying.fewer_facts),
     (0, tidying.signs_of_factors),
     (0, estimates.rounding),
@@ -30,6 +45,7 @@ STRATEGIES: list[Strategy] = [
     (0, discrete.small_values),
     (0, solving.boxes),
     (0, tidying.contraposition),
+    (0, discrete.gamma_at_integers),
     (0.25, estimates.from_facts),
     (0.25, sums.comparisons),
     (0.25, solving.with_lemmas),
@@ -47,3 +63,15 @@ STRATEGIES: list[Strategy] = [
     (1, discrete.induction),
     (1.5, solving.refinement),
 ]
+_BOTH = sorted([*FOR_BINDERS, *ORDINARY], key=lambda strategy: strategy[0])
+
+
+def strategies(problem: Problem) -> list[Strategy]:
+    """Floats cannot steer past a product, a series or an integral, so that is bounded first.
+
+    One with no names is no obstacle.
+    """
+    atoms = [atom for atom in problem.atoms if atom.head in BINDING and atom.head != "sum"]
+    if not atoms:
+        return ORDINARY
+    return FOR_BINDERS if any(atom.names for atom in atoms) else _BOTH

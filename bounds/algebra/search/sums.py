@@ -9,8 +9,8 @@ from fractions import Fraction
 from itertools import permutations
 
 from bounds.algebra.search.antiderivatives import integral, partial_sum
-from bounds.algebra.search.moves import Move, Offers, chain, grouped, move
-from bounds.algebra.search.samples import cloud_of
+from bounds.algebra.search.moves import Move, Offers, grouped, move
+from bounds.algebra.search.opened import Opened
 from bounds.algebra.trusted import analysis, normal, rules
 from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.lemmas import SERIES
@@ -18,36 +18,16 @@ from bounds.algebra.trusted.normal import HALF, divide, rewrite
 from bounds.algebra.trusted.polynomials import (
     ONE,
     ZERO,
-    Atom,
     Poly,
-    exponent_of,
     product_of,
-    separate,
     total,
     variable,
 )
 from bounds.algebra.trusted.problems import Problem
-from bounds.algebra.trusted.signs import Signs
 from bounds.terms.errors import Refused
 
 
-class _OpenedSum:
-    def __init__(self, problem: Problem, atom: Atom, index: str) -> None:
-        self.problem, self.atom, self.index = problem, atom, index
-        body, self.low, self.high = atom.args
-        self.body = rewrite(body, {atom.label: variable(index)})
-
-    @property
-    def signs(self) -> Signs:
-        in_range = normal.in_range(variable(self.index), self.low, self.high)
-        return self.problem.signs.assuming(in_range)
-
-    def at(self, poly: Poly, value: Poly) -> Poly:
-        return rewrite(poly, {self.index: value})
-
-    def named(self, *steps: Move | None) -> Move:
-        return chain(*steps, move(rules.abbreviate, self.atom, self.problem.fresh("S")))
-
+class _OpenedSum(Opened):
     def with_terms(self, count: int) -> Move | None:
         """Set aside the case of fewer terms."""
         enough = self.high >= self.low + count - 1
@@ -57,22 +37,6 @@ class _OpenedSum:
         step = move(analysis.telescope, self.atom, self.index, partial, exact, side)
         return self.named(self.with_terms(exact), step)
 
-    def sides(self) -> tuple[int, ...]:
-        """1 if the goal needs an upper bound on the sum, -1 if a lower bound."""
-        with suppress(Refused):
-            goal = normal.replace(self.problem.goal.poly, ((self.atom, variable("#S")),))
-            slope = rewrite(derivative(goal, "#S"), {"#S": self.atom.poly})
-            if sign := cloud_of(self.problem).sign(slope):
-                return (-sign,)
-        return 1, -1
-
-    def claimed(self) -> Poly | None:
-        """What the goal compares the sum with."""
-        groups = grouped(self.problem.goal.poly, ("sum",))
-        if groups.keys() - {ONE} != {self.atom.poly}:
-            return None
-        return divide(-groups.get(ONE, ZERO), groups[self.atom.poly], self.problem.signs)
-
 
 def _sums(problem: Problem) -> list[_OpenedSum]:
     index = problem.fresh("k")
@@ -80,18 +44,11 @@ def _sums(problem: Problem) -> list[_OpenedSum]:
     return [_OpenedSum(problem, atom, index) for atom in sums]
 
 
-def _powers_of(poly: Poly, index: str) -> list[Poly]:
-    """Each `x` such that a term has `x^index` as a factor."""
-    exponents = (exponent_of(m) for m in separate(poly, index))
-    slopes = (derivative(exponent, index) for exponent in exponents)
-    return [normal.exp(slope) for slope in slopes if index not in slope.names]
-
-
 def _series(s: _OpenedSum) -> Iterator[Move]:
     k, binomial = variable(s.index), "the binomial theorem"
     tops = [a.args[0] for a in s.body.all_atoms if a.head in ("factorial", "binomial")]
     tops = [n for n in tops if s.index not in n.names]
-    ratios = _powers_of(s.body, s.index)
+    ratios = s.ratios()
     options: list[tuple[str, tuple[Poly, ...]]] = [
         ("the sum of inverse squares", ()),
         ("the sum of inverse fourth powers", ()),
@@ -140,10 +97,8 @@ def _from_the_goal(s: _OpenedSum) -> Iterator[tuple[float, Poly]]:
     k, claimed = variable(s.index), s.claimed()
     if claimed is None:
         return
-    for limit, sign, shift in ((s.high, 1, 0), (s.low, -1, 1)):
-        for name in sorted(limit.names & claimed.names):
-            if name not in (offset := limit - variable(name)).names:
-                yield 0.25, rewrite(claimed, {name: k + shift - offset}) * sign
+    yield from ((0.25, partial) for partial in s.moved(claimed, s.high, k))
+    yield from ((0.25, -rest) for rest in s.moved(claimed, s.low, k + 1))
     if not s.high.names & claimed.names:
         for shape in (s.body, s.body * k, normal.power(k, -1), s.body * k * k):
             with suppress(Refused):

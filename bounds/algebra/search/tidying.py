@@ -15,7 +15,7 @@ from bounds.algebra.search.samples import cloud_of, looks_true
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor
 from bounds.algebra.trusted.normal import HALF
-from bounds.algebra.trusted.polynomials import ABSURD, Atom, Fact, powers_in, variable
+from bounds.algebra.trusted.polynomials import ABSURD, BINDING, Atom, Fact, powers_in, variable
 from bounds.algebra.trusted.problems import Problem, bounds_on, requirements, solve, stripped
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
 
@@ -99,7 +99,7 @@ def _deciding_fact(atom: Atom, problem: Problem) -> Fact | None:
 
 
 def cases(problem: Problem) -> Offers:
-    bodies = (atom.args[0] for atom in problem.atoms if atom.head == "sum")
+    bodies = (atom.args[0] for atom in problem.atoms if atom.head in BINDING)
     for atom in (*problem.atoms, *(atom for body in bodies for atom in body.all_atoms)):
         fact = _deciding_fact(atom, problem)
         if fact and fact.poly.names <= problem.names:

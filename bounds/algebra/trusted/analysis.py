@@ -1,4 +1,4 @@
-"""The rules that move along one variable: calculus, induction and sums."""
+"""The rules that move along one variable: calculus, induction, sums and products."""
 
 from typing import NamedTuple
 
@@ -112,8 +112,15 @@ def induct(problem: Problem, name: str, first: Poly, side: int) -> list[Problem]
     ]
 
 
-def _body(problem: Problem, atom: Atom, index: str) -> Poly:
-    require(atom.head == "sum" and atom in problem.atoms, "the sum may be undefined")
+def on_side(poly: Poly, side: int) -> Fact:
+    """It is at least 0 (`side` 1), at most 0 (-1) or 0."""
+    require(side in (1, 0, -1), "the comparison is not known")
+    return poly * side >= 0 if side else Fact(poly, "=")
+
+
+def body_of(problem: Problem, atom: Atom, index: str, *heads: str) -> Poly:
+    """Of an atom that has one of these heads, and is defined since the problem mentions it."""
+    require(atom.head in heads and atom in problem.atoms, "the atom may be undefined")
     require(index not in problem.names, "the name is taken")
     return rewrite(atom.args[0], {atom.label: variable(index)})
 
@@ -125,29 +132,27 @@ def telescope(
 
     The first few terms, as many as `exact`, are kept as they are.
     """
-    require(exact >= 0 and side in (1, 0, -1), "the comparison is not known")
-    body, (_, low, high), k = _body(problem, atom, index), atom.args, variable(index)
-    start, relation = low + exact - 1, ">=" if side else "="
+    require(exact >= 0, "the count is negative")
+    body, (_, low, high), k = body_of(problem, atom, index, "sum"), atom.args, variable(index)
+    start = low + exact - 1
     step = partial - rewrite(partial, {index: k - 1}) - body
     head = total(rewrite(body, {index: low + i}) for i in range(exact))
     bound = head + rewrite(partial, {index: high}) - rewrite(partial, {index: start})
     return [
         problem.showing(high >= start),
         *defined(problem.assuming(*normal.in_range(k, start, high)), partial),
-        problem.assuming(*normal.in_range(k, start + 1, high)).showing(
-            Fact(step * (side or 1), relation)
-        ),
-        problem.assuming(Fact((bound - atom.poly) * (side or 1), relation)),
+        problem.assuming(*normal.in_range(k, start + 1, high)).showing(on_side(step, side)),
+        problem.assuming(on_side(bound - atom.poly, side)),
     ]
 
 
 def regroup(problem: Problem, atom: Atom, middle: Poly, shift: Poly) -> list[Problem]:
     """Cut a sum in two after the term at `middle`, and add `shift` to its index."""
     index = problem.fresh("k", middle, shift)
-    body = rewrite(_body(problem, atom, index), {index: variable(index) - shift})
+    body = rewrite(body_of(problem, atom, index, "sum"), {index: variable(index) - shift})
     _, low, high = atom.args
     ranges = (low, middle), (middle + 1, high)
-    value = total(normal.summation(body, index, a + shift, b + shift) for a, b in ranges)
+    value = total(normal.binding("sum", body, index, (a + shift, b + shift)) for a, b in ranges)
     facts = Fact(middle, "integer"), Fact(shift, "integer"), middle >= low - 1, middle <= high
     conditions = all_defined(problem, middle, shift) + [problem.showing(fact) for fact in facts]
     return [*conditions, problem.replacing(atom, value)]
@@ -159,7 +164,7 @@ def termwise(
     """A combination of sums over one range is at least its length times a floor on its terms."""
     index = problem.fresh("k", floor, *(weight for _, weight in weights))
     _, low, high = weights[0][0].args
-    term = total(_body(problem, atom, index) * weight for atom, weight in weights)
+    term = total(body_of(problem, atom, index, "sum") * weight for atom, weight in weights)
     require(all(atom.args[1:] == (low, high) for atom, _ in weights), "the ranges differ")
     combination, length = total(atom.poly * weight for atom, weight in weights), high - low + 1
     return [
@@ -175,7 +180,7 @@ def series(
 ) -> list[Problem]:
     """A sum is at most, or `exactly`, a multiple of a known series, since each term is."""
     index = problem.fresh("k", scale, *args)
-    body, (_, low, high) = _body(problem, atom, index), atom.args
+    body, (_, low, high) = body_of(problem, atom, index, "sum"), atom.args
     known, relation = SERIES[name](variable(index), *args), "=" if exactly else ">="
     conditions = [*known.conditions, Fact(low - known.first, relation)]
     if not exactly:
@@ -190,4 +195,30 @@ def series(
         *map(problem.showing, conditions),
         terms.showing(Fact(scale * known.term - body, relation)),
         problem.assuming(Fact(scale * known.total - atom.poly, relation)),
+    ]
+
+
+def logarithms(problem: Problem, atom: Atom) -> list[Problem]:
+    """A product of positive factors is the exponential of the sum of their logs."""
+    index = problem.fresh("k")
+    body = body_of(problem, atom, index, "prod")
+    factors = problem.assuming(*normal.in_range(variable(index), *atom.operands))
+    logs = normal.binding("sum", normal.log(body, factors.signs), index, atom.operands)
+    return [factors.showing(body > 0), problem.replacing(atom, normal.exp(logs))]
+
+
+def telescope_product(
+    problem: Problem, atom: Atom, index: str, partial: Poly, side: int
+) -> list[Problem]:
+    """By induction, bound a product by `partial`: from above (`side` 1), below or exactly (0)."""
+    body, (low, high), k = body_of(problem, atom, index, "prod"), atom.operands, variable(index)
+    factors = problem.assuming(*normal.in_range(k, low, high))
+    start, before, end = (rewrite(partial, {index: at}) for at in (low - 1, k - 1, high))
+    return [
+        problem.showing(high >= low - 1),
+        *defined(problem.assuming(*normal.in_range(k, low - 1, high)), partial),
+        *([factors.showing(body >= 0)] if side else []),
+        problem.showing(on_side(start - 1, side)),
+        factors.showing(on_side(partial - before * body, side)),
+        problem.assuming(on_side(end - atom.poly, side)),
     ]

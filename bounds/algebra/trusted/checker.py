@@ -2,18 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 
-from bounds.algebra.trusted import analysis, rules
-from bounds.algebra.trusted.normal import to_fact
+from bounds.algebra.trusted import analysis, integrals, rules
+from bounds.algebra.trusted.normal import convergence, to_fact
 from bounds.algebra.trusted.polynomials import ABSURD, Fact
 from bounds.algebra.trusted.problems import Problem
 from bounds.language.domains import conditions
 from bounds.numerics.rigorous import holds
-from bounds.terms import TRUE, Apply, Term, all_of, conjuncts
+from bounds.terms import (
+    INFINITY,
+    TRUE,
+    ZERO,
+    Apply,
+    Binder,
+    Number,
+    Symbol,
+    Term,
+    all_of,
+    call,
+    conjuncts,
+    heads,
+    is_infinite,
+    subterms,
+)
 from bounds.terms.errors import Refused
 
 MOST_CASES = 256
@@ -46,6 +61,15 @@ RULES: frozenset[Rule] = frozenset(
         analysis.regroup,
         analysis.termwise,
         analysis.series,
+        analysis.logarithms,
+        analysis.telescope_product,
+        integrals.cut,
+        integrals.pointwise,
+        integrals.comparison_test,
+        integrals.antiderivative,
+        integrals.tail,
+        integrals.known_integral,
+        integrals.known_series,
     )
 )
 
@@ -101,22 +125,58 @@ def cases(formula: Term, truth: bool = True) -> list[Case]:
 @lru_cache(maxsize=1 << 12)
 def assumed(given: Term) -> list[Case]:
     """The cases of a given, each with the conditions that its being defined implies."""
-    implied = [condition for guards, condition, _ in conditions(given) if not guards]
+    implied = [
+        c for guards, c, _ in conditions(given) if not guards and "converges" not in heads(c)
+    ]
     with suppress(Refused):
         plain = [options[0] for options in map(cases, implied) if len(options) == 1]
         return both(cases(given), [tuple(fact for case in plain for fact in case)])
     return [()]  # What cannot be read is not used.
 
 
+def _needs(term: Term, given: tuple[Term, ...]) -> Iterator[tuple[tuple[Term, ...], Term]]:
+    """The conditions of definedness with their guards, those of integrands too."""
+    for guards, need, part in conditions(term, given):
+        if isinstance(part, Binder) and part.head == "integral":
+            x, body = part.opened(all_of(guards).names)
+            apart = [call("!=", x, point) for point in _exceptions(body, x)]
+            for low, high in (part.limits, part.limits[::-1]):
+                if low != INFINITY and high != -INFINITY:
+                    ends = ((low, x > low), (high, x < high))
+                    between = [bound for end, bound in ends if not is_infinite(end)]
+                    yield from _needs(body, (*guards, *between, *apart))
+        yield guards, need
+
+
+def _exceptions(body: Term, x: Symbol) -> list[Term]:
+    """A few points at which an integrand is allowed to be undefined."""
+    points = [ZERO]
+    for part in subterms(body):
+        if isinstance(part, Apply) and part.head in ("+", "-") and x in part.args:
+            others = (a for a in part.args if a != x and isinstance(a, Number | Symbol))
+            points += [a if part.head == "-" else -a for a in others if a.names <= body.names]
+    return points
+
+
+def _denials(formula: Term) -> list[Case]:
+    match formula:
+        case Apply("converges", (Binder() as binder,)):  # Its body has been shown to be defined.
+            return [(convergence(binder) <= 0,)]
+        case Apply("not", (Apply("converges", (Binder() as binder,)),)):
+            return [(convergence(binder) > 0,)]
+    return cases(formula, truth=False)
+
+
 def problems(given: Sequence[Term], goal: Term) -> list[Problem]:
     """Problems which imply that the goal is defined and true wherever the givens are."""
     known = reduce(both, map(assumed, given), list[Case]([()]))
-    # Passing the givens keeps the index of a sum apart from their names.
-    needs = [(all_of(g[len(given) :]), need) for g, need, _ in conditions(goal, tuple(given))]
+    subject = goal.args[0] if isinstance(goal, Apply) and goal.head == "converges" else goal
+    # Passing the givens keeps each index apart from their names.
+    needs = [(all_of(g[len(given) :]), need) for g, need in _needs(subject, tuple(given))]
     found = []
     for guard, formula in dict.fromkeys([*needs, (TRUE, goal)]):
         for facts in both(known, cases(guard)):
-            for denial in cases(formula, truth=False):
+            for denial in _denials(formula):
                 last = denial[-1].negation if denial else ABSURD
                 found.append(Problem(tuple(dict.fromkeys(facts + denial[:-1])), last))
     return list(dict.fromkeys(found))

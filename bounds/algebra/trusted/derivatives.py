@@ -52,3 +52,16 @@ def smoothness(poly: Poly, name: str) -> list[Fact]:
         if name in atom.names and normal.is_recorded(atom):
             needs += [need.strictly for need in normal.domain(atom.head, atom.args)]
     return list(dict.fromkeys(needs))
+
+
+def is_continuous(poly: Poly, name: str) -> bool:
+    """Whether it is continuous in the name, on any segment where it is defined."""
+    for atom in poly.all_atoms:
+        if name not in atom.names or atom.head in ("name", "base"):
+            continue
+        if atom.head in ("^", "sum") and all(name not in arg.names for arg in atom.args[1:]):
+            if not is_continuous(atom.args[0], name):
+                return False
+        elif not (atom.head in FUNCTIONS and FUNCTIONS[atom.head].continuous):
+            return False
+    return True

@@ -1,4 +1,4 @@
-"""What the prover assumes: the facts and monotone pieces of the records, and a few series."""
+"""What the prover assumes: what the records say, and a few series and integrals."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
@@ -94,4 +94,54 @@ SERIES: dict[str, Callable[..., KnownSeries]] = {
     ),
     "the sum of inverse squares": lambda k: KnownSeries((), power(k, -2), PI**2 / 6, ONE),
     "the sum of inverse fourth powers": lambda k: KnownSeries((), power(k, -4), PI**4 / 90, ONE),
+}
+
+
+def _taylor(x: Poly, n: Poly) -> Poly:
+    return real_power(x, n) * power(apply("factorial", [n]), -1)
+
+
+# For infinite sums alone. These converge absolutely, but their terms may be negative.
+INFINITE_SERIES: dict[str, Callable[..., KnownSeries]] = SERIES | {
+    "the series of exp": lambda k, x: KnownSeries((), _taylor(x, k), exp(x)),
+    "the series of cosh": lambda k, x: KnownSeries((), _taylor(x, 2 * k), (exp(x) + exp(-x)) / 2),
+    "the series of sinh": lambda k, x: KnownSeries(
+        (), _taylor(x, 2 * k + 1), (exp(x) - exp(-x)) / 2
+    ),
+    "the series of log": lambda k, x: KnownSeries(
+        (x > -1, x < 1), real_power(x, k) * power(k, -1), -log(1 - x), ONE
+    ),
+    "the negative binomial series": lambda k, n, x: KnownSeries(
+        (Fact(n, "integer"), n >= 0, x > -1, x < 1),
+        binomial(k + n, k) * real_power(x, k),
+        real_power(1 - x, -n - 1),
+    ),
+    "the sum of inverse odd squares": lambda k: KnownSeries((), power(2 * k + 1, -2), PI**2 / 8),
+}
+
+
+class KnownIntegral(NamedTuple):
+    """Under the conditions, the integrand is positive between the ends, with this total."""
+
+    conditions: tuple[Fact, ...]
+    integrand: Poly
+    total: Poly
+    ends: tuple[Poly, ...]
+
+
+def _gamma(x: Poly) -> Poly:
+    return apply("Gamma", [x])
+
+
+# The first argument is the variable.
+INTEGRALS: dict[str, Callable[..., KnownIntegral]] = {
+    "the Gamma integral": lambda u, s: KnownIntegral(
+        (s > 0,), real_power(u, s - 1) * exp(-u), _gamma(s), (ZERO,)
+    ),
+    "the Beta integral": lambda u, a, b: KnownIntegral(
+        (a > 0, b > 0),
+        real_power(u, a - 1) * real_power(1 - u, b - 1),
+        _gamma(a) * _gamma(b) * power(_gamma(a + b), -1),
+        (ZERO, ONE),
+    ),
 }

@@ -1,4 +1,4 @@
-"""Limits, by expansion in powers of `t`, `log(t)` and exponentials as `t` grows without bound.
+"""Limits, by expansion in powers, iterated logs and exponentials of `t`, which grows without end.
 
 An expansion is an identity for all large `t`. Each remainder in it carries a new name that stands
 for some bounded function of `t`, so no two remainders cancel.
@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bounds.algebra.trusted import normal
 from bounds.algebra.trusted.derivatives import derivative
@@ -27,14 +28,16 @@ from bounds.algebra.trusted.polynomials import (
     total,
     variable,
 )
-from bounds.algebra.trusted.signs import MINUS, PLUS, Signs
+from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, Signs
 from bounds.terms.errors import Refused
 from bounds.vocabulary.functions import FUNCTIONS
 
 T = "#t"
 _T = Atom("name", label=T)
 _LOG_T = Atom("log", _T.poly)
+_LOG_LOG_T = Atom("log", _LOG_T.poly)
 _REMAINDER = "#remainder"
+Answer = TypeVar("Answer")
 
 
 class Limit(NamedTuple):
@@ -42,6 +45,13 @@ class Limit(NamedTuple):
 
     value: Poly
     infinite: bool
+
+
+class UnknownSign(Refused):
+    """The answer depends on the sign of `poly`, which the facts do not show at a glance."""
+
+    def __init__(self, poly: Poly) -> None:
+        self.poly = poly
 
 
 class _TooShort(Refused):
@@ -54,18 +64,52 @@ def limit(poly: Poly, name: str, end: Poly | None, side: int, signs: Signs) -> L
 
     `poly` must be defined near that end.
     """
+
+    def value(series: _Asymptotics) -> Limit:
+        coefficient, scale = series.leading(series.select(series.expand(poly), 0, 1))
+        return Limit(coefficient, scale != ONE)
+
+    return _at_some_order(value, name, end, side, signs)
+
+
+@lru_cache(maxsize=1 << 10)
+def is_integrable(poly: Poly, name: str, end: Poly | None, side: int, signs: Signs) -> bool:
+    """Whether its size has a finite integral near that end, and so at infinity a finite sum.
+
+    In Bertrand's scale, `1/(t*log(t)*log(log(t))^p)` has one if `p` is 2, and not if it is 1.
+    """
+    border = product_of([(_T, 1 if end is None else -1), (_LOG_T, 1), (_LOG_LOG_T, 1)])
+
+    def compared(series: _Asymptotics) -> bool:
+        ratio = series.expand(poly) * border
+        if series.select(ratio * _LOG_LOG_T.poly, 1) == ZERO:
+            return True
+        coefficient, scale = series.leading(ratio)
+        if series.signs.sign(coefficient) & NULL:
+            raise UnknownSign(coefficient)
+        if series.growth(scale) < 0:
+            raise Refused("the growth is too near the border")
+        return False
+
+    return _at_some_order(compared, name, end, side, signs)
+
+
+def _at_some_order(
+    question: Callable[[_Asymptotics], Answer], name: str, end: Poly | None, side: int, signs: Signs
+) -> Answer:
     path = -side * _T.poly if end is None else end + side * normal.power(_T.poly, -1)
     for order in (1, 2, 4):
-        try:
-            series = _Asymptotics(name, path, signs.assuming([_T.poly > 1]), order)
-            terms = series.select(series.expand(poly), 0, 1)
-            if terms == ZERO:
-                return Limit(ZERO, False)
-            coefficient, scale = series.leading(terms)
-            return Limit(coefficient, scale != ONE)
-        except _TooShort:
-            continue
+        with suppress(_TooShort):
+            return question(_Asymptotics(name, path, signs.assuming([_T.poly > 16]), order))
     raise Refused("the limit is out of reach")
+
+
+def _depth(atom: Atom) -> int | None:
+    """How many logs of `t` it is, if it is an iterated log."""
+    if atom.head != "log":
+        return 0 if atom is _T else None
+    inner = _depth(atom.args[0].as_atom)
+    return None if inner is None else inner + 1
 
 
 def _is_exact(poly: Poly) -> bool:
@@ -83,22 +127,17 @@ class _Asymptotics:
 
     def strict_sign(self, poly: Poly) -> int:
         if self.signs.sign(poly) not in (PLUS, MINUS):
-            raise Refused("the limit depends on a sign that is not known")
+            raise UnknownSign(poly)
         return 1 if self.signs.sign(poly) == PLUS else -1
 
     def growth(self, scale: Poly) -> int:
-        """1, 0 or -1 as a product of powers of `t`, `log(t)` and exponentials grows or not."""
-        powers = dict(scale.items[0][0])
-        logs = powers.pop(_LOG_T, 0)
-        exponent = _LOG_T.poly * powers.pop(_T, 0) + total(a.args[0] * e for a, e in powers.items())
-        if exponent == ZERO:
-            return 1 if logs > 0 else -1 if logs < 0 else 0
-        groups = {(dict(m).get(_T, 0), dict(m).get(_LOG_T, 0)): m for m in separate(exponent, T)}
-        if max(groups) < (0, 1) or any(
-            a not in (_T, _LOG_T) for a in exponent.atoms if T in a.names
-        ):
-            raise Refused("the growth is out of reach")
-        return self.strict_sign(separate(exponent, T)[groups[max(groups)]])
+        """1, 0 or -1 as a product of iterated logs and growing exponentials grows or not."""
+        [(monomial, _)] = self.plain(scale).items
+        logs = sorted((_depth(atom) or 0, e, atom) for atom, e in monomial if atom.head != "exp")
+        if len(logs) == len(monomial):
+            return 0 if not logs else 1 if logs[0][1] > 0 else -1
+        exponent = exponent_of(monomial) + total(Atom("log", a.poly).poly * e for _, e, a in logs)
+        return self.strict_sign(self.leading(exponent)[0])
 
     def select(self, poly: Poly, *growths: int) -> Poly:
         groups = separate(poly, T).items()
@@ -161,6 +200,16 @@ class _Asymptotics:
                 return self.plain(result) + self.taylor(
                     small, lambda k: Fraction(-((-1) ** k), k) if k else Fraction(0)
                 )
+            case "^", (u, _) if u == -ONE:
+                return self.remainder(ONE)
+            case "abs", (u,):
+                inner = self.expand(u)
+                return inner if inner == ZERO else inner * self.strict_sign(self.leading(inner)[0])
+            case "max", (u, v):
+                gap = self.leading(self.expand(u - v))[0]
+                return self.expand(u if gap == ZERO or self.strict_sign(gap) > 0 else v)
+            case "ceil", (u,):
+                return self.expand(u) + self.remainder(ONE)
             case head, (u,) if normal.is_recorded(atom):
                 inner = self.expand(u)
                 coefficient, scale = self.leading(self.select(inner, 0, 1))
@@ -170,7 +219,7 @@ class _Asymptotics:
         raise Refused(f"no limit is known for {atom.head}")
 
     def plain(self, poly: Poly) -> Poly:
-        if any(a not in (_T, _LOG_T) and a.head != "exp" for a in poly.atoms if T in a.names):
+        if any(_depth(a) is None and a.head != "exp" for a in poly.atoms if T in a.names):
             raise Refused("the growth is out of reach")
         return poly
 

@@ -16,6 +16,8 @@ from flint import fmpq
 
 from bounds.algebra.trusted.factors import factor, primitive
 from bounds.algebra.trusted.polynomials import (
+    BINDING,
+    CONVERGENCE,
     ONE,
     ZERO,
     Atom,
@@ -32,6 +34,7 @@ from bounds.algebra.trusted.polynomials import (
 )
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, Signs, signs_under
 from bounds.terms import (
+    INFINITY,
     MIRRORED,
     RELATIONS,
     Apply,
@@ -42,6 +45,7 @@ from bounds.terms import (
     as_term,
     conjuncts,
     fresh,
+    is_infinite,
 )
 from bounds.terms.errors import Refused
 from bounds.vocabulary.functions import FUNCTIONS
@@ -229,30 +233,52 @@ def in_range(index: Poly, low: Poly, high: Poly) -> tuple[Fact, ...]:
     return Fact(index, "integer"), index >= low, index <= high
 
 
+def inside(head: str, index: Poly, ends: Sequence[Poly]) -> tuple[Fact, ...]:
+    """What says that an index is in the range of an atom. An integral's is open, and forward."""
+    bounds = (index >= ends[0], *(index <= high for high in ends[1:]))
+    if head in ("integral", "integrable"):
+        return tuple(bound.strictly for bound in bounds)
+    return Fact(index, "integer"), *bounds
+
+
 def opened(atom: Atom, taken: frozenset[str]) -> tuple[str, Poly]:
-    """A new name for the index of a sum, and the body in terms of it."""
+    """A new name for the index of an atom, and the body in terms of it."""
     index = fresh("k", taken | atom.names).name
     return index, rewrite(atom.args[0], {atom.label: variable(index)})
 
 
 def _nesting(poly: Poly) -> int:
-    depths = (int(atom.head == "sum") + _nesting(arg) for atom in poly.atoms for arg in atom.args)
+    depths = (int(a.head in BINDING) + _nesting(arg) for a in poly.atoms for arg in a.args)
     return max(depths, default=0)
 
 
-def summation(body: Poly, index: str, low: Poly, high: Poly, signs: Signs = BLIND) -> Poly:
-    """The sum over `index`, a name that the limits and `signs` do not mention."""
-    if signs.shows(high < low):
-        return ZERO
-    length = high - low
-    if length.is_number and length.constant < LONGEST_EXPANSION:
-        count = int(length.constant.floor()) + 1
-        return total(rewrite(body, {index: low + i}, signs) for i in range(count))
-    if signs.shows(length >= 0) and index not in body.names:
-        return body * (length + 1)
-    body = rewrite(body, {}, signs.assuming(in_range(variable(index), low, high)))
+def binding(head: str, body: Poly, index: str, ends: Sequence[Poly], signs: Signs = BLIND) -> Poly:
+    """A `BINDING` atom over `index`, a name that the ends and `signs` do not mention."""
+    empty, is_forward = ZERO if head in ("sum", *CONVERGENCE) else ONE, True
+    if head in ("sum", "prod"):
+        low, high = ends
+        if signs.shows(high < low):
+            return empty
+        length = high - low
+        if length.is_number and length.constant < LONGEST_EXPANSION:
+            count = int(length.constant.floor()) + 1
+            terms = (rewrite(body, {index: low + i}, signs) for i in range(count))
+            return total(terms) if head == "sum" else math.prod(terms, start=ONE)
+        if signs.shows(length >= 0) and index not in body.names:
+            return body * (length + 1) if head == "sum" else real_power(body, length + 1, signs)
+    elif len(ends) == 2:
+        s = signs.sign(ends[1] - ends[0])
+        if not s & ~NULL:
+            return empty
+        if not s & PLUS:
+            ends, body = ends[::-1], -body
+        is_forward = not (s & PLUS and s & MINUS)
+    known = inside(head, variable(index), ends) if is_forward else ()
+    body = rewrite(body, {}, signs.assuming(known))
+    if body == ZERO and head not in ("sum", "prod"):
+        return empty
     label = f"#{_nesting(body)}"  # Unlike any name, and any index inside.
-    return Atom("sum", rewrite(body, {index: variable(label)}), low, high, label=label).poly
+    return Atom(head, rewrite(body, {index: variable(label)}), *ends, label=label).poly
 
 
 # The heads whose laws are built in. All that is known of any other comes from its record.
@@ -339,12 +365,40 @@ def to_poly(term: Term) -> Poly:
             return as_poly(value)
         case Symbol(name):
             return variable(name)
-        case Binder("sum", (_, _, low, high)):
-            index = fresh("k", term.names)
-            return summation(to_poly(term.at(index)), index.name, to_poly(low), to_poly(high))
+        case Binder():
+            return total(binding(*piece) for piece in _pieces(term))
         case Apply(head, args):
             return apply(head, [to_poly(arg) for arg in args])
     raise Refused(f"{term} is not an expression")
+
+
+def _pieces(term: Binder) -> list[tuple[str, Poly, str, list[Poly]]]:
+    """A binder as a sum of `BINDING` atoms. The part that runs to `-inf` is reflected."""
+    if term.head not in ("sum", "prod", "integral") or not term.limits:
+        raise Refused(f"the prover does not know {term.head}")
+    (low, high), index = term.limits, fresh("k", term.names)
+    body = to_poly(term.at(index))
+    if not (is_infinite(low) or is_infinite(high)):
+        return [(term.head, body, index.name, [to_poly(low), to_poly(high)])]
+    if term.head == "integral" and low != high and (low == INFINITY or high == -INFINITY):
+        return _pieces(term.over(-term.body).between(high, low))
+    if term.head == "prod" or low == INFINITY or high == -INFINITY:
+        raise Refused(f"{term} has no range")
+    head, gap = ("series", 1) if term.head == "sum" else ("integral", 0)
+    if not is_infinite(low):
+        return [(head, body, index.name, [to_poly(low)])]
+    mirrored = to_poly(term.at(-index))
+    if not is_infinite(high):
+        return [(head, mirrored, index.name, [-to_poly(high)])]
+    return [(head, body, index.name, [ZERO]), (head, mirrored, index.name, [as_poly(gap)])]
+
+
+def convergence(term: Binder) -> Poly:
+    """1 if a series or integral converges and else 0, wherever its ends and body are defined."""
+    pieces = _pieces(term)
+    if any(head not in CONVERGENCE for head, *_ in pieces):
+        raise Refused(f"{term} is finite")
+    return math.prod((binding(CONVERGENCE[head], *rest) for head, *rest in pieces), start=ONE)
 
 
 def to_fact(formula: Term, convert: Callable[[Term], Poly] = to_poly) -> Fact:
@@ -418,11 +472,11 @@ def _replace_power(atom: Atom, e: Exponent, values: Replacements, signs: Signs) 
     new = dict(values).get(atom)
     if new is None and atom.head in ("name", "pi"):
         return product_of([(atom, e)])
-    if new is None and atom.head == "sum":
+    if new is None and atom.head in BINDING:
         taken = signs.names.union(*(old.names | value.names for old, value in values))
         index, body = opened(atom, taken)
-        low, high = (replace(limit, values, signs) for limit in atom.args[1:])
-        new = summation(replace(body, values), index, low, high, signs)
+        ends = [replace(end, values, signs) for end in atom.operands]
+        new = binding(atom.head, replace(body, values), index, ends, signs)
     elif new is None:
         args = [replace(arg, values, signs) for arg in atom.args]
         new = args[0] if atom.head == "base" else apply(atom.head, args, signs)

@@ -28,6 +28,8 @@ MOST_PRODUCTS = 6000
 MOST_BITS = 100_000
 MOST_EXPONENT_BITS = 512
 HIGHEST_EXPANDED_POWER = 16
+CONVERGENCE = {"series": "summable", "integral": "integrable"}
+BINDING = ("sum", "prod", *CONVERGENCE, *CONVERGENCE.values())
 
 
 class lazy(Generic[T]):
@@ -56,8 +58,12 @@ class Atom:
     """A name, `pi`, or a function of polynomials. Equal atoms are the same object.
 
     `base` is its argument, kept whole so that it can take any exponent. The argument of `exp` is a
-    monomial. `^` is a power whose base may not be positive. `sum` has a body, two limits and, as
-    its label, an index.
+    monomial. `^` is a power whose base may not be positive.
+
+    A `BINDING` atom has a body, its ends and, as its label, an index. With one end it runs from
+    there to infinity, as a `series` always does. A `series` or `integral` is defined only if it
+    converges absolutely. `summable` and `integrable` are 1 if it does and else 0, and need only
+    that the ends and the body are defined, an integrand at all but finitely many points.
     """
 
     __slots__ = ("__weakref__", "args", "head", "key", "label", "names", "poly")
@@ -76,7 +82,7 @@ class Atom:
             atom = cls._known[key] = super().__new__(cls)
             atom.head, atom.args, atom.label, atom.key = head, args, label, key
             names = [arg.names for arg in args]
-            if head == "sum":
+            if head in BINDING:
                 names[0] -= {label}
             atom.names = frozenset([label] if head == "name" else []).union(*names)
             atom.poly = args[0] if head == "base" else Poly({((atom, 1),): fmpq(1)})
@@ -87,8 +93,8 @@ class Atom:
 
     @property
     def operands(self) -> tuple[Poly, ...]:
-        """The arguments, but for the body of a sum."""
-        return self.args[1:] if self.head == "sum" else self.args
+        """The arguments, but for a body."""
+        return self.args[1:] if self.head in BINDING else self.args
 
 
 class Poly:
@@ -114,7 +120,7 @@ class Poly:
 
     @lazy
     def all_atoms(self) -> tuple[Atom, ...]:
-        """Nested ones too, innermost first, except those in the body of a sum."""
+        """Nested ones too, innermost first, except those in a body."""
         found: list[Atom] = []
         for atom in self.atoms:
             for arg in atom.operands:
@@ -319,7 +325,7 @@ def number_power(number: Rational, exponent: int) -> Rational:
 
 
 def powers_in(poly: Poly) -> Iterator[tuple[Atom, Exponent]]:
-    """Every power of an atom, innermost first, except those in the body of a sum."""
+    """Every power of an atom, innermost first, except those in a body."""
     for atom in poly.atoms:
         for arg in atom.operands:
             yield from powers_in(arg)

@@ -11,6 +11,8 @@ from bounds.algebra.trusted import normal
 from bounds.algebra.trusted.factors import factor, primitive
 from bounds.algebra.trusted.normal import BLIND, rewrite
 from bounds.algebra.trusted.polynomials import (
+    BINDING,
+    CONVERGENCE,
     ZERO,
     Atom,
     Exponent,
@@ -83,7 +85,7 @@ def at(fact: Fact, values: Mapping[str, Poly], signs: Signs = BLIND) -> Fact:
 
 
 def requirements(poly: Poly, taken: frozenset[str] = frozenset()) -> Iterator[Problem]:
-    """All that makes `poly` defined, innermost first. Indices of sums get names not `taken`."""
+    """All that makes `poly` defined, innermost first. Indices get names not `taken`."""
     for atom, e in powers_in(poly):
         match atom.head, atom.args:
             case head, args if head in FUNCTIONS:
@@ -91,13 +93,24 @@ def requirements(poly: Poly, taken: frozenset[str] = frozenset()) -> Iterator[Pr
             case "^", (u, v):
                 yield Problem((Fact(u, "="),), v >= 0)
                 yield Problem((u < 0,), Fact(v, "integer"))
-            case "sum", (_, low, high):
-                yield from (Problem((), Fact(limit, "integer")) for limit in (low, high))
-                index, body = normal.opened(atom, taken)
-                for inner in requirements(body, taken | atom.names | {index}):
-                    yield inner.assuming(*normal.in_range(variable(index), low, high))
+            case head, _ if head in BINDING:
+                yield from _requirements_of_binding(atom, taken)
         if e.denominator > 1 or e < 0:
             yield Problem((), Fact(atom.poly, _needed_by(e)))
+
+
+def _requirements_of_binding(atom: Atom, taken: frozenset[str]) -> Iterator[Problem]:
+    index, body = normal.opened(atom, taken)
+    ranges = [atom.operands]
+    if atom.head in ("integral", "integrable"):
+        ranges.append(atom.operands[::-1])
+    else:
+        yield from (Problem((), Fact(end, "integer")) for end in atom.operands)
+    for inner in requirements(body, taken | atom.names | {index}):
+        for ends in dict.fromkeys(ranges):
+            yield inner.assuming(*normal.inside(atom.head, variable(index), ends))
+    if atom.head in CONVERGENCE:
+        yield Problem((), Atom(CONVERGENCE[atom.head], *atom.args, label=atom.label).poly > 0)
 
 
 def _needed_by(e: Exponent) -> str:

@@ -1,13 +1,16 @@
 """Intervals that hold the checker's polynomials."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 
-from flint import arb, fmpq
+from flint import acb, arb, ctx, fmpq
 
-from bounds.algebra.trusted.polynomials import Atom, Monomial, Poly, Rational
+from bounds.algebra.trusted.polynomials import Atom, Monomial, Poly, Rational, exponent_of, variable
 from bounds.numerics import intervals
 from bounds.numerics.intervals import EVERYTHING, NOUGHT, UNIT, Interval
 from bounds.vocabulary.functions import FUNCTIONS, Ball
+from bounds.vocabulary.functions.record import ComplexBall
+
+QUADRATURE_BITS, MOST_EVALUATIONS = 40, 3000
 
 
 class Ranges:
@@ -47,7 +50,63 @@ class Ranges:
                 return self.of(inner)
             case "^", (base, exponent):
                 return intervals.real_power(self.of(base), self.of(exponent))
+            case "integral", (_, _, _) if not atom.names:
+                return _quadrature(atom)
         return EVERYTHING
+
+
+@lru_cache(maxsize=256)
+def _quadrature(atom: Atom) -> Interval:
+    """Arb's enclosure of an integral with no names."""
+    body, index = atom.args[0], variable(atom.label).as_atom
+
+    def integrand(z: ComplexBall, analytic: bool) -> ComplexBall:
+        value = _complex(body, z, analytic)
+        if analytic or value.is_finite() or not z.imag.is_zero():
+            return value
+        # Near a point where it is undefined, intervals may still show that it is bounded.
+        return acb(arb.union(*Ranges({index: intervals.around(z.real)}).of(body)))
+
+    with ctx.workprec(2 * QUADRATURE_BITS):
+        low, high = (arb.union(*Ranges({}).of(end)) for end in atom.operands)
+        if not (low.is_finite() and high.is_finite()):
+            return EVERYTHING
+        tolerance = arb(2) ** -QUADRATURE_BITS
+        value = acb.integral(
+            integrand,
+            low,
+            high,
+            rel_tol=tolerance,
+            abs_tol=tolerance**2,
+            eval_limit=MOST_EVALUATIONS,
+        )
+        return intervals.around(value.real)
+
+
+def _complex(poly: Poly, z: ComplexBall, analytic: bool) -> ComplexBall:
+    """With its one name at `z`. If `analytic`, it is finite only where it is holomorphic."""
+    result = acb(0)
+    for monomial, c in poly.terms.items():
+        term, exponent = acb(c), exponent_of(monomial)
+        for atom, e in monomial:
+            if atom.head != "exp":
+                x = _complex_atom(atom, z, analytic)
+                power = acb(fmpq(e.numerator, e.denominator))
+                term *= x**e if isinstance(e, int) else x.pow(power, analytic=analytic)
+        result += term * _complex(exponent, z, analytic).exp() if exponent.terms else term
+    return result
+
+
+def _complex_atom(atom: Atom, z: ComplexBall, analytic: bool) -> ComplexBall:
+    if atom.head == "name":
+        return z
+    if not atom.names:
+        return acb(arb.union(*Ranges({}).of_atom(atom)))
+    if atom.head == "base":
+        return _complex(atom.poly, z, analytic)
+    if atom.head in FUNCTIONS and (function := FUNCTIONS[atom.head].complex_ball):
+        return function(*(_complex(arg, z, analytic) for arg in atom.args), analytic=analytic)
+    return acb(arb.nan())
 
 
 def as_rational(end: Ball) -> Rational:

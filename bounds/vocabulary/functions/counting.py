@@ -9,7 +9,7 @@ import numpy as np
 from flint import arb, fmpz
 
 from bounds.terms import PI, Term, call
-from bounds.vocabulary.functions.exponential import log
+from bounds.vocabulary.functions.exponential import exp, log, sqrt
 from bounds.vocabulary.functions.record import (
     Ball,
     Function,
@@ -50,6 +50,12 @@ def _stirling_error(n: Term) -> Term:
     return log(factorial(n)) - (n * log(n) - n + (log(2 * PI) + log(n)) / 2)
 
 
+def stirling(x: Term) -> tuple[Term, Term]:
+    """`Gamma(x + 1)` for large `x`, and the order of the error."""
+    leading = sqrt(2 * PI * x) * exp(x * log(x) - x)
+    return leading * (1 + 1 / (12 * x)), leading / x**2
+
+
 def _can_choose(n: Term, k: Term) -> tuple[Term, ...]:
     return integer(n), integer(k), k >= 0, k <= n
 
@@ -80,6 +86,7 @@ FUNCTIONS = {
         recurrence=Recurrence(
             1, down=lambda n: n * factorial(n - 1), up=lambda n: factorial(n + 1) / (n + 1)
         ),
+        asymptote=stirling,
         facts={
             "factorial increases": lambda m, n: fact(
                 factorial(m) >= factorial(n), integer(m), integer(n), n >= 0, m >= n

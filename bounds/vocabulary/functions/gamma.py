@@ -54,6 +54,7 @@ FUNCTIONS = {
         recurrence=Recurrence(
             1, down=lambda x: (x - 1) * Gamma(x - 1), up=lambda x: Gamma(x + 1) / x
         ),
+        asymptote=lambda x: counting.stirling(x - 1),
         facts={
             "Binet's upper bound": lambda x: fact(_stirling_error(x) < 1 / (12 * x), x > 0),
             "Binet's lower bound": lambda x: fact(
