@@ -1,6 +1,6 @@
-"""Statements about bandits that are in print and false, and one that is only simulated."""
+"""Statements about bandits that are in print and false."""
 
-from bounds.logic.writing import erratum, simulated
+from bounds.logic.writing import erratum
 
 _ROUNDS = ["n in Integers", "n >= 2"]
 _ARMS = "[Normal(Delta, 1), Normal(0, 1)]"
@@ -52,12 +52,4 @@ unbounded_gap = erratum(
     show=f"regret(ETC(m), {_ARMS}, n) <= 100*n^(2/3)",
     note="The rate holds only for bounded gaps, since each round of exploring costs the gap.",
     corrected_by="etc-gap-free",
-)
-
-decaying_rate = simulated(
-    "decaying-epsilon-logarithmic",
-    given=[*_ROUNDS, "0 <= q < p <= 1", "Delta = p - q", "c >= 20/Delta^2"],
-    show="regret(DecayingGreedy(c), [Bernoulli(p), Bernoulli(q)], n) <= c*Delta*(1 + log(n))",
-    note="With a rate that decays like the reciprocal of the round, the regret is logarithmic once"
-    " c is large against the number of arms over the squared gap.",
 )

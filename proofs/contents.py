@@ -1,6 +1,6 @@
 """The statements that `bounds check` reports, and the bounds that claims about bandits draw on."""
 
-from bounds.logic.statements import Checked, Statement
+from bounds.logic.statements import Erratum, Statement
 
 from . import (
     anytime,
@@ -9,6 +9,7 @@ from . import (
     chi_squared,
     classical,
     counts,
+    decaying,
     decomposition,
     explore_then_commit,
     gaussian_arms,
@@ -23,13 +24,13 @@ from . import (
 
 CHAPTERS = (
     *(moments, subgaussian, means, bounded, classical, chi_squared, maxima),
-    *(decomposition, heuristics, explore_then_commit, tuning, upper_confidence, anytime),
+    *(decomposition, heuristics, decaying, explore_then_commit, tuning, upper_confidence, anytime),
     bandit_errata,
 )
 _entries = [x for chapter in CHAPTERS for x in vars(chapter).values()]
-STATEMENTS: dict[str, Statement | Checked] = {
+STATEMENTS: dict[str, Statement | Erratum] = {
     **{x.name: x for x in _entries if isinstance(x, Statement)},
-    **{x.name: x for x in _entries if isinstance(x, Checked)},
+    **{x.name: x for x in _entries if isinstance(x, Erratum)},
 }
 
 # The most useful first. One that assumes a policy's rule is tried for that policy only.
@@ -38,6 +39,8 @@ BANDIT_BOUNDS = (
     heuristics.greedy_pulls,
     heuristics.epsilon_greedy_linear,
     heuristics.epsilon_greedy_pulls,
+    decaying.decaying_epsilon_regret,
+    decaying.decaying_epsilon_pulls,
     tuning.etc_optimal_m,
     tuning.etc_gap_free,
     explore_then_commit.etc_two_arms,

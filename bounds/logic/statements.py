@@ -1,4 +1,4 @@
-"""The named entries of a suite: theorems with their proofs, errata, and what is only simulated."""
+"""The named entries of a suite: theorems with their proofs, and errata."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from bounds.logic.trusted.bandits import NamedHypothesis
 from bounds.logic.trusted.model import ClaimModel, existence
 from bounds.logic.trusted.statements import as_claim
 from bounds.readers.claims import read_claim
-from bounds.results import Role
 from bounds.terms import Term, all_of, symbols
 from bounds.terms.errors import Refused
 
@@ -70,24 +69,18 @@ def _signed(claim: Claim, script: Script) -> Claim:
 
 
 @dataclass(frozen=True)
-class Checked:
-    """A claim with no proof, which the suite checks as it would check a user's."""
+class Erratum:
+    """A false claim, which the suite refutes as it would refute a user's."""
 
     claim: Claim
-    role: Role
-    corrected_by: tuple[str, ...] = ()
+    corrected_by: str
 
     @property
     def name(self) -> str:
         return self.claim.name
 
 
-def erratum(name: str, *, given: Sequence[str], show: str, note: str, corrected_by: str) -> Checked:
+def erratum(name: str, *, given: Sequence[str], show: str, note: str, corrected_by: str) -> Erratum:
     """A concrete form of a published error. The suite passes only if it is refuted."""
     claim = replace(read_claim(show, given, name), note=note, place=authors_line())
-    return Checked(claim, Role.ERRATUM, (corrected_by,))
-
-
-def simulated(name: str, *, given: Sequence[str], show: str, note: str) -> Checked:
-    claim = replace(read_claim(show, given, name), note=note, place=authors_line())
-    return Checked(claim, Role.SIMULATED)
+    return Erratum(claim, corrected_by)

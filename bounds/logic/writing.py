@@ -7,7 +7,7 @@ from bounds.logic.expectation import expected_sum, independence, linearity, poin
 from bounds.logic.failures import WrongStep
 from bounds.logic.lemmas import Lemma, by_calculus, lemma
 from bounds.logic.proof import Proof, Reason, Reasons
-from bounds.logic.statements import erratum, general_theorem, simulated, theorem
+from bounds.logic.statements import erratum, general_theorem, theorem
 from bounds.logic.sums import (
     greatest_exceeds_terms,
     greatest_is_attained,

@@ -27,7 +27,6 @@ _SECTIONS = {
     Role.CLAIM: "Statements",
     Role.STEP: "Steps",
     Role.ERRATUM: "Known errors",
-    Role.SIMULATED: "Checked by simulation alone",
 }
 _PREFIXES = {"theorem": "thm", "lemma": "lem"}
 _WIDEST_LEFT_SIDE = 14.0

@@ -107,7 +107,6 @@ def results_record(results: Results) -> JsonObject:
         "results": list(map(result_record, results.of(Role.CLAIM, Role.STEP))),
         **_present(
             errata=list(map(result_record, results.of(Role.ERRATUM))),
-            simulated=list(map(result_record, results.of(Role.SIMULATED))),
         ),
         "summary": results.summary,
     }

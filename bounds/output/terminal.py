@@ -86,7 +86,7 @@ def _table(results: list[Result], width: int) -> Table:
 
 def show_results(results: Results, *, explain: bool = False) -> None:
     console = _console()
-    claims = results.of(Role.CLAIM, Role.ERRATUM, Role.SIMULATED)
+    claims = results.of(Role.CLAIM, Role.ERRATUM)
     if len(results) == len(claims) == 1:
         _describe(console, results[0], explain)
         return

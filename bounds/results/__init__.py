@@ -53,7 +53,6 @@ class Role(StrEnum):
     CLAIM = "claim"
     STEP = "step"  # From a document: one that is left undecided does not fail.
     ERRATUM = "erratum"  # A published error in the suite: it should be refuted.
-    SIMULATED = "simulated"  # In the suite without a proof: it should be supported.
 
 
 class StepKind(StrEnum):

@@ -8,11 +8,7 @@ from bounds.language.claims import Place
 from bounds.results import Result, Role, StepKind, Verdict
 
 ALARMS = (Verdict.REFUTED, Verdict.SUSPECT)
-_EXPECTED = {
-    Role.CLAIM: Verdict.PROVED,
-    Role.ERRATUM: Verdict.REFUTED,
-    Role.SIMULATED: Verdict.SUPPORTED,
-}
+_EXPECTED = {Role.CLAIM: Verdict.PROVED, Role.ERRATUM: Verdict.REFUTED}
 
 
 def _is_acceptable(result: Result) -> bool:
@@ -58,10 +54,6 @@ class Results(tuple[Result, ...]):
         if errata := self.of(Role.ERRATUM):
             found = sum(map(passes, errata))
             parts.append(f"{plural(len(errata), 'known error')}: {found} refuted, as expected.")
-        if simulated := self.of(Role.SIMULATED):
-            parts.append(
-                f"By simulation alone: {sum(map(passes, simulated))} of {len(simulated)} supported."
-            )
         if (steps := self.of(Role.STEP)) or not parts:
             parts.append(_summary_of_steps(steps))
         if unfinished := sum(result.unfinished for result in self):

@@ -12,7 +12,7 @@ from bounds.algebra.refutation import refute
 from bounds.algebra.refutation.points import meets
 from bounds.language.claims import Claim
 from bounds.logic.explanation import explained
-from bounds.logic.statements import Checked, Statement
+from bounds.logic.statements import Erratum, Statement
 from bounds.logic.trusted.statements import members, prerequisites
 from bounds.proofs.contents import STATEMENTS
 from bounds.results import Evidence, Options, Result, Role, Verdict
@@ -22,7 +22,7 @@ from bounds.terms.errors import BoundsError
 from bounds.vocabulary.laws import LAWS, validity
 
 
-def statements() -> dict[str, Statement | Checked]:
+def statements() -> dict[str, Statement | Erratum]:
     """Every entry by name: the theorems in the order of the chapters, then the others."""
     return dict(STATEMENTS)
 
@@ -31,27 +31,27 @@ def jobs() -> list[Job]:
     return [Job(_first(entry), partial(_stages, name)) for name, entry in statements().items()]
 
 
-def _first(entry: Statement | Checked) -> Result:
+def _first(entry: Statement | Erratum) -> Result:
     first = Result.of(entry.claim, Verdict.UNKNOWN)
     if first.place:  # A report that is sent on should not show where the package is installed.
         chapter = f"proofs/{Path(first.place.file).name}"
         first = replace(first, place=replace(first.place, file=chapter))
-    if isinstance(entry, Checked):
-        return replace(first, role=entry.role, uses=entry.corrected_by)
-    return first
+    return _as_erratum(first, entry) if isinstance(entry, Erratum) else first
+
+
+def _as_erratum(result: Result, erratum: Erratum) -> Result:
+    return replace(result, role=Role.ERRATUM, uses=(erratum.corrected_by,))
 
 
 def _stages(name: str, options: Options) -> Iterator[Result]:
     return stages(statements()[name], options)
 
 
-def stages(entry: Statement | Checked, options: Options) -> Iterator[Result]:
+def stages(entry: Statement | Erratum, options: Options) -> Iterator[Result]:
     """A theorem is reported as proved, and again with the evidence of its property test."""
-    if isinstance(entry, Checked):
-        # Only an erratum is worth the long search that follows the property test.
-        options = replace(options, test_proved=entry.role is not Role.ERRATUM)
-        for result in _tested(entry.claim, options):
-            yield replace(result, role=entry.role, uses=entry.corrected_by)
+    if isinstance(entry, Erratum):
+        for result in _tested(entry.claim, replace(options, test_proved=False)):
+            yield _as_erratum(result, entry)
         return
     yield (result := _proved(entry, options))
     for instance in entry.instances if result.verdict is Verdict.PROVED else ():
@@ -68,7 +68,7 @@ def stages(entry: Statement | Checked, options: Options) -> Iterator[Result]:
 
 def _proved(statement: Statement, options: Options) -> Result:
     claim = statement.claim
-    for instance in statement.instances:
+    for instance in filter(_is_scalar, statement.instances):
         if fault := decide.vet(instance, options):
             return replace(fault, name=claim.name)
     try:
@@ -83,6 +83,16 @@ def _proved(statement: Statement, options: Options) -> Result:
 def _witness(statement: Statement) -> dict[str, Term]:
     """Values that meet the givens of a vetted instance, and a law in each of its classes."""
     claim = statement.instances[0]
+    if not _is_scalar(claim):
+        from bounds.sampling.trees import findings
+        from bounds.tactics.sequences import prove_claim
+
+        for need in prerequisites(claim):
+            if not prove_claim(need):
+                raise BoundsError(f"cannot show that its terms are defined: {need.show}")
+        if (found := findings.witness(claim, seed=0)) is None:
+            raise BoundsError("found no laws and values that meet the givens")
+        return found
     if claim == statement.claim and prerequisites(claim):  # `vet` sees only the plain givens.
         from bounds.tactics.claims import require_proved
         from bounds.tactics.witnesses import setting_for
@@ -101,8 +111,15 @@ def _witness(statement: Statement) -> dict[str, Term]:
 
 def _tested(claim: Claim, options: Options) -> Iterator[Result]:
     from bounds.sampling import attack
+    from bounds.sampling.trees.properties import property_test
 
+    if not _is_scalar(claim):
+        return iter([property_test(claim, options)])
     return attack.stages(claim, options) if claim.is_random else decide.stages(claim, options)
+
+
+def _is_scalar(claim: Claim) -> bool:
+    return claim.is_iid if claim.is_random else claim.is_scalar
 
 
 def _pooled(first: Evidence | None, second: Evidence) -> Evidence:

@@ -15,7 +15,7 @@ from bounds.logic.trusted import bandits
 from bounds.logic.trusted.games import Game, table
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.model import ClaimModel
-from bounds.logic.trusted.notation import floor, integers, reals
+from bounds.logic.trusted.notation import Min, floor, integers, reals
 from bounds.logic.trusted.syntax import E, Value, provided, substitute
 from bounds.numerics.simplify import folded
 from bounds.proofs import contents, counts
@@ -36,7 +36,7 @@ from bounds.terms import (
     symbols,
 )
 
-c, v, w = reals("c v w")
+c, d, v, w = reals("c d v w")
 h, i, m, n, q, u = integers("h i m n q u")
 
 Values = Mapping[Symbol, Value]
@@ -109,7 +109,7 @@ def _choices(general: Lemma, model: ClaimModel, quantity: Apply) -> Iterator[Val
         ],
         h: [model.count(x) for x in dict.fromkeys(horizons) if x != quantity.args[2]],
     }
-    free = [symbol for symbol in options if symbol in general.variables.values()]
+    free = [x for x in options if x in general.variables.values() and x not in game.values]
     return (
         dict(zip(free, values, strict=True)) for values in product(*map(options.__getitem__, free))
     )
@@ -179,6 +179,7 @@ class _Measure:
             n: self.horizon,
             v: self.instance.spelled(table(proxies)(arm)),
             w: proxies[self.instance.best - 1],
+            d: Min(1, *(gap for gap in self.instance.gaps if gap != Number(0))),
             q: floor(self.horizon / len(game.arms)),
             m: self.horizon if bandits.always_in_turn in game.rule.facts else Number(1),  # Laps.
         }

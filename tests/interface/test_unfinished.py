@@ -34,7 +34,6 @@ def paper(tmp_path, monkeypatch):
         (Role.STEP, stalling.die, 4),
         (Role.STEP, stalling.fail, 4),
         (Role.CLAIM, stalling.hang, 3),
-        (Role.SIMULATED, stalling.hang, 4),
         (Role.CLAIM, stalling.fail_once_proved, 4),
     ],
 )

@@ -1,15 +1,18 @@
 """The bandit theorems are proved, would not be if stated wrongly, and imply their instances."""
 
+import math
 from dataclasses import replace
 
 import pytest
 from bounds.proofs import contents, counts
 from logic.mutants import is_rejected, tightened, without
 
+import bounds
 from bounds import suite
 from bounds.logic.trusted.model import ClaimModel
 from bounds.logic.trusted.notation import displayed
 from bounds.results import Options, Role, Verdict
+from bounds.sampling import attack
 from bounds.tactics.games import prove_games
 
 # For each theorem, hypotheses or facts of the model without any one of which it is false.
@@ -18,6 +21,7 @@ NEEDS = {
     "greedy-linear": ["the selection rule", "the class of the arms"],
     "uniform-linear": ["the order of play", "n = q*K"],
     "epsilon-greedy-linear": ["the law of the coins", "exploration"],
+    "decaying-epsilon-regret": ["c >= 32*K/d^2", "the law of the coins", "the selection rule"],
     "etc-pulls": ["the class of the arms", "commitment", "n >= m*K"],
     "etc-regret": ["the selection rule", "n >= m*K"],
     "etc-two-arms": ["K = 2", "i != b"],
@@ -104,11 +108,20 @@ def test_each_erratum_is_refuted_and_names_its_correction(name, correction):
     assert result.counterexample.values
 
 
-def test_the_simulated_statement_is_supported_only_for_a_large_enough_rate():
-    entry = suite.statements()["decaying-epsilon-logarithmic"]
-    *_, result = suite.stages(entry, Options(jobs=1))
-    assert (result.verdict, result.role) == (Verdict.SUPPORTED, Role.SIMULATED)
-    *others, rate = entry.claim.given
-    any_rate = replace(entry.claim, given=(*others, rate.args[0] > 0))
-    *_, result = suite.stages(replace(entry, claim=any_rate), Options(jobs=1))
+def test_a_decaying_rate_must_be_large_for_the_gap():
+    [instance] = suite.statements()["decaying-epsilon-regret"].instances
+    *others, rate = instance.given
+    any_rate = replace(instance, given=(*others, rate.args[0] > 0))
+    *_, result = attack.stages(any_rate, Options(jobs=1))
     assert result.verdict is Verdict.REFUTED
+
+
+def test_a_decaying_rate_has_the_slope_of_its_bound_and_stays_below_it():
+    c, gaps = 96, 1 + 2
+    arms = "[Normal(0, 1), Normal(-1, 1), Normal(-2, 1)]"
+    regrets = []
+    for n in (1000, 1_000_000):
+        found = bounds.estimate(f"regret(DecayingGreedy({c}), {arms}, {n})", samples=1000, jobs=1)
+        assert found.high <= (1 + 4 * c) * gaps + c / 3 * gaps * math.log(n)
+        regrets.append(found.value)
+    assert regrets[1] - regrets[0] == pytest.approx(c / 3 * gaps * math.log(1000), rel=0.02)

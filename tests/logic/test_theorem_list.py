@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from bounds import suite
+from bounds.logic.statements import Erratum
 from bounds.logic.trusted.bandits import BANDIT
 from bounds.logic.trusted.notation import displayed
 from bounds.terms import conjuncts
@@ -26,7 +27,7 @@ def cells(entry):
     formulas = [
         "<br>".join(f"`{x}`" for x in part) for part in (given, conjuncts(entry.claim.show))
     ]
-    return formulas + [f"`{name}`" for name in getattr(entry, "corrected_by", ())]
+    return formulas + ([f"`{entry.corrected_by}`"] if isinstance(entry, Erratum) else [])
 
 
 def test_the_page_lists_each_statement_and_no_other():

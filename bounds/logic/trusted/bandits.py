@@ -180,13 +180,14 @@ ucb1_rule = _leader(lambda arm: _average(arm) + ucb1_width(t + 1, T(arm, t)), t 
 follows_coin = ModelFact(
     "exploration", ForAll(t, implies((t > K) & (C(t) >= 1), equal(A(t), C(t))))
 )
-constant_coins = _coins(eps)
-_dithering = (each_arm_once, follows_coin, _leader(_average, (t >= K) & equal(C(t + 1), 0)))
+constant_coins, decaying_coins = _coins(eps), _coins(Min(1, c / t))
+exploitation = _leader(_average, (t >= K) & equal(C(t + 1), 0))
+_dithering = (each_arm_once, follows_coin, exploitation)
 
 ROUND_ROBIN = _policy("RoundRobin", [], always_in_turn)
 GREEDY = _policy("Greedy", [], each_arm_once, greedy_rule)
 EPSILON_GREEDY = _policy("EpsilonGreedy", [eps], *_dithering, constant_coins)
-DECAYING_GREEDY = _policy("DecayingGreedy", [c], *_dithering, _coins(Min(1, c / t)))
+DECAYING_GREEDY = _policy("DecayingGreedy", [c], *_dithering, decaying_coins)
 ETC = _policy("ETC", [m], exploration, commits_for_good, etc_rule)
 UCB = _policy("UCB", [delta], each_arm_once, ucb_rule)
 UCB1 = _policy("UCB1", [], each_arm_once, ucb1_rule)
