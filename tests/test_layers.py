@@ -31,6 +31,7 @@ LAYERS = [
     "sampling.adversary",
     "sampling.attack",
     "sampling.trees",
+    "tactics.vectors",
     "proofs",
     "tactics",
     "closed_forms",

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from bounds.logic.lemmas import Proved
 from bounds.logic.matching import is_a
+from bounds.logic.proof import Method, Proof, Reason, tactic
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.words import has_vectors
 from bounds.tactics.vectors import sums
@@ -16,7 +17,7 @@ from bounds.tactics.vectors.search import VectorSearch
 from bounds.terms import Term, all_of
 from bounds.terms.errors import Refused, Undecided
 
-__all__ = ["has_vectors", "prove", "scalar_facts", "show"]
+__all__ = ["has_vectors", "linear_algebra", "prove", "scalar_facts", "show"]
 
 
 def prove(goal: Term, facts: Sequence[Theorem], effort: float = 1.0) -> Proved | None:
@@ -46,3 +47,14 @@ def scalar_facts(terms: Sequence[Term], facts: Sequence[Theorem]) -> list[Theore
             if is_a(atom, "dot", "trace"):
                 found += sums.moved_outside(atom)
     return found
+
+
+@tactic("linear algebra")
+def linear_algebra(proof: Proof, goal: Term, by: Sequence[Reason]) -> list[Theorem]:
+    """For a written proof. It is given what is assumed, and what its reasons supply."""
+    cited = [reason for reason in by if isinstance(reason, Theorem)]
+    for method in by:
+        if isinstance(method, Method):
+            cited += method.facts(proof, goal, cited)
+    found = show(goal, [*cited, *proof.assumed], proof.effort)
+    return [found] if found else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import reduce
 from itertools import islice, product
 
@@ -26,6 +27,7 @@ from bounds.tactics.vectors.lemmas import at
 from bounds.tactics.vectors.numbers import by_numbers, by_solver, oriented, unknowns
 from bounds.tactics.vectors.squares import completed, factors
 from bounds.terms import Sort, Symbol, Term, call, children, equal
+from bounds.terms.errors import Refused
 
 MOST_GIVEN_ROWS = 10  # Among which to complete squares.
 
@@ -62,8 +64,11 @@ class WeightedSums:
         rows = [row for row in self.rows if any(parameters.coefficients(row))]
 
         def attempt(rows: Sequence[Row]) -> Theorem | None:
-            found = (self._certified(goal, x) for x in combinations(target, rows, parameters))
-            return next(filter(None, found), None)
+            for combination in combinations(target, rows, parameters):
+                with suppress(Refused):  # The rules may lead to two normal forms.
+                    if found := self._certified(goal, combination):
+                        return found
+            return None
 
         if found := attempt(rows):
             return found

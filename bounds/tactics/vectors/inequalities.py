@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
@@ -19,6 +20,7 @@ from bounds.tactics.vectors.knowledge import SIDE_EFFORT, Knowledge, Reasoned, r
 from bounds.tactics.vectors.lemmas import at, part
 from bounds.tactics.vectors.numbers import by_analysis, by_numbers, by_solver, linked, oriented
 from bounds.terms import ZERO, Term, call, symbols
+from bounds.terms.errors import Refused
 
 FULL_EFFORT = 0.2  # From which the slow solvers are tried.
 MOST_PRUNED = 12
@@ -150,4 +152,8 @@ class InequalitySearch:
                 (_z3(Theory.GROUND), everything, roots),
                 (self._analysis, everything, roots),
             ]
-        return next(filter(None, (self._solved(*attempt) for attempt in attempts)), None)
+        for attempt in attempts:
+            with suppress(Refused):
+                if found := self._solved(*attempt):
+                    return found
+        return None
