@@ -8,7 +8,7 @@ from dataclasses import replace
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
 from bounds.logic.trusted.syntax import body_at, implies
-from bounds.tactics.sequences import congruence, guesses, leaves
+from bounds.tactics.sequences import congruence, geometry, guesses, leaves
 from bounds.tactics.sequences.induction import induction
 from bounds.tactics.sequences.knowledge import (
     Deduction,
@@ -76,6 +76,7 @@ def _attempts(goal: Term, known: Facts, scope: Leeway) -> Iterator[Proved | None
     scope.work.spend(SITUATION_COST)
     plain = Situation(goal, known)
     yield leaves.linearly(plain, scope)
+    yield from geometry.attempts(plain, scope)
     level = replace(scope, depth=scope.depth + 1)  # For steps that only make the goal smaller.
     yield congruence.by_laws(congruence.SHARED, goal, known, level)
     yield congruence.by_arguments(goal, known, level)

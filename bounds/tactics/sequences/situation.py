@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from bounds.logic.lemmas import Proved
 from bounds.logic.matching import is_a
 from bounds.logic.trusted import folds as rules
 from bounds.logic.trusted.ring import normal
+from bounds.logic.trusted.words import has_vectors
 from bounds.tactics.sequences import alignment
 from bounds.tactics.sequences.instances import (
     Targets,
@@ -32,6 +34,9 @@ from bounds.tactics.sequences.knowledge import (
 from bounds.tactics.sequences.polynomials import folds, is_index, unknowns
 from bounds.tactics.sequences.samples import Samples
 from bounds.terms import Apply, Binder, Symbol, Term, replace, subterms, symbols
+
+if TYPE_CHECKING:
+    from bounds.tactics.vectors.samples import VectorSamples
 
 ROUNDS = 3
 MOST_INSTANCES = 150
@@ -232,8 +237,14 @@ class Situation:
         return found
 
     @cached_property
-    def samples(self) -> Samples:
-        return Samples([fact.formula for fact in self.facts if not fact.has_failed])
+    def samples(self) -> Samples | VectorSamples:
+        facts = [fact.formula for fact in self.facts if not fact.has_failed]
+        if any(map(has_vectors, (self.goal, *facts))):
+            from bounds.tactics.vectors.samples import VectorSamples
+
+            universals = [x.formula for x in self.known if is_a(x.formula, "forall")]
+            return VectorSamples([*facts, *universals], self.goal)
+        return Samples(facts)
 
 
 def _without_loose_ends(facts: list[Deduction], goal: Term) -> list[Deduction]:
