@@ -3,16 +3,17 @@
     python benchmarks/simulators.py [--all]
 
 Both run on one thread and are timed in CPU seconds, without compilation. The peer compiles afresh
-for each setting, so the default is a sample of the grid; --all takes about half an hour.
+for each setting, so the default is a sample of the grid; --all takes hours.
 """
 
 import argparse
 import itertools
+import math
 import time
 from collections.abc import Callable
 
 import numpy as np
-from peers.simulators import Problem, with_numba
+from peers.simulators import UNIT_REWARDS, Problem, with_numba
 
 from bounds.language.parser import parse
 from bounds.results import Options
@@ -24,8 +25,18 @@ POLICIES = {
     "UCB1()": ("ucb1", 0.0),
     "EpsilonGreedy(0.1)": ("egreedy", 0.1),
     "Greedy()": ("egreedy", 0.0),
+    "MOSS()": ("moss", 0.0),
+    "KLUCB()": ("klucb", 0.0),
+    "Thompson()": ("thompson", 0.0),
+    "GaussianThompson()": ("gaussian-thompson", 0.0),
+    "Exp3(eta)": ("exp3", 0.0),
 }
-LAWS = ("Normal", "Bernoulli")
+CASES = [
+    (policy, law)
+    for policy, (name, _) in POLICIES.items()
+    for law in ("Normal", "Bernoulli")
+    if law == "Bernoulli" or name not in UNIT_REWARDS
+]
 MEANS = {"wide": (0.95, 0.05), "tiny": (0.5, 0.49), "equal": (0.5, 0.5)}  # The best and the worst.
 SAMPLE = [(10, "wide", 6), (2, "tiny", 3), (10, "equal", 4), (100, "tiny", 5)]  # Arms, gaps, log n.
 TRIAL_SECONDS = 0.2
@@ -35,6 +46,10 @@ Setting = tuple[str, str, int, str, int]
 
 def means_of(arms: int, gaps: str) -> np.ndarray:
     return np.linspace(*MEANS[gaps], arms).round(6)
+
+
+def best_rate(arms: int, horizon: int) -> float:
+    return round(math.sqrt(2 * math.log(arms) / (arms * horizon)), 9)
 
 
 def seconds_a_run(play: Callable[[int], object]) -> float:
@@ -52,7 +67,8 @@ def seconds_a_run(play: Callable[[int], object]) -> float:
 def ours(policy: str, law: str, arms: int, gaps: str, power: int) -> float:
     """Through the call that `bounds estimate` makes, with its interval."""
     laws = ", ".join(f"{law}({mean}{', 1' * (law == 'Normal')})" for mean in means_of(arms, gaps))
-    term = parse(f"pulls({policy.replace('n^2', f'10^{2 * power}')}, [{laws}], 10^{power}, 2)")
+    tuned = policy.replace("n^2", f"10^{2 * power}").replace("eta", str(best_rate(arms, 10**power)))
+    term = parse(f"pulls({tuned}, [{laws}], 10^{power}, 2)")
     return seconds_a_run(
         lambda runs: estimate_play(term, Options(jobs=1, samples=runs, simulate=True))
     )
@@ -60,9 +76,8 @@ def ours(policy: str, law: str, arms: int, gaps: str, power: int) -> float:
 
 def peer(policy: str, law: str, arms: int, gaps: str, power: int) -> float:
     (name, eps), horizon = POLICIES[policy], 10**power
-    problem = Problem(
-        name, law == "Normal", means_of(arms, gaps), horizon, horizon**-2.0, eps, 0, 1
-    )
+    means, eta = means_of(arms, gaps), best_rate(arms, horizon)
+    problem = Problem(name, law == "Normal", means, horizon, horizon**-2.0, eps, eta, 0, 1)
     return seconds_a_run(with_numba(problem))
 
 
@@ -82,7 +97,9 @@ def alone() -> None:
     print("\nOurs alone with ten arms, in µs a run:\n")
     print("| Policy | Law | Gaps |", *(f"n = 1e{power} |" for power in powers))
     print("|---|---|---|" + "--:|" * len(powers))
-    for policy, law, gaps in itertools.product(POLICIES, LAWS, ("wide", "tiny")):
+    for (policy, law), gaps in itertools.product(CASES, ("wide", "tiny")):
+        if policy.startswith("Exp3") or ("Thompson" in policy and gaps == "tiny"):
+            continue  # They play most rounds.
         cells = (f"{ours(policy, law, 10, gaps, power) * 1e6:,.0f} |" for power in powers)
         print(f"| `{policy}` | {law} | {gaps} |", *cells, flush=True)
 
@@ -91,8 +108,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--all", action="store_true", help="every number of arms, gap and horizon")
     grid = itertools.product((2, 10, 100), MEANS, range(3, 8))
-    shapes = list(grid) if parser.parse_args().all else [(10, "wide", 7), *SAMPLE]
-    compare([(policy, law, *shape) for shape in shapes for policy in POLICIES for law in LAWS])
+    shapes = list(grid) if parser.parse_args().all else SAMPLE
+    compare([(*case, *shape) for shape in shapes for case in CASES])
     alone()
 
 

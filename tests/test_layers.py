@@ -105,7 +105,23 @@ def test_a_class_name_has_one_meaning():
 
 @pytest.mark.parametrize(
     "head",
-    ["sin", "cos", "tan", "asin", "atan", "kl", "tanh", "Geometric", "Laplace", "RoundRobin"],
+    [
+        "sin",
+        "cos",
+        "tan",
+        "asin",
+        "atan",
+        "kl",
+        "tanh",
+        "Geometric",
+        "Laplace",
+        "RoundRobin",
+        "Thompson",
+        "GaussianThompson",
+        "KLUCB",
+        "MOSS",
+        "Exp3",
+    ],
 )
 def test_an_ordinary_head_is_named_in_at_most_three_files(head):
     paths = (ROOT / "bounds").rglob("*.py")

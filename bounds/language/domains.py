@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bounds.language.claims import Claim, unconditional
 from bounds.language.sorts import sort_of
 from bounds.terms import (
+    FALSE,
     TRUE,
     Apply,
     Binder,
@@ -16,6 +17,7 @@ from bounds.terms import (
     Term,
     all_of,
     any_of,
+    as_term,
     call,
     conjuncts,
     equal,
@@ -65,6 +67,18 @@ def _power_condition(base: Term, exponent: Term) -> Term:
     return any_of([base > 0, at_zero, (base < 0) & call("integer", exponent)])
 
 
+def in_unit_interval(law: Term) -> Term:
+    """What puts a law's values in [0, 1]."""
+    if not isinstance(law, Apply):
+        return TRUE
+    record = LAWS[law.head]
+    if record.distribution is not None:
+        return TRUE  # It is only ever simulated, and SciPy is asked then.
+    if not (record.low and record.high):
+        return FALSE
+    return (as_term(record.low(*law.args)) >= 0) & (as_term(record.high(*law.args)) <= 1)
+
+
 def _is_integer(x: Term) -> Term:
     return TRUE if sort_of(x) == Sort.INT else call("integer", x)
 
@@ -109,10 +123,12 @@ def condition(term: Apply) -> Term:
             return OPERATIONS[head].domain(*args)
         case Apply("total", (_, count)):
             return call("integer", count) & (count >= 0)
-        case Apply("mean" | "maximum", (_, count)) | Apply("regret", (_, _, count)):
+        case Apply("mean" | "maximum", (_, count)):
             return is_count(count)
-        case Apply("pulls", (_, arms, count, arm)):
-            return all_of([is_count(count), is_count(arm), arm <= len(items(arms))])
+        case Apply("regret" | "pulls", (Apply(policy), arms, count, *chosen)):
+            listed = [is_count(arm) & (arm <= len(items(arms))) for arm in chosen]
+            ranges = map(in_unit_interval, items(arms)) if POLICIES[policy].unit_rewards else ()
+            return all_of([is_count(count), *listed, *ranges])
         case Apply(head, args) if is_function(term):
             return FUNCTIONS[head].domain(*args)
         case Apply(head, args) if head in POLICIES:

@@ -18,6 +18,7 @@ from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.laws import LAWS, Law
 from bounds.vocabulary.linear_algebra import OPERATIONS
 from bounds.vocabulary.policies import POLICIES, Policy
+from bounds.vocabulary.registering import head_of
 
 LONGEST_TEXT = 20_000
 DEEPEST_TERM = 150
@@ -241,9 +242,10 @@ class _Parser:
 
     def member(self, records: Mapping[str, Law] | Mapping[str, Policy], noun: str) -> Term:
         start = self.token
-        if start.text not in records:
+        if (head := head_of(start.text, records)) not in records:
             self.fail(f"expected a {noun}{_suggestion(start.text, records)}")
-        term = self.application(self.advance().text, records[start.text].parameters)
+        self.advance()
+        term = self.application(head, records[head].parameters)
         lists = {
             len(arg.args) for arg in term.args if isinstance(arg, Apply) and arg.head == "list"
         }
@@ -286,7 +288,7 @@ class _Parser:
         return "norm_by", [vector, kind]
 
     def application(self, head: str, roles: tuple[str, ...], variadic: bool = False) -> Apply:
-        usage = f"write {head}({', '.join(roles)})"
+        usage = f"write {head.partition('/')[0]}({', '.join(roles)})"
         if not self.accept("("):
             self.fail(usage)
         if variadic:

@@ -23,20 +23,21 @@ def needed_by(terms: Iterable[Term]) -> dict[str, bytes]:
         if name in LAWS and (law := LAWS[name].distribution) is not None:
             family = getattr(law, "dist", law)  # A frozen distribution holds its family.
             found[name] = _pickled(name, LAWS[name], type(family).__module__)
-        elif name in POLICIES and (index := POLICIES[name].index) is not None:
-            found[name] = _pickled(name, POLICIES[name], index.__module__)
+        elif name in POLICIES and (functions := POLICIES[name].functions):
+            found[name] = _pickled(name, POLICIES[name], *(f.__module__ for f in functions))
     return found
 
 
-def _pickled(name: str, record: Law | Policy, home: str) -> bytes:
+def _pickled(name: str, record: Law | Policy, *homes: str) -> bytes:
     """The user's code goes by value: a worker may not find its module, and must not run it."""
     import cloudpickle
 
     with _by_value, ExitStack() as undo:
-        is_users = home in sys.modules and home.partition(".")[0] not in _LIBRARIES
-        if is_users and home not in cloudpickle.list_registry_pickle_by_value():
-            cloudpickle.register_pickle_by_value(sys.modules[home])
-            undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[home])
+        for home in homes:
+            is_users = home in sys.modules and home.partition(".")[0] not in _LIBRARIES
+            if is_users and home not in cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(sys.modules[home])
+                undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[home])
         try:
             return bytes(cloudpickle.dumps(record))
         except (pickle.PicklingError, TypeError) as error:
@@ -52,5 +53,5 @@ def install(records: Mapping[str, bytes]) -> None:
             else:
                 POLICIES[name] = record
                 # Numba imports a function's module as it compiles, which would run the user's code.
-                home = record.index.__module__
-                sys.modules.setdefault(home, ModuleType(home))
+                for home in (function.__module__ for function in record.functions):
+                    sys.modules.setdefault(home, ModuleType(home))

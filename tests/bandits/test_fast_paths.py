@@ -1,11 +1,12 @@
 """Each fast path gives the pulls the same law as the plain loop does, ties included."""
 
+import numba
 import numpy as np
 import pytest
 from scipy import stats
 
 from bounds.language.parser import parse
-from bounds.sampling.bandits import engines
+from bounds.sampling.bandits import engines, posteriors
 from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.sampling.bandits.plain import play_rounds
 from bounds.sampling.bandits.plays import play_of
@@ -25,7 +26,7 @@ UCB1 = [engines.by_leaders, engines.by_windows]
 CASES = [
     *(
         (policy, arms, 1500, STATIC)
-        for policy in ("UCB(0.001)", "Greedy()")
+        for policy in ("UCB(0.001)", "Greedy()", "MOSS()")
         for arms in (NORMALS, COINS, EQUAL_COINS, SURE_COINS, MIXED)
     ),
     ("UCB(exp(-2))", EQUAL_COINS, 60, STATIC),  # Its indices tie even at unequal pulls.
@@ -41,6 +42,20 @@ CASES = [
         for arms, horizon in [(NORMALS, 8000), (COINS, 8000), (EQUAL_COINS, 300), (SURE_COINS, 300)]
     ),
     ("EpsilonGreedy(0.005)", MIXED, 5000, [engines.by_fences]),
+    ("MOSS()", "Bernoulli(0.5), Bernoulli(0.52)", 20_001, STATIC),
+    *(
+        (policy, arms, horizon, [path])
+        for policy, path in [
+            ("KLUCB()", engines.by_tangents),
+            ("Thompson()", engines.by_thinning),
+            ("Exp3(0.01)", engines.by_streaks),
+        ]
+        for arms, horizon in [(COINS, 1000), (EQUAL_COINS, 300), (SURE_COINS, 300)]
+    ),
+    ("KLUCB()", "Bernoulli(0.05), Bernoulli(0.1)", 10_000, [engines.by_tangents]),
+    ("Thompson()", "Bernoulli(0.9), Bernoulli(0.95)", 10_000, [engines.by_thinning]),
+    *(("GaussianThompson()", arms, 2000, [engines.by_thinning]) for arms in (NORMALS, MIXED)),
+    ("Exp3(30)", COINS, 500, [engines.by_streaks]),  # Weights underflow, and come back.
     *(("ETC(3)", arms, 40, [engines.by_totals]) for arms in (NORMALS, EQUAL_COINS, MIXED)),
     (
         "ETC(4)",
@@ -85,6 +100,7 @@ def test_a_fast_path_agrees_with_the_plain_loop(policy, arms, horizon, paths):
         ("UCB(0.3)", STATIC),
         ("UCB(1)", STATIC),
         ("UCB1()", UCB1),
+        ("MOSS()", STATIC),
         ("DecayingGreedy(4)", [engines.by_fences]),
     ],
 )
@@ -97,7 +113,7 @@ def test_ties_go_to_the_first_arm_as_in_exact_arithmetic(policy, paths):
         assert abs(first.mean() - exact) < 4.5 * stats.sem(first), path.__name__
 
 
-@pytest.mark.parametrize("policy", ["UCB(0.01)", "UCB(exp(-2))", "Greedy()", "UCB1()"])
+@pytest.mark.parametrize("policy", ["UCB(0.01)", "UCB(exp(-2))", "Greedy()", "UCB1()", "MOSS()"])
 def test_constant_arms_are_played_exactly_as_by_the_plain_loop(policy):
     arms = ", ".join(f"Discrete([{x}], [1])" for x in ("1/3", 1, 0, 1, "2/3"))
     play, times = play_of(parse(f"regret({policy}, [{arms}], 50000)")), [*range(6, 60), 777, 50_000]
@@ -110,6 +126,35 @@ def test_the_two_ways_to_skip_ucb1_agree_where_the_plain_loop_is_too_slow():
     play = play_of(parse(f"regret(UCB1(), [{WIDE_COINS}], 10^8)"))
     first, second = (pulls_by(path, play, [10**8], 2000)[:, 0].T for path in UCB1)
     assert min(map(agreement, first, second)) > LEVEL
+
+
+@pytest.mark.parametrize(
+    ("is_beta", "total", "pulls", "level"),
+    [
+        (True, 0, 3, 0.6),
+        (True, 7, 20, 0.5),
+        (True, 30, 30, 0.9),
+        (True, 900, 1000, 0.88),
+        (False, 3, 9, 1),
+    ],
+)
+def test_thinning_gives_a_posterior_its_exact_tail(is_beta, total, pulls, level):
+    laws, mean = posteriors.Posteriors(np.zeros((8, 1)), is_beta, 1.0), total / pulls
+    scores = np.empty(400_000)
+    rate = tail_scores(laws, float(total), float(pulls), float(level), scores)
+    law = stats.beta(1 + total, 1 + pulls - total) if is_beta else stats.norm(mean, pulls**-0.5)
+    tail, kept = law.sf if level > mean else law.cdf, scores[~np.isnan(scores)]
+    assert stats.binomtest(len(kept), len(scores), tail(level) / rate).pvalue > LEVEL
+    assert stats.kstest(tail(kept) / tail(level), "uniform").pvalue > LEVEL
+
+
+@numba.njit
+def tail_scores(laws, total, pulls, level, scores):
+    posteriors.record(laws, 0, total, pulls)
+    state, rate = np.uint64(1), posteriors.tail_bound(laws, total / pulls, pulls, level)
+    for place in range(len(scores)):
+        state, scores[place] = posteriors.tail_draw(state, laws, 0, level, rate)
+    return rate
 
 
 @pytest.mark.parametrize("arms", [NORMALS, COINS])

@@ -239,7 +239,14 @@ def test_claims_about_waiting_times(show, given, verdict):
 
 
 def test_a_users_law_may_take_a_name_that_nothing_builds_on(monkeypatch):
-    monkeypatch.setitem(LAWS, "Geometric", LAWS["Geometric"])
+    monkeypatch.setitem(LAWS, "Geometric/own", None)  # So that it is forgotten after.
     bounds.register_law("Geometric", stats.geom(0.5, loc=-1))
     found = estimated("P(X = 0)", {"X": "Geometric()"})
     assert found.low < 0.5 < found.high < 0.6
+
+
+@pytest.mark.parametrize("name", ["Geometric", "Gamma"])
+def test_a_worker_does_not_take_a_users_law_for_the_built_in_one(monkeypatch, name):
+    monkeypatch.setitem(LAWS, f"{name}/own", None)
+    bounds.register_law(name, stats.powerlaw)
+    assert bounds.prove("P(X >= 1) >= 0.9", [f"X ~ {name}(0.5)"], repair=False).verdict == "refuted"

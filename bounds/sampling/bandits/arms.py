@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cmp_to_key, lru_cache
 
 import numpy as np
@@ -17,7 +17,7 @@ from bounds.sampling.laws.base import Distribution
 from bounds.sampling.laws.continuous import Normal
 from bounds.sampling.laws.discrete import Binomial
 from bounds.sampling.laws.standard import Standard
-from bounds.terms import ONE, Number
+from bounds.terms import ONE, ZERO, Number
 from bounds.terms.errors import Undecided
 
 FINEST_LATTICE = 10**12
@@ -79,6 +79,24 @@ def arms_of(arms: tuple[Standard, ...]) -> Arms:
     walks = list(map(_walk, laws, shifts, scales))
     table = None if None in walks else np.array(walks, float)
     return Arms(approximate(origin), unit, laws, shifts, scales, on_lattice, table)
+
+
+def raw_arms(arms: tuple[Standard, ...]) -> Arms:
+    """With the rewards as they are."""
+    shifts, scales = [approximate(x.shift) for x in arms], [approximate(x.scale) for x in arms]
+    return replace(arms_of(arms), origin=0.0, unit=1.0, shifts=shifts, scales=scales, walks=None)
+
+
+@lru_cache(256)
+def coins_of(arms: tuple[Standard, ...]) -> Floats | None:
+    """One `Walk` a row, if every reward is 0 or 1."""
+    walks = []
+    for law, shift, scale in arms:
+        if law is None and shift in (ZERO, ONE):
+            walks.append(Walk(0, 1, approximate(shift)))
+        elif (shift, scale) == (ZERO, ONE) and (walk := _walk(law, 0, 1)) and walk.probability >= 0:
+            walks.append(walk)
+    return np.array(walks, float) if len(walks) == len(arms) else None
 
 
 def _walk(law: Distribution | None, shift: float, scale: float) -> Walk | None:

@@ -54,6 +54,11 @@ def inlined(function: F) -> F:
     return cast(F, register_jitable(error_model="numpy", forceinline=True)(function))
 
 
+def guarded(function: F) -> F:
+    """For a user's code, in which a stray index must raise as it does in Python."""
+    return cast(F, register_jitable(error_model="numpy", boundscheck=True)(function))
+
+
 def borrowed(array: A) -> A:
     """In a kernel, a view of an argument that counts no references: those slow a hot loop."""
     return array

@@ -11,21 +11,31 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from bounds.sampling.bandits.arms import arms_of
+from bounds.sampling.bandits.arms import arms_of, coins_of
 from bounds.sampling.bandits.bridges import CURSOR
 from bounds.sampling.bandits.compiling import Floats, Seeds
 from bounds.sampling.bandits.greedy import play_greedy
+from bounds.sampling.bandits.indices import Width
 from bounds.sampling.bandits.leaders import EARLY, play_leaders
 from bounds.sampling.bandits.levels import play_by_level
 from bounds.sampling.bandits.plain import play_rounds
 from bounds.sampling.bandits.plays import Play
+from bounds.sampling.bandits.streaks import play_streaks
 from bounds.sampling.bandits.strides import coin_strides
+from bounds.sampling.bandits.tangents import play_by_tangent
+from bounds.sampling.bandits.thinning import NEXT, play_by_thinning
 from bounds.sampling.bandits.tournament import play_tournament
 from bounds.sampling.bandits.windows import play_by_window
-from bounds.sampling.laws.standard import Standard
-from bounds.vocabulary.policies import FastPath
+from bounds.vocabulary.policies import FastPath, Selection
 
 MOST_STRIDE_TABLES = 256
+# In a round of the plain loop.
+_SECONDS_AN_ARM: dict[Selection | None, float] = {
+    Selection.DIVERGENCE: 5e-8,
+    Selection.BETA_DRAWS: 5e-8,
+    Selection.NORMAL_DRAWS: 1e-8,
+    Selection.EXPONENTIAL_WEIGHTS: 1.5e-8,
+}
 
 
 class Engine(NamedTuple):
@@ -38,9 +48,10 @@ def engine_for(play: Play, marks: int = 1) -> Engine:
     if path is FastPath.TOTALS:
         draws = sum(arm.law.total(play.turns).cost for arm in play.arms if arm.law)
         return Engine(by_totals, 1e-7 * arms + 1e-8 * draws)
-    walks = arms_of(play.arms).walks
+    walks = coins_of(play.arms) if play.record.unit_rewards else arms_of(play.arms).walks
     if path is None or walks is None or _loses_heads(walks, play.horizon):
         per_arm = 1e-9 if play.rule and not play.rule.anytime else 5e-9
+        per_arm = _SECONDS_AN_ARM.get(play.record.selection, per_arm)
         return Engine(play_rounds, (2.5e-8 + per_arm * arms) * play.horizon)
     return _ENGINES[path](play, walks, marks)
 
@@ -60,11 +71,12 @@ def _greedy_engine(play: Play, walks: Floats, marks: int) -> Engine:
 
 
 def _level_engine(play: Play, walks: Floats, marks: int) -> Engine:
-    arms, horizon = len(play.arms), play.horizon
-    if play.weight == 0:
+    arms, horizon, width = len(play.arms), play.horizon, _width(play)
+    weight = width.weight / arms_of(play.arms).unit ** 2
+    if weight == 0:
         looping, bisecting = 3e-9 * horizon + 1e-7 * arms, 2e-6 * arms * math.sqrt(marks)
     else:
-        looping = 3e-9 * horizon + 1e-8 * min(horizon, 5 * math.sqrt(play.weight * horizon * arms))
+        looping = 3e-9 * horizon + 1e-8 * min(horizon, 5 * math.sqrt(weight * horizon * arms))
         bisecting = (7e-6 if walks[0, 2] < 0 else 5e-6) * arms * marks
     if bisecting < looping:
         return Engine(by_level, bisecting * max(1, math.log10(horizon) - 3))
@@ -92,7 +104,33 @@ def _ucb1_engine(play: Play, walks: Floats, marks: int) -> Engine:
     return Engine(by_leaders, following)
 
 
+def _contested_rounds(play: Play, weight: float) -> float:
+    """About the pulls of all arms but one, if an arm with a gap needs weight/gap^2 of them."""
+    share = play.horizon / len(play.arms)
+    return sum(weight / max(gap * gap, weight / share) for gap in sorted(play.float_gaps)[1:])
+
+
+def _tangent_engine(play: Play, walks: Floats, marks: int) -> Engine:
+    arms, contested = len(play.arms), _contested_rounds(play, math.log(play.horizon) / 2)
+    switches = min(contested, 10 * math.sqrt(contested * arms * math.log(play.horizon)))
+    return Engine(by_tangents, (3e-7 + 5e-9 * arms) * (switches + marks) + 1e-11 * play.horizon)
+
+
+def _thinning_engine(play: Play, walks: Floats, marks: int) -> Engine:
+    arms, is_beta = len(play.arms), play.record.selection is Selection.BETA_DRAWS
+    contested = _contested_rounds(play, math.log(play.horizon) * (0.5 if is_beta else 2))
+    drawn = min(play.horizon, 4 * contested)
+    return Engine(by_thinning, (8e-9 if is_beta else 3e-9) * (arms + 1) * (drawn + 100 * marks))
+
+
+def _streak_engine(play: Play, walks: Floats, marks: int) -> Engine:
+    return Engine(by_streaks, (5e-9 + 4e-9 * math.log2(len(play.arms))) * play.horizon)
+
+
 _ENGINES = {
+    FastPath.TANGENTS: _tangent_engine,
+    FastPath.THINNING: _thinning_engine,
+    FastPath.STREAKS: _streak_engine,
     FastPath.LEVELS: _level_engine,
     FastPath.LEADERS: _ucb1_engine,
     FastPath.FENCES: _greedy_engine,
@@ -110,7 +148,8 @@ def by_totals(play: Play, times: Floats, random: Generator, pulls: Floats) -> No
 
 def by_tournament(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
     tree = np.full(2 << (len(play.arms) - 1).bit_length(), np.iinfo(np.int64).min)
-    play_tournament(*_common(play, times, random, pulls), tree, _weight(play))
+    weights = _weights(_width(play), np.arange(_width(play).budget + 2).clip(1))
+    play_tournament(*_common(play, times, random, pulls), tree, weights)
 
 
 def by_level(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
@@ -119,11 +158,16 @@ def by_level(play: Play, times: Floats, random: Generator, pulls: Floats) -> Non
         np.argsort(play.float_gaps, kind="stable"),
     )
     guesses = _likely_levels(play, times)
-    play_by_level(*_common(play, times, random, pulls), cursors, order, guesses, _weight(play))
+    play_by_level(*_common(play, times, random, pulls), cursors, order, guesses, _width(play))
 
 
 def by_leaders(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
-    (seasoned, strides), unit = _coasting(play.arms, play.horizon), arms_of(play.arms).unit
+    strides, arms = _strides(play), arms_of(play.arms)
+    seasoned = 4096.0 if strides.size else math.inf  # From so many pulls on, coasting pays.
+    seasoned, unit = (
+        512.0 + 32 * len(play.arms) if _walks(play)[:, 2].max() < 0 else seasoned,
+        arms.unit,
+    )
     play_leaders(*_common(play, times, random, pulls), strides, EARLY, seasoned, unit)
 
 
@@ -137,46 +181,71 @@ def by_fences(play: Play, times: Floats, random: Generator, pulls: Floats) -> No
     play_greedy(*_common(play, times, random, pulls), *play.constants)
 
 
+def by_tangents(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
+    memory = np.empty((play.record.memory, len(play.arms)))
+    play_by_tangent(*_common(play, times, random, pulls), memory, _strides(play))
+
+
+def by_thinning(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
+    is_beta, unit = play.record.selection is Selection.BETA_DRAWS, arms_of(play.arms).unit
+    play_by_thinning(*_common(play, times, random, pulls, NEXT + 1), _strides(play), is_beta, unit)
+
+
+def by_streaks(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
+    tree = np.zeros(2 << (len(play.arms) - 1).bit_length())
+    play_streaks(*_common(play, times, random, pulls), tree, *play.constants)
+
+
 def _common(
-    play: Play, times: Floats, random: Generator, pulls: Floats
+    play: Play, times: Floats, random: Generator, pulls: Floats, rows: int = 4
 ) -> tuple[Seeds, Floats, Floats, Floats, Floats]:
     """What every kernel takes first: a seed for each run, the walks, and space to work in."""
     seeds = random.bit_generator.random_raw(len(pulls))
-    return seeds, _walks(play.arms), times, pulls, np.empty((4, len(play.arms)))
+    return seeds, _walks(play), times, pulls, np.empty((rows, len(play.arms)))
 
 
-def _walks(arms: tuple[Standard, ...]) -> Floats:
-    walks = arms_of(arms).walks
+def _walks(play: Play) -> Floats:
+    walks = coins_of(play.arms) if play.record.unit_rewards else arms_of(play.arms).walks
     if walks is None:
         raise ValueError("the fast paths need arms that are normal or take two values")
     return walks
 
 
-def _weight(play: Play) -> float:
-    return play.weight * arms_of(play.arms).unit ** 2
+def _width(play: Play) -> Width:
+    unit = arms_of(play.arms).unit
+    if play.record.selection is Selection.SHRINKING_WIDTH:
+        return Width(play.constants[0] * unit**2, play.horizon / len(play.arms))
+    return Width(play.weight * unit**2, 0.0)
+
+
+def _weights(width: Width, pulls: Floats) -> Floats:
+    shares = np.log(width.budget / pulls).clip(0) if width.budget else np.ones_like(pulls)
+    return np.asarray(width.weight * shares)
+
+
+def _strides(play: Play) -> Floats:
+    """For each arm, the table that a coin needs to coast. They are empty where none would pay."""
+    probabilities = _walks(play)[:, 2]
+    if probabilities.max() < 0 or play.horizon < 10_000 or len(probabilities) > MOST_STRIDE_TABLES:
+        return np.empty((len(probabilities), 0, 5))
+    return _stride_tables(tuple(probabilities.clip(0)))
 
 
 @lru_cache(2)
-def _coasting(arms: tuple[Standard, ...], horizon: int) -> tuple[float, Floats]:
-    """From how many pulls on it pays a leader to coast, and the tables that coins need for it."""
-    probabilities = _walks(arms)[:, 2]
-    no_tables = np.empty((len(probabilities), 0, 5))
-    if probabilities.max() < 0:
-        return 512.0 + 32 * len(probabilities), no_tables
-    if horizon < 10_000 or len(probabilities) > MOST_STRIDE_TABLES:
-        return math.inf, no_tables
-    tables = {probability: coin_strides(probability) for probability in set(probabilities.clip(0))}
-    return 4096.0, np.array([tables[probability] for probability in probabilities.clip(0)])
+def _stride_tables(probabilities: tuple[float, ...]) -> Floats:
+    tables = {probability: coin_strides(probability) for probability in set(probabilities)}
+    return np.array([tables[probability] for probability in probabilities])
 
 
 def _likely_levels(play: Play, times: Floats) -> Floats:
     """The level at each time if there were no noise, and the noise in the leader's index."""
-    (bases, spreads, probabilities), weight = _walks(play.arms).T, _weight(play)
+    (bases, spreads, probabilities), width = _walks(play).T, _width(play)
     means = bases + spreads * probabilities.clip(0)
     gaps, leading = (means.max() - means)[:, None], times
     for _ in range(8):
+        weight = _weights(width, leading)
         with np.errstate(over="ignore"):
-            shares = 1 / (1 + gaps * np.sqrt(leading / max(weight, 1e-200))) ** 2
+            shares = 1 / (1 + gaps * np.sqrt(leading / weight.clip(1e-200))) ** 2
         leading = times / shares.sum(axis=0)
     noise = np.where(probabilities < 0, spreads / 2, spreads / 5).max() / np.sqrt(leading)
     return np.column_stack([means.max() + np.sqrt(weight / leading), noise])

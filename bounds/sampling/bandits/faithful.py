@@ -29,7 +29,8 @@ def check_faithful(play: Play, rigorous: bool) -> None:
         raise Undecided(f"a simulation needs gaps on a scale from {1 / LARGEST} to {LARGEST}")
     if play.opening == play.horizon:
         return
-    doubt, is_faithful = _probe(play)
+    # Steps that take raw rewards compare no two means, or else are a user's own code in floats.
+    doubt, is_faithful = (0.0, True) if play.record.raw_rewards else _probe(play)
     if doubt > TOLERATED_DOUBT or (rigorous and (doubt or not is_faithful)):
         raise Undecided("floats cannot tell which of two arms leads")
     if rigorous and play.horizon > LONGEST_WITH_ANY_COIN and _has_rare_outcome(play):
@@ -64,7 +65,7 @@ def _probe(play: Play) -> tuple[float, bool]:
     width = math.sqrt(play.weight) * arms.unit
     indices = shifts + scales * draws.cumsum(axis=2) / pulls + width / np.sqrt(pulls)
     sizes = abs(shifts) + scales * abs(draws).cumsum(axis=2) / pulls
-    if not play.rule:  # A user's index takes the rewards with their own origin and scale.
+    if not play.rule:  # Such an index may take the rewards with their own origin and scale.
         sizes += (1 + abs(arms.origin)) * arms.unit
 
     # The tournament gives up the last bits of an index to name its arm.

@@ -1,17 +1,32 @@
 """Small pieces that the compiled loops share."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from bounds.sampling.bandits.compiling import Floats, inlined
 from bounds.sampling.bandits.variates import u64
+from bounds.vocabulary.policies import divergence, steps
+from bounds.vocabulary.policies.steps import shrinking_weight
 from bounds.vocabulary.policies.steps import upper_index as upper_index
 
 TOTAL, PULLS, MEAN, WIDTH = range(4)  # The rows of a kernel's `work`, with a column for each arm.
 ROUNDING = 1e-14  # A leader that is ahead by less than this share is compared afresh.
 
 
-inlined(upper_index)
+for shared in (*steps.SHARED, *divergence.SHARED):
+    inlined(shared)
+
+
+class Width(NamedTuple):
+    """The weight in an index. With a budget of pulls, it shrinks to 0 there."""
+
+    weight: float
+    budget: float
+
+
+@inlined
+def weight_at(width: Width, pulls: float) -> float:
+    return shrinking_weight(width.weight, width.budget, pulls) if width.budget else width.weight
 
 
 @inlined

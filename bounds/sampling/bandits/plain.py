@@ -7,20 +7,18 @@ from inspect import isfunction
 import numpy as np
 from numpy.random import Generator
 
-from bounds.sampling.bandits.arms import arms_of
-from bounds.sampling.bandits.compiling import Floats, Integers, borrowed, inlined, kernel
+from bounds.sampling.bandits import indices  # noqa: F401  It lets kernels call the shared steps.
+from bounds.sampling.bandits.arms import Arms, arms_of, raw_arms
+from bounds.sampling.bandits.compiling import Floats, Integers, borrowed, guarded, inlined, kernel
 from bounds.sampling.bandits.plays import Play
 from bounds.sampling.bandits.seeding import seeded
 from bounds.terms.errors import BoundsError
-from bounds.vocabulary.policies import Policy, steps
+from bounds.vocabulary.policies import Policy
 from bounds.vocabulary.policies.steps import History
 
 FINISHED, NO_ARM = -1, -2
 Loop = Callable[..., int]
 _loops: dict[object, Loop | None] = {}
-
-for shared in steps.SHARED:
-    inlined(shared)
 
 
 def play_rounds(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
@@ -30,21 +28,30 @@ def play_rounds(play: Play, times: Floats, random: Generator, pulls: Floats) -> 
     up. So it needs to know nothing of the laws.
     """
     loop = _compiled_loop(play) or _loop_of(play.record)
-    arms, count = arms_of(play.arms), len(play.arms)
+    arms, count = _arms(play), len(play.arms)
     if not len(pulls):
         return
     size = min(len(pulls) * play.horizon // count + 1, max(64, 2**18 // count), 2**14)
     buffers = np.array([arms.totals(arm, 1, random, size) for arm in range(count)])
     unused, clock, history = np.full(count, size), np.zeros(3, np.int64), _history(play)
-    with seeded(play.record.index, random) if play.record.index else nullcontext():
+    with seeded(functions, random) if (functions := play.record.functions) else nullcontext():
         while (arm := loop(history, random, buffers, unused, clock, times, pulls)) != FINISHED:
             if arm == NO_ARM:
-                raise BoundsError(f"an index is not a number in round {clock[2] + 1}")
+                fault = (
+                    "an index is not a number"
+                    if play.turns
+                    else f"no arm from 0 to {count - 1} is chosen"
+                )
+                raise BoundsError(f"{fault} in round {clock[2] + 1} of {play.policy}")
             buffers[arm], unused[arm] = arms.totals(arm, 1, random, size), size
 
 
+def _arms(play: Play) -> Arms:
+    return raw_arms(play.arms) if play.record.raw_rewards else arms_of(play.arms)
+
+
 def _history(play: Play) -> History:
-    arms, memory = arms_of(play.arms), np.zeros((play.record.memory, len(play.arms)))
+    arms, memory = _arms(play), np.zeros((play.record.memory, len(play.arms)))
     (totals, pulls), horizon = np.zeros((2, len(play.arms))), float(play.horizon)
     return History(totals, pulls, memory, play.constants, horizon, arms.origin, arms.unit)
 
@@ -58,10 +65,10 @@ def _compiled_loop(play: Play) -> Loop | None:
     policy = play.record
     key = policy.registration or (policy.start, policy.choose, policy.update)
     if key not in _loops:
-        for function in filter(
-            isfunction, [policy.start, policy.choose, policy.update, policy.index]
-        ):
-            inlined(function)
+        for step in (policy.start, policy.choose, policy.update):
+            inlined(step)
+        for function in filter(isfunction, policy.functions):
+            guarded(function)
         loop = kernel(_loop_of(policy), cache=not policy.registration)
         counts, random = np.zeros(3, np.int64), np.random.default_rng(0)
         try:
@@ -94,6 +101,8 @@ def _loop_of(policy: Policy) -> Loop:
             if played == 0:
                 for arm in range(len(totals)):
                     totals[arm] = counts[arm] = 0
+                    for row in range(len(history.memory)):
+                        history.memory[row, arm] = 0
                 start(history)
             while played < times[mark]:
                 arm = choose(history, played + 1.0, random)
@@ -103,7 +112,7 @@ def _loop_of(policy: Policy) -> Loop:
                 played, unused[arm] = played + 1, unused[arm] - 1
                 reward = buffers[arm, unused[arm]]
                 totals[arm], counts[arm] = totals[arm] + reward, counts[arm] + 1
-                update(history, arm, reward)
+                update(history, arm, reward, random)
                 if unused[arm] == 0:
                     clock[0], clock[1], clock[2] = run, mark, played
                     return arm

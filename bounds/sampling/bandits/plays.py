@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, cmp_to_key, lru_cache
 
-from bounds.language.domains import conditions
+from bounds.language.domains import conditions, in_unit_interval
 from bounds.numerics.constants import compare, floor, fold, minus
 from bounds.numerics.rigorous import approximate, holds
 from bounds.sampling.laws.custom import frozen
 from bounds.sampling.laws.standard import Standard, standard
-from bounds.terms import ONE, ZERO, Apply, Number, Term, as_term, heads
+from bounds.terms import ONE, ZERO, Apply, Number, Term, as_term, call, heads
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary.laws import LAWS, Law, items
 from bounds.vocabulary.policies import POLICIES, Policy, Rule, rule_of
@@ -78,7 +78,10 @@ def _play_of(term: Apply, *_records: Policy | Law | None) -> Play:
     if not (isinstance(policy, Apply) and laws):
         raise BoundsError(f"{term} needs a policy and at least one arm")
     _check_defined(term)
-    arms = tuple(map(standard, laws))
+    record, arms = POLICIES[policy.head], tuple(map(standard, laws))
+    for law in laws if record.unit_rewards else ():
+        if not _lies_in_unit_interval(law):
+            raise Undefined(f"{policy.head} needs rewards in [0, 1], and those of {law} are not")
     means = [mean for law in laws if (mean := _mean(law)) is not None]
     gaps = (ZERO,) * len(laws)
     if len(means) == len(laws):
@@ -92,7 +95,8 @@ def _play_of(term: Apply, *_records: Policy | Law | None) -> Play:
         scores = tuple(ONE if arm + 1 == floor(chosen[0]) else ZERO for arm in range(len(laws)))
     elif not all(LAWS[law.head].mean for law in laws):
         error = SCIPY_ACCURACY * max(1e-100, *(abs(approximate(mean)) for mean in means))
-    record = POLICIES[policy.head]
+    if record.rounds_rewards and all(LAWS[law.head].mean for law in laws):
+        arms = tuple(standard(call("Bernoulli", mean)) for mean in means)
     turns = floor(record.turns(horizon, *policy.args)) if record.turns else 0
     return Play(policy, record, rule_of(policy), arms, floor(horizon), turns, scores, gaps, error)
 
@@ -109,6 +113,13 @@ def _check_defined(term: Apply) -> None:
     for given, needed, _ in conditions(term.rebuilt((policy, stand_ins, *counts))):
         if not needed.names and all(map(holds, given)) and not holds(needed):
             raise Undefined(f"{term} is undefined: it needs {needed}")
+
+
+def _lies_in_unit_interval(law: Apply) -> bool:
+    if LAWS[law.head].distribution is None:
+        return holds(in_unit_interval(law))
+    low, high = frozen(law).support()
+    return bool(low >= 0 and high <= 1)
 
 
 def _mean(law: Apply) -> Term | None:

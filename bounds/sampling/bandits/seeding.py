@@ -1,7 +1,7 @@
 """Makes the seed fix the random numbers that a user's function draws for itself."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from inspect import getclosurevars, isfunction
 from threading import Lock
@@ -14,11 +14,13 @@ _SHARED = Lock()  # Python's generators serve every thread. Numba has its own fo
 
 
 @contextmanager
-def seeded(function: Callable[..., float], source: np.random.Generator) -> Iterator[None]:
-    """Seed the global generators and those that the function names, and restore them after."""
+def seeded(
+    functions: Iterable[Callable[..., object]], source: np.random.Generator
+) -> Iterator[None]:
+    """Seed the global generators and those that the functions name, and restore them after."""
     _seed_numba(*source.integers(2**32, size=2))
     generators: list[object] = [random, np.random]
-    if isfunction(function):
+    for function in filter(isfunction, functions):
         named = getclosurevars(function)
         generators += [*named.nonlocals.values(), *named.globals.values()]
     with _SHARED, ExitStack() as stack:

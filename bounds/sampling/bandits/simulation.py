@@ -18,7 +18,6 @@ from bounds.sampling.bandits.compiling import Floats
 from bounds.sampling.bandits.engines import engine_for
 from bounds.sampling.bandits.faithful import check_faithful
 from bounds.sampling.bandits.plays import Play, play_of, turn_counts
-from bounds.sampling.bandits.strides import coin_strides
 from bounds.sampling.montecarlo.chunks import gather
 from bounds.sampling.montecarlo.confidence import Summary
 from bounds.terms import Apply, Term
@@ -161,11 +160,9 @@ def warm_up(policies: Container[str] = POLICIES) -> None:
 
 @cache
 def _warm_up(policy: str) -> None:
-    for law, horizon in [("Poisson(1)", 10), ("Bernoulli(0)", 10), ("Bernoulli(0.4)", 10**9)]:
+    for law, horizon in [("Uniform(0, 1)", 10), ("Bernoulli(0)", 10), ("Bernoulli(0.4)", 10**9)]:
         play = play_of(regret_term(policy, ["Bernoulli(0.5)", law], horizon))
         plan(play, 1)
-    if play.record.fast_path is FastPath.LEADERS:
-        coin_strides(0.5)
 
 
 def regret_term(policy: str | Term, arms: Sequence[str | Term], horizon: int) -> Apply:

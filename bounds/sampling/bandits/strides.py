@@ -22,13 +22,15 @@ def coast(
 ) -> tuple[State, float, float]:
     """Pull until `room`, which gains each reward less `cost`, is gone, or `limit` times.
 
-    Returns the number of pulls, which is at least 1, and the sum of their rewards.
+    Returns the number of pulls, which is at least 1, and the sum of their rewards. A coin with no
+    `strides` is tossed singly.
     """
     pulls = total = 0.0
     drift = mean_of(walk) - cost
     while True:
         left = limit - pulls
-        if left < SHORTEST_STRIDE or room <= (walk.spread if walk.probability < 0 else 0.0):
+        is_near = room <= walk.spread if walk.probability < 0 else room <= 0 or len(strides) == 0
+        if left < SHORTEST_STRIDE or is_near:
             steps = 1.0
             state, gain = reward(state, walk)
         elif walk.probability < 0:

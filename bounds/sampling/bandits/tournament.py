@@ -1,4 +1,4 @@
-"""UCB(delta) and Greedy over short horizons: pull the leader until it falls to the runner-up.
+"""An index of an arm's own pulls, over short horizons: pull the leader until it falls behind.
 
 Node j of `tree` holds the larger key of nodes 2*j and 2*j + 1. Its length is a power of 2, the arms
 are its second half, and a leaf without an arm holds the least integer.
@@ -15,6 +15,7 @@ from bounds.sampling.bandits.indices import (
     TOTAL,
     copy,
     larger,
+    smaller,
     stays_above,
     upper_index,
 )
@@ -30,8 +31,10 @@ def play_tournament(
     pulls: Floats,
     work: Floats,
     tree: Any,
-    weight: float,
+    weights: Floats,
 ) -> None:
+    """`weights` goes by an arm's pulls, and its last holds from there on."""
+    last = len(weights) - 1.0
     leaves = u64(len(tree) >> 1)
     mask = np.int64(leaves) - 1
     for run in range(len(seeds)):
@@ -39,7 +42,7 @@ def play_tournament(
         for arm in range(u64(len(walks))):
             state, gain = reward(state, walk_of(walks, arm))
             work[TOTAL, arm], work[PULLS, arm] = gain, 1
-            tree[leaves + arm] = _key(upper_index(gain, 1.0, weight), arm, mask)
+            tree[leaves + arm] = _key(upper_index(gain, 1.0, weights[1]), arm, mask)
         for parent in range(mask, 0, -1):
             tree[parent] = larger(tree[2 * parent], tree[2 * parent + 1])
         best = tree[1]
@@ -53,6 +56,7 @@ def play_tournament(
                 while True:
                     state, gain = reward(state, walk)
                     total, count = total + gain, count + 1
+                    weight = weights[u64(np.int64(smaller(count, last)))]
                     if not stays_above(total, count, weight, rival) or count >= most:
                         break
                 work[TOTAL, leader], work[PULLS, leader], played = total, count, others + count

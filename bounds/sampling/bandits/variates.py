@@ -111,11 +111,12 @@ def _log_factorial_ratio(top: float, bottom: float) -> float:
     """log(top!/bottom!), without the cancellation of two large log-gammas."""
     change = top - bottom
     leading = (bottom + 0.5) * math.log1p(change / (bottom + 1)) + change * (math.log(top + 1) - 1)
-    return leading + _stirling_error(top + 1) - _stirling_error(bottom + 1)
+    return leading + stirling_error(top + 1) - stirling_error(bottom + 1)
 
 
 @inlined
-def _stirling_error(z: float) -> float:
+def stirling_error(z: float) -> float:
+    """log(z!) less log(sqrt(2*pi*z)*(z/e)^z), for an integer z."""
     if z <= len(STIRLING_ERRORS):
         return float(STIRLING_ERRORS[int(z) - 1])
     square = 1 / (z * z)

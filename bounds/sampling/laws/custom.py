@@ -17,11 +17,10 @@ from bounds.sampling.laws.base import LARGEST_COUNT, TINY, Distribution, Shape
 from bounds.terms import FALSE, TRUE, Apply, Number, Term, equal
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 from bounds.vocabulary import laws
-from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.laws.record import SciPyDistribution
 from bounds.vocabulary.policies import POLICIES
+from bounds.vocabulary.registering import free_head
 
-_RESERVED = "P E Var mean total maximum regret pulls sum list integer pi e and or not in neg"
 LARGEST_PARAMETER = 1e9  # Of a shape, which SciPy may pass on to one of NumPy's samplers.
 
 
@@ -31,15 +30,12 @@ def register_law(name: str, distribution: SciPyDistribution) -> None:
     A frozen distribution, such as `lognorm(0.5)`, takes no parameters there. A family, such as
     `lognorm`, takes its shape parameters in SciPy's order.
     """
-    taken = name in {*laws.LAWS, *FUNCTIONS, *POLICIES, *_RESERVED.split()}
-    replaceable = name in laws.LAWS and laws.LAWS[name].replaceable
-    if not (name.isascii() and name.isidentifier()) or (taken and not replaceable):
-        raise BoundsError(f"cannot name a law {name!r}: choose a name that is not in the language")
+    head = free_head(name, "law", POLICIES)
     if not all(hasattr(distribution, method) for method in ("rvs", "support", "ppf", "isf")):
         raise BoundsError(f"{name} must be a distribution of one variable from scipy.stats")
     shapes = tuple((getattr(distribution, "shapes", None) or "").replace(",", " ").split())
     valid = partial(_validity, distribution)
-    laws.LAWS[name] = laws.Law(shapes, valid, replaceable=True, distribution=distribution)
+    laws.LAWS[head] = laws.Law(shapes, valid, distribution=distribution)
 
 
 def _validity(distribution: SciPyDistribution, *parameters: Term) -> Term | None:

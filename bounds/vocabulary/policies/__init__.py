@@ -6,7 +6,7 @@ from enum import Enum, auto
 from math import inf
 
 from bounds.terms import ONE, TRUE, ZERO, Apply, Operand, Term, call
-from bounds.vocabulary.policies import steps
+from bounds.vocabulary.policies import divergence, steps
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,16 @@ class Rule:
         return self.eps * (bend - (opening + 1)) + self.c * call("log", (horizon + 1) / bend)
 
 
+class Selection(Enum):
+    """Exactly how an arm is chosen, where no `Rule` can say it."""
+
+    SHRINKING_WIDTH = auto()  # The weight is the constant times log(n/(K*pulls)), or 0.
+    DIVERGENCE = auto()
+    BETA_DRAWS = auto()
+    NORMAL_DRAWS = auto()
+    EXPONENTIAL_WEIGHTS = auto()
+
+
 class FastPath(Enum):
     """The ways to skip rounds, each with the constants that it needs."""
 
@@ -43,6 +53,9 @@ class FastPath(Enum):
     LEVELS = auto()  # The weight.
     LEADERS = auto()  # None. The weight is 2*log(t).
     FENCES = auto()  # eps and c.
+    TANGENTS = auto()  # None.
+    THINNING = auto()  # None.
+    STREAKS = auto()  # The learning rate.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,17 +65,22 @@ class Policy:
     parameters: tuple[str, ...] = ()
     valid: Callable[..., Term] = lambda *_: TRUE
     constants: Callable[..., tuple[Term | float, ...]] = lambda *parameters: parameters
+    unit_rewards: bool = False  # It is defined only on arms in [0, 1].
+    raw_rewards: bool = False  # The steps take the rewards as they are, with no origin or unit.
     memory: int = 1  # The numbers that the steps keep for each arm.
-    start: Callable[[steps.History], None]
+    start: Callable[[steps.History], None] = steps.do_nothing  # The memory starts at 0.
     choose: Callable[[steps.History, float, steps.Random], int]  # The arm of round t, from 0.
-    update: Callable[[steps.History, int, float], None]  # After that arm gave that reward.
+    update: Callable[[steps.History, int, float, steps.Random], None]  # That arm gave that reward.
 
     # It opens with so many pulls of each arm in turn. Takes the horizon, then the parameters.
     turns: Callable[..., Term] | None = None
     rule: Callable[..., Rule] | None = None
+    selection: Selection | None = None
+    rounds_rewards: bool = False  # So each arm acts as a coin with its mean.
     fast_path: FastPath | None = None
 
-    index: Callable[..., float] | None = None  # What a user registered.
+    replaceable: bool = False  # A user may register a law or a policy under its name.
+    functions: tuple[Callable[..., object], ...] = ()  # What a user registered.
     registration: str | None = None  # Tells that registration from all others, in any process.
 
 
@@ -149,5 +167,58 @@ POLICIES: dict[str, Policy] = {
         turns=once,
         rule=lambda: Rule(anytime=True),
         fast_path=FastPath.LEADERS,
+    ),
+    "MOSS": Policy(
+        constants=lambda: (4,),
+        start=steps.clear_indices,
+        choose=steps.largest_index,
+        update=steps.index_by_shrinking_bound,
+        turns=once,
+        selection=Selection.SHRINKING_WIDTH,
+        fast_path=FastPath.LEVELS,
+        replaceable=True,
+    ),
+    "KLUCB": Policy(
+        unit_rewards=True,
+        memory=3,
+        choose=divergence.largest_plausible_mean,
+        update=divergence.forget_index,
+        turns=once,
+        selection=Selection.DIVERGENCE,
+        fast_path=FastPath.TANGENTS,
+        replaceable=True,
+    ),
+    "Thompson": Policy(
+        unit_rewards=True,
+        raw_rewards=True,
+        memory=2,
+        choose=steps.largest_beta_draw,
+        update=steps.count_success,
+        selection=Selection.BETA_DRAWS,
+        rounds_rewards=True,
+        fast_path=FastPath.THINNING,
+        replaceable=True,
+    ),
+    "GaussianThompson": Policy(
+        start=steps.clear_indices,
+        choose=steps.largest_normal_draw,
+        update=steps.index_by_mean,
+        turns=once,
+        selection=Selection.NORMAL_DRAWS,
+        fast_path=FastPath.THINNING,
+        replaceable=True,
+    ),
+    "Exp3": Policy(
+        parameters=("eta",),
+        valid=lambda eta: eta > 0,
+        constants=lambda eta: (call("min", eta, 10**100),),  # No float could tell a larger one.
+        unit_rewards=True,
+        raw_rewards=True,
+        memory=2,
+        choose=steps.draw_by_weight,
+        update=steps.add_loss,
+        selection=Selection.EXPONENTIAL_WEIGHTS,
+        fast_path=FastPath.STREAKS,
+        replaceable=True,
     ),
 }
