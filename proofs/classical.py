@@ -64,25 +64,31 @@ def hoeffding(proof: Proof) -> Reasons:
     )
 
 
-_COINS = ["0 < p < 1", "X ~ Bernoulli(p)", *_SAMPLES]
-_variance = p * (1 - p)
+_SMALL_VARIANCE = ["mu < b", "sigma > 0", "X ~ Bounded(a, b, mu, sigma)", *_SAMPLES, "eps >= 0"]
+
+
+def _spread(proof: Proof) -> list[Theorem]:
+    proof.have(ForAll(j, VarianceAtMost(X(j) - mu, sigma**2)))
+    return centre(proof, mu, a, b)
 
 
 @theorem(
     "bennett",
-    given=[*_COINS, "u >= 0"],
-    show="P(mean(X, n) >= p + u*p) <= exp(-n*p/(1 - p)*((1 + u)*log(1 + u) - u))",
+    given=[*_SMALL_VARIANCE, "u = (b - mu)*eps/sigma^2"],
+    show="P(mean(X, n) >= mu + eps) <= exp(-n*sigma^2/(b - mu)^2*((1 + u)*log(1 + u) - u))",
 )
 def bennett(proof: Proof) -> Reasons:
     """For terms bounded above, a small variance gives a tail like Poisson's."""
-    sums = centre(proof, p, 0, 1)
-    t = n * u * p
+    sums, ratio = _spread(proof), (b - mu) * eps / sigma**2
     return (
-        proof.chain(P(average >= p + u * p))
-        .le(above(p, t), by=[pointwise, *sums])
+        proof.chain(P(average >= mu + eps))
+        .le(above(mu, n * eps), by=[pointwise, *sums])
         .le(
-            exp(-n * p / (1 - p) * ((1 + u) * log(1 + u) - u)),
-            by=[tails.bennett(v=_variance, b=1 - p), equal((1 - p) * t / (n * _variance), u)],
+            exp(-n * sigma**2 / (b - mu) ** 2 * ((1 + ratio) * log(1 + ratio) - ratio)),
+            by=[
+                tails.bennett(v=sigma**2, b=b - mu),
+                equal((b - mu) * (n * eps) / (n * sigma**2), ratio),
+            ],
         )
         .qed()
     )
@@ -90,17 +96,17 @@ def bennett(proof: Proof) -> Reasons:
 
 @theorem(
     "bernstein",
-    given=[*_COINS, "eps >= 0"],
-    show="P(mean(X, n) >= p + eps) <= exp(-n*eps^2/(2*(1 - p)*(p + eps/3)))",
+    given=_SMALL_VARIANCE,
+    show="P(mean(X, n) >= mu + eps) <= exp(-n*eps^2/(2*(sigma^2 + (b - mu)*eps/3)))",
 )
 def bernstein(proof: Proof) -> Reasons:
     """Gaussian with the true variance for small deviations, and exponential for large ones."""
-    sums = centre(proof, p, 0, 1)
-    bound = exp(-n * eps**2 / (2 * (1 - p) * (p + eps / 3)))
+    sums = _spread(proof)
+    bound = exp(-n * eps**2 / (2 * (sigma**2 + (b - mu) * eps / 3)))
     return (
-        proof.chain(P(average >= p + eps))
-        .le(above(p, n * eps), by=[pointwise, *sums])
-        .le(bound, by=[tails.bernstein(v=_variance, b=1 - p)])
+        proof.chain(P(average >= mu + eps))
+        .le(above(mu, n * eps), by=[pointwise, *sums])
+        .le(bound, by=[tails.bernstein(v=sigma**2, b=b - mu)])
         .qed()
     )
 

@@ -14,6 +14,7 @@ from . import (
     explore_then_commit,
     gaussian_arms,
     heuristics,
+    martingales,
     maxima,
     means,
     moments,
@@ -23,7 +24,7 @@ from . import (
 )
 
 CHAPTERS = (
-    *(moments, subgaussian, means, bounded, classical, chi_squared, maxima),
+    *(moments, subgaussian, means, bounded, classical, chi_squared, maxima, martingales),
     *(decomposition, heuristics, decaying, explore_then_commit, tuning, upper_confidence, anytime),
     bandit_errata,
 )

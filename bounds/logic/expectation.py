@@ -14,6 +14,7 @@ from bounds.logic.routine import by_algebra
 from bounds.logic.sums import sum_exceeds_term, unfolding
 from bounds.logic.trusted import axioms, conditioning, kernel
 from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.linearity import linear_form, linearize
 from bounds.logic.trusted.notation import (
     Abs,
     Greatest,
@@ -158,7 +159,7 @@ def _measurability(proof: Proof, cited: Sequence[Theorem], W: Term, G: Term) -> 
     if (needed := children(parts_known.conclusion)[0]) != Known(W, G):
         yield needed, lambda _: [parts_known]
     match W:
-        case Apply("E|", (inner, coarser)):
+        case Apply("Given", (inner, coarser)):
             own = conditioning.tower(ONE, inner, coarser)
             yield Known(coarser, G), lambda _: [own, conditioning.transitive(W, coarser, G)]
 
@@ -185,6 +186,18 @@ def linearity(proof: Proof, goal: Term, by: Sequence[Reason]) -> Iterator[Theore
         for atom in atoms:
             if isinstance(atom, Binder) and atom.head == "sum":
                 yield from _over(expected_sum, atom, proof, *by)
+
+
+@tactic("linearity of E")
+def multiplied_out(proof: Proof, goal: Term, by: Sequence[Reason]) -> Iterator[Theorem]:
+    """Puts the goal and what is cited in their linear form, which needs no integrability."""
+    yield linearize(goal)
+    for fact in map(proof.cite, (x for x in by if isinstance(x, Theorem))):
+        yield in_linear_form(fact)
+
+
+def in_linear_form(fact: Theorem) -> Theorem:
+    return kernel.detach(linear_form(fact.conclusion), [fact, linearize(fact.conclusion)])
 
 
 @tactic("independence")

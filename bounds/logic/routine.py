@@ -12,7 +12,7 @@ from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import is_fixed
-from bounds.terms import Apply, Symbol, Term, conjuncts
+from bounds.terms import Apply, Symbol, Term, conjuncts, heads
 from bounds.terms.errors import Refused
 
 
@@ -23,6 +23,7 @@ def by_algebra(
 
     A random assumption with a quantifier is used only if it is cited.
     """
+    cited, assumed = ([*filter(is_algebraic, facts)] for facts in (cited, assumed))
     formulas = [goal, *(fact.conclusion for fact in cited)]
     targets = dict.fromkeys(part for term in formulas for part in parts(term) if is_atom(part))
     facts = [*cited, *(found for formula in formulas for found in instances(formula, targets))]
@@ -49,6 +50,11 @@ def by_algebra(
     with suppress(Refused):
         return by_prover(goal, plain, effort)
     raise Unproved(goal, [fact.conclusion for fact in plain])
+
+
+def is_algebraic(fact: Theorem) -> bool:
+    """Algebra has no use for a law, or for what is known when."""
+    return heads(fact.conclusion).isdisjoint(("~", "Known"))
 
 
 def by_prover(goal: Term, premises: Sequence[Theorem], effort: float = 1.0) -> Theorem:

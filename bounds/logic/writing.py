@@ -3,7 +3,14 @@
 # mypy: implicit-reexport
 # ruff: noqa: F401
 
-from bounds.logic.expectation import expected_sum, independence, linearity, pointwise, union_bound
+from bounds.logic.expectation import (
+    expected_sum,
+    independence,
+    linearity,
+    multiplied_out,
+    pointwise,
+    union_bound,
+)
 from bounds.logic.failures import WrongStep
 from bounds.logic.lemmas import Lemma, by_calculus, lemma
 from bounds.logic.proof import Proof, Reason, Reasons
@@ -22,6 +29,7 @@ from bounds.logic.sums import (
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import (
     Abs,
+    Fair,
     Greatest,
     HasMean,
     Independent,

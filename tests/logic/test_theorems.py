@@ -24,12 +24,19 @@ NEEDS = {
     "hoeffding-lemma": "the support of Bounded",
     "cantelli": "eps > 0",
     "hoeffding": "eps >= 0",
-    "bennett": "u >= 0",
+    "bennett": "the variance of Bounded/4",
     "bernstein": "eps >= 0",
     "multiplicative-chernoff": "the mean of Bounded",
     "kl-chernoff": "the support of Bounded",
     "chi-squared-tails": "the moment generating function of ChiSquared",
     "subgaussian-maximum": "the definition of SubGaussian",
+    "hoeffding-independent": "x >= 0",
+    "bernstein-independent": "the law of X",
+    "azuma": "the law of D",
+    "freedman": "x > 0",
+    "ville": "for all t: t >= 1 implies m[t] <= 1",
+    "maximal-inequality": "x >= 0",
+    "anytime-interval": "the law of D",
 }
 
 

@@ -116,7 +116,7 @@ def _cells(term: Term, spare: Iterator[Symbol]) -> Iterator[_Cell]:
     match term:
         case Symbol(kind=Kind.SOURCE):
             yield _Cell(term)
-        case Symbol() | Apply("E|"):
+        case Symbol() | Apply("Given"):
             raise Refused(f"{term} is random, and is not a source")
         case Apply("at", (Symbol(kind=Kind.SOURCE) as source, *indices)):
             require_fixed(*indices)

@@ -54,7 +54,7 @@ def _parts_known(term: Term, G: Term) -> Term:
     if is_fixed(term) or term == G:
         return TRUE
     match term:
-        case Symbol() | Apply("E|") | Apply("at", (Symbol(kind=Kind.RANDOM | Kind.SOURCE), *_)):
+        case Symbol() | Apply("Given") | Apply("at", (Symbol(kind=Kind.RANDOM | Kind.SOURCE), *_)):
             return Known(indicator(term) if sort_of(term) == Sort.BOOL else term, G)
         case Apply("implies", (condition, consequence)) if is_fixed(condition):
             return provided(condition, _parts_known(consequence, G))

@@ -29,6 +29,7 @@ from bounds.logic.trusted.syntax import (
     E,
     Follows,
     ForAll,
+    Given,
     Known,
     implies,
     is_fixed,
@@ -72,7 +73,7 @@ def existence(term: Term) -> Term:
             found = [existence(condition), TRUE if inner == TRUE else implies(condition, inner)]
         case Apply("E", (Apply("ite", (event, _, _)),)) if term == P(event):
             found = [existence(event)]
-        case Apply("E" | "E|", (variable, *_)):
+        case Apply("E" | "Given", (variable, *_)):
             found = [*map(existence, term.args), L1(variable)]
         case _:
             found = [*map(existence, children(term))]
@@ -101,7 +102,7 @@ def granted(term: Term, names: Set[str]) -> Iterator[Term]:
             yield from granted(event, names)
         case Apply(head, args):
             yield from (x for arg in args for x in granted(arg, names))
-            if head in ("E", "E|") and not names.isdisjoint(args[0].names):
+            if head in ("E", "Given") and not names.isdisjoint(args[0].names):
                 yield L1(args[0])
 
 
@@ -260,6 +261,8 @@ class ClaimModel:
                 return fold / n if head == "mean" else fold
             case Apply("P", (event,)):
                 return P(self.term(event, indices))
+            case Apply("E|", args):
+                return Given(*(self.term(arg, indices) for arg in args))
             case Apply("Var", (variable,)):
                 return Var(self.term(variable, indices))
             case Apply("regret" | "pulls" as head, (policy, arms, horizon, *arm)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from bounds.logic.trusted.syntax import L1, E, ForAll, Indep, implies, unused
+from bounds.logic.trusted.syntax import L1, E, ForAll, Given, Indep, implies, unused
 from bounds.terms import (
     Apply,
     Binder,
@@ -17,6 +17,7 @@ from bounds.terms import (
     Sort,
     Symbol,
     Term,
+    all_of,
     as_term,
     call,
     equal,
@@ -89,6 +90,11 @@ def each(index: Symbol, low: Operand, high: Operand, formula: Term) -> Binder:
     return ForAll(index, implies(within(index, low, high), formula))
 
 
+def Fair(factor: Term, G: Term) -> Term:
+    """Given G, a bet that multiplies a fortune by this factor gains nothing on average."""
+    return all_of([factor >= 0, L1(factor), Given(factor, G) <= 1])
+
+
 def HasMean(variable: Term, mean: Operand) -> Term:
     return L1(variable) & equal(E(variable), mean)
 
@@ -131,6 +137,8 @@ def displayed(term: Term) -> Term:
             return Symbol(name)
         case Apply("at", (table, time)) if table == PAST:
             return call("past", displayed(time))
+        case Apply("Given", args):
+            return Apply("E|", map(displayed, args))
         case Apply("Known", args):
             return Phrase("{} is known from {}", map(displayed, args))
         case Apply("~", (variable, Apply("Conditionally", args))):

@@ -35,12 +35,12 @@ from bounds.terms.errors import Refused
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.linear_algebra import OPERATIONS
 
-CLOSING = ("E", "L1", "Indep", "Known", "~", "E|")
+CLOSING = ("E", "L1", "Indep", "Known", "~", "Given")
 
 _ARITIES = {
     **dict.fromkeys(("pi", "e"), 0),
     **dict.fromkeys(("neg", "not", "integer", "E", "L1"), 1),
-    **dict.fromkeys(("+", "-", "*", "/", "^", "implies", "Indep", "Known", "E|", *RELATIONS), 2),
+    **dict.fromkeys(("+", "-", "*", "/", "^", "implies", "Indep", "Known", "Given", *RELATIONS), 2),
     "ite": 3,
 }
 
@@ -66,7 +66,7 @@ def is_fixed(term: Term) -> bool:
     if isinstance(term, Symbol):
         return term.kind == Kind.FIXED
     if isinstance(term, Apply) and term.head in CLOSING:
-        return term.head != "E|"
+        return term.head != "Given"
     return all(map(is_fixed, children(term)))
 
 
@@ -188,7 +188,7 @@ def E(variable: Operand) -> Term:
 
 def Given(variable: Term, G: Term) -> Term:
     """`E(variable | G)`. Unless `L1(variable)` holds, it is just some function of G."""
-    return call("E|", variable, G)
+    return call("Given", variable, G)
 
 
 def Known(variable: Term, G: Term) -> Term:

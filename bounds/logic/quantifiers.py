@@ -1,0 +1,42 @@
+"""Opens and closes quantifiers over the integers, at an index that the author has named."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from bounds.logic.proof import Proof
+from bounds.logic.trusted import kernel
+from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.solvers import Theory
+from bounds.logic.trusted.syntax import ForAll, body_at, implies
+from bounds.terms import TRUE, Binder, Symbol, Term, conjuncts
+
+
+def exists(index: Symbol, inside: Term, formula: Term) -> Term:
+    return ~ForAll(index, implies(inside, ~formula))
+
+
+def by_logic(goal: Term, *facts: Theorem) -> Theorem:
+    """By propositional logic and linear arithmetic, from these facts alone."""
+    return kernel.smt(goal, facts, Theory.QUICK)
+
+
+def supposing(proof: Proof, condition: Term, derive: Callable[[], Theorem]) -> Theorem:
+    """What is derived under a fixed condition, as an implication."""
+    with proof.assuming(condition):
+        theorem = derive()
+    for part in conjuncts(condition):
+        theorem = kernel.cut(kernel.detach(part, [kernel.assume(condition)]), theorem)
+    return kernel.discharge(condition, theorem)
+
+
+def for_all(proof: Proof, index: Symbol, inside: Term, derive: Callable[[], Theorem]) -> Theorem:
+    """What is derived of an index that meets the condition holds of all that do."""
+    general = kernel.generalize(index, kernel.discharge(TRUE, supposing(proof, inside, derive)))
+    return kernel.detach(general.conclusion.args[1], [general])  # type: ignore[attr-defined]
+
+
+def whichever(universal: Binder, index: Symbol, result: Term, *facts: Theorem) -> Theorem:
+    """`not universal -> result`, if by the facts a failure at the index gives the result."""
+    there = by_logic(implies(~result, body_at(universal, index)), *facts)
+    return by_logic(implies(~universal, result), kernel.generalize(index, there))
