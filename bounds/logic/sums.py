@@ -18,6 +18,7 @@ from bounds.logic.trusted.notation import (
     integers,
     ite,
     randoms,
+    unequal,
     within,
 )
 from bounds.logic.trusted.syntax import ForAll, body_at, implies, substitute, unused
@@ -194,6 +195,29 @@ _SIGN = implies(each(j, low, high, f(j) >= 0), _PRODUCT >= 0) & implies(
 @lemma(show=_SIGN)
 def product_is_positive(proof: Proof) -> list[Reason]:
     return by_length(proof, _SIGN)
+
+
+_ONES = equal(_PRODUCT.over(ONE), 1)
+_BELOW = each(j, low, high, f(j) >= 0) & each(j, low, high, f(j) <= g(j))
+_PRODUCT_ORDER = implies(_BELOW, (_PRODUCT >= 0) & (_PRODUCT <= _PRODUCT.over(g(j))))
+_ELSEWHERE = each(j, low, high, implies(unequal(j, chosen), equal(f(j), g(j))))
+_THERE = ite(within(chosen, low, high), f(chosen) - g(chosen), 0)
+_DIFFERENCE = implies(_ELSEWHERE, equal(total(f(j)), total(g(j)) + _THERE))
+
+
+@lemma(show=_ONES)
+def product_of_ones(proof: Proof) -> list[Reason]:
+    return by_length(proof, _ONES)
+
+
+@lemma(show=_PRODUCT_ORDER)
+def product_is_monotone(proof: Proof) -> list[Reason]:
+    return by_length(proof, _PRODUCT_ORDER)
+
+
+@lemma(show=_DIFFERENCE)
+def sum_differs_once(proof: Proof) -> list[Reason]:
+    return by_length(proof, _DIFFERENCE)
 
 
 (root,) = randoms("root", arity=1)

@@ -99,7 +99,7 @@ def _solver(script: _Script, context: z3.Context) -> z3.Solver:
 
 
 @cached
-def _shape(term: Term) -> tuple[str, tuple[tuple[Term, Sort], ...]]:
+def shape_of(term: Term) -> tuple[str, tuple[tuple[Term, Sort], ...]]:
     """An opaque term as a function, named by its shape, of its parameters.
 
     A parameter mentions no bound index. Inside a closing node it must also be fixed: were `Y` a
@@ -185,7 +185,7 @@ class _Script:
                 index = self.write(term.index, Sort.INT)
                 return f"(forall (({index} Int)) {self.write(term.body, Sort.BOOL)})"
         if is_opaque(term):
-            return self.unknown(*_shape(term), sort_of(term))
+            return self.unknown(*shape_of(term), sort_of(term))
         assert isinstance(term, Apply)
         if (plain := _expanded(term)) is not None:
             return self.write(plain, sort_of(term))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 
 from bounds.language.claims import Claim
 from bounds.logic.lemmas import Proved
@@ -17,7 +18,8 @@ from bounds.tactics.sequences.knowledge import Facts, assumed
 from bounds.tactics.sequences.outcomes import Freezer
 from bounds.tactics.sequences.scope import Leeway, OutOfWork, Work
 from bounds.tactics.sequences.search import search
-from bounds.terms import Term, all_of, symbols
+from bounds.tactics.sequences.worlds import Worlds
+from bounds.terms import Term, all_of, conjuncts, symbols
 from bounds.terms.errors import Refused
 
 FULL_WORK = 4000
@@ -34,7 +36,8 @@ def explain(goal: Term, facts: Sequence[Theorem], effort: float = 1.0) -> Proved
     frozen = Freezer(symbols(all_of([goal, *(fact.conclusion for fact in facts)])))
     with suppress(OutOfWork, Refused):
         given = {frozen(fact.conclusion): fact for fact in facts}
-        scope = Leeway(search, Work(FULL_WORK * effort), effort)
+        worlds = cache(lambda: Worlds([x for fact in given for x in conjuncts(fact)]))
+        scope = Leeway(search, worlds, Work(FULL_WORK * effort), effort)
         if proved := search(frozen(goal), Facts().plus(map(assumed, given)), scope):
             theorem, used = proved.theorem, proved.theorem.hypotheses
             for hypothesis in used:

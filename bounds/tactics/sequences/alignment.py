@@ -6,25 +6,45 @@ from collections.abc import Callable, Iterator, Sequence
 
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import parts
+from bounds.logic.matching import is_a, parts
 from bounds.logic.proof import Proof
-from bounds.logic.sums import sum_of_constant
+from bounds.logic.sums import product_of_ones, sum_differs_once, sum_of_constant
 from bounds.logic.trusted import folds as rules
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.kernel import Theorem
+from bounds.logic.trusted.notation import indicator, unequal, within
 from bounds.logic.trusted.ring import LONGEST_WRITTEN_OUT, normal
-from bounds.logic.trusted.solvers import is_closed_form
-from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, held
+from bounds.logic.trusted.solvers import Theory, is_closed_form
+from bounds.logic.trusted.syntax import implies, substitute
+from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, generalized, held
 from bounds.tactics.sequences.polynomials import (
     coefficient,
     constant,
     entries,
     folds,
     is_integer,
+    is_unknown,
     length,
+    outer_parts,
 )
-from bounds.terms import ONE, ZERO, Apply, Binder, Term, cached, call, equal, is_infinite, symbols
+from bounds.terms import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    Apply,
+    Binder,
+    Symbol,
+    Term,
+    all_of,
+    any_of,
+    cached,
+    call,
+    equal,
+    is_infinite,
+    symbols,
+)
 from bounds.terms.binders import BINDERS
 
 
@@ -55,6 +75,11 @@ def _evaluated(fold: Binder, known: Facts) -> Deduction | None:
     empty = BINDERS[fold.head].empty if is_number(fold) else None
     if empty is not None and known.evident(high < low):
         return _from(lambda: kernel.unfold(fold), equal(fold, empty), high < low, known)
+    if fold.head == "prod" and fold.body == ONE:
+        ones = product_of_ones(low=low, high=high)
+        return Deduction(equal(fold, 1), lambda: Proved(ones.apply(Proof())))
+    if fold.head == "sum" and is_number(fold) and (picked := _picked(fold)):
+        return picked
     if fold.head == "sum" and fold.body == ONE:
         counted = sum_of_constant(a=1, low=low, high=high)
         return _from(
@@ -63,8 +88,59 @@ def _evaluated(fold: Binder, known: Facts) -> Deduction | None:
     return None
 
 
+def _picked(total: Binder) -> Deduction | None:
+    """A sum whose terms test for one index is a sum without the test, and that one term."""
+    index, body = total.opened()
+    for test in outer_parts(body):
+        if not (isinstance(test, Apply) and test.head in ("=", "!=") and is_number(test.args[0])):
+            continue
+        line = coefficient(normal(test.args[0] - test.args[1]), index)
+        if line and constant(line[0]) in (1, -1) and is_integer(line[1]):
+            chosen = normal(-line[1] * line[0])
+            there, elsewhere = (
+                _settled(body, test, x == (test.head == "=")) for x in (True, False)
+            )
+            return _apart(total, index, chosen, elsewhere, substitute(there, {index: chosen}))
+    return None
+
+
+def _settled(term: Term, test: Term, truth: bool) -> Term:
+    """With the test known to come out this way."""
+    if term == test:
+        return TRUE if truth else FALSE
+    if is_unknown(term) or not isinstance(term, Apply):
+        return term
+    match term := term.rebuilt(_settled(arg, test, truth) for arg in term.args):
+        case Apply("ite", (condition, yes, no)) if condition in (TRUE, FALSE):
+            return yes if condition == TRUE else no
+        case Apply("not", (inner,)) if inner in (TRUE, FALSE):
+            return TRUE if inner == FALSE else FALSE
+        case Apply("and", members):
+            return FALSE if FALSE in members else all_of(members)
+        case Apply("or", members):
+            return TRUE if TRUE in members else any_of(members)
+    return term
+
+
+def _apart(total: Binder, index: Symbol, chosen: Term, elsewhere: Term, there: Term) -> Deduction:
+    low, high = total.limits
+    others = Binder("sum", (elsewhere, index, low, high))
+    lemma = sum_differs_once(f=total.at, g=others.at, chosen=chosen, low=low, high=high)
+    value = equal(
+        total, others + indicator(within(chosen, low, high)) * (there - others.at(chosen))
+    )
+
+    def derive() -> Proved:
+        same = implies(unequal(index, chosen), equal(total.at(index), elsewhere))
+        each = kernel.smt(implies(within(index, low, high), same), [], Theory.GROUND)
+        premises = [lemma.apply(Proof()), generalized(index, Proved(each)).theorem]
+        return Proved(kernel.smt(value, premises, Theory.GROUND))
+
+    return Deduction(value, derive).told("picking out one term")
+
+
 @cached
-def _centred(fold: Binder) -> tuple[Term, bool, Binder] | None:
+def centred(fold: Binder) -> tuple[Term, bool, Binder] | None:
     """The change of index after which a table is read at the index itself, and its result."""
     offsets = []
     for entry in entries(fold.body, fold.index):
@@ -72,19 +148,20 @@ def _centred(fold: Binder) -> tuple[Term, bool, Binder] | None:
             line = coefficient(argument, fold.index)
             if line and constant(line[0]) in (1, -1) and symbols(line[1]) <= symbols(fold):
                 offsets.append((line[1], constant(line[0]) == -1))
-    if not offsets or is_series(fold):
+    if not offsets:
         return None
     rest, backwards = min(offsets, key=lambda x: (x[1], constant(x[0] - offsets[0][0]) or 0))
     offset = rest if backwards else normal(-rest)
     if (offset, backwards) == (ZERO, False) or not is_integer(offset):
+        return None
+    if backwards and is_series(fold):
         return None
     return offset, backwards, _reindexed(fold, offset, backwards)
 
 
 def _reindexed(fold: Binder, offset: Term, backwards: bool) -> Binder:
     conclusion = rules.reindex(fold, offset, backwards=backwards).conclusion
-    assert isinstance(conclusion, Apply) and isinstance(moved := conclusion.args[1], Binder)
-    return moved
+    return next(x.args[1] for x in outer_parts(conclusion) if is_a(x, "="))
 
 
 def _bodies(fold: Binder) -> set[Term]:
@@ -98,10 +175,10 @@ def _shifted(fold: Binder, present: Sequence[Binder], known: Facts) -> Deduction
     if is_series(fold):
         return None
     others = [other for other in present if other != fold and not is_series(other)]
-    if centred := _centred(fold):
-        offset, backwards, moved = centred
+    if centre := centred(fold):
+        offset, backwards, moved = centre
         for other in others:
-            twin = (_centred(other) or (ZERO, False, other))[2]
+            twin = (centred(other) or (ZERO, False, other))[2]
             if _bodies(moved) & _bodies(twin) and _bodies(fold) != _bodies(other):
                 return held(rules.reindex(fold, offset, backwards=backwards))
     if any(_bodies(fold) == _bodies(other) for other in others):
@@ -109,7 +186,7 @@ def _shifted(fold: Binder, present: Sequence[Binder], known: Facts) -> Deduction
     for other in others:
         offset = normal(fold.limits[0] - other.limits[0])
         if offset != ZERO and length(other) == length(fold) and other.head == fold.head:
-            is_centring = bool(centred and centred[:2] == (offset, False))
+            is_centring = bool(centre and centre[:2] == (offset, False))
             if is_centring or (is_closed_form(fold) and not is_closed_form(other)):
                 return held(rules.reindex(fold, offset))
     return None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace as changed
+
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
 from bounds.logic.matching import match
@@ -65,10 +67,12 @@ def by_laws(table: list[Law], goal: Term, known: Facts, scope: Leeway) -> Proved
         case Apply(">=", (large, small)):
             found = by_laws(table, small <= large, known, scope)
             return found and by_logic(goal, held(found)).proved
+    level = scope if table is PARALLEL else changed(scope, depth=scope.depth + 1)
     for conclusion, conditions in table:
         if values := match(conclusion, goal, VARIABLES):
-            needs = [scope.guess(substitute(need, values), known) for need in conditions]
-            if all(need.proved for need in needs):
+            needs = [level.guess(substitute(need, values), known) for need in conditions]
+            is_likely = not any(scope.doubts(need.formula, known) for need in needs)
+            if is_likely and all(need.proved for need in needs):
                 law = laws.instantiated(implies(all_of(conditions), conclusion), values)
                 return by_logic(goal, law, *needs).told("monotonicity").proved
     return None

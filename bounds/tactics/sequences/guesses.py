@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from bounds.logic.proof import Proof
 from bounds.logic.sums import cauchy_schwarz, product_is_positive
 from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.ring import expansion, normal
+from bounds.tactics.sequences.induction import recurrences
 from bounds.tactics.sequences.instances import instance
 from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, by_rule
-from bounds.tactics.sequences.polynomials import excess, folds, sums
+from bounds.tactics.sequences.polynomials import excess, folds, range_of, sums, unknowns
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
@@ -23,7 +24,6 @@ from bounds.terms import (
     ZERO,
     Apply,
     Binder,
-    Sort,
     Term,
     all_of,
     cached,
@@ -32,29 +32,48 @@ from bounds.terms import (
 )
 
 MOST_FOLDS, MOST_TRIPLES, MOST_SUMMED = 10, 6, 12
-PROBE_COST = 15
+PROBE_COST = 6
+TALLEST = 3  # Folds within folds.
 
 
-def informed(situation: Situation, scope: Leeway) -> Situation:
+def informed(situation: Situation, scope: Leeway, tallest: int = TALLEST) -> Situation:
     """The same goal, with the guesses among its facts. It is the same object if there are none."""
-    chosen = _worth_a_guess(situation, scope)
+    chosen = [fold for fold in _worth_a_guess(situation, scope) if _height(fold) <= tallest]
     known = situation.general.plus([])
     known.opened |= set(chosen)
     for height in sorted(set(map(_height, chosen))):
         for group in by_range([fold for fold in chosen if _height(fold) <= height]):
             if any(_height(fold) == height for fold in group):
                 known = known.plus(_about(group, height, known, scope))
+    known = known.plus(_signs_of_entries(situation, known, scope))
     new = known.facts.keys() - situation.general.facts.keys()
     known.guesses |= new
     situation.general.opened = known.opened
-    return situation.anew(known) if new else situation
+    return situation.anew(known, scope) if new else situation
+
+
+def _signs_of_entries(situation: Situation, known: Facts, scope: Leeway) -> list[Deduction]:
+    """A recurrence may keep a table positive."""
+    recurrent, found = recurrences(known), []
+    for entry in unknowns(situation.goal) if scope.inductions else ():
+        if isinstance(entry, Apply) and entry.head == "at" and entry.args[0] in recurrent:
+            if entry in known.opened or not is_number(entry):
+                continue
+            known.opened |= {entry}
+            for sign in (entry >= 0, entry > 0):
+                is_new = not situation.known.evident(sign) and sign != situation.stated
+                if is_new and scope.believes(sign, known):
+                    found.append(scope.guess(sign, known, share=0.3))
+    return found
 
 
 def probe(summation: Summation, terms: Sequence[Term]) -> Situation:
     """What is known of these terms at the fresh index."""
     summation.scope.work.spend(PROBE_COST)
     mention = all_of(term >= 0 for term in terms)
-    return informed(Situation(mention, summation.inside), summation.scope)
+    seen = Situation(mention, summation.inside, summation.scope)
+    tallest = min(_height(mention), _height(summation.fold) - 1)
+    return informed(seen, summation.scope, tallest) if tallest else seen
 
 
 @cached
@@ -88,9 +107,13 @@ def _about(group: list[Binder], height: int, known: Facts, scope: Leeway) -> lis
     summation = Summation(group[0], known, scope, *group)
     bodies = {fold: fold.at(summation.index) for fold in group}
     seen = probe(summation, list(bodies.values()))
+    # Samples know too little of what a recurrence or an inner fold implies.
+    is_deep = height > 1 or not recurrences(known).isdisjoint(symbols(all_of(group)))
 
     def guess(formula: Term) -> Deduction | None:
-        is_likely = seen.samples.support(seen.translated(formula))
+        is_likely = seen.samples.support(seen.translated(formula)) or (
+            is_deep and scope.believes(formula, summation.inside)
+        )
         return summation.guess(formula) if is_likely else None
 
     found: list[Deduction] = []
@@ -110,6 +133,10 @@ def _about(group: list[Binder], height: int, known: Facts, scope: Leeway) -> lis
             found.append(summation.summed(below).told("term by term"))
             if small not in signs and (above := guess(-small <= large)):
                 found.append(summation.summed(above).told("term by term"))
+    factors = [ONE, *(body for fold, body in bodies.items() if fold.head == "prod")]
+    for small, large in permutations(dict.fromkeys(factors), 2):
+        if (sign := guess(small >= 0)) and (below := guess(small <= large)):
+            found.append(summation.multiplied(sign, below).told("factor by factor"))
     return [*found, *_cauchy_schwarz(summation, terms, signs, seen)]
 
 
@@ -164,38 +191,31 @@ def _squared(
     return by_rule(C**2 <= A * B, lambda: lemma.apply(Proof()), [*map(summation.everywhere, each)])
 
 
-def range_of(universal: Term) -> Binder | None:
-    """A fold over the indices of which it speaks."""
-    match universal:
-        case Binder(
-            head="forall",
-            index=index,
-            body=Apply(
-                "implies", (Apply("and", (Apply(">=", (i, low)), Apply("<=", (j, high)))), _)
-            ),
-        ) if index == i == j and index.sort == Sort.INT and index not in symbols(low + high):
-            return Binder("sum", (ONE, index, low, high))
-    return None
-
-
 def summed_facts(situation: Situation, scope: Leeway) -> list[Deduction]:
     """Each universal fact about the tables in sight, summed over the ranges in sight or its own."""
     known = situation.general
     formulas = [situation.goal, *(fact.formula for fact in situation.layers[-1])]
-    tables = {x for formula in formulas for x in symbols(formula) if x.arity}
+    tables = {x for formula in (*formulas, *known.local) for x in symbols(formula) if x.arity}
     ranges = [group[0] for group in by_range([x for f in formulas for x in sums(f)])]
-    found: list[Deduction] = []
-    for fact in known:
-        own = range_of(fact.formula)
-        if own is None or tables.isdisjoint(symbols(fact.formula)) or _is_of_a_sum(fact.formula):
-            continue
-        low, high = own.limits
-        inside = [x for x in ranges if known.evident((x.limits[0] >= low) & (x.limits[1] <= high))]
-        for fold in inside or [own]:
-            summation = Summation(fold, known, scope, situation.goal)
-            for relation in summation.inside.add(instance(fact, summation.index)):
-                found += _summed(summation, relation)
-    return found[:MOST_SUMMED]
+    relevant = (fact for fact in known if not tables.isdisjoint(symbols(fact.formula)))
+    found = (x for fact in relevant for x in _summed(fact, ranges, known, scope))
+    return [x.told("summing over the range") for x in islice(found, MOST_SUMMED)]
+
+
+def _summed(
+    fact: Deduction, ranges: list[Binder], known: Facts, scope: Leeway
+) -> Iterator[Deduction]:
+    own = range_of(fact.formula)
+    if own is None or _is_of_a_sum(fact.formula):
+        return
+    low, high = own.limits
+    inside = [x for x in ranges if known.evident((x.limits[0] >= low) & (x.limits[1] <= high))]
+    for fold in inside or [own]:
+        summation = Summation(fold, known, scope, *ranges)
+        for piece in summation.inside.add(instance(fact, summation.index)):
+            for relation in (piece, *_summed(piece, ranges, summation.inside, scope)):
+                if (found := excess(relation.formula)) and len(expansion(found.term)) > 1:
+                    yield summation.summed(relation)
 
 
 def _is_of_a_sum(universal: Term) -> bool:
@@ -204,9 +224,3 @@ def _is_of_a_sum(universal: Term) -> bool:
         case Binder(body=Apply("implies", (_, Apply("<=", (term, Binder(head="sum") as total))))):
             return term == total.at(universal.index)
     return False
-
-
-def _summed(summation: Summation, relation: Deduction) -> Iterator[Deduction]:
-    found = excess(relation.formula)
-    if found and len(expansion(found.term)) > 1:
-        yield summation.summed(relation).told("summing over the range")

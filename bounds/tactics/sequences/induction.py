@@ -11,15 +11,14 @@ from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.ring import normal, rank
 from bounds.logic.trusted.syntax import ForAll, implies, substitute
-from bounds.tactics.sequences.guesses import range_of
 from bounds.tactics.sequences.instances import instance
 from bounds.tactics.sequences.knowledge import (
     Deduction,
     Facts,
-    by_logic,
     by_rule,
     generalized,
     held,
+    restated,
     supposing,
 )
 from bounds.tactics.sequences.polynomials import (
@@ -28,13 +27,15 @@ from bounds.tactics.sequences.polynomials import (
     constant,
     entries,
     excess,
+    folds,
     is_index,
     is_integer,
+    range_of,
     sums,
     unknowns,
 )
 from bounds.tactics.sequences.scope import Leeway
-from bounds.tactics.sequences.summing import restated
+from bounds.tactics.sequences.situation import Situation
 from bounds.terms import (
     ENTRIES,
     ZERO,
@@ -44,6 +45,7 @@ from bounds.terms import (
     Symbol,
     Term,
     all_of,
+    cached,
     call,
     subterms,
     symbols,
@@ -51,17 +53,44 @@ from bounds.terms import (
 
 
 def induction(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
-    inner = replace(scope, may_induct=False, focus=None)
+    if not scope.inductions or scope.depth <= 1:
+        return None
+    inner = replace(scope, inductions=scope.inductions - 1, focus=None)
+    last = replace(inner, inductions=0)
     for n, direction in _variables(goal, known):
         if (start := _start(n, direction, known)) is None:
             continue
         for invariant in _invariants(goal, n, direction, known):
+            if invariant in known.opened or not _may_hold(
+                invariant, n, direction, start, known, scope
+            ):
+                continue
             lemma = _inductively(invariant, n, direction, start, known, inner)
             if invariant == goal and lemma.proved:
                 return lemma.proved
-            if lemma.proved and (found := inner.prove(goal, known.plus([lemma], is_local=True))):
+            if lemma.proved and (found := last.prove(goal, known.plus([lemma], is_local=True))):
                 return found
     return None
+
+
+def is_recursive(situation: Situation) -> bool:
+    """Whether the goal has a product or a running sum, or is the end of a recurrence."""
+    own = folds(situation.goal)
+    inner = ((x, y) for x in own for y in subterms(x.body) if isinstance(y, Binder))
+    if any(x.index in symbols(all_of(y.limits)) for x, y in inner):
+        return True
+    tables = {x.args[0] for x in unknowns(situation.goal) if isinstance(x, Apply) and x.args}
+    return any(x.head == "prod" for x in own) or bool(
+        not own and tables & recurrences(situation.given)
+    )
+
+
+def _may_hold(
+    formula: Term, n: Symbol, direction: int, start: Term, known: Facts, scope: Leeway
+) -> bool:
+    k = known.fresh(Symbol("k", Sort.INT), formula)
+    between = (direction * k >= direction * start) & (direction * k <= direction * n)
+    return not scope.doubts(implies(between, substitute(formula, {n: k})), known)
 
 
 def _variables(goal: Term, known: Facts) -> list[tuple[Symbol, int]]:
@@ -85,21 +114,26 @@ def _variables(goal: Term, known: Facts) -> list[tuple[Symbol, int]]:
     ][:4]
 
 
-def recurrences(known: Facts) -> list[Term]:
+def recurrences(known: Facts) -> frozenset[Term]:
+    return frozenset[Term]().union(*map(_recurrent, known.facts.keys() - known.guesses))
+
+
+@cached
+def _recurrent(fact: Term) -> frozenset[Term]:
     """The tables that a universal fact reads at its index and somewhere else."""
-    found: list[Term] = []
-    for fact in known.facts:
-        if isinstance(fact, Binder) and fact.head == "forall":
-            read = entries(fact.body, fact.index)
-            inner = (
-                x.args[0]
-                for f in subterms(fact.body)
-                if isinstance(f, Binder) and fact.index in symbols(all_of(f.limits))
-                for x in entries(f.body, f.index)
-            )
-            tables = [*(x.args[0] for x in read), *inner]
-            found += [x for x in tables if tables.count(x) > 1]
-    return list(dict.fromkeys(found))
+    if not (isinstance(fact, Binder) and fact.head == "forall"):
+        return frozenset()
+    read = set(entries(fact.body, fact.index))
+    for inner in subterms(fact.body):
+        if isinstance(inner, Binder) and fact.index in symbols(all_of(inner.limits)):
+            read.update(entries(inner.body, inner.index))
+    moving = {(x.args[0], *(y for y in x.args[1:] if fact.index in symbols(y))) for x in read}
+    tables = [table for table, *_ in moving]
+    return frozenset(x for x in tables if tables.count(x) > 1) | _recurrent(_conclusion(fact.body))
+
+
+def _conclusion(formula: Term) -> Term:
+    return formula.args[1] if isinstance(formula, Apply) and formula.head == "implies" else formula
 
 
 def _start(n: Symbol, direction: int, known: Facts) -> Term | None:
@@ -152,20 +186,22 @@ def _inductively(
     first, last = normal(direction * start), normal(direction * n)
 
     def at(value: Term) -> Term:
-        return substitute(formula, {n: value if direction > 0 else -value})
+        return substitute(formula, {n: normal(direction * value)})
 
     def claim(value: Term) -> Term:
-        return implies(value <= last, at(value))
+        return implies(value <= last, substitute(formula, {n: value if direction > 0 else -value}))
 
     def step() -> Proved | None:
         hypothesis = all_of([k >= first, k + 1 <= last, at(k)])
-        if (proved := scope.prove(at(k + 1), known.assuming(hypothesis), share=0.7)) is None:
+        inside = known.assuming(hypothesis)
+        inside.opened |= {at(k + 1)}  # A second induction on it would only go round.
+        if (proved := scope.prove(at(k + 1), inside, share=0.8)) is None:
             return None
         onward = implies(k >= first, implies(claim(k), claim(k + 1)))
-        shown = by_logic(onward, held(supposing(hypothesis, proved))).proved
+        shown = restated(onward, held(supposing(hypothesis, proved))).proved
         return shown and generalized(k, shown)
 
-    base = by_logic(claim(first), scope.guess(at(first), known))
+    base = restated(claim(first), replace(scope, inductions=0).guess(at(first), known))
     onward = Deduction(ForAll(k, implies(k >= first, implies(claim(k), claim(k + 1)))), step)
     result = ForAll(k, implies(k >= first, claim(k)))
     always = by_rule(result, lambda: kernel.induct(k, first, claim(k)), [base, onward])

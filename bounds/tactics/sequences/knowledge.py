@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -172,22 +173,24 @@ class Facts:
         self.facts: dict[Term, Deduction] = {}
         self.symbols: frozenset[Symbol] = frozenset()
         self.opened: frozenset[Term] = frozenset()  # What has already given its facts.
+        self.exchanged: frozenset[Term] = frozenset()  # Double sums, tried in both orders.
         self.guesses: frozenset[Term] = frozenset()
+        self.suppositions: tuple[Term, ...] = ()  # All else follows from them and the givens.
         self.local: tuple[Term, ...] = ()  # What the search itself has assumed or shown.
         self._inequalities: dict[Factors, list[tuple[Monomials, bool, Deduction]]] = {}
 
     def plus(self, findings: Iterable[Deduction], *, is_local: bool = False) -> Facts:
-        more = Facts()
-        more.facts, more.symbols, more.opened = dict(self.facts), self.symbols, self.opened
-        more._inequalities, more.local = dict(self._inequalities), self.local
-        more.guesses = self.guesses
+        more = copy(self)
+        more.facts, more._inequalities = dict(self.facts), dict(self._inequalities)
         for finding in findings:
             new = more.add(finding)
             more.local += tuple(fact.formula for fact in new) if is_local else ()
         return more
 
     def assuming(self, formula: Term) -> Facts:
-        return self.plus([assumed(formula)], is_local=True)
+        more = self.plus([assumed(formula)], is_local=True)
+        more.suppositions += (formula,)
+        return more
 
     def add(self, finding: Deduction) -> list[Deduction]:
         """Returns the facts that are new."""
@@ -268,3 +271,8 @@ def from_normal(formula: Term, shown: Deduction) -> Deduction:
     if shown.formula == formula:
         return shown
     return by_rule(formula, lambda: equality.normalize(formula), [shown])
+
+
+def restated(formula: Term, *findings: Deduction) -> Deduction:
+    """What follows linearly once all is multiplied out."""
+    return from_normal(formula, by_logic(normal(formula), *(x.normal for x in findings)))

@@ -23,6 +23,7 @@ from bounds.terms import (
     cached,
     call,
     children,
+    conjuncts,
     subterms,
     symbols,
 )
@@ -119,8 +120,15 @@ def length(fold: Binder) -> Term:
     return normal(high - low + 1)
 
 
-def count(fold: Binder) -> Binder:
-    return fold.over(ONE)
+def range_of(universal: Term) -> Binder | None:
+    """A fold over the indices of which it speaks."""
+    match universal:
+        case Binder(head="forall", index=index, body=Apply("implies", (condition, _))):
+            match conjuncts(condition):
+                case [Apply(">=", (i, low)), Apply("<=", (j, high))] if index == i == j:
+                    if index.sort == Sort.INT and index not in symbols(low + high):
+                        return Binder("sum", (ONE, index, low, high))
+    return None
 
 
 def is_index(term: Term) -> bool:

@@ -24,35 +24,39 @@ from bounds.tactics.sequences.polynomials import (
 from bounds.terms import ENTRIES, Apply, Number, Sort, Term, cached
 from bounds.vocabulary.functions import FUNCTIONS
 
-DRAWS, SWEEPS = 400, 8
 ROUNDING = 1e-9
 MARGIN = 1e-6  # A formula is taken to fail only by more than this.
 FEWEST = 12  # Points, below which a guess is not worth trying.
+UNKNOWN = np.float64(np.nan)
+
+Line = tuple[Term, Term, Term]  # An unknown, its slope in some term, and the rest of that term.
 
 
 @cached
-def _movable(term: Term) -> list[tuple[Term, Term, Term]]:
-    """The unknowns in which it is affine, each with its slope and the rest."""
+def _lines(term: Term) -> list[Line]:
+    """One for each unknown in which it is affine."""
     atoms = filter(is_unknown, factors_of(expansion(term)))
     return [(atom, *line) for atom in atoms if (line := coefficient(term, atom))]
 
 
 class Samples:
-    """Each unknown is drawn freely, and then moved until the facts hold."""
+    """Each unknown, even a sum, is drawn freely, and then moved until the facts hold."""
+
+    draws, sweeps, spread = 400, 8, 1.2
 
     def __init__(self, facts: Sequence[Term]) -> None:
         self._random = np.random.default_rng(0)
         self._columns: dict[Term, Array] = {}
         self._values: dict[Term, Array] = {}
+        self._margins: dict[Term, Array] = {}
         with np.errstate(all="ignore"):
-            pending = [self._unmet(fact) for fact in facts]
-            for _ in range(SWEEPS):
-                if np.count_nonzero(~np.any(pending, axis=0)) > DRAWS // 2:
+            self.valid: Array = self._meeting(facts)
+            for _ in range(self.sweeps):
+                if np.count_nonzero(self.valid) > self.draws // 2:
                     break
-                for fact in facts:
-                    self._repair(fact)
-                pending = [self._unmet(fact) for fact in facts]
-            self.valid: Array = ~np.any([*pending, *self._clashes()], axis=0)
+                self._sweep(facts)
+                self.valid = self._meeting(facts)
+            self.valid &= ~self._clashes()
 
     def refute(self, formula: Term) -> bool:
         with np.errstate(all="ignore"):
@@ -66,24 +70,35 @@ class Samples:
     def of(self, term: Term) -> Array:
         """Its values at the points that meet the facts."""
         with np.errstate(all="ignore"):
-            return np.broadcast_to(self._value(term), DRAWS)[self.valid]
+            return np.broadcast_to(self._value(term), self.draws)[self.valid]
+
+    def _meeting(self, facts: Sequence[Term]) -> Array:
+        met = np.ones(self.draws, bool)
+        for fact in facts:
+            met = met & ~self._unmet(fact)
+        return met
 
     def _unmet(self, fact: Term) -> Array:
-        return ~np.broadcast_to(self._margin(fact) >= -ROUNDING, DRAWS)
+        return np.logical_not(self._margin(fact) >= -ROUNDING)
 
-    def _clashes(self) -> list[Array]:
+    def _clashes(self) -> Array:
         """Where a table has two values at one place."""
-        found = [np.zeros(DRAWS, bool)]
+        found = np.zeros(self.draws, bool)
         read = [x for x in self._columns if isinstance(x, Apply) and x.head in ENTRIES]
         for x, y in combinations(read, 2):
             pairs = [(a, b) for a, b in zip(x.args, y.args, strict=False) if a != b]
             if x.args[0] == y.args[0] and all(is_number(a) for a, _ in pairs):
-                same = [self._value(a) == self._value(b) for a, b in pairs]
-                differ = self._value(x) != self._value(y)
-                found.append(np.all(np.broadcast_arrays(differ, *same), axis=0))
+                clash = self._value(x) != self._value(y)
+                for a, b in pairs:
+                    clash = clash & (self._value(a) == self._value(b))
+                found |= clash
         return found
 
-    def _repair(self, fact: Term, where: Array = True) -> None:
+    def _sweep(self, facts: Sequence[Term]) -> None:
+        for fact in facts:
+            self._repair(fact, np.ones(self.draws, bool))
+
+    def _repair(self, fact: Term, where: Array) -> None:
         unmet = self._unmet(fact) & where
         if not unmet.any():
             return
@@ -97,57 +112,82 @@ class Samples:
                 ">=" | ">", (y, Apply("abs", (x,)))
             ):
                 self._repair((y >= 0) & (x <= y) & (-x <= y), unmet)
-            case Apply("not", (inner,)) if inner in self._columns:
-                self._move(inner, -np.ones(DRAWS), unmet)
-            case _ if fact in self._columns:
-                self._move(fact, np.ones(DRAWS), unmet)
+            case Apply("not", (inner,)) if is_unknown(inner):
+                self._move(inner, -1.0, unmet)
+            case _ if is_unknown(fact):
+                self._move(fact, 1.0, unmet)
             case Apply() if found := excess(fact):
                 self._solve(fact, found.term, found.relation, unmet)
 
     def _solve(self, fact: Apply, term: Term, relation: str, unmet: Array) -> None:
-        options = _movable(term)
-        options = [x for x in options if not is_integer(x[0])] or options
-        if relation == "=":
-            options = [x for x in options if x[0] in fact.args][:1] or options
+        """Moves one unknown to where the fact is tight, or a little further."""
+        options = self._preferred(_lines(term), fact)
         if not options:
             for atom in unknowns(term):
-                self._move(atom, self._drawn(atom), unmet & (self._random.random(DRAWS) < 0.6))
+                anew = self._drawn(sort_of(atom), unmet.shape)
+                self._move(atom, anew, unmet & (self._random.random(unmet.shape) < 0.6))
             return
-        choice = self._random.integers(len(options), size=DRAWS)
+        choice = self._choice(fact, len(options))
         for number, (atom, slope, rest) in enumerate(options):
             root = -self._value(rest) / self._value(slope)
-            share = self._random.random(DRAWS) ** 2 * (relation != "=")
+            share = self._random.random(unmet.shape) ** 2 * (relation != "=")
             if relation == ">=":
-                share *= self._random.random(DRAWS) > 0.15
-            value = root + share * (root - self._value(atom))
+                share *= self._random.random(unmet.shape) > 0.15
+            value = root + share * self._overshoot(root, self._value(atom))
             if is_integer(atom):
                 up = self._value(slope) > 0
                 value = np.where(up, np.ceil(value - ROUNDING), np.floor(value + ROUNDING))
             self._move(atom, value, unmet & (choice == number) & np.isfinite(value))
 
-    def _move(self, atom: Term, value: Array, where: Array) -> None:
-        self._columns[atom] = np.where(where, value, self._value(atom))
-        self._values = {}
+    def _overshoot(self, root: Array, value: Array) -> Array:
+        """Short of a change of sign, which another fact is likely to forbid."""
+        step = root - value
+        is_crossing = (root * step < 0) & (abs(step) > abs(root))
+        return np.where(is_crossing & (self._random.random(self.draws) < 0.8), -root, step)
 
-    def _drawn(self, atom: Term) -> Array:
-        size = np.exp(self._random.normal(0, 1.2, DRAWS))
-        value = np.where(self._random.random(DRAWS) < 0.7, size, -size)
-        if sort_of(atom) == Sort.BOOL:
+    def _preferred(self, options: list[Line], fact: Apply) -> list[Line]:
+        options = [x for x in options if not is_integer(x[0])] or options
+        return [x for x in options if fact.head == "=" and x[0] in fact.args][:1] or options
+
+    def _choice(self, fact: Term, count: int) -> Array:
+        return self._random.integers(count, size=self.draws)
+
+    def _move(self, atom: Term, value: Array, where: Array) -> None:
+        self._columns[atom] = np.where(where, value, self._column(atom))
+        self._values, self._margins = {}, {}
+
+    def _drawn(self, sort: Sort, shape: tuple[int, ...]) -> Array:
+        size = np.exp(self._random.normal(0, self.spread, shape))
+        value = np.where(self._random.random(shape) < 0.7, size, -size)
+        if sort == Sort.BOOL:
             return np.sign(value)
-        return np.round(2 * value) if is_integer(atom) else value
+        return np.round(2 * value) if sort == Sort.INT else value
 
     def _margin(self, formula: Term) -> Array:
-        """Negative where it fails, by how much relative to its sides."""
+        """Negative where it fails, by how much relative to its sides. NaN where that is unclear."""
+        if formula not in self._margins:
+            self._margins[formula] = self._judged(formula)
+        return self._margins[formula]
+
+    def _judged(self, formula: Term) -> Array:
         match formula:
             case Apply("and", members):
-                return np.min(np.broadcast_arrays(1.0, *map(self._margin, members)), axis=0)
+                margin: Array = np.float64(1)
+                for other in map(self._margin, members):
+                    least = np.fmin(margin, other)
+                    margin = np.where(least < -ROUNDING, least, np.minimum(margin, other))
+                return margin
             case Apply("or", members):
-                return np.fmax.reduce(np.broadcast_arrays(-1.0, *map(self._margin, members)))
+                margin = np.float64(-1)
+                for other in map(self._margin, members):
+                    most = np.fmax(margin, other)
+                    margin = np.where(most >= -ROUNDING, most, np.maximum(margin, other))
+                return margin
             case Apply("implies", (condition, consequence)):
-                return np.fmax(self._margin(~condition), self._margin(consequence))
+                return self._margin(~condition | consequence)
             case Apply("not", (inner,)):
                 margin = self._margin(inner)
-                return np.where(margin >= -ROUNDING, -1.0, np.where(np.isnan(margin), margin, 1))
+                return np.where(margin >= -ROUNDING, -1.0, np.where(margin < 0, 1.0, UNKNOWN))
             case Apply("!=", (left, right)):
                 return self._margin(~Apply("=", (left, right)))
             case Apply("integer", (x,)):
@@ -156,13 +196,15 @@ class Samples:
                 a, b = self._value(left), self._value(right)
                 gap = (b - a if "<" in head else a - b) / (1 + abs(a) + abs(b))
                 if head in ("<", ">"):
-                    return np.where(gap == 0, -1.0, gap)
+                    return np.where(gap == 0, -1.0, np.where(abs(gap) < ROUNDING, UNKNOWN, gap))
                 return -abs(gap) if head == "=" else gap
         return self._column(formula)
 
     def _column(self, atom: Term) -> Array:
+        if is_closed_form(atom):
+            return UNKNOWN  # It is not free, and may be long.
         if atom not in self._columns:
-            self._columns[atom] = self._drawn(atom)
+            self._columns[atom] = self._drawn(sort_of(atom), (self.draws,))
         return self._columns[atom]
 
     def _value(self, term: Term) -> Array:
@@ -173,11 +215,9 @@ class Samples:
     def _computed(self, term: Term) -> Array:
         match term:
             case Number(value):
-                return nearest_float(value)
+                return np.float64(nearest_float(value))
             case Apply("pi" | "e" as name):
                 return np.float64(getattr(math, name))
-            case _ if is_closed_form(term):
-                return np.full(DRAWS, np.nan)  # It is not free, and may be long.
             case _ if is_unknown(term):
                 return self._column(term)
             case Apply("neg", (x,)):
@@ -185,9 +225,11 @@ class Samples:
             case Apply("^", (a, b)):
                 return self._value(a) ** self._value(b)
             case Apply("ite", (test, yes, no)):
-                return np.where(self._margin(test) >= -ROUNDING, self._value(yes), self._value(no))
+                margin = self._margin(test)
+                otherwise = np.where(margin < 0, self._value(no), UNKNOWN)
+                return np.where(margin >= -ROUNDING, self._value(yes), otherwise)
             case Apply(head, args) if head in ARITHMETIC:
                 return ARITHMETIC[head](*map(self._value, args))
             case Apply(head, args) if head in FUNCTIONS and not FUNCTIONS[head].uses_scipy:
                 return FUNCTIONS[head].array(*map(self._value, args))
-        return np.full(DRAWS, np.nan)
+        return UNKNOWN

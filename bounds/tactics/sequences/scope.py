@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from bounds.logic.lemmas import Proved
 from bounds.tactics.sequences.knowledge import Deduction, Facts
+from bounds.tactics.sequences.worlds import Worlds
 from bounds.terms import Binder, Symbol, Term, symbols
 
 
@@ -33,24 +34,37 @@ class Work:
 @dataclass(frozen=True)
 class Leeway:
     search: Callable[[Term, Facts, Leeway], Proved | None]
+    worlds: Callable[[], Worlds]
     work: Work
     effort: float
-    depth: int = 5
-    may_induct: bool = True
+    depth: int = 7
+    inductions: int = 2
     focus: Symbol | None = None  # Under a sum, the folds that lack its index are just numbers.
 
-    def prove(self, goal: Term, known: Facts, share: float = 0.6) -> Proved | None:
-        """A lemma, with only a share of the work that is left."""
+    def attempt(self, method: Callable[[Leeway], Proved | None], share: float) -> Proved | None:
+        """With only a share of the work that is left."""
         work = Work(share * self.work.left, self.work)
         try:
-            return self.search(goal, known, replace(self, work=work, depth=self.depth - 1))
+            return method(replace(self, work=work))
         except OutOfWork as stop:
             if stop.work is not work:
                 raise
         return None
 
-    def guess(self, goal: Term, known: Facts) -> Deduction:
-        return Deduction(goal, lambda: self.prove(goal, known))
+    def prove(self, goal: Term, known: Facts, share: float = 0.9) -> Proved | None:
+        deeper = replace(self, depth=self.depth - 1)
+        return deeper.attempt(lambda scope: self.search(goal, known, scope), share)
+
+    def guess(self, goal: Term, known: Facts, share: float = 0.9) -> Deduction:
+        return Deduction(goal, lambda: self.prove(goal, known, share))
+
+    def doubts(self, formula: Term, known: Facts) -> bool:
+        self.work.spend(1)
+        return self.worlds().verdict(formula, known.suppositions) is False
+
+    def believes(self, formula: Term, known: Facts) -> bool:
+        self.work.spend(1)
+        return self.worlds().verdict(formula, known.suppositions) is True
 
     def under(self, index: Symbol) -> Leeway:
         return replace(self, focus=index)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
 from bounds.logic.trusted.syntax import body_at, implies
-from bounds.tactics.sequences import congruence, geometry, guesses, leaves
-from bounds.tactics.sequences.induction import induction
+from bounds.tactics.sequences import congruence, geometry, guesses, leaves, majorants, series
+from bounds.tactics.sequences.exchanging import exchanged
+from bounds.tactics.sequences.induction import induction, is_recursive
 from bounds.tactics.sequences.knowledge import (
     Deduction,
     Facts,
@@ -27,7 +29,7 @@ from bounds.tactics.sequences.termwise import termwise
 from bounds.terms import FALSE, Apply, Binder, Term, all_of
 from bounds.terms.errors import Refused
 
-SITUATION_COST = 4
+Approach = Callable[[Situation, Leeway], Proved | None]
 
 
 def search(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
@@ -45,7 +47,7 @@ def _by_logic(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
             shown: list[Deduction] = []
             for member in members:
                 if (proved := search(member, known.plus(shown), scope)) is None:
-                    return induction(goal, known, scope) if _may_induct(scope) else None
+                    return None if scope.doubts(goal, known) else induction(goal, known, scope)
                 shown.append(held(proved))
             return by_logic(goal, *shown).proved
         case Apply("implies", (condition, consequence)):
@@ -61,68 +63,105 @@ def _by_logic(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
         case Apply("not", (inner,)) if negated(inner) != goal:
             proved = search(negated(inner), known, scope)
             return proved and by_logic(goal, held(proved)).proved
+        case Apply("converges", (Binder() as total,)):
+            if proved := series.convergence(total, known, scope):
+                return proved
     for proved in _attempts(goal, known, scope):
         if proved:
             return told(proved, "the above" if proved.steps else "algebra")
     return None
 
 
-def _may_induct(scope: Leeway) -> bool:
-    return scope.may_induct and scope.depth > 1
-
-
 def _attempts(goal: Term, known: Facts, scope: Leeway) -> Iterator[Proved | None]:
     """Cheapest first."""
-    scope.work.spend(SITUATION_COST)
-    plain = Situation(goal, known)
+    plain = Situation(goal, known, scope)
     yield leaves.linearly(plain, scope)
+    if scope.doubts(goal, known):
+        return
     yield from geometry.attempts(plain, scope)
-    level = replace(scope, depth=scope.depth + 1)  # For steps that only make the goal smaller.
-    yield congruence.by_laws(congruence.SHARED, goal, known, level)
-    yield congruence.by_arguments(goal, known, level)
+    yield scope.attempt(partial(congruence.by_laws, congruence.SHARED, goal, known), 0.7)
+    yield scope.attempt(partial(congruence.by_arguments, goal, known), 0.7)
 
     situation = guesses.informed(plain, scope) if scope.depth > 0 else plain
     if situation is not plain:
         yield leaves.linearly(situation, scope)
-    yield leaves.thoroughly(situation, scope)
+    approaches = list(_approaches(situation, scope))
+    for approach, share in approaches:
+        is_last = approach is approaches[-1][0]
+        yield scope.attempt(partial(approach, situation), 1 if is_last else share)
+
+
+def _approaches(situation: Situation, scope: Leeway) -> Iterator[tuple[Approach, float]]:
+    """Each with the share of the remaining work that it may take."""
+    own = [fold for fold in folds(situation.goal) if scope.attends_to(fold)]
+    yield leaves.thoroughly, 0.3 if own else 0.6
     if scope.depth <= 0:
         return
-
-    own = [fold for fold in folds(situation.goal) if scope.attends_to(fold)]
-    has_folds = bool(own) or (
+    is_about_folds = bool(own) or (
         scope.focus is None and any(folds(x.formula) for x in situation.layers[-1])
     )
-    if has_folds:
-        yield termwise(situation, scope)
-        if summed := guesses.summed_facts(situation, scope):
-            more = situation.extended(summed)
-            yield leaves.linearly(more, scope) or leaves.thoroughly(more, scope)
+    if is_first := is_recursive(situation):
+        yield _inductively, 0.6
+    if is_about_folds:
+        yield termwise, 0.6
+        yield _by_summing, 0.4
     if own:
-        yield from _simpler_goals(situation, scope)
-    if _may_induct(scope) and (own or scope.focus is None or plain.has_instances):
-        yield induction(goal, known, scope)
-    yield congruence.by_laws(congruence.PARALLEL, goal, known, scope)
+        yield series.by_comparison, 0.7
+        yield _by_parts, 0.6
+        yield exchanged, 0.5
+        yield majorants.by_majorants, 0.4
+        yield _undone, 0.5
+    if not is_first and (own or scope.focus is None or situation.has_instances):
+        yield _inductively, 0.6
+    if own:
+        yield congruence.by_tangents, 0.5
+        yield _by_cases, 0.7
+    yield _in_parallel, 1
 
 
-def _simpler_goals(situation: Situation, scope: Leeway) -> Iterator[Proved | None]:
+def _inductively(situation: Situation, scope: Leeway) -> Proved | None:
+    return induction(situation.stated, situation.given, scope)
+
+
+def _in_parallel(situation: Situation, scope: Leeway) -> Proved | None:
+    return congruence.by_laws(congruence.PARALLEL, situation.stated, situation.given, scope)
+
+
+def _undone(situation: Situation, scope: Leeway) -> Proved | None:
     goal, known = situation.stated, situation.general
-    level = replace(scope, depth=scope.depth + 1)
+    return situation.concluded(congruence.by_laws(congruence.UNDONE, goal, known, scope))
+
+
+def _by_summing(situation: Situation, scope: Leeway) -> Proved | None:
+    if not (summed := guesses.summed_facts(situation, scope)):
+        return None
+    more = situation.extended(summed)
+    return leaves.linearly(more, scope) or leaves.thoroughly(more, scope)
+
+
+def _by_parts(situation: Situation, scope: Leeway) -> Proved | None:
+    """Relations and alternatives that come down to inequalities."""
+    goal, known = situation.stated, situation.general
+    ways: list[list[Term]] = []
     match goal:
         case Apply("=", (left, right)) if is_number(left):
-            sides = [level.guess(left <= right, known), level.guess(left >= right, known)]
-            yield situation.concluded(by_logic(goal, *sides).proved)
+            ways = [[left <= right, left >= right]]
         case Apply("!=", (left, right)) if is_number(left):
-            for side in (left > right, left < right):
-                yield situation.concluded(by_logic(goal, level.guess(side, known)).proved)
-        case Apply("or", (*others, last)):
-            rest = implies(all_of(map(negated, others)), last)
-            yield situation.concluded(by_logic(goal, level.guess(rest, known)).proved)
-    yield situation.concluded(congruence.by_laws(congruence.UNDONE, goal, known, level))
-    yield congruence.by_tangents(situation, scope)
-    for condition in _distinctions(situation, scope):
-        cases = (implies(case, goal) for case in (condition, negated(condition)))
-        yield situation.concluded(by_logic(goal, *(scope.guess(x, known) for x in cases)).proved)
-        break
+            ways = [[left > right], [left < right]]
+        case Apply("or", members):
+            others = (all_of(negated(x) for x in members if x != one) for one in members)
+            ways = [[implies(rest, one)] for rest, one in zip(others, members, strict=True)][::-1]
+    shown = (by_logic(goal, *(scope.guess(x, known) for x in way)).proved for way in ways)
+    return situation.concluded(next(filter(None, shown), None))
+
+
+def _by_cases(situation: Situation, scope: Leeway) -> Proved | None:
+    goal, known = situation.stated, situation.general
+    if (condition := next(_distinctions(situation, scope), None)) is None:
+        return None
+    scope = replace(scope, inductions=0)
+    cases = (scope.guess(implies(case, goal), known) for case in (condition, negated(condition)))
+    return situation.concluded(by_logic(goal, *cases).proved)
 
 
 def _distinctions(situation: Situation, scope: Leeway) -> Iterator[Term]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -33,6 +33,7 @@ from bounds.tactics.sequences.knowledge import (
 )
 from bounds.tactics.sequences.polynomials import folds, is_index, unknowns
 from bounds.tactics.sequences.samples import Samples
+from bounds.tactics.sequences.scope import Leeway
 from bounds.terms import Apply, Binder, Symbol, Term, replace, subterms, symbols
 
 if TYPE_CHECKING:
@@ -53,8 +54,8 @@ class Situation:
     `known` has grown by the witnesses and instances that the goal calls for.
     """
 
-    def __init__(self, stated: Term, known: Facts) -> None:
-        self.stated, self.known = stated, known.plus([])
+    def __init__(self, stated: Term, known: Facts, scope: Leeway) -> None:
+        self.stated, self.given, self.known = stated, known, known.plus([])
         self.known.symbols |= symbols(stated)
         self._witnesses: list[tuple[Binder, Symbol]] = []
         self._instances: dict[Term, None] = {}
@@ -67,10 +68,12 @@ class Situation:
         self.goal, self.facts = normal(stated), [fact.normal for fact in self.written]
         self._rewrites: list[tuple[Term, list[Deduction]]] = []
         self._align()
+        scope.work.spend(2 + len(self.facts) * (1 + len(self._rewrites)) / 10)
 
-    def anew(self, known: Facts) -> Situation:
+    def anew(self, known: Facts, scope: Leeway) -> Situation:
         """The same goal, in knowledge that has grown out of `general`."""
-        other = Situation(self.stated, known)
+        other = Situation(self.stated, known, scope)
+        other.given = self.given
         other._witnesses[:0] = self._witnesses
         return other
 
@@ -179,6 +182,7 @@ class Situation:
                     witness = known.fresh(universal.index.renamed(f"{universal.index}0"), universal)
                     self._witnesses.append((universal, witness))
                     case = assumed(hardest_case(universal, witness))
+                    known.suppositions += (case.formula,)
                     if denial := known.evident(~universal):
                         case = by_logic(~universal.at(witness), case, denial)
                     found += known.add(case)
@@ -205,6 +209,16 @@ class Situation:
                 after = from_normal(replace(before, sides(used)), shown)
                 shown = replaced(before, before, used, after)
         return self.concluded(from_normal(self.stated, shown).proved)
+
+    def after(
+        self, equations: Sequence[Deduction], prove: Callable[[Term], Proved | None]
+    ) -> Proved | None:
+        """The stated goal, by a proof of what these equations make of `goal`."""
+        left = replace(self.goal, sides(equations))
+        if not (all(x.proved for x in equations) and (proved := prove(normal(left)))):
+            return None
+        shown = from_normal(left, held(proved))
+        return self.finished(replaced(self.goal, self.goal, equations, shown))
 
     def concluded(self, proved: Proved | None) -> Proved | None:
         """The stated goal, without what was assumed of the witnesses."""

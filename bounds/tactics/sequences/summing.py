@@ -4,25 +4,20 @@ from __future__ import annotations
 
 from bounds.language.domains import in_range
 from bounds.logic.lemmas import Proved
+from bounds.logic.proof import Proof
+from bounds.logic.sums import product_is_monotone
 from bounds.logic.trusted import folds as rules
-from bounds.logic.trusted.ring import normal
 from bounds.tactics.sequences.instances import instance
 from bounds.tactics.sequences.knowledge import (
     Deduction,
     Facts,
-    by_logic,
     by_rule,
-    from_normal,
     generalized,
+    restated,
     supposing,
 )
 from bounds.tactics.sequences.scope import Leeway
 from bounds.terms import TRUE, Apply, Binder, Term, all_of, call
-
-
-def restated(formula: Term, *findings: Deduction) -> Deduction:
-    """What follows linearly once all is multiplied out."""
-    return from_normal(formula, by_logic(normal(formula), *(x.normal for x in findings)))
 
 
 class Summation:
@@ -41,7 +36,7 @@ class Summation:
 
     def guess(self, formula: Term) -> Deduction:
         """Of the fresh index."""
-        return Deduction(formula, lambda: self.scope.prove(formula, self.inside, share=0.7))
+        return self.scope.guess(formula, self.inside)
 
     def everywhere(self, fact: Deduction) -> Deduction:
         """A fact about the fresh index, as one about all."""
@@ -78,3 +73,14 @@ class Summation:
         elif head in ("<", ">"):
             head += "="
         return restated(call(head, self.total(left), self.total(right)), *reasons)
+
+    def multiplied(self, sign: Deduction, below: Deduction) -> Deduction:
+        """An order between factors that are not negative, as one between their products."""
+        assert isinstance(below.formula, Apply)
+        small, large = (
+            Binder("prod", (x, self.index, *self.fold.limits)) for x in below.formula.args
+        )
+        low, high = self.fold.limits
+        lemma = product_is_monotone(f=small.at, g=large.at, low=low, high=high)
+        each = [self.everywhere(sign), self.everywhere(below)]
+        return by_rule(small <= large, lambda: lemma.apply(Proof()), each)

@@ -24,6 +24,7 @@ from bounds.logic.trusted.ring import expansion, normal, written
 from bounds.numerics.simplify import simplified
 from bounds.tactics.sequences import laws, leaves
 from bounds.tactics.sequences.guesses import by_range, probe
+from bounds.tactics.sequences.induction import recurrences
 from bounds.tactics.sequences.knowledge import Deduction
 from bounds.tactics.sequences.polynomials import (
     Excess,
@@ -164,7 +165,10 @@ def _may_hold(formula: Term, seen: Situation, summation: Summation) -> bool:
     """Samples know too little of a fold inside the sum to refute anything."""
     summation.scope.work.spend(0.5)
     is_nested = any(summation.index in symbols(x) for x in folds(normal(formula)))
-    return is_nested or not seen.samples.refute(seen.translated(formula))
+    is_nested |= not recurrences(summation.outside).isdisjoint(symbols(formula))
+    if not is_nested and seen.samples.refute(seen.translated(formula)):
+        return False
+    return not summation.scope.doubts(formula, summation.inside)
 
 
 def _trials(
@@ -313,7 +317,7 @@ def _integrating_factors(
         if not is_number(now):
             continue
         later = normal(replaced(now, {index: index + 1}))
-        for fact in Situation(later >= now, summation.inside).facts:
+        for fact in Situation(later >= now, summation.inside, summation.scope).facts:
             if found := excess(fact.formula):
                 first, second = coefficient(found.term, now), coefficient(found.term, later)
                 if first and second and index not in symbols(first[0] + second[0]):
