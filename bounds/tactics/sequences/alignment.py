@@ -54,10 +54,12 @@ def equations(formulas: Sequence[Term], known: Facts) -> list[Deduction]:
     present = [fold for fold in found if fold.head in ("sum", "prod")]
     inner = (x for fold in found for x in parts(fold) if isinstance(x, Binder) and x.body == ONE)
     made = {fold: _evaluated(fold, known) for fold in (*present, *inner)}
+    firm = {fold for x in formulas if not is_a(x, "implies") for fold in folds(x)}
+    models = [fold for fold in present if fold in firm]  # No range is moved for a mere maybe.
     for step in (_shifted, _trimmed, _cut):
         if any(made.values()):
             break
-        made = {fold: step(fold, present, known) for fold in present}
+        made = {fold: step(fold, models, known) for fold in present}
     return [equation for equation in made.values() if equation]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, islice, permutations
 
 import numpy as np
@@ -14,8 +15,15 @@ from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.ring import expansion, normal
 from bounds.tactics.sequences.induction import recurrences
 from bounds.tactics.sequences.instances import instance
-from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, by_rule
-from bounds.tactics.sequences.polynomials import excess, folds, range_of, sums, unknowns
+from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, by_rule, on_condition
+from bounds.tactics.sequences.polynomials import (
+    coefficient,
+    excess,
+    folds,
+    range_of,
+    sums,
+    unknowns,
+)
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
@@ -54,16 +62,15 @@ def informed(situation: Situation, scope: Leeway, tallest: int = TALLEST) -> Sit
 
 def _signs_of_entries(situation: Situation, known: Facts, scope: Leeway) -> list[Deduction]:
     """A recurrence may keep a table positive."""
-    recurrent, found = recurrences(known), []
-    for entry in unknowns(situation.goal) if scope.inductions else ():
+    recurrent, found = recurrences(known) - known.opened, []
+    for entry in unknowns(situation.goal):
         if isinstance(entry, Apply) and entry.head == "at" and entry.args[0] in recurrent:
-            if entry in known.opened or not is_number(entry):
-                continue
-            known.opened |= {entry}
-            for sign in (entry >= 0, entry > 0):
+            inside = known.plus([])
+            inside.opened |= {entry.args[0]}  # Or its proof would guess the same again.
+            for sign in (entry >= 0, entry > 0) if is_number(entry) else ():
                 is_new = not situation.known.evident(sign) and sign != situation.stated
                 if is_new and scope.believes(sign, known):
-                    found.append(scope.guess(sign, known, share=0.3))
+                    found.append(replace(scope, may_induct=True).guess(sign, inside, share=0.3))
     return found
 
 
@@ -112,7 +119,7 @@ def _about(group: list[Binder], height: int, known: Facts, scope: Leeway) -> lis
 
     def guess(formula: Term) -> Deduction | None:
         is_likely = seen.samples.support(seen.translated(formula)) or (
-            is_deep and scope.believes(formula, summation.inside)
+            is_deep and ZERO in children(formula) and scope.believes(formula, summation.inside)
         )
         return summation.guess(formula) if is_likely else None
 
@@ -133,11 +140,26 @@ def _about(group: list[Binder], height: int, known: Facts, scope: Leeway) -> lis
             found.append(summation.summed(below).told("term by term"))
             if small not in signs and (above := guess(-small <= large)):
                 found.append(summation.summed(above).told("term by term"))
+    found += _vanishing(summation, signs)
     factors = [ONE, *(body for fold, body in bodies.items() if fold.head == "prod")]
     for small, large in permutations(dict.fromkeys(factors), 2):
         if (sign := guess(small >= 0)) and (below := guess(small <= large)):
             found.append(summation.multiplied(sign, below).told("factor by factor"))
     return [*found, *_cauchy_schwarz(summation, terms, signs, seen)]
+
+
+def _vanishing(summation: Summation, signs: dict[Term, Deduction]) -> Iterator[Deduction]:
+    """A weighted sum of positive terms is 0 only if the sum of its weights is."""
+    for product, weight in permutations(signs, 2):
+        factor = coefficient(normal(product), normal(weight)) if weight != ONE else None
+        if factor and factor[1] == ZERO:
+            total = summation.total(product)
+            inside = summation.inside.assuming(total <= 0)
+            _, terms = summation.positive(product, signs[product])
+            cited = inside.plus([instance(terms, summation.index)], is_local=True)
+            if not summation.scope.doubts(factor[0] > 0, summation.inside):
+                each = summation.summed(summation.scope.guess(weight <= 0, cited))
+                yield on_condition(total <= 0, each).told("each term is 0")
 
 
 def _either(formula: Term, strict: Deduction, weak: Deduction) -> Deduction:

@@ -53,22 +53,19 @@ from bounds.terms import (
 
 
 def induction(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
-    if not scope.inductions or scope.depth <= 1:
+    if not scope.may_induct or scope.depth <= 1:
         return None
-    inner = replace(scope, inductions=scope.inductions - 1, focus=None)
-    last = replace(inner, inductions=0)
+    inner = replace(scope, may_induct=False, focus=None)
     for n, direction in _variables(goal, known):
         if (start := _start(n, direction, known)) is None:
             continue
         for invariant in _invariants(goal, n, direction, known):
-            if invariant in known.opened or not _may_hold(
-                invariant, n, direction, start, known, scope
-            ):
+            if not _may_hold(invariant, n, direction, start, known, scope):
                 continue
             lemma = _inductively(invariant, n, direction, start, known, inner)
             if invariant == goal and lemma.proved:
                 return lemma.proved
-            if lemma.proved and (found := last.prove(goal, known.plus([lemma], is_local=True))):
+            if lemma.proved and (found := inner.prove(goal, known.plus([lemma], is_local=True))):
                 return found
     return None
 
@@ -193,15 +190,13 @@ def _inductively(
 
     def step() -> Proved | None:
         hypothesis = all_of([k >= first, k + 1 <= last, at(k)])
-        inside = known.assuming(hypothesis)
-        inside.opened |= {at(k + 1)}  # A second induction on it would only go round.
-        if (proved := scope.prove(at(k + 1), inside, share=0.8)) is None:
+        if (proved := scope.prove(at(k + 1), known.assuming(hypothesis), share=0.8)) is None:
             return None
         onward = implies(k >= first, implies(claim(k), claim(k + 1)))
         shown = restated(onward, held(supposing(hypothesis, proved))).proved
         return shown and generalized(k, shown)
 
-    base = restated(claim(first), replace(scope, inductions=0).guess(at(first), known))
+    base = restated(claim(first), scope.guess(at(first), known))
     onward = Deduction(ForAll(k, implies(k >= first, implies(claim(k), claim(k + 1)))), step)
     result = ForAll(k, implies(k >= first, claim(k)))
     always = by_rule(result, lambda: kernel.induct(k, first, claim(k)), [base, onward])

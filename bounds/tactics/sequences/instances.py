@@ -71,6 +71,12 @@ class Targets:
         self.arguments: dict[Slot, dict[Term, None]] = {}
         self.terms: dict[Term, None] = {}
 
+    def copied(self) -> Targets:
+        other = Targets()
+        other.terms = dict(self.terms)
+        other.arguments = {slot: dict(found) for slot, found in self.arguments.items()}
+        return other
+
     def add(self, formulas: Iterable[Term]) -> None:
         for formula in formulas:
             for part in parts(normal(formula)):
@@ -96,9 +102,9 @@ class Targets:
                     yield value
         for pattern, variables in patterns:
             for term in self.terms:
-                if is_a(term, pattern.head) and (found := match(pattern, term, variables)):
-                    assert isinstance(value := found[index], Term)
-                    yield value
+                found = match(pattern, term, variables) if is_a(term, pattern.head) else None
+                if found and isinstance(matched := found.get(index), Term):
+                    yield matched
 
 
 _Solvable = tuple[Slot, Term, Term | None]  # The argument there is `slope*index + rest`.

@@ -16,7 +16,7 @@ from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import displayed
 from bounds.logic.trusted.ring import CONSTANT, Factors, Monomials, expansion, normal
 from bounds.logic.trusted.solvers import Theory
-from bounds.logic.trusted.syntax import unused
+from bounds.logic.trusted.syntax import implies, unused
 from bounds.numerics.simplify import folded
 from bounds.results import SUPPOSE, Step
 from bounds.tactics.sequences.polynomials import excess, is_integer
@@ -123,6 +123,11 @@ def supposing(condition: Term, proved: Proved) -> Proved:
     steps = tuple(replace(step, depth=step.depth + 1) for step in proved.steps)
     opening = (Step(folded(displayed(condition)), SUPPOSE),) if steps else ()
     return Proved(kernel.discharge(condition, proved.theorem), opening + steps)
+
+
+def on_condition(condition: Term, fact: Deduction) -> Deduction:
+    formula = implies(condition, fact.formula)
+    return Deduction(formula, lambda: fact.proved and supposing(condition, fact.proved))
 
 
 def generalized(index: Symbol, proved: Proved) -> Proved:

@@ -42,17 +42,18 @@ def _lines(term: Term) -> list[Line]:
 class Samples:
     """Each unknown, even a sum, is drawn freely, and then moved until the facts hold."""
 
-    draws, sweeps, spread = 400, 8, 1.2
+    draws, enough, sweeps, spread = 400, 200, 8, 1.2
 
     def __init__(self, facts: Sequence[Term]) -> None:
         self._random = np.random.default_rng(0)
+        self._is_loose: Array = np.True_  # Whether a repair may overshoot.
         self._columns: dict[Term, Array] = {}
         self._values: dict[Term, Array] = {}
         self._margins: dict[Term, Array] = {}
         with np.errstate(all="ignore"):
             self.valid: Array = self._meeting(facts)
             for _ in range(self.sweeps):
-                if np.count_nonzero(self.valid) > self.draws // 2:
+                if np.count_nonzero(self.valid) > self.enough:
                     break
                 self._sweep(facts)
                 self.valid = self._meeting(facts)
@@ -81,6 +82,9 @@ class Samples:
     def _unmet(self, fact: Term) -> Array:
         return np.logical_not(self._margin(fact) >= -ROUNDING)
 
+    def _unsettled(self, fact: Term) -> Array:
+        return self._unmet(fact)
+
     def _clashes(self) -> Array:
         """Where a table has two values at one place."""
         found = np.zeros(self.draws, bool)
@@ -99,15 +103,15 @@ class Samples:
             self._repair(fact, np.ones(self.draws, bool))
 
     def _repair(self, fact: Term, where: Array) -> None:
-        unmet = self._unmet(fact) & where
+        unmet = self._unsettled(fact) & where
         if not unmet.any():
             return
         match fact:
-            case Apply("implies", (_, consequence)):
-                self._repair(consequence, unmet)
+            case Apply("implies", (condition, consequence)):
+                self._repair(consequence, unmet & ~self._unmet(condition))
             case Apply("and" | "or", members):
                 for member in members:
-                    self._repair(member, unmet & self._unmet(fact))
+                    self._repair(member, unmet & (fact.head == "and" or self._unmet(fact)))
             case Apply("<=" | "<", (Apply("abs", (x,)), y)) | Apply(
                 ">=" | ">", (y, Apply("abs", (x,)))
             ):
@@ -130,7 +134,7 @@ class Samples:
         choice = self._choice(fact, len(options))
         for number, (atom, slope, rest) in enumerate(options):
             root = -self._value(rest) / self._value(slope)
-            share = self._random.random(unmet.shape) ** 2 * (relation != "=")
+            share = self._random.random(unmet.shape) ** 2 * (relation != "=") * self._is_loose
             if relation == ">=":
                 share *= self._random.random(unmet.shape) > 0.15
             value = root + share * self._overshoot(root, self._value(atom))

@@ -38,7 +38,7 @@ class Leeway:
     work: Work
     effort: float
     depth: int = 7
-    inductions: int = 2
+    may_induct: bool = True
     focus: Symbol | None = None  # Under a sum, the folds that lack its index are just numbers.
 
     def attempt(self, method: Callable[[Leeway], Proved | None], share: float) -> Proved | None:

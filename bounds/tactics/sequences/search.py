@@ -8,6 +8,7 @@ from functools import partial
 
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
+from bounds.logic.matching import is_a
 from bounds.logic.trusted.syntax import body_at, implies
 from bounds.tactics.sequences import congruence, geometry, guesses, leaves, majorants, series
 from bounds.tactics.sequences.exchanging import exchanged
@@ -104,17 +105,18 @@ def _approaches(situation: Situation, scope: Leeway) -> Iterator[tuple[Approach,
         yield _inductively, 0.6
     if is_about_folds:
         yield termwise, 0.6
+    if is_about_folds or any(is_a(x, "forall") for x in situation.given.local):
         yield _by_summing, 0.4
     if own:
         yield series.by_comparison, 0.7
         yield _by_parts, 0.6
         yield exchanged, 0.5
+        yield congruence.by_tangents, 0.5
         yield majorants.by_majorants, 0.4
         yield _undone, 0.5
     if not is_first and (own or scope.focus is None or situation.has_instances):
         yield _inductively, 0.6
     if own:
-        yield congruence.by_tangents, 0.5
         yield _by_cases, 0.7
     yield _in_parallel, 1
 
@@ -159,7 +161,7 @@ def _by_cases(situation: Situation, scope: Leeway) -> Proved | None:
     goal, known = situation.stated, situation.general
     if (condition := next(_distinctions(situation, scope), None)) is None:
         return None
-    scope = replace(scope, inductions=0)
+    scope = replace(scope, may_induct=False)
     cases = (scope.guess(implies(case, goal), known) for case in (condition, negated(condition)))
     return situation.concluded(by_logic(goal, *cases).proved)
 

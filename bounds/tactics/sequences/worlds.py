@@ -12,18 +12,31 @@ from contextlib import contextmanager
 import numpy as np
 
 from bounds.language.sorts import NUMBERS, sort_of
+from bounds.logic.matching import is_a
 from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.ring import expansion
 from bounds.logic.trusted.solvers import shape_of
 from bounds.numerics.floats import Array
-from bounds.tactics.sequences.polynomials import FOLDS, entries
+from bounds.tactics.sequences.polynomials import FOLDS, entries, unknowns
 from bounds.tactics.sequences.samples import FEWEST, MARGIN, ROUNDING, UNKNOWN, Line, Samples
-from bounds.terms import ENTRIES, Apply, Binder, Sort, Symbol, Term, symbols
+from bounds.terms import (
+    ENTRIES,
+    Apply,
+    Binder,
+    Sort,
+    Symbol,
+    Term,
+    cached,
+    children,
+    is_formula,
+    symbols,
+)
 
 FIRST, LAST = -1, 6  # The indices at which tables have entries.
 WIDTH = LAST - FIRST + 1
 DEEPEST = 3  # Binders within binders.
 GUESTS = 4  # The values in each world of a name that is not among the givens.
+TIGHT_SWEEPS = 4
 _JOINS = {
     "sum": (np.sum, 0.0),
     "prod": (np.prod, 1.0),
@@ -35,12 +48,12 @@ _JOINS = {
 class Worlds(Samples):
     """The last axis runs over the worlds, the next over guests, and the others over indices."""
 
-    draws, sweeps, spread = 128, 10, 0.8
+    draws, enough, sweeps, spread = 128, 100, 10, 0.8
 
     def __init__(self, givens: Sequence[Term]) -> None:
         self._tables: dict[object, Array] = {}
         self._bound: dict[Term, Array] = {}
-        self._depth = 0
+        self._depth = self._swept = 0
         self._choices: dict[Term, Array] = {}
         self._names = frozenset[Symbol]().union(*map(symbols, givens))
         super().__init__(givens)
@@ -138,7 +151,16 @@ class Worlds(Samples):
         for fact, choice in self._choices.items():
             wavers = ~self.valid & (self._random.random(self.draws) < 0.15)
             self._choices[fact] = choice + wavers
+        self._swept += 1
         super()._sweep(facts)
+
+    def _unsettled(self, fact: Term) -> Array:
+        """At first a third of the worlds make each recurrence tight: there most lemmas fail."""
+        self._is_loose = np.True_
+        if self._swept > TIGHT_SWEEPS or not self._bound or not _has_recurrence(fact):
+            return self._unmet(fact)
+        self._is_loose = np.arange(self.draws) % 3 > 0
+        return self._unmet(fact) | ~self._is_loose
 
     def _choice(self, fact: Term, count: int) -> Array:
         if fact not in self._choices:
@@ -158,7 +180,7 @@ class Worlds(Samples):
     def _repair(self, fact: Term, where: Array) -> None:
         if not isinstance(fact, Binder):
             super()._repair(fact, where)
-        elif self._can_open(fact) and self._unmet(fact).any():
+        elif self._can_open(fact) and (_has_recurrence(fact) or self._unmet(fact).any()):
             with self._binding(fact.index):
                 self._repair(fact.body, where)
 
@@ -186,6 +208,15 @@ class Worlds(Samples):
             inside = where & (low <= index) & (index <= high) & (abs(ratio) > ROUNDING)
             if sort_of(entry) == Sort.REAL:
                 self._move(entry, self._value(entry) * ratio, inside)
+
+
+@cached
+def _has_recurrence(fact: Term) -> bool:
+    """Whether an inequality in it reads one table at two places."""
+    if not is_a(fact, "<=", ">="):
+        return is_formula(fact) and any(map(_has_recurrence, children(fact)))
+    tables = [x.args[0] for x in unknowns(fact) if isinstance(x, Apply) and x.head == "at"]
+    return len(set(tables)) < len(tables)
 
 
 def _put(table: Array, place: Array, value: Array, where: Array) -> None:
