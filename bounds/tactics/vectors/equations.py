@@ -24,7 +24,19 @@ from bounds.logic.trusted.words import (
     word_term,
     written,
 )
-from bounds.terms import ONE, Apply, Kind, Number, Sort, Symbol, Term, children, equal
+from bounds.terms import (
+    ONE,
+    Apply,
+    Binder,
+    Kind,
+    Number,
+    Sort,
+    Symbol,
+    Term,
+    cached,
+    children,
+    equal,
+)
 from bounds.terms.errors import Refused
 
 MOST_RULES = 60
@@ -113,11 +125,11 @@ class Rules:
 
     def expand(self, before: Term, after: Term) -> Theorem:
         """With only the rules that can apply, so that the theorem assumes less."""
-        names, size = before.names | after.names, -1
-        while size < len(names):
-            size = len(names)
-            used = [x for x in self.theorems if children(x.conclusion)[0].names <= names]
-            names = names.union(*(rule.conclusion.names for rule in used))
+        seen, size = _letters(before) | _letters(after), -1
+        while size < len(seen):
+            size = len(seen)
+            used = [x for x in self.theorems if _letters(children(x.conclusion)[0]) <= seen]
+            seen = seen.union(*(_letters(rule.conclusion) for rule in used))
         return expand(before, after, used)
 
     def restated(self, theorem: Theorem, formula: Term) -> Theorem:
@@ -201,6 +213,16 @@ class Rules:
                 is_whole = not (middle[0].is_row or last[0].is_row)
                 if middle == right[:k] and is_whole and len(left + last) <= LONGEST_OVERLAP:
                     yield first, middle, last
+
+
+@cached
+def _letters(term: Term) -> frozenset[Term]:
+    """Its names, entries and sums."""
+    if isinstance(term, Symbol):
+        return frozenset([term])
+    if isinstance(term, Binder) or is_a(term, "at"):
+        return frozenset([normal_forms().term(term)])
+    return frozenset[Term]().union(*map(_letters, children(term)))
 
 
 def _word(rule: Theorem) -> Word:

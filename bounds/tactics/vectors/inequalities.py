@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 
 from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
-from bounds.logic.trusted.solvers import Theory
+from bounds.logic.trusted.solvers import Theory, z3_core
 from bounds.logic.trusted.words import Product
 from bounds.tactics.vectors import lemmas, matrices
 from bounds.tactics.vectors.certificates import WeightedSums
@@ -18,25 +19,65 @@ from bounds.tactics.vectors.combinations import Row, is_size
 from bounds.tactics.vectors.instances import SQUARE, Instances
 from bounds.tactics.vectors.knowledge import SIDE_EFFORT, Knowledge, Reasoned, reasoned
 from bounds.tactics.vectors.lemmas import at, part
-from bounds.tactics.vectors.numbers import by_analysis, by_numbers, by_solver, linked, oriented
+from bounds.tactics.vectors.numbers import (
+    by_numbers,
+    by_solver,
+    is_algebraic,
+    layers,
+    linked,
+    oriented,
+)
+from bounds.tactics.vectors.samples import may_follow
 from bounds.terms import ZERO, Term, call, symbols
 from bounds.terms.errors import Refused
 
 FULL_EFFORT = 0.2  # From which the slow solvers are tried.
-MOST_PRUNED = 12
 MOST_INSTANCES = 40  # For the solvers, which take them all at once.
 
-_Solver = Callable[[Term, Sequence[Theorem]], Theorem | None]
+_Solved = tuple[Theorem, list[Theorem]] | None  # With the facts that it took.
+_Solver = Callable[[Term, Sequence[Theorem]], _Solved]
 
 
 def _z3(*theories: Theory) -> _Solver:
-    return lambda goal, facts: by_solver(goal, facts, *theories)
+    """A reader is shown only the facts that are needed, and no others need a proof."""
+
+    def solve(goal: Term, facts: Sequence[Theorem]) -> _Solved:
+        facts = linked(goal, facts)
+        formulas = [x.conclusion for x in facts]
+        if theories[0] is not Theory.QUICK and not may_follow(goal, formulas):
+            return None
+        for theory in theories:
+            if found := by_solver(goal, facts, theory):
+                core = z3_core(goal, formulas, theory)
+                needed = facts if core is None else [facts[k] for k in core]
+                if len(needed) < len(facts) and (shorter := by_solver(goal, needed, theory)):
+                    return shorter, needed
+                return found, facts
+        return None
+
+    return solve
+
+
+def _analysis(goal: Term, facts: Sequence[Theorem], effort: float) -> _Solved:
+    """From the nearest facts that samples say may be enough."""
+    if all(is_algebraic(x) for x in (goal, *(x.conclusion for x in linked(goal, facts)))):
+        return None
+    likely = (x for x in layers(goal, facts) if may_follow(goal, [y.conclusion for y in x]))
+    for near in islice(likely, 2):
+        if found := by_numbers(goal, near, effort):
+            return found, near
+    return None
+
+
+def _glance(goal: Term, facts: Sequence[Theorem]) -> _Solved:
+    found = by_numbers(goal, facts, SIDE_EFFORT)
+    return found and (found, list(facts))
 
 
 class InequalitySearch:
     def __init__(self, known: Knowledge, goal: Term) -> None:
         self.known, self.goal = known, goal
-        self._analysis: _Solver = partial(by_analysis, effort=known.effort / 2)
+        self._analysis: _Solver = partial(_analysis, effort=known.effort / 2)
 
     def prove(self) -> Theorem | None:
         known = self.known
@@ -45,7 +86,7 @@ class InequalitySearch:
         if found := self._solved(_z3(Theory.QUICK), self.facts):
             return found
         if known.effort <= SIDE_EFFORT:
-            return self._solved(partial(by_numbers, effort=SIDE_EFFORT), self.facts)
+            return self._solved(_glance, self.facts)
         if found := WeightedSums(known, self.facts).prove(self.goal, self.instances):
             return found
         matrices.compare_matrices(known)
@@ -69,21 +110,12 @@ class InequalitySearch:
     ) -> Theorem | None:
         known, goal = self.known, self.known.normal(self.goal)
         normal = {known.simplified(x.theorem): x for x in facts}
-        used = linked(goal, [*normal, *roots])
-        if not (found := solver(goal, used)):
+        if not (solved := solver(goal, [*normal, *roots])):
             return None
-        cited = [x for x in used if x in normal and normal[x].reason not in ("", SQUARE)]
-        if (
-            solver is not self._analysis
-            and known.effort > SIDE_EFFORT
-            and len(cited) <= MOST_PRUNED
-        ):
-            for fact in cited:  # A reader is shown only what is needed.
-                if shorter := solver(goal, fewer := [x for x in used if x is not fact]):
-                    found, used = shorter, fewer
-        for fact in cited:
-            if fact in used:
-                known.note(normal[fact].formula, normal[fact].reason)
+        found, used = solved
+        for fact in (normal[x] for x in used if x in normal):
+            if fact.reason not in ("", SQUARE):
+                known.note(fact.formula, fact.reason)
         known.note(self.goal, "expanding, and algebra")
         return known.rules.restated(found, self.goal)
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import permutations
 from typing import NamedTuple
 
 from bounds.language.sorts import is_number, small_power
@@ -81,6 +83,25 @@ def linked(
             reached |= pending.pop(fact)
         found += near
     return found
+
+
+def layers(goal: Term, facts: Sequence[Theorem]) -> Iterator[list[Theorem]]:
+    """Ever more of the linked facts: first those that speak only of the goal's own unknowns."""
+    reached, size = set(unknowns(goal)), -1
+    spoken = {fact: unknowns(fact.conclusion) for fact in facts}
+    while size < len(reached):
+        size = len(reached)
+        near = [fact for fact in facts if spoken[fact] <= reached]
+        uses = Counter(x for own in (unknowns(goal), *map(spoken.get, near)) for x in own or ())
+        yield [x for x in near if all(uses[y] > 1 for y in spoken[x] & _bounded(x.conclusion))]
+        reached = reached.union(*(own for own in spoken.values() if own & reached))
+
+
+def _bounded(formula: Term) -> set[Term]:
+    """The sides that a relation bounds or names. If nothing else speaks of one, it says nothing."""
+    if not (sides := oriented(formula)):
+        return set()
+    return {x for x, y in permutations([sides.large, sides.small]) if x not in unknowns(y)}
 
 
 def by_solver(goal: Term, facts: Iterable[Theorem], *theories: Theory) -> Theorem | None:

@@ -1,4 +1,4 @@
-"""Floats at which some facts about vectors hold. They spare the search false goals."""
+"""Floats at which some facts hold, from the model finder. They spare the search false goals."""
 
 from __future__ import annotations
 
@@ -8,81 +8,80 @@ from contextlib import suppress
 import numpy as np
 
 from bounds.language.sorts import is_number
-from bounds.logic.trusted.syntax import sort_of
+from bounds.logic.matching import is_a, parts
+from bounds.logic.trusted.solvers import Abstraction
 from bounds.models.extents import DIMENSION
 from bounds.models.floats import NOISE, ModelBatch, ModelCell, TooLong, unit
 from bounds.models.populations import ModelProblem, Population
 from bounds.numerics.floats import Array
-from bounds.terms import (
-    Apply,
-    Binder,
-    Sort,
-    Symbol,
-    Term,
-    all_of,
-    call,
-    heads,
-    subterms,
-    symbols,
-)
+from bounds.terms import Apply, Binder, Sort, Symbol, Term, all_of, call, heads, subterms, symbols
 
-DIMENSIONS = (1, 2, 3)  # A batch for each.
-MOST_WORK = 2000
-LARGEST = 1e3  # With larger values, rounding would pass for a gap.
-SLACK = 1e-4
-MARGIN = 1e-7  # A formula is taken to fail only by more than this.
+SHAPES = ((1, 5), (2, 3), (3, 2))  # For each batch, the dimension and the greatest length.
+MOST_WORK, GENERATIONS = 2000, 4
+LARGEST = 30  # With larger values, rounding would pass for a gap.
+SLACK = 1e-3  # A side that should be 0 may be the root of what rounding left.
 FEWEST = 12  # Points, below which a guess is not worth trying.
 
 
 def has_vector_sums(term: Term) -> bool:
-    """Outside the sums of numbers."""
-    if isinstance(term, Binder):
-        return sort_of(term) in (Sort.VECTOR, Sort.MATRIX)
-    return isinstance(term, Apply) and any(map(has_vector_sums, term.args))
+    return any(is_a(x, "sum") and not is_number(x) for x in parts(term))
+
+
+def may_follow(goal: Term, facts: Sequence[Term]) -> bool:
+    """By real arithmetic alone, which takes each norm and inner product for any number."""
+    plain = Abstraction()
+    goal, *given = map(plain, (goal, *facts))
+    return not VectorSamples([*given, *plain.facts], goal).break_goal()
 
 
 class _GrowingBatch(ModelBatch):
-    """What no fact speaks of is drawn when it is first read."""
+    """The models of a population. What no fact speaks of is drawn when it is first read."""
 
-    def __init__(self, batch: ModelBatch, count: int, rng: np.random.Generator) -> None:
+    def __init__(self, population: Population) -> None:
+        batch, problem = population.batch(population.columns), population.problem
         super().__init__(batch.extent, batch.cells)
-        self.count, self.rng = count, rng
+        is_modest = (abs(population.values) < LARGEST).all(axis=0)
+        self.valid, self.rng = is_modest & (problem.shortfall(batch) == 0), problem.rng
 
     def default(self, cell: ModelCell) -> Array:
         size = self.extent.dimension
-        drawn = self.rng.normal(size=(*[size] * (cell.rank % 2), self.count))
+        drawn = self.rng.normal(size=(*[size] * (cell.rank % 2), len(self.valid)))
         if cell.rank == 2:  # It may have been declared positive definite.
             drawn = np.exp(drawn) * unit(2, size)
         return self.cells.setdefault(cell, drawn)
 
+    def fails(self, formula: Term) -> Array:
+        """1 where it clearly does, 0 where it does not, and NaN where it is undefined."""
+        close = self.margin(formula)
+        self.bulk = SLACK / NOISE
+        return np.heaviside(-np.maximum(close, self.values().margin(formula)), 0)
+
 
 class VectorSamples:
-    """A sum of numbers is an unknown of its own. A sum of vectors has its terms."""
+    """A sum of numbers is an unknown of its own, unless a sum of vectors may be tied to it."""
 
     def __init__(self, facts: Sequence[Term], goal: Term) -> None:
         self._names: dict[Term, Symbol] = {}
-        self._batches: list[tuple[ModelBatch, Array]] = []
         ground = [x for x in facts if "forall" not in heads(x)]
-        if any(map(has_vector_sums, (goal, *ground))):
+        self._has_terms = any(map(has_vector_sums, (goal, *ground)))
+        if self._has_terms:
             ground += [x for x in map(_bounded, facts) if x is not None]
         given = [self._plain(x) for x in ground if "in" not in heads(x)]
         given += dict.fromkeys(x for fact in facts for x in _declarations(fact))
-        mention = call("indicator", self._plain(goal)) >= 0
-        names = sorted(symbols(all_of([*given, mention])), key=str)
+        self._goal = self._plain(goal)
+        names = sorted(symbols(all_of([*given, self._goal])), key=str)
         given += [call("integer", x) for x in names if x.sort == Sort.INT and not x.arity]
-        problem = ModelProblem(given, mention, seed=0)
-        for dimension in DIMENSIONS:
-            with np.errstate(all="ignore"), suppress(TooLong):
-                self._draw(problem, dimension)
-
-    def _draw(self, problem: ModelProblem, dimension: int) -> None:
-        lengths = {x: int(problem.rng.integers(1, 5)) for x in problem.extents.names}
-        if extent := problem.extents.near({**lengths, DIMENSION: dimension}, {}):
-            population = Population(problem, problem.plan(extent, MOST_WORK))
-            batch = population.batch(population.columns)
-            is_modest = (abs(population.values) < LARGEST).all(axis=0)
-            valid = is_modest & (problem.shortfall(batch) == 0)
-            self._batches.append((_GrowingBatch(batch, len(valid), problem.rng), valid))
+        # Within an indicator, no equation that the goal denies is built in.
+        goal = self._goal if "=" not in heads(goal) else call("indicator", self._goal) > 0
+        problem, self._populations = ModelProblem(given, goal, seed=0), list[Population]()
+        for dimension, longest in SHAPES if problem.extents.rank else SHAPES[:2]:
+            names = problem.extents.names
+            lengths = {x: int(problem.rng.integers(longest // 2, longest + 1)) for x in names}
+            if extent := problem.extents.near({**lengths, DIMENSION: dimension}, {}):
+                with np.errstate(all="ignore"), suppress(TooLong):
+                    self._populations.append(Population(problem, problem.plan(extent, MOST_WORK)))
+        with np.errstate(all="ignore"):
+            self._batches = [*map(_GrowingBatch, self._populations)]
 
     def _plain(self, term: Term) -> Term:
         """In the words of a claim."""
@@ -91,21 +90,21 @@ class VectorSamples:
                 return ~self._plain(condition) | self._plain(consequence)
             case Binder(head="forall", limits=()):
                 return Apply("in", ())  # Floats have no value for it.
-            case Binder() if is_number(term):
-                return self._names.setdefault(term, Symbol(f"#{len(self._names)}"))
             case Binder(head="forall"):
-                return term.over(self._plain(term.body)) if "sum" not in heads(term) else term
+                return term.over(self._plain(term.body))
+            case Binder() if is_number(term) and not self._has_terms:
+                return self._names.setdefault(term, Symbol(f"#{len(self._names)}"))
             case Apply() if not isinstance(term, Binder):
                 return term.rebuilt(map(self._plain, term.args))
         return term
 
-    def _gathered(self, term: Term, evaluate: Callable[[ModelBatch, Term], Array]) -> Array:
+    def _gathered(self, term: Term, evaluate: Callable[[_GrowingBatch, Term], Array]) -> Array:
         found, plain = [np.empty(0)], self._plain(term)
-        for batch, valid in self._batches:
+        for batch in self._batches:
             values = np.nan
             with np.errstate(all="ignore"), suppress(TooLong):
                 values = evaluate(batch, plain)
-            found.append(np.broadcast_to(values, len(valid))[valid])
+            found.append(np.broadcast_to(values, len(batch.valid))[batch.valid])
         return np.concatenate(found)
 
     def of(self, term: Term) -> Array:
@@ -113,29 +112,36 @@ class VectorSamples:
         return self._gathered(term, lambda batch, x: batch.values()(x))
 
     def refute(self, formula: Term) -> bool:
-        return bool((self._gathered(formula, _margin) < -MARGIN).any())
+        return bool((self._gathered(formula, _GrowingBatch.fails) == 1).any())
 
     def support(self, formula: Term) -> bool:
-        margins = self._gathered(formula, _margin)
-        return np.count_nonzero(margins >= 0) >= FEWEST and not (margins < -MARGIN).any()
+        failures = self._gathered(formula, _GrowingBatch.fails)
+        return np.count_nonzero(failures == 0) >= FEWEST and not (failures == 1).any()
 
-
-def _margin(batch: ModelBatch, formula: Term) -> Array:
-    """A side that should be 0 may be the root of what rounding left."""
-    close = batch.margin(formula)
-    batch.bulk = SLACK / NOISE
-    return np.maximum(close, batch.values().margin(formula))
+    def break_goal(self) -> bool:
+        """As `refute`, after a short descent towards where the goal fails."""
+        if self.refute(self._goal):
+            return True
+        while self._populations:
+            population = self._populations.pop()
+            if population.wishes.height:
+                with np.errstate(all="ignore"):
+                    fresh = population.columns
+                    population.thin()
+                    for _ in range(GENERATIONS):
+                        population.breed(fresh)
+                    self._batches.append(_GrowingBatch(population))
+        return self.refute(self._goal)
 
 
 def _bounded(universal: Term) -> Term | None:
     """With its range for its limits."""
     match universal:
-        case Binder(
-            body=Apply(
-                "implies", (Apply("and", (Apply(">=", (i, low)), Apply("<=", (j, high)))), body)
-            )
-        ) if i == j == universal.index and "forall" not in heads(body):
-            return Binder("forall", (body, i, low, high))
+        case Binder(index=index, body=Apply("implies", (Apply("and", (first, second)), body))):
+            match first, second:
+                case Apply(">=", (i, low)), Apply("<=", (j, high)) if i == j == index:
+                    inner = _bounded(body) if is_a(body, "forall") else body
+                    return None if inner is None else Binder("forall", (inner, index, low, high))
     return None
 
 
@@ -144,8 +150,6 @@ def _declarations(fact: Term) -> list[Term]:
     found = []
     for part in subterms(fact):
         match part:
-            case Apply("in", (Symbol() as name, home)) | Apply(
-                "in", (Apply("at", (name, *_)), home)
-            ):
+            case Apply("in", (Symbol() as name, home) | (Apply("at", (name, *_)), home)):
                 found.append(call("in", name, home))
     return found

@@ -1,8 +1,8 @@
-"""Linear maps pass through a finite sum, and a sum of semidefinite matrices is one: by induction."""
+"""By induction, linear maps pass through a sum, and a sum of semidefinite matrices is one."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from operator import mul
 
@@ -59,7 +59,6 @@ from bounds.terms import (
     children,
     equal,
     is_infinite,
-    replace,
     symbols,
 )
 
@@ -73,7 +72,7 @@ def is_finite_sum(term: Term) -> bool:
     )
 
 
-def _by_length(
+def by_length(
     sums: Sequence[Binder],
     formula: Callable[[Term], Term],
     empty: _Case,
@@ -142,7 +141,7 @@ def termwise(
     premises = (*each_term.hypotheses, each_term.conclusion) if each_term else ()
     k = unused(Symbol("k", Sort.INT), symbols(all_of([formula(high), *premises])) | {index})
     sums = [Sum(body, index, low, high) for body in dict.fromkeys(bodies)]
-    return _by_length(
+    return by_length(
         sums,
         formula,
         lambda end, zeros: expand(*children(formula(end)), zeros),
@@ -170,25 +169,7 @@ def sum_is_semidefinite() -> Theorem:
         both = at(semidefinite_sum(), shorter, last, A=Sum(table(j), j, low, k), B=table(k + 1))
         return restated(both, formula(k + 1), unfolded)
 
-    return closed([given], _by_length([Sum(table(j), j, low, high)], formula, empty, longer, k))
-
-
-def moved_outside(atom: Term) -> Iterator[Theorem]:
-    """An inner product or trace as a sum of numbers, for each sum that it holds linearly."""
-    for inner in parts(atom):
-        if isinstance(inner, Binder) and is_finite_sum(inner) and sort_of(inner) != Sort.REAL:
-            index, body = inner.opened(atom.names)
-            hole = Symbol("?", sort_of(inner))
-            outline = replace(atom, {inner: hole})
-            if not normal_forms().form(replace(outline, {hole: 2 * hole}) - 2 * outline):
-
-                def equation(total: Summation, _: Term, f: Term = outline, x: Term = body) -> Term:
-                    return equal(
-                        replace(f, {hole: total(x)}),  # noqa: B023
-                        total(normal_forms().term(replace(f, {hole: x}))),  # noqa: B023
-                    )
-
-                yield termwise(Sum(body, index, *inner.limits), equation)
+    return closed([given], by_length([Sum(table(j), j, low, high)], formula, empty, longer, k))
 
 
 def pulled_out(
