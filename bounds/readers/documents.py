@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
 from bounds.language.claims import Place
 from bounds.readers import symbols
-from bounds.readers.macros import Fault
+from bounds.readers.citations import REFERENCES, cited_in, numbered_in
+from bounds.readers.macros import RESTATE, Fault
 from bounds.readers.tex import TOKENIZERS, ProjectExpander, body_of
 from bounds.readers.tokens import DIRECTIVE, PARAGRAPH, Stream, Token
 from bounds.terms.errors import BoundsError
@@ -22,11 +23,19 @@ _LEVELS = {
         ("part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph")
     )
 }
-_REFERENCES = symbols.commands("ref eqref cref Cref autoref nameref")
 _SILENT = symbols.commands(
     """cite citep citet citealp includegraphics caption index title author date vspace hspace color
-    todo bibliography"""
+    todo bibliography citeauthor citeyear addcontentsline Comment COMMENT tcp tcc"""
 )
+_FONTS = symbols.commands("textbf textit textsc emph bf it em sc bfseries itshape underline")
+_ENDS_OF_PROOFS = symbols.commands("qed endproof QED square Box blacksquare qedsymbol")
+_LONGEST_TITLE = 40  # Tokens.
+# The commands of pseudocode, in lower case. What a branch sets holds in the branch alone.
+_LINES = symbols.commands("state statex require ensure return kwin kwout kwdata endfor ;")
+_LOOPS = symbols.commands("for forall foreach lfor")
+_BRANCHES = symbols.commands("if eif uif lif while")
+_OTHER_BRANCHES = symbols.commands("else elsif elseif uelse uelseif lelse")
+_BRANCH_ENDS = symbols.commands("endif endwhile")
 _INLINE = {"$": "$", r"\(": r"\)", r"\begin{math}": r"\end{math}"}
 _ABBREVIATIONS = frozenset(("eq", "eqn", "lem", "thm", "fig", "sec", "cf", "al", "resp", "prop"))
 
@@ -37,14 +46,6 @@ class Formula:
     place: Place | None
     environment: str = ""  # What opened a display; nothing for a formula in the line.
     directives: tuple[Boundary, ...] = ()  # Those since the last display of its sentence.
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return _arguments(self.tokens, {r"\label"})
-
-    @property
-    def cites(self) -> tuple[str, ...]:
-        return _arguments(self.tokens, _REFERENCES)
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Mark(Enum):
     BEGIN = auto()
     END = auto()
     RUN_IN = auto()  # A bold `Lemma` or `Proof`, which nothing closes but the next one.
+    RESTATED = auto()  # A theorem is printed again, ahead of its proof.
     LABEL = auto()
     DIRECTIVE = auto()
 
@@ -71,6 +73,7 @@ class Boundary:
     text: str = ""
     level: int = 0
     cites: tuple[str, ...] = ()  # The labels in its title.
+    label: str = ""  # Such as `lemma 3`, if its title is that.
     place: Place | None = None
 
 
@@ -86,6 +89,7 @@ class Document:
 def read_document(path: Path) -> Document:
     expander = ProjectExpander(path)
     try:
+        expander.read_settings(path)
         parts = _Walker(body_of(expander.read(path)), expander.faults).walk()
     except BoundsError as error:
         parts, expander.faults = [], [Fault(Place(str(path), 1), str(error))]
@@ -111,20 +115,26 @@ class _Walker:
         self.found: list[Sentence | Boundary] = []
         self.parts: list[str | Formula] = []
         self.directives: list[Boundary] = []
-        self.cites: list[str] = []
+        self.prose: list[Token] = []  # Of the sentence so far.
+        self.footnotes: list[Token] = []  # They are read once their sentence is over.
+        self.in_pseudocode = False
         self.is_lost = False  # Whether mathematics has been met outside any formula since the last.
 
     def walk(self) -> list[Sentence | Boundary]:
         while self.stream:
             self.read(self.stream.take())
-        self.end_sentence()
+            if not self.stream:
+                self.end_sentence()
+            if self.footnotes and not self.parts:
+                self.stream.push([*self.footnotes, Token("."), Token(" ")])
+                self.footnotes = []
         return self.found
 
     def end_sentence(self) -> None:
         if self.parts:
-            self.found.append(Sentence((*self.parts,), (*self.cites,)))
+            self.found.append(Sentence((*self.parts,), cited_in(self.prose)))
         self.found += self.directives
-        self.parts, self.directives, self.cites = [], [], []
+        self.parts, self.directives, self.prose = [], [], []
 
     def mark(self, boundary: Boundary) -> None:
         self.end_sentence()
@@ -140,7 +150,11 @@ class _Walker:
             if text[0].isupper() and self.follows_a_display():
                 self.end_sentence()
             self.parts.append(text.lower())
+            self.prose.append(token)
+        elif text in ("(", ")"):
+            self.prose.append(token)
         elif text in (".", "?", "!"):
+            self.prose.append(token)
             self.read_stop()
         elif text in (",", ";", ":"):
             self.parts.append(text)
@@ -166,6 +180,7 @@ class _Walker:
     def read_stop(self) -> None:
         last, following = self.parts[-1] if self.parts else "", self.stream.peek()
         is_short = isinstance(last, str) and (last in _ABBREVIATIONS or len(last) == 1)
+        is_short |= following in ("~", "\\ ") or following in REFERENCES
         is_tight = following.isalnum() and not self.stream.gap()
         if not is_tight and not (is_short and not following[:1].isupper()):
             self.end_sentence()
@@ -177,32 +192,91 @@ class _Walker:
             stream.option()
             title = stream.argument()
             words = " ".join(part.text.lower() for part in title)
-            self.mark(Boundary(Mark.HEADING, words, _LEVELS[text], _arguments(title, _REFERENCES)))
+            label = "".join(numbered_in(title[:8])[:1]) if "proof" not in words else ""
+            self.mark(Boundary(Mark.HEADING, words, _LEVELS[text], cited_in(title), label))
         elif environment := re.fullmatch(r"\\(begin|end)\{(.*?)\*?\}", text):
-            opens = environment[1] == "begin"
-            title = (stream.option() or []) if opens else []
-            if environment[2] not in symbols.LAYOUTS:
-                mark = Mark.BEGIN if opens else Mark.END
-                self.mark(
-                    Boundary(mark, environment[2].lower(), cites=_arguments(title, _REFERENCES))
-                )
-        elif text == symbols.RUN_IN:
-            self.mark(Boundary(Mark.RUN_IN, stream.take().text if stream else ""))
-        elif text == r"\qed":
+            self.read_environment(environment[2].lower(), opens=environment[1] == "begin")
+        elif text == symbols.RUN_IN or (text in _FONTS and self.starts_a_block()):
+            stream.accept("{")
+            self.read_run_in()
+        elif text == r"\proof":
+            stream.push([token.like("Proof")])
+            self.read_run_in()
+        elif text in _ENDS_OF_PROOFS:
             self.mark(Boundary(Mark.RUN_IN))
         elif text == r"\item":
+            stream.option()
             self.mark(Boundary(Mark.PARAGRAPH, "item"))
         elif text == r"\label":
             self.found.append(Boundary(Mark.LABEL, stream.word()))
-        elif text in _REFERENCES:
-            self.cites += stream.word().split(",")
+        elif text == RESTATE:
+            self.mark(Boundary(Mark.RESTATED, cites=(stream.word(),)))
+        elif text in REFERENCES:
+            stream.accept("*")
+            self.prose += [token, Token("{"), Token(stream.word()), Token("}")]
             self.parts.append("ref")
+        elif text == r"\footnote":
+            stream.option()
+            self.footnotes += [*stream.argument(), Token(".")]
+        elif self.in_pseudocode and self.read_pseudocode(token):
+            pass
         elif text in _SILENT:
             stream.accept("*")
             stream.option()
             stream.argument()
         elif text == r"\ensuremath":
             self.parts.append(Formula((*stream.argument(),), token.place))
+
+    def read_environment(self, name: str, *, opens: bool) -> None:
+        stream = self.stream
+        title = (stream.option() or []) if opens else []
+        if name == "restatable" and opens:
+            name = f"{stream.word()} {name}"
+            stream.push([Token(r"\label"), Token("{"), *stream.argument(), Token("}")])
+        elif opens and stream.peek() == "{" and not stream.gap() and "proof" in name:
+            title += (argument := stream.argument())
+            stream.push(argument)
+        if "algo" in name:
+            self.in_pseudocode = opens
+        if name not in symbols.LAYOUTS:
+            self.mark(Boundary(Mark.BEGIN if opens else Mark.END, name, cites=cited_in(title)))
+
+    def starts_a_block(self) -> bool:
+        r"""Whether a paragraph opens as `\textbf{Proof.}` does."""
+        word = self.stream.peek(self.stream.peek() == "{")
+        opens = not self.parts and all(isinstance(last, Boundary) for last in self.found[-1:])
+        return opens and word in symbols.BLOCKS.split("|")
+
+    def read_run_in(self) -> None:
+        """The title runs to the first stop that is no part of a number."""
+        stream, title = self.stream, list[Token]()
+        while stream and len(title) < _LONGEST_TITLE and stream.peek() not in (PARAGRAPH, "$"):
+            title.append(stream.take())
+            if title[-1].text in (".", ":") and (stream.gap() or not stream.peek().isalnum()):
+                break
+        stream.push(title[1:])
+        kind = "".join(token.text.lower() for token in title[:1])
+        is_of = [token.text for token in title if token.text != "}"][1:2] in (["of"], ["("], ["["])
+        own = [label for label in numbered_in(title)[:1] if label.startswith(kind)]
+        self.mark(Boundary(Mark.RUN_IN, kind, 0, cited_in(title) if is_of else (), "".join(own)))
+
+    def read_pseudocode(self, token: Token) -> bool:
+        stream, command = self.stream, token.text.lower()
+        if command in _BRANCH_ENDS | _OTHER_BRANCHES:
+            self.mark(Boundary(Mark.END, "branch"))
+        if command in _BRANCHES | _OTHER_BRANCHES:
+            self.mark(Boundary(Mark.BEGIN, "branch"))
+        if command in _BRANCHES | _OTHER_BRANCHES | _LOOPS:
+            self.end_sentence()
+            self.parts.append("for" if command in _LOOPS else "if")
+            parts: list[Token] = []
+            while stream.peek() == "{":
+                parts += [*stream.argument(), token.like(r"\state")]
+            has_a_body = sum(part.text == r"\state" for part in parts) > 1
+            stream.push([*parts, *[token.like(r"\endif")] * (has_a_body and command not in _LOOPS)])
+        elif command in _LINES or command == "\\\\":
+            self.end_sentence()
+        return command != r"\ensuremath" and token.text not in _SILENT
 
     def read_formula(self, opener: Token, closer: str) -> None:
         stream = self.stream
@@ -226,6 +300,9 @@ class _Walker:
         if not stream.accept(closer):
             self.faults.append(Fault(opener.place, f"`{opener.text}` is never closed"))
             return
+        if len(tokens) == 1 and tokens[0].text in _ENDS_OF_PROOFS:
+            stream.push(tokens)
+            return
         environment = "" if opener.text in _INLINE else opener.text
         directives = (*self.directives,) if environment else ()
         del self.directives[: len(directives)]
@@ -234,11 +311,3 @@ class _Walker:
         seen = [token.text for token in tokens[-40:] if token.text not in symbols.SPACES]
         if re.search(r"(?<!\\right)\.(\\[a-z]+(\{[^{}]*\})?|\\\\)*$", "".join(seen)):
             self.end_sentence()
-
-
-def _arguments(tokens: Iterable[Token], commands: Container[str]) -> tuple[str, ...]:
-    stream, labels = Stream(tokens), []
-    while stream:
-        if stream.take().text in commands:
-            labels.append(stream.word())
-    return (*labels,)

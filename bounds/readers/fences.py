@@ -19,8 +19,14 @@ _PROSE = re.compile(
 _INCLUDE = re.compile(
     r"""\s*(?:\{\{< *include |`+\{include\}|`+\{r.*\bchild *=) *["']?([\w./-]+)"""
 )
-_KIND = re.compile(rf"\b(?:{symbols.BLOCKS}|algorithm)\b|(?<=#)(?:thm|lem|prp|cor|ex[mr])\b", re.I)
+_KIND = re.compile(
+    rf"\b(?:{symbols.BLOCKS}|algorithm|definition|assumption|solution)\b|"
+    r"(?<=#)(?:thm|lem|prp|cor|ex[mr]|def|rem|alg)\b",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(r"""(?:#|:(?:label|name): *|\blabel *= *["']?)([\w:-]+)""")
 _OPTION = re.compile(r"\s*:[\w-]+:")
+_PAIR = re.compile(r""" *["']?(\\?[A-Za-z]+)["']? *: *\[? *["'](.*)["'](?:, *\d *\])?[ ,]*""")
 
 
 class _OpenBlock(NamedTuple):
@@ -30,7 +36,7 @@ class _OpenBlock(NamedTuple):
 
 
 def without_code(source: str) -> str:
-    source = _FRONT_MATTER.sub(lambda found: re.sub(r".+", _macros_in, found[0]), source)
+    source = _FRONT_MATTER.sub(lambda found: macros_in(found[0]), source)
     lines = _opened(source.split("\n"))
     in_display = [*accumulate(line.count("$$") for line in lines)]
     from markdown_it import MarkdownIt  # Slow to load, and LaTeX has no need of it.
@@ -51,14 +57,18 @@ def without_code(source: str) -> str:
     return "\n".join(lines)
 
 
-def _macros_in(found: re.Match[str]) -> str:
-    """What a line of front matter defines: itself, in a file of macros, or as a pair of MyST."""
+def macros_in(settings: str) -> str:
+    """What each line of YAML defines: itself, in a file of macros, or as a name and its value."""
+    return re.sub(r".+", _definition, settings)
+
+
+def _definition(found: re.Match[str]) -> str:
     line = found[0].replace("\\\\", "\\") if '"' in found[0] else found[0]
     if definition := re.search(rf"\\(?:{symbols.PREAMBLE})\b.*\}}", line):
         return definition[0]
     if header := re.search(r"(?:in.header:|file:|^ *-) *[\"']?([\w./-]+)\.tex\b", line):
         return rf"\input{{{header[1]}}}"
-    if pair := re.fullmatch(r""" *["']?(\\[A-Za-z]+)["']?: *["'](.*)["'] *""", line):
+    if (pair := _PAIR.fullmatch(line)) and "\\" in line:
         arity = max(re.findall(r"#(\d)", pair[2]), default="0")
         return rf"\newcommand{{{pair[1]}}}[{arity}]{{{pair[2]}}}"
     return blank(line)
@@ -66,7 +76,11 @@ def _macros_in(found: re.Match[str]) -> str:
 
 def _environment(title: str) -> tuple[str, str]:
     kind = found[0].lower() if (found := _KIND.search(title)) else "quote"
-    return rf"\begin{{{kind}}}", rf"\end{{{kind}}}"
+    return rf"\begin{{{kind}}}" + _label(title), rf"\end{{{kind}}}"
+
+
+def _label(options: str) -> str:
+    return "".join(rf"\label{{{label}}}" for label in _LABEL.findall(options)[:1])
 
 
 def _opened(lines: list[str]) -> list[str]:
@@ -82,7 +96,8 @@ def _opened(lines: list[str]) -> list[str]:
         if fence and not fence[2] and top.fence and _closes(fence[1], top.fence):
             line = blocks.pop().closing or ""
         elif top.closing is None or (is_first and (_OPTION.match(line) or line[:2] == "##")):
-            line, included, depth = "", None, -1
+            is_an_option = top.closing is not None and _OPTION.match(line)
+            line, included, depth = _label(line) if is_an_option else "", None, -1
         elif fence and re.match(r"\{?math\b", fence[2]):
             line = "> $$" if line.lstrip().startswith(">") else "$$"
             blocks.append(_OpenBlock(fence[1], line, top.indent))

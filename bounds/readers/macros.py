@@ -1,5 +1,6 @@
 """Expands a document's own macros and conditionals. Nothing else of TeX is run."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,13 +19,15 @@ _PROTECTED = symbols.SIZES | symbols.ANNOTATIONS | symbols.SPACES | symbols.TEXT
 _PROTECTED |= symbols.commands(
     r"""part chapter section subsection subsubsection paragraph item par begin end input include
     frac sqrt sum [ ] ( ) \ caption appendix maketitle usepackage newcommand def proof endproof
-    qed qedhere vec"""
+    qed qedhere vec footnote"""
 )
 _CONDITIONALS = symbols.commands(
     """if ifx ifcat ifnum ifdim ifodd ifcase ifmmode ifhmode ifvmode ifdefined ifcsname ifpdf
     ifxetex ifluatex ifvoid iftrue iffalse"""
 )
 _FINAL = "!"  # Starts a command that `\let` saved before the document redefined it.
+RESTATE = r"\restate-theorem"
+_ROLES = re.compile(f"{symbols.BLOCKS}|Definition|Assumption|Algorithm", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,8 @@ class Expander:
                 ),
                 self.define_environment,
             ),
+            **dict.fromkeys(symbols.commands("newtheorem spnewtheorem"), self.define_theorem),
+            r"\declaretheorem": self.declare_theorem,
             r"\DeclareMathOperator": self.define_operator,
             r"\DeclarePairedDelimiter": self.define_delimiter,
             r"\DeclarePairedDelimiterX": self.define_delimiter,
@@ -114,6 +119,8 @@ class Expander:
             self.shadowed.append({})
         elif (text == "}" or text.startswith(r"\end{")) and self.shadowed:
             self.macros.update(self.shadowed.pop())
+        if text == r"\begin{restatable}":
+            self.define_restatement(stream)
         if text in self.macros:
             return self.apply(token, stream)
         if text in self.commands:
@@ -185,6 +192,7 @@ class Expander:
     def define_command(self, command: Token, stream: Stream) -> None:
         stream.accept("*")
         name, signature = stream.word(), self.signature(stream)
+        name = "\\" + name.removeprefix("\\")  # MathJax does without the backslash.
         macro = Macro((*stream.argument(),), *signature)
         if command.text != r"\providecommand" or name not in self.macros:
             self.define(name, macro)
@@ -210,6 +218,35 @@ class Expander:
         if is_a_display and not symbols.closer_of(rf"\begin{{{name}}}"):
             self.define(rf"\begin{{{name}}}", Macro((*opening,), *signature))
             self.define(rf"\end{{{name}}}", Macro((*closing,)))
+        elif not is_a_display:
+            self.name_role(name, opening)
+
+    def name_role(self, environment: str, title: list[Token]) -> None:
+        """Adds to an environment's name what it is printed as: `lemma l` for `l`."""
+        role = _ROLES.search(" ".join(token.text for token in title))
+        if role and not _ROLES.search(environment):
+            for end in ("begin", "end"):
+                renamed = Token(rf"{_FINAL}\{end}{{{role[0]} {environment}}}")
+                self.define(rf"\{end}{{{environment}}}", Macro((renamed,)))
+
+    def define_theorem(self, _: Token, stream: Stream) -> None:
+        stream.accept("*")
+        name = stream.word()
+        stream.option()
+        self.name_role(name, stream.argument())
+
+    def declare_theorem(self, _: Token, stream: Stream) -> None:
+        options = stream.option() or []
+        self.name_role(stream.word(), options)
+
+    def define_restatement(self, stream: Stream) -> None:
+        r"""`\begin{restatable}{theorem}{main}` defines `\main`."""
+        stream.option()
+        kind, name = stream.argument(), stream.argument()
+        label = [Token("{"), *name, Token("}")]
+        command = "\\" + "".join(token.text for token in name)
+        self.define(command, Macro((Token(RESTATE), *label)), everywhere=True)
+        stream.push([Token("{"), *kind, Token("}"), *label])
 
     def spelled_out(self, tokens: list[Token]) -> set[str]:
         """The texts of `tokens`, and of the macros among them."""

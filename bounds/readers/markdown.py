@@ -5,11 +5,13 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import reduce
 from itertools import accumulate
 
 from bounds.language.claims import Place
 from bounds.readers import symbols
+from bounds.readers.citations import REFERENCES
 from bounds.readers.fences import without_code
 from bounds.readers.tokens import PARAGRAPH, Gap, Token, tokenize
 from bounds.terms.errors import BoundsError
@@ -18,9 +20,14 @@ _WITHIN_A_PARAGRAPH = r"(?:[^\n{}]|\n(?![ \t]*\n))"
 _NO_DOLLAR = _WITHIN_A_PARAGRAPH.format(r"$\\")
 _BRACED = reduce(lambda inner, _: rf"\{{(?:\\.|[^{{}}\\]|{inner})*+\}}", range(8), "(?!)")
 _ONLY_IN_FORMULAS = "|".join(map(re.escape, sorted(symbols.ONLY_IN_FORMULAS - {"^"})))
+_REFERENCES = "|".join(command[1:] for command in sorted(REFERENCES))
 _SPECIAL = re.compile(
     rf"""<!--\s*(?P<directive>bounds\s*:.*?)--> | ^[ ]*%+[ ]*(?P<comment>bounds[ ]*:[^\n]*)
       | (?P<hidden><!--.*?(?:-->|\Z) | <(?P<tag>pre|code|script|style)\b.*?(?:</(?P=tag)>|\Z))
+      | \{{(?:eq|(?:prf:|num)?ref)\}}`(?:[^`<\n]*<)?(?P<role>[\w:.-]+)>?`
+      | (?<!\w)@(?P<quarto>(?:eq|thm|lem|prp|cor|def|exm|alg)-[\w-]*\w)
+      | \\@ref\((?:(?!eq:)\w+:)?(?P<bookdown>[\w:-]+)\)
+      | (?P<row>^[ ]*\|(?=[^\n]*\|[ ]*$)) | (?P<row_end>\|[ ]*$)
       | \$`(?P<quoted>[^`\n]+)`\$
       | (?P<code>(?P<ticks>`+)(?!`){_WITHIN_A_PARAGRAPH.format("")}{{1,2000}}?(?P=ticks))
       | \\\$
@@ -30,7 +37,8 @@ _SPECIAL = re.compile(
       | \\\[(?P<bracketed>(?:[^\\]|\\[^\[])+?)\\\] | \\\((?P<inline>(?:[^\\]|\\[^(])+?)\\\)
       | (?P<environment>\\begin\{{(?P<name>(?:{symbols.DISPLAYS})\*?)\}}
                         .*?(?:\\end\{{(?P=name)\}}|\Z))
-      | (?P<latex>\\(?:begin|end)\{{[\w*]+\}} | \\(?:{symbols.PREAMBLE})\b\*?
+      | (?P<latex>\\(?:begin|end)\{{[\w*]+\}} | \\(?:{_REFERENCES}|label)\{{[^{{}}\n]*\}}
+                | \\(?:{symbols.PREAMBLE})\b\*?
                   (?:\\[A-Za-z]+|\#\d|\[[^\]\n]*\]|[ ]*{_BRACED})+)
       | (?P<stray>\$\$ | (?:{_ONLY_IN_FORMULAS})(?![A-Za-z]))
       | \$(?P<dollars>(?:\\.|{_NO_DOLLAR})+?)\$(?!\d)
@@ -41,6 +49,7 @@ _SPECIAL = re.compile(
       | (?P<qed>[∎□■◻]|\bQ\.?E\.?D\b)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_TRAILING_LABEL = re.compile(r"[ ]*(?:\{#([\w:-]+)[^{}\n]*\}|\(([\w:-]+)\)(?=[ ]*(?:\n|$)))")
 _PRICE = re.compile(r"\d[\d.,]*(\s+[A-Za-z]{2}|[,.;:)]?\s+$|[,.;:)]+\s+[A-Za-z])")
 _PROSE = re.compile(r"\n\s*\n|[A-Za-z]+|\d+|[.,;:?!()]|\n")
 _HEADINGS = (r"\part", r"\section", r"\subsection", r"\subsubsection", r"\paragraph", r"\paragraph")
@@ -87,12 +96,28 @@ def _markdown_cells(source: str) -> Iterator[tuple[int, list[tuple[str, int]]]]:
 
 
 def _tokens(source: str, place_of: Callable[[int], Place]) -> list[Token]:
-    source = without_code(source)
+    stored, source = source.split("\n"), without_code(source)
+    # Only the start of a line is ever cut off.
+    margins = [len(a) - len(b) for a, b in zip(stored, source.split("\n"), strict=True)]
     tokens: list[Token] = []
     at = line = 0
 
+    def place(line: int, column: int) -> Place:
+        return replace(place_of(line), column=column + max(margins[line], 0))
+
+    def column_of(position: int) -> int:
+        return position - source.rfind("\n", 0, position)
+
     def add(*texts: str) -> None:
-        tokens.extend(Token(text, place_of(line), Gap.BLANK) for text in texts)
+        where = place(line, column_of(found.start() if found else 0))
+        tokens.extend(Token(text, where, Gap.BLANK) for text in texts)
+
+    def add_formula(text: str, start: int) -> None:
+        shift = column_of(start) - 1
+        for token in tokenize(text, Place("", line)):
+            if (own := token.place) and own.column:
+                column = own.column + shift * (own.line == line)
+                tokens.append(token._replace(place=place(own.line, column)))
 
     def add_prose(text: str) -> None:
         nonlocal line
@@ -100,7 +125,7 @@ def _tokens(source: str, place_of: Callable[[int], Place]) -> list[Token]:
         for found in _PROSE.finditer(text):
             line += (breaks := found[0].count("\n"))
             if breaks != 1:
-                gap = Gap(text[found.start() - 1 : found.start()] != ".")
+                gap = Gap(not text[found.start() - 1 : found.start()].strip() or bool(breaks))
                 tokens.append(Token(PARAGRAPH if breaks else found[0], place_of(line), gap))
 
     while found := _SPECIAL.search(source, at):
@@ -114,11 +139,17 @@ def _tokens(source: str, place_of: Callable[[int], Place]) -> list[Token]:
             add("% " + " ".join(found[kind].split()))
         elif kind in ("heading", "underlined"):
             level = len(found[kind]) if kind == "heading" else 1 + found[kind].endswith("-")
-            add(_HEADINGS[level - 1], "{", *re.findall("[A-Za-z]+", found[0]), "}")
+            title = re.sub(r"\{#.*", "", found[0])
+            add(_HEADINGS[level - 1], "{", *re.findall(r"[A-Za-z]+|\d+(?:\.\d+)*", title))
+            add(*(x for label in re.findall(r"@([\w-]+)", title) for x in _reference(label)), "}")
+        elif kind in ("role", "quarto", "bookdown"):
+            add(*_reference(found[kind]))
+        elif kind in ("row", "row_end"):
+            add(r"\begin{table}" if kind == "row" else r"\end{table}")
         elif kind == "item":
             add(r"\item")
         elif kind == "block":
-            add(symbols.RUN_IN, found[kind].lower())
+            add(symbols.RUN_IN, found[kind])
         elif kind == "qed":
             add(r"\qed")
         elif kind == "stray":
@@ -126,13 +157,21 @@ def _tokens(source: str, place_of: Callable[[int], Place]) -> list[Token]:
         elif kind not in ("hidden", "code", ""):
             delimiters = _delimiters(found)
             add(*delimiters[:1])
-            for token in tokenize(_unescaped(found[kind], kind), Place("", line)):
-                tokens.append(token._replace(place=token.place and place_of(token.place.line)))
+            add_formula(_unescaped(found[kind], kind), found.start(kind))
+            if kind == "display" and (label := _TRAILING_LABEL.match(source, found.end())):
+                add(r"\label", "{", label[1] or label[2], "}")
+                add(*delimiters[1:])
+                line, at = line + found[0].count("\n"), label.end()
+                continue
             add(*delimiters[1:])
         line += found[0].count("\n")
         at = found.end()
     add_prose(source[at:])
     return tokens
+
+
+def _reference(label: str) -> tuple[str, ...]:
+    return r"\ref", "{", label, "}"
 
 
 def _delimiters(found: re.Match[str]) -> tuple[str, ...]:
@@ -153,4 +192,5 @@ def _unescaped(formula: str, kind: str) -> str:
     if kind.startswith("escaped"):
         return html.unescape(re.sub(r"\\([^A-Za-z0-9\s,;!])", r"\1", formula))
     formula = re.sub(r"&(?:lt|gt|amp);", lambda entity: html.unescape(entity[0]), formula)
+    formula = re.sub(r"\(\\#(eq:[\w-]+)\)", r"\\label{\1}", formula)  # As bookdown has it.
     return formula.replace(r"\_", "_").replace(r"\*", "*")

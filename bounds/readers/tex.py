@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from bounds.language.claims import Place
+from bounds.readers.fences import macros_in
 from bounds.readers.macros import PER_TOKEN, Expander, Fault
 from bounds.readers.markdown import markdown_tokens, notebook_tokens
 from bounds.readers.symbols import commands
@@ -25,6 +26,9 @@ _NOT_TEXT = re.compile(
       | \\(?:url|href|lstinline)\{[^{}\n]*\}""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+# Where the books of Quarto, MyST and R Markdown keep the macros of all their chapters.
+_SETTINGS = ("_quarto.yml", "_metadata.yml", "myst.yml", "_config.yml", "_output.yml", "index.Rmd")
+_ROOT = re.compile(r"^%+ *! *TEX +root *= *(\S+)", re.IGNORECASE | re.MULTILINE)
 _PART_OF_TEX = frozenset(("glyphtounicode", "epsf", "psfig", "xy", "xypic", "amssym", "pdfcolor"))
 
 
@@ -76,6 +80,22 @@ class ProjectExpander(Expander):
             **dict.fromkeys(commands("documentclass LoadClass"), self.use_package),
             r"\endinput": lambda _, stream: stream.truncate(0),
         }
+
+    def read_settings(self, path: Path) -> None:
+        """Take the macros that a document has from its project, without naming a file."""
+        with suppress(BoundsError):
+            if path.suffix.lower() == ".tex" and (root := _ROOT.search(read_source(path)[:1000])):
+                main = self.locate(root[1], ".tex", Token("", Place(str(path), 1)))
+                if main.resolve() != path.resolve():
+                    self.read(main, only_preamble=True)
+        files = (folder / name for folder in self.folders[::-1] for name in _SETTINGS)
+        for file in files if path.suffix.lower() != ".tex" else ():
+            with suppress(BoundsError):
+                if self.is_inside(file) and file.resolve() != path.resolve():
+                    self.expand(tex_tokens(macros_in(read_source(file)), str(file)))
+                    self.seen.add(file.resolve())
+        self.faults.clear()
+        self.texts = {path.resolve()}
 
     def read(self, path: Path, *, only_preamble: bool = False) -> list[Token]:
         is_copy = path.resolve() in self.seen

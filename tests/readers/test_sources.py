@@ -200,7 +200,7 @@ def test_a_display_whose_relations_are_not_found_is_listed(read):
 
 def test_a_failure_of_the_reader_costs_one_formula(read, monkeypatch):
     assert faults(read(r"\[ 0 \le \mathbb{E}\frac{X}{2} \]")) == []
-    monkeypatch.setattr("bounds.readers.quantities._is_a_size", lambda _: [][0])
+    monkeypatch.setattr("bounds.readers.quantities.Quantities.quantity", lambda *_: [][0])
     failed, good = read(r"\[ 0 \le \mathbb{E}[X] \]" + GOOD)
     assert "IndexError" in failed.first.reason
     assert shown([good]) == ["x <= 2*x"]
