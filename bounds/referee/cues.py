@@ -54,6 +54,8 @@ _LEADING = frozenset(("that", "and", "satisfying", "condition", "following", "ho
 _RESULTS = frozenset(("inequality", "inequalities", "estimate", "fact", "identity", "lemma"))
 _NEGATIONS = frozenset(("not", "longer", "never", "cannot"))
 _TIGHTNESS = frozenset(("equality", "tight", "attained", "sharp"))
+_SUPPOSING = frozenset(("that", "assume", "assuming", "suppose", "if", "assumption"))
+_CONSEQUENCES = frozenset(("then", "so", "hence", "thus", "therefore", "which"))
 _FORMULA = "$"
 
 
@@ -62,6 +64,7 @@ def cues_of(parts: Parts) -> dict[int, Cue]:
     words = [part if isinstance(part, str) else _FORMULA for part in parts]
     found: dict[int, Cue] = {}
     cue = Cue.NONE
+    outer = None  # In `suppose that for all t, A`, the cue to go back to after the quantifier.
     for at, part in enumerate(parts):
         before, after = [""] * 4 + words[max(at - 4, 0) : at], [*words[at + 1 : at + 3], "", ""]
         if is_display(part):
@@ -76,7 +79,15 @@ def cues_of(parts: Parts) -> dict[int, Cue]:
         elif part == "so" and after[0] == "that" and _is_being_chosen(cue, parts[at - 1]):
             cue = Cue.ASSUME
         else:
-            cue = _after_a_word(cue, part, before[-4:], after[0])
+            inner = _after_a_word(cue, part, before[-4:], after[0])
+            is_supposed = cue is Cue.ASSUME or (cue is Cue.IF and "then" in words[at:])
+            if part == "for" and is_supposed and {*before[-2:]} & _SUPPOSING:
+                outer = cue
+            elif part in _CONSEQUENCES:
+                outer = None
+            cue = inner
+        if outer and found.get(at) is Cue.THEN:
+            found[at] = outer
     return found
 
 
@@ -178,5 +189,7 @@ def _of_a_display(cue: Cue, before: list[str]) -> Cue:
 def _of_an_inline_formula(cue: Cue, before: list[str], after: list[str]) -> Cue:
     if [_FORMULA, "or"] in (before[-2:], after[1::-1]):
         return Cue.EITHER
+    if ["from", "to"] == [before[-1], after[0]] or before[-3:] == ["from", _FORMULA, "to"]:
+        return Cue.WISH  # The ends of a sum.
     is_set_off = before[-2:] == [_FORMULA, ","] and after[0] in ("", "holds", "for", "where", "so")
     return Cue.THEN if is_set_off and cue in _SUBORDINATE else cue  # `If A, B.`

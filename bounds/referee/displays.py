@@ -1,12 +1,14 @@
 """Sorts the links of a display into definitions, assumptions and steps."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from bounds.readers import symbols
-from bounds.readers.cursor import Items, is_applied, split, texts
+from bounds.readers.citations import cited_in, labels_in
+from bounds.readers.cursor import Items, is_group, split, texts
 from bounds.readers.documents import Formula
+from bounds.readers.expressions import name_of
 from bounds.readers.formulas import has_relation
 from bounds.readers.groups import flat, grouped, latex
 from bounds.readers.notation import CONSTANTS
@@ -14,22 +16,23 @@ from bounds.readers.tokens import Token
 from bounds.referee import qualities
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
-from bounds.referee.layout import DisplayChain, chains
+from bounds.referee.definitions import DEFINING, as_an_equation
+from bounds.referee.hypotheses import Hypotheses
+from bounds.referee.layout import IMPLICATION, DisplayChain, chains
 from bounds.referee.ledger import Ledger
-from bounds.referee.matching import offset, unfolded
-from bounds.referee.mentions import Mention
+from bounds.referee.matching import match, offset
+from bounds.referee.mentions import QUANTIFYING, Mention
 from bounds.referee.ranges import bounds_in, is_a_law
-from bounds.referee.scope import Force, Premise
-from bounds.referee.skeletons import is_unknown
+from bounds.referee.scope import BlockRole, Force, Lifetime, Premise
 from bounds.results import StepKind
-from bounds.terms import Apply, Number, Symbol
+from bounds.terms import Apply, Number, Symbol, children
 from bounds.terms.errors import Unreadable
 
 _RECENT = 8  # Sentences within which an equation for a defined name is a claim about it.
 _INEQUALITY = (["<"], ["<="], [">"], [">="])
+_ARTICLES = {StepKind.DEFINITION: "a", StepKind.ASSUMPTION: "an"}
 _ASSUMING = (Cue.ASSUME, Cue.IF, Cue.EXISTS)
-_DEFINING = (Cue.LET, Cue.DEFINE, Cue.WITH, Cue.WHERE)
-_RANGING = (*_DEFINING, Cue.FOR, Cue.ANY)
+_RANGING = (*DEFINING, *QUANTIFYING)
 
 
 def _holds_a_relation(items: Items) -> bool:
@@ -38,20 +41,43 @@ def _holds_a_relation(items: Items) -> bool:
     return has_relation(items) or any(_holds_a_relation(item.items) for item in layouts)
 
 
+class _Rows:
+    """The labels and the citations of a display, row by row."""
+
+    def __init__(self, display: Formula) -> None:
+        self.rows = split(display.tokens, ("\\\\",))[0]
+        self.number = {id(t.place): at for at, row in enumerate(self.rows) for t in row}
+        self.labels = labels_in(display.tokens)
+        self.cites = cited_in(display.tokens, is_prose=False)
+
+    def spanned(self, items: Items) -> list[Token]:
+        numbers = [self.number[id(item.place)] for item in items if id(item.place) in self.number]
+        rows = self.rows[min(numbers) : max(numbers) + 1] if numbers else []
+        return [token for row in rows for token in row]
+
+    def labels_of(self, items: Items) -> tuple[str, ...]:
+        return labels_in(self.spanned(items)) if len(self.labels) > 1 else self.labels
+
+    def cites_of(self, items: Items) -> tuple[str, ...]:
+        return cited_in(self.spanned(items), is_prose=False) if self.cites else ()
+
+
 class DisplayReader:
     def __init__(self, context: TextContext, ledger: Ledger) -> None:
         self.context, self.ledger = context, ledger
         self.last_side: Items = ()  # For a display that starts with a relation.
         self.skips_next = False
-        self.labels: tuple[str, ...] = ()
+        self.hypotheses = Hypotheses(context)
+        self.rows = _Rows(Formula((), None))
 
     def read(self, display: Formula, mention: Mention) -> None:
-        found, self.labels = chains(display), display.labels
-        self.ledger.cites += display.cites
+        found, self.rows = chains(display), _Rows(display)
+        self.context.scope.recall_labelled(self.rows.cites, Lifetime.SENTENCE)
         if not found and _holds_a_relation(grouped(display.tokens)):
             self.ledger.skip(display.place, display.tokens, "its layout cannot be read")
         for chain in found:
             self.context.notice(chain.items)
+            chain.items = [*as_an_equation(chain.items)]
         with_remarks = [chain for chain in found if chain.remarks]
         is_shared = len(with_remarks) == 1 and with_remarks[0] in (found[0], found[-1])
         if self.is_solving(found):
@@ -77,7 +103,7 @@ class DisplayReader:
         self, remarks: Sequence[str | Items], qualified: Sequence[DisplayChain], mention: Mention
     ) -> None:
         with self.context.scope.clause():
-            self.read_remarks(remarks, mention)
+            mention = self.read_remarks(remarks, mention)
             for chain in qualified:
                 self.read_chain(chain, mention)
 
@@ -99,42 +125,64 @@ class DisplayReader:
             return False
         return self.is_a_definition(last, mention) and latex(unknown) in latex(first.items)
 
-    def read_remarks(self, remarks: Sequence[str | Items], mention: Mention) -> None:
+    def read_remarks(self, remarks: Sequence[str | Items], mention: Mention) -> Mention:
+        """Gives how what they qualify stands in its sentence."""
         parts = [part if isinstance(part, str) else Formula((*part,), None) for part in remarks]
         described, cues = qualities.descriptions(parts), cues_of(parts)
+        mention = replace(mention, is_a_case="otherwise" in parts)
         for at, items in enumerate(remarks):
-            if not isinstance(items, str):
-                cue = as_trailing(cues[at])
-                place, description = items[0].place, described.get(at, qualities.NOTHING)
-                self.context.assume(items, Mention(cue, mention.tone, place, True, description))
-                is_quoted = any(map(is_a_law, self.context.sole_reading(items) or ()))
-                if is_quoted and any(word == "for" for word in remarks[at + 1 : at + 2]):
-                    return  # In `since 1 + x <= exp(x) for all x`, the range is the law's.
+            if isinstance(items, str):
+                continue
+            cue = as_trailing(cues[at])
+            if cue in QUANTIFYING:
+                letters = mention.quantified | self.context.quantified_by(items)
+                mention = replace(mention, quantified=letters)
+            description = described.get(at, qualities.NOTHING)
+            remark = Mention(cue, mention.tone, items[0].place, True, description)
+            self.hypotheses.assume(items, replace(remark, quantified=mention.quantified))
+            mention = replace(mention, is_a_case=mention.is_a_case or cue is Cue.IF)
+            is_quoted = any(map(is_a_law, self.context.sole_reading(items) or ()))
+            if is_quoted and any(word == "for" for word in remarks[at + 1 : at + 2]):
+                break  # In `since 1 + x <= exp(x) for all x`, the range is the law's.
+        return mention
 
     def is_a_definition(self, chain: DisplayChain, mention: Mention) -> bool:
         """Whether a chain's first link gives a name its meaning."""
         (left, right, *_), (sign, *_) = split(chain.items, symbols.RELATIONS)
         if sign.text != "=" or chain.caveat:
             return sign.text in symbols.DEFINING
-        arguments = self.context.names_in(left[-1].items) if is_applied(left) else ()
-        is_evaluated = any(map(self.context.scope.definition, arguments))
-        is_cued = mention.cue in _DEFINING and not is_evaluated
-        earlier = self.definition_of(left)
-        if earlier and self.context.time - earlier.time <= _RECENT and not is_cued:
+        if len(left) == 1 and left[0].text in flat(right):
             return False
-        match self.context.sole_reading(left):
-            case [Symbol(name)] if not is_unknown(name):
-                return not (len(left) == 1 and left[0].text in flat(right))
-            case [constant] if constant in CONSTANTS.values():
-                return is_cued or any(term.names for term in self.context.sole_reading(right) or ())
-            case [Symbol(name)] if is_applied(left):
-                match self.context.skeletons.parts[name]:
-                    case Apply("apply", (_, *args)):
-                        return is_cued or all(isinstance(offset(x)[0], Symbol | None) for x in args)
-                    case Symbol():
-                        return True
-        is_a_term = texts(left[1:2]) == ["_"] and len(left) == 3  # Of a sequence defined anew.
-        return is_cued and (is_applied(left) or is_a_term)
+        if (self.context.sole_reading(left) or [None])[0] in CONSTANTS.values():
+            has_names = any(term.names for term in self.context.sole_reading(right) or ())
+            return mention.cue in DEFINING or has_names
+        return self.is_definable(left, mention)
+
+    def is_definable(self, left: Items, mention: Mention) -> bool:
+        """Whether an equation with this left side defines it, rather than says what follows."""
+        scope, is_cued = self.context.scope, mention.cue in DEFINING
+        is_cued |= scope.setting in (BlockRole.DEFINITION, BlockRole.ALGORITHM)
+        with suppress(Unreadable):
+            match self.context.as_written(left):
+                case [[Symbol()]]:
+                    pass
+                case [[Apply("apply", (Symbol(), *arguments))]]:
+                    bases = [offset(argument)[0] for argument in arguments]
+                    is_evaluated = is_group(left[-1], "(") and any(
+                        isinstance(x, Symbol) and scope.definition(x.name) for x in bases
+                    )
+                    is_cued &= not (is_evaluated and self.definition_of(left))
+                    if not all(x is None or name_of(x) for x in bases):
+                        return is_cued
+                case _:
+                    return False
+            if is_cued or not (earlier := self.definition_of(left)):
+                return True
+            is_near = self.context.time - earlier.time <= _RECENT
+            is_in_a_proof = scope.open_frames[-1].role in (BlockRole.PROOF, BlockRole.STATEMENT)
+            is_derived = is_in_a_proof or mention.tone.concludes
+            return not (is_near or (is_derived and earlier.topics != earlier.subjects))
+        return False
 
     def is_a_range(self, items: Items) -> bool:
         """Such as `m >= ...` or `0 < x <= ...`, of a name that is not defined."""
@@ -151,25 +199,56 @@ class DisplayReader:
         is_a_definition = self.is_a_definition(chain, mention)
         is_a_range = mention.cue in (*_ASSUMING, *_RANGING) and self.is_a_range(chain.items)
         is_assumed = mention.cue in _ASSUMING or is_a_range
-        caveat = chain.caveat or mention.caveat
+        is_defining = self.context.scope.setting is BlockRole.DEFINITION
+        is_implied = chain.implied_by is not None and chain.caveat == IMPLICATION
+        caveat = ("" if is_implied else chain.caveat) or mention.caveat
         if is_assumed:
             caveat = "it is part of an assumption"
         elif mention.cue is Cue.DEFINE and texts(signs) == ["="]:
             caveat = "it is an equation that the text sets up"
-        with self.ledger.chain(self.labels):
+        cites, labels = self.ledger.cites, self.rows.labels_of(chain.items)
+        with self.under_its_premise(chain, mention), self.labelling(labels):
             for number, sign in enumerate(signs):
                 left, right = sides[number : number + 2]
                 link, here = [*left, sign, *right], replace(mention, place=sign.place)
+                self.ledger.cites = (*self.rows.cites_of([sign, *right]), *cites, *self.rows.cites)
                 if sign.text in symbols.DEFINING or (number == 0 and is_a_definition):
                     self.define(left, sign, right, here)
                 elif is_assumed and (number == 0 or is_a_range):
-                    self.ledger.skip(sign.place, link, "it is an assumption", StepKind.ASSUMPTION)
-                    self.context.assume(link, replace(here, is_displayed=True))
+                    kind = StepKind.DEFINITION if is_defining else StepKind.ASSUMPTION
+                    self.ledger.skip(sign.place, link, f"it is {_ARTICLES[kind]} {kind}", kind)
+                    if chain.caveat != IMPLICATION:
+                        self.hypotheses.assume(link, replace(here, is_displayed=True))
                 elif self.skips_next:
                     self.ledger.skip(sign.place, link, "a comment says to skip it")
+                elif is_defining and number == 0 and not mention.tone.concludes:
+                    self.ledger.skip(sign.place, link, "it is a definition", StepKind.DEFINITION)
                 else:
                     self.ledger.add(left, sign, right, caveat)
-                    self.context.note_condition(self.ledger.steps[-1].links, here)
+                    self.hypotheses.note_condition(self.ledger.steps[-1].links, here)
+        self.ledger.cites = cites
+
+    @contextmanager
+    def under_its_premise(self, chain: DisplayChain, mention: Mention) -> Iterator[None]:
+        """In `A => B`, `B` is claimed where `A` holds."""
+        if not chain.implied_by or mention.cue in _ASSUMING:
+            yield
+            return
+        with self.context.scope.clause():
+            premise = chain.implied_by.items
+            supposed = replace(mention, cue=Cue.IF, place=premise[0].place, is_a_case=True)
+            self.hypotheses.assume(premise, supposed)
+            yield
+
+    @contextmanager
+    def labelling(self, labels: Sequence[str]) -> Iterator[None]:
+        """What a chain asserts, assumes or defines can be cited by these labels."""
+        scope = self.context.scope
+        start = len(scope.said)
+        with self.ledger.chain(labels):
+            yield
+        for label in labels:
+            scope.labelled[label] = [*scope.labelled.get(label, ()), *scope.said[start:]]
 
     def define(self, left: Items, sign: Token, right: Items, mention: Mention) -> None:
         """An equation for what is already defined may also follow from that definition."""
@@ -178,16 +257,21 @@ class DisplayReader:
             self.ledger.add(left, sign, right, reason, StepKind.DEFINITION)
         else:
             self.ledger.skip(sign.place, link, reason, StepKind.DEFINITION)
-        is_cued = mention.cue in (*_DEFINING, Cue.WISH, Cue.IF)
-        self.context.assume(link, mention if is_cued else replace(mention, cue=Cue.DEFINE))
+        is_cued = mention.cue in (*DEFINING, Cue.WISH, Cue.IF)
+        self.hypotheses.assume(link, mention if is_cued else replace(mention, cue=Cue.DEFINE))
 
     def definition_of(self, side: Items) -> Premise | None:
         """The one in scope that gives this name, entry or value."""
         with suppress(Unreadable):
             match self.context.as_written(side):
-                case [[Symbol(name) as term]] | [[Apply("apply", (Symbol(name), *_)) as term]]:
+                case [[term]] if name := name_of(term):
                     for fact in reversed(self.context.scope.on(name)):
                         if fact.defines and fact.force is Force.GIVEN:
-                            if unfolded(term, [self.context.general(fact)])[1]:
+                            general = self.context.general(fact)
+                            defined = children(general.formula)[0]
+                            letters = {*general.variables, *general.indices}
+                            is_a_start = letters and offset(children(term)[-1])[0] is None
+                            is_a_start = is_a_start and not general.variables
+                            if match(defined, term, letters, {}) is not None and not is_a_start:
                                 return fact
         return None

@@ -1,5 +1,7 @@
 r"""Cuts a display into its chains of relations and the remarks beside them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -18,19 +20,22 @@ _PADDING = ("&", r"\quad")
 _STOPS = frozenset(",;.:")
 _ELLIPSES = ([r"\dots"], [r"\vdots"])
 _ARROWS = symbols.commands("implies iff impliedby Leftarrow Longleftarrow leftrightarrow")
+_FORWARD = symbols.commands("implies iff")
+IMPLICATION = "it is one side of an implication"
 _AS_WORDS = {**symbols.QUANTIFIERS, r"\because": ("since",)}
 _CONDITIONS = frozenset(
     ("for", "if", "where", "when", "whenever", "since", "because", "as", "with", "provided", "by")
 ) | {"using", "exists", "that", "t"}
 
 
-@dataclass
+@dataclass(eq=False)
 class DisplayChain:
     """`a <= b < c`, on however many rows."""
 
     items: list[Token]
     remarks: list[str | Items] = field(default_factory=list)  # Words and formulas.
     caveat: str = ""  # Why it may not be asserted as it is read.
+    implied_by: DisplayChain | None = None  # What stands before its arrow.
 
 
 def chains(display: Formula) -> list[DisplayChain]:
@@ -137,6 +142,7 @@ class _Cutter:
         self.waiting: list[str | Items] = []  # Remarks that come before their chain.
         self.is_stopped = True  # Whether punctuation has ended the last chain.
         self.caveat = ""
+        self.premise: DisplayChain | None = None  # Of the arrow just met, if it points forward.
 
     def add_row(self, row: Items) -> None:
         remarks: list[str | Items] | None = None
@@ -146,9 +152,10 @@ class _Cutter:
         last = next((formula for _, formula in segments[::-1] if formula), None)
         for words, formula in segments:
             if has_arrow := not _ARROWS.isdisjoint(words):
-                self.caveat = "it is one side of an implication"
+                self.caveat = IMPLICATION
                 for chain in self.found[-1:]:
                     chain.caveat = self.caveat
+                    self.premise = None if _FORWARD.isdisjoint(words) else chain
             self.is_stopped |= has_chain and not formula and not _STOPS.isdisjoint(words)
             is_remark = _is_a_remark(words, formula, has_chain=has_chain, goes_on=bool(remarks))
             # In `\forall x > 0, x < 2y`, the last formula is what is said of `x`.
@@ -180,7 +187,8 @@ class _Cutter:
         if not self.is_stopped and not has_relation(formula):
             self.found[-1].items.append(formula[0].like(UNCLEAR))
         if texts(formula) not in _ELLIPSES or not self.found:
-            self.found.append(DisplayChain(formula, self.waiting, self.caveat))
+            self.found.append(DisplayChain(formula, self.waiting, self.caveat, self.premise))
+            self.premise = None
 
 
 def _is_a_remark(words: list[str], formula: Items, *, has_chain: bool, goes_on: bool) -> bool:

@@ -1,13 +1,14 @@
 """The steps found so far, each with the facts that were in scope where it stands."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from bounds.language.claims import Place
+from bounds.language.sorts import sort_of
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, texts
+from bounds.readers.expressions import name_of
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import compact, latex
 from bounds.readers.macros import Fault
@@ -19,13 +20,12 @@ from bounds.referee.outline import is_a_statement
 from bounds.referee.premises import assertions_of, problem_of
 from bounds.referee.questions import DocumentStep
 from bounds.referee.relevance import relevant
-from bounds.referee.scope import Force, Premise
+from bounds.referee.scope import BlockRole, Force, Premise
 from bounds.results import StepKind
-from bounds.terms import RELATIONS, Apply, Binder, Sort, Term, subterms
-from bounds.terms import symbols as symbols_of
+from bounds.terms import RELATIONS, Apply, Binder, Sort, Term, children, subterms
 from bounds.terms.errors import BoundsError, Unreadable
 
-_PSEUDOCODE = re.compile(r"algo|code|procedure|protocol|tabbing")
+_IN_AN_ALGORITHM = "it is part of an algorithm"
 
 
 class Ledger:
@@ -82,14 +82,13 @@ class Ledger:
 
     def with_facts(self, step: DocumentStep, written: Sequence[Apply]) -> DocumentStep:
         context = self.context
-        if any(_PSEUDOCODE.search(block.kind) for block in context.scope.blocks):
-            raise Unreadable("it is part of an algorithm")
+        if context.scope.setting is BlockRole.ALGORITHM:
+            if step.is_inline:
+                raise Unreadable(_IN_AN_ALGORITHM)
+            step = replace(step, caveat=step.caveat or _IN_AN_ALGORITHM)
         links = [link for link in map(context.skeleton, written) if isinstance(link, Apply)]
         facts = relevant({name for link in links for name in link.names}, context.scope.mentioning)
-        plain = {
-            x.name for link in (*links, *written) for x in symbols_of(link) if x.sort is Sort.REAL
-        }
-        if reason := self.why_not_real(plain, facts) or self.why_not_constant(written):
+        if reason := self.why_not_real(written, facts) or self.why_not_constant(written):
             raise Unreadable(reason)
         problems = [
             problem_of(link, context, self.assertions, self.cites, self.chain_start)
@@ -97,14 +96,13 @@ class Ledger:
         ]
         return replace(step, links=links, facts=facts, problems=problems)
 
-    def why_not_real(self, mentioned: Set[str], facts: Sequence[Premise]) -> str:
+    def why_not_real(self, links: Sequence[Term], facts: Sequence[Premise]) -> str:
         """Of a name that was read as a real number."""
-        scope = self.context.scope
-        used = (x for fact in facts if fact.defines for x in symbols_of(fact.formula))
-        for name in sorted(mentioned | {x.name for x in used if x.sort is Sort.REAL}):
-            said = scope.about(name) + ([] if name in scope else scope.about(names.family(name)))
-            if any(fact.force is Force.NOT_REAL for fact in said):
-                return f"`{name}` is not a real number"
+        scope, meaning = self.context.scope, self.context.skeletons.meaning
+        terms = (*links, *(meaning(fact.formula) for fact in facts if fact.defines))
+        for name in sorted({name for term in terms for name in _numbers_in(term)}):
+            if any(fact.force is Force.NOT_REAL for fact in scope.about(name)):
+                return f"`{names.base(name)}` is not a real number"
         return ""
 
     def why_not_constant(self, links: Sequence[Term]) -> str:
@@ -131,3 +129,11 @@ class Ledger:
                 case _:
                     raise Unreadable("it is not one relation between two numbers")
         return links
+
+
+def _numbers_in(term: Term) -> Iterator[str]:
+    """The names that are computed with as real numbers, which an argument of `f` is not."""
+    if name := name_of(term):
+        yield from [name] * (sort_of(term) is Sort.REAL)
+    else:
+        yield from (name for child in children(term) for name in _numbers_in(child))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bounds.language.claims import Place
 from bounds.referee import ordinary
 from bounds.referee.cues import Cue
+from bounds.referee.properties import Property
 from bounds.referee.prose import Tone
 from bounds.referee.qualities import NOTHING, Description
 from bounds.referee.ranges import (
@@ -16,14 +17,15 @@ from bounds.referee.ranges import (
     is_a_parity,
     is_integrality,
 )
-from bounds.referee.scope import Force, Lifetime, Premise, Scope
+from bounds.referee.scope import BlockRole, Force, Lifetime, Premise, Scope
 from bounds.referee.skeletons import is_unknown
 from bounds.terms import TRUE
 
 INTRODUCING = (Cue.LET, Cue.DEFINE)
 LASTING = (*INTRODUCING, Cue.ASSUME, Cue.WHERE, Cue.NONE)
 HYPOTHETICAL = (*INTRODUCING, Cue.ASSUME, Cue.IF, Cue.FOR, Cue.ANY, Cue.WITH, Cue.WHERE)
-_QUANTIFYING = (Cue.FOR, Cue.ANY)
+QUANTIFYING = (Cue.FOR, Cue.ANY)
+_VARIABLES = frozenset("ijkstuvxyz")  # A value that one of these is given is for the moment.
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,15 @@ class Mention:
     leads_to_a_display: bool = False
     description: Description = NOTHING
     is_displayed: bool = False
+    properties: Sequence[Property] = ()
+    quantified: frozenset[str] = frozenset()  # The letters of its sentence's `for all`.
+    is_a_case: bool = False  # It holds only under a condition beside it.
+    is_of_a_law: bool = False  # It is the range of a quoted inequality.
+
+    @property
+    def restricts(self) -> bool:
+        """Whether it is part of a quantifier, as in `for every i with a_i > 0`."""
+        return self.cue in QUANTIFYING
 
     @property
     def caveat(self) -> str:
@@ -71,20 +82,28 @@ def lifetime_of(
     is_a_value = bool(fact.defines) and is_numeric
     if tone.in_passing or cue is Cue.IF or (is_a_value and cue in (Cue.NONE, Cue.SINCE, Cue.AT)):
         return Lifetime.SENTENCE
-    if fact.parameters:
+    if mention.is_a_case:
+        return Lifetime.SENTENCE
+    if is_a_value and scope.setting is BlockRole.ALGORITHM and fact.defines in fact.topics:
+        return Lifetime.PARAGRAPH  # A counter's first value.
+    if fact.parameters and fact.defines:
         return Lifetime.CHAPTER
-    if cue in _QUANTIFYING and (fact.defines or not all(old.is_weak for old in known)):
+    if cue in QUANTIFYING and (fact.defines or not all(old.is_weak for old in known)):
         return Lifetime.SENTENCE if mention.leads_to_a_display else Lifetime.PARAGRAPH
     local = Lifetime.SECTION if scope.blocks else Lifetime.PARAGRAPH
-    if any(map(is_unknown, fact.subjects)):
+    if mention.is_of_a_law:
+        return Lifetime.PARAGRAPH
+    is_casual = cue not in LASTING or (cue is Cue.NONE and not fact.defines)
+    if is_casual and any(map(is_unknown, fact.subjects)):
         return local
     if cue in (Cue.THEN, Cue.SINCE) and is_numeric and not known:
         return Lifetime.CHAPTER  # `The gap satisfies 0 < Delta < 1` introduces it.
     if fact.is_weak and (known or is_a_value or cue is not Cue.WITH or mention.leads_to_a_display):
-        return local if is_a_value or (known and cue not in _QUANTIFYING) else Lifetime.SECTION
+        return local if is_a_value or (known and cue not in QUANTIFYING) else Lifetime.SECTION
     if tone.for_good:
         return Lifetime.DOCUMENT
     is_special_case = is_a_value and (known or ordinary.use_of(fact.defines))
+    is_special_case = is_special_case or fact.defines in _VARIABLES
     is_shadowing = cue in INTRODUCING and not fact.defines and any(map(scope.is_outer, known))
     return (
         Lifetime.SECTION

@@ -1,85 +1,142 @@
 """Follows a document's sections, theorems and proofs, and opens and closes their scopes."""
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
+from bounds.readers.citations import PREVIOUS
 from bounds.readers.documents import Boundary, Mark
-from bounds.referee.scope import Frame, Scope
+from bounds.referee.scope import BlockRole, Frame, Scope, role_of
 
 # What these environments say holds after them.
-_OPEN_ENDED = re.compile(
-    r"assum|asm|hypoth|condition|def|notation|setting|setup|item|enum|descr|list|frame|document|"
-    r"abstract|appendi|block|column|box|framed|shaded"
-)
-_CLOSED = re.compile(r"theo|thm|lemm|prop|corol|claim|proof")  # Even as `theorembox`.
-_PROOF = re.compile(r"proof|^pf$|^sol")
-_INTERLUDE = re.compile(
-    r"^re?ma?r?k?$|figure|table|tabular|algo"
-)  # May come between theorem and proof.
+_OPEN_ENDED = (BlockRole.ASSUMPTION, BlockRole.DEFINITION, BlockRole.ALGORITHM, BlockRole.LAYOUT)
 _TITLE = re.compile(
     r"\W*(?:\d+\W+)*(theorem|lemma|proposition|corollary|claim|proof|example)\b|.*\b(case|regime)\b"
 )
-_IN_BOLD = "."  # Ends the kind of a block that Markdown begins with a word in bold.
+_LECTURE = re.compile(r"lecture\b")  # It stands by itself, as a chapter does.
+_IN_BOLD = "."  # Ends the kind of a block that a word in bold begins.
 
 
 def is_a_statement(frame: Frame) -> bool:
-    return bool(_CLOSED.search(frame.kind)) and not _PROOF.search(frame.kind)
+    return frame.role is BlockRole.STATEMENT
+
+
+class _Setting(NamedTuple):
+    """An open-ended environment."""
+
+    kind: str
+    start: int  # How many facts had been said before it.
+    depth: int  # How many blocks enclose it.
+    labels: list[str]
 
 
 class Outline:
     def __init__(self, scope: Scope, labelled: dict[str, Frame]) -> None:
         self.scope, self.labelled = scope, labelled
-        self.statement: Frame | None = None  # The theorem that a proof without a title proves.
-        self.steps = self.steps_before_block = 0
+        self.settings: list[_Setting] = []
+        self.unproved: list[Frame] = []  # A proof without a title proves the last of these.
+        self.time = self.steps = self.steps_before_block = 0
 
     def cross(self, boundary: Boundary, time: int, steps: int) -> None:
         """`time` and `steps` count the sentences and the steps before the boundary."""
-        scope, kind, self.steps = self.scope, boundary.text, steps
+        scope, kind = self.scope, boundary.text
+        self.time, self.steps = time, steps
         match boundary.mark:
             case Mark.HEADING:
-                self.begin_section(boundary, time)
-            case Mark.BEGIN if not _OPEN_ENDED.search(kind) or _CLOSED.search(kind):
-                self.begin(kind, self.proved_by(boundary))
+                self.begin_section(boundary)
+            case Mark.BEGIN if role_of(kind) in _OPEN_ENDED:
+                self.end_paragraph(kind)
+                self.settings.append(_Setting(kind, len(scope.said), len(scope.blocks), []))
+            case Mark.BEGIN:
+                if role_of(kind) in (BlockRole.STATEMENT, BlockRole.PROOF):
+                    self.end_bold_block()
+                self.begin(kind, boundary)
             case Mark.END if any(block.kind == kind for block in scope.blocks):
                 self.end(kind)
+            case Mark.END if any(setting.kind == kind for setting in self.settings):
+                self.end_setting(kind)
             case Mark.RUN_IN:
                 self.end_bold_block()
                 if kind:
-                    self.begin(kind + _IN_BOLD, self.proved_by(boundary))
+                    self.begin(kind + _IN_BOLD, boundary)
+            case Mark.RESTATED:
+                self.unproved += self.statements(boundary.cites)
             case Mark.LABEL:
-                if scope.blocks and not _PROOF.search(scope.blocks[-1].kind):
-                    self.labelled[kind] = scope.blocks[-1]
+                self.label(kind)
             case _:
-                scope.end_paragraph()
-                is_stated = steps > self.steps_before_block and kind != "item"
-                if is_stated and scope.blocks and not _PROOF.search(scope.blocks[-1].kind):
-                    self.end_bold_block()
+                self.end_paragraph(kind)
+        roles = (role_of(setting.kind) for setting in reversed(self.settings))
+        scope.setting = next((role for role in roles if role is not BlockRole.LAYOUT), None)
 
-    def proved_by(self, proof: Boundary) -> list[Frame]:
-        if proof.cites or not self.statement:
-            return [self.labelled[label] for label in proof.cites if label in self.labelled]
-        return [self.statement]
+    def statements(self, labels: Iterable[str]) -> list[Frame]:
+        return [self.labelled[label] for label in labels if label in self.labelled]
 
-    def begin_section(self, heading: Boundary, time: int) -> None:
+    def take_up(self, labels: Iterable[str]) -> None:
+        """The text says that it now proves these statements."""
+        theorems = [frame for frame in self.statements(labels) if not frame.is_proved]
+        if not self.scope.blocks:
+            self.unproved += theorems
+            self.scope.resume(theorems[:1])
+
+    def label(self, label: str) -> None:
+        blocks = self.scope.blocks
+        inner = [s for s in self.settings if s.depth >= len(blocks)]
+        if named := [s for s in inner if role_of(s.kind) is not BlockRole.LAYOUT or not blocks]:
+            named[-1].labels.append(label)
+        elif blocks and blocks[-1].role is not BlockRole.PROOF:
+            self.labelled[label] = blocks[-1]
+
+    def end_paragraph(self, kind: str) -> None:
+        self.scope.end_paragraph()
+        blocks, is_stated = self.scope.blocks, self.steps > self.steps_before_block
+        if is_stated and kind != "item" and blocks and blocks[-1].role is not BlockRole.PROOF:
+            self.end_bold_block()
+
+    def end_setting(self, kind: str) -> None:
+        while (setting := self.settings.pop()).kind != kind:
+            pass
+        if role_of(kind) is BlockRole.ALGORITHM:
+            for branch in self.scope.blocks[setting.depth :][:1]:
+                self.scope.end_blocks(branch)
+        for label in setting.labels:
+            self.scope.labelled[label] = self.scope.said[setting.start :]
+        self.end_paragraph(kind)
+
+    def begin_section(self, heading: Boundary) -> None:
         self.end_bold_block()
         title = _TITLE.match(heading.text)
-        section = Frame((title[1] or title[2]) if title else "", heading.level, time)
-        is_a_proof = section.kind == "proof"
-        self.scope.begin_section(section, self.proved_by(heading) if is_a_proof else ())
-        self.statement = section if title and title[1] and not is_a_proof else None
+        level = min(heading.level, 1) if _LECTURE.match(heading.text) else heading.level
+        section = Frame((title[1] or title[2]) if title else "", level, self.time)
+        cited = [frame for frame in self.statements(heading.cites) if not frame.is_open]
+        is_a_proof = section.role is BlockRole.PROOF or (bool(cited) and "proof" in heading.text)
+        proved = cited if heading.cites else self.unproved[-1:]
+        self.scope.begin_section(section, proved if is_a_proof else ())
+        self.unproved = cited[:1]
+        if title and title[1] and not is_a_proof and not cited:
+            self.unproved = [section]
+            self.labelled[heading.label or PREVIOUS] = section
 
-    def begin(self, kind: str, theorems: list[Frame]) -> None:
+    def begin(self, kind: str, title: Boundary) -> None:
         self.steps_before_block = self.steps
-        self.scope.begin_block(kind, theorems if _PROOF.search(kind) else ())
+        block, cited = Frame(kind, time=self.time), self.statements(title.cites)
+        is_titled = bool(cited) or any(label[0] != "(" for label in title.cites)
+        proved = cited if is_titled else self.unproved[-1:]
+        self.scope.begin_block(block, proved if block.role is BlockRole.PROOF else ())
+        if title.label:
+            self.labelled[title.label] = block
 
     def end(self, kind: str) -> None:
         block = next(block for block in reversed(self.scope.blocks) if block.kind == kind)
+        block.ended = self.time
         self.scope.end_blocks(block)
-        if _PROOF.search(kind):
-            self.statement = None
+        if block.role is BlockRole.PROOF:
             for theorem in block.proves:
                 theorem.is_proved = True
-        elif not _INTERLUDE.search(kind):
-            self.statement = block
+            self.unproved = [theorem for theorem in self.unproved if not theorem.is_proved]
+        elif block.role is not BlockRole.INTERLUDE:
+            self.unproved.append(block)
+            if is_a_statement(block):
+                self.labelled[PREVIOUS] = block
 
     def end_bold_block(self) -> None:
         if self.scope.blocks and self.scope.blocks[-1].kind.endswith(_IN_BOLD):

@@ -14,13 +14,13 @@ _SIGNS = {
     r"\in": r"(?:in|to|over|from)(?: the(?: open| closed| half open)? (?:interval|range|set))?",
     ">=": r"at least|not? (?:less|smaller) than|(?:greater|larger) than or equal to",
     "<=": r"at most|not? (?:more|greater|larger) than|(?:less|smaller) than or equal to|not exceed",
-    ">": r"(?:greater|larger) than|above",
+    ">": r"(?:greater|larger|bigger) than|above|exceeds",
     "<": r"(?:less|smaller) than|below",
     "between": "between",
 }
 _COMPARED = re.compile(
-    r"(?P<names>(?:\$\d+ (?:, and|,|and) ){0,4}\$\d+) "
-    r"(?P<verb>(?:is|are|be|being|does|lies?|belongs?|ranges?|var(?:y|ies)) )?(?:both )?"
+    r"(?P<names>(?:\$\d+ (?:, and|,|and) ){0,4}\$\d+) (?:, which )?"
+    r"(?P<verb>(?:is|are|be|being|does|lies?|belongs?|ranges?|var(?:y|ies)|stays) )?(?:both )?"
     r"(?P<noun>(?:an? |any )?(?:positive |real )?"
     r"(?:numbers?|reals?|integers?|probabilit(?:y|ies)|parameters?) "
     r"(?:, |that is |which is |of (?=at ))?)?"
@@ -36,11 +36,12 @@ _CHOSEN = re.compile(
     r"denote by \$(\d+) the (?:ratio|quantity|number|value)) \$(?P<value>\d+)"
     r"(?=$| [,;:]| (?:and|so|we|then|in|to|gives|yields|turns|makes|shows|leaves|balances)\b)"
 )
+_NUMERALS = ("zero", "one", "two")
 Rewrite = tuple[int, int, list[str | Formula]]  # The first and last parts, and what replaces them.
 
 
 def with_signs_for_words(parts: Parts) -> Parts:
-    for rewrites in (_quantifiers, _choices, _comparisons):
+    for rewrites in (_quantifiers, _numerals, _choices, _comparisons):
         done = [*parts]
         for first, last, replacement in [*rewrites(parts)][::-1]:
             done[first : last + 1] = replacement
@@ -59,6 +60,15 @@ def _quantifiers(parts: Parts) -> Iterator[Rewrite]:
                 rewritten += [*words, *([Formula((*piece,), part.place)] if piece else [])]
             if signs and "{" not in (token.text.lstrip("\\") for token in pieces[0]):
                 yield at, at, rewritten
+
+
+def _numerals(parts: Parts) -> Iterator[Rewrite]:
+    """`exceeds one`, at the end of a clause."""
+    for at in range(1, len(parts)):
+        word, after = parts[at], [*parts[at + 1 : at + 2], ","][0]
+        is_compared = parts[at - 1] in ("than", "exceeds", "least", "most", "above", "below")
+        if word in _NUMERALS and is_compared and after in (",", ";", "and", "so", "then", "we"):
+            yield at, at, [Formula((Token(str(_NUMERALS.index(word))),), None)]
 
 
 def _choices(parts: Parts) -> Iterator[Rewrite]:
@@ -89,7 +99,7 @@ def _comparisons(parts: Parts) -> Iterator[Rewrite]:
         if sign == r"\in":
             if is_an_interval(parts[last]):
                 yield first, last, [_joined(names, sign, limit), *words]
-        elif not (phrase["verb"] or phrase["noun"]):
+        elif not (phrase["verb"] or phrase["noun"] or phrase["sign"] == "exceeds"):
             continue
         elif sign != "between":
             yield first, last, [_joined(names, sign, limit), *words]

@@ -47,7 +47,7 @@ def assertions_of(
             continue
         home, skeleton = context.scope.open_frames[-1], context.skeleton(link)
         said = in_scope(link.names, context)
-        hypotheses = [fact for fact in said if fact.force is Force.GIVEN and fact.formula != TRUE]
+        hypotheses = [fact for fact in said if fact.is_usable]
         indices = context.indices_of(link)
         # A lemma's own letters stand for anything, as do those of a quoted `1 + x <= exp(x)`.
         own = {name for fact in (*home.facts, *home.conditions) for name in fact.subjects}
@@ -88,7 +88,7 @@ def problem_of(
         places.append((*filter(None, where),))
         return replace(fact, origin=len(places) - 1)
 
-    given = [fact for fact in said if fact.force is Force.GIVEN and fact.formula != TRUE]
+    given = [fact for fact in said if fact.is_usable]
     given = [fact for fact in given if not is_same(context.general(fact).formula, link)]
     given.sort(key=lambda fact: (bool(fact.parameters), -fact.time))
     definitions = [placed(context.general(f), f.place) for f in given if f.defines]

@@ -59,6 +59,20 @@ _LEAVES_THE_CASE = re.compile(
     r"without (?:this|that|any) (?:condition|assumption|restriction))\b"
 )
 
+_STATEMENT = r"(?:\w+ ){0,2}(?:ref|(?:theorem|lemma|proposition|corollary) \d)"
+_ANNOUNCES = re.compile(rf"\b(?:prov(?:e|es|ing)|proof of|establish\w*) {_STATEMENT}")
+_BEGINS = re.compile(
+    rf"(?:^(?:to|we|let us)|\b(?:now|next|ready to|able to)) (?:\w+ )?prove {_STATEMENT}|"
+    rf"(?:^|\b(?:turn to|give|present|conclude|complete) (?:the|our) )proof of {_STATEMENT}"
+)
+_BORROWS = re.compile(
+    r"\b(?:(?:assumptions?|hypothes[ei]s|conditions?|setting|setup|notation) (?:as )?(?:of|in)|"
+    rf"(?:\$\d+|be) as in) {_STATEMENT}"
+)
+_DENIALS = frozenset(
+    ("not", "false", "fails", "unlike", "without", "instead", "violated", "either")
+)
+
 
 def carries_on(parts: Parts) -> bool:
     return bool(_CARRIES_ON.match(words_of(parts[:4])))
@@ -69,9 +83,20 @@ def leaves_the_case(parts: Parts) -> bool:
 
 
 def announces_a_proof(parts: Parts) -> bool:
-    return bool(
-        re.search(r"\b(?:prov(?:e|es|ing)|proof of|establish\w*) (?:\w+ ){0,2}ref", words_of(parts))
-    )
+    return bool(_ANNOUNCES.search(words_of(parts)))
+
+
+def begins_a_proof(parts: Parts) -> bool:
+    """Unlike `We prove Lemma 2 in the appendix`, and `In the proof of Lemma 2, ...`."""
+    return bool(_BEGINS.search(words_of(parts))) and "appendix" not in parts
+
+
+def borrows_hypotheses(parts: Parts) -> bool:
+    return bool(_BORROWS.search(words_of(parts)))
+
+
+def denies(parts: Parts) -> bool:
+    return any(part in _DENIALS for part in parts if isinstance(part, str))
 
 
 def refers_back(parts: Parts) -> bool:
@@ -80,9 +105,9 @@ def refers_back(parts: Parts) -> bool:
 
 
 _DISOWNED = re.compile(
-    r"\b(?:(?:is|be|are) (?:\w+ )?(?:false|wrong|incorrect|impossible)|tempting|mistake to|"
+    r"\b(?:(?:is|be|are) (?:\w+ )?(?:false|wrong|incorrect|impossible(?! to))|tempting|mistake to|"
     r"erroneous\w*|wrongly|incorrectly|not (?:true|hold|valid)|contradict\w*|absurd|"
-    r"(?:^|(?<=[;,] )|(?<=and ))otherwise|in the other case|conjecture|heuristic\w*)\b|"
+    r"(?:^|(?<=[;,] )|(?<=and ))otherwise(?! (?:, )?(?:if|when) \$)|in the other case|conjecture|heuristic\w*)\b|"
     r"(?<=\d )fails(?=$| [,;]| in general)"
 )
 _PSEUDOCODE = re.compile(
@@ -110,6 +135,12 @@ _FOR_GOOD = re.compile(
 )
 _ADDS_ON = re.compile(r"\b(?:moreover|further\w*|also|in addition|additionally|in particular)\b")
 _OPTIMISES = re.compile(r"\b(?:(?:opt|min|max)imi[sz]\w+|balanc\w+|is (?:small|larg)est)\b")
+_CONCLUDES = re.compile(
+    r"\b(?:therefore|thus|hence|so|then|consequently|gives?|yields?|implies|follows|leads|becomes|"
+    r"we (?:\w+ )?(?:have|get|obtain|find|see|conclude|deduce|arrive)|recall|note|notice|observe|"
+    r"by (?:the )?definition|re ?writ\w+|be (?:written|expressed)|simplifies|indeed)\b"
+)
+_RECALLS = re.compile(r"\b(?:be the|generated|produced|defined|given by|ref|above|iterates)\b")
 
 
 class Tone(NamedTuple):
@@ -125,6 +156,8 @@ class Tone(NamedTuple):
     says_real: bool = False
     adds_on: bool = False  # As in `moreover, if`.
     optimises: bool = False  # Then `gives x = 1/n` chooses `x`.
+    concludes: bool = False  # As `therefore` does.
+    recalls: bool = False  # As in `let $f$ be the function above`.
 
 
 def is_an_interval(part: str | Formula) -> bool:
@@ -159,4 +192,6 @@ def tone_of(parts: Parts) -> Tone:
         "real" in parts,
         bool(_ADDS_ON.search(text)),
         bool(_OPTIMISES.search(text)),
+        bool(_CONCLUDES.search(text)),
+        bool(_RECALLS.search(text)),
     )

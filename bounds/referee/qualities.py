@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bounds.readers import symbols
 from bounds.readers.documents import Formula
 from bounds.referee.prose import Parts, words_of
+from bounds.terms import Symbol, Term, call
 
 _ROLE = (
     r"(?:(?:time )?horizon|(?:step|sample|block|batch) size|(?:learning )?rate|gap|threshold|"
@@ -15,7 +16,7 @@ _ROLE = (
 _NOT_REAL = (
     r"\b(?:matri(?:x|ces)|vectors?|operators?|tensors?|quaternions?|complex|imaginary|hermitian|"
     r"self adjoint|(?:semi ?)?definite|psd|roots? of unity|permutations?|"
-    r"hessian|jacobian|(?:of|in|on) (?:an?|the) (?:\w+ )?"
+    r"hessian|jacobian|invertible|orthogonal|(?:of|in|on) (?:an?|the) (?:\w+ )?"
     r"(?:group|ring|algebra|circle|dis[ck]|plane|space))\b(?! (?:norm|dimension))"
 )
 # Words of size or sign. Near a name, they may give it a range that its letter would not.
@@ -34,8 +35,10 @@ class Quality(Enum):
     INTEGER = r"integers?|whole numbers?|natural numbers?"
     NATURAL = r"natural numbers?"
     REAL = r"reals?\b(?! valued)"
-    POSITIVE = r"\bpositive\b(?! (?:semi|definite|part))"
+    POSITIVE = r"(?<!non )\bpositive\b(?! (?:semi|definite|part))"
     NONNEGATIVE = r"\bnon ?negative\b"
+    NEGATIVE = r"^(?:an? )?(?:strictly )?negative(?: real| number| integer| constant)*$"
+    NONPOSITIVE = r"^(?:an? )?non ?positive(?: real| number| integer| constant)*$"
     PROBABILITY = r"^(?:an? )?probabilit(?:y|ies)$"
     ARBITRARY = r"^(?:an? )?(?:any|arbitrary|free)\b"
     EVEN = r"\beven (?:\w+ )?(?:integer|number)"
@@ -62,11 +65,14 @@ class Quality(Enum):
         rf"|power of|multiple of|divisible|between|close to|small|large|not|never)\b|{_SIZE}"
     )
 
+    def fits(self, words: str) -> bool:
+        return bool(re.search(self.value, words))
+
 
 class Description(NamedTuple):
     qualities: frozenset[Quality]
     is_plural: bool  # Whether it is of every name in the formula.
-    sort: str = ""  # What the formulas' reader is to take the names for.
+    sorts: tuple[str, ...] = ()  # What the formulas' reader is to take the names for.
 
 
 NOTHING = Description(frozenset(), is_plural=False)
@@ -81,13 +87,13 @@ _QUALITY = (
 )
 _NOUN = (
     r"(?:integer|number|real|constant|variable|parameter|scalar|vector|matri[xc]e?|operator|"
-    r"tensor)s?"
+    r"tensor|distribution|function|weight)s?"
 )
 _BEFORE = re.compile(
     rf"\b(?P<words>(?:{_QUALITY} ){{0,5}}(?:{_NOUN}|{_QUALITY})(?: {_ROLE})?) (?P<list>{_LIST})"
 )
 _AFTER_A_VERB = re.compile(
-    rf"(?P<list>{_LIST}) (?:the (?:[a-z]+ ){{1,4}}(?=be ))?"
+    rf"(?P<list>{_LIST}) (?:the (?:[a-z]+ ){{1,4}}(?=be )|, which )?"
     r"(?P<verb>is|are|be|being|denotes?|for(?= the)) "
     r"(?P<words>(?:(?!and |with |such |let |where |that |of |so |we )[a-z]+ ?){1,6}(?:of)?)"
 )
@@ -115,13 +121,15 @@ _NO_NUMBER = re.compile(  # `$A$ and $B$ are symmetric $d \times d$ matrices`
 )
 _SIZED = re.compile(rf"(?P<list>{_LIST}) (?:{_SAME_CLAUSE}[a-z,]+ ){{0,6}}?(?P<words>{_SIZE})")
 _SIZED_BEFORE = re.compile(rf"(?P<words>\b(?<!non )negative) (?:[a-z]+ ){{0,3}}(?P<list>{_LIST})")
+_SQUARE = re.compile(  # `Let $A, B$ be $n \times n$`
+    rf"(?P<list>{_LIST}) (?:is|are|be) (?:[a-z]+ ){{0,3}}?(?<!on )(?<!in )(?<!over )\$(?P<size>\d+)"
+)
 _PHRASES = (
     *(_BEFORE, _AFTER_A_VERB, _AFTER, _SET_OFF, _BOTH, _TUNED_BEFORE, _TUNED_AFTER),
     *(_NO_NUMBER, _SIZED, _SIZED_BEFORE),
 )
 _SORTS = {
-    "positive definite": r"\bpositive definite",
-    "matrix": r"\bmatri(?:x|ces)\b(?! norm)",
+    "matrix": r"\b(?:matri(?:x|ces)\b(?! norm)|(?:semi ?)?definite|psd|hessian|invertible)",
     "distribution": r"\b(?:distributions?|probability vectors?)\b",
     "vector": r"\bvectors?\b(?! (?:norm|space))",
     "random": Quality.RANDOM.value,
@@ -138,12 +146,10 @@ def descriptions(parts: Parts) -> dict[int, Description]:
     for pattern in _PHRASES:
         for phrase in pattern.finditer(text):
             words = phrase["words"].strip()
-            affirmed = re.sub(_NEGATED, "", words)
-            qualities = frozenset(
-                quality
-                for quality in Quality
-                if re.search(quality.value, words if quality is Quality.RESTRICTED else affirmed)
-            )
+            affirmed = words if Quality.NONPOSITIVE.fits(words) else re.sub(_NEGATED, "", words)
+            qualities = frozenset(quality for quality in Quality if quality.fits(affirmed))
+            if Quality.RESTRICTED.fits(words):
+                qualities |= {Quality.RESTRICTED}
             is_plural = _is_plural(words, phrase.groupdict().get("verb"))
             listed = [int(at) for at in re.findall(r"\d+", phrase["list"])]
             nearest_first = listed if pattern in (_BEFORE, _SIZED_BEFORE) else listed[::-1]
@@ -152,7 +158,27 @@ def descriptions(parts: Parts) -> dict[int, Description]:
             described = nearest_first if is_plural else nearest_first[:1]
             for at in _reached(parts, described, qualities) if qualities or sort else ():
                 old = found.get(at, NOTHING)
-                found[at] = Description(old.qualities | qualities, is_plural, old.sort or sort)
+                sorts = old.sorts or (sort,) * bool(sort)
+                found[at] = Description(old.qualities | qualities, is_plural, sorts)
+    for phrase in _SQUARE.finditer(text):
+        size = parts[int(phrase["size"])]
+        if isinstance(size, Formula) and any(t.text in (r"\times", "×") for t in size.tokens):
+            square = Description(frozenset((Quality.NOT_REAL,)), True, ("matrix",))
+            found |= dict.fromkeys(map(int, re.findall(r"\d+", phrase["list"])), square)
+    return found
+
+
+def ranges_in_words(x: Symbol, qualities: frozenset[Quality]) -> list[Term]:
+    is_integer = bool(qualities & {Quality.INTEGER, Quality.EVEN, Quality.ODD})
+    found: list[Term] = [call("integer", x)] if is_integer else []
+    if qualities & {Quality.EVEN, Quality.ODD}:
+        found.append(call("integer", (x if Quality.EVEN in qualities else x + 1) / 2))
+    if Quality.POSITIVE in qualities:
+        return [*found, x >= 1 if is_integer else x > 0]
+    if qualities & {Quality.NONNEGATIVE, Quality.NATURAL, Quality.PROBABILITY}:
+        return [*found, x >= 0, *([x <= 1] if Quality.PROBABILITY in qualities else [])]
+    if qualities & {Quality.NEGATIVE, Quality.NONPOSITIVE}:
+        return [*found, x < 0 if Quality.NEGATIVE in qualities else x <= 0]
     return found
 
 

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cache, cached_property
 from itertools import combinations
 
 from bounds.language.claims import Place
+from bounds.referee.matching import Fact
 from bounds.referee.ranges import contradict
-from bounds.terms import Symbol, Term
+from bounds.terms import TRUE, Symbol, Term
 
 _MOST_FACTS = 60  # Facts for each name, which keeps the time linear in the document's length.
+_MOST_RECALLED = 400  # Facts that a proof takes up from around its theorem.
 _CHAPTER = 1
 
 
@@ -25,6 +29,27 @@ class Force(Enum):
     DISCUSSED = auto()  # In words that were not understood, so its range cannot be guessed.
     QUANTIFIED = auto()  # By a bare `for all x`.
     NOT_REAL = auto()  # Its subjects are no real numbers, so no step about them is judged.
+
+
+class BlockRole(Enum):
+    """Each value is a pattern for the names of environments. The first that fits counts."""
+
+    PROOF = r"proof|^pf\b|^sol"
+    STATEMENT = r"theo|thm|lemm|^lem\b|prop(?!ert)|prp|corol|^cor\b|claim|^fact"
+    ASSUMPTION = r"assum|asm|hypoth|condition"
+    DEFINITION = r"def|notation|setting|setup"
+    ALGORITHM = r"algo|^alg\b|code|procedure|protocol|tabbing"
+    INTERLUDE = r"^re?ma?r?k?\b|table|tabular|branch"  # May come between theorem and proof.
+    LAYOUT = (
+        r"item|enum|descr|list|frame|document|abstract|appendi|block|column|box|shaded|figure|"
+        r"flush|adjust"
+    )
+    OTHER = ""
+
+
+@cache
+def role_of(kind: str) -> BlockRole:
+    return next(role for role in BlockRole if re.search(role.value, kind))
 
 
 class Lifetime(Enum):
@@ -45,16 +70,28 @@ class Premise:
     note: str = ""  # Why its subjects are fixed.
     is_decisive: bool = False  # Whether a step may well depend on the value that fixes them.
     is_weak: bool = False  # Said by `for ...`, which the next `for ...` overrides.
+    is_chosen: bool = False  # Said by `let` or `fix`.
     is_pinned: bool = False  # Said to hold throughout.
     time: int = 0  # The number of its sentence.
     topics: frozenset[str] = frozenset()  # The tables, functions and names that it is about.
-    parameters: tuple[Symbol, ...] = ()  # Those of a definition such as `h(u) = ...`.
+    parameters: tuple[Symbol, ...] = ()  # They stand for anything, as `u` in `h(u) = ...`.
     indices: tuple[Symbol, ...] = ()  # Letters for which it is taken to hold in general.
     ranges: tuple[Premise, ...] = ()  # Those of its indices.
+    law: Fact | None = None  # What a quality such as `convex` stands for. It has no skeleton.
 
-    @property
+    @cached_property
     def names(self) -> frozenset[str]:
         return self.subjects | self.formula.names
+
+    @property
+    def is_citable(self) -> bool:
+        """Unlike the range of a letter, which is for its own sentence."""
+        return bool(self.defines or self.law) or len(self.names) > 1 or self.topics != self.subjects
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether it says something that a proof may use."""
+        return self.force is Force.GIVEN and (self.formula != TRUE or self.law is not None)
 
 
 @dataclass(eq=False)
@@ -64,13 +101,24 @@ class Frame:
     kind: str = ""  # Such as `lemma`; a section has one if its title does.
     level: int = 0  # Of a section.
     time: int = 0  # The number of the last sentence before it.
+    ended: int = 0  # That of its own last sentence, once it is over.
     is_open: bool = True
-    facts: list[Premise] = field(default_factory=list)
+    entries: list[_Entry] = field(default_factory=list)
+    around: list[Premise] = field(default_factory=list)  # What held where a block ended.
+    cites: list[str] = field(default_factory=list)  # The labels that a statement refers to.
     overrides: list[Premise] = field(default_factory=list)
     conditions: list[Premise] = field(default_factory=list)  # What only one sentence of it assumed.
     cases: list[Premise] = field(default_factory=list)  # Each took the place of its opposite.
     proves: list[Frame] = field(default_factory=list)  # The statements that it is the proof of.
     is_proved: bool = False  # Whether it is a statement whose proof is over.
+
+    @property
+    def role(self) -> BlockRole:
+        return role_of(self.kind)
+
+    @property
+    def facts(self) -> list[Premise]:
+        return [entry.fact for entry in self.entries]
 
     @property
     def hypotheses(self) -> list[Premise]:
@@ -102,6 +150,9 @@ class Scope:
         self.entries: defaultdict[str, list[_Entry]] = defaultdict(list)
         self.by_topic: defaultdict[str, list[_Entry]] = defaultdict(list)
         self.history: defaultdict[str, list[Premise]] = defaultdict(list)  # By subject, in order.
+        self.said: list[Premise] = []
+        self.labelled: dict[str, list[Premise]] = {}  # What a display or an environment said.
+        self.setting: BlockRole | None = None  # Of the open-ended environment around, if any.
 
     def __contains__(self, name: object) -> bool:
         """Whether the text now takes `name` for a number."""
@@ -114,8 +165,11 @@ class Scope:
         return [fact for fact in self.mentioning(name) if name in fact.subjects]
 
     def on(self, topic: str) -> list[Premise]:
-        entries = self.by_topic.get(topic, [])[-_MOST_FACTS:]
-        return [entry.fact for entry in entries if entry.is_live]
+        entries = self.by_topic.get(topic, [])
+        return [*dict.fromkeys(entry.fact for entry in entries if entry.is_live)]
+
+    def is_live(self, fact: Premise) -> bool:
+        return any(e.fact is fact and e.is_live for e in self.entries[min(fact.subjects)])
 
     @property
     def open_frames(self) -> list[Frame]:
@@ -144,6 +198,7 @@ class Scope:
 
     def add(self, fact: Premise, lifetime: Lifetime) -> None:
         self.keep(fact, lifetime)
+        self.said.append(fact)
         for name in fact.subjects:
             self.history[name].append(fact)
 
@@ -151,17 +206,11 @@ class Scope:
         """Put a fact in scope without a line in the history."""
         frame = self.frame(lifetime)
         entry = _Entry(fact, frame, self.sections[-1])
-        frame.facts.append(fact)
+        frame.entries.append(entry)
         for topic in fact.topics:
-            self.by_topic[topic].append(entry)
+            _append(self.by_topic[topic], entry, topic)
         for name in fact.names:
-            kept = self.entries[name]
-            kept.append(entry)
-            if len(kept) > 2 * _MOST_FACTS:
-                live = [e for e in kept if e.frame.is_open and e.hidden_in is not e.frame]
-                old, recent = live[:-_MOST_FACTS], live[-_MOST_FACTS:]
-                own = [e for e in old if e.is_live and e.fact.names == {name}]
-                kept[:] = own[-_MOST_FACTS // 2 :] + recent
+            _append(self.entries[name], entry, name)
 
     def hide(self, facts: Iterable[Premise], lifetime: Lifetime) -> None:
         """Set facts aside while `lifetime` lasts."""
@@ -200,33 +249,67 @@ class Scope:
         self.sections.append(section)
         self.resume(resumes)
 
-    def begin_block(self, kind: str, resumes: Sequence[Frame] = ()) -> None:
+    def begin_block(self, block: Frame, resumes: Sequence[Frame] = ()) -> None:
         self.end_paragraph()
-        self.blocks.append(Frame(kind))
+        self.blocks.append(block)
         self.resume(resumes)
 
     def resume(self, theorems: Sequence[Frame]) -> None:
-        """A proof takes up all that its theorem's statement assumed."""
+        """A proof takes up all that held where its theorem was stated."""
         self.open_frames[-1].proves += theorems
         for theorem in (theorem for theorem in theorems if not theorem.is_open):
-            for fact in (*theorem.facts, *theorem.hypotheses):
-                self.keep(fact, Lifetime.SECTION)
-            self.hide(self.rivals(theorem), Lifetime.SECTION)
+            self.inherit(theorem)
+            self.recall(theorem.around, Lifetime.SECTION)
 
-    def rivals(self, theorem: Frame) -> list[Premise]:
-        """What a statement overrode, and what the text has said of its names since."""
-        stated = max((fact.time for fact in (*theorem.facts, *theorem.conditions)), default=0)
+    def inherit(self, theorem: Frame) -> None:
+        """Take up a statement's hypotheses, in place of what the text has said of their names."""
+        own = [*theorem.facts, *theorem.hypotheses]
+        stated = max((fact.time for fact in own), default=0)
         names = {name for fact in theorem.facts for name in fact.subjects}
-        later = [fact for name in names for fact in self.about(name) if fact.time > stated]
-        return [*theorem.overrides, *(fact for fact in later if not fact.is_pinned)]
+        later = [f for name in names for f in self.about(name) if f.time > stated]
+        self.hide([*theorem.overrides, *(f for f in later if not f.is_pinned)], Lifetime.SECTION)
+        for fact in own:
+            self.keep(fact, Lifetime.SECTION)
+
+    def recall(self, facts: Iterable[Premise], lifetime: Lifetime) -> None:
+        """Bring back what has lapsed or was replaced, unless an open section replaced it."""
+        for fact in [fact for fact in facts if not self.is_live(fact)]:
+            entries = [e for topic in fact.topics for e in self.by_topic[topic] if e.is_live]
+            rivals = [e for e in entries if e.fact.time > fact.time and _are_rivals(e.fact, fact)]
+            if not any(entry.home.is_open and entry.home.time > fact.time for entry in rivals):
+                self.hide((entry.fact for entry in rivals), lifetime)
+                self.keep(fact, lifetime)
+
+    def recall_labelled(self, labels: Iterable[str], lifetime: Lifetime) -> None:
+        said = (fact for label in labels for fact in self.labelled.get(label, ()))
+        self.recall((fact for fact in said if fact.is_usable and fact.is_citable), lifetime)
 
     def end_blocks(self, last: Frame | None = None) -> None:
         self.end_paragraph()
         while self.blocks:
             block = self.blocks.pop()
+            if block.role is BlockRole.STATEMENT:
+                outer = (entry for frame in self.open_frames for entry in frame.entries)
+                block.around = [e.fact for e in outer if e.is_live and e.fact.is_usable]
+                del block.around[:-_MOST_RECALLED]
             block.is_open = False
             if block is last:
                 return
+
+
+def _append(kept: list[_Entry], entry: _Entry, name: str) -> None:
+    kept.append(entry)
+    if len(kept) > 2 * _MOST_FACTS:
+        live = [e for e in kept if e.frame.is_open and e.hidden_in is not e.frame]
+        old, recent = live[:-_MOST_FACTS], live[-_MOST_FACTS:]
+        own = [e for e in old if e.is_live and e.fact.names == {name}]
+        kept[:] = own[-_MOST_FACTS // 2 :] + recent
+
+
+def _are_rivals(later: Premise, earlier: Premise) -> bool:
+    """Whether two facts about one thing cannot be meant together."""
+    is_defined = bool(later.defines or earlier.defines) and later.is_usable
+    return is_defined or contradict(later.formula, earlier.formula)
 
 
 def doubted(fact: Premise) -> Premise:

@@ -1,88 +1,143 @@
 """Reads one sentence: what it assumes first, and then the steps that this qualifies."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
 from bounds.readers import symbols
 from bounds.readers.claims import read_terms
-from bounds.readers.cursor import Items, is_applied, split, texts
+from bounds.readers.cursor import Items, split, texts
 from bounds.readers.documents import Boundary, Formula, Sentence
 from bounds.readers.groups import grouped
 from bounds.referee import prose, qualities
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
 from bounds.referee.displays import DisplayReader
+from bounds.referee.hypotheses import Hypotheses
 from bounds.referee.ledger import Ledger
-from bounds.referee.mentions import Mention
+from bounds.referee.mentions import QUANTIFYING, Mention
+from bounds.referee.outline import Outline, is_a_statement
 from bounds.referee.phrases import with_signs_for_words
+from bounds.referee.properties import properties
 from bounds.referee.ranges import bounds_in, is_a_law
-from bounds.terms import TRUE, is_formula
+from bounds.referee.scope import BlockRole, Lifetime
+from bounds.terms import TRUE, Term, is_formula
 from bounds.terms.errors import BoundsError
 
 _ASSERTING = (Cue.THEN, Cue.SINCE, Cue.NONE)
-_AFTER_A_CLAIM = (",", ";", "and", "so", "we", "holds", "for", "if", "when", "whenever", "as")
+_AFTER_A_CLAIM = (
+    *(",", ";", "and", "so", "we", "holds", "for", "if", "when", "whenever", "as"),
+    *("because", "since", "by", "which", "where", "to", "it"),
+)
+_CONDITIONING = ("if", "when", "whenever", "otherwise", "unless")
 
 
 class SentenceReader:
-    def __init__(self, context: TextContext, ledger: Ledger) -> None:
-        self.context, self.ledger = context, ledger
+    def __init__(self, context: TextContext, ledger: Ledger, outline: Outline) -> None:
+        self.context, self.ledger, self.outline = context, ledger, outline
+        self.hypotheses = Hypotheses(context)
         self.displays = DisplayReader(context, ledger)
         self.began = 0
         self.carried: tuple[str, ...] = ()  # What the last sentence cited, if it had no display.
+        self.parts: prose.Parts = ()
+        self.unread: dict[int, Mention] = {}  # By the position of each formula.
 
     def read(self, sentence: Sentence) -> None:
-        context, parts = self.context, sentence.parts
-        # `We now prove Lemma 2` does not give that lemma as a reason.
-        cites = () if prose.announces_a_proof(parts) else sentence.cites
-        self.ledger.cites = (*cites, *self.carried)
-        self.carried = () if any(map(prose.is_display, parts)) else cites
+        context = self.context
+        self.follow_citations(sentence)
         context.time += 1
         self.began = context.time
-        parts = with_signs_for_words(parts)
+        self.parts = parts = with_signs_for_words(sentence.parts)
         context.conventions.notice(parts, is_local=bool(context.scope.blocks))
         if prose.leaves_the_case(parts):
             context.scope.end_cases()
-        if not any(isinstance(part, Formula) for part in parts):
-            return
-        tone, described, cues = prose.tone_of(parts), qualities.descriptions(parts), cues_of(parts)
-        last_display = max((at for at, p in enumerate(parts) if prose.is_display(p)), default=-1)
-        unread = {at: part for at, part in enumerate(parts) if isinstance(part, Formula)}
-
-        def read_trailing(at: int) -> None:
-            for later in prose.trailing(parts, at):
-                if later in unread:
-                    with self.ledger.reporting(unread[later].place):
-                        read_inline(later, is_trailing=True)
-
-        def read_inline(at: int, *, is_trailing: bool = False) -> None:
-            formula = unread.pop(at)
-            items = grouped(formula.tokens)
-            context.notice(items)
-            cue = as_trailing(cues[at]) if is_trailing else cues[at]
-            leads, description = (
-                is_trailing or at < last_display,
-                described.get(at, qualities.NOTHING),
-            )
-            mention = Mention(cue, tone, formula.place, leads, description)
-            is_unqualified = at + 1 == len(parts) or parts[at + 1] in _AFTER_A_CLAIM
-            if cue in _ASSERTING and is_unqualified and (claims := self.claims_in(items)):
-                with context.scope.clause():  # `1 + x <= exp(x) for all x` is of no other `x`.
-                    read_trailing(at)
-                    self.add_claims(items, claims, mention)
-            context.assume(items, mention)
-
-        def read_display(at: int, display: Formula) -> None:
-            for directive in display.directives:
-                self.obey(directive)
-            read_trailing(at)
-            with self.ledger.reporting(display.place):
-                self.displays.read(display, Mention(cues[at], tone, display.place, True))
-            self.displays.skips_next = False
-            context.time += 1
-
-        for at, formula in [*unread.items()]:
-            if formula.environment:
-                read_display(at, formula)
-            elif at in unread:
+        self.unread = dict(self.mentions())
+        for at, formula in enumerate(parts):
+            if isinstance(formula, Formula) and at in self.unread:
                 with self.ledger.reporting(formula.place):
-                    read_inline(at)
+                    read = self.read_display if formula.environment else self.read_inline
+                    read(formula, at)
+
+    def follow_citations(self, sentence: Sentence) -> None:
+        """What is cited is offered to the steps, and holds again if it has lapsed."""
+        scope, parts, cites = self.context.scope, sentence.parts, sentence.cites
+        frame = scope.open_frames[-1]
+        if cites and prose.announces_a_proof(parts):
+            self.outline.take_up(cites if prose.begins_a_proof(parts) else ())
+            cites = ()  # `We now prove Lemma 2` does not give that lemma as a reason.
+        elif cites and prose.borrows_hypotheses(parts):
+            for theorem in self.outline.statements(cites):
+                scope.inherit(theorem)
+        if prose.denies(parts):
+            self.ledger.cites, self.carried = (*cites, *self.carried), ()
+            return
+        stated = (label for theorem in frame.proves for label in theorem.cites)
+        self.ledger.cites = (*cites, *self.carried, *stated)
+        frame.cites += cites if is_a_statement(frame) else ()
+        lasts = Lifetime.SECTION if is_a_statement(frame) else Lifetime.SENTENCE
+        scope.recall_labelled((*cites, *self.carried), lasts)
+        self.carried = () if any(map(prose.is_display, parts)) else cites
+
+    def mentions(self) -> Iterator[tuple[int, Mention]]:
+        parts = self.parts
+        formulas = {at: part for at, part in enumerate(parts) if isinstance(part, Formula)}
+        if not formulas:
+            return
+        tone, cues = prose.tone_of(parts), cues_of(parts)
+        described, said = qualities.descriptions(parts), properties(parts)
+        last_display = max((at for at, part in formulas.items() if part.environment), default=-1)
+        quantified: set[str] = set()
+        for at, formula in formulas.items():
+            if cues[at] in QUANTIFYING and not formula.environment:
+                with suppress(BoundsError):
+                    quantified |= self.context.quantified_by(grouped(formula.tokens))
+        is_assumed = self.context.scope.setting is BlockRole.ASSUMPTION
+        for at, formula in formulas.items():
+            cue = Cue.ASSUME if is_assumed and cues[at] in (Cue.THEN, Cue.NONE) else cues[at]
+            is_a_case = any(word in _CONDITIONING for word in parts[at + 1 : at + 2])
+            mention = Mention(
+                cue,
+                tone,
+                formula.place,
+                leads_to_a_display=at <= last_display,
+                description=described.get(at, qualities.NOTHING),
+                properties=said.get(at, ()),
+                quantified=frozenset(quantified),
+                is_a_case=is_a_case and not formula.environment and cue not in QUANTIFYING,
+            )
+            yield at, mention
+
+    def read_trailing(self, at: int, *, is_of_a_law: bool = False) -> None:
+        for later in prose.trailing(self.parts, at):
+            if isinstance(formula := self.parts[later], Formula) and later in self.unread:
+                cue = as_trailing(self.unread[later].cue)
+                self.unread[later] = replace(
+                    self.unread[later], cue=cue, leads_to_a_display=True, is_of_a_law=is_of_a_law
+                )
+                with self.ledger.reporting(formula.place):
+                    self.read_inline(formula, later)
+
+    def read_inline(self, formula: Formula, at: int) -> None:
+        mention, items = self.unread.pop(at), grouped(formula.tokens)
+        self.context.notice(items)
+        is_unqualified = all(word in _AFTER_A_CLAIM for word in self.parts[at + 1 : at + 2])
+        if mention.cue in _ASSERTING and is_unqualified:
+            if claims := self.claims_in(items, mention):
+                with self.context.scope.clause():  # `1 + x <= exp(x) for all x` is of no other `x`.
+                    self.read_trailing(at, is_of_a_law=all(map(is_a_law, claims.values())))
+                    self.add_claims(items, claims, mention)
+        self.hypotheses.assume(items, mention)
+
+    def read_display(self, display: Formula, at: int) -> None:
+        for directive in display.directives:
+            self.obey(directive)
+        mention = self.unread.pop(at)
+        self.read_trailing(at)
+        try:
+            self.displays.read(display, mention)
+        finally:
+            self.displays.skips_next = False
+            self.context.time += 1
 
     def obey(self, directive: Boundary) -> None:
         command, _, formula = directive.text.partition(" ")
@@ -93,30 +148,38 @@ class SentenceReader:
                 givens, _ = read_terms(TRUE, [formula])
                 if not all(map(is_formula, givens)):
                     raise BoundsError(f"`{formula}` is not a relation")
-                self.context.declare(givens, directive.place)
+                self.hypotheses.declare(givens, directive.place)
             else:
                 expected = "expected `bounds: given ...` or `bounds: skip`"
                 raise BoundsError(f"{expected}, not `{command}`")
 
-    def claims_in(self, items: Items) -> dict[int, frozenset[str]]:
-        """The names in each link of a formula in the prose that is more than a range."""
+    def claims_in(self, items: Items, mention: Mention) -> dict[int, Term]:
+        """The links of a formula in the prose that are more than a range or a definition."""
         sides, signs = split(items, symbols.RELATIONS)
         links = self.context.sole_reading(items) if signs and "," not in texts(items) else None
         if not links or len(links) != len(signs) or not symbols.ORDERS.issuperset(texts(signs)):
             return {}
-        defines_a_function = signs[0].text == "=" and is_applied(sides[0])
+        defines = signs[0].text == "=" and self.displays.is_definable(sides[0], mention)
+        is_concluded = mention.cue is Cue.THEN
         return {
-            at: link.names
+            at: link
             for at, link in enumerate(links)
-            if (is_a_law(link) or not bounds_in(link)) and (at or not defines_a_function)
+            if at or not defines
+            if is_a_law(link) or not bounds_in(link) or (is_concluded and not self.is_a_range(link))
         }
 
-    def add_claims(self, items: Items, claims: dict[int, frozenset[str]], mention: Mention) -> None:
+    def is_a_range(self, link: Term) -> bool:
+        return len(link.names) == 1 and self.context.skeletons.meaning(link) == link
+
+    def add_claims(self, items: Items, claims: dict[int, Term], mention: Mention) -> None:
         sides, signs = split(items, symbols.RELATIONS)
-        for at, mentioned in claims.items():
-            # In `using 1 + x <= exp(x)`, `x` is not the `x` of an earlier sentence.
-            said = (fact for name in mentioned for fact in self.context.scope.about(name))
-            if mention.cue is not Cue.SINCE or all(fact.time >= self.began for fact in said):
-                with self.ledger.chain():
-                    left, right = sides[at : at + 2]
+        with self.ledger.chain():
+            for at, link in claims.items():
+                # In `using 1 + x <= exp(x)`, `x` is not the `x` of an earlier sentence.
+                said = (fact for name in link.names for fact in self.context.scope.about(name))
+                is_plain = self.context.skeletons.meaning(link) == link
+                is_quoted = mention.cue is Cue.SINCE and is_plain
+                is_taken = is_quoted and any(fact.time < self.began for fact in said)
+                left, right = sides[at : at + 2]
+                if not is_taken:
                     self.ledger.add(left, signs[at], right, mention.caveat, is_inline=True)

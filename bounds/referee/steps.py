@@ -7,6 +7,7 @@ from bounds.readers.documents import Boundary, Document, Mark, Sentence
 from bounds.referee import prose
 from bounds.referee.context import TextContext
 from bounds.referee.conventions import Conventions
+from bounds.referee.hypotheses import Hypotheses
 from bounds.referee.ledger import Ledger
 from bounds.referee.outline import Outline
 from bounds.referee.questions import job_of
@@ -21,12 +22,10 @@ def document_jobs(document: Document, given: Sequence[Term] = ()) -> list[Job]:
     context = TextContext(
         Conventions(part for part in document.parts if isinstance(part, Sentence))
     )
-    context.declare(given, None)
+    Hypotheses(context).declare(given, None)
     ledger = Ledger(context)
-    reader, outline = (
-        SentenceReader(context, ledger),
-        Outline(context.scope, ledger.assertions.statements),
-    )
+    outline = Outline(context.scope, ledger.assertions.statements)
+    reader = SentenceReader(context, ledger, outline)
     parts = [*_as_a_reader_takes_them(document.parts)]
     for at, part in enumerate(parts):
         if at == 0 or _is_a_heading(parts[at - 1]):

@@ -1,0 +1,134 @@
+"""Which equations define something, how generally, and which older ones they replace."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from bounds.readers import names, symbols
+from bounds.readers.cursor import Items, split, texts
+from bounds.readers.expressions import name_of
+from bounds.referee import laws
+from bounds.referee.assertions import is_a_letter
+from bounds.referee.context import TextContext
+from bounds.referee.cues import Cue
+from bounds.referee.matching import offset
+from bounds.referee.mentions import INTRODUCING, Mention
+from bounds.referee.scope import Force, Lifetime, Premise
+from bounds.terms import Apply, Number, Symbol, Term, children
+from bounds.terms import symbols as symbols_of
+from bounds.terms.errors import Unreadable
+
+ASSIGNING = symbols.commands("gets leftarrow longleftarrow") | {"←"}
+DEFINING = (*INTRODUCING, Cue.WITH, Cue.WHERE)
+_DERIVED = ("gradient", "hessian", "prime", "inverse", "star")
+_IN_PASSING = (Cue.THEN, Cue.SINCE, Cue.WISH, Cue.AT, Cue.ASIDE)
+
+
+def as_an_equation(items: Items) -> Items:
+    r"""`x_{t+1} \gets ...` is an equation, since the index tells the new value from the old."""
+    sides, signs = split(items, symbols.RELATIONS | ASSIGNING)
+    if len(signs) == 1 and signs[0].text in ASSIGNING and {"_", "^"} & set(texts(sides[0])):
+        return [*sides[0], signs[0].like(":="), *sides[1]]
+    return items
+
+
+def can_define(link: Term, context: TextContext) -> bool:
+    """Whether the left side is a name or an entry, which the right side does not repeat."""
+    left, body = children(link)
+    defined = context.skeletons.meaning(left)
+    is_repeated = defined in symbols_of(context.skeletons.meaning(body)) or left in symbols_of(body)
+    return bool(name_of(defined)) and not is_repeated
+
+
+def of(fact: Premise, mention: Mention, context: TextContext) -> Premise:
+    """`h(u) = ...` and `S_t = ...` define every value, unless they are one case."""
+    defined, body = children(context.skeletons.meaning(fact.formula))
+    fact = replace(fact, defines=min(fact.subjects), parameters=(), indices=())
+    shown = symbols_of(body)
+    is_cued = mention.cue in DEFINING
+    bases = dict.fromkeys(offset(argument)[0] for argument in children(defined)[1:])
+    free = (
+        context.indices_of(defined) if not is_cued else [*filter(is_a_letter, filter(None, bases))]
+    )
+    letters = [
+        x
+        for x in free
+        if isinstance(x, Symbol) and x in bases
+        if x in shown or x.name in mention.quantified or (is_cued and _is_an_index(x, context))
+    ]
+    is_restricted = mention.cue in (Cue.NONE, Cue.IF) and any(
+        old.time == context.time for x in letters for old in context.scope.about(x.name)
+    )
+    if mention.is_a_case or mention.cue is Cue.IF:
+        return fact
+    if is_restricted or mention.cue in _IN_PASSING or not fact.topics.isdisjoint(body.names):
+        return replace(fact, indices=(*letters,))
+    return replace(fact, parameters=(*letters,))
+
+
+def _is_an_index(letter: Symbol, context: TextContext) -> bool:
+    """As in `x_t = 1`, but not in `x_n = 1`, which is the last entry."""
+    is_chosen = any(fact.is_chosen or fact.defines for fact in context.scope.about(letter.name))
+    return letter.name not in "nmdNTHKML" and not is_chosen
+
+
+def retire(left: Items, mention: Mention, context: TextContext) -> None:
+    """A new definition of a table replaces those that it covers, but for a recent first value."""
+    with suppress(Unreadable):
+        match context.as_written(left)[0]:
+            case [Apply("apply", (Symbol(table), *arguments))]:
+                old = [
+                    fact
+                    for fact in _said_of(table, context)
+                    if _is_covered(fact, table, arguments, context)
+                ]
+                is_brief = mention.cue is Cue.IF or mention.tone.in_passing or mention.is_a_case
+                context.scope.hide(old, Lifetime.SENTENCE if is_brief else Lifetime.CHAPTER)
+
+
+def introduce(items: Items, mention: Mention, context: TextContext) -> None:
+    r"""`Let $f$ be a convex function` and `$x_1, \dots, x_n \in ...$` speak of new things."""
+    signs = texts(split(items, symbols.RELATIONS)[1])
+    if mention.cue not in (*INTRODUCING, Cue.ANY) or mention.tone.recalls or "=" in signs:
+        return
+    for member in laws.members(items):
+        with suppress(Unreadable):
+            term = context.as_written(member)[0][0]
+            is_described = mention.properties or "function" in mention.description.sorts
+            is_a_function = is_described or ":" in texts(items) or mention.cue is Cue.DEFINE
+            tables = laws.tables_of(term, context) if is_a_function and name_of(term) else []
+            tables += [name_of(term)] if r"\dots" in texts(items) else []
+            old = (fact for table in tables for fact in _said_of(table, context))
+            stale = [fact for fact in old if not _is_recent(fact, context)]
+            context.scope.hide(stale, Lifetime.CHAPTER)
+
+
+def _said_of(table: str, context: TextContext) -> Iterator[Premise]:
+    """The earlier definitions and properties of a table, and of its derivatives."""
+    base, layout = names.base(table), names.layout(table)
+    for topic in (table, *(f"{base}_{mark}:{layout}" for mark in _DERIVED if "(" in layout)):
+        for fact in context.scope.on(topic):
+            is_said = fact.force is Force.GIVEN and (fact.defines or fact.law)
+            if is_said and fact.time < context.time and not (fact.is_pinned and fact.law):
+                yield fact
+
+
+def _is_recent(fact: Premise, context: TextContext) -> bool:
+    """Whether it was said in this section, or in the theorem that is being proved."""
+    frames = context.scope.open_frames
+    stated = (theorem for frame in frames for theorem in frame.proves)
+    is_stated = any(theorem.time < fact.time <= theorem.ended for theorem in stated)
+    return is_stated or fact.time > context.scope.sections[-1].time
+
+
+def _is_covered(old: Premise, table: str, arguments: list[Term], context: TextContext) -> bool:
+    is_general = [is_a_letter(base) if (base := offset(x)[0]) else False for x in arguments]
+    if old.law or table not in old.topics:
+        return all(is_general) and not _is_recent(old, context)
+    before = children(children(context.general(old).formula)[0])[1:]
+    if len(before) != len(arguments):
+        return False
+    triples = [*zip(before, arguments, is_general, strict=True)]
+    is_a_first_value = any(isinstance(x, Number) and general for x, _, general in triples)
+    covers = all(general or x == new for x, new, general in triples)
+    return covers and not (is_a_first_value and _is_recent(old, context))

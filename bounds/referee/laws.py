@@ -1,0 +1,110 @@
+"""What a text says of a whole function, sequence or random variable, as general facts."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from bounds.readers import names, symbols
+from bounds.readers.cursor import Items, is_bracket, is_group, split, texts, unbraced
+from bounds.readers.expressions import name_of
+from bounds.readers.groups import flat, grouped
+from bounds.readers.notation import Shape, Use
+from bounds.readers.tokens import Token, tokenize
+from bounds.referee.assertions import is_a_letter
+from bounds.referee.context import TextContext
+from bounds.referee.matching import Fact
+from bounds.referee.properties import Bearer, Property
+from bounds.terms import Apply, Symbol, Term, call, children, conjuncts
+from bounds.terms import symbols as symbols_of
+from bounds.terms.errors import BoundsError
+from bounds.vocabulary.laws import LAWS
+
+_ANY = r"\mathfrak"  # The font of a letter that stands for anything.
+
+
+def members(items: Items) -> list[list[Token]]:
+    r"""The names that a formula introduces: `a_i` for `a_1, \dots, a_n` and for `(a_i)_{i > 0}`."""
+    subject = unbraced(split(items, symbols.RELATIONS | {":"})[0][0])
+    if subject and is_bracket(subject[0]) and texts(subject[1:2]) in ([], ["_"]):
+        subject = subject[0].items
+    pieces = [piece for piece in split(subject, (",",))[0] if piece]
+    if r"\dots" not in texts(subject):
+        return pieces
+    first = pieces[0]
+    if texts(first[-2:-1]) != ["_"] or not "".join(flat(first[-1:])).strip("{}").isdigit():
+        return []
+    return [[*first[:-1], first[-1].like(next(x for x in "itjk" if x not in flat(subject)))]]
+
+
+def of_a_law(variable: Term, law: Apply) -> Iterator[Term]:
+    """What `variable ~ law` comes to without the law."""
+    if (record := LAWS.get(law.head)) and len(record.parameters) == len(law.args):
+        for average, value in (("E", record.mean), ("Var", record.variance)):
+            if value:
+                yield call("=", call(average, variable), value(*law.args))
+        for sign, end in ((">=", record.low), ("<=", record.high)):
+            if end:
+                yield call(sign, variable, end(*law.args))
+
+
+def meanings(subject: Items, said: Sequence[Property], context: TextContext) -> Iterator[Fact]:
+    """Each formula that a property stands for, if it suits what the subject is."""
+    for member in members(subject):
+        if is_group(member[-1], "(") and len(member) > 1:
+            member = member[:-1]
+        with suppress(BoundsError):
+            [[term]] = context.as_written(member)
+            bearers = _bearers(term, context) if name_of(term) else set()
+            for known in (known for known in said if known.bearer in bearers):
+                with suppress(BoundsError):
+                    yield from _facts(
+                        member, term, known, Bearer.VECTOR_FUNCTION in bearers, context
+                    )
+
+
+def tables_of(term: Term, context: TextContext) -> list[str]:
+    """The functions that a bare `f` or `f_t` names."""
+    name = name_of(term)
+    opening = f"{name}(" if names.layout(name) else f"{name}:("
+    return [table for table in context.notation.entries if table.startswith(opening)]
+
+
+def _bearers(term: Term, context: TextContext) -> set[Bearer]:
+    notation, name = context.notation, name_of(term)
+    if table := next((t for t in tables_of(term, context) if t.endswith("(#)")), None):
+        arguments = notation.letters.get(table, [set()])[-1]
+        gradient = table.replace(":", "_gradient:", 1)
+        takes_vectors = gradient in notation.letters or any(
+            notation.shape(letter) is Shape.VECTOR for letter in arguments
+        )
+        return {Bearer.FUNCTION, Bearer.VECTOR_FUNCTION if takes_vectors else Bearer.REAL_FUNCTION}
+    if (shape := notation.shape(name)) in (Shape.MATRIX, Shape.VECTOR):
+        return {Bearer.MATRIX if shape is Shape.MATRIX else Bearer.VECTOR}
+    found = {Bearer.RANDOM} if notation.has(name, Use.RANDOM) else set()
+    return found | ({Bearer.SEQUENCE} if names.layout(name) == "_#" else set())
+
+
+def _facts(
+    member: Items, term: Term, known: Property, takes_vectors: bool, context: TextContext
+) -> Iterator[Fact]:
+    font = _ANY + r"\mathbf" * takes_vectors
+    letters = {name: grouped(tokenize(f"{font} {name.lower()}")) for name in "XY"}
+    following = Token("{", items=(*member[-1:], Token("+"), Token("1")), close="}")
+    letters |= {"F": [*member], "G": [*member[:-1], following]}
+    spelled = {name: _ungrouped(items) for name, items in letters.items()}
+    [terms] = context.as_written(grouped(known.written(**spelled)))
+    for formula in (link for each in terms for link in conjuncts(each)):
+        anything = sorted((x for x in symbols_of(formula) if "_frak" in x.name), key=str)
+        conditions: list[Term] = []
+        for name in "XY" if known.domain else "":
+            inside = grouped([*spelled[name], Token(r"\in"), *known.domain])
+            ranges = (link for each in context.as_written(inside)[0] for link in conjuncts(each))
+            conditions += (link for link in ranges if not symbols_of(link).isdisjoint(anything))
+        match formula:
+            case Apply("or", (Apply("not", (condition,)), formula)):
+                conditions.append(condition)
+        indices = [x for x in children(term)[1:] if isinstance(x, Symbol) and is_a_letter(x)]
+        yield Fact(formula, (*anything,), (*indices,), (*conditions,))
+
+
+def _ungrouped(items: Items) -> list[Token]:
+    return [Token("\\" + text if text in symbols.GREEK else text) for text in flat(items)]

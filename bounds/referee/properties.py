@@ -1,0 +1,162 @@
+r"""Qualities that stand for formulas: `$f$ is convex`, `$X$ has mean $\mu$`.
+
+Each is written here in LaTeX, and read as the text's own formulas are.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from bounds.readers.documents import Formula
+from bounds.readers.tokens import Token, tokenize
+from bounds.referee.prose import Parts, is_an_interval, is_display, words_of
+
+
+class Bearer(Enum):
+    """What must have a property for a formula to be its meaning."""
+
+    FUNCTION = auto()  # Of numbers or of vectors.
+    REAL_FUNCTION = auto()
+    VECTOR_FUNCTION = auto()
+    SEQUENCE = auto()
+    VECTOR = auto()
+    MATRIX = auto()
+    RANDOM = auto()
+
+
+# In a formula, `F` is what has the property and `K` is its constant. `X` and `Y` are any arguments.
+_ANY, _REAL, _OF_VECTORS = Bearer.FUNCTION, Bearer.REAL_FUNCTION, Bearer.VECTOR_FUNCTION
+_K = r"\$(?P<constant>\d+)"
+_WITH_K = rf"(?: function)? with (?:\w+ ){{0,2}}?(?:constant|parameter|modulus) {_K}"
+_NO_SET = r"(?! (?:and \w+ )?(?:sets?|subsets?|hull|combination|conjugate|body|cone|domain))"
+_STRONGLY = r"(?<!strongly )"
+
+
+def _tangent(sign: str, rest: str = "") -> dict[str, Bearer]:
+    """A subgradient serves where there is no gradient."""
+    return {
+        rf"F(Y) {sign} F(X) + \langle \nabla F(X), Y - X \rangle"
+        + rest.format(r"\|Y - X\|^2"): _OF_VECTORS,
+        rf"F(Y) {sign} F(X) + (Y - X) \cdot F'(X)" + rest.format("(Y - X)^2"): _REAL,
+    }
+
+
+def _monotone(sign: str) -> dict[str, Bearer]:
+    return {rf"X \le Y \implies F(X) {sign} F(Y)": _REAL, f"F {sign} G": Bearer.SEQUENCE}
+
+
+def _with_constant(words: str) -> tuple[str, str]:
+    return f"{_K} {words}", words + _WITH_K
+
+
+_CURVED = r" + \frac K2 {}"
+_POSITIVE = {"K > 0": _ANY}
+_MEANINGS: dict[tuple[str, ...], dict[str, Bearer]] = {
+    (rf"{_STRONGLY}convex(?:ity)?\b{_NO_SET}",): _tangent(r"\ge"),
+    (rf"{_STRONGLY}concav(?:e|ity)\b",): _tangent(r"\le"),
+    _with_constant("strongly convex"): _tangent(r"\ge", _CURVED) | _POSITIVE,
+    (*_with_constant("(?:strongly )?smooth"), rf"{_K} lipschitz (?:continuous )?gradient"): {
+        **_tangent(r"\le", _CURVED),
+        r"\|\nabla F(X) - \nabla F(Y)\| \le K \|X - Y\|": _OF_VECTORS,
+        **_POSITIVE,
+    },
+    _with_constant(r"lipschitz(?: continuous)?+(?! (?:gradient|hessian|smooth))"): {
+        r"|F(X) - F(Y)| \le K \|X - Y\|": _OF_VECTORS,
+        r"\|\nabla F(X)\| \le K": _OF_VECTORS,
+        r"|F(X) - F(Y)| \le K \cdot |X - Y|": _REAL,
+        **_POSITIVE,
+    },
+    (r"(?:non ?decreasing|increasing)",): _monotone(r"\le"),
+    (r"(?:non ?increasing|decreasing)",): _monotone(r"\ge"),
+    (r"positive definite|p ?d\b",): {r"F \succ 0": Bearer.MATRIX},
+    (r"positive semi ?definite|p ?s ?d\b",): {r"F \succeq 0": Bearer.MATRIX},
+    (r"symmetric|covariance matrix",): {r"F^\top = F": Bearer.MATRIX},
+    (r"(?:orthogonal|orthonormal) matri",): {r"F^\top F = I": Bearer.MATRIX},
+    (r"unit (?:norm |length )?vector",): {r"\|F\| = 1": Bearer.VECTOR},
+    (rf"(?:mean|expectation|expected value) {_K}",): {r"\mathbb{E}[F] = K": Bearer.RANDOM},
+    (r"zero mean|mean (?:zero|0)\b|cent(?:e?red)",): {r"\mathbb{E}[F] = 0": Bearer.RANDOM},
+    (rf"variance {_K}",): {r"\mathrm{Var}[F] = K": Bearer.RANDOM},
+    (rf"variance (?:at most|bounded by) {_K}",): {r"\mathrm{Var}[F] \le K": Bearer.RANDOM},
+    _with_constant("sub ?gaussian"): {
+        r"\mathbb{E}[\exp(X \cdot (F - \mathbb{E}[F]))] \le \exp(X^2 S / 2)": Bearer.RANDOM
+    },
+}
+_PATTERNS = [
+    (re.compile(rf"(?<!non )(?<!not )(?<!quasi )(?<!log )(?<!exp )(?<!\w)(?:{words})"), meaning)
+    for spellings, meaning in _MEANINGS.items()
+    for words in spellings
+]
+_LIST = r"(?P<list>\$\d+(?:(?: ,| and| , and) \$\d+){0,4})"
+_SUBJECT = r"\$\d+ (?:is|are|be|has|have)\b"
+_REST = (
+    rf"(?:(?!(?:then|let|where|such|if|iff|when|so|we|it|there|suppose|assume|that|;) |{_SUBJECT})"
+    r"\S+ ){0,16}"
+)
+_NOUN = r"(?:function|loss|losse|map|sequence|matrix|matrice|vector|variable|size|rate|number)s?"
+_DESCRIBED = (
+    re.compile(rf"{_LIST} (?:, which |that )?(?:is|are|be|has|have|being) (?P<words>{_REST})"),
+    re.compile(
+        rf"(?P<before>(?:(?!(?:of|on|for|over|in|to|let|is|be) )(?:[a-z,]+|\$\d+(?= [ls])) ){{0,6}})"
+        rf"(?:{_NOUN} (?:of (?:\w+ ){{0,2}}{_NOUN} )?|(?<=convex )|(?<=convexity )of )"
+        rf"{_LIST} (?P<words>(?:(?:with|on) {_REST})?)"
+    ),
+)
+# It is a definition of the word, is not asserted, or holds in a sense that is not the usual one.
+_QUALIFIED = re.compile(
+    r"\b(?:respect to|w r t|wrt|conditional\w*|given|neither|nor|or|locally|relative|not|said|called)\b"
+)
+_DOMAIN = re.compile(r"\b(?:on|for|in|over|whenever) (?:[a-z]+ ){0,2}\$(\d+)")
+
+
+class Property(NamedTuple):
+    formula: str
+    bearer: Bearer
+    constant: tuple[Token, ...]
+    domain: tuple[Token, ...]  # The interval on which it holds, if the text names one.
+
+    def written(self, **letters: list[Token]) -> list[Token]:
+        """The formula with these in place of its letters."""
+        constant = [Token("{"), *self.constant, Token("}")]
+        is_squared = [t.text for t in self.constant if t.text not in "{}"][-2:] == ["^", "2"]
+        letters |= {"K": constant, "S": constant if is_squared else [*constant, *tokenize("^2")]}
+        return [x for token in tokenize(self.formula) for x in letters.get(token.text, [token])]
+
+
+def properties(parts: Parts) -> dict[int, list[Property]]:
+    """By the position of the formula that has them."""
+    text = words_of(parts) + " "
+    found: dict[int, list[Property]] = {}
+    for pattern in _DESCRIBED:
+        start = 0
+        while phrase := pattern.search(text, start):
+            start = phrase.end("list")
+            words = f"{phrase.groupdict().get('before', '')}{phrase['words']}"
+            if re.match(r"iff? ", text[phrase.end() :]) or _QUALIFIED.search(words):
+                continue
+            listed = [int(at) for at in re.findall(r"\d+", phrase["list"])]
+            is_plural = bool(re.search(r"\$\d+ (?:are|be|have)\b|s \$", phrase[0]))
+            nearest = listed[:1] if "before" in phrase.groupdict() else listed[-1:]
+            for at in listed if is_plural else nearest:
+                found.setdefault(at, []).extend(_said_by(words, parts))
+    return {at: said for at, said in found.items() if said}
+
+
+def _said_by(words: str, parts: Parts) -> Iterator[Property]:
+    for pattern, meaning in _PATTERNS:
+        if not (phrase := pattern.search(words)):
+            continue
+        constant = _tokens(parts, phrase.groupdict().get("constant"))
+        where = _DOMAIN.search(words, phrase.end())
+        domain = _tokens(parts, where and where[1])
+        if where and not is_an_interval(parts[int(where[1])]):
+            if any(token.text in "<>" or token.text[:3] in (r"\le", r"\ge") for token in domain):
+                continue
+            domain = ()
+        for formula, bearer in meaning.items():
+            yield Property(formula, bearer, constant, domain)
+
+
+def _tokens(parts: Parts, at: str | None) -> tuple[Token, ...]:
+    part = parts[int(at)] if at else ""
+    return part.tokens if isinstance(part, Formula) and not is_display(part) else ()
