@@ -47,13 +47,11 @@ def of(fact: Premise, mention: Mention, context: TextContext) -> Premise:
     shown = symbols_of(body)
     is_cued = mention.cue in DEFINING
     bases = dict.fromkeys(offset(argument)[0] for argument in children(defined)[1:])
-    free = (
-        context.indices_of(defined) if not is_cued else [*filter(is_a_letter, filter(None, bases))]
-    )
+    free = [*bases] if is_cued else context.indices_of(defined)
     letters = [
         x
         for x in free
-        if isinstance(x, Symbol) and x in bases
+        if isinstance(x, Symbol) and is_a_letter(x) and x in bases
         if x in shown or x.name in mention.quantified or (is_cued and _is_an_index(x, context))
     ]
     is_restricted = mention.cue in (Cue.NONE, Cue.IF) and any(
@@ -122,7 +120,7 @@ def _is_recent(fact: Premise, context: TextContext) -> bool:
 
 
 def _is_covered(old: Premise, table: str, arguments: list[Term], context: TextContext) -> bool:
-    is_general = [is_a_letter(base) if (base := offset(x)[0]) else False for x in arguments]
+    is_general = [(base := offset(x)[0]) is not None and is_a_letter(base) for x in arguments]
     if old.law or table not in old.topics:
         return all(is_general) and not _is_recent(old, context)
     before = children(children(context.general(old).formula)[0])[1:]

@@ -204,6 +204,8 @@ class DisplayReader:
         caveat = ("" if is_implied else chain.caveat) or mention.caveat
         if is_assumed:
             caveat = "it is part of an assumption"
+        elif self.context.scope.setting is BlockRole.ALGORITHM:
+            caveat = "it is part of an algorithm"
         elif mention.cue is Cue.DEFINE and texts(signs) == ["="]:
             caveat = "it is an equation that the text sets up"
         cites, labels = self.ledger.cites, self.rows.labels_of(chain.items)

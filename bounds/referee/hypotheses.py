@@ -39,7 +39,7 @@ from bounds.referee.ranges import (
 )
 from bounds.referee.scope import BlockRole, Force, Lifetime, Premise, doubted
 from bounds.referee.skeletons import is_unknown
-from bounds.terms import TRUE, Apply, Symbol, Term, conjuncts, heads
+from bounds.terms import TRUE, Apply, Symbol, Term, children, conjuncts, heads
 from bounds.terms import symbols as symbols_of
 
 _LEAVING_FREE = (*INTRODUCING, Cue.ANY)
@@ -110,9 +110,9 @@ class Hypotheses:
         if signs[0].text == ":=" and mention.cue not in HYPOTHETICAL:
             mention = replace(mention, cue=Cue.DEFINE)
         is_found = mention.tone.optimises and mention.cue in (Cue.THEN, Cue.IF)
+        is_found = is_found and any(name in self.scope for name in context.names_in(sides[0]))
         if is_found and texts(signs) == ["="]:
-            if any(name in self.scope for name in context.names_in(sides[0])):
-                mention = replace(mention, cue=Cue.WITH)
+            mention = replace(mention, cue=Cue.WITH)
         if signs[0].text in ("=", ":=") and mention.cue not in (Cue.THEN, Cue.SINCE, Cue.WISH):
             definitions.retire(sides[0], mention, context)
         links = context.sole_reading(items)
@@ -154,7 +154,7 @@ class Hypotheses:
                 case Apply("~", (variable, Apply() as law)) as drawn:
                     indices = (*self.context.indices_of(variable),)
                     for formula in (drawn, *laws.of_a_law(variable, law)):
-                        self.assume_in_general(Fact(formula, indices=indices), mention)
+                        self.assume_in_general(Fact(formula, indices), mention)
 
     def assume_in_general(self, law: Fact, mention: Mention) -> None:
         """Only a step that is read with its structure sees such a fact."""
@@ -201,6 +201,9 @@ class Hypotheses:
             for letter in sorted(symbols_of(meaning), key=str)
             if is_stated_of_all and is_a_letter(letter) and letter.name in mention.quantified
         ]
+        ranges = [old for x in (*indices, *quantified) for old in self.scope.about(x.name)]
+        if _is_a_range_of_entries(meaning, indices):
+            quantified, ranges = [*dict.fromkeys((*quantified, *indices))], []
         return Premise(
             formula,
             subjects,
@@ -212,7 +215,7 @@ class Hypotheses:
             topics=frozenset[str]().union(*map(context.skeletons.topics, subjects)),
             parameters=(*quantified,),
             indices=(*(index for index in indices if index not in quantified),),
-            ranges=(*(old for x in (*indices, *quantified) for old in self.scope.about(x.name)),),
+            ranges=(*ranges,),
         )
 
     def is_particular(self, index: Symbol, mention: Mention) -> bool:
@@ -334,6 +337,17 @@ class Hypotheses:
                 fact.is_weak or mention.tone.for_the_section
             ):
                 scope.keep(doubted(fact), Lifetime.CHAPTER)
+
+
+def _is_a_range_of_entries(formula: Term, indices: Sequence[Symbol]) -> bool:
+    """Such as `x_t <= 1`, which is meant of `x_s` too."""
+    sides = [side for side in children(formula) if not symbols_of(side).isdisjoint(indices)]
+    match sides:
+        case [Apply("apply", (_, *arguments))] | [
+            Apply("norm", (Apply("apply", (_, *arguments)),))
+        ]:
+            return all(argument in indices for argument in arguments)
+    return False
 
 
 def _fixing_quality(name: str, mention: Mention) -> Quality | None:

@@ -93,7 +93,8 @@ def _facts(
     spelled = {name: _ungrouped(items) for name, items in letters.items()}
     [terms] = context.as_written(grouped(known.written(**spelled)))
     for formula in (link for each in terms for link in conjuncts(each)):
-        anything = sorted((x for x in symbols_of(formula) if "_frak" in x.name), key=str)
+        used = symbols_of(formula)
+        anything = sorted((x for x in used if "_frak" in x.name), key=str)
         conditions: list[Term] = []
         for name in "XY" if known.domain else "":
             inside = grouped([*spelled[name], Token(r"\in"), *known.domain])
@@ -103,7 +104,7 @@ def _facts(
             case Apply("or", (Apply("not", (condition,)), formula)):
                 conditions.append(condition)
         indices = [x for x in children(term)[1:] if isinstance(x, Symbol) and is_a_letter(x)]
-        yield Fact(formula, (*anything,), (*indices,), (*conditions,))
+        yield Fact(formula, (*anything, *(x for x in indices if x in used)), (), (*conditions,))
 
 
 def _ungrouped(items: Items) -> list[Token]:

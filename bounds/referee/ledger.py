@@ -20,12 +20,10 @@ from bounds.referee.outline import is_a_statement
 from bounds.referee.premises import assertions_of, problem_of
 from bounds.referee.questions import DocumentStep
 from bounds.referee.relevance import relevant
-from bounds.referee.scope import BlockRole, Force, Premise
+from bounds.referee.scope import Force, Premise
 from bounds.results import StepKind
 from bounds.terms import RELATIONS, Apply, Binder, Sort, Term, children, subterms
 from bounds.terms.errors import BoundsError, Unreadable
-
-_IN_AN_ALGORITHM = "it is part of an algorithm"
 
 
 class Ledger:
@@ -82,10 +80,6 @@ class Ledger:
 
     def with_facts(self, step: DocumentStep, written: Sequence[Apply]) -> DocumentStep:
         context = self.context
-        if context.scope.setting is BlockRole.ALGORITHM:
-            if step.is_inline:
-                raise Unreadable(_IN_AN_ALGORITHM)
-            step = replace(step, caveat=step.caveat or _IN_AN_ALGORITHM)
         links = [link for link in map(context.skeleton, written) if isinstance(link, Apply)]
         facts = relevant({name for link in links for name in link.names}, context.scope.mentioning)
         if reason := self.why_not_real(written, facts) or self.why_not_constant(written):

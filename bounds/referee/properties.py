@@ -97,14 +97,15 @@ _NOUN = r"(?:function|loss|losse|map|sequence|matrix|matrice|vector|variable|siz
 _DESCRIBED = (
     re.compile(rf"{_LIST} (?:, which |that )?(?:is|are|be|has|have|being) (?P<words>{_REST})"),
     re.compile(
-        rf"(?P<before>(?:(?!(?:of|on|for|over|in|to|let|is|be) )(?:[a-z,]+|\$\d+(?= [ls])) ){{0,6}})"
+        r"(?P<before>(?:(?!(?:of|on|for|over|in|to|let|is|be) )(?:[a-z,]+|\$\d+(?= [ls])) ){0,6})"
         rf"(?:{_NOUN} (?:of (?:\w+ ){{0,2}}{_NOUN} )?|(?<=convex )|(?<=convexity )of )"
         rf"{_LIST} (?P<words>(?:(?:with|on) {_REST})?)"
     ),
 )
 # It is a definition of the word, is not asserted, or holds in a sense that is not the usual one.
 _QUALIFIED = re.compile(
-    r"\b(?:respect to|w r t|wrt|conditional\w*|given|neither|nor|or|locally|relative|not|said|called)\b"
+    r"\b(?:respect to|w r t|wrt|conditional\w*|given|neither|nor|or|locally|relative|not|"
+    r"said|called)\b"
 )
 _DOMAIN = re.compile(r"\b(?:on|for|in|over|whenever) (?:[a-z]+ ){0,2}\$(\d+)")
 

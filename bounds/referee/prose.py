@@ -107,7 +107,8 @@ def refers_back(parts: Parts) -> bool:
 _DISOWNED = re.compile(
     r"\b(?:(?:is|be|are) (?:\w+ )?(?:false|wrong|incorrect|impossible(?! to))|tempting|mistake to|"
     r"erroneous\w*|wrongly|incorrectly|not (?:true|hold|valid)|contradict\w*|absurd|"
-    r"(?:^|(?<=[;,] )|(?<=and ))otherwise(?! (?:, )?(?:if|when) \$)|in the other case|conjecture|heuristic\w*)\b|"
+    r"(?:^|(?<=[;,] )|(?<=and ))otherwise(?! (?:, )?(?:if|when) \$)|"
+    r"in the other case|conjecture|heuristic\w*)\b|"
     r"(?<=\d )fails(?=$| [,;]| in general)"
 )
 _PSEUDOCODE = re.compile(
@@ -125,6 +126,10 @@ _EVENTUALLY = re.compile(
     r"(?P<words>sufficiently (?:large|small)|(?:large|small|big) enough|(?:large|small)(?= \$)|"
     r"(?:near|around|close to)(?= (?:\$|zero|0|the origin))|neighbou?rhood|"
     r"but finitely|infinitely many)"
+)
+_FROM_SOME_POINT = re.compile(
+    r"\b(?:exists?|there is|find) (?:\w+ ){0,3}\$(\d+) (?:\S+ ){0,3}?"
+    r"(?:for(?: all| every| any)?|whenever|if) \$(\d+)"
 )
 _IN_PASSING = re.compile(
     r"\b(?:would|for (?:example|instance)|e g|say(?! that)|typically|in practice)\b"
@@ -165,11 +170,23 @@ def is_an_interval(part: str | Formula) -> bool:
     return "," in signs and signs[0] in ("(", "[")
 
 
+def _is_a_threshold(parts: Parts, name: int, bound: int) -> bool:
+    """Whether the one formula is the end of the other, as `N` is of `n > N`."""
+    short, long = (
+        "".join(t.text for t in getattr(parts[at], "tokens", ())) for at in (name, bound)
+    )
+    return long.endswith(re.split(r"\\in|[<>]|\\[lg]e", short)[0].rstrip("\\,"))
+
+
 def _hedge(parts: Parts, text: str) -> str:
     if disowned := _DISOWNED.search(text) or _LOOSELY.search(text) or _PSEUDOCODE.search(text):
         return disowned[0]
     if eventually := _EVENTUALLY.search(text):
         return eventually["words"]
+    if (found := _FROM_SOME_POINT.search(text)) and _is_a_threshold(
+        parts, *map(int, found.groups())
+    ):
+        return "there exists"
     for at, part in enumerate(parts):
         if at and parts[at - 1] in ("on", "over", "interval") and is_an_interval(part):
             around = (*parts[max(at - 2, 0) : at], *parts[at + 1 : at + 5])

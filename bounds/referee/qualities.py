@@ -95,7 +95,8 @@ _BEFORE = re.compile(
 _AFTER_A_VERB = re.compile(
     rf"(?P<list>{_LIST}) (?:the (?:[a-z]+ ){{1,4}}(?=be )|, which )?"
     r"(?P<verb>is|are|be|being|denotes?|for(?= the)) "
-    r"(?P<words>(?:(?!and |with |such |let |where |that |of |so |we )[a-z]+ ?){1,6}(?:of)?)"
+    r"(?P<words>(?:(?!and |with |such |let |where |that |of |so |we )[a-z]+ ?){1,6}"
+    r"(?:(?<=sequence )of (?:[a-z]+ ?){1,3}|of)?)"
 )
 _AFTER = re.compile(  # Not `$n$ positive numbers`, which counts them.
     rf"(?P<list>{_LIST}) (?P<words>(?:an? )?(?:{_QUALITY} ){{0,5}}(?:integer|{_QUALITY}))"

@@ -35,10 +35,10 @@ class BlockRole(Enum):
     """Each value is a pattern for the names of environments. The first that fits counts."""
 
     PROOF = r"proof|^pf\b|^sol"
+    ALGORITHM = r"algo|^alg\b|code|procedure|protocol|tabbing"
     STATEMENT = r"theo|thm|lemm|^lem\b|prop(?!ert)|prp|corol|^cor\b|claim|^fact"
     ASSUMPTION = r"assum|asm|hypoth|condition"
     DEFINITION = r"def|notation|setting|setup"
-    ALGORITHM = r"algo|^alg\b|code|procedure|protocol|tabbing"
     INTERLUDE = r"^re?ma?r?k?\b|table|tabular|branch"  # May come between theorem and proof.
     LAYOUT = (
         r"item|enum|descr|list|frame|document|abstract|appendi|block|column|box|shaded|figure|"

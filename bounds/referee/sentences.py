@@ -121,11 +121,12 @@ class SentenceReader:
         mention, items = self.unread.pop(at), grouped(formula.tokens)
         self.context.notice(items)
         is_unqualified = all(word in _AFTER_A_CLAIM for word in self.parts[at + 1 : at + 2])
-        if mention.cue in _ASSERTING and is_unqualified:
-            if claims := self.claims_in(items, mention):
-                with self.context.scope.clause():  # `1 + x <= exp(x) for all x` is of no other `x`.
-                    self.read_trailing(at, is_of_a_law=all(map(is_a_law, claims.values())))
-                    self.add_claims(items, claims, mention)
+        is_asserted = mention.cue in _ASSERTING and is_unqualified
+        is_asserted &= self.context.scope.setting is not BlockRole.ALGORITHM
+        if is_asserted and (claims := self.claims_in(items, mention)):
+            with self.context.scope.clause():  # `1 + x <= exp(x) for all x` is of no other `x`.
+                self.read_trailing(at, is_of_a_law=all(map(is_a_law, claims.values())))
+                self.add_claims(items, claims, mention)
         self.hypotheses.assume(items, mention)
 
     def read_display(self, display: Formula, at: int) -> None:

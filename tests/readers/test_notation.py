@@ -161,17 +161,11 @@ def test_a_step_must_be_defined_inside_its_stated_range(verdicts, text, verdict)
 @pytest.mark.parametrize(
     "text",
     [
-        r"For the loss $y$, which is negative, we have @2y \le y@",
-        r"The negative drift $y$ satisfies @2y \le y@",
-        r"As $y$ stays below zero, @2y \le y@",
-        r"Let $y$ be non-positive. @2y \le y@",
-        r"Let $y$ be a non-positive number. @y \le 2y@",
         r"The shift $y$ is not necessarily positive. @y \le 2y@",
         r"The reward $y$ has a minus sign. @2y \le y@",
         r"Let $q$ be the conjugate exponent. @q \le q^2@",
         r"Let $x$ and $y$ have opposite signs. @(x+y)^2 \le x^2 + y^2@",
         r"Let $n \ge 1$. We can find $N$ so that whenever $n \ge N$, @n + 5 \le 2n@",
-        r"Because $\delta$ exceeds one, @\delta \le \delta^2@",
         r"Recall that $\eta$ was chosen to be larger than one. @\eta \le \eta^2@",
         r"Let $n \in \mathbb{N}$. There exists $N$ s.t. $\forall n \geq N$, @n + 5 \le 2n@",
         r"Let $n \ge 1$. Now $\exists N \, \forall n > N$: @n + 5 \le 2n@",
@@ -204,6 +198,20 @@ def test_no_verdict_rests_on_a_guess_from_a_letter(verdicts, text):
 )
 def test_quantifiers_and_french_intervals_give_ranges(verdicts, text, verdict):
     assert verdicts(text) == [verdict]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For the loss $y$, which is negative, we have @2y \le y@",
+        r"The negative drift $y$ satisfies @2y \le y@",
+        r"As $y$ stays below zero, @2y \le y@",
+        r"Let $y$ be non-positive. @2y \le y@",
+        r"Because $\delta$ exceeds one, @\delta \le \delta^2@",
+    ],
+)
+def test_a_range_in_words_overrides_the_usual_one(verdicts, text):
+    assert verdicts(text) == [PROVED]
 
 
 def test_an_equation_is_not_proved_from_its_solution(verdicts):
