@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -142,12 +142,24 @@ def report(subject: Any, command: str = "") -> str:
     return page.page(*_contents(subject), command)
 
 
-def compare(**options: Any) -> str:
-    """One HTML page whose sliders set ETC against UCB, simulated and bounded."""
+def compare(
+    policies: Sequence[str] = (),
+    arms: Sequence[str] = (),
+    horizon: int | str = 10_000,
+    **options: Any,
+) -> str:
+    """One HTML page of the policies' regrets on the arms, simulated and bounded.
+
+    With neither, its sliders set ETC against UCB.
+    """
     from bounds.output import page
-    from bounds.queries import comparing
+    from bounds.queries import comparing, contests
 
     settings = Options(**options)
+    if policies or arms:
+        policies, arms = ([x] if isinstance(x, str) else x for x in (policies, arms))
+        entrants = contests.entrants(policies, arms, horizon, settings)
+        return page.contest(entrants, settings.confidence)
     html = (
         page.templates()
         .get_template("comparison.jinja")

@@ -16,6 +16,7 @@ _POSITIONALS: dict[str, dict[str, Any]] = {
         "default": [],
         "help": "claim files, documents, folders or bundled theorems' names (default: the suite)",
     },
+    "POLICY": {"dest": "policies", "nargs": "*", "default": [], "help": "default: ETC and UCB"},
     "SHOW": {"dest": "subject"},
     "EXPRESSION": {"dest": "subject"},
     "SUBJECT": {"dest": "subject", "nargs": "?", "default": None, "help": "default: the suite's"},
@@ -44,6 +45,8 @@ _OPTIONS = {
     "--samples": _value("N", "draws or runs (default: enough for 5%%)", type=int),
     "--confidence": _value("P", f"of the interval (default: {Options.confidence})", type=float),
     "--simulate": _flag("set exact formulas aside"),
+    "--arms": _value("LAWS", "separated by commas; repeats", action="append", default=[]),
+    "--horizon": _value("N", "the rounds to play (default: 10000)"),
     "--solve": _value("NAME", "invert a relation for this name", default=None),
     "--minimize": _value("NAME", "minimise an expression over this name", default=None),
     "--best": _value("NAME", "the best constant for which a claim holds", default=None),
@@ -68,8 +71,9 @@ _COMMANDS = {
     "latex": ("write a LaTeX document of the results", f"PATH {_WRITING} --fragment {_CHECKING}"),
     "report": ("write one HTML page of the results", f"PATH {_WRITING} {_CHECKING}"),
     "compare": (
-        "write an interactive page of ETC against UCB",
-        f"{_WRITING} --samples --jobs --seed",
+        "write a page of policies' regret curves and proved bounds",
+        f"POLICY --arms --horizon {_WRITING} --samples --confidence --timeout --jobs --seed "
+        "--scheduler",
     ),
 }
 

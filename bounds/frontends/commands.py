@@ -1,6 +1,7 @@
 """Each command: from its arguments to its output and exit status."""
 
 import _thread
+import re
 import shlex
 import threading
 from argparse import Namespace
@@ -135,7 +136,11 @@ def _write(content: str, arguments: Namespace, results: Results | None = None) -
 def compare(arguments: Namespace, options: Options) -> int:
     if arguments.output:
         outputs.check_writable(arguments.output, (), force=arguments.force)
-    return _write(api.compare(**asdict(options)), arguments)
+    arms = [re.sub(r"^\s*\[(.*)\]\s*$", r"\1", listed) for listed in arguments.arms]
+    if "horizon" in arguments and not arms:
+        raise BoundsError("--horizon needs policies and --arms")
+    horizon = {"horizon": arguments.horizon} if "horizon" in arguments else {}
+    return _write(api.compare(arguments.policies, arms, **horizon, **asdict(options)), arguments)
 
 
 def latex(arguments: Namespace, options: Options) -> int:

@@ -7,11 +7,11 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from bounds.output import findings, plots
+from bounds.output import curves, findings, plots
 from bounds.output.formulas import clauses
 from bounds.output.mathml import mathml
 from bounds.output.statements import Math, Sentence, Wording
-from bounds.results import SUPPOSE, Derivation, Result, Role, Step
+from bounds.results import SUPPOSE, Derivation, Entrant, Result, Role, Step
 from bounds.results.outcomes import Results, passes
 from bounds.terms import Term
 
@@ -70,3 +70,25 @@ def templates() -> Environment:
 def page(results: Results, derivations: Sequence[Derivation], command: str) -> str:
     template = templates().get_template("report.jinja")
     return Page(template.render(results=results, derivations=derivations, command=command))
+
+
+def contest(entrants: Sequence[Entrant], confidence: float) -> Page:
+    simulated = max(entrant.regret[-1] for entrant in entrants) or 1.0
+    ends = [end for x in entrants for end in (x.regret[-1], x.high[-1], x.ceiling or 0)]
+    # A loose bound or interval leaves the chart, so that it cannot flatten the curves.
+    top = max([simulated, *(end for end in ends if end <= 2 * simulated)])
+    html = (
+        templates()
+        .get_template("contest.jinja")
+        .render(
+            entrants=entrants,
+            arms=entrants[0].arms,
+            confidence=confidence,
+            across=curves.Axis(entrants[0].times[-1]),
+            up=curves.Axis(1.05 * top),
+            points=curves.points,
+            with_interval=curves.with_interval,
+            zip=zip,
+        )
+    )
+    return Page(html)

@@ -13,11 +13,8 @@ from bounds.results import Options, Verdict
 from bounds.running.dispatch import run
 from bounds.sampling.bandits.compiling import Floats
 from bounds.sampling.bandits.expected_pulls import enclose_play
-from bounds.sampling.bandits.plays import Play, play_of
-from bounds.sampling.bandits.regrets import Runs, interval
-from bounds.sampling.bandits.simulation import BIN_RATIO, Curves, regret_term, simulate
-from bounds.sampling.bandits.tails import extent_of
-from bounds.sampling.montecarlo.confidence import Summary
+from bounds.sampling.bandits.plays import play_of
+from bounds.sampling.bandits.simulation import intervals, regret_term, simulate
 from bounds.terms import Apply, all_of
 from bounds.terms.errors import BoundsError
 
@@ -80,7 +77,7 @@ def regrets(policy: str, gap: float, options: Options) -> dict[str, Floats]:
     term = regret_term(policy, arms, TIMES[-1])
     play, mean, marks = play_of(term), played.regret, [TIMES.index(n) for n in HORIZONS]
     if (exact := enclose_play(term)) is None:
-        ends = np.array([_interval(play, played, mark, 1 - options.confidence) for mark in marks]).T
+        ends = np.array(intervals(play, played, 1 - options.confidence, np.inf)[:2])[:, marks]
     else:  # No run differs in the opening, and after it each pulls one arm for good.
         later = np.interp(TIMES, [play.opening, play.horizon], [play.turns * gap, float(exact)])
         mean = np.where(played.times > play.opening, later, mean)
@@ -88,15 +85,6 @@ def regrets(policy: str, gap: float, options: Options) -> dict[str, Floats]:
     spread = {"low": played.quantile(0.1), "high": played.quantile(0.9)}
     # Outwards by more than `_rounded` can undo.
     return {"mean": mean, **spread, "least": ends[0] * (1 - 1e-5), "most": ends[1] * (1 + 1e-5)}
-
-
-def _interval(play: Play, played: Curves, mark: int, error: float) -> tuple[float, float]:
-    play = replace(play, horizon=TIMES[mark])
-    squares = played.deviation[mark] ** 2 * (played.runs - 1) if played.runs > 1 else 0.0
-    extent, summary = extent_of(play), Summary(played.runs, played.regret[mark], squares)
-    if played.quantile(1)[mark] * BIN_RATIO > extent.cap:  # The capped runs were not kept.
-        extent, error = extent._replace(cap=extent.ceiling), error / 2
-    return interval(play, extent, Runs(summary, summary), error)
 
 
 def _rounded(value: float) -> float | None:

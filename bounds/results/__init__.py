@@ -178,3 +178,19 @@ class Derivation:
     value: float | None = None  # If the givens fix every name.
     reason: str = ""  # Why it is not proved, or a remark.
     is_estimate: bool = False  # The true value, shown beside the bounds. It claims nothing.
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A policy in a comparison. The lists go by `times`."""
+
+    policy: str
+    arms: tuple[str, ...]
+    times: list[int]
+    bound: Result | None  # Proved: the regret at the horizon is at most a number.
+    ceiling: float | None  # That number.
+    regret: list[float]
+    low: list[float]
+    high: list[float]
+    runs: int = 0  # None are needed for exact values.
+    is_approximate: bool = False  # Some upper end is Student's.

@@ -21,8 +21,8 @@ SURE_COINS = "Bernoulli(0), Bernoulli(0.95), Bernoulli(1), Bernoulli(0.02), Bern
 MIXED = "Discrete([0.1, 0.8], [0.5, 0.5]), Normal(0.3, 1), Rademacher(), Discrete([0.4], [1])"
 WIDE_COINS = "Bernoulli(0.1), Bernoulli(0.6), Bernoulli(0.95), Bernoulli(0.6)"
 
-STATIC = [engines.by_tournament, engines.by_level]
-UCB1 = [engines.by_leaders, engines.by_windows]
+STATIC = [engines.by_tournament, engines.by_level, engines.by_lockstep]
+UCB1 = [engines.by_leaders, engines.by_windows, engines.by_lockstep]
 CASES = [
     *(
         (policy, arms, 1500, STATIC)
@@ -37,7 +37,7 @@ CASES = [
     ("UCB1()", WIDE_COINS, 12_000, UCB1),
     ("UCB1()", "Bernoulli(0.5), Bernoulli(0.51)", 20_000, [engines.by_leaders]),
     *(
-        (policy, arms, horizon, [engines.by_fences])
+        (policy, arms, horizon, [engines.by_fences, engines.by_lockstep])
         for policy in ("EpsilonGreedy(0.2)", "DecayingGreedy(15)")
         for arms, horizon in [(NORMALS, 8000), (COINS, 8000), (EQUAL_COINS, 300), (SURE_COINS, 300)]
     ),
@@ -124,7 +124,7 @@ def test_constant_arms_are_played_exactly_as_by_the_plain_loop(policy):
 
 def test_the_two_ways_to_skip_ucb1_agree_where_the_plain_loop_is_too_slow():
     play = play_of(parse(f"regret(UCB1(), [{WIDE_COINS}], 10^8)"))
-    first, second = (pulls_by(path, play, [10**8], 2000)[:, 0].T for path in UCB1)
+    first, second = (pulls_by(path, play, [10**8], 2000)[:, 0].T for path in UCB1[:2])
     assert min(map(agreement, first, second)) > LEVEL
 
 

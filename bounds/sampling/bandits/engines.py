@@ -18,11 +18,12 @@ from bounds.sampling.bandits.greedy import play_greedy
 from bounds.sampling.bandits.indices import Width
 from bounds.sampling.bandits.leaders import EARLY, play_leaders
 from bounds.sampling.bandits.levels import play_by_level
+from bounds.sampling.bandits.lockstep import LANES, Indexing, play_in_lockstep
 from bounds.sampling.bandits.plain import play_rounds
 from bounds.sampling.bandits.plays import Play
 from bounds.sampling.bandits.streaks import play_streaks
 from bounds.sampling.bandits.strides import coin_strides
-from bounds.sampling.bandits.tangents import play_by_tangent
+from bounds.sampling.bandits.tangents import ENTROPIES, play_by_tangent
 from bounds.sampling.bandits.thinning import NEXT, play_by_thinning
 from bounds.sampling.bandits.tournament import play_tournament
 from bounds.sampling.bandits.windows import play_by_window
@@ -41,6 +42,7 @@ _SECONDS_AN_ARM: dict[Selection | None, float] = {
 class Engine(NamedTuple):
     fill: Callable[[Play, Floats, Generator, Floats], None]
     seconds: float  # A rough cost of one run. It is never measured, or seeds would not repeat.
+    batch: int = 1  # It is that quick only with so many runs at once.
 
 
 def engine_for(play: Play, marks: int = 1) -> Engine:
@@ -53,7 +55,12 @@ def engine_for(play: Play, marks: int = 1) -> Engine:
         per_arm = 1e-9 if play.rule and not play.rule.anytime else 5e-9
         per_arm = _SECONDS_AN_ARM.get(play.record.selection, per_arm)
         return Engine(play_rounds, (2.5e-8 + per_arm * arms) * play.horizon)
-    return _ENGINES[path](play, walks, marks)
+    engine, abreast = _ENGINES[path](play, walks, marks), (3.6e-9 + 2.4e-10 * arms) * play.horizon
+    if play.rule or path is FastPath.LEVELS:
+        return (
+            Engine(by_lockstep, abreast, LANES) if abreast < min(engine.seconds, 0.01) else engine
+        )
+    return engine
 
 
 def _loses_heads(walks: Floats, horizon: int) -> bool:
@@ -66,8 +73,8 @@ def _greedy_engine(play: Play, walks: Floats, marks: int) -> Engine:
     if eps == 0:
         return _level_engine(play, walks, marks)
     exploring = min(eps * horizon, c * math.log(horizon))
-    seconds = 2e-8 * min(exploring, 1e3 * arms * math.sqrt(exploring / arms))
-    return Engine(by_fences, seconds + 8e-9 * min(horizon, 20 * arms * math.sqrt(horizon)))
+    seconds = 1e-8 * min(exploring, 1e3 * arms * math.sqrt(exploring / arms))
+    return Engine(by_fences, seconds + 3.5e-9 * min(horizon, 20 * arms * math.sqrt(horizon)))
 
 
 def _level_engine(play: Play, walks: Floats, marks: int) -> Engine:
@@ -95,8 +102,9 @@ def _ucb1_engine(play: Play, walks: Floats, marks: int) -> Engine:
     )
     noise = max(1e-9, min(0.5, deviations.max() / arms_of(play.arms).unit))
     switches = sum(min(share, 2 * math.sqrt(weight * share) / noise) for share in shares)
-    following = (1e-7 + 3e-9 * arms) * switches + 4e-9 * min(horizon, 2000 * arms)
-    skipping = 2e-5 + 1e-5 * marks + 2e-8 * sum(shares)
+    following = (2e-8 + 6e-10 * arms) * switches + 1e-9 * min(horizon, 2000 * arms)
+    following *= 0.6 if probabilities.max() < 0 else 1
+    skipping = 4e-6 + 2e-6 * marks + 4e-9 * sum(shares)
     # Windows need a favourite: a clear best arm, which is not so noisy that it could be starved.
     clear = sum(shares) < horizon / 20 and walks[:, 1].max() <= 2 * arms_of(play.arms).unit
     if clear and walks[:, 2].min() >= 0 and skipping < following:
@@ -113,7 +121,7 @@ def _contested_rounds(play: Play, weight: float) -> float:
 def _tangent_engine(play: Play, walks: Floats, marks: int) -> Engine:
     arms, contested = len(play.arms), _contested_rounds(play, math.log(play.horizon) / 2)
     switches = min(contested, 10 * math.sqrt(contested * arms * math.log(play.horizon)))
-    return Engine(by_tangents, (3e-7 + 5e-9 * arms) * (switches + marks) + 1e-11 * play.horizon)
+    return Engine(by_tangents, (1e-7 + 3e-9 * arms) * (switches + marks) + 1e-11 * play.horizon)
 
 
 def _thinning_engine(play: Play, walks: Floats, marks: int) -> Engine:
@@ -152,6 +160,17 @@ def by_tournament(play: Play, times: Floats, random: Generator, pulls: Floats) -
     play_tournament(*_common(play, times, random, pulls), tree, weights)
 
 
+def by_lockstep(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
+    counts, rule = np.arange(play.horizon + 1.0).clip(1), play.rule
+    if rule and rule.anytime:
+        indexing = Indexing(0 * counts, 2 * arms_of(play.arms).unit ** 2, 0.0, 0.0)
+    else:
+        eps, c = play.constants if play.record.fast_path is FastPath.FENCES else (0.0, 0.0)
+        indexing = Indexing(np.sqrt(_weights(_width(play), counts) * counts), 0.0, eps, c)
+    work, leaders = np.empty((4, len(play.arms), LANES)), np.empty((2, LANES))
+    play_in_lockstep(*_common(play, times, random, pulls)[:-1], work, leaders, indexing)
+
+
 def by_level(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
     cursors, order = (
         np.empty((2, len(play.arms), CURSOR)),
@@ -183,7 +202,7 @@ def by_fences(play: Play, times: Floats, random: Generator, pulls: Floats) -> No
 
 def by_tangents(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
     memory = np.empty((play.record.memory, len(play.arms)))
-    play_by_tangent(*_common(play, times, random, pulls), memory, _strides(play))
+    play_by_tangent(*_common(play, times, random, pulls), memory, _strides(play), ENTROPIES)
 
 
 def by_thinning(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
@@ -192,8 +211,9 @@ def by_thinning(play: Play, times: Floats, random: Generator, pulls: Floats) -> 
 
 
 def by_streaks(play: Play, times: Floats, random: Generator, pulls: Floats) -> None:
-    tree = np.zeros(2 << (len(play.arms) - 1).bit_length())
-    play_streaks(*_common(play, times, random, pulls), tree, *play.constants)
+    trees = np.zeros((8, 2 << (len(play.arms) - 1).bit_length()))
+    works, clocks = np.empty((len(trees), 2, len(play.arms))), np.empty(len(trees))
+    play_streaks(*_common(play, times, random, pulls)[:-1], works, trees, clocks, *play.constants)
 
 
 def _common(

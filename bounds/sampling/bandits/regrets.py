@@ -89,12 +89,9 @@ def _simulated(play: Play, options: Options, rigorous: bool) -> Estimate:
         until=lambda runs: options.samples is None and will_do(runs),
     )
     summary = gathered.total.uncapped
-    low, high = interval(play, extent, gathered.total, error)
+    useful = math.inf if rigorous else 1.05 if options.samples is None else 2
+    low, high, approximate = useful_interval(play, extent, gathered.total, error, useful)
     seconds = time.perf_counter() - start
-    useful = summary.mean * (1.05 if options.samples is None else 2)
-    approximate = may_approximate and high > useful and summary.count >= FEWEST_RUNS
-    if approximate:
-        high = min(high, asymptotic(summary, error)[1])
     method = "simulation, asymptotic upper end" if approximate else "simulation"
     value = min(max(summary.mean, low), high)
     return Estimate(
@@ -126,6 +123,16 @@ def interval(play: Play, extent: Extent, runs: Runs, error: float) -> tuple[floa
         high = min(by_cap, betting(runs.uncapped, floor, ceiling, error / 2)[1])
     slack = play.score_error * play.horizon
     return max(0.0, low * (1 - 1e-12) - slack), high * (1 + 1e-12) + slack  # Scores are rounded.
+
+
+def useful_interval(
+    play: Play, extent: Extent, runs: Runs, error: float, ratio: float
+) -> tuple[float, float, bool]:
+    """Also whether the upper end is Student's, as it may be if the valid one passes ratio*mean."""
+    (low, high), summary = interval(play, extent, runs, error), runs.uncapped
+    if _can_lock_on(play) or summary.count < FEWEST_RUNS or not high > ratio * summary.mean:
+        return low, high, False
+    return low, min(high, asymptotic(summary, error)[1]), True
 
 
 def _can_lock_on(play: Play) -> bool:

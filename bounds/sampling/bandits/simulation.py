@@ -18,6 +18,8 @@ from bounds.sampling.bandits.compiling import Floats
 from bounds.sampling.bandits.engines import engine_for
 from bounds.sampling.bandits.faithful import check_faithful
 from bounds.sampling.bandits.plays import Play, play_of, turn_counts
+from bounds.sampling.bandits.regrets import Runs, useful_interval
+from bounds.sampling.bandits.tails import extent_of
 from bounds.sampling.montecarlo.chunks import gather
 from bounds.sampling.montecarlo.confidence import Summary
 from bounds.terms import Apply, Term
@@ -106,6 +108,22 @@ def simulate(
     )
 
 
+def intervals(
+    play: Play, curves: Curves, error: float, ratio: float = 1.05
+) -> tuple[Floats, Floats, bool]:
+    """The ends for the expected regret at each time, and whether any is Student's."""
+    found, largest = [], curves.quantile(1) * BIN_RATIO
+    for mark, rounds in enumerate(curves.times.tolist()):
+        so_far, share = replace(play, horizon=rounds), error
+        squares = curves.deviation[mark] ** 2 * (curves.runs - 1) if curves.runs > 1 else 0.0
+        extent, summary = extent_of(so_far), Summary(curves.runs, curves.regret[mark], squares)
+        if largest[mark] > extent.cap:  # The capped runs were not kept.
+            extent, share = extent._replace(cap=extent.ceiling), error / 2
+        found.append(useful_interval(so_far, extent, Runs(summary, summary), share, ratio))
+    low, high, approximate = np.array(found).T
+    return low, high, bool(approximate.any())
+
+
 def _tally(
     play: Play, times: list[int], top: float, seed: np.random.SeedSequence, size: int
 ) -> _Tally:
@@ -136,11 +154,11 @@ def plan(
     """Compile what the play needs. Returns the rough seconds of a run, and the runs in a chunk."""
     if play.horizon > LONGEST_HORIZON:
         raise Undecided(f"a simulation is limited to {LONGEST_HORIZON:.0e} rounds")
-    seconds = 1e-8 * marks * len(play.arms)
+    seconds, batch = 1e-8 * marks * len(play.arms), 1
     check_faithful(play, rigorous)
     if play.opening < play.horizon:
         engine = engine_for(play, marks)
-        seconds += engine.seconds
+        seconds, batch = seconds + engine.seconds, engine.batch
         engine.fill(play, np.ones(1), np.random.default_rng(0), np.empty((0, 1, len(play.arms))))
     if seconds > LONGEST_RUN:
         raise Undecided(f"one run of {play.horizon:,} rounds would take about {seconds:,.0f} s")
@@ -148,7 +166,7 @@ def plan(
     chunk = min(CHUNK_SECONDS * overhead / seconds, CHUNK_NUMBERS / (marks * len(play.arms)))
     if runs is not None:
         chunk = min(chunk, max((runs + 3) // 4, SHORTEST_CHUNK * overhead / seconds))
-    return seconds, max(1, int(chunk))
+    return seconds, max(1, int(chunk / batch)) * batch
 
 
 def warm_up(policies: Container[str] = POLICIES) -> None:
@@ -165,7 +183,7 @@ def _warm_up(policy: str) -> None:
         plan(play, 1)
 
 
-def regret_term(policy: str | Term, arms: Sequence[str | Term], horizon: int) -> Apply:
+def regret_term(policy: str | Term, arms: Sequence[str | Term], horizon: int | str) -> Apply:
     term = parse(text := f"regret({policy}, [{', '.join(map(str, arms))}], {horizon})")
     if not (isinstance(term, Apply) and term.head == "regret"):
         raise BoundsError(f"{text} is not a policy with a list of laws")

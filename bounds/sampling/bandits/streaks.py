@@ -7,8 +7,6 @@ with most of the weight is played apart from the tree, with the odds against it 
 import math
 from typing import Any
 
-import numpy as np
-
 from bounds.sampling.bandits.compiling import (
     Floats,
     Seeds,
@@ -22,7 +20,7 @@ from bounds.sampling.bandits.indices import PULLS, copy
 from bounds.sampling.bandits.variates import State, u64, uniform
 
 LOSS = 0  # The row of `work` with each estimated loss, times the rate. A weight is exp(-that).
-LONGEST_ODDS = 0.2  # Against an arm that is played apart.
+LONGEST_ODDS = 0.1  # Against an arm that is played apart.
 FAINT, MOST_LOSS = 1e-100, 100.0  # Within these, a weight that underflows cannot matter.
 
 
@@ -32,32 +30,45 @@ def play_streaks(
     coins: Floats,
     times: Floats,
     pulls: Floats,
-    work: Floats,
-    tree: Floats,
+    works: Floats,
+    trees: Floats,
+    clocks: Floats,
     rate: float,
 ) -> None:
-    work, tree, means = borrowed(work), borrowed(tree), borrowed(coins)[:, 2]
-    leaves = u64(len(tree) >> 1)
-    for run in range(len(seeds)):
-        state, played = seeds[run], 0.0
-        work[:] = 0
-        _weigh(tree, work[LOSS])
+    """Several runs take turns, so that none waits on its own last step."""
+    works, trees, coins, clocks = (
+        borrowed(works),
+        borrowed(trees),
+        borrowed(coins),
+        borrowed(clocks),
+    )
+    leaves = u64(trees.shape[1] >> 1)
+    for first in range(0, len(seeds), len(trees)):
+        state, lanes = seeds[first], min(len(trees), len(seeds) - first)
+        works[:], clocks[:] = 0, 0
+        for lane in range(lanes):
+            _weigh(trees[lane], works[lane, LOSS])
         for mark in range(len(times)):
-            while played < times[mark]:
-                state, u = uniform(state)
-                arm, point = _descend(tree, u * tree[1])
-                weight = tree[leaves + arm]
-                if not likely(weight > 0):  # A rounding led past the last arm.
-                    continue
-                played += 1
-                work[PULLS, arm] += 1
-                if point >= means[arm] * weight:
-                    _charge(tree, work, arm, rate * tree[1] / weight)
+            playing = lanes
+            while playing:
+                playing = 0
+                for lane in range(lanes):
+                    tree, work = trees[u64(lane)], works[u64(lane)]
+                    state, u = uniform(state)
+                    arm, point = _descend(tree, u * tree[1])
+                    weight, left = tree[leaves + arm], times[mark] - clocks[u64(lane)]
+                    playing += left > 0
+                    if left == 0 or weight == 0:  # A rounding can lead past the last arm.
+                        continue
+                    work[PULLS, arm] += 1
+                    clocks[u64(lane)] += 1
+                    has_lost = _is_positive(point - coins[arm, 2] * weight)
+                    _charge(tree, work, arm, rate * tree[1] / weight, has_lost)
                     if tree[leaves + arm] * (1 + LONGEST_ODDS) > tree[1]:
-                        left = times[mark] - played
-                        state, rounds = _streak(state, tree, work, means, arm, rate, left)
-                        played += rounds
-            copy(pulls[run, mark], work[PULLS])
+                        state, rounds = _streak(state, tree, work, coins[:, 2], arm, rate, left - 1)
+                        clocks[lane] += rounds
+            for lane in range(lanes):
+                copy(pulls[first + lane, mark], works[lane, PULLS])
 
 
 @helper
@@ -94,7 +105,7 @@ def _streak(
             odds *= tree[1] / rest
     work[PULLS, leader] += rounds - others
     tree[leaves + leader] = weight
-    _charge(tree, work, leader, loss)
+    _charge(tree, work, leader, loss, 1.0)
     return state, rounds
 
 
@@ -108,13 +119,18 @@ def _exp(x: float) -> float:
 
 
 @inlined
+def _is_positive(x: float) -> float:
+    """1 or 0, with 1 at 0. A comparison would become a branch that cannot be predicted."""
+    return 0.5 + math.copysign(0.5, x)
+
+
+@inlined
 def _descend(tree: Floats, point: float) -> tuple[Any, float]:
     """The arm whose weight covers the point, and the point's place in that weight."""
     node, leaves = u64(1), u64(len(tree) >> 1)
     while node < leaves:
         left = tree[node + node]
-        beyond = point >= left
-        node, point = node + node + u64(beyond), point - left * np.float64(beyond)
+        node, point = node + node + u64(point >= left), point - left * _is_positive(point - left)
     return node - leaves, point
 
 
@@ -127,10 +143,10 @@ def _set(tree: Floats, node: Any, weight: float) -> None:
 
 
 @inlined
-def _charge(tree: Floats, work: Floats, arm: Any, loss: float) -> None:
+def _charge(tree: Floats, work: Floats, arm: Any, loss: float, has_lost: float) -> None:
     leaf = u64(len(tree) >> 1) + arm
-    work[LOSS, arm] += loss
-    _set(tree, leaf, tree[leaf] * _exp(-loss))
+    work[LOSS, arm] += has_lost * loss
+    _set(tree, leaf, tree[leaf] * (has_lost * math.exp(-loss) + (1 - has_lost)))
     if not likely(tree[1] > FAINT):
         _weigh(tree, work[LOSS])
 

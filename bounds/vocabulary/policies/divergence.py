@@ -17,15 +17,15 @@ def solve_index(mean: float, divergence: float) -> tuple[float, float]:
         return math.inf, 0.0
     if mean <= 1e-100:
         return divergence, 1.0
-    # Newton's method on log((1 - mean)/(1 - q)), in which the divergence is convex.
+    # Halley's method on log((1 - mean)/(1 - q)), in which the divergence is convex.
     target, odds = divergence / (1 - mean), (1 - mean) / mean
     rise = math.sqrt(2 * mean * target) + target * (2 - mean) / 3
     while True:
         gain = -math.expm1(-rise)
         slope = (mean + (1 - mean) * gain) / gain
         step = (rise - math.log1p(odds * gain) / odds - target) * slope
-        rise -= step
-        if not abs(step) > 1e-7 * rise:
+        rise -= step / max(1 - step * (1 - gain) * mean / (2 * gain * gain * slope), 0.5)
+        if not abs(step) > 1e-4 * rise:
             return rise - math.log1p(-mean), slope / (1 - mean)
 
 
@@ -34,32 +34,43 @@ def tangent(history: History, arm: int, level: float) -> float:
     return float(memory[INDEX, arm] + memory[SLOPE, arm] * (level - memory[SOLVED, arm]))
 
 
+def renew(history: History, arm: int, level: float) -> None:
+    memory, pulls = history.memory, history.pulls[arm]
+    mean = history.totals[arm] / pulls / history.unit + history.origin
+    memory[INDEX, arm], slope = solve_index(mean, level / pulls)
+    memory[SLOPE, arm], memory[SOLVED, arm] = 1.001 * slope / pulls, level
+
+
 def largest_plausible_mean(history: History, t: float, random: Random) -> int:
     if t <= len(history.pulls):
         return next_in_turn(history, t, random)
-    return first_leader(history, math.log(t))
+    return first_leader(history, math.log(t))[0]
 
 
-def first_leader(history: History, level: float) -> int:
+def first_leader(history: History, level: float) -> tuple[int, float]:
+    """With a bound on the other arms' indices."""
     totals, pulls, memory = history.totals, history.pulls, history.memory
     while True:
-        leader, best = 0, -math.inf
+        leader, best, rival = 0, -math.inf, -math.inf
         for arm in range(len(pulls)):
             bound = tangent(history, arm, level)
-            leader, best = (arm, bound) if bound > best else (leader, best)
-        if memory[SOLVED, leader] == level:
+            leader, loser = (arm, best) if bound > best else (leader, bound)
+            best, rival = bound if bound > best else best, loser if loser > rival else rival
+        is_solved = memory[SOLVED, leader] == level
+        if not is_solved:
+            renew(history, leader, level)
+        if memory[INDEX, leader] > rival * (1 + 1e-9):
+            return leader, rival
+        if is_solved:
             break
-        mean = totals[leader] / pulls[leader] / history.unit + history.origin
-        memory[INDEX, leader], slope = solve_index(mean, level / pulls[leader])
-        memory[SLOPE, leader], memory[SOLVED, leader] = 1.000001 * slope / pulls[leader], level
     for arm in range(leader):  # The rounding of a tangent must not break a tie.
         if totals[arm] == totals[leader] and pulls[arm] == pulls[leader]:
-            return arm
-    return leader
+            return arm, best
+    return leader, rival
 
 
 def forget_index(history: History, arm: int, reward: float, random: Random) -> None:
     history.memory[INDEX, arm], history.memory[SOLVED, arm] = math.inf, 0.0
 
 
-SHARED = (solve_index, tangent, first_leader, forget_index)
+SHARED = (solve_index, tangent, renew, first_leader, forget_index)
