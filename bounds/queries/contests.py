@@ -77,8 +77,8 @@ def _prepare() -> None:
 def _least_bound(term: Apply) -> float:
     """What the theorems suggest. It is then proved as any claim is."""
     from bounds.logic.proof import Proof
-    from bounds.tactics.claims import LawModel
     from bounds.tactics.game_bounds import known_bounds, relations
+    from bounds.tactics.law_facts import LawModel
 
     model = LawModel(Claim((), term <= 0))
     values = [math.inf]

@@ -8,11 +8,11 @@ from collections.abc import Container
 
 from bounds.terms.errors import BoundsError
 from bounds.vocabulary.functions import FUNCTIONS
-from bounds.vocabulary.laws import LAWS
-from bounds.vocabulary.policies import POLICIES
+from bounds.vocabulary.laws import LAWS, Law
+from bounds.vocabulary.policies import POLICIES, Policy
 
 _RESERVED = "P E Var mean total maximum regret pulls sum list integer pi e and or not in neg"
-_BUILT_IN = {**LAWS, **POLICIES}
+_BUILT_IN: dict[str, Law | Policy] = {**LAWS, **POLICIES}
 
 
 def head_of(name: str, records: Container[str]) -> str:

@@ -116,9 +116,9 @@ def _check_defined(term: Apply) -> None:
 
 
 def _lies_in_unit_interval(law: Apply) -> bool:
-    if LAWS[law.head].distribution is None:
+    if (distribution := frozen(law)) is None:
         return holds(in_unit_interval(law))
-    low, high = frozen(law).support()
+    low, high = distribution.support()
     return bool(low >= 0 and high <= 1)
 
 
