@@ -1,4 +1,4 @@
-"""A claim file as pytest sees it: one test for each claim."""
+"""Files as pytest sees them: one test for each claim, and one for a whole document."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,8 +9,34 @@ import pytest
 from bounds.output.findings import plain, printable
 from bounds.results import Options, Verdict
 from bounds.results.jobs import Job
+from bounds.results.outcomes import passes
 from bounds.running.collecting import collect
 from bounds.running.dispatch import run
+
+
+def _options(config: pytest.Config) -> Options:
+    return Options(
+        timeout=float(config.getini("bounds_timeout") or Options.timeout),
+        seed=int(config.getini("bounds_seed") or Options.seed),
+    )
+
+
+class DocumentFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield DocumentItem.from_parent(self, name="steps")
+
+
+class DocumentItem(pytest.Item):
+    """One test, since a step's verdict can rest on those of the steps before it."""
+
+    def runtest(self) -> None:
+        results = run(collect([self.path]).jobs, _options(self.config))
+        if results.status:
+            failures = (plain(result) for result in results if not passes(result))
+            pytest.fail("\n\n".join((*failures, results.summary)), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
 
 
 class ClaimFile(pytest.File):
@@ -26,11 +52,7 @@ class ClaimItem(pytest.Item):
 
     def runtest(self) -> None:
         setting = self.config.getini
-        options = Options(
-            timeout=float(setting("bounds_timeout") or Options.timeout),
-            seed=int(setting("bounds_seed") or Options.seed),
-        )
-        [result] = run([self.job], options)
+        [result] = run([self.job], _options(self.config))
         self.user_properties.append(("verdict", str(result.verdict)))
         is_tolerated = result.verdict is Verdict.SUPPORTED and setting("bounds_supported_passes")
         if result.verdict is not Verdict.PROVED and not is_tolerated:

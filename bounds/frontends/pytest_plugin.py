@@ -1,4 +1,4 @@
-"""Collects claim files as tests. It imports the verifier only when it meets one."""
+"""Collects claim files and documents as tests. It imports the verifier only when it meets one."""
 
 from pathlib import Path
 
@@ -9,12 +9,15 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("bounds_supported_passes", "let `supported` claims pass", "bool", default=False)
     parser.addini("bounds_timeout", "seconds for each claim")
     parser.addini("bounds_seed", "the seed of the search for counterexamples")
+    parser.addini("bounds_documents", "patterns for the documents to check", "args")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    is_named = file_path.suffix == ".toml" and parent.session.isinitpath(file_path)
-    if not (is_named or file_path.name.endswith(".claims.toml")):
+    is_named, suffix = parent.session.isinitpath(file_path), file_path.suffix.lower()
+    is_listed = any(map(file_path.match, parent.config.getini("bounds_documents")))
+    has_claims = (is_named and suffix == ".toml") or file_path.name.endswith(".claims.toml")
+    if not (has_claims or is_listed or (is_named and suffix == ".tex")):
         return None
-    from bounds.frontends.pytest_items import ClaimFile
+    from bounds.frontends.pytest_items import ClaimFile, DocumentFile
 
-    return ClaimFile.from_parent(parent, path=file_path)
+    return (ClaimFile if has_claims else DocumentFile).from_parent(parent, path=file_path)

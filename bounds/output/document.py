@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from bounds.output.findings import continuation, effort
+from bounds.output.findings import continuation, effort, location, stated_at, unstated
 from bounds.output.formulas import clauses
 from bounds.output.layout import LINE, escaped, fitted, width, wrapped
 from bounds.output.statements import Math, Sentence, Wording
@@ -58,6 +58,14 @@ def _display(statement: Wording, formula: Term) -> str:
         rows[-1] += ","
     rows[-1] = rows[-1][:-1] + "."
     return rf"\[ {rows[0]} \]" if len(rows) == 1 else _aligned([f"&{row}" for row in rows])
+
+
+def _grounds(step: Result, statement: Wording) -> Iterator[str]:
+    """The lines that a document's step rests on, and what none of them states."""
+    if used := [*stated_at(step), *step.uses]:
+        yield r"\noindent " + escaped(f"It uses {'; '.join(used)}.")
+    if assumed := [piece for given in unstated(step) for piece in (", ", statement.math(given))]:
+        yield _prose(["The text does not state ", *assumed[1:], "."])
 
 
 def _is_prose(step: Step) -> bool:
@@ -123,7 +131,9 @@ class _Writer:
         statement, claim = Wording(result.claim, result.proof), result.claim
         stated = [_prose(statement.hypotheses()), _display(statement, claim.show)] if claim else []
         note = [rf"\noindent {escaped(claim.note)}"] if claim and claim.note else []
-        title = escaped(str(result.place) if result.role is Role.STEP else result.name)
+        is_a_step = result.role is Role.STEP and result.place is not None
+        title = escaped(location(result.place) if result.place and is_a_step else result.name)
+        note += _grounds(result, statement) if is_a_step else ()
         if result.verdict is not Verdict.PROVED:
             heading = rf"\medskip\noindent\textbf{{{title}}} (\emph{{{result.verdict}}})."
             return "\n".join([heading, *stated, *note, *self.remarks(result, statement)])
@@ -160,7 +170,8 @@ class _Writer:
             yield f"See {self.cited(', '.join(result.uses), result.uses)} instead."
         if result.repair:
             repaired = Wording(result.repair.claim)
-            yield r"\par\noindent\emph{Proved repair.} " + _prose(repaired.hypotheses())
+            edit = escaped(f"It {result.repair.change}. ") * (result.verdict is Verdict.SUSPECT)
+            yield rf"\par\noindent\emph{{Proved repair.}} {edit}" + _prose(repaired.hypotheses())
             yield _display(repaired, result.repair.claim.show)
 
     def derivation(self, found: Derivation) -> str:

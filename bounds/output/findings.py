@@ -1,13 +1,35 @@
 """Says in plain text what was found for one result."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from bounds.language.claims import Place
 from bounds.output.formulas import clauses
 from bounds.output.statements import assignment
 from bounds.results import SUPPOSE, Estimate, Evidence, Result, Role, Step, Verdict
 from bounds.results.outcomes import plural
 from bounds.terms import RELATIONS, Apply, Term
 from bounds.terms.printer import BINDING, binding
+
+_STATED = re.compile(r"--given|.+?:\d+(?=$|,)")  # Starts the origin of what the text states.
+
+
+def location(place: Place) -> str:
+    """`file:line:column`, which editors follow."""
+    column, cell = f":{place.column}" * bool(place.column), f" (cell {place.cell})"
+    return f"{place.file}:{place.line}{column}" + cell * bool(place.cell)
+
+
+def stated_at(result: Result) -> list[str]:
+    """The lines from which a step's givens come."""
+    found = (_STATED.match(origin) for origin in result.origins)
+    return [*dict.fromkeys(line[0] for line in found if line)]
+
+
+def unstated(result: Result) -> list[Term]:
+    """The givens of a step that the text does not state."""
+    pairs = zip(result.claim.given if result.claim else (), result.origins, strict=False)
+    return [given for given, origin in pairs if not _STATED.match(origin)]
 
 
 def printable(text: str) -> str:
@@ -75,6 +97,8 @@ def findings(result: Result, *, explain: bool = False) -> Iterator[tuple[str, st
                 yield "given", f"{given}   ({origin})"
         elif claim.given:
             yield "given", "; ".join(map(str, claim.given))
+        if result.role is Role.STEP and result.verdict is not Verdict.UNKNOWN and result.uses:
+            yield "uses", "\n".join(result.uses)
         yield "read as" if result.role is Role.STEP else "show", by_clause(claim.show)
         if claim.note:
             yield "note", claim.note
@@ -112,7 +136,7 @@ def findings(result: Result, *, explain: bool = False) -> Iterator[tuple[str, st
         if result.witness:
             yield "met at", setting(result.witness)
         for label, names in (("uses", result.uses), ("rests on", result.rests_on)):
-            if names:
+            if names and (label != "uses" or result.role is not Role.STEP):
                 yield label, "\n".join(names)
 
 
@@ -122,7 +146,7 @@ def heading(result: Result) -> str:
 
 
 def plain(result: Result) -> str:
-    lines = [f"{result.place}: {heading(result)}" if result.place else heading(result)]
+    lines = [f"{location(result.place)}: {heading(result)}" if result.place else heading(result)]
     for label, text in findings(result):
         lines.append(f"  {label:9}" + text.replace("\n", "\n" + " " * 11))
     return printable("\n".join(lines))

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bounds.language.claims import Claim
+from bounds.output.findings import unstated
 from bounds.output.formulas import latex
 from bounds.results import Derivation, Evidence, Result, Role, Step
 from bounds.results.outcomes import Results
@@ -83,6 +84,7 @@ def result_record(result: Result) -> JsonObject:
     record |= _present(reason=result.reason, source=result.source, origins=result.origins)
     if result.role is Role.STEP:
         record |= _present(kind=result.kind, premises=[*map(str, result.premises)])
+        record |= _present(unstated=[*map(str, unstated(result))])
     if result.unfinished:
         record["unfinished"] = True
     if found := result.counterexample:

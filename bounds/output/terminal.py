@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bounds.output.findings import by_clause, findings, heading, printable, step_lines
+from bounds.output.findings import by_clause, findings, heading, location, printable, step_lines
 from bounds.results import Derivation, Estimate, Result, Role, Verdict
 from bounds.results.outcomes import Results, passes
 
@@ -50,7 +50,7 @@ def _block(console: Console, title: Text, lines: Iterable[tuple[str, str]]) -> N
 
 
 def _describe(console: Console, result: Result, explain: bool) -> None:
-    place = _text(f"{result.place}: " if result.place else "", "bold")
+    place = _text(f"{location(result.place)}: " if result.place else "", "bold")
     title = Text.assemble(place, _text(heading(result), f"bold {_COLOURS[result.verdict]}"))
     _block(console, title, findings(result, explain=explain))
 

@@ -10,7 +10,7 @@ from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, split, texts
 from bounds.readers.documents import Formula
 from bounds.readers.expressions import within_limits
-from bounds.readers.formulas import readings
+from bounds.readers.formulas import failing_as_unreadable, readings
 from bounds.readers.groups import grouped, latex
 from bounds.readers.notation import Notation
 from bounds.readers.survey import declare, survey
@@ -71,7 +71,8 @@ class TextContext:
 
     def read(self, items: Items) -> list[list[Term]]:
         """The skeletons of each reading, with the functions of plain numbers written out."""
-        return [[*map(self.skeleton, reading)] for reading in self.as_written(items)]
+        with failing_as_unreadable():
+            return [[*map(self.skeleton, reading)] for reading in self.as_written(items)]
 
     def skeleton(self, term: Term) -> Term:
         tables = sorted(x.name for x in symbols_of(term) if x.arity)

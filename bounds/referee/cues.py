@@ -170,6 +170,8 @@ def _of_a_display(cue: Cue, before: list[str]) -> Cue:
     if previous == ",":
         is_inserted = cue is Cue.ASSUME and "for" in before  # `Suppose that, for all x,`
         return cue if is_inserted else Cue.THEN
+    if before[-2:] == [",", "and"] and cue in _SUBORDINATE and cue is not Cue.IF:
+        return Cue.THEN
     if cue in (Cue.LET, Cue.DEFINE, Cue.WITH) and previous in _EQUATING:
         return Cue.DEFINE
     if cue in (Cue.LET, Cue.DEFINE):

@@ -7,6 +7,9 @@ from dataclasses import replace
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, split, texts
 from bounds.readers.expressions import name_of
+from bounds.readers.formulas import failing_as_unreadable
+from bounds.readers.groups import flat, grouped
+from bounds.readers.tokens import tokenize
 from bounds.referee import laws
 from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
@@ -20,6 +23,7 @@ from bounds.terms.errors import Unreadable
 
 ASSIGNING = symbols.commands("gets leftarrow longleftarrow") | {"←"}
 DEFINING = (*INTRODUCING, Cue.WITH, Cue.WHERE)
+_DRESSINGS = {*symbols.ACCENTS, *symbols.FONTS, r"\nabla", "{", "("} - {r"\mathbb"}
 _DERIVED = ("gradient", "hessian", "prime", "inverse", "star")
 _IN_PASSING = (Cue.THEN, Cue.SINCE, Cue.WISH, Cue.AT, Cue.ASIDE)
 
@@ -32,12 +36,19 @@ def as_an_equation(items: Items) -> Items:
     return items
 
 
+def is_a_name(side: Items) -> bool:
+    r"""Whether it is a letter with its scripts and arguments, unlike `\int f` or `\mathbb{E} X`."""
+    first = next((text for text in flat(side) if text not in _DRESSINGS), "")
+    return first.isalpha()
+
+
 def can_define(link: Term, context: TextContext) -> bool:
     """Whether the left side is a name or an entry, which the right side does not repeat."""
     left, body = children(link)
     defined = context.skeletons.meaning(left)
     is_repeated = defined in symbols_of(context.skeletons.meaning(body)) or left in symbols_of(body)
-    return bool(name_of(defined)) and not is_repeated
+    written = tokenize(context.notation.entry(name).latex) if (name := name_of(defined)) else []
+    return is_a_name(grouped(written)) and not is_repeated
 
 
 def of(fact: Premise, mention: Mention, context: TextContext) -> Premise:
@@ -90,7 +101,7 @@ def introduce(items: Items, mention: Mention, context: TextContext) -> None:
     if mention.cue not in (*INTRODUCING, Cue.ANY) or mention.tone.recalls or "=" in signs:
         return
     for member in laws.members(items):
-        with suppress(Unreadable):
+        with suppress(Unreadable), failing_as_unreadable():
             term = context.as_written(member)[0][0]
             is_described = mention.properties or "function" in mention.description.sorts
             is_a_function = is_described or ":" in texts(items) or mention.cue is Cue.DEFINE

@@ -16,7 +16,7 @@ from bounds.readers.tokens import Token
 from bounds.referee import qualities
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
-from bounds.referee.definitions import DEFINING, as_an_equation
+from bounds.referee.definitions import DEFINING, as_an_equation, is_a_name
 from bounds.referee.hypotheses import Hypotheses
 from bounds.referee.layout import IMPLICATION, DisplayChain, chains
 from bounds.referee.ledger import Ledger
@@ -25,7 +25,7 @@ from bounds.referee.mentions import QUANTIFYING, Mention
 from bounds.referee.ranges import bounds_in, is_a_law
 from bounds.referee.scope import BlockRole, Force, Lifetime, Premise
 from bounds.results import StepKind
-from bounds.terms import Apply, Number, Symbol, children
+from bounds.terms import Apply, Number, Symbol, children, heads
 from bounds.terms.errors import Unreadable
 
 _RECENT = 8  # Sentences within which an equation for a defined name is a claim about it.
@@ -160,6 +160,8 @@ class DisplayReader:
 
     def is_definable(self, left: Items, mention: Mention) -> bool:
         """Whether an equation with this left side defines it, rather than says what follows."""
+        if not is_a_name(left):
+            return False
         scope, is_cued = self.context.scope, mention.cue in DEFINING
         is_cued |= scope.setting in (BlockRole.DEFINITION, BlockRole.ALGORITHM)
         with suppress(Unreadable):
@@ -189,7 +191,8 @@ class DisplayReader:
         links = self.context.sole_reading(items) or ()
         match links:
             case [Apply(_, (Symbol(name), _)), *_] | [Apply(_, (Number(), Symbol(name))), *_]:
-                return all(map(bounds_in, links)) and self.context.scope.definition(name) is None
+                is_bounded = all(bounds_in(link) and "=" not in heads(link) for link in links)
+                return is_bounded and self.context.scope.definition(name) is None
         return False
 
     def read_chain(self, chain: DisplayChain, mention: Mention) -> None:

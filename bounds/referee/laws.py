@@ -6,6 +6,7 @@ from contextlib import suppress
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, is_bracket, is_group, split, texts, unbraced
 from bounds.readers.expressions import name_of
+from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import flat, grouped
 from bounds.readers.notation import Shape, Use
 from bounds.readers.tokens import Token, tokenize
@@ -51,11 +52,11 @@ def meanings(subject: Items, said: Sequence[Property], context: TextContext) -> 
     for member in members(subject):
         if is_group(member[-1], "(") and len(member) > 1:
             member = member[:-1]
-        with suppress(BoundsError):
-            [[term]] = context.as_written(member)
+        with suppress(BoundsError), failing_as_unreadable():
+            term = context.as_written(member)[0][0]
             bearers = _bearers(term, context) if name_of(term) else set()
             for known in (known for known in said if known.bearer in bearers):
-                with suppress(BoundsError):
+                with suppress(BoundsError), failing_as_unreadable():
                     yield from _facts(
                         member, term, known, Bearer.VECTOR_FUNCTION in bearers, context
                     )

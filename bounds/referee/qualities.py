@@ -44,7 +44,7 @@ class Quality(Enum):
     EVEN = r"\beven (?:\w+ )?(?:integer|number)"
     ODD = r"\bodd (?:\w+ )?(?:integer|number)"
     BETWEEN = r"\binside$"  # Its range may or may not include the ends.
-    NOT_REAL = _NOT_REAL
+    NOT_REAL = rf"(?!vector){_NOT_REAL}"  # The formulas show what is a vector, and where.
     ROLE = rf"{_ROLE}|probability"  # One that the usual range of its letter suits.
     # A feature of the problem, which may be a parameter or the very thing to be bounded.
     FEATURE = (

@@ -65,12 +65,14 @@ def _summary_of_steps(steps: Sequence[Result]) -> str:
     """A statement counts as a claim if it was decided."""
     undecided = Counter(step.kind for step in steps if step.verdict is Verdict.UNKNOWN)
     verdicts = Counter(step.verdict for step in steps if step.verdict is not Verdict.UNKNOWN)
-    skipped = undecided.pop(StepKind.CLAIM, 0)
     shown = (v for v in Verdict if verdicts[v] or v in (Verdict.PROVED, Verdict.REFUTED))
     counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in shown)
-    others = ", ".join(plural(undecided[kind], kind) for kind in StepKind if undecided[kind])
-    text = f"{plural(verdicts.total() + skipped, 'claimed step')}: {counts}, {skipped} skipped."
-    return f"{text} Also {others}." if others else text
+    text = f"{plural(len(steps), 'step')}: {counts}, {undecided.total()} skipped"
+    if not undecided:
+        return text + "."
+    kinds = ", ".join(plural(undecided[kind], kind) for kind in StepKind if undecided[kind])
+    claims = verdicts.total() + undecided[StepKind.CLAIM]
+    return f"{text} ({kinds}). Checked {verdicts.total():,} of {plural(claims, 'claim')}."
 
 
 def without_flagged_premises(results: Iterable[Result]) -> Iterator[Result]:

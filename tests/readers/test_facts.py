@@ -1,0 +1,231 @@
+"""A step is offered the definitions, qualities and citations that a reader would have in mind."""
+
+import re
+
+import pytest
+
+from bounds.referee.skeletons import spelled
+from bounds.results import StepKind, Verdict
+
+THEOREM = r"\begin{theorem}\label{main} %s \end{theorem}"
+PROOF = r"\begin{proof}%s \end{proof}"
+
+
+@pytest.fixture
+def steps(read):
+    """The jobs of a text whose displays stand between `§`."""
+    return lambda text, name="paper.tex": read(re.sub("§(.*?)§", r"\\[ \1 \\]", text), name)
+
+
+def problem(job):
+    return job.stages.args[0][0].problem
+
+
+def formulas(facts):
+    return {spelled(fact.formula) for fact in facts}
+
+
+def defined(jobs):
+    return formulas(problem(jobs[-1]).definitions)
+
+
+def cited(jobs):
+    return formulas(fact for fact in problem(jobs[-1]).premises if fact.is_cited)
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "step"),
+    [
+        (r"Let $f$ be convex.", r"f(x) - f(y) \le \langle \nabla f(x), x - y \rangle"),
+        (r"Fix a convex function $f$.", r"f(x) - f(y) \le \langle \nabla f(x), x - y \rangle"),
+        (r"Suppose $f$ is concave.", r"f(b) \le f(a) + (b - a) f'(a)"),
+        (
+            r"Let $f$ be differentiable and $\mu$-strongly convex.",
+            r"\frac{\mu}{2} \|y - x\|^2 \le f(y) - f(x) - \nabla f(x)^\top (y - x)",
+        ),
+        (
+            r"Assume that $f \colon \mathbb{R}^d \to \mathbb{R}$ is $L$-smooth.",
+            r"f(y) - f(x) - \nabla f(x)^\top (y - x) \le \frac{L}{2} \|y - x\|^2",
+        ),
+        (r"Let $f$ be Lipschitz with constant $G$.", r"f(a) - f(b) \le G |a - b|"),
+        (
+            r"Let $\ell_1, \dots, \ell_T$ be convex and $G$-Lipschitz.",
+            r"\|\nabla \ell_t(x_t)\|^2 \le G^2",
+        ),
+        (r"Let $h$ be increasing on $[0, 1]$.", r"h(1/4) \le h(1/2)"),
+        (
+            r"Let $(\eta_t)_{t \ge 1}$ be a non-increasing sequence of positive numbers.",
+            r"1/\eta_t \le 1/\eta_{t+1}",
+        ),
+        (r"Let $A$ be a symmetric matrix.", r"x^\top A y = y^\top A x"),
+        (r"Let $A$ be positive semidefinite.", r"x^\top A x \ge 0"),
+        (r"Let $u$ be a unit vector.", r"\langle u, x \rangle \le \|x\|"),
+        (
+            r"Let $X$ be a random variable with mean $\mu$ and variance $\sigma^2$.",
+            r"\mathbb{E}[X^2] = \mu^2 + \sigma^2",
+        ),
+        (r"Let $X \sim N(0, \sigma^2)$.", r"\mathbb{E}[X^2] = \sigma^2"),
+        (r"Let $a_1, \dots, a_n$ be positive numbers.", r"\sum_{k=1}^n a_k \le 2 \sum_{k=1}^n a_k"),
+        (r"Suppose that for all $t$, $\|g_t\| \le G$.", r"\sum_{t=1}^T \|g_t\|^2 \le T G^2"),
+        (
+            r"\begin{assumption} We have §\|g_t\| \le G.§ \end{assumption} \section{Analysis}",
+            r"\sum_{s=1}^T \|g_s\|^2 \le T G^2",
+        ),
+        (r"Assume $f(x) \le 2x$ for all $x$.", r"f(a + 1) \le 2a + 2"),
+    ],
+)
+def test_a_step_follows_from_a_quality_and_not_without_it(steps, decide, hypothesis, step):
+    assert decide(steps(f"{hypothesis} Then §{step}§")[-1]).verdict is Verdict.PROVED
+    assert decide(steps(f"Then §{step}§")[-1]).verdict is not Verdict.PROVED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"A function $f$ is convex if it lies above its tangents.",
+        r"Here $f$ is not convex.",
+        r"Let $f$ be non-convex.",
+        r"Let $f$ be quasi-convex.",
+        r"Let $f$ be convex or concave.",
+        r"If $f$ is convex, we are done.",
+        r"We ask whether $f$ is convex.",
+        r"Let $f$ be a function on a convex set.",
+        r"Let $g$ be convex and let $f$ be bounded.",
+        r"Note that $f$ is convex for $x > 1$.",
+        r"Let $f$ be $1$-Lipschitz with respect to another metric.",
+        r"\begin{lemma} Let $f$ be convex. \end{lemma}",
+        r"Let $f$ be convex. \section{Next} Let $f(x) = \sin x$.",
+    ],
+)
+def test_a_quality_that_is_not_granted_is_no_fact(steps, text):
+    assert not problem(steps(text + r" Then §f(a) \le f(b) + f'(a)§")[-1]).assumptions
+
+
+STEP = r" Then §x_{t+1} \le x_1 + y_t§"
+HALVED, DOUBLED = "x[t + 1] = x[t]/2", "x[t + 1] = 2*x[t]"
+
+
+@pytest.mark.parametrize(
+    ("text", "definitions"),
+    [
+        (r"Let $x_1 = 1$. Set $x_{t+1} = x_t/2$.", {"x[1] = 1", HALVED}),
+        (r"Set $x_{t+1} = x_t/2$. \section{B} Set $x_{t+1} = 2x_t$.", {DOUBLED}),
+        (r"Let $x_1 = 1$. \section{B} The update is §x_{t+1} = 2x_t.§", {DOUBLED}),
+        (r"Set $y_t = t$. \section{B} Let $y_1, \dots, y_n \in \mathbb{R}$.", set()),
+        (r"Set $y_t = t$. \section{B} Let $y_1, \dots, y_n$ be the iterates.", {"y[t] = t"}),
+        (r"We set $y_t = 1$ if $t$ is odd.", set()),
+        (r"Let $\sum_{t=1}^n y_t = 1$.", set()),
+        (
+            r"\begin{algorithm} \begin{algorithmic} \State $k \gets 1$ \For{$t = 1, \dots, T$}"
+            r"\State $x_{t+1} \gets x_t/2$ \If{$x_t > 1$} \State $y_t \gets 0$ \EndIf \EndFor"
+            r"\end{algorithmic} \end{algorithm}",
+            {HALVED},
+        ),
+        (
+            r"\begin{algorithm} \For{$t \ge 1$}{$x_{t+1} \leftarrow x_t/2$\;"
+            r"\eIf{$x_t > 1$}{$y_t = 0$}{$y_t = 1$}} \end{algorithm}",
+            {HALVED},
+        ),
+        (r"\begin{figure} \fbox{Play $x_{t+1} = x_t/2$.} \end{figure}", {HALVED}),
+    ],
+)
+def test_the_definitions_are_those_still_meant(steps, text, definitions):
+    assert defined(steps(text + STEP)) == definitions
+
+
+def test_a_proof_in_an_appendix_sees_what_its_theorem_saw(steps):
+    text = (
+        r"\section{A} Set $x_{t+1} = x_t/2$." + THEOREM % "Let $y_t = t$."
+        + r"\section{B} Set $x_{t+1} = 2x_t$. \appendix \section{Proofs}"
+    )  # fmt: skip
+    assert defined(steps(text + STEP)) == {DOUBLED}
+    for opening in (r"[Proof of Theorem~\ref{main}]", r"[of \cref{main}]"):
+        assert defined(steps(text + PROOF % (opening + STEP))) == {HALVED, "y[t] = t"}
+
+
+def test_a_theorem_that_cites_an_algorithm_takes_its_updates(steps):
+    box = r"\begin{algorithm} \label{%s} $x_{t+1} = %s$ \end{algorithm}"
+    text = box % ("a", "x_t/2") + box % ("b", "2x_t") + THEOREM % r"Run Algorithm~\ref{a}."
+    assert defined(steps(text + PROOF % STEP)) == {HALVED}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.tex", r"STATED \section{B} \subsection{Theorem \ref{main}} \begin{proof} STEP"),
+        ("a.tex", r"STATED \section{B} We now prove Theorem~\ref{main}. STEP"),
+        ("a.tex", "STATED \\section{B}\n\n\\noindent\\textbf{Proof of Theorem \\ref{main}.} STEP"),
+        ("a.tex", r"STATED \section{B} \begin{proofof}{Theorem \ref{main}} STEP"),
+        ("a.tex", r"STATED \begin{lemma} A. \end{lemma} \begin{proof} B. \end{proof} \proof STEP"),
+        ("a.tex", r"STATED \begin{cor} Under the assumptions of Theorem \ref{main}, STEP"),
+        ("a.tex", r"\newtheorem{T}{Theorem} \begin{T} Let $x > 0$. \end{T} \begin{proof} STEP"),
+        (
+            "a.tex",
+            r"\begin{restatable}[Main]{theorem}{main} Let $x > 0$. \end{restatable}"
+            r"\section{B} \main* \begin{proof} STEP",
+        ),
+        ("a.md", "**Lemma 2.** Let $x > 0$.\n\n# B\n\n**Proof of Lemma 2.** STEP"),
+        ("a.qmd", "::: {#lem-a}\nLet $x > 0$.\n:::\n\n# B\n\n## Proof of @lem-a\n\nSTEP"),
+    ],
+)
+def test_a_proof_finds_its_theorem(steps, name, text):
+    text = text.replace("STATED", THEOREM % "Let $x > 0$.").replace("STEP", r"§x \le 2x§")
+    assert formulas(problem(steps(text, name)[-1]).assumptions) == {"x > 0"}
+
+
+@pytest.mark.parametrize(
+    ("name", "labelled", "reason"),
+    [
+        ("a.tex", r"\begin{equation} \label{eq:a} F \end{equation}", r"By \eqref{eq:a}, §G§"),
+        ("a.tex", r"\begin{align} c \le d \label{c} \\ F \label{a} \end{align}", r"\cref{a}: §G§"),
+        ("a.tex", r"\begin{lemma}\label{a} §F§ \end{lemma}", r"§G \tag{Lemma \ref{a}}§"),
+        ("a.tex", r"\begin{lemma} §F§ \end{lemma}", r"By the previous lemma, §G§"),
+        ("a.tex", r"\[ F \label{a} \]", r"§a_t \stackrel{\eqref{a}}{\le} 2 b_t§"),
+        ("a.md", r"$$F \tag{3}$$", "By (3),\n\n$$G$$"),
+        ("a.md", "**Lemma 3.1.** Then\n\n$$F$$", "By Lemma 3.1,\n\n$$G$$"),
+        ("a.qmd", "$$\nF\n$$ {#eq-a}", "By @eq-a,\n\n$$G$$"),
+        ("a.md", "```{math}\n:label: a\nF\n```", "By {eq}`a`,\n\n$$G$$"),
+        ("a.Rmd", r"\begin{equation} F (\#eq:a) \end{equation}", "By \\@ref(eq:a),\n\n$$G$$"),
+    ],
+)
+def test_what_is_cited_is_offered(steps, name, labelled, reason):
+    text = f"{labelled}\n\nNext, §u \\le v.§\n\n{reason}"
+    text = text.replace("F", r"a_t \le b_t").replace("G", r"a_t \le 2 b_t")
+    assert cited(steps(text, name)) == {"a[t] <= b[t]"}
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        (r"The regret is §R_T = \sum_{t=1}^T r_t.§", StepKind.DEFINITION),
+        (r"Let $S_t = t^2$. Therefore §S_t = t + t(t - 1).§", StepKind.CLAIM),
+        (r"Then §\int f = 1.§", StepKind.CLAIM),
+        (
+            r"\begin{assumption} For some $G$, §\|g_t\| \le G.§ \end{assumption}",
+            StepKind.ASSUMPTION,
+        ),
+        (
+            r"\begin{definition} Call $f$ tame if §f(x) \le 1.§ \end{definition}",
+            StepKind.DEFINITION,
+        ),
+        (THEOREM % r"We have §R_T \le \sqrt{T}.§", StepKind.STATEMENT),
+        (r"\begin{algorithm} Play §x_t = y_t/2.§ \end{algorithm}", StepKind.DEFINITION),
+    ],
+)
+def test_a_relation_is_told_by_what_it_does(steps, text, kind):
+    assert steps(text)[-1].first.kind is kind
+
+
+def test_a_case_of_a_proof_is_of_one_index(steps, decide):
+    text = PROOF % r"Suppose $a_t > 0$. Then §\sum_{t=1}^n a_t \le 2 \sum_{t=1}^n a_t.§"
+    assert decide(steps(text)[-1]).verdict is not Verdict.PROVED
+
+
+def test_what_an_arrow_points_to_is_checked_under_what_it_comes_from(steps, decide):
+    found = steps(r"Let $x > 0$. §2x \le 3 \implies x \le 3/2 \implies x^2 \le 2§")
+    assert [decide(job).verdict for job in found] == ["unknown", "proved", "refuted"]
+
+
+def test_a_row_of_a_table_keeps_its_condition(steps):
+    text = "| Case | Bound |\n|---|---|\n| $x > 0$ | none |\n\n$$x \\le 2x$$"
+    assert not problem(steps(text, "notes.md")[-1]).assumptions
