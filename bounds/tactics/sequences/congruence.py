@@ -104,6 +104,8 @@ def by_tangents(situation: Situation, scope: Leeway) -> Proved | None:
             stronger = normal(replace(situation.goal, {part: line}))
             if situation.samples.refute(implies(stronger, situation.goal)):
                 continue
+            if scope.doubts(stronger, situation.general):
+                continue
             if (lemma := scope.guess(stronger, situation.general)).proved:
                 law = laws.OF_ONE[part.head][0]
                 more = situation.extended([lemma, laws.applied(law, inner)])

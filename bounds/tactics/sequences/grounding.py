@@ -136,6 +136,7 @@ class Grounding:
         self.witnesses.append((universal, witness))
         case = assumed(hardest_case(universal, witness))
         known.opened |= {universal}
+        known.witnesses |= {witness}
         known.suppositions += (case.formula,)
         denial = known.evident(~universal)
         return by_logic(~universal.at(witness), case, denial) if denial else case

@@ -97,7 +97,9 @@ def by_range(found: Sequence[Binder]) -> list[list[Binder]]:
 
 def _worth_a_guess(situation: Situation, scope: Leeway) -> list[Binder]:
     """The basic sums and products, and sums as written, in which a square may still be seen."""
-    basic = [situation.goal, *(fact.formula for fact in situation.layers[-1])]
+    tables = {x for x in symbols(situation.goal) if x.arity}
+    near = (x for x in situation.firm if not tables.isdisjoint(symbols(x.formula)))
+    basic = [situation.goal, *(fact.formula for fact in (*situation.layers[-1], *near))]
     written = [situation.stated, *(fact.formula for fact in situation.written)]
     found = [fold for formula in basic for fold in folds(formula)]
     present = set(found)
@@ -119,7 +121,7 @@ def _about(group: list[Binder], height: int, known: Facts, scope: Leeway) -> lis
 
     def guess(formula: Term) -> Deduction | None:
         is_likely = seen.samples.support(seen.translated(formula)) or (
-            is_deep and ZERO in children(formula) and scope.believes(formula, summation.inside)
+            is_deep and ONE not in children(formula) and scope.believes(formula, summation.inside)
         )
         return summation.guess(formula) if is_likely else None
 

@@ -7,11 +7,10 @@ from dataclasses import replace
 
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.ring import normal, rank
 from bounds.logic.trusted.syntax import ForAll, implies, substitute
-from bounds.tactics.sequences.instances import instance
+from bounds.tactics.sequences.instances import instance, quantifiers
 from bounds.tactics.sequences.knowledge import (
     Deduction,
     Facts,
@@ -136,7 +135,7 @@ def _conclusion(formula: Term) -> Term:
 def _start(n: Symbol, direction: int, known: Facts) -> Term | None:
     """The nearest known bound on n, on the side that the induction comes from."""
     best = None
-    for fact in known.facts:
+    for fact in (x for x in known.facts if known.witnesses.isdisjoint(symbols(x) - {n})):
         found = excess(fact)
         line = found and is_integer(found.term) and coefficient(found.term, n)
         if found and line and constant(line[0]) == direction and found.relation != "=":
@@ -153,7 +152,8 @@ def _invariants(goal: Term, n: Symbol, direction: int, known: Facts) -> Iterator
         if ahead != ZERO:
             yield call(found.relation, found.term - ahead, 0)
     yield goal
-    ground = (fact for fact in known.facts if not is_a(fact, "forall") and n in symbols(fact))
+    ground = (x for x in known.facts if n in symbols(x) and not quantifiers(x, True))
+    ground = (x for x in ground if known.witnesses.isdisjoint(symbols(x)))
     premises = [
         fact
         for fact in ground

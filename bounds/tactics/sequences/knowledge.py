@@ -180,6 +180,7 @@ class Facts:
         self.opened: frozenset[Term] = frozenset()  # What has already given its facts.
         self.exchanged: frozenset[Term] = frozenset()  # Double sums, tried in both orders.
         self.guesses: frozenset[Term] = frozenset()
+        self.witnesses: frozenset[Symbol] = frozenset()
         self.suppositions: tuple[Term, ...] = ()  # All else follows from them and the givens.
         self.local: tuple[Term, ...] = ()  # What the search itself has assumed or shown.
         self._inequalities: dict[Factors, list[tuple[Monomials, bool, Deduction]]] = {}

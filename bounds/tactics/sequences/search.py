@@ -101,7 +101,7 @@ def _approaches(situation: Situation, scope: Leeway) -> Iterator[tuple[Approach,
     is_about_folds = bool(own) or (
         scope.focus is None and any(folds(x.formula) for x in situation.layers[-1])
     )
-    if is_first := is_recursive(situation):
+    if is_first := scope.may_induct and is_recursive(situation):
         yield _inductively, 0.6
     if is_about_folds:
         yield termwise, 0.6
@@ -114,7 +114,7 @@ def _approaches(situation: Situation, scope: Leeway) -> Iterator[tuple[Approach,
         yield congruence.by_tangents, 0.5
         yield majorants.by_majorants, 0.4
         yield _undone, 0.5
-    if not is_first and (own or scope.focus is None or situation.has_instances):
+    if scope.may_induct and not is_first and (own or situation.has_instances):
         yield _inductively, 0.6
     if own:
         yield _by_cases, 0.7

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from bounds.logic.lemmas import Proved
 from bounds.logic.matching import is_a
 from bounds.logic.trusted.ring import normal
+from bounds.logic.trusted.solvers import is_closed_form
 from bounds.logic.trusted.words import has_vectors
 from bounds.tactics.sequences import alignment
 from bounds.tactics.sequences.grounding import Grounding
@@ -19,7 +20,7 @@ from bounds.tactics.sequences.knowledge import Deduction, Facts, from_normal, he
 from bounds.tactics.sequences.polynomials import is_index, unknowns
 from bounds.tactics.sequences.samples import Samples
 from bounds.tactics.sequences.scope import Leeway
-from bounds.terms import Apply, Term, cached, replace, subterms
+from bounds.terms import Apply, Term, cached, replace, subterms, symbols
 
 if TYPE_CHECKING:
     from bounds.tactics.vectors.samples import VectorSamples
@@ -131,10 +132,10 @@ class Situation:
     def layers(self) -> list[list[Deduction]]:
         """Ever more of the facts: first those about the goal's own unknowns."""
         facts = list({fact.formula: fact for fact in self.facts}.values())
-        atoms = set(unknowns(self.goal))
+        atoms = set(_spoken(self.goal))
         if not atoms:
             return [facts]
-        spoken = [frozenset(unknowns(fact.formula)) for fact in facts]
+        spoken = [_spoken(fact.formula) for fact in facts]
         ranges = [names for names in spoken if all(map(is_index, names))]
         found: list[list[Deduction]] = []
         for _ in range(MOST_LAYERS):
@@ -157,6 +158,13 @@ class Situation:
         return Samples(facts)
 
 
+@cached
+def _spoken(formula: Term) -> frozenset[Term]:
+    """Its unknowns. The prover sees into a closed form."""
+    found = (symbols(x) if is_closed_form(x) else [x] for x in unknowns(formula))
+    return frozenset[Term]().union(*found)
+
+
 def _reached(start: set[Term], groups: Iterable[frozenset[Term]]) -> set[Term]:
     return start.union(*(group for group in groups if not start.isdisjoint(group)))
 
@@ -165,7 +173,7 @@ def _without_loose_ends(facts: list[Deduction], goal: Term) -> list[Deduction]:
     """Drops each fact that only bounds or names something of which nothing else speaks."""
     while True:
         formulas = (goal, *(fact.formula for fact in facts))
-        uses = Counter(x for formula in formulas for x in unknowns(formula))
+        uses = Counter(x for formula in formulas for x in _spoken(formula))
         kept = [fact for fact in facts if not any(uses[x] == 1 for x in _subjects(fact.formula))]
         if len(kept) == len(facts):
             return kept

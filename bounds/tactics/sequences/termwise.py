@@ -7,14 +7,12 @@ any weights whose sum is known, or telescopes. Samples choose the multiples of o
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
-
-import numpy as np
 
 from bounds.language.calculus import derivative
 from bounds.language.sorts import is_number
@@ -26,12 +24,12 @@ from bounds.tactics.sequences import laws, leaves
 from bounds.tactics.sequences.guesses import by_range, probe
 from bounds.tactics.sequences.induction import recurrences
 from bounds.tactics.sequences.knowledge import Deduction
+from bounds.tactics.sequences.multipliers import multipliers
 from bounds.tactics.sequences.polynomials import (
     Excess,
     added,
     coefficient,
     constant,
-    entries,
     excess,
     folds,
     is_index,
@@ -40,15 +38,15 @@ from bounds.tactics.sequences.polynomials import (
     sums,
     unknowns,
 )
-from bounds.tactics.sequences.samples import FEWEST
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
-from bounds.terms import ONE, ZERO, Apply, Binder, Symbol, Term, symbols
+from bounds.tactics.sequences.telescoping import telescoped
+from bounds.terms import ONE, ZERO, Binder, Symbol, Term, all_of, call, symbols
 from bounds.terms import replace as replaced
 from bounds.terms.errors import Undecided
 
-MOST_TRIALS, MOST_CONSTRAINTS, MOST_SCALES = 3, 6, 8
+MOST_TRIALS, MOST_CONSTRAINTS = 4, 6
 
 
 class Tangent(NamedTuple):
@@ -84,21 +82,37 @@ def termwise(situation: Situation, scope: Leeway) -> Proved | None:
         return None
     for group in groups:
         summation = Summation(group[0], situation.general, scope, situation.goal)
-        for trial, lemma in islice(_likely(situation, summation, goal), MOST_TRIALS):
-            products = [x for pair in trial.products for x in _product(*pair, situation, scope)]
-            cancel = laws.applied(laws.CANCEL, trial.weight, goal.term)
-            positive = scope.guess(trial.weight > 0, situation.general)
-            more = situation.extended([lemma, *products, cancel, positive])
-            if found := leaves.linearly(more, scope):
+        for trial in islice(_likely(situation, summation, goal), MOST_TRIALS):
+            if found := scope.attempt(partial(_tried, trial, goal, situation, summation), 0.7):
                 return found
-            if not lemma.has_failed and (
-                found := leaves.thoroughly(situation.extended([lemma]), scope)
-            ):
-                return found
-            if len(groups) > 1 and not lemma.has_failed:
-                situation = situation.extended([lemma])
-                break
     return None
+
+
+def _remainder(trial: Summand, goal: Excess, summation: Summation) -> Term:
+    products = added(factor * fact.term for factor, fact in trial.products)
+    return normal(trial.weight * goal.term - summation.total(trial.body) - products)
+
+
+def _tried(
+    trial: Summand, goal: Excess, situation: Situation, summation: Summation, scope: Leeway
+) -> Proved | None:
+    known, left = situation.general, _remainder(trial, goal, summation)
+    is_strict = goal.relation == ">" and not scope.believes(left > 0, known)
+    each = scope.under(summation.index).guess(
+        trial.body > 0 if is_strict else trial.body >= 0, summation.inside
+    )
+    facts = [summation.summed(each).told("term by term")]
+    facts += [x for pair in trial.products for x in _product(*pair, situation, scope)]
+    if trial.weight != ONE:
+        facts += [laws.applied(laws.CANCEL, trial.weight, goal.term)]
+        facts += [scope.guess(trial.weight > 0, known)]
+    if (found := leaves.linearly(situation.extended(facts), scope)) or each.has_failed:
+        return found
+    relation = ">=" if is_strict else goal.relation
+    own = {x for x in sums(goal.term) if x.limits == summation.fold.limits}
+    simpler = scope if own.isdisjoint(sums(left)) else replace(scope, depth=1)
+    rest = simpler.guess(call(relation, left, 0), known.plus(situation.written))
+    return leaves.linearly(situation.extended([*facts, rest]), scope)
 
 
 def _product(factor: Term, fact: Excess, situation: Situation, scope: Leeway) -> list[Deduction]:
@@ -140,25 +154,23 @@ def _constraints(situation: Situation, summation: Summation) -> list[SumFact]:
     return found[:MOST_CONSTRAINTS]
 
 
-def _likely(
-    situation: Situation, summation: Summation, goal: Excess
-) -> Iterator[tuple[Summand, Deduction]]:
-    """The trials that samples do not refute, each with what it would show of the sums."""
+def _likely(situation: Situation, summation: Summation, goal: Excess) -> Iterator[Summand]:
+    """The trials that neither samples nor worlds refute."""
     if (tangent := _tangent(goal.term, summation)) is None:
         return
-    constraints = _constraints(situation, summation)
-    tried = set()
-    for variant in (tangent, *_telescoped(tangent, summation)):
-        mentioned = [variant.body, variant.rest, *(x.body for x in constraints)]
-        seen = probe(summation, mentioned)
+    constraints, tried = _constraints(situation, summation), set()
+    steps = telescoped(tangent.rest, summation)
+    others = (Tangent(normal(tangent.body + x), normal(tangent.rest - own)) for x, own in steps)
+    for variant in chain([tangent], others):
+        seen = probe(summation, [variant.body, variant.rest, *(x.body for x in constraints)])
         for trial in _trials(variant, constraints, summation, seen):
-            each = trial.body >= 0
-            if each in tried or not _may_hold(each, seen, summation):
+            if trial in tried or not _may_hold(trial.body >= 0, seen, summation):
                 continue
-            tried.add(each)
-            is_strict = goal.relation == ">" and _may_hold(trial.body > 0, seen, summation)
-            lemma = summation.summed(summation.guess(trial.body > 0 if is_strict else each))
-            yield trial, lemma.told("term by term")
+            tried.add(trial)
+            signs = (factor >= 0 for factor, fact in trial.products if fact.relation != "=")
+            needs = all_of([*signs, _remainder(trial, goal, summation) >= 0])
+            if not summation.scope.doubts(needs, summation.outside):
+                yield trial
 
 
 def _may_hold(formula: Term, seen: Situation, summation: Summation) -> bool:
@@ -195,7 +207,9 @@ def _trials(
         shared = total * body + rest * weight.body
         for other in (x for x in (*constraints, counted) if x.fact.term != weight.fact.term):
             direction = total * other.body + other.rest * weight.body
-            for factor in _multipliers(shared, direction, other, summation, seen):
+            scales = _scales(tangent, other, summation, seen)
+            is_signed = other.fact.relation == "="
+            for factor in multipliers(shared, direction, scales, seen, is_signed=is_signed):
                 products = ((total * factor, other.fact), (rest - factor * other.rest, weight.fact))
                 yield Summand(shared - factor * direction, products, total)
 
@@ -254,73 +268,14 @@ def _ratios(goal: Tangent, fact: Tangent, index: Symbol) -> Iterator[Term]:
     return islice(found, 3)
 
 
-def _multipliers(
-    body: Term, direction: Term, fact: SumFact, summation: Summation, seen: Situation
-) -> Iterator[Term]:
-    """Factors f for which samples allow `body >= f*direction`: a simple number times a scale."""
-    if len(start := seen.samples.of(seen.translated(body))) < FEWEST:
-        return
-    free = (x for fact in seen.facts for x in unknowns(fact.formula) if is_number(x))
-    names = [
-        x for x in dict.fromkeys(free) if summation.index not in symbols(x) and not is_index(x)
-    ]
+def _scales(goal: Tangent, fact: SumFact, summation: Summation, seen: Situation) -> list[Term]:
+    """What a multiplier may be made of: the goal's own slopes and rest, and the names in sight."""
+
+    def is_outside(term: Term) -> bool:
+        return summation.index not in symbols(term)
+
+    slopes = (frozenset(x for x in m if is_outside(x[0])) for m in expansion(goal.body))
+    own = [written({factors: Fraction(1)}) for factors in (*expansion(goal.rest), *slopes)]
     inverse = [] if constant(fact.rest) is not None else [1 / normal(-fact.rest)]
-    for scale in [ONE, *inverse, *names][:MOST_SCALES]:
-        step = seen.samples.of(seen.translated(scale * direction))
-        with np.errstate(all="ignore"):
-            limits = start / step
-        low = np.nanmax(limits[step < -1e-9], initial=-math.inf)
-        high = np.nanmin(limits[step > 1e-9], initial=math.inf)
-        low = low if fact.fact.relation == "=" else max(low, 0)
-        if number := _simplest(low - 1e-7, high + 1e-7):
-            yield number * scale
-
-
-def _simplest(low: float, high: float) -> Fraction | None:
-    for denominator in (1, 2, 4, 3, 8, 6):
-        nearest = min(
-            max(0, math.ceil(max(low, -99) * denominator)), math.floor(min(high, 99) * denominator)
-        )
-        if low <= nearest / denominator <= high:
-            return Fraction(nearest, denominator)
-    return None
-
-
-def _telescoped(tangent: Tangent, summation: Summation) -> Iterator[Tangent]:
-    """With what the rest says of one end of the range as a potential, whose steps join the body."""
-    index, (low, high) = summation.index, summation.fold.limits
-    for end, sign in ((low, -1), (normal(high + 1), 1)):
-        moved = {}
-        for entry in (x for x in parts(tangent.rest) if isinstance(x, Apply) and x.head == "at"):
-            near = [constant(place - end) in (0, -1) for place in entry.args[1:]]
-            if any(near):
-                places = zip(entry.args[1:], near, strict=True)
-                moved[entry] = entry.args[0](
-                    *(x - end + index if is_near else x for x, is_near in places)
-                )
-        own = added(x for x in monomials(tangent.rest) if not moved.keys().isdisjoint(parts(x)))
-        if own == ZERO:
-            continue
-        potential = normal(sign * replaced(own, moved))
-        for factor in (ONE, *_integrating_factors(potential, summation, end, sign)):
-            now = factor * potential
-            step = replaced(now, {index: index + 1}) - now
-            yield Tangent(normal(tangent.body + step), normal(tangent.rest - own))
-
-
-def _integrating_factors(
-    potential: Term, summation: Summation, end: Term, sign: int
-) -> Iterator[Term]:
-    """The powers that undo the growth of a linear recurrence, and are 1 at this end."""
-    index = summation.index
-    for now in entries(potential, index)[:1]:
-        if not is_number(now):
-            continue
-        later = normal(replaced(now, {index: index + 1}))
-        for fact in Situation(later >= now, summation.inside, summation.scope).facts:
-            if found := excess(fact.formula):
-                first, second = coefficient(found.term, now), coefficient(found.term, later)
-                if first and second and index not in symbols(first[0] + second[0]):
-                    top, bottom = (second[0], first[0]) if sign < 0 else (first[0], second[0])
-                    if (rate := normal(-top / bottom)) != ONE:
-                        yield rate ** (sign * (end - index))
+    names = (x for y in seen.facts for x in unknowns(y.formula) if is_number(x) and not is_index(x))
+    return list(dict.fromkeys([ONE, *inverse, *own, *filter(is_outside, names)]))
