@@ -91,4 +91,4 @@ def is_transcendental(term: Term) -> bool:
             return small_power(exponent) is None
         case Apply(head) if head in FUNCTIONS:
             return not is_a(term, "abs", "min", "max", "sqrt")
-    return is_a(term, "e", "pi") or is_closed_form(term)
+    return is_a(term, "e", "pi", "converges") or is_closed_form(term)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from bounds.logic.lemmas import Proved
 from bounds.logic.matching import is_a
@@ -21,9 +22,9 @@ from bounds.tactics.sequences.situation import Situation
 from bounds.terms import Term
 from bounds.terms.errors import Refused
 
-COSTS = {Theory.QUICK: 3, Theory.GROUND: 30, Theory.POLYNOMIAL: 60}
-SAMPLING_COST, PROVER_COST = 8, 250
-PROVER_EFFORT = 0.2
+COSTS = {Theory.QUICK: 3, Theory.GROUND: 15, Theory.POLYNOMIAL: 30}
+PROVER_COSTS = {0.04: 80, 0.3: 500}  # Of a failure, at each effort.
+SAMPLING_COST = 8
 MOST_FAILED_GUESSES = 4
 
 
@@ -88,11 +89,17 @@ def _smt(goal: Term, premises: list[Theorem], theory: Theory) -> Theorem:
 
 
 def _by_prover(goal: Term, facts: Sequence[Deduction], scope: Leeway) -> Deduction | None:
-    scope.work.spend(PROVER_COST)
+    """A glance, and then in earnest if there is work left for that."""
     plain = (fact for fact in facts if not quantifiers(fact.formula, True))
     usable = [fact for fact in plain if not is_a(fact.formula, "L1", "Known", "~") and fact.proved]
-    effort = PROVER_EFFORT * max(scope.effort, 0.5)
-    return _if_proved(goal, usable, lambda shown: by_prover(goal, shown, effort))
+    for effort, cost in PROVER_COSTS.items():
+        if cost > scope.work.left and effort > min(PROVER_COSTS):
+            break
+        shown = _if_proved(goal, usable, partial(by_prover, goal, effort=effort))
+        if shown:
+            return shown
+        scope.work.spend(cost)
+    return None
 
 
 def _if_proved(

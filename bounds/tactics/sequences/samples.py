@@ -9,6 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from bounds.language.sorts import is_number, sort_of
+from bounds.logic.matching import is_a
 from bounds.logic.trusted.ring import expansion
 from bounds.logic.trusted.solvers import is_closed_form
 from bounds.numerics.evaluator import ARITHMETIC
@@ -205,7 +206,7 @@ class Samples:
         return self._column(formula)
 
     def _column(self, atom: Term) -> Array:
-        if is_closed_form(atom):
+        if is_closed_form(atom) or is_a(atom, "converges"):
             return UNKNOWN  # It is not free, and may be long.
         if atom not in self._columns:
             self._columns[atom] = self._drawn(sort_of(atom), (self.draws,))
@@ -227,7 +228,8 @@ class Samples:
             case Apply("neg", (x,)):
                 return -self._value(x)
             case Apply("^", (a, b)):
-                return self._value(a) ** self._value(b)
+                value = self._value(a) ** self._value(b)
+                return value if isinstance(b, Number) else _moderate(value)
             case Apply("ite", (test, yes, no)):
                 margin = self._margin(test)
                 otherwise = np.where(margin < 0, self._value(no), UNKNOWN)
@@ -235,5 +237,11 @@ class Samples:
             case Apply(head, args) if head in ARITHMETIC:
                 return ARITHMETIC[head](*map(self._value, args))
             case Apply(head, args) if head in FUNCTIONS and not FUNCTIONS[head].uses_scipy:
-                return FUNCTIONS[head].array(*map(self._value, args))
+                value = FUNCTIONS[head].array(*map(self._value, args))
+                return _moderate(value) if head == "exp" else value
         return UNKNOWN
+
+
+def _moderate(value: Array) -> Array:
+    """A power that is nearly 0 would let a fact pass within rounding."""
+    return np.where((abs(value) > 1e5) | ((value != 0) & (abs(value) < 1e-5)), UNKNOWN, value)

@@ -161,7 +161,8 @@ class Situation:
 @cached
 def _spoken(formula: Term) -> frozenset[Term]:
     """Its unknowns. The prover sees into a closed form."""
-    found = (symbols(x) if is_closed_form(x) else [x] for x in unknowns(formula))
+    atoms = (x.args[0] if is_a(x, "converges") else x for x in unknowns(formula))
+    found = (symbols(x) if is_closed_form(x) else [x] for x in atoms)
     return frozenset[Term]().union(*found)
 
 
