@@ -8,7 +8,7 @@ from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, split, texts
 from bounds.readers.expressions import name_of
 from bounds.readers.formulas import failing_as_unreadable
-from bounds.readers.groups import flat, grouped
+from bounds.readers.groups import flat, grouped, latex
 from bounds.readers.tokens import tokenize
 from bounds.referee import laws
 from bounds.referee.assertions import is_a_letter
@@ -22,6 +22,7 @@ from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import Unreadable
 
 ASSIGNING = symbols.commands("gets leftarrow longleftarrow") | {"←"}
+UPDATE = "it is an equation or an update, not an identity"
 DEFINING = (*INTRODUCING, Cue.WITH, Cue.WHERE)
 _DRESSINGS = {*symbols.ACCENTS, *symbols.FONTS, r"\nabla", "{", "("} - {r"\mathbb"}
 _DERIVED = ("gradient", "hessian", "prime", "inverse", "star")
@@ -40,6 +41,13 @@ def is_a_name(side: Items) -> bool:
     r"""Whether it is a letter with its scripts and arguments, unlike `\int f` or `\mathbb{E} X`."""
     first = next((text for text in flat(side) if text not in _DRESSINGS), "")
     return first.isalpha()
+
+
+def is_an_update(left: Items, right: Items, mention: Mention) -> bool:
+    """Such as `w = w - g`."""
+    is_a_variable = is_a_name(left) and texts(left[1:2]) in ([], ["_"]) and len(left) <= 3
+    is_repeated = is_a_variable and f" {latex(left)} " in f" {latex(right)} "
+    return mention.tone.updates or (is_repeated and not mention.tone.concludes)
 
 
 def can_define(link: Term, context: TextContext) -> bool:

@@ -16,7 +16,7 @@ from bounds.readers.tokens import Token
 from bounds.referee import qualities
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
-from bounds.referee.definitions import DEFINING, as_an_equation, is_a_name
+from bounds.referee.definitions import DEFINING, UPDATE, as_an_equation, is_a_name, is_an_update
 from bounds.referee.hypotheses import Hypotheses
 from bounds.referee.layout import IMPLICATION, DisplayChain, chains
 from bounds.referee.ledger import Ledger
@@ -211,6 +211,8 @@ class DisplayReader:
             caveat = "it is part of an algorithm"
         elif mention.cue is Cue.DEFINE and texts(signs) == ["="]:
             caveat = "it is an equation that the text sets up"
+        elif texts(signs) == ["="] and is_an_update(*sides, mention):
+            caveat = UPDATE
         cites, labels = self.ledger.cites, self.rows.labels_of(chain.items)
         with self.under_its_premise(chain, mention), self.labelling(labels):
             for number, sign in enumerate(signs):

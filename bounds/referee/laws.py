@@ -71,12 +71,11 @@ def tables_of(term: Term, context: TextContext) -> list[str]:
 
 def _bearers(term: Term, context: TextContext) -> set[Bearer]:
     notation, name = context.notation, name_of(term)
-    if table := next((t for t in tables_of(term, context) if t.endswith("(#)")), None):
+    table = f"{name}(#)" if names.layout(name) else f"{name}:(#)"
+    has_a_gradient = table.replace(":", "_gradient:", 1) in notation.letters
+    if has_a_gradient or table in notation.entries:
         arguments = notation.letters.get(table, [set()])[-1]
-        gradient = table.replace(":", "_gradient:", 1)
-        takes_vectors = gradient in notation.letters or any(
-            notation.shape(letter) is Shape.VECTOR for letter in arguments
-        )
+        takes_vectors = has_a_gradient or Shape.VECTOR in map(notation.shape, arguments)
         return {Bearer.FUNCTION, Bearer.VECTOR_FUNCTION if takes_vectors else Bearer.REAL_FUNCTION}
     if (shape := notation.shape(name)) in (Shape.MATRIX, Shape.VECTOR):
         return {Bearer.MATRIX if shape is Shape.MATRIX else Bearer.VECTOR}

@@ -112,9 +112,12 @@ _DISOWNED = re.compile(
     r"(?<=\d )fails(?=$| [,;]| in general)"
 )
 _PSEUDOCODE = re.compile(
-    r"(?:^|(?<=[,;:] )|(?<=then )|(?<=and )|(?<=we )|(?<=\d ))"
-    r"(?:update|increment|decrement|increase|decrease|(?:re)?assign|overwrite|reset|repeat)\b|"
-    r"^while(?= \$)|\b(?:updates|updated|incremented|overwritten)\b"
+    r"(?:^|(?<=[,;:] ))(?:repeat\b|while(?= \$))|\b(?:go (?:back )?to step|end (?:for|while|if))\b"
+)
+_UPDATES = re.compile(
+    r"(?:^|(?<=[,;:] )|(?<=then )|(?<=and )|(?<=we )|(?<=\d ))(?:update|increment|decrement|"
+    r"increase|decrease|(?:re)?assign|overwrite|reset|replace(?= \$\d+$))\b|"
+    r"\b(?:updates|updated|incremented|overwritten)\b"
 )
 _LOOSELY = re.compile(  # Not of a remark that an exact formula then backs.
     r"\b(?:roughly|approximately|ignoring|asymptotically|eventually|from some \w+ on\w*|"
@@ -161,6 +164,7 @@ class Tone(NamedTuple):
     says_real: bool = False
     adds_on: bool = False  # As in `moreover, if`.
     optimises: bool = False  # Then `gives x = 1/n` chooses `x`.
+    updates: bool = False  # Then a lone equation is an assignment.
     concludes: bool = False  # As `therefore` does.
     recalls: bool = False  # As in `let $f$ be the function above`.
 
@@ -209,6 +213,7 @@ def tone_of(parts: Parts) -> Tone:
         "real" in parts,
         bool(_ADDS_ON.search(text)),
         bool(_OPTIMISES.search(text)),
+        bool(_UPDATES.search(text)),
         bool(_CONCLUDES.search(text)),
         bool(_RECALLS.search(text)),
     )

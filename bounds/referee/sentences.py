@@ -12,6 +12,7 @@ from bounds.readers.groups import grouped
 from bounds.referee import prose, qualities
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
+from bounds.referee.definitions import UPDATE, is_an_update
 from bounds.referee.displays import DisplayReader
 from bounds.referee.hypotheses import Hypotheses
 from bounds.referee.ledger import Ledger
@@ -183,4 +184,6 @@ class SentenceReader:
                 is_taken = is_quoted and any(fact.time < self.began for fact in said)
                 left, right = sides[at : at + 2]
                 if not is_taken:
-                    self.ledger.add(left, signs[at], right, mention.caveat, is_inline=True)
+                    is_assigned = texts(signs) == ["="] and is_an_update(left, right, mention)
+                    caveat = UPDATE if is_assigned else mention.caveat
+                    self.ledger.add(left, signs[at], right, caveat, is_inline=True)
