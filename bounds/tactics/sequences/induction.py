@@ -95,7 +95,7 @@ def _variables(goal: Term, known: Facts) -> list[tuple[Symbol, int]]:
     for part in subterms(goal):
         if isinstance(part, Binder) and part.limits:
             found += [(part.limits[1], 1), (part.limits[0], -1)]
-        elif isinstance(part, Binder) and (own := range_of(part)):
+        elif isinstance(part, Binder) and (own := range_of(part)) is not None:
             found.append((own.limits[1], 1))
     recurrent = recurrences(known)
     for part in subterms(goal):
