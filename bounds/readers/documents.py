@@ -233,13 +233,25 @@ class _Walker:
         if name == "restatable" and opens:
             name = f"{stream.word()} {name}"
             stream.push([Token(r"\label"), Token("{"), *stream.argument(), Token("}")])
-        elif opens and stream.peek() == "{" and not stream.gap() and "proof" in name:
-            title += (argument := stream.argument())
-            stream.push(argument)
+        elif opens and "proof" in name and not title:
+            title = self.leading_title()
         if "algo" in name:
             self.in_pseudocode = opens
         if name not in symbols.LAYOUTS:
             self.mark(Boundary(Mark.BEGIN if opens else Mark.END, name, cites=cited_in(title)))
+
+    def leading_title(self) -> list[Token]:
+        r"""Such as `{Lemma 2}`, `(of Lemma 2)` or `\textbf{Lemma 2}`, at the start of a proof."""
+        stream = self.stream
+        if stream.peek() in _FONTS or stream.peek() == "{":
+            stream.accept(*_FONTS)
+            title = stream.argument()
+        else:
+            title = stream.until(")", PARAGRAPH) if stream.accept("(") else []
+        if not cited_in(title, is_prose=False) or len(title) > _LONGEST_TITLE:
+            stream.push(title)
+            return []
+        return title
 
     def starts_a_block(self) -> bool:
         r"""Whether a paragraph opens as `\textbf{Proof.}` does."""

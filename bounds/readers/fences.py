@@ -26,7 +26,7 @@ _KIND = re.compile(
 )
 _LABEL = re.compile(r"""(?:#|:(?:label|name): *|\blabel *= *["']?)([\w:-]+)""")
 _OPTION = re.compile(r"\s*:[\w-]+:")
-_PAIR = re.compile(r""" *["']?(\\?[A-Za-z]+)["']? *: *\[? *["'](.*)["'](?:, *\d *\])?[ ,]*""")
+_PAIR = re.compile(r""" *["']?(\\?[A-Za-z]+)["']? *: *\[? *["'](.*)["'](?:(?:, *\d *)?\])?[ ,]*""")
 
 
 class _OpenBlock(NamedTuple):

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bounds.language.claims import Place
-from bounds.readers import symbols
+from bounds.readers import parameters, symbols
+from bounds.readers.conditionals import TESTS, chosen_branch
+from bounds.readers.parameters import OPTION, REQUIRED, STAR, Parameter
 from bounds.readers.tokens import Stream, Token, tokenize
 
 MAX_EXPANSION = 200_000  # Tokens that one use of a macro may produce.
-ALLOWANCE, PER_TOKEN = (
-    500_000,
-    10,
-)  # All uses together may produce so many, and more for a long text.
+ALLOWANCE = 500_000  # All uses together may produce so many,
+PER_TOKEN = 10  # and so many more for each token of the text.
 
 # Style files redefine these for their looks, which would hide the document's structure.
 _PROTECTED = symbols.SIZES | symbols.ANNOTATIONS | symbols.SPACES | symbols.TEXT
@@ -26,6 +26,14 @@ _CONDITIONALS = symbols.commands(
     ifxetex ifluatex ifvoid iftrue iffalse"""
 )
 _FINAL = "!"  # Starts a command that `\let` saved before the document redefined it.
+# These only change the look of one of their arguments: how many come before it, and after.
+_BOXES = {
+    **dict.fromkeys(symbols.commands("raisebox scalebox rotatebox"), (1, 0)),
+    r"\resizebox": (2, 0),
+    r"\mathchoice": (0, 3),
+    r"\mathpalette": (0, 0),
+    r"\texorpdfstring": (0, 1),
+}
 RESTATE = r"\restate-theorem"
 _ROLES = re.compile(f"{symbols.BLOCKS}|Definition|Assumption|Algorithm", re.IGNORECASE)
 
@@ -33,9 +41,8 @@ _ROLES = re.compile(f"{symbols.BLOCKS}|Definition|Assumption|Algorithm", re.IGNO
 @dataclass(frozen=True)
 class Macro:
     body: tuple[Token, ...]
-    arity: int = 0
-    default: tuple[Token, ...] | None = None  # Of the first argument, if that is optional.
-    is_delimiter: bool = False  # Then a star or a size may come before the argument.
+    parameters: tuple[Parameter, ...] = ()
+    unused: tuple[Parameter, ...] = ()  # They come first: the star or the size of a delimiter.
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,8 @@ class Expander:
                 self.define_command,
             ),
             **dict.fromkeys(
-                symbols.commands("NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand"),
+                symbols.commands("""NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand
+                    ProvideDocumentCommand"""),
                 self.define_with_signature,
             ),
             **dict.fromkeys(
@@ -74,6 +82,7 @@ class Expander:
             r"\DeclareMathOperator": self.define_operator,
             r"\DeclarePairedDelimiter": self.define_delimiter,
             r"\DeclarePairedDelimiterX": self.define_delimiter,
+            r"\DeclarePairedDelimiterXPP": self.define_delimiter,
             r"\let": self.let,
             r"\newif": lambda _, stream: self.switches.setdefault(stream.word(), False),
             r"\else": lambda _, stream: self.skip_branch(stream),
@@ -81,6 +90,9 @@ class Expander:
             r"\csname": self.build_name,
             r"\expandafter": self.expand_after,
             r"\@ifstar": self.if_star,
+            **dict.fromkeys(TESTS, self.test),
+            **dict.fromkeys(symbols.commands("toggletrue togglefalse setboolean"), self.toggle),
+            **dict.fromkeys(_BOXES, self.unbox),
         }
 
     def expand(self, tokens: list[Token]) -> list[Token]:
@@ -141,13 +153,9 @@ class Expander:
 
     def apply(self, use: Token, stream: Stream) -> int:
         macro = self.macros[use.text]
-        if macro.is_delimiter and not stream.accept("*"):
-            stream.option()
-        arguments: list[list[Token]] = []
-        if macro.default is not None:
-            option = stream.option()
-            arguments.append([*macro.default] if option is None else option)
-        arguments += [stream.argument() for _ in range(macro.arity - len(arguments))]
+        for parameter in macro.unused:
+            parameter.take(stream)
+        arguments = [parameter.take(stream) for parameter in macro.parameters]
         produced: list[Token] = []
         body = Stream(macro.body)
         while body and len(produced) <= MAX_EXPANSION:
@@ -176,47 +184,39 @@ class Expander:
     def define_plain(self, command: Token, stream: Stream) -> None:
         name = stream.word()
         pattern = "".join(token.text for token in stream.until("{"))
-        body, arity = stream.until("}"), pattern.count("#")
-        if len(pattern) == 1 and pattern.isdigit():  # In `\def\ind1`, each use has the digit too.
-            pattern, arity = "#1", 1
-        if pattern == "".join(f"#{number + 1}" for number in range(arity)):
-            self.define(name, Macro((*body,), arity), everywhere=command.text[1] in "gx")
-        else:
+        body, taken = stream.until("}"), parameters.of_a_pattern(pattern)
+        if taken is None:
             self.macros.pop(name, None)
-
-    def signature(self, stream: Stream) -> tuple[int, tuple[Token, ...] | None]:
-        count, default = stream.option(), stream.option()
-        arity = int(count[0].text) if count and count[0].text in "123456789" else 0
-        return arity, None if default is None else (*default,)
+        else:
+            self.define(name, Macro((*body,), taken), everywhere=command.text[1] in "gx")
 
     def define_command(self, command: Token, stream: Stream) -> None:
         stream.accept("*")
-        name, signature = stream.word(), self.signature(stream)
+        name, taken = stream.word(), parameters.of_a_command(stream)
         name = "\\" + name.removeprefix("\\")  # MathJax does without the backslash.
-        macro = Macro((*stream.argument(),), *signature)
+        macro = Macro((*stream.argument(),), taken)
         if command.text != r"\providecommand" or name not in self.macros:
             self.define(name, macro)
 
     def define_with_signature(self, _: Token, stream: Stream) -> None:
-        name, signature, body = stream.word(), Stream(stream.argument()), stream.argument()
-        default = (*signature.argument(),) if signature.accept("O") else None
-        required = "".join(token.text for token in signature.until())
-        if set(required) <= {"m"}:
-            self.define(name, Macro((*body,), len(required) + (default is not None), default))
+        name, taken = stream.word(), parameters.of_a_signature(stream.argument())
+        body = stream.argument()
+        if taken is not None:
+            self.define(name, Macro((*body,), taken))
 
     def define_environment(self, command: Token, stream: Stream) -> None:
         """Only an environment that wraps a display is written out."""
         stream.accept("*")
-        name, signature = stream.word(), self.signature(stream)
+        name, taken = stream.word(), parameters.of_a_command(stream)
         if command.text == r"\NewDocumentEnvironment":
-            signature = len(stream.word()), None
+            taken = parameters.of_a_signature(stream.argument()) or ()
         body = Stream(stream.argument())
         opening = body.until(r"\BODY")
         closing = body.until() if command.text == r"\NewEnviron" else stream.argument()
         opened, closed = (self.spelled_out(tokens) for tokens in (opening, closing))
         is_a_display = not closed.isdisjoint(map(symbols.closer_of, opened))
         if is_a_display and not symbols.closer_of(rf"\begin{{{name}}}"):
-            self.define(rf"\begin{{{name}}}", Macro((*opening,), *signature))
+            self.define(rf"\begin{{{name}}}", Macro((*opening,), taken))
             self.define(rf"\end{{{name}}}", Macro((*closing,)))
         elif not is_a_display:
             self.name_role(name, opening)
@@ -259,12 +259,14 @@ class Expander:
         self.define(name, Macro((*tokenize(r"\operatorname{"), *body, Token("}"))))
 
     def define_delimiter(self, command: Token, stream: Stream) -> None:
-        has_a_body = command.text.endswith("X")
-        name, arity = stream.word(), self.signature(stream)[0] if has_a_body else 1
+        name, taken = stream.word(), parameters.of_a_command(stream) or (REQUIRED,)
+        is_wrapped = command.text.endswith("PP")
+        before = stream.argument() if is_wrapped else []
         left, right = stream.argument(), stream.argument()
-        inside = stream.argument() if has_a_body else tokenize("#1")
-        body = (Token(r"\left"), *left, *inside, Token(r"\right"), *right)
-        self.define(name, Macro(body, arity, is_delimiter=True))
+        after = stream.argument() if is_wrapped else []
+        inside = stream.argument() if "X" in command.text else tokenize("#1")
+        body = (*before, Token(r"\left"), *left, *inside, Token(r"\right"), *right, *after)
+        self.define(name, Macro(body, taken, (STAR, OPTION)))
 
     def let(self, _: Token, stream: Stream) -> None:
         name = stream.word()
@@ -284,6 +286,9 @@ class Expander:
             first, second = stream.word(), stream.word()
             is_unset = second in (r"\undefined", r"\relax") and first not in self.macros
             return is_unset or self.macros.get(first, first) == self.macros.get(second, second)
+        if conditional == r"\if" and stream.peek(1) == r"\detokenize":
+            _, _, argument, _ = (stream.argument() for _ in range(4))
+            return not argument
         if conditional == r"\ifdefined":
             return stream.word() in self.macros
         return self.switches.get(conditional, True)
@@ -308,6 +313,25 @@ class Expander:
             produced = self.step(stream.take(), stream, []) or 0
         stream.push(held)
         return produced + len(held)
+
+    def test(self, command: Token, stream: Stream) -> int:
+        stream.push(branch := chosen_branch(command.text, stream, self.switches))
+        return len(branch)
+
+    def toggle(self, command: Token, stream: Stream) -> None:
+        name = stream.word()
+        value = stream.word() if command.text == r"\setboolean" else command.text
+        self.switches[r"\if" + name] = value.endswith("true")
+
+    def unbox(self, command: Token, stream: Stream) -> int:
+        before, after = _BOXES[command.text]
+        stream.accept("*")
+        kept = [stream.argument() for _ in range(before + 1 + after)][before]
+        texts = [token.text for token in kept]
+        if texts[:1] == texts[-1:] == ["$"] and len(kept) == 3:  # One symbol, within a formula.
+            kept = kept[1:-1]
+        stream.push(kept)
+        return len(kept)
 
     def if_star(self, _: Token, stream: Stream) -> int:
         starred, plain = stream.argument(), stream.argument()

@@ -29,6 +29,11 @@ _NOT_TEXT = re.compile(
 # Where the books of Quarto, MyST and R Markdown keep the macros of all their chapters.
 _SETTINGS = ("_quarto.yml", "_metadata.yml", "myst.yml", "_config.yml", "_output.yml", "index.Rmd")
 _ROOT = re.compile(r"^%+ *! *TEX +root *= *(\S+)", re.IGNORECASE | re.MULTILINE)
+_BARS = r"\DeclarePairedDelimiter\abs\lvert\rvert \DeclarePairedDelimiter\norm\lVert\rVert"
+_PACKAGES = {  # What matters here of those that are not part of a project.
+    "physics": _BARS + r"\def\qty{} \def\dd{\mathrm d} \def\grad{\nabla}",
+    "commath": _BARS + r"\DeclarePairedDelimiter\del() \DeclarePairedDelimiter\sbr[] \def\dif{d}",
+}
 _PART_OF_TEX = frozenset(("glyphtounicode", "epsf", "psfig", "xy", "xypic", "amssym", "pdfcolor"))
 
 
@@ -169,6 +174,7 @@ class ProjectExpander(Expander):
         suffix = ".cls" if "class" in command.text.lower() else ".sty"
         known = len(self.faults)
         for name in stream.word().split(","):
+            self.expand(tokenize(_PACKAGES.get(name, "")))
             wanted = (option, ".tex") if name + suffix == "subfiles.cls" else (name, suffix)
             with suppress(BoundsError):
                 if (path := self.locate(*wanted, command)).resolve() not in self.seen:

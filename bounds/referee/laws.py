@@ -72,7 +72,7 @@ def tables_of(term: Term, context: TextContext) -> list[str]:
 def _bearers(term: Term, context: TextContext) -> set[Bearer]:
     notation, name = context.notation, name_of(term)
     table = f"{name}(#)" if names.layout(name) else f"{name}:(#)"
-    has_a_gradient = table.replace(":", "_gradient:", 1) in notation.letters
+    has_a_gradient = table.replace(":", "_gradient:", 1) in notation.entries
     if has_a_gradient or table in notation.entries:
         arguments = notation.letters.get(table, [set()])[-1]
         takes_vectors = has_a_gradient or Shape.VECTOR in map(notation.shape, arguments)

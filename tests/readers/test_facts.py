@@ -156,6 +156,7 @@ def test_a_theorem_that_cites_an_algorithm_takes_its_updates(steps):
         ("a.tex", r"STATED \section{B} We now prove Theorem~\ref{main}. STEP"),
         ("a.tex", "STATED \\section{B}\n\n\\noindent\\textbf{Proof of Theorem \\ref{main}.} STEP"),
         ("a.tex", r"STATED \section{B} \begin{proofof}{Theorem \ref{main}} STEP"),
+        ("a.tex", r"STATED \section{B} \begin{proof}(\textbf{Theorem \ref{main}}) STEP"),
         ("a.tex", r"STATED \begin{lemma} A. \end{lemma} \begin{proof} B. \end{proof} \proof STEP"),
         ("a.tex", r"STATED \begin{cor} Under the assumptions of Theorem \ref{main}, STEP"),
         ("a.tex", r"\newtheorem{T}{Theorem} \begin{T} Let $x > 0$. \end{T} \begin{proof} STEP"),

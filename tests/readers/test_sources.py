@@ -31,6 +31,16 @@ def faults(found):
         (r"\DeclarePairedDelimiter{\p}{(}{)}", r"x \le \p[\big]{2x}"),
         (r"\NewDocumentCommand{\tw}{O{2} m}{#1#2}", r"x \le \tw{x}"),
         (r"\DeclarePairedDelimiterX{\p}[2]{(}{)}{#1#2}", r"x \le \p*{2}{x}"),
+        (r"\NewDocumentCommand{\tw}{s o m}{\IfNoValueTF{#2}{2}{#2}#3}", r"\tw*[]{x} \le \tw x"),
+        (r"\NewDocumentCommand{\tw}{s d()}{\IfBooleanT{#1}{2}#2}", r"\tw(x) \le \tw*(x)"),
+        (r"\def\tw[#1]{2#1}", r"x \le \tw[x]"),
+        (r"\newcommand{\tw}[1]{\ifthenelse{\equal{#1}{}}{x}{2#1}}", r"\tw{} \le \tw{x}"),
+        (r"\def\tw#1{\if\relax\detokenize{#1}\relax x\else 2#1\fi}", r"\tw{} \le \tw{x}"),
+        (r"\newtoggle{a} \toggletrue{a}", r"x \le \iftoggle{a}{2}{3}x"),
+        (r"\DeclarePairedDelimiterXPP{\p}[1]{2}(){}{#1}", r"x \le \p{x}"),
+        (r"\def\tw{\mathpalette\raisebox{1ex}{$2$}}", r"x \le \tw x"),
+        (r"\usepackage{physics}", r"x \le 2\qty(x)"),
+        (r"\newcommand{tw}{2}", r"x \le \tw x"),
         ("", r"\MoveEqLeft x \IEEEnonumber \displaybreak \\ \le 2x"),
         (r"\newif\ifa \atrue \ifa\def\a{2}\else\def\a{3}\fi", r"x \le \a x"),
         (r"\iffalse \ifx ab \fi \[ 1 \le 0 \] \fi", r"x \le 2x"),
@@ -236,6 +246,7 @@ def test_a_block_of_markdown_is_read_and_keeps_its_hypotheses(read, name, text):
         ("main.md", "\\newcommand{\\tw}{\n2}"),
         ("main.qmd", "---\ninclude-in-header: macros.tex\n---"),
         ("main.qmd", "{{< include ../macros.tex >}}"),
+        ("main.tex", "% !TEX root = ../book.tex"),
     ],
 )
 def test_macros_are_found_anywhere_in_the_repository(read, tmp_path, name, opening):
@@ -246,6 +257,33 @@ def test_macros_are_found_anywhere_in_the_repository(read, tmp_path, name, openi
     (tmp_path / "book.tex").write_text(r"\input{macros} \begin{document} $$1<0$$ \end{document}")
     found = read(opening + "\n\n$$x \\le \\tw x$$", f"paper/{name}")
     assert (shown(found), faults(found)) == (["x <= 2*x"], [])
+
+
+@pytest.mark.parametrize(
+    ("settings", "text"),
+    [
+        ("_quarto.yml", "format:\n  html:\n    include-in-header: macros.tex"),
+        ("myst.yml", "project:\n  math:\n    '\\tw': '2'"),
+        ("_config.yml", 'macros:\n  "tw": ["\\\\mathrm{2}"]'),
+        ("index.Rmd", "\\newcommand{\\tw}{2}\n\n$$1 < 0$$"),
+    ],
+)
+def test_a_chapter_has_the_macros_of_its_book(read, tmp_path, settings, text):
+    (tmp_path / settings).write_text(text)
+    (tmp_path / "macros.tex").write_text(r"\newcommand{\tw}{2}")
+    assert shown(read("$$x \\le \\tw x$$", "chapter.qmd")) == ["x <= 2*x"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "columns"),
+    [
+        ("a.tex", "So\n\\[ a < b \\le c \\]", [6, 10]),
+        ("a.md", "So\n\n$$a < b \\le c$$", [5, 9]),
+        ("a.md", "> $$\n> a < b \\le c\n> $$", [5, 9]),
+    ],
+)
+def test_a_step_has_the_column_of_its_sign(read, name, text, columns):
+    assert [job.first.place.column for job in read(text, name)] == columns
 
 
 def test_a_part_of_a_document_is_not_also_read_alone(tmp_path):
