@@ -1,182 +1,206 @@
-"""Makes a claim of a step and a choice of its facts."""
+"""Makes a claim of a goal and its grounds."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence, Set
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from bounds.language.claims import Claim
-from bounds.language.domains import condition
-from bounds.language.sorts import sort_of
-from bounds.readers.posing import background, pose
-from bounds.referee import ordinary
+from bounds.language.domains import condition, in_range
+from bounds.readers.notation import Entry
+from bounds.readers.posing import pose
+from bounds.referee import unstated
 from bounds.referee.givens import DEFINED, factored
-from bounds.referee.matching import Fact, atoms, instances, quantified, sites, unfolded
+from bounds.referee.grounds import NOTATION, Grounds, Tier
+from bounds.referee.matching import quantified, sites, sort_or_none, unfolded
 from bounds.referee.outcomes import on_a_finite_space
-from bounds.referee.ranges import is_same
 from bounds.referee.readings import Problem
+from bounds.referee.signs import is_evident
+from bounds.referee.skeletons import spelled
 from bounds.terms import (
+    TRUE,
     Apply,
     Binder,
-    Sort,
     Symbol,
     Term,
     all_of,
+    any_of,
     call,
     children,
     conjuncts,
     heads,
+    is_formula,
     symbols,
 )
-from bounds.terms.errors import Refused
 
-NOTATION, USUAL, MEANT = "by the notation", "not stated, but usual", "may be meant"
-_RANDOM_HEADS = {"E", "E|", "P", "P|", "Var", "Cov"}
-
-
-class Choice(NamedTuple):
-    unfolds: bool  # Whether definitions are written out.
-    premises: tuple[Fact, ...] = ()
+USUAL, MEANT, STRIPPED = "not stated, but usual", "may be meant", "in the part that was compared"
+_MEANS = {"E", "E|", "P", "P|", "Var", "Cov"}
 
 
 class Attempt(NamedTuple):
     claim: Claim
-    origins: tuple[str, ...]  # Of each given. `#3` is the line of the fact of that number.
+    origins: tuple[str, ...]  # Of each given.
     uses: tuple[str, ...]  # The definitions that were written out, and what the reading assumes.
 
 
-class Grounds:
-    """The facts that bear on a step under one choice. They serve its neighbours too."""
+def attempt(
+    problem: Problem, grounds: Grounds, *, is_wary: bool = False, rivals: Sequence[Term] = ()
+) -> Attempt:
+    """A wary attempt assumes all that the text may mean. Any `rivals` join the goal in an `and`."""
+    goal = grounds.goal
+    stated = {x.formula: MEANT if x.tier is Tier.DOUBTS else x.origin for x in grounds.given}
+    whole = all_of([goal.formula, *goal.ranges, *stated])
+    given = dict.fromkeys(goal.ranges, STRIPPED)
+    given |= dict.fromkeys((x for x in goal.defined if x.names <= whole.names), DEFINED)
+    given |= dict.fromkeys(unstated.usual(whole, problem), USUAL)
+    given |= {x: USUAL for each in grounds.given for x in each.ranges if _is_open(x, stated)}
+    if is_wary:
+        given = dict.fromkeys(unstated.wary(goal.formula, problem), MEANT) | given
+    given = dict(sorted((given | stated).items(), key=lambda pair: _turn(pair[0])))
+    others = [unfolded(rival, grounds.definitions)[0] for rival in rivals]
+    show = Apply("and", [goal.formula, *others]) if rivals else goal.formula
 
-    def __init__(self, problem: Problem, choice: Choice) -> None:
-        self.problem, self.choice, self.used = problem, choice, set[int]()
-        self.definitions = [d for d in problem.definitions if choice.unfolds and _unfolds(d)]
-        goal = self.written_out(problem.link)
-        self.premises: dict[Term, str] = {}
-        self.known = {fact.formula for fact in problem.assumptions if not fact.conditions}
-        for premise in choice.premises:
-            targets = [problem.link, goal, *self.premises]
-            for instance in instances(premise, targets, self.known):
-                written = self.written_out(instance)
-                is_new = premise.is_cited or not _restates(instance, problem.link)
-                if is_new and _is_usable(written) and _touches(written, targets[1:]):
-                    self.premises.setdefault(written, _origin(premise))
-        recurrences = [d for d in problem.definitions if choice.unfolds and not _unfolds(d)]
-        self.given = self.bearing_on([goal, *self.premises], [*problem.assumptions, *recurrences])
-        self.content = goal, frozenset((*self.given, *self.premises))
+    hiding = Hiding(problem.glossary, all_of([*given, show]))
+    posed = pose([*map(hiding, given)], hiding(show), hiding.glossary)
+    claim, assumptions = posed.claim, [*posed.assumptions]
+    origins = [*[NOTATION] * (len(claim.given) - len(given)), *given.values()]
+    pairs: list[tuple[Term | None, str]] = [*zip(claim.given, origins, strict=True)]
+    show = claim.show
+    if claim.random_names or heads(claim.formula) & _MEANS:
+        space = on_a_finite_space(claim, is_pointwise=goal.is_pointwise)
+        pairs = [*((x, NOTATION) for x in space.facts), *zip(space.given, origins, strict=True)]
+        show = space.goal
+        assumptions += (f"the means are given {x}" for x in sorted(map(spelled, space.known)))
+    facts = [(formula, origin) for formula, origin in pairs if formula is not None]
+    guarded = _guarded(facts, children(show)[0] if rivals else show)
+    lines = sorted({definition.origin for definition in grounds.used})
+    uses = (*(f"the definition at #{n}" for n in lines), *assumptions)
+    return Attempt(Claim((*guarded,), show), (*guarded.values(),), uses)
 
-    def written_out(self, term: Term) -> Term:
-        written, used = unfolded(term, self.definitions)
-        self.used |= {self.definitions[at].origin for at in used}
-        return written
 
-    def bearing_on(self, targets: Sequence[Term], facts: Sequence[Fact]) -> dict[Term, str]:
-        """The instances that speak of the targets, or of the numbers that such instances speak of."""
-        found: dict[Term, str] = {}
-        for _ in range(2):
-            known = [self.problem.link, *targets, *found]
-            names = all_of(known).names
-            for fact in (*facts, *map(_general, background(known[1:], self.problem.glossary))):
-                tables = {x.name for x in symbols(fact.formula) if x.arity}
-                if not names.isdisjoint(tables or fact.formula.names):
-                    for instance in instances(fact, targets, self.known - {fact.formula}):
-                        if not _restates(instance, self.problem.link):
-                            if _is_usable(written := self.written_out(instance)):
-                                found.setdefault(written, _origin(fact))
-        return found
+def _turn(formula: Term) -> int:
+    """Declarations, then ranges, which may keep the rest defined."""
+    if heads(formula) & {"integer", "in"} and not heads(formula) - {"integer", "in"}:
+        return 0
+    return 1 if heads(formula) <= {"<", "<=", ">", ">="} else 2
 
-    def positive_entries(self, goal: Term) -> Iterator[Term]:
-        """An inequality may rest on it that a table holds losses, weights or counts."""
-        for part, around in sites(goal) if self.problem.link.head != "=" else ():
-            match part:
-                case Apply("apply", (Symbol(name, sort=Sort.REAL), *_)):
-                    is_fixed = not self.problem.glossary[name].is_random
-                    if is_fixed and (positive := quantified(part >= 0, around)) is not None:
-                        yield positive
 
-    def attempt(self, links: Sequence[Term], *, is_wary: bool = False) -> Attempt:
-        """A wary attempt assumes all that the text may mean. Its goal is that the links hold."""
-        goal = (
-            Apply("and", map(self.written_out, links))
-            if len(links) > 1
-            else self.written_out(links[0])
-        )
-        stated = self.given | self.premises
-        names = all_of([goal, *stated]).names
-        ranges = ordinary.typical if is_wary else ordinary.conventional
-        given = {b: USUAL for name in self.problem.unranged if name in names for b in ranges(name)}
-        if is_wary:
-            doubts = self.bearing_on([self.written_out(self.problem.link)], self.problem.doubts)
-            given |= dict.fromkeys([*doubts, *self.positive_entries(goal)], MEANT)
-        given |= stated
-        given = dict(sorted(given.items(), key=lambda pair: not _is_a_declaration(pair[0])))
-        posed = pose([*given], goal, self.problem.glossary)
-        claim = posed.claim
-        origins = [*[NOTATION] * (len(claim.given) - len(given)), *given.values()]
-        pairs: Iterable[tuple[Term | None, str]] = zip(claim.given, origins, strict=True)
-        show = claim.show
-        if claim.random_names or heads(claim.formula) & _RANDOM_HEADS:
-            known, written, show = on_a_finite_space(claim)
-            pairs = [*((fact, NOTATION) for fact in known), *zip(written, origins, strict=True)]
-        guarded: dict[Term, str] = {}
-        integers = {name for x in claim.given if _is_a_declaration(x) for name in x.names}
-        for formula, origin in pairs:
-            if formula is not None:
-                guarded = dict.fromkeys([*guarded, *_domain(formula, integers)], DEFINED) | guarded
-                guarded.setdefault(formula, origin)
-        for needed in _domain(children(show)[0] if len(links) > 1 else show, integers):
+def _is_open(bound: Term, stated: Collection[Term]) -> bool:
+    """Whether the text has given its subject no other bound of this kind."""
+    assert isinstance(bound, Apply)
+    low, high = _ends(bound)
+    others = [_ends(x) for x in stated if x != bound]
+    return low is None or not any(
+        (a == low and isinstance(low, Symbol) and not (b and b.names) and not (high and high.names))
+        or (b == high and isinstance(high, Symbol) and not (a and a.names) and not low.names)
+        for a, b in ((a, b) for a, b in others if a is not None)
+    )
+
+
+def _ends(bound: Term) -> tuple[Term | None, Term | None]:
+    match bound:
+        case Apply("<" | "<=", (low, high)) | Apply(">" | ">=", (high, low)):
+            return low, high
+    return None, None
+
+
+class Hiding:
+    """Gives a name to each part that no method can read, so that the rest can be judged."""
+
+    def __init__(self, glossary: Mapping[str, Entry], whole: Term) -> None:
+        self.glossary, self.names = dict(glossary), dict[Term, str]()
+        self.is_scalar = heads(whole).isdisjoint({"apply", "forall", *_MEANS})
+        self.is_safe = "with" not in heads(whole)  # A name would not change with the draw.
+
+    def __call__(self, term: Term, bound: tuple[Symbol, ...] = ()) -> Term:
+        if not isinstance(term, Apply) or not self.is_safe or not self.is_hard(term):
+            return term
+        inner = (*bound, term.index) if isinstance(term, Binder) else bound
+        is_an_integral = term.head == "integral" and not self.is_scalar
+        part = term if is_an_integral else term.rebuilt(self(arg, inner) for arg in term.args)
+        if is_formula(part) or (sort_or_none(part) and not is_an_integral):
+            return part
+        if part.head not in ("integral", *_MEANS, "dot", "norm", "norm_by", "trace", "det"):
+            return part  # It may be no number.
+        indices = [index for index in bound if index in symbols(term)]
+        name = self.names.setdefault(Apply("list", [term, *indices]), f"Part:{len(self.names)}")
+        is_random = any(self.glossary[x].is_random for x in term.names & self.glossary.keys())
+        self.glossary[name] = Entry(spelled(term), is_opaque=True, is_random=is_random)
+        symbol = Symbol(name, arity=len(indices))
+        return call("apply", symbol, *indices) if indices else symbol
+
+    def is_hard(self, term: Term) -> bool:
+        return "integral" in heads(term) or sort_or_none(term) is None
+
+
+def _guarded(facts: Sequence[tuple[Term, str]], goal: Term) -> dict[Term, str]:
+    """Each fact after what makes it defined, and without the conditions that are plainly met."""
+    integers = {name for x, _ in facts if _is_a_declaration(x) for name in x.names}
+    plain = [(x, origin) for x, origin in facts if not _is_conditional(x)]
+    guarded: dict[Term, str] = {}
+    for formula, origin in plain:
+        for needed in _domain(formula, integers):
             guarded.setdefault(needed, DEFINED)
-        uses = (*(f"the definition at #{n}" for n in sorted(self.used)), *posed.assumptions)
-        return Attempt(Claim((*guarded,), show), (*guarded.values(),), uses)
+        guarded[formula] = origin
+    for needed in _domain(goal, integers):
+        guarded.setdefault(needed, DEFINED)
+    known = [*guarded]
+    for formula, origin in facts:
+        if _is_conditional(formula) and (simple := _conditional(formula, known, integers)) != TRUE:
+            guarded.setdefault(simple, origin)
+    return guarded
 
 
-def _is_usable(fact: Term) -> bool:
-    """One that is ill sorted, or that no finite model can meet, would only hide the others."""
-    with suppress(Refused):
-        is_finite = heads(fact).isdisjoint(("integral", "inf", "O", "~"))
-        return sort_of(fact) is Sort.BOOL and is_finite
-    return False
+def _is_conditional(formula: Term) -> bool:
+    if isinstance(formula, Binder) and formula.head == "forall":
+        return _is_conditional(formula.body)
+    return isinstance(formula, Apply) and formula.head == "or"
 
 
-def _touches(fact: Term, targets: Sequence[Term]) -> bool:
-    own = atoms(fact)
-    shares_an_atom = any(not own.isdisjoint(atoms(target)) for target in targets)
-    is_plain = not any(x.arity for x in symbols(fact)) and _RANDOM_HEADS.isdisjoint(heads(fact))
-    return shares_an_atom or (is_plain and not fact.names.isdisjoint(all_of(targets).names))
+def _conditional(formula: Term, known: Sequence[Term], integers: Set[str]) -> Term:
+    """It says nothing where it is undefined."""
+    if isinstance(formula, Binder):
+        index = formula.index
+        ends = [x for end in formula.limits for x in _domain(end, integers)]
+        alike = (x.at(index) for x in known if _has_the_range(x, formula) and isinstance(x, Binder))
+        outer = (x for x in known if index not in symbols(x))
+        inner = [*outer, call("integer", index), *in_range(formula, index), *alike]
+        body = _conditional(formula.body, inner, {*integers, index.name})
+        needs = [call("integer", end) for end in formula.limits if not _is_whole(end, integers)]
+        unless = [~x for x in (*ends, *needs) if x not in known]
+        return TRUE if body == TRUE else any_of([*unless, formula.over(body)])
+    parts: dict[Term, None] = {}
+    simple = [
+        x for x in known if heads(x).isdisjoint(("forall", "or", "in", "at", "apply", "norm"))
+    ]
+    for part in children(formula):
+        for each in (*(~needed for needed in _domain(part, integers)), part):
+            match each:
+                case Apply("not", (Apply("integer", (whole,)),)) if _is_whole(whole, integers):
+                    continue
+                case Apply("not", (met,)) if met in known or is_evident(met, simple):
+                    continue
+            parts[each] = None
+    return any_of(parts)
 
 
-def _unfolds(definition: Fact) -> bool:
-    """Not `S_t = S_{t-1} + x_t`, which would never end."""
-    defined, body = children(definition.formula)
-    is_recursive = not symbols(body).isdisjoint(children(defined)[:1])
-    return not is_recursive or not all(isinstance(x, Symbol) for x in children(defined))
-
-
-def _origin(fact: Fact) -> str:
-    if fact.origin < 0:
-        return NOTATION
-    return f"#{fact.origin}" + "".join(f", taken for every {index}" for index in fact.indices[:1])
-
-
-def _restates(formula: Term, link: Term) -> bool:
-    parts = formula.args[-1:] if isinstance(formula, Apply) and formula.head == "or" else [formula]
-    return any(is_same(part, link) for part in parts)
-
-
-def _general(formula: Term) -> Fact:
-    match formula:
-        case Binder(limits=()):
-            inner = _general(formula.body)
-            return replace(inner, variables=(formula.index, *inner.variables))
-        case Apply("implies", (needed, conclusion)):
-            return Fact(conclusion, conditions=(*conjuncts(needed),))
-    return Fact(formula)
+def _has_the_range(fact: Term, binder: Binder) -> bool:
+    return isinstance(fact, Binder) and (fact.head, fact.limits) == ("forall", binder.limits)
 
 
 def _is_a_declaration(formula: Term) -> bool:
-    return isinstance(formula, Apply) and formula.head == "integer"
+    return heads(formula) == {"integer"}
+
+
+def _is_whole(term: Term, integers: Set[str]) -> bool:
+    match term:
+        case Apply("+" | "-" | "*" | "neg", parts):
+            return all(_is_whole(part, integers) for part in parts)
+        case Apply("at", (table, *_)):
+            return table.names <= integers
+        case Apply(head):
+            return head in ("inf", "ceil", "floor")
+    return term.names <= integers if term.names else "/" not in str(term) and "." not in str(term)
 
 
 def _domain(formula: Term, integers: Set[str]) -> Iterator[Term]:
@@ -184,14 +208,16 @@ def _domain(formula: Term, integers: Set[str]) -> Iterator[Term]:
     for part, around in sites(formula):
         if not isinstance(part, Apply) or part.head in ("in", "converges"):
             continue
-        whole = {*integers, *(binder.index.name for binder in around)}
+        whole = {*integers, *(x.index.name for x in around if x.head != "integral")}
         needs = condition(part)
         if part.head == "^" and "or" in heads(needs):  # The simplest case that is not a loss.
             base, exponent = part.args
-            is_whole = exponent.names <= whole and heads(exponent) <= {"+", "-", "*", "neg"}
-            needs = call("!=", base, 0) if is_whole else base > 0
+            needs = call("!=", base, 0) if _is_whole(exponent, whole) else base > 0
         for needed in (x for each in conjuncts(needs) for x in factored(each)):
-            is_declared = _is_a_declaration(needed) and not heads(needed) - {"integer"}
-            if needed.names and not (is_declared and needed.names <= whole):
-                if (everywhere := quantified(needed, around)) is not None:
-                    yield everywhere
+            match needed:
+                case Apply("integer", (x,)) if _is_whole(x, whole):
+                    continue
+                case Apply("converges") if "at" not in heads(needed):
+                    continue  # The prover decides that.
+            if needed.names and (everywhere := quantified(needed, around)) is not None:
+                yield everywhere

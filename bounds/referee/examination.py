@@ -1,170 +1,170 @@
-"""Judges a step under all that was read: proved, supported, suspect or unknown."""
+"""Seeks a proof of a step from the facts around it, and failing that, models that support it."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache
 
-from bounds.language.sorts import is_number
-from bounds.referee.attempts import Attempt, Choice, Grounds
-from bounds.referee.edits import Edit, neighbours
+from bounds.language.claims import Claim
+from bounds.referee.attempts import USUAL, Attempt, attempt
+from bounds.referee.congruence import Goal, reductions
+from bounds.referee.grounds import FactPool, Grounds, Tier, Unfolding
 from bounds.referee.matching import Fact
-from bounds.referee.methods import Trial, survivors
+from bounds.referee.methods import SEARCH, Trial
 from bounds.referee.readings import Problem
-from bounds.referee.skeletons import spelled
-from bounds.results import Repair, Result, Verdict
-from bounds.terms import ONE, ZERO, Apply, Symbol, Term, children, heads, symbols
+from bounds.results import Result, Verdict
+from bounds.terms import Sort, Symbol, Term, all_of, subterms
 from bounds.terms.errors import BoundsError
 
-RUNGS = (0, 2, None)  # How many earlier steps are tried, the likeliest first.
-MOST_NEIGHBOURS = 160  # That are tried in models.
-MOST_MENDS = 3  # Neighbours that hold in every model, and go to the provers.
+# From the fewest facts to the most.
+RUNGS = (
+    (Unfolding.NONE, Tier.RANGES),
+    (Unfolding.UNEVEN, Tier.RANGES),
+    (Unfolding.NONE, Tier.NEAR),
+    (Unfolding.ALL, Tier.LAWS),
+    (Unfolding.UNEVEN, Tier.NEAR),
+    (Unfolding.NONE, Tier.FAR),
+    (Unfolding.ALL, Tier.NEAR),
+    (Unfolding.ALL, Tier.FAR),
+)
+MOST_PROOFS = 2  # Attempts on one goal.
+MOST_REDUCTIONS = 3
 
 
 class Examination:
     def __init__(self, problem: Problem, seed: int) -> None:
         self.problem, self.seed = problem, seed
-        self.premises = (*filter(self.stands, problem.premises),)
         self.trials: dict[Term, Trial] = {}
+        self.pool = cache(lambda goal: FactPool(problem, goal))
+        self.stands = cache(self._stands)
+        self.attempt = cache(self._attempt)
 
-    def trial(self, attempt: Attempt) -> Trial:
-        return self.trials.setdefault(attempt.claim.formula, Trial(attempt.claim, self.seed))
+    def trial(self, claim: Claim) -> Trial:
+        return self.trials.setdefault(claim.formula, Trial(claim, self.seed))
 
-    def stands(self, premise: Fact) -> bool:
-        """A lemma or a step that needs nothing more to be true must not fail in a model."""
-        if "O" in heads(premise.formula):
-            return False
-        if not premise.is_testable:
-            return True
+    def _stands(self, premise: Fact) -> bool:
+        """A lemma that needs nothing more to be true must not fail in a model."""
         assumptions = (*self.problem.assumptions, *map(Fact, premise.conditions))
-        alone = replace(self.problem, link=premise.formula, assumptions=assumptions)
+        alone = replace(self.problem, link=premise.formula, assumptions=assumptions, premises=())
         with suppress(BoundsError):
-            attempt = Grounds(alone, Choice(unfolds=True)).attempt([alone.link])
-            return Trial(attempt.claim, self.seed).counterexample is None
+            grounds = FactPool(alone, Goal(alone.link)).grounds(Unfolding.ALL, Tier.LAWS)
+            return not self.trial(attempt(alone, grounds).claim).fails(SEARCH)
         return False
 
-    @cached_property
-    def ladder(self) -> list[Grounds]:
-        """From the fewest facts to the most that were found to have a model."""
-        choices = [Choice(False), *(Choice(True, self.premises[:count]) for count in RUNGS)]
-        distinct: dict[object, Grounds] = {}
-        for choice in choices:
-            with suppress(BoundsError):
-                grounds = Grounds(self.problem, choice)
-                distinct.setdefault(grounds.content, grounds)
-        rungs = [*distinct.values()]
-        while len(rungs) > 1 and not self.has_a_model(rungs[-1]):
-            rungs.pop()
-        return rungs or [Grounds(self.problem, choices[0])]
+    def grounds(self, goal: Goal, unfolding: Unfolding, tier: Tier) -> Grounds:
+        grounds = self.pool(goal).grounds(unfolding, tier)
+        fallen = [x.fact for x in grounds.given if x.fact.is_testable and not self.stands(x.fact)]
+        return self.pool(goal).grounds(unfolding, tier, fallen) if fallen else grounds
 
-    @property
-    def fullest(self) -> Grounds:
-        return self.ladder[-1]
-
-    def has_a_model(self, grounds: Grounds) -> bool:
+    def _attempt(self, grounds: Grounds, *, is_wary: bool = False) -> Attempt | None:
         with suppress(BoundsError):
-            trial = self.trial(grounds.attempt([self.problem.link]))
-            return bool(trial.counterexample) or trial.is_satisfiable
-        return False
+            return attempt(self.problem, grounds, is_wary=is_wary)
+        return None
 
-    def verdict(self, caveat: str) -> Result:
-        """With a `caveat`, a failure is not suspect."""
-        whole = self.fullest.attempt([self.problem.link])
-        if "O" in heads(self.problem.link):
-            return _result(whole, Verdict.UNKNOWN, "it is asymptotic")
-        if self.trial(whole).counterexample:
-            suspect = None if caveat else self.suspicion()
-            reason = caveat or "it does not follow from what was read"
-            return suspect or _result(whole, Verdict.UNKNOWN, reason)
-        if proved := self.proof(self.problem.link):
-            return proved
-        if evidence := self.trial(whole).evidence:
-            reason = "found neither a proof nor a counterexample"
-            return replace(_result(whole, Verdict.SUPPORTED, reason), evidence=evidence)
-        return _result(whole, Verdict.UNKNOWN, "found no proof, and no model in which to test it")
+    def rung(self, goal: Goal, unfolding: Unfolding, tier: Tier) -> Attempt | None:
+        return self.attempt(self.grounds(goal, unfolding, tier))
+
+    def fails(self, found: Attempt | None) -> bool:
+        return found is not None and self.trial(found.claim).fails()
+
+    def surviving(self, goal: Goal) -> Iterator[Attempt]:
+        """The claims for a goal that have no obvious counterexample, the simplest first."""
+        seen = set()
+        for at, choice in enumerate(RUNGS):
+            if at == 1 and self.fails(self.rung(goal, *RUNGS[-1])):
+                return
+            found = self.rung(goal, *choice)
+            if found and found.claim.formula not in seen and not self.fails(found):
+                seen.add(found.claim.formula)
+                yield found
+
+    def reductions(self, link: Term) -> list[list[Goal]]:
+        """The deepest, and those nearest to the step."""
+        problem = self.problem
+        facts = (*problem.definitions, *problem.assumptions, *problem.premises, *problem.doubts)
+        said = all_of([link, *(x for fact in facts for x in (fact.formula, *fact.conditions))])
+        named = [x for x in subterms(said) if isinstance(x, Symbol)]
+        arrays = {x.name for x in named if x.sort in (Sort.VECTOR, Sort.MATRIX)}
+        found = reductions(link, {*problem.glossary, *(x.name for x in named)}, arrays)
+        return found[:1] + found[1:][1 - MOST_REDUCTIONS :]
 
     def proof(self, link: Term) -> Result | None:
-        """With no earlier step that it can do without."""
-        for grounds in self.ladder:
-            if proved := self.proof_from(grounds, link):
-                for idle in grounds.choice.premises[::-1]:
-                    rest = (*(other for other in grounds.choice.premises if other is not idle),)
-                    fewer = Grounds(self.problem, Choice(True, rest))
-                    if shorter := self.proof_from(fewer, link):
-                        grounds, proved = fewer, shorter
+        for goals in self.reductions(link):
+            proofs: list[Result] = []
+            for goal in goals:
+                if (proved := self.proof_of(goal)) is None:
+                    break
+                proofs.append(proved)
+            else:
+                return _joined(proofs, is_whole=goals[0].formula == link)
+        return None
+
+    def proof_of(self, goal: Goal) -> Result | None:
+        for _, found in zip(range(MOST_PROOFS), self.surviving(goal), strict=False):
+            if proved := self.proof_from(found):
                 return proved
         return None
 
-    def proof_from(self, grounds: Grounds, link: Term) -> Result | None:
-        with suppress(BoundsError):
-            attempt = grounds.attempt([link])
-            if proved := self.trial(attempt).proof:
-                return replace(proved, origins=attempt.origins, uses=attempt.uses)
+    def proof_from(self, found: Attempt) -> Result | None:
+        """Without the earlier steps and usual ranges that it can do without."""
+        if (proof := self.trial(found.claim).proof) is None:
+            return None
+        (result, used), claim = proof, found.claim
+        origins = dict(zip(claim.given, found.origins, strict=True))
+        optional = [x for x in claim.given if _is_optional(origins[x]) and claim.assumed(x)]
+        needed = _without(claim, [x for x in optional if x not in used])
+        if claim.is_scalar:
+            for given in optional[::-1]:
+                fewer = _without(needed, [given])
+                needed = needed if self.trial(fewer).fails() else fewer
+            shorter = self.trial(needed).proof
+            result, needed = (shorter[0], needed) if shorter else (result, claim)
+        elif not self.trial(_without(claim, _earlier(found, used))).is_satisfiable:
+            return None
+        kept = (*(origins[given] for given in needed.given),)
+        return replace(result, claim=needed, origins=kept, uses=found.uses)
+
+    def support(self) -> Result | None:
+        """The step as supported, if the models of some choice of its facts all meet it."""
+        for goals in self.reductions(self.problem.link)[::-1]:
+            for found in self.surviving(goals[0]) if len(goals) == 1 else ():
+                if result := self.supported(found):
+                    return result
         return None
 
-    def suspicion(self) -> Result | None:
-        """The step as suspect, if it fails however it is meant, and a neighbour is proved."""
-        if not self.may_be_mended():
-            return None
-        link = self.problem.link
-        wary = self.fullest.attempt([link], is_wary=True)
-        if not (failure := self.trial(wary).counterexample):
-            return None
-        for edit in self.mends()[:MOST_MENDS]:
-            if (proved := self.proof(edit.whole)) and proved.claim:
-                repair = Repair(proved.claim, self.change(edit))
-                reason = "it fails under all that was read, and is proved after one edit"
-                suspect = _result(wary, Verdict.SUSPECT, reason)
-                uses = (*dict.fromkeys((*proved.uses, *(o for o in proved.origins if "#" in o))),)
-                return replace(suspect, counterexample=failure, repair=repair, uses=uses)
-        return None
-
-    def mends(self) -> list[Edit]:
-        """The neighbours that hold in every small model, and not merely by the signs of their sides."""
-        link = self.problem.link
-        kept = self.unknowns(link)
-        edits = [edit for edit in neighbours(link) if kept <= symbols(edit.whole)][:MOST_NEIGHBOURS]
-        edits = [edits[at] for at in self.holding([edit.whole for edit in edits])]
-        if link.head == "=" or not is_number(link.args[0]):
-            return edits
-        separated = [(edit, claim) for edit in edits for claim in _separations(edit.whole)]
-        idle = {separated[at][0] for at in self.holding([claim for _, claim in separated])}
-        return [edit for edit in edits if edit not in idle]
-
-    def holding(self, formulas: Sequence[Term]) -> list[int]:
-        if not formulas:
-            return []
-        together = self.fullest.attempt([self.problem.link, *formulas]).claim
-        return survivors(together, children(together.show)[1:], self.seed)
-
-    def unknowns(self, term: Term) -> set[Symbol]:
-        glossary = self.problem.glossary
-        return {x for x in symbols(term) if x.arity or glossary[x.name].is_opaque}
-
-    def may_be_mended(self) -> bool:
-        """No one edit removes two tables or unknowns that only one side has, and no fact has."""
-        goal, facts = self.fullest.content
-        left, right = map(self.unknowns, children(goal))
-        tied = {x for fact in facts for x in symbols(fact) if len(symbols(fact)) > 1}
-        return len((left ^ right) - tied) < 2
-
-    def change(self, edit: Edit) -> str:
-        old, new = (spelled(term) for term in (edit.old, edit.new))
-        if edit.old == self.problem.link:
-            return "holds the other way round"
-        return f"holds with {new} in place of {old}"
+    def supported(self, found: Attempt) -> Result | None:
+        evidence = self.trial(found.claim).evidence
+        reason = "found neither a proof nor a counterexample"
+        return evidence and replace(outcome(found, Verdict.SUPPORTED, reason), evidence=evidence)
 
 
-def _separations(inequality: Term) -> Iterator[Term]:
-    """That 0 or 1 lies between its sides. Then it holds whatever ties them, and shows nothing."""
-    assert isinstance(inequality, Apply)
-    low, high = inequality.args[:: 1 if "<" in inequality.head else -1]
-    for level in (ZERO, ONE):
-        if level not in (low, high):
-            yield (low <= level) & (level <= high)
+def _is_optional(origin: str) -> bool:
+    return origin == USUAL or origin.startswith("#")
 
 
-def _result(attempt: Attempt, verdict: Verdict, reason: str) -> Result:
-    return Result.of(
-        attempt.claim, verdict, reason=reason, origins=attempt.origins, uses=attempt.uses
-    )
+def _earlier(found: Attempt, used: Sequence[Term]) -> list[Term]:
+    """The long facts that a proof did not use. They need have no model."""
+    pairs = zip(found.claim.given, found.origins, strict=True)
+    idle = (x for x, origin in pairs if origin.startswith("#") and x not in used)
+    return [x for x in idle if len(x.names) > 1 and found.claim.assumed(x)]
+
+
+def _without(claim: Claim, idle: Sequence[Term]) -> Claim:
+    return replace(claim, given=(*(x for x in claim.given if x not in idle),))
+
+
+def _joined(proofs: Sequence[Result], *, is_whole: bool) -> Result:
+    """The proof of the main goal, with what those of the signs rest on."""
+    main, *signs = proofs
+    uses = [*main.uses, *["what the two sides share is monotone"] * (not is_whole)]
+    for sign in signs:
+        assert sign.claim is not None
+        pairs = zip(sign.claim.given, sign.origins, strict=True)
+        uses += [*sign.uses, *(f"{x} ({origin})" for x, origin in pairs if _is_optional(origin))]
+    return replace(main, uses=(*dict.fromkeys(uses),))
+
+
+def outcome(found: Attempt, verdict: Verdict, reason: str) -> Result:
+    return Result.of(found.claim, verdict, reason=reason, origins=found.origins, uses=found.uses)

@@ -1,20 +1,32 @@
 """Decides a step. This runs in a worker, and knows nothing of files and lines."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from bounds.referee import scalars
-from bounds.referee.examination import Examination
+from bounds.referee.congruence import Goal
+from bounds.referee.examination import RUNGS, Examination, outcome
 from bounds.referee.readings import StepReading
+from bounds.referee.suspicion import Suspicion
 from bounds.results import Options, Result, Verdict
+from bounds.terms import heads
 from bounds.terms.errors import BoundsError
+
+# Papers have terms that no method foresaw. That costs a step its verdict, and no more.
+_FAILURES = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
 
 
 def judge(readings: Sequence[StepReading], options: Options) -> Iterator[Result]:
-    """A step has a verdict only if every reading of it has that verdict."""
+    """A step has a verdict if every reading has it, or if notation alone made it ambiguous."""
     if len(readings) == 1:
         yield from _guarded(readings[0], options)
         return
-    results = [[*_guarded(reading, options)][-1] for reading in readings]
+    results = []
+    for reading in readings:
+        results.append(last := [*_guarded(reading, options)][-1])
+        if last.verdict is Verdict.PROVED and not (reading.scalar and reading.scalar.is_plain):
+            yield replace(last, uses=(*last.uses, "one of its readings, which is shown"))
+            return
     if len({result.verdict for result in results}) == 1:
         yield results[0]
         return
@@ -25,32 +37,18 @@ def judge(readings: Sequence[StepReading], options: Options) -> Iterator[Result]
 
 
 def _unknown(result: Result, reason: str) -> Result:
-    return Result(
-        result.name,
-        Verdict.UNKNOWN,
-        result.claim,
-        reason=reason,
-        origins=result.origins,
-        uses=result.uses,
-    )
+    details = {"reason": reason, "origins": result.origins, "uses": result.uses}
+    return replace(Result(result.name, Verdict.UNKNOWN, result.claim), **details)
 
 
 def _guarded(reading: StepReading, options: Options) -> Iterator[Result]:
-    """Papers have terms that no method foresaw. That costs the step its verdict, and no more."""
     result = Result("step", Verdict.UNKNOWN, reading.scalar and reading.scalar.claim)
     try:
         for result in _judged(reading, options):
             yield result
     except BoundsError as error:
         yield _unknown(result, str(error))
-    except (
-        ArithmeticError,
-        AssertionError,
-        LookupError,
-        RecursionError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except _FAILURES as error:
         if result.verdict is not Verdict.REFUTED:
             yield _unknown(result, f"a method failed on it: {error!r}")
 
@@ -58,7 +56,7 @@ def _guarded(reading: StepReading, options: Options) -> Iterator[Result]:
 def _judged(reading: StepReading, options: Options) -> Iterator[Result]:
     """First by the skeleton, which alone can refute a step. Then with the step's facts."""
     result, scalar = Result("step", Verdict.UNKNOWN), reading.scalar
-    if scalar:
+    if scalar and (scalar.is_plain or not scalar.caveat):
         reason = scalars.why_undefined(scalar)
         for result in scalars.stages(scalar, options):
             is_void = reason and result.verdict in (Verdict.PROVED, Verdict.SUPPORTED)
@@ -67,11 +65,34 @@ def _judged(reading: StepReading, options: Options) -> Iterator[Result]:
             return
     # A skeleton that nothing kept from being refuted holds in some regime that may be meant.
     caveat = reading.caveat or (result.reason if scalar and not scalar.caveat else "")
-    found = Examination(reading.problem, options.seed).verdict(caveat)
-    if scalar and scalar.is_plain and found.verdict in (Verdict.UNKNOWN, Verdict.SUSPECT):
-        if needed := scalars.needed(scalar, options):
+    found = _examined(reading, caveat, options)
+    if scalar and scalar.is_plain and found.verdict is not Verdict.PROVED:
+        if result.verdict is not Verdict.SUPPORTED and (needed := scalars.needed(scalar, options)):
             yield _unknown(result, needed)
             return
         if found.verdict is Verdict.UNKNOWN:
             return
     yield found
+
+
+def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
+    """With a `caveat`, a failure is not suspect."""
+    problem = reading.problem
+    if "O" in heads(problem.link):
+        return Result("step", Verdict.UNKNOWN, reason="it is asymptotic")
+    examination = Examination(problem, options.seed)
+    if found := examination.proof(problem.link) or examination.support():
+        return found
+    suspicion = Suspicion(examination)
+    if not caveat and (found := suspicion.result(needs_a_line=bool(reading.reservation))):
+        return found
+    is_plain = reading.scalar and reading.scalar.is_plain
+    if not is_plain and suspicion.wary and (found := examination.supported(suspicion.wary)):
+        return found
+    whole = examination.rung(Goal(problem.link), *RUNGS[-1])
+    if whole is None:
+        return Result("step", Verdict.UNKNOWN, reason="its terms do not fit together")
+    reason = "found no proof, and no model in which to test it"
+    if examination.fails(whole):
+        reason = caveat or reading.reservation or "it does not follow from what was read"
+    return outcome(whole, Verdict.UNKNOWN, reason)

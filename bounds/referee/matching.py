@@ -1,32 +1,30 @@
-"""Writes out definitions, and finds the instances of a general fact that bear on a step."""
+"""Matches patterns against terms, and writes out definitions."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
-from bounds.language.domains import in_range
 from bounds.language.sorts import is_number, sort_of
 from bounds.terms import (
     Apply,
     Binder,
     Number,
+    Sort,
     Symbol,
     Term,
-    any_of,
     call,
     children,
-    is_formula,
     replace,
     subterms,
     symbols,
 )
 from bounds.terms.binders import BINDERS
+from bounds.terms.errors import Refused
 
-MOST_INSTANCES = 4  # Of one fact.
 DEEPEST_DEFINITION = 6
 LARGEST_UNFOLDING = 400  # Distinct subterms.
-_ARITHMETIC = ("+", "-", "*", "/", "neg")
+_ARITHMETIC = ("+", "-", "*", "/", "neg", "^")
 Bindings = dict[Term, Term]
 Binders = tuple[Binder, ...]  # Those around a subterm, the outermost first.
 
@@ -85,7 +83,7 @@ def shifted(term: Term, by: Fraction | int = 0) -> Term:
     return base + shift if shift > 0 else base - -shift if shift else base
 
 
-def _with_values(term: Term, bindings: Bindings) -> Term:
+def with_values(term: Term, bindings: Bindings) -> Term:
     """With `t` for `(t + 1) - 1` in an index or a limit."""
 
     def tidied(part: Term) -> Term:
@@ -99,6 +97,14 @@ def _with_values(term: Term, bindings: Bindings) -> Term:
     return tidied(replace(term, changed)) if changed else term
 
 
+def sort_or_none(term: Term) -> Sort | None:
+    """Every number is real here. None for a term that is ill sorted."""
+    try:
+        return Sort.REAL if is_number(term) else sort_of(term)
+    except Refused:
+        return None
+
+
 def match(
     pattern: Term, term: Term, variables: Collection[Term], known: Bindings
 ) -> Bindings | None:
@@ -107,10 +113,10 @@ def match(
 
     def visit(pattern: Term, term: Term) -> bool:
         if pattern in variables:
-            is_alike = not (isinstance(term, Symbol) and term.arity) and (
-                is_number(term) if is_number(pattern) else sort_of(term) == sort_of(pattern)
+            return (
+                sort_or_none(term) == sort_or_none(pattern)
+                and found.setdefault(pattern, term) == term
             )
-            return is_alike and found.setdefault(pattern, term) == term
         if not (isinstance(pattern, Apply) and isinstance(term, Apply)):
             return pattern == term
         if pattern.head != term.head or len(pattern.args) != len(term.args):
@@ -119,11 +125,28 @@ def match(
             is_alike = visit(pattern.at(term.index), term.body)
             escapes = any(term.index in symbols(found[v]) for v in found.keys() - known.keys())
             return is_alike and not escapes and all(map(index, pattern.limits, term.limits))
-        return all(map(index if pattern.head == "apply" else visit, pattern.args, term.args))
+        compare = visit if pattern.head in _ARITHMETIC else argument
+        return all(map(index if pattern.head == "apply" else compare, pattern.args, term.args))
+
+    def argument(pattern: Term, term: Term) -> bool:
+        """`exp(-x)` matches `exp(y)`, at `x = -y`."""
+        before = dict(found)
+        if visit(pattern, term):
+            return True
+        found.clear()
+        found.update(before)
+        match pattern:
+            case Apply("neg", (inner,)):
+                return argument(inner, -term)
+            case Apply("+", (Number() as shift, inner)) | Apply("+", (inner, Number() as shift)):
+                return inner in variables and visit(inner, term - shift)
+            case Apply("-", (Number() as shift, inner)):
+                return inner in variables and visit(inner, shift - term)
+        return False
 
     def index(pattern: Term, term: Term) -> bool:
         base, shift = offset(pattern)
-        if base is not None and shift and base in variables and is_number(term):
+        if base is not None and shift and base in variables and sort_or_none(term) is Sort.REAL:
             return visit(base, shifted(term, -shift))
         return visit(pattern, term)
 
@@ -180,64 +203,4 @@ def _value(definition: Fact, term: Term) -> Term | None:
     if any(offset(old)[1] not in (0, offset(new)[1]) and old.names for old, new in pairs):
         return None
     bindings = match(defined, term, {*definition.variables, *definition.indices}, {})
-    return None if bindings is None else _with_values(body, bindings)
-
-
-def instances(fact: Fact, targets: Iterable[Term], known: Collection[Term] = ()) -> list[Term]:
-    """Those that speak of the targets' terms. One under a sum holds for each of its indices."""
-    general = {*fact.variables, *fact.indices}
-    triggers = [
-        part
-        for part, around in sites(fact.formula)
-        if _is_a_trigger(part) and symbols(part) & general
-        if symbols(part).isdisjoint(binder.index for binder in around)
-    ]
-    triggers = sorted(dict.fromkeys(triggers), key=lambda part: -len(symbols(part) & general))
-    places = [*dict.fromkeys(s for t in targets for s in sites(t) if _is_a_trigger(s[0]))]
-    found: dict[Term, None] = {}
-    for trigger in triggers:
-        for part, around in places:
-            if (bindings := match(trigger, part, general, {})) is None:
-                continue
-            for other in triggers:
-                matches = (match(other, p, general, bindings) for p, a in places if a == around)
-                if (symbols(other) & general) - bindings.keys():
-                    bindings = next(filter(None, matches), bindings)
-            if (instance := _instance(fact, bindings, around, known)) is not None:
-                found[instance] = None
-    plain = _instance(fact, {}, (), known)
-    return [*found][:MOST_INSTANCES] or ([] if plain is None else [plain])
-
-
-def _is_a_trigger(term: Term) -> bool:
-    return isinstance(term, Apply) and term.head not in _ARITHMETIC and not is_formula(term)
-
-
-def _is_shown(condition: Term, around: Binders) -> bool:
-    """Whether it is a lower bound of a sum's index, written from the left."""
-    return any(condition == (b.limits[0] <= b.index) for b in around if b.limits)
-
-
-def atoms(term: Term) -> set[Term]:
-    """The tables, sums, functions' values and so on that a fact can say something of."""
-    found = {part for part, _ in sites(term) if _is_a_trigger(part) and part.names}
-    return found | {symbol for symbol in symbols(term) if symbol.arity}
-
-
-def _instance(
-    fact: Fact, bindings: Bindings, around: Binders, known: Collection[Term]
-) -> Term | None:
-    bound = {binder.index for binder in around}
-    if any(offset(bindings.get(i, i))[0] not in (i, *bound) for i in fact.indices):
-        return None
-    if not bound.isdisjoint(symbols(fact.formula) - bindings.keys()):
-        return None  # The letter means something else under this binder.
-    evident = {
-        condition
-        for binder in around
-        for condition in (call("integer", binder.index), *in_range(binder, binder.index))
-    }
-    needed = (_with_values(condition, bindings) for condition in fact.conditions)
-    met = evident.union(fact for fact in known if bound.isdisjoint(symbols(fact)))
-    unless = dict.fromkeys(~x for x in needed if x not in met and not _is_shown(x, around))
-    return quantified(any_of([*unless, _with_values(fact.formula, bindings)]), around)
+    return None if bindings is None else with_values(body, bindings)

@@ -9,10 +9,10 @@ from bounds.language.claims import Claim
 from bounds.models.reports import described, evidence, flat
 from bounds.models.search import ModelSearch, find, unrefuted
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
-from bounds.tactics.sequences import prove_claim
+from bounds.tactics.sequences import prove_from
 from bounds.terms import Term
 
-SEARCH_EFFORT, PROOF_EFFORT = 0.03, 0.1
+GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.15  # Efforts.
 
 
 class Trial:
@@ -26,35 +26,45 @@ class Trial:
         return ModelSearch(self.claim.assumptions, self.claim.goal, self.seed)
 
     @cached_property
+    def point(self) -> Counterexample | None:
+        claim = self.claim
+        return refute(claim.assumptions, claim.goal, SEARCH, self.seed, claim.parameters)
+
+    def fails(self, effort: float = GLANCE) -> bool:
+        return (self.point if self.claim.is_scalar else self.search.run(effort)) is not None
+
+    @cached_property
     def counterexample(self) -> Counterexample | None:
         if self.claim.is_scalar:
-            claim = self.claim
-            return refute(claim.assumptions, claim.goal, SEARCH_EFFORT, self.seed, claim.parameters)
-        model = self.search.run(SEARCH_EFFORT)
+            return self.point
+        model = self.search.run(SEARCH)
         return model and described(self.claim.goal, model, flat(model, defaults=False))
 
     @cached_property
     def is_satisfiable(self) -> bool:
         if self.claim.is_scalar:
-            return witness(self.claim.assumptions, effort=SEARCH_EFFORT) is not None
-        return find(self.claim.assumptions, effort=SEARCH_EFFORT, seed=self.seed) is not None
+            return witness(self.claim.assumptions, effort=SEARCH) is not None
+        return find(self.claim.assumptions, effort=SEARCH, seed=self.seed) is not None
 
-    @property
+    @cached_property
     def evidence(self) -> Evidence | None:
         """None unless it survives a longer search, in which the givens are met."""
-        is_refuted = self.search.run(2 * SEARCH_EFFORT) is not None
+        if self.claim.is_scalar:
+            return self.scalar_result.evidence
+        is_refuted = self.search.run(SEARCH) is not None
         return evidence(self.search) if self.search.examples and not is_refuted else None
 
     @cached_property
-    def proof(self) -> Result | None:
-        """Only if the givens have a model."""
-        claim = self.claim
-        if self.counterexample:
-            return None
-        if claim.is_scalar:
-            *_, result = decide.stages(claim, Options(seed=self.seed), PROOF_EFFORT)
-            return result if result.verdict is Verdict.PROVED else None
-        return prove_claim(claim, PROOF_EFFORT) if self.is_satisfiable else None
+    def scalar_result(self) -> Result:
+        return [*decide.stages(self.claim, Options(seed=self.seed), PROOF)][-1]
+
+    @cached_property
+    def proof(self) -> tuple[Result, list[Term]] | None:
+        """With the givens that it may have used. Whether they have a model is left open."""
+        if not self.claim.is_scalar:
+            return prove_from(self.claim, PROOF)
+        result = self.scalar_result
+        return (result, [*self.claim.given]) if result.verdict is Verdict.PROVED else None
 
 
 def survivors(claim: Claim, candidates: Sequence[Term], seed: int) -> list[int]:

@@ -6,17 +6,16 @@ from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 
 from bounds.language.claims import Place
-from bounds.referee import ordinary
 from bounds.referee.assertions import Assertion, Assertions, is_a_letter, joined
 from bounds.referee.context import TextContext
-from bounds.referee.matching import Fact
+from bounds.referee.matching import Fact, unfolded
 from bounds.referee.outline import is_a_statement
 from bounds.referee.questions import DocumentStep, PlacedProblem
-from bounds.referee.ranges import bounds_on, is_same
+from bounds.referee.ranges import bounds_in, is_same
 from bounds.referee.readings import Problem
 from bounds.referee.scope import Force, Premise
 from bounds.referee.skeletons import is_unknown
-from bounds.terms import TRUE, Apply, Symbol, Term, all_of, children, symbols
+from bounds.terms import TRUE, Apply, Symbol, Term, all_of, children, heads, symbols
 
 MOST_FACTS = 30
 
@@ -107,7 +106,7 @@ def problem_of(
         (*assumptions,),
         (*premises,),
         (*doubts,),
-        _unranged(symbols(all_of(terms)), said),
+        _unranged(symbols(all_of(terms)), said, context),
     )
     fixed = (f for f in near if f.is_decisive and f.subjects & link.names)
     return PlacedProblem(
@@ -119,30 +118,41 @@ def _as_it_holds_here(assertion: Assertion, is_cited: bool, context: TextContext
     """Under those of its hypotheses that have lapsed, or that speak of its general letters."""
     fact = assertion.fact
     general = {*fact.variables, *fact.indices}
-    conditions = []
+    conditions, definitions = [], []
     for hypothesis in assertion.hypotheses:
         stated = context.general(hypothesis)
-        is_live = any(hypothesis in context.scope.on(topic) for topic in hypothesis.topics)
-        is_particular = general & (symbols(stated.formula) - {*stated.variables, *stated.indices})
-        if is_particular or not is_live:
-            conditions.append(stated.formula)
-    return replace(fact, conditions=(*conditions,), is_cited=is_cited)
-
-
-def _unranged(used: Set[Symbol], said: Sequence[Premise]) -> tuple[str, ...]:
-    """The letters with a usual range, of which the text gives no lower bound and no other hint."""
-    formulas = [fact.formula for fact in said if fact.force is Force.GIVEN]
-    described = {
-        name
-        for fact in said
-        if fact.is_decisive or (fact.force is Force.GIVEN and fact.formula == TRUE)
-        for name in fact.subjects
-    }
-    return tuple(
-        sorted(
-            x.name
-            for x in used
-            if not x.arity and ordinary.use_of(x.name) and x.name not in described
-            if not any(bound.is_lower or bound.number == 0 for bound in bounds_on(x.name, formulas))
+        live = [old for topic in hypothesis.topics for old in context.scope.on(topic)]
+        is_live = any(
+            old.force is Force.GIVEN and old.formula == hypothesis.formula for old in live
         )
-    )
+        is_particular = general & (symbols(stated.formula) - {*stated.variables, *stated.indices})
+        if not hypothesis.defines:
+            conditions += [stated.formula] * bool(is_particular or not is_live)
+        elif is_particular or (not is_live and any(old.force is Force.GIVEN for old in live)):
+            definitions.append(stated)  # The name has another meaning here.
+        elif not is_live and _is_a_choice(hypothesis):
+            conditions.append(stated.formula)
+    formula = unfolded(fact.formula, definitions)[0]
+    written = (unfolded(condition, definitions)[0] for condition in conditions)
+    kept = (x for x in written if not symbols(x).isdisjoint(symbols(formula)))
+    return replace(fact, formula=formula, conditions=(*kept,), is_cited=is_cited)
+
+
+def _is_a_choice(definition: Premise) -> bool:
+    """As `eta = 1/L` or `t = 1` is. A name such as `R_n` keeps its meaning after its lemma."""
+    return is_a_letter(Symbol(definition.defines)) and not definition.defines[0].isupper()
+
+
+def _unranged(used: Set[Symbol], said: Sequence[Premise], context: TextContext) -> tuple[str, ...]:
+    """The names of which the text gives no lower bound, and does not say that they are any real."""
+    ranged: set[str] = set()
+    for fact in said:
+        bounds = bounds_in(fact.formula) if fact.force is Force.GIVEN else []
+        signed = [b.name for b in bounds if b.is_lower or (b.number is not None and b.number <= 0)]
+        is_real = fact.force is Force.GIVEN and fact.formula == TRUE
+        is_sized = fact.force is Force.GIVEN and "abs" in heads(fact.formula)
+        for name in fact.subjects if is_real or is_sized or "restricted" in fact.note else signed:
+            part = context.skeletons.meaning(Symbol(name))
+            is_an_entry = isinstance(part, Apply) and part.head == "apply"
+            ranged |= children(part)[0].names if is_an_entry else {name}
+    return (*sorted({x.name for x in used} - ranged),)

@@ -61,8 +61,7 @@ def job_of(
     short = short_names([*step.links, *(fact.formula for fact in step.facts)])
     readings: list[StepReading] = []
     for link, (problem, _, caveat) in zip(step.links, step.problems, strict=True):
-        is_an_identity = link.head == "=" and any(map(is_unknown, link.names))
-        scalar, caveat = None, step.caveat or ("" if is_an_identity else caveat)
+        scalar, caveat = None, "" if any(map(is_unknown, link.names)) else caveat
         with suppress(BoundsError), failing_as_unreadable():
             if all(symbol.sort in NUMBERS for symbol in symbols(link)):
                 scalar, origins = _pose(link, freedom(occurrences(link)), short, step.caveat)
@@ -71,7 +70,7 @@ def job_of(
                     first = replace(first, claim=claim, origins=origins, reason=scalar.caveat)
                 if scalar.is_plain:
                     caveat = caveat or freedom(occurrences(link)).why_a_condition(scalar.claim)
-        readings.append(StepReading(problem, scalar, caveat))
+        readings.append(StepReading(problem, scalar, step.caveat, caveat))
     is_plain = bool(readings) and all(r.scalar and not r.scalar.caveat for r in readings)
     if step.is_inline and not is_plain:
         return None

@@ -20,7 +20,7 @@ class Problem:
     assumptions: tuple[Fact, ...]
     premises: tuple[Fact, ...]  # Earlier steps and lemmas, the likeliest first.
     doubts: tuple[Fact, ...]  # What the text may mean: an example meets it, but no proof uses it.
-    unranged: tuple[str, ...]
+    unranged: tuple[str, ...]  # The names of whose signs the text says nothing.
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class StepReading:
     problem: Problem
     scalar: ScalarReading | None  # None for a relation between vectors or matrices.
     caveat: str  # Why it is not suspect even if it fails, and a neighbour holds.
+    reservation: str  # Why it is not, unless that neighbour follows from an earlier step.
 
 
 def stages(readings: Sequence[StepReading], options: Options) -> Iterator[Result]:

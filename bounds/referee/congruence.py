@@ -1,0 +1,237 @@
+"""Strips from a step the monotone context that its two sides share, as Mathlib's `gcongr` does.
+
+Trusted: wherever a step is defined, it holds if every goal of one of its reductions does.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import islice
+
+from bounds.language.domains import condition, in_range, literal
+from bounds.terms import (
+    INFINITY,
+    MIRRORED,
+    ONE,
+    ZERO,
+    Apply,
+    Binder,
+    Symbol,
+    Term,
+    call,
+    children,
+    conjuncts,
+    fresh,
+    heads,
+    is_formula,
+    is_infinite,
+)
+from bounds.vocabulary.functions import FUNCTIONS
+from bounds.vocabulary.functions.record import INCREASING
+from bounds.vocabulary.linear_algebra import OPERATIONS
+
+DEEPEST = 12
+_POINTWISE = {*"+-*/^", "neg", "apply", *FUNCTIONS, *OPERATIONS}  # Equal arguments, equal values.
+_NEVER_NEGATIVE = {"P", "P|", "Var", "indicator", "norm", "norm_1", "norm_inf", "norm_by"}
+_JUMPING = {"indicator", "P", "P|", "floor", "ceil", "apply", "with"}
+Signed = list[tuple[int, Term]]  # Summands with their signs, or factors with their exponents.
+
+
+@dataclass(frozen=True)
+class Goal:
+    formula: Term
+    indices: tuple[Symbol, ...] = ()  # Those that were freed from binders.
+    ranges: tuple[Term, ...] = ()  # Theirs, and the events outside which both sides are 0.
+    defined: tuple[Term, ...] = ()  # What the stripped context needs, to have a value.
+    is_pointwise: bool = False  # Whether it speaks of each outcome under an expectation.
+
+    def to(self, formula: Term) -> Goal:
+        return replace(self, formula=formula)
+
+
+def reductions(link: Term, taken: Set[str], arrays: Set[str]) -> list[list[Goal]]:
+    """The deepest first, and last one that is as good as the step. The main goal of each comes first.
+
+    No index gets a name that is `taken`. `arrays` are the names of vectors and matrices.
+    """
+    found, sides = [[Goal(link)]], list[Goal]()
+    goal = Goal(link)
+    for _ in range(DEEPEST):
+        names = {*taken, *(index.name for index in goal.indices)}
+        if (step := next(_rules(goal, names, arrays), None)) is None:
+            break
+        (goal, *more), loses = step
+        sides += more
+        if not loses:
+            found.pop()
+        found.append([goal, *sides])
+    return found[::-1]
+
+
+def _rules(goal: Goal, taken: Set[str], arrays: Set[str]) -> Iterator[tuple[list[Goal], bool]]:
+    """What suffices for the goal, and whether that may well fail where the goal holds."""
+    if not isinstance(link := goal.formula, Apply) or link.head not in ("<=", ">=", "="):
+        return
+    sign = "=" if link.head == "=" else "<="
+    low, high = link.args[:: -1 if link.head == ">=" else 1]
+    if low == high:
+        return
+    needs = [x for side in link.args if isinstance(side, Apply) for x in _needs(side)]
+    goal = replace(goal, defined=(*goal.defined, *needs))
+
+    def related(a: Term, b: Term) -> Goal:
+        return goal.to(call(sign, a, b) if link.head != ">=" else call(MIRRORED[sign], b, a))
+
+    left, right, shared = _apart(summands(low), summands(high))
+    if shared and (left and right or _are_numbers(arrays, low, high)):
+        yield [related(_total(left), _total(right))], False
+    if _are_numbers(arrays, low, high):
+        left, right, shared = _apart(factors(low), factors(high))
+        signs = [goal.to(x >= 0) for _, x in shared if sign != "=" and not is_never_negative(x)]
+        if shared:
+            core = related(_product(left), _product(right))
+            events = (children(x)[0] for _, x in shared if _head(x) == "indicator")
+            yield [replace(core, ranges=(*core.ranges, *events)), *signs], bool(signs)
+    match low, high:
+        case Binder(), Binder() if (low.head, low.limits) == (high.head, high.limits):
+            yield from _under_a_binder(goal, sign, low, high, taken)
+        case Apply("E" | "E|", (a, *c)), Apply(head, (b, *d)) if (head, c) == (low.head, d):
+            yield [replace(related(a, b), is_pointwise=True)], True
+        case Apply("P" | "P|", (a, *c)), Apply(head, (b, *d)) if (head, c) == (low.head, d):
+            event = (~a | b) & (~b | a) if sign == "=" else ~a | b
+            yield [replace(goal, formula=event, is_pointwise=True)], True
+        case Apply("neg", (a,)), Apply("neg", (b,)):
+            yield [related(b, a)], False
+        case Apply(head, (a,)), Apply(same, (b,)) if head == same and _is_increasing(head):
+            yield [related(a, b)], False
+        case Apply(head, old), Apply(same, new) if sign == "=" and head == same in _POINTWISE:
+            changed = [(a, b) for a, b in zip(old, new, strict=False) if a != b]
+            is_another_table = head == "apply" and old[0] != new[0]
+            if len(old) == len(new) and len(changed) == 1 and not is_another_table:
+                yield [related(*changed[0])], True
+    if (finite := _truncated(link, last := fresh("horizon", taken))) != link:
+        ranges = (*goal.ranges, call("integer", last), last >= 2)
+        yield [replace(goal, formula=finite, indices=(*goal.indices, last), ranges=ranges)], True
+
+
+def _under_a_binder(
+    goal: Goal, sign: str, low: Binder, high: Binder, taken: Set[str]
+) -> Iterator[tuple[list[Goal], bool]]:
+    if not low.limits or (low.head == "prod" and sign != "=" and not is_never_negative(low.body)):
+        return
+    index = fresh(low.index.name, {*taken, *goal.formula.names})
+    ranges, sides = [call("integer", index), *in_range(low, index)], []
+    if low.head == "integral":
+        ranges = ranges[1:]
+        start, end = low.limits
+        if start == INFINITY or end == -INFINITY:
+            return
+        sides = [goal.to(start <= end)] * (not is_infinite(start) and not is_infinite(end))
+    inner = goal.to(call(sign, low.at(index), high.at(index)))
+    inner = replace(inner, indices=(*goal.indices, index), ranges=(*goal.ranges, *ranges))
+    yield [inner, *sides], True
+
+
+def _truncated(term: Term, last: Term, *, jumps: bool = False) -> Term:
+    """With an end for each endless range of entries. What holds for all ends holds in the limit."""
+    if not isinstance(term, Apply) or "inf" not in heads(term):
+        return term
+    inside = jumps or term.head in _JUMPING
+    term = term.rebuilt(_truncated(arg, last, jumps=inside) for arg in term.args)
+    if isinstance(term, Binder) and term.limits[1:] == (INFINITY,) and "apply" in heads(term):
+        is_eventually_constant = is_formula(term) and "inf" not in heads(term.body)
+        has_a_limit = is_eventually_constant or (term.head == "sum" and not jumps)
+        if has_a_limit and not term.limits[0].names:
+            return term.between(term.limits[0], last)
+    return term
+
+
+def _head(term: Term) -> str:
+    return term.head if isinstance(term, Apply) else ""
+
+
+def _needs(side: Apply) -> list[Term]:
+    parts = [] if isinstance(side, Binder) else conjuncts(condition(side))
+    return [x for x in parts if x.names and _head(x) in (">", ">=", "!=")]
+
+
+def _is_increasing(head: str) -> bool:
+    return head in FUNCTIONS and FUNCTIONS[head].monotone == INCREASING
+
+
+def _are_numbers(arrays: Set[str], *terms: Term) -> bool:
+    """Whether no summand or factor is a vector or a matrix."""
+
+    def is_a_number(term: Term) -> bool:
+        match term:
+            case Apply("apply", (table, *_)):
+                return table.names.isdisjoint(arrays)
+            case Apply("dot" | "det" | "trace") | Apply("P" | "P|" | "indicator"):
+                return True
+            case Apply("outer" | "identity"):
+                return False
+            case Apply(head) if head not in _NEVER_NEGATIVE:
+                return all(map(is_a_number, children(term)))
+        return isinstance(term, Apply) or term.names.isdisjoint(arrays)
+
+    return all(map(is_a_number, terms))
+
+
+def is_never_negative(term: Term) -> bool:
+    if (number := literal(term)) is not None:
+        return number.value >= 0
+    match term:
+        case Apply("^", (base, exponent)):
+            power = literal(exponent)
+            return (power is not None and power.value % 2 == 0) or is_never_negative(base)
+        case Apply("+" | "*" | "/", parts):
+            return all(map(is_never_negative, parts))
+        case Apply("sum" | "prod" | "E" | "E|" | "greatest" | "least", (body, *_)):
+            return is_never_negative(body)
+        case Apply(head) if head in FUNCTIONS:
+            return FUNCTIONS[head].range.low == 0
+    return _head(term) in (*_NEVER_NEGATIVE, "pi", "e")
+
+
+def summands(term: Term, sign: int = 1) -> Signed:
+    match term:
+        case Apply("+" | "-" as head, (left, right)):
+            return summands(left, sign) + summands(right, sign if head == "+" else -sign)
+        case Apply("neg", (inner,)):
+            return summands(inner, -sign)
+    return [(sign, term)]
+
+
+def factors(term: Term, power: int = 1) -> Signed:
+    match term:
+        case Apply("*" | "/" as head, (left, right)):
+            return factors(left, power) + factors(right, power if head == "*" else -power)
+        case Apply("neg", (inner,)):
+            return [(1, -ONE), *factors(inner, power)]
+    return [] if term == ONE else [(power, term)]
+
+
+def _apart(left: Signed, right: Signed) -> tuple[Signed, Signed, Signed]:
+    """What only the left has, what only the right has, and what they share."""
+    own, others, shared = list(left), list(right), []
+    for part in left:
+        if part in others and part[1] != -ONE:
+            own.remove(part)
+            others.remove(part)
+            shared.append(part)
+    return own, others, shared
+
+
+def _total(parts: Sequence[tuple[int, Term]]) -> Term:
+    total = ZERO if not parts else parts[0][1] if parts[0][0] > 0 else -parts[0][1]
+    for sign, part in islice(parts, 1, None):
+        total = total + part if sign > 0 else total - part
+    return total
+
+
+def _product(parts: Sequence[tuple[int, Term]]) -> Term:
+    top, bottom = ([x for power, x in parts if power == side] or [ONE] for side in (1, -1))
+    above, below = reduce(Term.__mul__, top), reduce(Term.__mul__, bottom)
+    return above if below == ONE else above / below

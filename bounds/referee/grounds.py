@@ -1,0 +1,280 @@
+"""Chooses the definitions and facts that a goal is judged under."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from bounds.readers.posing import background
+from bounds.referee.congruence import Goal
+from bounds.referee.instantiation import instances, triggers
+from bounds.referee.matching import Fact, sort_or_none, unfolded
+from bounds.referee.ranges import is_same
+from bounds.referee.readings import Problem
+from bounds.terms import (
+    Apply,
+    Binder,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    cached,
+    children,
+    conjuncts,
+    heads,
+    symbols,
+)
+
+MOST_GIVENS = 40
+NOTATION = "by the notation"
+Unit = tuple[Term | None, ...]  # A name, or a table and its indices. None stands for any index.
+
+
+class Tier(IntEnum):
+    """How far afield a fact is sought."""
+
+    RANGES = 0  # And the other assumptions about particular things.
+    LAWS = 1  # Such as convexity or a recurrence.
+    NEAR = 2  # What is cited, and the display before.
+    FAR = 3
+    DOUBTS = 4
+
+
+class Unfolding(IntEnum):
+    NONE = 0
+    UNEVEN = 1  # The definitions of what only one side has.
+    ALL = 2
+
+
+class Given(NamedTuple):
+    formula: Term
+    fact: Fact
+    tier: Tier
+    ranges: tuple[Term, ...] = ()  # What it takes for granted of the goal's indices.
+
+    @property
+    def origin(self) -> str:
+        """`#3` is the line of the fact of that number."""
+        if self.fact.origin < 0:
+            return NOTATION
+        moved = [i for i in self.fact.indices if self.formula != self.fact.formula]
+        return f"#{self.fact.origin}" + "".join(f", taken for every {i}" for i in moved[:1])
+
+
+class Grounds(NamedTuple):
+    goal: Goal  # Like the givens, it has the definitions written out.
+    given: tuple[Given, ...]
+    definitions: tuple[Fact, ...]  # Those that may be written out.
+    used: frozenset[Fact]  # Those that were.
+
+    @property
+    def content(self) -> object:
+        return self.goal, frozenset(given.formula for given in self.given)
+
+
+class FactPool:
+    """The instances of a step's facts that speak of one goal, or of other such instances."""
+
+    def __init__(self, problem: Problem, goal: Goal) -> None:
+        self.problem, self.goal = problem, goal
+        self.explicit = [d for d in problem.definitions if not _is_a_recurrence(d)]
+
+    @cached_property
+    def facts(self) -> list[tuple[Fact, Tier]]:
+        problem = self.problem
+        found = [
+            (f, Tier.LAWS if len(f.variables) > 1 else Tier.RANGES) for f in problem.assumptions
+        ]
+        found += [(d, Tier.LAWS) for d in problem.definitions if _is_a_recurrence(d)]
+        for at, premise in enumerate(problem.premises):
+            found.append((premise, Tier.NEAR if premise.is_cited or at < 2 else Tier.FAR))
+        return found + [(doubt, Tier.DOUBTS) for doubt in problem.doubts]
+
+    @cached_property
+    def instances(self) -> list[Given]:
+        found: dict[Term, Given] = {}
+        own = [self.goal.formula, *self.goal.ranges]
+        targets = [*own, self.written(self.uneven), self.written(self.explicit)]
+        for is_first in (True, False):
+            names = all_of(targets).names
+            notation = [(_general(x), Tier.RANGES) for x in self.background(targets)]
+            for fact, tier in (*self.facts, *notation):
+                is_general = bool(fact.variables) and tier is not Tier.RANGES
+                if is_general and not is_first and any(x.fact is fact for x in found.values()):
+                    continue
+                if _speaks_of(fact, names) or self.unfolds_into(fact, names):
+                    for formula, ranges in instances(fact, targets, self.goal.indices):
+                        if self.is_usable(formula, fact):
+                            found.setdefault(formula, Given(formula, fact, tier, ranges))
+            new = [x.formula for x in found.values() if x.tier < Tier.DOUBTS]
+            targets = [*targets, *new, *(unfolded(x, self.explicit)[0] for x in new)]
+        return [*found.values()]
+
+    def unfolds_into(self, fact: Fact, names: frozenset[str]) -> bool:
+        return not unfolded(fact.formula, self.explicit)[0].names.isdisjoint(names)
+
+    def background(self, terms: Iterable[Term]) -> list[Term]:
+        return background(terms, self.problem.glossary)
+
+    def is_usable(self, formula: Term, fact: Fact) -> bool:
+        """A step is not proved from itself, unless it cites a lemma of which it is a case."""
+        conclusion = children(formula)[-1] if heads(formula) >= {"or"} else formula
+        is_restated = any(is_same(x, self.problem.link) for x in (formula, conclusion))
+        is_derived = fact.is_cited or fact.origin < 0 or conclusion != fact.formula
+        is_readable = sort_or_none(formula) is Sort.BOOL and heads(formula).isdisjoint(("O", "~"))
+        return is_readable and (is_derived or not is_restated)
+
+    def written(self, definitions: Sequence[Fact]) -> Term:
+        return unfolded(self.goal.formula, definitions)[0]
+
+    @cached_property
+    def uneven(self) -> list[Fact]:
+        """Written out until the sides speak of the same things, if they ever do."""
+        chosen: list[Fact] = []
+        while len(sides := children(self.written(chosen))) == 2:
+            left, right = ({*symbols(x), *(part for part, _ in triggers(x))} for x in sides)
+            lone = [x for x in left ^ right if isinstance(x, Symbol) or _is_an_entry(x)]
+            new = [
+                d
+                for d in self.problem.definitions
+                if d not in chosen and any(_defines(d, x) for x in lone) and _ends(d)
+            ]
+            if not new:
+                break
+            chosen.append(new[0])
+        return [d for d in self.problem.definitions if d in chosen]
+
+    def grounds(self, unfolding: Unfolding, tier: Tier, without: Collection[Fact] = ()) -> Grounds:
+        definitions = ([], self.uneven, self.explicit)[unfolding]
+        used: dict[Term, set[int]] = {}
+
+        def written(term: Term) -> Term:
+            result, positions = unfolded(term, definitions)
+            used.setdefault(result, positions)
+            return result
+
+        goal = self.goal
+        goal = replace(goal, formula=written(goal.formula), ranges=(*map(written, goal.ranges),))
+        goal = replace(goal, defined=(*map(written, goal.defined),))
+        offered = (x for x in self.instances if x.tier <= tier and x.fact not in without)
+        given = [
+            x._replace(formula=written(x.formula)) for x in offered if x.fact not in definitions
+        ]
+        given = self.without_loose_ends([x for x in given if _says_something(x.formula)], goal)
+        kept = (goal.formula, *goal.ranges, *(x.formula for x in given))
+        lines = frozenset(definitions[at] for term in kept for at in used[term])
+        return Grounds(goal, (*given,), (*definitions,), lines)
+
+    def without_loose_ends(self, given: list[Given], goal: Goal) -> list[Given]:
+        """Those that are linked to the goal, and speak of nothing that no other formula has."""
+        glossary = self.problem.glossary
+        own = _units(all_of([goal.formula, *goal.ranges]))
+
+        def is_tied(unit: Unit, others: Iterable[Unit]) -> bool:
+            name = unit[0].names if unit[0] is not None else frozenset()
+            is_a_slope = any(
+                "gradient" in x or glossary[x].derivative_of for x in name & {*glossary}
+            )
+            return is_a_slope or any(_overlap(unit, other) for other in others)
+
+        given = [*{x.formula: x for x in reversed(given)}.values()][::-1]
+        while True:
+            kept = []
+            for x in given:
+                others = own.union(*(_units(y.formula) for y in given if y is not x))
+                is_meant = x.fact.origin < 0 and x.tier is Tier.RANGES and _is_quantified(x.formula)
+                if is_meant or all(is_tied(unit, others) for unit in _units(x.formula)):
+                    kept.append(x)
+            if len(kept) == len(given):
+                return [*_linked(kept, own)][:MOST_GIVENS]
+            given = kept
+
+
+def _linked(given: Sequence[Given], units: frozenset[Unit]) -> Iterator[Given]:
+    """The nearest first. A fact about tables is linked only through a table or a side."""
+    waiting = list(given)
+    while found := [x for x in waiting if _links(x.formula, units)]:
+        yield from found
+        waiting = [x for x in waiting if x not in found]
+        units = units.union(*(_units(x.formula) for x in found))
+
+
+def _links(formula: Term, units: frozenset[Unit]) -> bool:
+    own = _units(formula)
+    entries = [unit for unit in own if unit[1:]]
+    sides = [(x,) for x in children(_conclusion(formula)) if isinstance(x, Symbol)]
+    return any(_overlap(a, b) for a in (entries + sides if entries else own) for b in units)
+
+
+def _conclusion(formula: Term) -> Term:
+    match formula:
+        case Binder(head="forall"):
+            return _conclusion(formula.body)
+        case Apply("or", (*_, last)):
+            return _conclusion(last)
+    return formula
+
+
+def _is_quantified(formula: Term) -> bool:
+    return "forall" in heads(formula)
+
+
+@cached
+def _units(term: Term) -> frozenset[Unit]:
+    """The unknown things that a term speaks of."""
+    found: set[Unit] = {(x,) for x in symbols(term) if not x.arity}
+    for part, around in triggers(term):
+        if _is_an_entry(part):
+            bound = {binder.index for binder in around}
+            found.add((*(x if bound.isdisjoint(symbols(x)) else None for x in children(part)),))
+    return frozenset(found)
+
+
+def _overlap(first: Unit, second: Unit) -> bool:
+    pairs = zip(first, second, strict=False)
+    return first[0] == second[0] and all(a is None or b is None or a == b for a, b in pairs)
+
+
+def _is_an_entry(term: Term) -> bool:
+    return isinstance(term, Apply) and term.head == "apply"
+
+
+def _speaks_of(fact: Fact, names: frozenset[str]) -> bool:
+    own = fact.formula.names - {x.name for x in fact.variables}
+    return not own or not own.isdisjoint(names)
+
+
+def _says_something(formula: Term) -> bool:
+    sides = children(_conclusion(formula))
+    return bool(formula.names) and (len(sides) != 2 or sides[0] != sides[1])
+
+
+def _defines(definition: Fact, term: Term) -> bool:
+    defined = children(definition.formula)[0]
+    if isinstance(defined, Symbol) or isinstance(term, Symbol):
+        return defined == term
+    return children(defined)[0] == children(term)[0] and unfolded(term, [definition])[0] != term
+
+
+def _is_a_recurrence(definition: Fact) -> bool:
+    defined, body = children(definition.formula)
+    return not symbols(body).isdisjoint(children(defined)[:1])
+
+
+def _ends(definition: Fact) -> bool:
+    """`x_{t+1} = x_t + ...` is written out once. `S_t = S_{t-1} + ...` would match every entry."""
+    arguments = children(children(definition.formula)[0])
+    return not (_is_a_recurrence(definition) and all(isinstance(x, Symbol) for x in arguments))
+
+
+def _general(formula: Term) -> Fact:
+    match formula:
+        case Binder(limits=()):
+            inner = _general(formula.body)
+            return replace(inner, variables=(formula.index, *inner.variables))
+        case Apply("implies", (needed, conclusion)):
+            return Fact(conclusion, conditions=(*conjuncts(needed),))
+    return Fact(formula)

@@ -1,0 +1,141 @@
+"""Finds the instances of a general fact that bear on a goal."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from bounds.referee.matching import (
+    Binders,
+    Bindings,
+    Fact,
+    match,
+    offset,
+    quantified,
+    sites,
+    with_values,
+)
+from bounds.terms import Apply, Symbol, Term, cached, call, is_formula, symbols
+
+MOST_INSTANCES = 3  # Of one fact, for each of its general letters.
+MOST_MATCHES = 40
+_ARITHMETIC = ("+", "-", "*", "/", "neg")
+Site = tuple[Term, Binders]
+
+
+class Instance(NamedTuple):
+    formula: Term  # If it is an `or`, the fact comes last, and holds only where it is defined.
+    ranges: tuple[Term, ...]  # What it takes for granted of the goal's indices.
+
+
+@cached
+def triggers(term: Term) -> tuple[Site, ...]:
+    """The entries, sums, functions' values and so on, by which facts are matched."""
+    found = (site for site in sites(term) if isinstance(part := site[0], Apply) and part.names)
+    return (*dict.fromkeys(site for site in found if _is_a_trigger(site[0])),)
+
+
+def _is_a_trigger(term: Term) -> bool:
+    return isinstance(term, Apply) and term.head not in _ARITHMETIC and not is_formula(term)
+
+
+def instances(fact: Fact, targets: Iterable[Term], freed: Collection[Symbol]) -> list[Instance]:
+    """The best fitting first. One under a sum holds for each index, as one at a `freed` index does."""
+    general = {*fact.variables, *fact.indices}
+    places = [*dict.fromkeys(site for target in targets for site in triggers(target))]
+    patterns = [
+        part
+        for part, around in triggers(fact.formula)
+        if symbols(part) & general and symbols(part).isdisjoint(b.index for b in around)
+    ]
+    patterns = sorted(dict.fromkeys(patterns), key=lambda part: -len(symbols(part) & general))
+    present = {part for part, _ in places}
+    fits: dict[Instance, tuple[int, int]] = {}
+    for bindings, around in (*islice(_matches(patterns, places, general), MOST_MATCHES), ({}, ())):
+        values = [bindings.get(x, x) for x in fact.variables]
+        if len(set(values)) == len(values) and (one := _instance(fact, bindings, around, freed)):
+            missing = sum(with_values(part, bindings) not in present for part in patterns)
+            if bindings or not fits or not missing:
+                fits.setdefault(one, (missing, sum(x != y for x, y in bindings.items())))
+    return sorted(fits, key=fits.__getitem__)[: MOST_INSTANCES * min(max(len(general), 1), 2)]
+
+
+def _matches(
+    patterns: Sequence[Term], places: Sequence[Site], general: Collection[Term]
+) -> Iterator[tuple[Bindings, Binders]]:
+    """Each way to match one pattern, and then others until no letter is left open."""
+    alike = {
+        pattern: [site for site in places if _head(site[0]) == _head(pattern)]
+        for pattern in patterns
+    }
+
+    def extended(known: Bindings, around: Binders) -> Iterator[tuple[Bindings, Binders]]:
+        is_complete = True
+        for pattern in patterns:
+            if any(x in general and x not in known for x in symbols(pattern)):
+                for part, inner in alike[pattern]:
+                    used = (*(b for b in inner if b.index in symbols(part)),)
+                    short, long = sorted((around, inner[: _depth(inner, used)]), key=len)
+                    if _shape(long[: len(short)]) == _shape(short):
+                        if (more := match(pattern, part, general, known)) and more != known:
+                            is_complete = False
+                            yield from extended(more, long)
+                if known and not is_complete:
+                    return
+        if known and is_complete:
+            yield known, around
+
+    seen = set()
+    for bindings, around in islice(extended({}, ()), 10 * MOST_MATCHES):
+        if (key := (frozenset(bindings.items()), _shape(around))) not in seen:
+            seen.add(key)
+            yield bindings, around
+
+
+def _head(term: Term) -> object:
+    assert isinstance(term, Apply)
+    return term.args[0] if term.head == "apply" else term.head
+
+
+def _depth(around: Binders, used: Binders) -> int:
+    return around.index(used[-1]) + 1 if used else 0
+
+
+def _shape(around: Binders) -> tuple[tuple[Term, ...], ...]:
+    return (*((binder.index, *binder.limits) for binder in around),)
+
+
+def _instance(
+    fact: Fact, bindings: Bindings, around: Binders, freed: Collection[Symbol]
+) -> Instance | None:
+    bound = {binder.index for binder in around}
+    for index in fact.indices:
+        if not _may_stand_for(index, bindings.get(index, index), {*bound, *freed}):
+            return None
+    said = symbols(Apply("and", (fact.formula, *fact.conditions)))
+    if not bound.isdisjoint(said - bindings.keys()):
+        return None  # The letter means something else under this binder.
+    counters = {x for x in fact.variables if call("integer", x) in fact.conditions}
+    unless, ranges = list[Term](), list[Term]()
+    for condition in fact.conditions:
+        needed = with_values(condition, bindings)
+        is_a_range = any(_is_a_range(condition, x, bindings) for x in (*counters, *fact.indices))
+        is_granted = is_a_range and symbols(needed).isdisjoint((*bound, *freed))
+        (ranges if is_granted else unless).append(needed)
+    formula = with_values(fact.formula, bindings)
+    if unless or any(bindings.get(x, x) != x for x in fact.variables):
+        formula = Apply("or", (*(~x for x in dict.fromkeys(unless)), formula))
+    closed = quantified(formula, around)
+    return None if closed is None else Instance(closed, (*ranges,))
+
+
+def _may_stand_for(index: Symbol, value: Term, bound: Collection[Term]) -> bool:
+    """What is said at `t` is taken for `t + 1`, for a sum's index, and for a chosen `I_t`."""
+    base = offset(value)[0]
+    return base == index or base in bound or (isinstance(base, Apply) and base.head == "apply")
+
+
+def _is_a_range(condition: Term, index: Symbol, bindings: Bindings) -> bool:
+    """Of an index that stands for a plain name or entry, which is presumably within it."""
+    is_plain = offset(value := bindings.get(index, index))[0] == value
+    is_a_bound = isinstance(condition, Apply) and condition.head in ("<=", ">=", "integer")
+    return is_plain and is_a_bound and isinstance(condition, Apply) and index in condition.args

@@ -1,0 +1,100 @@
+"""What a text leaves unsaid: the signs that a proof may assume, and all that a failure must survive."""
+
+from collections.abc import Iterator
+
+from bounds.language.domains import literal
+from bounds.readers import names
+from bounds.referee import ordinary
+from bounds.referee.congruence import factors, summands
+from bounds.referee.matching import quantified, sites, sort_or_none
+from bounds.referee.readings import Problem
+from bounds.terms import Apply, Binder, Sort, Symbol, Term, call, children, heads
+
+_POSITIVE = {*"alpha beta gamma delta epsilon varepsilon eta sigma kappa L G".split()}
+_NOT_NEGATIVE = {*"p q pi Delta N T n B D R C c".split()}
+_DEFINITE = {"Sigma", "Lambda", "V", "Gamma"}
+
+
+def _values(term: Term) -> Iterator[tuple[Term, Symbol, tuple[Binder, ...]]]:
+    """Each free name and entry, with its symbol and the binders around it."""
+    for part, around in sites(term):
+        own = part.args[0] if isinstance(part, Apply) and part.head == "apply" else part
+        if isinstance(own, Symbol) and (own is not part or not own.arity):
+            if all(own != binder.index for binder in around):
+                yield part, own, around
+
+
+def _weights(link: Term) -> set[str]:
+    """The names that multiply a term on each side of an inequality."""
+
+    def multipliers(term: Term) -> Iterator[str]:
+        for _, summand in summands(term):
+            parts = [part for _, part in factors(summand) if literal(part) is None]
+            for part in parts:
+                match part:
+                    case Apply("sum" | "E" | "E|" | "+" | "-", _) if part != term:
+                        yield from multipliers(part)
+                    case Apply("sum" | "E" | "E|", (body, *_)):
+                        yield from multipliers(body)
+                    case Apply("apply", (Symbol(name), *_)) | Symbol(name) if parts[1:]:
+                        yield name
+
+    if not isinstance(link, Apply) or link.head not in ("<=", ">="):
+        return set()
+    left, right = link.args
+    return {*multipliers(left)} & {*multipliers(right)} if "apply" in heads(link) else set()
+
+
+def usual(term: Term, problem: Problem) -> Iterator[Term]:
+    """What a proof may assume of the names in a term, and then says that it does."""
+    is_plain = heads(problem.link).isdisjoint(("apply", "E", "E|", "P", "norm", "dot"))
+    weights = _weights(problem.link)
+    for part, own, around in _values(term):
+        name, stem = own.name, names.stem(own.name)
+        found: list[Term] = []
+        if own.sort is Sort.MATRIX and stem in _DEFINITE:
+            found = [_definite(part)]
+        elif own.sort is Sort.REAL and name in problem.unranged:
+            found = ordinary.conventional(name)
+            if not found and not (is_plain and not problem.premises):
+                is_a_weight = name in weights and not problem.glossary[name].is_random
+                is_a_size = is_a_weight or stem in _NOT_NEGATIVE
+                found = [part > 0] if stem in _POSITIVE else [part >= 0] * is_a_size
+        yield from _closed(found, around)
+    for part, around in sites(term):
+        match part:
+            case Apply("norm_by", (_, weight)) if isinstance(weight, Symbol):
+                yield _definite(weight)
+            case Binder(head="sum" | "prod", limits=(low, high)) if not around:
+                if "inf" not in heads(low + high) and (low.names or high.names):
+                    yield low <= high + 1
+
+
+def wary(term: Term, problem: Problem) -> Iterator[Term]:
+    """That nothing is negative, empty or of an odd size, unless the text says that it may be."""
+    for part, own, around in _values(term):
+        if own.sort is Sort.MATRIX:
+            yield from _closed([_definite(part)], around)
+        elif own.sort is Sort.REAL and own.name in problem.unranged:
+            stem = names.stem(own.name)
+            if ordinary.use_of(own.name):
+                yield from ordinary.typical(own.name)
+            elif not problem.glossary[own.name].is_random:
+                is_small = stem in ("eta", "epsilon", "varepsilon", "delta", "gamma", "p", "q")
+                yield from _closed([part > 0, *[part < 1] * is_small], around)
+    for part, around in sites(term):
+        if isinstance(part, Binder) and part.limits and not around and part.head != "integral":
+            low, high = part.limits
+            if "inf" not in heads(low + high) and (low.names or high.names):
+                yield low <= high
+
+
+def _definite(matrix: Term) -> Term:
+    own = children(matrix)[0] if isinstance(matrix, Apply) else matrix
+    return call("in", own, Apply("PositiveDefinite"))
+
+
+def _closed(facts: list[Term], around: tuple[Binder, ...]) -> Iterator[Term]:
+    for fact in facts:
+        if (closed := quantified(fact, around)) is not None and sort_or_none(closed):
+            yield closed
