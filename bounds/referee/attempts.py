@@ -14,6 +14,7 @@ from bounds.referee.givens import DEFINED, factored
 from bounds.referee.grounds import NOTATION, Grounds, Tier
 from bounds.referee.matching import quantified, sites, sort_or_none, unfolded
 from bounds.referee.outcomes import on_a_finite_space
+from bounds.referee.ranges import bounds_in, bounds_on
 from bounds.referee.readings import Problem
 from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import spelled
@@ -86,22 +87,10 @@ def _turn(formula: Term) -> int:
 
 
 def _is_open(bound: Term, stated: Collection[Term]) -> bool:
-    """Whether the text has given its subject no other bound of this kind."""
-    assert isinstance(bound, Apply)
-    low, high = _ends(bound)
-    others = [_ends(x) for x in stated if x != bound]
-    return low is None or not any(
-        (a == low and isinstance(low, Symbol) and not (b and b.names) and not (high and high.names))
-        or (b == high and isinstance(high, Symbol) and not (a and a.names) and not low.names)
-        for a, b in ((a, b) for a, b in others if a is not None)
-    )
-
-
-def _ends(bound: Term) -> tuple[Term | None, Term | None]:
-    match bound:
-        case Apply("<" | "<=", (low, high)) | Apply(">" | ">=", (high, low)):
-            return low, high
-    return None, None
+    """Whether the text has not given its name another constant bound on that side."""
+    constant = [x for x in bounds_in(bound) if x.number is not None]
+    others = [old for x in constant for old in bounds_on(x.name, stated) if old.number is not None]
+    return not any(old.is_lower == x.is_lower for x in constant for old in others)
 
 
 class Hiding:

@@ -8,6 +8,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from bounds.language.domains import in_range
 from bounds.readers.posing import background
 from bounds.referee.congruence import Goal
 from bounds.referee.instantiation import instances, triggers
@@ -25,6 +26,7 @@ from bounds.terms import (
     children,
     conjuncts,
     heads,
+    subterms,
     symbols,
 )
 
@@ -125,7 +127,7 @@ class FactPool:
         is_restated = any(is_same(x, self.problem.link) for x in (formula, conclusion))
         is_derived = fact.is_cited or fact.origin < 0 or conclusion != fact.formula
         is_readable = sort_or_none(formula) is Sort.BOOL and heads(formula).isdisjoint(("O", "~"))
-        return is_readable and (is_derived or not is_restated)
+        return is_readable and not _is_endless(formula) and (is_derived or not is_restated)
 
     def written(self, definitions: Sequence[Fact]) -> Term:
         return unfolded(self.goal.formula, definitions)[0]
@@ -270,11 +272,17 @@ def _ends(definition: Fact) -> bool:
     return not (_is_a_recurrence(definition) and all(isinstance(x, Symbol) for x in arguments))
 
 
+def _is_endless(formula: Term) -> bool:
+    """Whether it speaks of all numbers or vectors, which no finite model can."""
+    return any(isinstance(part, Binder) and not part.limits for part in subterms(formula))
+
+
 def _general(formula: Term) -> Fact:
     match formula:
-        case Binder(limits=()):
-            inner = _general(formula.body)
-            return replace(inner, variables=(formula.index, *inner.variables))
+        case Binder(head="forall", index=index) if _is_endless(formula):
+            inner, ranges = _general(formula.body), in_range(formula, index)
+            conditions = (*ranges, *inner.conditions)
+            return replace(inner, variables=(index, *inner.variables), conditions=conditions)
         case Apply("implies", (needed, conclusion)):
             return Fact(conclusion, conditions=(*conjuncts(needed),))
     return Fact(formula)

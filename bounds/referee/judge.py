@@ -6,14 +6,12 @@ from dataclasses import replace
 from bounds.referee import scalars
 from bounds.referee.congruence import Goal
 from bounds.referee.examination import RUNGS, Examination, outcome
+from bounds.referee.methods import FAILURES
 from bounds.referee.readings import StepReading
 from bounds.referee.suspicion import Suspicion
 from bounds.results import Options, Result, Verdict
 from bounds.terms import heads
 from bounds.terms.errors import BoundsError
-
-# Papers have terms that no method foresaw. That costs a step its verdict, and no more.
-_FAILURES = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
 
 
 def judge(readings: Sequence[StepReading], options: Options) -> Iterator[Result]:
@@ -48,7 +46,7 @@ def _guarded(reading: StepReading, options: Options) -> Iterator[Result]:
             yield result
     except BoundsError as error:
         yield _unknown(result, str(error))
-    except _FAILURES as error:
+    except FAILURES as error:
         if result.verdict is not Verdict.REFUTED:
             yield _unknown(result, f"a method failed on it: {error!r}")
 

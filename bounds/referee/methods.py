@@ -1,18 +1,31 @@
 """The provers and the model finder, at the effort that one step of a paper is given."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
+from typing import TypeVar
 
 from bounds.algebra import decide
 from bounds.algebra.refutation.refute import refute, witness
+from bounds.algebra.trusted.finite import FiniteModel
 from bounds.language.claims import Claim
 from bounds.models.reports import described, evidence, flat
 from bounds.models.search import ModelSearch, find, unrefuted
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
 from bounds.terms import Term
+from bounds.terms.errors import BoundsError
 
 GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.15  # Efforts.
+# Papers have terms that no method foresaw. That costs a claim its finding, and no more.
+FAILURES = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
+T = TypeVar("T")
+
+
+def _found(method: Callable[[], T]) -> T | None:
+    with suppress(BoundsError, *FAILURES):
+        return method()
+    return None
 
 
 class Trial:
@@ -28,31 +41,36 @@ class Trial:
     @cached_property
     def point(self) -> Counterexample | None:
         claim = self.claim
-        return refute(claim.assumptions, claim.goal, SEARCH, self.seed, claim.parameters)
+        given, names = claim.assumptions, claim.parameters
+        return _found(lambda: refute(given, claim.goal, SEARCH, self.seed, names))
+
+    def model(self, effort: float) -> FiniteModel | None:
+        return _found(lambda: self.search.run(effort))
 
     def fails(self, effort: float = GLANCE) -> bool:
-        return (self.point if self.claim.is_scalar else self.search.run(effort)) is not None
+        return (self.point if self.claim.is_scalar else self.model(effort)) is not None
 
     @cached_property
     def counterexample(self) -> Counterexample | None:
         if self.claim.is_scalar:
             return self.point
-        model = self.search.run(SEARCH)
+        model = self.model(SEARCH)
         return model and described(self.claim.goal, model, flat(model, defaults=False))
 
     @cached_property
     def is_satisfiable(self) -> bool:
         if self.claim.is_scalar:
             return witness(self.claim.assumptions, effort=SEARCH) is not None
-        return find(self.claim.assumptions, effort=SEARCH, seed=self.seed) is not None
+        return _found(lambda: find(self.claim.assumptions, effort=SEARCH, seed=self.seed)) is not None
 
     @cached_property
     def evidence(self) -> Evidence | None:
         """None unless it survives a longer search, in which the givens are met."""
         if self.claim.is_scalar:
             return self.scalar_result.evidence
-        is_refuted = self.search.run(SEARCH) is not None
-        return evidence(self.search) if self.search.examples and not is_refuted else None
+        return _found(
+            lambda: evidence(self.search) if not self.search.run(SEARCH) and self.search.examples else None
+        )
 
     @cached_property
     def scalar_result(self) -> Result:
@@ -62,7 +80,7 @@ class Trial:
     def proof(self) -> tuple[Result, list[Term]] | None:
         """With the givens that it may have used. Whether they have a model is left open."""
         if not self.claim.is_scalar:
-            return prove_from(self.claim, PROOF)
+            return _found(lambda: prove_from(self.claim, PROOF))
         result = self.scalar_result
         return (result, [*self.claim.given]) if result.verdict is Verdict.PROVED else None
 
