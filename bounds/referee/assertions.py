@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from bounds.language.claims import Place
-from bounds.referee.matching import Fact
+from bounds.referee.matching import TextFact
 from bounds.referee.scope import Frame, Premise, Scope
 from bounds.terms import Apply, Symbol, Term, call, symbols
 
@@ -18,7 +18,7 @@ _RISING, _FALLING = {"<", "<="}, {">", ">="}
 class Assertion:
     """An earlier step, the two ends of a chain of them, or a lemma."""
 
-    fact: Fact
+    fact: TextFact
     places: tuple[Place, ...]  # Of each of its signs.
     hypotheses: Sequence[Premise]  # What was assumed where it stands.
     home: Frame  # The innermost block or section.

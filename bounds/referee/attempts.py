@@ -15,7 +15,7 @@ from bounds.referee.grounds import NOTATION, Grounds, Tier
 from bounds.referee.matching import quantified, sites, sort_or_none, unfolded
 from bounds.referee.outcomes import on_a_finite_space
 from bounds.referee.ranges import bounds_in, bounds_on
-from bounds.referee.readings import Problem
+from bounds.referee.readings import StepProblem
 from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import spelled
 from bounds.terms import (
@@ -45,7 +45,7 @@ class Attempt(NamedTuple):
 
 
 def attempt(
-    problem: Problem, grounds: Grounds, *, is_wary: bool = False, rivals: Sequence[Term] = ()
+    problem: StepProblem, grounds: Grounds, *, is_wary: bool = False, rivals: Sequence[Term] = ()
 ) -> Attempt:
     """A wary attempt assumes all that the text may mean. Any `rivals` join the goal in an `and`."""
     goal = grounds.goal

@@ -85,7 +85,7 @@ def _rules(goal: Goal, taken: Set[str], arrays: Set[str]) -> Iterator[tuple[list
         return goal.to(call(sign, a, b) if link.head != ">=" else call(MIRRORED[sign], b, a))
 
     left, right, shared = _apart(summands(low), summands(high))
-    if shared and (left and right or _are_numbers(arrays, low, high)):
+    if shared and ((left and right) or _are_numbers(arrays, low, high)):
         yield [related(_total(left), _total(right))], False
     if _are_numbers(arrays, low, high):
         left, right, shared = _apart(factors(low), factors(high))

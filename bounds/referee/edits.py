@@ -1,14 +1,13 @@
 """The neighbours of a step: what it may have been before one slip of the pen."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from bounds.language.sorts import is_number, sort_of
-from bounds.referee.matching import shifted
+from bounds.referee.matching import offset, shifted, sort_or_none
 from bounds.terms import (
     MIRRORED,
     ONE,
+    ZERO,
     Apply,
     Binder,
     Number,
@@ -16,13 +15,14 @@ from bounds.terms import (
     Symbol,
     Term,
     call,
+    children,
     is_formula,
     is_infinite,
+    subterms,
     symbols,
 )
-from bounds.terms.errors import Refused
 
-MOST_FACTORS = 6
+MOST_FACTORS = 8
 _OPPOSITES = {"+": "-", "-": "+", "min": "max", "max": "min", "ceil": "floor", "floor": "ceil"}
 _OPPOSITES |= {"greatest": "least", "least": "greatest"}
 _IN_A_PRODUCT = ("*", "/", "neg")
@@ -35,71 +35,87 @@ class Edit(NamedTuple):
     whole: Term  # What the step, or the part of it in hand, becomes.
 
 
-def neighbours(link: Apply) -> list[Edit]:
-    """The likeliest first. None has the same term on both sides, which would show nothing."""
+class Palette(NamedTuple):
+    """What an edit of one side may draw on."""
+
+    factors: Sequence[Term]  # Which it may have lost or gained.
+    numbers: Sequence[Term]
+    shared: Set[Term]  # The parts of the other side, in which a slip is unlikely.
+
+
+def neighbours(link: Apply, nearby: Sequence[Term] = ()) -> list[Edit]:
+    """The likeliest first. A side may have lost a factor of the other, or of a `nearby` formula."""
     left, right = link.args
     found = []
     if link.head not in ("=", "!="):
         turned = Apply(MIRRORED[link.head], link.args)
         found.append(Edit(2, link, turned, turned))
+    others = [side for formula in nearby for side in children(formula)]
     for side, other in ((right, left), (left, right)):
-        factors = [*dict.fromkeys((*_factors(other), *_factors(side)))][:MOST_FACTORS]
-        for edit in _edits(side, "=" if link.head == "=" else "<=", factors, link.names):
-            sides = (other, edit.whole) if side is right else (edit.whole, other)
-            with suppress(Refused):
-                if edit.whole != other and sort_of(whole := link.rebuilt(sides)) is Sort.BOOL:
-                    found.append(edit._replace(whole=whole))
+        factors = (x for term in (other, side, *others) for x in _factors(term))
+        numbers = (x for term in (other, *others) for x in subterms(term) if isinstance(x, Number))
+        palette = Palette([*dict.fromkeys(factors)], [*dict.fromkeys(numbers)], {*subterms(other)})
+        free = link.names.union(*(formula.names for formula in nearby))
+        for edit in _edits(side, "=" if link.head == "=" else "<=", palette, free):
+            whole = link.rebuilt((other, edit.whole) if side is right else (edit.whole, other))
+            if edit.whole != other and sort_or_none(whole) is Sort.BOOL:
+                found.append(edit._replace(whole=whole))
     found.sort(key=lambda edit: edit.cost)
     return [*{edit.whole: edit for edit in reversed(found)}.values()][::-1]
 
 
 def _factors(term: Term) -> Iterator[Term]:
-    """Those of each summand, which one side may have lost or gained."""
+    """Those of each summand."""
     match term:
-        case Apply("+" | "-" | "*" | "/" | "neg" | "exp" | "sqrt" | "E", parts):
+        case Apply("+" | "-" | "*" | "/" | "neg" | "exp" | "sqrt" | "log" | "E", parts):
             for part in parts:
                 yield from _factors(part)
         case Binder():
             yield from _factors(term.body)
+            yield from (end for end in term.limits if isinstance(end, Symbol))
         case Apply("^", (base, Number())):
             yield from (term, base)
+        case Apply("dot" | "trace", parts):
+            yield from (term, *(x for part in parts for x in _factors(part)))
         case _ if term.names and not is_formula(term):
             yield term
 
 
-def _edits(
-    term: Term, parent: str, factors: Sequence[Term], free: frozenset[str]
-) -> Iterator[Edit]:
-    if not is_formula(term):
-        usable = [factor for factor in factors if factor.names <= free]
-        for cost, new in _changes(term, parent, usable):
-            yield Edit(cost, term, new, new)
+def _edits(term: Term, parent: str, palette: Palette, free: frozenset[str]) -> Iterator[Edit]:
+    if not is_formula(term) and (sort := sort_or_none(term)):
+        factors = [x for x in palette.factors if x.names <= free and x != term][:MOST_FACTORS]
+        changes = (*_changes(term, parent, palette), *_scalings(term, sort, parent, factors))
+        yield from (Edit(cost, term, new, new) for cost, new in changes)
     if not isinstance(term, Apply):
         return
     first_index = 1 if term.head == "apply" else 2 if isinstance(term, Binder) else len(term.args)
     inside = free | term.index.names if isinstance(term, Binder) else free
+    extra = 2 * (term in palette.shared and parent not in _IN_A_PRODUCT)
     for at, arg in enumerate(term.args):
         is_a_name = (at, term.head) == (0, "apply") or (at == 1 and isinstance(term, Binder))
-        if is_a_name or (at and term.head in ("with", "E|")):
+        if is_a_name or is_infinite(arg) or (at and term.head in ("with", "E|")):
             continue
-        if at < first_index:
-            edits = _edits(arg, term.head, factors, inside)
-        elif is_number(arg) and not is_infinite(arg):
-            edits = (Edit(1, arg, shifted(arg, by), shifted(arg, by)) for by in (1, -1))
-        else:
-            continue
-        for edit in edits:
-            whole = term.rebuilt((*term.args[:at], edit.whole, *term.args[at + 1 :]))
-            is_bare = at >= first_index or (isinstance(edit.old, Number) and edit.old is arg)
-            yield Edit(edit.cost, term, whole, whole) if is_bare else edit._replace(whole=whole)
+        edits: list[Edit] = []
+        if at < first_index or (
+            term.head == "apply" and offset(arg)[0] not in (None, *symbols(arg))
+        ):
+            edits += _edits(arg, term.head, palette, inside)
+        is_an_exponent = (term.head, at) == ("^", 1) and arg.names
+        if (at >= first_index or is_an_exponent) and sort_or_none(arg) is Sort.REAL:
+            edits += (Edit(1, arg, shifted(arg, by), shifted(arg, by)) for by in (1, -1))
+        for cost, old, new, part in edits:
+            whole = term.rebuilt((*term.args[:at], part, *term.args[at + 1 :]))
+            is_bare = old is arg and (at >= first_index or not isinstance(old, Apply))
+            yield Edit(cost + extra, *((term, whole) if is_bare else (old, new)), whole)
 
 
-def _changes(term: Term, parent: str, factors: Sequence[Term]) -> Iterator[tuple[int, Term]]:
+def _changes(term: Term, parent: str, palette: Palette) -> Iterator[tuple[int, Term]]:
     """What may have been meant in the place of `term` itself."""
     match term:
         case Number(value):
             near = (value + 1, value - 1, 2 * value, value / 2, 4 * value, value / 4)
             yield from ((1, Number(new)) for new in near if new > 0)
+            yield from ((2, number) for number in palette.numbers[:MOST_FACTORS] if number != ZERO)
         case Apply("neg" | "sqrt" | "inverse" | "transpose", (inner,)):
             yield 0, inner
         case Apply("*", (left, right)):
@@ -108,16 +124,33 @@ def _changes(term: Term, parent: str, factors: Sequence[Term]) -> Iterator[tuple
             yield from ((2 * bool(bottom.names), top), (2, bottom / top))
         case Apply("^", (base, _)):
             yield 1, base
+        case Apply("-", (left, right)):
+            yield 1, right - left
     if isinstance(term, Apply) and term.head in _OPPOSITES:
         yield 0, Apply(_OPPOSITES[term.head], term.args)
-    if sort_of(term) is Sort.MATRIX and isinstance(term, Symbol):
-        yield 2, call("inverse", term)
+    if parent not in (*_IN_A_PRODUCT, "+", "-", "<="):
+        yield 1, -term
+
+
+def _scalings(
+    term: Term, sort: Sort, parent: str, factors: Sequence[Term]
+) -> Iterator[tuple[int, Term]]:
+    """With a power, a factor or a letter that may have been lost."""
     is_a_product = isinstance(term, Apply) and term.head in _IN_A_PRODUCT
-    if symbols(term) and is_number(term) and not is_a_product and parent != "^":
-        yield 2, term**2
+    is_a_leaf = isinstance(term, Symbol) or (isinstance(term, Apply) and term.head == "apply")
+    alike = [x for x in factors if sort_or_none(x) is sort]
+    if sort is Sort.MATRIX and not is_a_product:
+        yield 2, call("inverse", term)
+    if sort is Sort.REAL and term.names and not is_a_product and parent != "^":
+        yield from ((2, term**2), *[(3, call("sqrt", term))] * is_a_leaf)
+    if is_a_leaf:
+        yield from ((4, other) for other in alike)
+        yield from ((4, term + by) for by in (1, -1) if isinstance(term, Symbol) and alike)
+    if sort is not Sort.REAL and is_a_leaf:
+        yield from ((4, x * term) for x in factors if sort_or_none(x) is Sort.MATRIX)
     if parent not in _IN_A_PRODUCT:
         yield from ((1, 2 * term), (1, term / 2), (2, 4 * term), (2, term / 4))
-        if parent not in ("+", "-", "<="):
-            yield 1, -term
-        for factor in (factor for factor in factors if is_number(factor) and factor != term):
+        if parent in ("=", "<="):
+            yield 3, call("sqrt", 2) * term
+        for factor in (x for x in factors if sort_or_none(x) is Sort.REAL):
             yield from ((3, factor if term == ONE else factor * term), (3, term / factor))

@@ -11,9 +11,9 @@ from bounds.language.claims import Claim
 from bounds.referee.attempts import USUAL, Attempt, attempt
 from bounds.referee.congruence import Goal, reductions
 from bounds.referee.grounds import FactPool, Grounds, Tier, Unfolding
-from bounds.referee.matching import Fact
-from bounds.referee.methods import SEARCH, Trial
-from bounds.referee.readings import Problem
+from bounds.referee.matching import TextFact
+from bounds.referee.methods import SEARCH, ClaimTrial
+from bounds.referee.readings import StepProblem
 from bounds.results import Result, Verdict
 from bounds.terms import Sort, Symbol, Term, all_of, subterms
 from bounds.terms.errors import BoundsError
@@ -34,19 +34,19 @@ MOST_REDUCTIONS = 3
 
 
 class Examination:
-    def __init__(self, problem: Problem, seed: int) -> None:
+    def __init__(self, problem: StepProblem, seed: int) -> None:
         self.problem, self.seed = problem, seed
-        self.trials: dict[Term, Trial] = {}
+        self.trials: dict[Term, ClaimTrial] = {}
         self.pool = cache(lambda goal: FactPool(problem, goal))
         self.stands = cache(self._stands)
         self.attempt = cache(self._attempt)
 
-    def trial(self, claim: Claim) -> Trial:
-        return self.trials.setdefault(claim.formula, Trial(claim, self.seed))
+    def trial(self, claim: Claim) -> ClaimTrial:
+        return self.trials.setdefault(claim.formula, ClaimTrial(claim, self.seed))
 
-    def _stands(self, premise: Fact) -> bool:
+    def _stands(self, premise: TextFact) -> bool:
         """A lemma that needs nothing more to be true must not fail in a model."""
-        assumptions = (*self.problem.assumptions, *map(Fact, premise.conditions))
+        assumptions = (*self.problem.assumptions, *map(TextFact, premise.conditions))
         alone = replace(self.problem, link=premise.formula, assumptions=assumptions, premises=())
         with suppress(BoundsError):
             grounds = FactPool(alone, Goal(alone.link)).grounds(Unfolding.ALL, Tier.LAWS)

@@ -12,9 +12,9 @@ from bounds.language.domains import in_range
 from bounds.readers.posing import background
 from bounds.referee.congruence import Goal
 from bounds.referee.instantiation import instances, triggers
-from bounds.referee.matching import Fact, sort_or_none, unfolded
+from bounds.referee.matching import TextFact, sort_or_none, unfolded
 from bounds.referee.ranges import is_same
-from bounds.referee.readings import Problem
+from bounds.referee.readings import StepProblem
 from bounds.terms import (
     Apply,
     Binder,
@@ -53,7 +53,7 @@ class Unfolding(IntEnum):
 
 class Given(NamedTuple):
     formula: Term
-    fact: Fact
+    fact: TextFact
     tier: Tier
     ranges: tuple[Term, ...] = ()  # What it takes for granted of the goal's indices.
 
@@ -69,8 +69,8 @@ class Given(NamedTuple):
 class Grounds(NamedTuple):
     goal: Goal  # Like the givens, it has the definitions written out.
     given: tuple[Given, ...]
-    definitions: tuple[Fact, ...]  # Those that may be written out.
-    used: frozenset[Fact]  # Those that were.
+    definitions: tuple[TextFact, ...]  # Those that may be written out.
+    used: frozenset[TextFact]  # Those that were.
 
     @property
     def content(self) -> object:
@@ -80,12 +80,12 @@ class Grounds(NamedTuple):
 class FactPool:
     """The instances of a step's facts that speak of one goal, or of other such instances."""
 
-    def __init__(self, problem: Problem, goal: Goal) -> None:
+    def __init__(self, problem: StepProblem, goal: Goal) -> None:
         self.problem, self.goal = problem, goal
         self.explicit = [d for d in problem.definitions if not _is_a_recurrence(d)]
 
     @cached_property
-    def facts(self) -> list[tuple[Fact, Tier]]:
+    def facts(self) -> list[tuple[TextFact, Tier]]:
         problem = self.problem
         found = [
             (f, Tier.LAWS if len(f.variables) > 1 else Tier.RANGES) for f in problem.assumptions
@@ -115,27 +115,26 @@ class FactPool:
             targets = [*targets, *new, *(unfolded(x, self.explicit)[0] for x in new)]
         return [*found.values()]
 
-    def unfolds_into(self, fact: Fact, names: frozenset[str]) -> bool:
+    def unfolds_into(self, fact: TextFact, names: frozenset[str]) -> bool:
         return not unfolded(fact.formula, self.explicit)[0].names.isdisjoint(names)
 
     def background(self, terms: Iterable[Term]) -> list[Term]:
         return background(terms, self.problem.glossary)
 
-    def is_usable(self, formula: Term, fact: Fact) -> bool:
+    def is_usable(self, formula: Term, fact: TextFact) -> bool:
         """A step is not proved from itself, unless it cites a lemma of which it is a case."""
-        conclusion = children(formula)[-1] if heads(formula) >= {"or"} else formula
-        is_restated = any(is_same(x, self.problem.link) for x in (formula, conclusion))
-        is_derived = fact.is_cited or fact.origin < 0 or conclusion != fact.formula
+        is_restated = is_same(said := conclusion(formula), self.problem.link)
+        is_derived = fact.is_cited or fact.origin < 0 or said != fact.formula
         is_readable = sort_or_none(formula) is Sort.BOOL and heads(formula).isdisjoint(("O", "~"))
         return is_readable and not _is_endless(formula) and (is_derived or not is_restated)
 
-    def written(self, definitions: Sequence[Fact]) -> Term:
+    def written(self, definitions: Sequence[TextFact]) -> Term:
         return unfolded(self.goal.formula, definitions)[0]
 
     @cached_property
-    def uneven(self) -> list[Fact]:
+    def uneven(self) -> list[TextFact]:
         """Written out until the sides speak of the same things, if they ever do."""
-        chosen: list[Fact] = []
+        chosen: list[TextFact] = []
         while len(sides := children(self.written(chosen))) == 2:
             left, right = ({*symbols(x), *(part for part, _ in triggers(x))} for x in sides)
             lone = [x for x in left ^ right if isinstance(x, Symbol) or _is_an_entry(x)]
@@ -149,7 +148,9 @@ class FactPool:
             chosen.append(new[0])
         return [d for d in self.problem.definitions if d in chosen]
 
-    def grounds(self, unfolding: Unfolding, tier: Tier, without: Collection[Fact] = ()) -> Grounds:
+    def grounds(
+        self, unfolding: Unfolding, tier: Tier, without: Collection[TextFact] = ()
+    ) -> Grounds:
         definitions = ([], self.uneven, self.explicit)[unfolding]
         used: dict[Term, set[int]] = {}
 
@@ -207,16 +208,16 @@ def _linked(given: Sequence[Given], units: frozenset[Unit]) -> Iterator[Given]:
 def _links(formula: Term, units: frozenset[Unit]) -> bool:
     own = _units(formula)
     entries = [unit for unit in own if unit[1:]]
-    sides = [(x,) for x in children(_conclusion(formula)) if isinstance(x, Symbol)]
+    sides = [(x,) for x in children(conclusion(formula)) if isinstance(x, Symbol)]
     return any(_overlap(a, b) for a in (entries + sides if entries else own) for b in units)
 
 
-def _conclusion(formula: Term) -> Term:
+def conclusion(formula: Term) -> Term:
     match formula:
         case Binder(head="forall"):
-            return _conclusion(formula.body)
+            return conclusion(formula.body)
         case Apply("or", (*_, last)):
-            return _conclusion(last)
+            return conclusion(last)
     return formula
 
 
@@ -244,29 +245,29 @@ def _is_an_entry(term: Term) -> bool:
     return isinstance(term, Apply) and term.head == "apply"
 
 
-def _speaks_of(fact: Fact, names: frozenset[str]) -> bool:
+def _speaks_of(fact: TextFact, names: frozenset[str]) -> bool:
     own = fact.formula.names - {x.name for x in fact.variables}
     return not own or not own.isdisjoint(names)
 
 
 def _says_something(formula: Term) -> bool:
-    sides = children(_conclusion(formula))
+    sides = children(conclusion(formula))
     return bool(formula.names) and (len(sides) != 2 or sides[0] != sides[1])
 
 
-def _defines(definition: Fact, term: Term) -> bool:
+def _defines(definition: TextFact, term: Term) -> bool:
     defined = children(definition.formula)[0]
     if isinstance(defined, Symbol) or isinstance(term, Symbol):
         return defined == term
     return children(defined)[0] == children(term)[0] and unfolded(term, [definition])[0] != term
 
 
-def _is_a_recurrence(definition: Fact) -> bool:
+def _is_a_recurrence(definition: TextFact) -> bool:
     defined, body = children(definition.formula)
     return not symbols(body).isdisjoint(children(defined)[:1])
 
 
-def _ends(definition: Fact) -> bool:
+def _ends(definition: TextFact) -> bool:
     """`x_{t+1} = x_t + ...` is written out once. `S_t = S_{t-1} + ...` would match every entry."""
     arguments = children(children(definition.formula)[0])
     return not (_is_a_recurrence(definition) and all(isinstance(x, Symbol) for x in arguments))
@@ -277,12 +278,12 @@ def _is_endless(formula: Term) -> bool:
     return any(isinstance(part, Binder) and not part.limits for part in subterms(formula))
 
 
-def _general(formula: Term) -> Fact:
+def _general(formula: Term) -> TextFact:
     match formula:
         case Binder(head="forall", index=index) if _is_endless(formula):
             inner, ranges = _general(formula.body), in_range(formula, index)
             conditions = (*ranges, *inner.conditions)
             return replace(inner, variables=(index, *inner.variables), conditions=conditions)
         case Apply("implies", (needed, conclusion)):
-            return Fact(conclusion, conditions=(*conjuncts(needed),))
-    return Fact(formula)
+            return TextFact(conclusion, conditions=(*conjuncts(needed),))
+    return TextFact(formula)

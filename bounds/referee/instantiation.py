@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bounds.referee.matching import (
     Binders,
     Bindings,
-    Fact,
+    TextFact,
     match,
     offset,
     quantified,
@@ -22,7 +22,7 @@ _ARITHMETIC = ("+", "-", "*", "/", "neg")
 Site = tuple[Term, Binders]
 
 
-class Instance(NamedTuple):
+class FactInstance(NamedTuple):
     formula: Term  # If it is an `or`, the fact comes last, and holds only where it is defined.
     ranges: tuple[Term, ...]  # What it takes for granted of the goal's indices.
 
@@ -38,7 +38,9 @@ def _is_a_trigger(term: Term) -> bool:
     return isinstance(term, Apply) and term.head not in _ARITHMETIC and not is_formula(term)
 
 
-def instances(fact: Fact, targets: Iterable[Term], freed: Collection[Symbol]) -> list[Instance]:
+def instances(
+    fact: TextFact, targets: Iterable[Term], freed: Collection[Symbol]
+) -> list[FactInstance]:
     """The best fitting first. One under a sum holds for each index, as one at a `freed` index does."""
     general = {*fact.variables, *fact.indices}
     places = [*dict.fromkeys(site for target in targets for site in triggers(target))]
@@ -49,7 +51,7 @@ def instances(fact: Fact, targets: Iterable[Term], freed: Collection[Symbol]) ->
     ]
     patterns = sorted(dict.fromkeys(patterns), key=lambda part: -len(symbols(part) & general))
     present = {part for part, _ in places}
-    fits: dict[Instance, tuple[int, int]] = {}
+    fits: dict[FactInstance, tuple[int, int]] = {}
     for bindings, around in (*islice(_matches(patterns, places, general), MOST_MATCHES), ({}, ())):
         values = [bindings.get(x, x) for x in fact.variables]
         if len(set(values)) == len(values) and (one := _instance(fact, bindings, around, freed)):
@@ -105,8 +107,8 @@ def _shape(around: Binders) -> tuple[tuple[Term, ...], ...]:
 
 
 def _instance(
-    fact: Fact, bindings: Bindings, around: Binders, freed: Collection[Symbol]
-) -> Instance | None:
+    fact: TextFact, bindings: Bindings, around: Binders, freed: Collection[Symbol]
+) -> FactInstance | None:
     bound = {binder.index for binder in around}
     for index in fact.indices:
         if not _may_stand_for(index, bindings.get(index, index), {*bound, *freed}):
@@ -125,7 +127,7 @@ def _instance(
     if unless or any(bindings.get(x, x) != x for x in fact.variables):
         formula = Apply("or", (*(~x for x in dict.fromkeys(unless)), formula))
     closed = quantified(formula, around)
-    return None if closed is None else Instance(closed, (*ranges,))
+    return None if closed is None else FactInstance(closed, (*ranges,))
 
 
 def _may_stand_for(index: Symbol, value: Term, bound: Collection[Term]) -> bool:

@@ -30,7 +30,7 @@ Binders = tuple[Binder, ...]  # Those around a subterm, the outermost first.
 
 
 @dataclass(frozen=True)
-class Fact:
+class TextFact:
     """`formula` holds wherever the `conditions` do."""
 
     formula: Term
@@ -153,7 +153,7 @@ def match(
     return found if visit(pattern, term) else None
 
 
-def unfolded(term: Term, definitions: Sequence[Fact]) -> tuple[Term, set[int]]:
+def unfolded(term: Term, definitions: Sequence[TextFact]) -> tuple[Term, set[int]]:
     """With the definitions written out, and the positions of those that were used.
 
     A definition of `x_{t+1}` is used once, and only where the index is so written.
@@ -186,14 +186,14 @@ def unfolded(term: Term, definitions: Sequence[Fact]) -> tuple[Term, set[int]]:
     return (written, used) if is_small else (term, set())
 
 
-def _free_in(definition: Fact, index: Symbol) -> bool:
+def _free_in(definition: TextFact, index: Symbol) -> bool:
     return index in symbols(definition.formula) and index not in (
         *definition.variables,
         *definition.indices,
     )
 
 
-def _value(definition: Fact, term: Term) -> Term | None:
+def _value(definition: TextFact, term: Term) -> Term | None:
     defined, body = children(definition.formula)
     if isinstance(defined, Symbol):
         return body if defined == term else None

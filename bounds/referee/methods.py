@@ -9,6 +9,7 @@ from bounds.algebra import decide
 from bounds.algebra.refutation.refute import refute, witness
 from bounds.algebra.trusted.finite import FiniteModel
 from bounds.language.claims import Claim
+from bounds.models.populations import Population
 from bounds.models.reports import described, evidence, flat
 from bounds.models.search import ModelSearch, find, unrefuted
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
@@ -17,6 +18,7 @@ from bounds.terms import Term
 from bounds.terms.errors import BoundsError
 
 GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.15  # Efforts.
+CLEAR_MARGIN = 1e-6
 # Papers have terms that no method foresaw. That costs a claim its finding, and no more.
 FAILURES = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
 T = TypeVar("T")
@@ -28,7 +30,14 @@ def _found(method: Callable[[], T]) -> T | None:
     return None
 
 
-class Trial:
+class FloatSearch(ModelSearch):
+    """Takes floats at their word, which is enough to set a claim aside."""
+
+    def _smallest(self, population: Population) -> FiniteModel | None:
+        return FiniteModel({}, 1) if population.scores.min() < -CLEAR_MARGIN else None
+
+
+class ClaimTrial:
     """What is found of one claim. Each search runs at most once."""
 
     def __init__(self, claim: Claim, seed: int) -> None:
@@ -36,7 +45,7 @@ class Trial:
 
     @cached_property
     def search(self) -> ModelSearch:
-        return ModelSearch(self.claim.assumptions, self.claim.goal, self.seed)
+        return FloatSearch(self.claim.assumptions, self.claim.goal, self.seed)
 
     @cached_property
     def point(self) -> Counterexample | None:
@@ -54,14 +63,17 @@ class Trial:
     def counterexample(self) -> Counterexample | None:
         if self.claim.is_scalar:
             return self.point
-        model = self.model(SEARCH)
+        claim = self.claim
+        model = _found(lambda: find(claim.assumptions, claim.goal, SEARCH, self.seed))
         return model and described(self.claim.goal, model, flat(model, defaults=False))
 
     @cached_property
     def is_satisfiable(self) -> bool:
         if self.claim.is_scalar:
             return witness(self.claim.assumptions, effort=SEARCH) is not None
-        return _found(lambda: find(self.claim.assumptions, effort=SEARCH, seed=self.seed)) is not None
+        return (
+            _found(lambda: find(self.claim.assumptions, effort=SEARCH, seed=self.seed)) is not None
+        )
 
     @cached_property
     def evidence(self) -> Evidence | None:
@@ -69,7 +81,11 @@ class Trial:
         if self.claim.is_scalar:
             return self.scalar_result.evidence
         return _found(
-            lambda: evidence(self.search) if not self.search.run(SEARCH) and self.search.examples else None
+            lambda: (
+                evidence(self.search)
+                if not self.search.run(SEARCH) and self.search.examples
+                else None
+            )
         )
 
     @cached_property

@@ -8,11 +8,11 @@ from dataclasses import replace
 from bounds.language.claims import Place
 from bounds.referee.assertions import Assertion, Assertions, is_a_letter, joined
 from bounds.referee.context import TextContext
-from bounds.referee.matching import Fact, unfolded
+from bounds.referee.matching import TextFact, unfolded
 from bounds.referee.outline import is_a_statement
 from bounds.referee.questions import DocumentStep, PlacedProblem
 from bounds.referee.ranges import bounds_in, is_same
-from bounds.referee.readings import Problem
+from bounds.referee.readings import StepProblem
 from bounds.referee.scope import Force, Premise
 from bounds.referee.skeletons import is_unknown
 from bounds.terms import TRUE, Apply, Symbol, Term, all_of, children, heads, symbols
@@ -57,7 +57,7 @@ def assertions_of(
             if is_a_letter(letter) and not context.scope.definition(letter.name)
             if is_quoted or (is_a_statement(home) and (letter.name in own or letter in indices))
         ]
-        fact = Fact(link, (*variables,), (*(i for i in indices if i not in variables),))
+        fact = TextFact(link, (*variables,), (*(i for i in indices if i not in variables),))
         fact = replace(fact, is_testable=is_self_contained(skeleton))
         places = (*(step.place for step in run if step.place),)
         is_whole = len(run) == len(steps)
@@ -83,7 +83,7 @@ def problem_of(
     said = [*dict.fromkeys([*near, *in_scope(others, context)])]
     places: list[tuple[Place, ...]] = []
 
-    def placed(fact: Fact, *where: Place | None) -> Fact:
+    def placed(fact: TextFact, *where: Place | None) -> TextFact:
         places.append((*filter(None, where),))
         return replace(fact, origin=len(places) - 1)
 
@@ -99,7 +99,7 @@ def problem_of(
     ]
     facts = (*definitions, *assumptions, *doubts, *premises)
     terms = [link, *(term for fact in facts for term in (fact.formula, *fact.conditions))]
-    problem = Problem(
+    problem = StepProblem(
         link,
         context.notation.glossary(terms),
         (*definitions,),
@@ -114,7 +114,7 @@ def problem_of(
     )
 
 
-def _as_it_holds_here(assertion: Assertion, is_cited: bool, context: TextContext) -> Fact:
+def _as_it_holds_here(assertion: Assertion, is_cited: bool, context: TextContext) -> TextFact:
     """Under those of its hypotheses that have lapsed, or that speak of its general letters."""
     fact = assertion.fact
     general = {*fact.variables, *fact.indices}
@@ -154,5 +154,8 @@ def _unranged(used: Set[Symbol], said: Sequence[Premise], context: TextContext) 
         for name in fact.subjects if is_real or is_sized or "restricted" in fact.note else signed:
             part = context.skeletons.meaning(Symbol(name))
             is_an_entry = isinstance(part, Apply) and part.head == "apply"
-            ranged |= children(part)[0].names if is_an_entry else {name}
+            is_positive = any(b.is_lower and b.number is not None and b.number >= 0 for b in bounds)
+            ranged |= (
+                {name} if not is_an_entry else set() if is_positive else children(part)[0].names
+            )
     return (*sorted({x.name for x in used} - ranged),)

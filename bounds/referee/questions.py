@@ -15,7 +15,7 @@ from bounds.referee.cancel import cancelled
 from bounds.referee.freedom import Freedom
 from bounds.referee.givens import DEFINED, claim_of, short_names, short_place
 from bounds.referee.ranges import is_same, occurrences
-from bounds.referee.readings import Problem, ScalarReading, StepReading, stages
+from bounds.referee.readings import ScalarReading, StepProblem, StepReading, stages
 from bounds.referee.relevance import narrowed
 from bounds.referee.scope import Force, Premise
 from bounds.referee.skeletons import is_unknown
@@ -26,7 +26,7 @@ from bounds.terms.errors import BoundsError
 
 
 class PlacedProblem(NamedTuple):
-    problem: Problem
+    problem: StepProblem
     places: Sequence[tuple[Place, ...]]  # Of each of its facts.
     caveat: str  # Why a failure would not be suspect.
 

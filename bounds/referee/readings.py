@@ -5,21 +5,23 @@ from dataclasses import dataclass
 
 from bounds.language.claims import Claim
 from bounds.readers.notation import Entry
-from bounds.referee.matching import Fact
+from bounds.referee.matching import TextFact
 from bounds.results import Options, Result
 from bounds.terms import Apply, Term
 
 
 @dataclass(frozen=True)
-class Problem:
+class StepProblem:
     """A step with all that the text offers for it."""
 
     link: Apply
     glossary: Mapping[str, Entry]
-    definitions: tuple[Fact, ...]  # The particular before the general, and the latest first.
-    assumptions: tuple[Fact, ...]
-    premises: tuple[Fact, ...]  # Earlier steps and lemmas, the likeliest first.
-    doubts: tuple[Fact, ...]  # What the text may mean: an example meets it, but no proof uses it.
+    definitions: tuple[TextFact, ...]  # The particular before the general, and the latest first.
+    assumptions: tuple[TextFact, ...]
+    premises: tuple[TextFact, ...]  # Earlier steps and lemmas, the likeliest first.
+    doubts: tuple[
+        TextFact, ...
+    ]  # What the text may mean: an example meets it, but no proof uses it.
     unranged: tuple[str, ...]  # The names of whose signs the text says nothing.
 
 
@@ -41,7 +43,7 @@ class ScalarReading:
 
 @dataclass(frozen=True)
 class StepReading:
-    problem: Problem
+    problem: StepProblem
     scalar: ScalarReading | None  # None for a relation between vectors or matrices.
     caveat: str  # Why it is not suspect even if it fails, and a neighbour holds.
     reservation: str  # Why it is not, unless that neighbour follows from an earlier step.

@@ -8,15 +8,17 @@ from bounds.referee.attempts import Attempt, attempt
 from bounds.referee.congruence import Goal
 from bounds.referee.edits import Edit, neighbours
 from bounds.referee.examination import Examination, outcome
-from bounds.referee.grounds import Grounds, Tier, Unfolding
-from bounds.referee.matching import sort_or_none
+from bounds.referee.grounds import Grounds, Tier, Unfolding, conclusion
+from bounds.referee.matching import sort_or_none, unfolded
 from bounds.referee.methods import survivors
+from bounds.referee.ranges import is_same
+from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import spelled
 from bounds.results import Repair, Result, Verdict
-from bounds.terms import ONE, ZERO, Apply, Sort, Symbol, Term, children, symbols
+from bounds.terms import ONE, RELATIONS, ZERO, Apply, Number, Sort, Symbol, Term, children, symbols
 from bounds.terms.errors import BoundsError
 
-MOST_NEIGHBOURS = 240  # That are tried in models.
+MOST_NEIGHBOURS = 300  # That are tried in models.
 MOST_MENDS = 3  # Neighbours that hold in every model, and go to the provers.
 
 
@@ -56,16 +58,45 @@ class Suspicion:
         return any(use.partition(",")[0] in lines for use in uses)
 
     def mends(self) -> list[Edit]:
-        """The neighbours that hold in every small model, and not merely by the signs of their sides."""
-        link = self.link
-        kept = self.unknowns(link)
-        edits = [edit for edit in neighbours(link) if kept <= symbols(edit.whole)][:MOST_NEIGHBOURS]
+        """The neighbours that hold in every small model, and that a slip would explain."""
+        link, given = self.link, self.grounds.given
+        nearby = [x.formula for x in given if x.tier is Tier.NEAR][:2] + [self.grounds.goal.formula]
+        earlier = [fact.formula for fact in self.problem.premises if not fact.is_cited]
+        edits = [
+            edit
+            for edit in neighbours(link, [*map(conclusion, nearby)])
+            if link.names <= edit.whole.names and not any(is_same(x, edit.whole) for x in earlier)
+        ][:MOST_NEIGHBOURS]
         edits = [edits[at] for at in self.holding([edit.whole for edit in edits])]
-        if link.head == "=" or sort_or_none(link.args[0]) is not Sort.REAL:
+        if not edits or link.head == "=" or sort_or_none(link.args[0]) is not Sort.REAL:
             return edits
         separated = [(edit, claim) for edit in edits for claim in _separations(edit.whole)]
-        idle = {separated[at][0] for at in self.holding([claim for _, claim in separated])}
-        return [edit for edit in edits if edit not in idle]
+        holding = self.holding([*(claim for _, claim in separated), ~link])
+        idle = {separated[at][0] for at in holding if at < len(separated)}
+        never_holds = len(separated) in holding
+        return [x for x in edits if x not in idle and (never_holds or not self.is_trite(x.whole))]
+
+    def is_trite(self, neighbour: Term) -> bool:
+        """Whether it holds by signs alone. Then the step may well rest on a size that was not read."""
+        atoms: dict[Term, Term] = {}
+
+        def outline(term: Term) -> Term:
+            match term:
+                case Apply("sum" | "E" | "E|" | "greatest" | "least" | "integral", (body, *_)):
+                    return outline(body)
+                case Apply("+" | "-" | "*" | "/" | "neg" | "^" | "sqrt" | "exp", args):
+                    return term.rebuilt(map(outline, args))
+                case Number():
+                    return term
+            return atoms.setdefault(term, Symbol(f"atom_{len(atoms)}"))
+
+        core = self.examination.reductions(neighbour)[0][0].formula
+        for formula in (core, unfolded(core, self.grounds.definitions)[0]):
+            if isinstance(formula, Apply) and formula.head in RELATIONS:
+                outlined = formula.rebuilt(map(outline, formula.args))
+                if is_evident(outlined, [atom > 0 for atom in atoms.values()]):
+                    return True
+        return False
 
     def holding(self, rivals: Sequence[Term]) -> list[int]:
         with suppress(BoundsError):

@@ -7,11 +7,13 @@ from bounds.readers import names
 from bounds.referee import ordinary
 from bounds.referee.congruence import factors, summands
 from bounds.referee.matching import quantified, sites, sort_or_none
-from bounds.referee.readings import Problem
+from bounds.referee.readings import StepProblem
 from bounds.terms import Apply, Binder, Sort, Symbol, Term, call, children, heads
 
-_POSITIVE = {*"alpha beta gamma delta epsilon varepsilon eta sigma kappa L G".split()}
-_NOT_NEGATIVE = {*"p q pi Delta N T n B D R C c".split()}
+_POSITIVE = {
+    *["alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "eta", "sigma", "kappa", "L", "G"]
+}
+_NOT_NEGATIVE = {*["p", "q", "pi", "Delta", "N", "T", "n", "B", "D", "R", "C", "c"]}
 _DEFINITE = {"Sigma", "Lambda", "V", "Gamma"}
 
 
@@ -45,7 +47,7 @@ def _weights(link: Term) -> set[str]:
     return {*multipliers(left)} & {*multipliers(right)} if "apply" in heads(link) else set()
 
 
-def usual(term: Term, problem: Problem) -> Iterator[Term]:
+def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
     """What a proof may assume of the names in a term, and then says that it does."""
     is_plain = heads(problem.link).isdisjoint(("apply", "E", "E|", "P", "norm", "dot"))
     weights = _weights(problem.link)
@@ -70,7 +72,7 @@ def usual(term: Term, problem: Problem) -> Iterator[Term]:
                     yield low <= high + 1
 
 
-def wary(term: Term, problem: Problem) -> Iterator[Term]:
+def wary(term: Term, problem: StepProblem) -> Iterator[Term]:
     """That nothing is negative, empty or of an odd size, unless the text says that it may be."""
     for part, own, around in _values(term):
         if own.sort is Sort.MATRIX:
