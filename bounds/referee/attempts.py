@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from sys import maxsize
 from typing import NamedTuple
 
 from bounds.language.claims import Claim
@@ -58,7 +59,7 @@ def attempt(
     if is_wary:
         given = dict.fromkeys(unstated.wary(goal.formula, problem), MEANT) | given
     given = dict(sorted((given | stated).items(), key=lambda pair: _turn(pair[0])))
-    others = [unfolded(rival, grounds.definitions)[0] for rival in rivals]
+    others = children(unfolded(Apply("and", rivals), grounds.definitions, maxsize)[0])
     show = Apply("and", [goal.formula, *others]) if rivals else goal.formula
 
     hiding = Hiding(problem.glossary, all_of([*given, show]))

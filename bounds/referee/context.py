@@ -17,7 +17,7 @@ from bounds.readers.survey import declare, survey
 from bounds.referee.assertions import is_a_letter
 from bounds.referee.conventions import Conventions
 from bounds.referee.layout import chains
-from bounds.referee.matching import Fact, offset, unfolded
+from bounds.referee.matching import TextFact, offset, unfolded
 from bounds.referee.prose import Parts
 from bounds.referee.qualities import descriptions
 from bounds.referee.scope import Force, Premise, Scope
@@ -81,7 +81,7 @@ class TextContext:
         plain += (fact for table in tables for fact in self.derivatives(table))
         return self.skeletons.of(unfolded(term, plain)[0])
 
-    def derivatives(self, name: str) -> Iterator[Fact]:
+    def derivatives(self, name: str) -> Iterator[TextFact]:
         """The definition of `h'`, if `h` is a plain function of one number."""
         if not (primitive := self.notation.entry(name).derivative_of):
             return
@@ -99,7 +99,7 @@ class TextContext:
         is_defined = bool(fact.parameters and fact.defines) and fact.force is Force.GIVEN
         return is_defined and self.skeletons.parts.keys().isdisjoint(fact.names - {fact.defines})
 
-    def general(self, fact: Premise) -> Fact:
+    def general(self, fact: Premise) -> TextFact:
         """What a premise says, beyond its skeleton."""
         if fact.law:
             return fact.law
@@ -108,7 +108,9 @@ class TextContext:
         ranges = [*fact.ranges, *(f for f in said if f.time == fact.time and f is not fact)]
         conditions = (f.formula for f in ranges if f.force is Force.GIVEN and f.formula != TRUE)
         formula, meaning = fact.formula, self.skeletons.meaning
-        return Fact(meaning(formula), fact.parameters, fact.indices, (*map(meaning, conditions),))
+        return TextFact(
+            meaning(formula), fact.parameters, fact.indices, (*map(meaning, conditions),)
+        )
 
     def indices_of(self, term: Term) -> list[Symbol]:
         """The letters that stand as an index or an argument, and are not defined."""

@@ -14,7 +14,7 @@ from bounds.referee import definitions, laws, ordinary
 from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue
-from bounds.referee.matching import Fact
+from bounds.referee.matching import TextFact
 from bounds.referee.mentions import (
     HYPOTHETICAL,
     INTRODUCING,
@@ -154,9 +154,9 @@ class Hypotheses:
                 case Apply("~", (variable, Apply() as law)) as drawn:
                     indices = (*self.context.indices_of(variable),)
                     for formula in (drawn, *laws.of_a_law(variable, law)):
-                        self.assume_in_general(Fact(formula, indices), mention)
+                        self.assume_in_general(TextFact(formula, indices), mention)
 
-    def assume_in_general(self, law: Fact, mention: Mention) -> None:
+    def assume_in_general(self, law: TextFact, mention: Mention) -> None:
         """Only a step that is read with its structure sees such a fact."""
         own = {*law.variables, *law.indices}
         about = symbols_of(law.formula) - own

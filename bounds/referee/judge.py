@@ -85,7 +85,8 @@ def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
     if not caveat and (found := suspicion.result(needs_a_line=bool(reading.reservation))):
         return found
     is_plain = reading.scalar and reading.scalar.is_plain
-    wary = None if is_plain else examination.attempt(suspicion.grounds, is_wary=True)
+    grounds = None if is_plain else suspicion.grounds
+    wary = grounds and examination.attempt(grounds, is_wary=True)
     if wary and not examination.fails(wary) and (found := examination.supported(wary)):
         return found
     whole = examination.rung(Goal(problem.link), *RUNGS[-1])

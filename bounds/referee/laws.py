@@ -12,7 +12,7 @@ from bounds.readers.notation import Shape, Use
 from bounds.readers.tokens import Token, tokenize
 from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
-from bounds.referee.matching import Fact
+from bounds.referee.matching import TextFact
 from bounds.referee.properties import Bearer, Property
 from bounds.terms import Apply, Symbol, Term, call, children, conjuncts
 from bounds.terms import symbols as symbols_of
@@ -47,7 +47,7 @@ def of_a_law(variable: Term, law: Apply) -> Iterator[Term]:
                 yield call(sign, variable, end(*law.args))
 
 
-def meanings(subject: Items, said: Sequence[Property], context: TextContext) -> Iterator[Fact]:
+def meanings(subject: Items, said: Sequence[Property], context: TextContext) -> Iterator[TextFact]:
     """Each formula that a property stands for, if it suits what the subject is."""
     for member in members(subject):
         if is_group(member[-1], "(") and len(member) > 1:
@@ -85,7 +85,7 @@ def _bearers(term: Term, context: TextContext) -> set[Bearer]:
 
 def _facts(
     member: Items, term: Term, known: Property, takes_vectors: bool, context: TextContext
-) -> Iterator[Fact]:
+) -> Iterator[TextFact]:
     font = _ANY + r"\mathbf" * takes_vectors
     letters = {name: grouped(tokenize(f"{font} {name.lower()}")) for name in "XY"}
     following = Token("{", items=(*member[-1:], Token("+"), Token("1")), close="}")
@@ -104,7 +104,7 @@ def _facts(
             case Apply("or", (Apply("not", (condition,)), formula)):
                 conditions.append(condition)
         indices = [x for x in children(term)[1:] if isinstance(x, Symbol) and is_a_letter(x)]
-        yield Fact(formula, (*anything, *(x for x in indices if x in used)), (), (*conditions,))
+        yield TextFact(formula, (*anything, *(x for x in indices if x in used)), (), (*conditions,))
 
 
 def _ungrouped(items: Items) -> list[Token]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from itertools import islice
 
 from bounds.language.sorts import is_number, sort_of
@@ -153,14 +154,21 @@ def match(
     return found if visit(pattern, term) else None
 
 
-def unfolded(term: Term, definitions: Sequence[TextFact]) -> tuple[Term, set[int]]:
+def unfolded(
+    term: Term, definitions: Sequence[TextFact], largest: int = LARGEST_UNFOLDING
+) -> tuple[Term, set[int]]:
     """With the definitions written out, and the positions of those that were used.
 
     A definition of `x_{t+1}` is used once, and only where the index is so written.
     """
     used: set[int] = set()
 
+    defined = {name for d in definitions for name in _defined(d).names}
+
+    @cache
     def visit(part: Term, active: frozenset[int]) -> Term:
+        if defined.isdisjoint(part.names):
+            return part
         if isinstance(part, Binder):
             hidden = [d for d in definitions if _free_in(d, part.index)]
             if hidden:  # They speak of the letter as it is outside.
@@ -182,8 +190,14 @@ def unfolded(term: Term, definitions: Sequence[TextFact]) -> tuple[Term, set[int
     if not definitions:
         return term, used
     written = visit(term, frozenset())
-    is_small = not any(True for _ in islice(subterms(written), LARGEST_UNFOLDING, None))
+    is_small = not any(True for _ in islice(subterms(written), largest, None))
     return (written, used) if is_small else (term, set())
+
+
+def _defined(definition: TextFact) -> Term:
+    """The name, or the table."""
+    left = children(definition.formula)[0]
+    return children(left)[0] if isinstance(left, Apply) and left.args else left
 
 
 def _free_in(definition: TextFact, index: Symbol) -> bool:

@@ -3,22 +3,26 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import TypeVar
+
+import numpy as np
 
 from bounds.algebra import decide
 from bounds.algebra.refutation.refute import refute, witness
 from bounds.algebra.trusted.finite import FiniteModel
 from bounds.language.claims import Claim
-from bounds.models.populations import Population
+from bounds.models.floats import TooLong
+from bounds.models.populations import ModelProblem, Population
 from bounds.models.reports import described, evidence, flat
-from bounds.models.search import ModelSearch, find, unrefuted
+from bounds.models.search import FULL_EFFORT, ModelSearch, find
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
-from bounds.terms import Term
+from bounds.terms import Apply, Term
 from bounds.terms.errors import BoundsError
 
 GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.15  # Efforts.
-CLEAR_MARGIN = 1e-6
+CLEAR_MARGIN, FEWEST_EXAMPLES = 1e-6, 10
 # Papers have terms that no method foresaw. That costs a claim its finding, and no more.
 FAILURES = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
 T = TypeVar("T")
@@ -33,6 +37,12 @@ def _found(method: Callable[[], T]) -> T | None:
 class FloatSearch(ModelSearch):
     """Takes floats at their word, which is enough to set a claim aside."""
 
+    @property
+    def has_rich_models(self) -> bool:
+        """Where every sum has one term, much that is false holds."""
+        rich = (x for x in self.populations if min(x.plan.extent.sizes.values(), default=2) > 1)
+        return sum(population.examples for population in rich) >= FEWEST_EXAMPLES
+
     def _smallest(self, population: Population) -> FiniteModel | None:
         return FiniteModel({}, 1) if population.scores.min() < -CLEAR_MARGIN else None
 
@@ -44,7 +54,7 @@ class ClaimTrial:
         self.claim, self.seed = claim, seed
 
     @cached_property
-    def search(self) -> ModelSearch:
+    def search(self) -> FloatSearch:
         return FloatSearch(self.claim.assumptions, self.claim.goal, self.seed)
 
     @cached_property
@@ -77,16 +87,12 @@ class ClaimTrial:
 
     @cached_property
     def evidence(self) -> Evidence | None:
-        """None unless it survives a longer search, in which the givens are met."""
+        """None unless it survives a longer search, in models that are not all degenerate."""
         if self.claim.is_scalar:
             return self.scalar_result.evidence
-        return _found(
-            lambda: (
-                evidence(self.search)
-                if not self.search.run(SEARCH) and self.search.examples
-                else None
-            )
-        )
+        if self.fails(SEARCH) or not _found(lambda: self.search.has_rich_models):
+            return None
+        return evidence(self.search)
 
     @cached_property
     def scalar_result(self) -> Result:
@@ -101,8 +107,25 @@ class ClaimTrial:
         return (result, [*self.claim.given]) if result.verdict is Verdict.PROVED else None
 
 
-def survivors(claim: Claim, candidates: Sequence[Term], seed: int) -> list[int]:
-    """The positions of those that fail in no small model of the givens."""
-    goals = [*map(claim.inline, candidates)]
-    left = set(unrefuted(claim.assumptions, goals, seed))
-    return [at for at, goal in enumerate(goals) if goal in left]
+def slacks(claim: Claim, candidates: Sequence[Term], seed: int) -> dict[int, float]:
+    """The positions of those that fail in no small model of the givens, with their usual margins."""
+    left = {at: claim.inline(candidate) for at, candidate in enumerate(candidates)}
+    margins: dict[int, float] = {}
+    for scale in (2, 3, 1):
+        # Within an indicator, the candidates are read and no equation of theirs is built in.
+        read = Apply("indicator", [Apply("or", left.values())])
+        problem = ModelProblem(claim.assumptions, read, seed + scale)
+        for extent in islice(problem.extents.of_scale(scale, formulas=False), bool(left)):
+            with np.errstate(all="ignore"), suppress(TooLong):
+                population = Population(problem, problem.plan(extent, FULL_EFFORT // 5))
+                batch = population.batch(population.columns)
+                is_met, values = problem.shortfall(batch) == 0, batch.values()
+                for at, candidate in [*left.items()]:
+                    margin = np.atleast_1d(
+                        np.where(is_met, values.margin(problem.typed(candidate)), np.nan)
+                    )
+                    if (margin < -CLEAR_MARGIN).any():
+                        del left[at]
+                    elif (defined := margin[~np.isnan(margin)]).size:
+                        margins.setdefault(at, float(defined.mean()))
+    return {at: margins[at] for at in left if at in margins}

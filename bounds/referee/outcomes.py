@@ -5,6 +5,7 @@ of its outcomes (Richter, 1957). So a claim that holds on every finite space hol
 """
 
 from collections.abc import Iterator, Set
+from functools import cache
 from typing import NamedTuple
 
 from bounds.language.claims import Claim, random_part
@@ -41,6 +42,7 @@ class FiniteSpace:
         self.indices = [self.named("omega") for _ in range(5)]
         self.weights: dict[Term | None, Symbol] = {}  # By condition.
         self.given: dict[Term, None] = {}  # What the weights are known to be.
+        self.at = cache(self._at)
 
     def named(self, stem: str) -> Symbol:
         name = fresh(stem, self.taken)
@@ -55,12 +57,14 @@ class FiniteSpace:
             call("forall", written, index, 1, self.size) if index in symbols(written) else written
         )
 
-    def at(self, term: Term, outcome: Term, around: tuple[Binder, ...], depth: int = 0) -> Term:
+    def _at(self, term: Term, outcome: Term, around: tuple[Binder, ...], depth: int = 0) -> Term:
         """A term's value at one outcome."""
 
         def inner(part: Term) -> Term:
             return self.at(part, outcome, around, depth)
 
+        if term.names.isdisjoint(self.random) and _MEANS.isdisjoint(heads(term)):
+            return term
         outcome = ONE if term in self.known else outcome
         match term:
             case Symbol(name) if name in self.random:
@@ -87,7 +91,8 @@ class FiniteSpace:
                 has_means = not _MEANS.isdisjoint(heads(term))
                 if has_means and (term.head == "integral" or any(map(is_infinite, term.limits))):
                     raise Unreadable("it has infinitely many random terms")
-                body = self.at(term.body, outcome, (*around, term), depth)
+                inside = (*around, term.over(term.index)) if "E|" in heads(term) else ()
+                body = self.at(term.body, outcome, inside, depth)
                 return Binder(term.head, (body, term.index, *map(inner, term.limits)))
             case Apply(_, args):
                 return term.rebuilt(map(inner, args))

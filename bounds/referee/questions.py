@@ -21,7 +21,7 @@ from bounds.referee.scope import Force, Premise
 from bounds.referee.skeletons import is_unknown
 from bounds.results import Result, Role, StepKind, Verdict
 from bounds.results.jobs import Job
-from bounds.terms import Apply, Symbol, symbols
+from bounds.terms import Apply, Symbol, heads, symbols
 from bounds.terms.errors import BoundsError
 
 
@@ -68,6 +68,9 @@ def job_of(
                 if not readings:
                     claim = replace(scalar.claim, name=title, place=step.place)
                     first = replace(first, claim=claim, origins=origins, reason=scalar.caveat)
+                is_loose = link.head != "=" and "apply" not in heads(problem.link)
+                if scalar.is_plain and is_loose and "is random" not in scalar.caveat:
+                    caveat = caveat or scalar.caveat
                 if scalar.is_plain:
                     caveat = caveat or freedom(occurrences(link)).why_a_condition(scalar.claim)
         readings.append(StepReading(problem, scalar, step.caveat, caveat))

@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from itertools import combinations
 
 from bounds.language.claims import Place
-from bounds.referee.matching import Fact
+from bounds.referee.matching import TextFact
 from bounds.referee.ranges import contradict
 from bounds.terms import TRUE, Symbol, Term
 
@@ -77,7 +77,7 @@ class Premise:
     parameters: tuple[Symbol, ...] = ()  # They stand for anything, as `u` in `h(u) = ...`.
     indices: tuple[Symbol, ...] = ()  # Letters for which it is taken to hold in general.
     ranges: tuple[Premise, ...] = ()  # Those of its indices.
-    law: Fact | None = None  # What a quality such as `convex` stands for. It has no skeleton.
+    law: TextFact | None = None  # What a quality such as `convex` stands for. It has no skeleton.
 
     @cached_property
     def names(self) -> frozenset[str]:
