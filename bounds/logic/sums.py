@@ -14,9 +14,11 @@ from bounds.logic.trusted.notation import (
     Greatest,
     Sum,
     each,
+    exp,
     indicator,
     integers,
     ite,
+    log,
     randoms,
     unequal,
     within,
@@ -52,12 +54,15 @@ def unfolding(proof: Proof, goal: Term, by: Sequence[Reason]) -> Iterator[Theore
                     continue
 
 
-def by_length(proof: Proof, formula: Term, *step: Reason) -> list[Reason]:
+def by_length(
+    proof: Proof, formula: Term, *step: Reason, empty: Sequence[Reason] = ()
+) -> list[Reason]:
     """The formula, about sums from `low` to `high`, by induction on the upper limit."""
     up_to_k = substitute(formula, {high: k})
-    empty = proof.have(implies(high < low, formula), by=[unfolding])
-    longer = proof.induction(k, low - 1, up_to_k, base=[unfolding], step=[unfolding, *step])
-    return [empty, longer, kernel.specialize(longer.conclusion, high)]
+    base = [unfolding, *empty]
+    none = proof.have(implies(high < low, formula), by=base)
+    longer = proof.induction(k, low - 1, up_to_k, base=base, step=[unfolding, *step])
+    return [none, longer, kernel.specialize(longer.conclusion, high)]
 
 
 def total(body: Term) -> Term:
@@ -203,6 +208,17 @@ _PRODUCT_ORDER = implies(_BELOW, (_PRODUCT >= 0) & (_PRODUCT <= _PRODUCT.over(g(
 _ELSEWHERE = each(j, low, high, implies(unequal(j, chosen), equal(f(j), g(j))))
 _THERE = ite(within(chosen, low, high), f(chosen) - g(chosen), 0)
 _DIFFERENCE = implies(_ELSEWHERE, equal(total(f(j)), total(g(j)) + _THERE))
+
+
+_EXPONENTIAL = implies(each(j, low, high, f(j) > 0), equal(_PRODUCT, exp(total(log(f(j))))))
+
+
+@lemma(show=_EXPONENTIAL)
+def product_is_exponential(proof: Proof) -> list[Reason]:
+    none = proof.have(equal(exp(0), 1))
+    more = proof.show(implies(b > 0, equal(exp(a + log(b)), exp(a) * b)), [])
+    step = kernel.instantiate(more, {a: Sum(log(f(j)), j, low, k), b: f(k + 1)})
+    return by_length(proof, _EXPONENTIAL, step, empty=[none])
 
 
 @lemma(show=_ONES)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace as changed
 
-from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
 from bounds.logic.matching import match
 from bounds.logic.trusted.notation import Abs, Max, Min, exp, log, sqrt
@@ -16,7 +15,7 @@ from bounds.tactics.sequences.laws import VARIABLES, w, x, y, z
 from bounds.tactics.sequences.polynomials import folds, outer_parts
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
-from bounds.terms import Apply, Binder, Term, all_of, call, equal, replace
+from bounds.terms import Apply, Call, Symbol, Term, all_of, call, equal, replace
 
 Law = tuple[Term, list[Term]]  # A conclusion, and the conditions in the order to try them.
 
@@ -49,7 +48,9 @@ UNDONE: list[Law] = [
     (y <= x / z, [z > 0, y * z <= x]),
     (log(x) <= y, [x > 0, x <= exp(y)]),
     (y <= log(x), [exp(y) <= x]),
+    (exp(x) <= y, [y > 0, x <= log(y)]),
     (sqrt(x) <= y, [x >= 0, y >= 0, x <= y**2]),
+    (y <= sqrt(x), [x >= 0, y**2 <= x]),
 ]
 PARALLEL: list[Law] = [
     (x + z <= y + w, [x <= y, z <= w]),
@@ -81,16 +82,16 @@ def by_laws(table: list[Law], goal: Term, known: Facts, scope: Leeway) -> Proved
 def by_arguments(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
     """Two values of one function are equal if its arguments are."""
     match goal:
-        case Apply("=", (Apply(head, these) as left, Apply(other, those))) if head == other:
+        case Apply("=", (Call(head, these), Call(other, those))) if head == other:
             pairs = [(a, b) for a, b in zip(these, those, strict=False) if a != b]
-            if len(these) == len(those) and len(pairs) == 1 and not isinstance(left, Binder):
-                if (
-                    all(is_number(a) for a in pairs[0])
-                    and (same := scope.guess(equal(*pairs[0]), known)).proved
-                ):
-                    after = replace(goal, dict(pairs))
-                    return replaced(goal, goal, [same], by_logic(after)).proved
+            if len(these) == len(those) and len(pairs) == 1 and not _is_table(pairs[0][0]):
+                same = scope.guess(equal(*pairs[0]), known)
+                return replaced(goal, goal, [same], by_logic(replace(goal, dict(pairs)))).proved
     return None
+
+
+def _is_table(term: Term) -> bool:
+    return isinstance(term, Symbol) and term.arity > 0
 
 
 def by_tangents(situation: Situation, scope: Leeway) -> Proved | None:

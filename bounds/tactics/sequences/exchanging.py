@@ -1,15 +1,23 @@
-"""Takes a double sum in the other order."""
+"""Writes a fold another way: a double sum in the other order, a product as an exponential."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from bounds.logic.lemmas import Proved
+from bounds.logic.proof import Proof
+from bounds.logic.sums import product_is_exponential
 from bounds.logic.trusted import folds as rules
+from bounds.logic.trusted.notation import exp, log
 from bounds.logic.trusted.ring import normal
-from bounds.tactics.sequences.knowledge import Deduction, held, restated
-from bounds.tactics.sequences.polynomials import coefficient, sums
+from bounds.tactics.sequences.knowledge import Deduction, by_rule, held, restated
+from bounds.tactics.sequences.polynomials import coefficient, folds, sums
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
+from bounds.tactics.sequences.summing import Summation
 from bounds.terms import Apply, Binder, equal, symbols
+
+MOST_CHOICES = 4
 
 
 def swaps(total: Binder) -> list[Deduction]:
@@ -31,17 +39,39 @@ def swaps(total: Binder) -> list[Deduction]:
 
 def exchanged(situation: Situation, scope: Leeway) -> Proved | None:
     """Each double sum in turn, and first all those over one range."""
-    known = situation.general
-    own = [x for x in sums(situation.goal) if scope.attends_to(x) and x not in known.exchanged]
+    own = [x for x in sums(situation.goal) if _is_open(x, situation, scope)]
     options = [(total, equation) for total in own for equation in swaps(total)]
     together = (
         {other: equation for other, equation in options if other.limits == total.limits}
         for total, _ in options
     )
     choices = [*(tuple(x.values()) for x in together), *((x,) for _, x in options)]
-    for equations in list(dict.fromkeys(choices))[:4]:
-        more = known.plus([])
-        more.exchanged |= {x for equation in equations for x in sums(equation.formula)}
-        if proved := situation.after(equations, lambda goal: scope.prove(goal, more, 0.7)):  # noqa: B023
-            return proved
-    return None
+    found = (_rewritten(x, situation, scope) for x in list(dict.fromkeys(choices))[:MOST_CHOICES])
+    return next(filter(None, found), None)
+
+
+def by_logarithms(situation: Situation, scope: Leeway) -> Proved | None:
+    own = [x for x in folds(situation.goal) if x.head == "prod" and _is_open(x, situation, scope)]
+    equations = [_as_exponential(x, situation, scope) for x in own]
+    return _rewritten(equations, situation, scope) if own else None
+
+
+def _is_open(fold: Binder, situation: Situation, scope: Leeway) -> bool:
+    return scope.attends_to(fold) and fold not in situation.general.replaced
+
+
+def _as_exponential(product: Binder, situation: Situation, scope: Leeway) -> Deduction:
+    summation = Summation(product, situation.general, scope)
+    factor, (low, high) = product.at(summation.index), product.limits
+    lemma = product_is_exponential(f=product.at, low=low, high=high)
+    positive = summation.everywhere(summation.guess(factor > 0))
+    equation = equal(product, exp(summation.total(log(factor))))
+    return by_rule(equation, lambda: lemma.apply(Proof()), [positive]).told("taking logarithms")
+
+
+def _rewritten(
+    equations: Sequence[Deduction], situation: Situation, scope: Leeway
+) -> Proved | None:
+    known = situation.general.plus([])
+    known.replaced |= {x for equation in equations for x in folds(equation.formula)}
+    return situation.after(equations, lambda goal: scope.prove(goal, known, 0.7))

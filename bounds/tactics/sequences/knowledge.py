@@ -178,7 +178,7 @@ class Facts:
         self.facts: dict[Term, Deduction] = {}
         self.symbols: frozenset[Symbol] = frozenset()
         self.opened: frozenset[Term] = frozenset()  # What has already given its facts.
-        self.exchanged: frozenset[Term] = frozenset()  # Double sums, tried in both orders.
+        self.replaced: frozenset[Term] = frozenset()  # What the goal has already been rid of.
         self.guesses: frozenset[Term] = frozenset()
         self.witnesses: frozenset[Symbol] = frozenset()
         self.suppositions: tuple[Term, ...] = ()  # All else follows from them and the givens.

@@ -17,7 +17,7 @@ from bounds.logic.trusted.ring import normal
 from bounds.logic.trusted.solvers import is_closed_form
 from bounds.logic.trusted.syntax import implies, substitute
 from bounds.tactics.sequences.knowledge import Deduction
-from bounds.tactics.sequences.polynomials import outer_parts
+from bounds.tactics.sequences.polynomials import Excess, outer_parts
 from bounds.terms import EULER, ONE, Apply, Term, equal, symbols
 from bounds.vocabulary.functions import FUNCTIONS
 
@@ -62,6 +62,13 @@ def instantiated(law: Term, chosen: Bindings) -> Deduction:
     return Deduction(
         substitute(law, chosen), lambda: Proved(kernel.instantiate(_proved(law), chosen))
     )
+
+
+def multiple(factor: Term, fact: Excess, sign: Deduction) -> list[Deduction]:
+    """What it takes to multiply a fact by a factor. Only an inequality needs its sign."""
+    if fact.relation == "=":
+        return [applied(NULL_PRODUCT, factor, fact.term)]
+    return [applied(PRODUCT, factor, fact.term), sign]
 
 
 def about_functions(formulas: Sequence[Term]) -> Iterator[Deduction]:

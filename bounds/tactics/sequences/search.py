@@ -9,9 +9,12 @@ from functools import partial
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
 from bounds.logic.matching import is_a
+from bounds.logic.trusted.folds import is_series
+from bounds.logic.trusted.solvers import is_closed_form
 from bounds.logic.trusted.syntax import body_at, implies
 from bounds.tactics.sequences import congruence, geometry, guesses, leaves, majorants, series
-from bounds.tactics.sequences.exchanging import exchanged
+from bounds.tactics.sequences.chaining import by_chaining
+from bounds.tactics.sequences.exchanging import by_logarithms, exchanged
 from bounds.tactics.sequences.induction import induction, is_recursive
 from bounds.tactics.sequences.knowledge import (
     Deduction,
@@ -101,6 +104,10 @@ def _approaches(situation: Situation, scope: Leeway) -> Iterator[tuple[Approach,
     is_about_folds = bool(own) or (
         scope.focus is None and any(folds(x.formula) for x in situation.layers[-1])
     )
+    if any(is_series(fold) and not is_closed_form(fold) for fold in own):
+        yield _by_parts, 0.8
+        yield series.by_comparison, 1
+        return
     if is_first := scope.may_induct and is_recursive(situation):
         yield _inductively, 0.6
     if is_about_folds:
@@ -108,7 +115,6 @@ def _approaches(situation: Situation, scope: Leeway) -> Iterator[tuple[Approach,
     if is_about_folds or any(is_a(x, "forall") for x in situation.given.local):
         yield _by_summing, 0.4
     if own:
-        yield series.by_comparison, 0.7
         yield _by_parts, 0.6
         yield exchanged, 0.5
         yield congruence.by_tangents, 0.5
@@ -116,7 +122,10 @@ def _approaches(situation: Situation, scope: Leeway) -> Iterator[tuple[Approach,
         yield _undone, 0.5
     if scope.may_induct and not is_first and (own or situation.has_instances):
         yield _inductively, 0.6
+    if is_about_folds:
+        yield by_chaining, 0.6
     if own:
+        yield by_logarithms, 0.6
         yield _by_cases, 0.7
     yield _in_parallel, 1
 

@@ -23,7 +23,6 @@ from bounds.numerics.simplify import simplified
 from bounds.tactics.sequences import laws, leaves
 from bounds.tactics.sequences.guesses import by_range, probe
 from bounds.tactics.sequences.induction import recurrences
-from bounds.tactics.sequences.knowledge import Deduction
 from bounds.tactics.sequences.multipliers import multipliers
 from bounds.tactics.sequences.polynomials import (
     Excess,
@@ -102,7 +101,8 @@ def _tried(
         trial.body > 0 if is_strict else trial.body >= 0, summation.inside
     )
     facts = [summation.summed(each).told("term by term")]
-    facts += [x for pair in trial.products for x in _product(*pair, situation, scope)]
+    for factor, fact in trial.products:
+        facts += laws.multiple(factor, fact, scope.guess(factor >= 0, known))
     if trial.weight != ONE:
         facts += [laws.applied(laws.CANCEL, trial.weight, goal.term)]
         facts += [scope.guess(trial.weight > 0, known)]
@@ -113,13 +113,6 @@ def _tried(
     simpler = scope if own.isdisjoint(sums(left)) else replace(scope, depth=1)
     rest = simpler.guess(call(relation, left, 0), known.plus(situation.written))
     return leaves.linearly(situation.extended([*facts, rest]), scope)
-
-
-def _product(factor: Term, fact: Excess, situation: Situation, scope: Leeway) -> list[Deduction]:
-    if fact.relation == "=":
-        return [laws.applied(laws.NULL_PRODUCT, factor, fact.term)]
-    sign = scope.guess(factor >= 0, situation.general)
-    return [laws.applied(laws.PRODUCT, factor, fact.term), sign]
 
 
 def _tangent(term: Term, summation: Summation) -> Tangent | None:
@@ -200,7 +193,7 @@ def _trials(
         for weight in weights if rest != ZERO else ():
             total = normal(-weight.rest)
             scaled = tuple((total * factor, fact) for factor, fact in products)
-            yield Summand(total * body + rest * weight.body, (*scaled, (rest, weight.fact)), total)
+            yield Summand(total * body + rest * weight.body, (*scaled, (-rest, weight.fact)), total)
     body, rest = tangent
     for weight in weights:
         total = normal(-weight.rest)
@@ -210,7 +203,7 @@ def _trials(
             scales = _scales(tangent, other, summation, seen)
             is_signed = other.fact.relation == "="
             for factor in multipliers(shared, direction, scales, seen, is_signed=is_signed):
-                products = ((total * factor, other.fact), (rest - factor * other.rest, weight.fact))
+                products = ((total * factor, other.fact), (factor * other.rest - rest, weight.fact))
                 yield Summand(shared - factor * direction, products, total)
 
 
