@@ -113,6 +113,8 @@ def _result(term: Apply, sorts: list[Sort]) -> Sort | None:
             return None
         case ("+" | "-", [left, right]) if left == right:
             return left
+        case "E" | "E|", [shape, *_]:  # Only a paper's step has such a mean.
+            return shape
         case ("neg", [shape]) | ("*", [Sort.REAL, shape]) | ("*" | "/", [shape, Sort.REAL]):
             return shape
         case "*", [left, right]:

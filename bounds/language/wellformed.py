@@ -7,7 +7,7 @@ from bounds.language.asymptotics import with_constant
 from bounds.language.claims import AVERAGES, QUANTITIES, Claim, Place
 from bounds.language.elaboration import definition_in, elaborated, refuse_subscripts
 from bounds.language.parser import DEEPEST_TERM
-from bounds.language.sorts import sort_of
+from bounds.language.sorts import is_number, sort_of
 from bounds.terms import (
     ENTRIES,
     EULER,
@@ -212,5 +212,7 @@ def check_randomness(
                 raise Unreadable(
                     f"`{term}` has no random variable: declare one, as in X ~ Normal(0, 1)"
                 )
+            if head in ("E", "E|") and not all(map(is_number, args)):
+                raise Unreadable(f"`{term}`: E takes numbers")
             for arg in args:
                 check(arg, inside=head in AVERAGES or (inside and head not in QUANTITIES))

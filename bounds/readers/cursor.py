@@ -80,6 +80,11 @@ def split(items: Items, separators: Container[str]) -> tuple[list[list[Token]], 
     return pieces, found
 
 
+def members(side: Items) -> list[list[Token]]:
+    """Of a list or a tuple."""
+    return split(side[0].items if len(side) == 1 and is_group(side[0], "(") else side, (",",))[0]
+
+
 def unbraced(items: Items) -> Items:
     while len(items) == 1 and is_group(items[0], "{"):
         items = items[0].items

@@ -1,56 +1,104 @@
-"""Entropies and divergences, by their definitions."""
+"""Joint laws, entropies and divergences."""
 
 import re
+from collections.abc import Collection, Sequence
 from itertools import combinations
 
 from bounds.readers import names
 from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
-from bounds.readers.expressions import name_of
-from bounds.readers.groups import flat, latex
-from bounds.readers.notation import Shape
+from bounds.readers.entries import applied, name_of
+from bounds.readers.groups import compact, flat, latex
+from bounds.readers.notation import Habit, Rank
+from bounds.readers.parts import has_relation
 from bounds.readers.quantities import Quantities
+from bounds.readers.ranges import TableSlot
 from bounds.readers.tokens import Token
-from bounds.terms import EULER, ZERO, Term, all_of, call, fresh
+from bounds.terms import EULER, ZERO, Symbol, Term, all_of, call, fresh, substitute
 
-_RELATIVE_ENTROPY = re.compile(r"(?:[Dd]_)?(?:KL|kl)")
+_RELATIVE_ENTROPY = re.compile(r"(?:(?:\\mathcal)?[Dd]_?)?(?:KL|kl)")
 _TOTAL_VARIATION = re.compile(r"(?:(?:[Dd]|delta)_)?TV\^?")
-_VARIABLE = re.compile(r"(?:\\(?:hat|tilde|bar) )?[A-Z](?: '| [_^] (?:\{ [^{}]* \}|\S+))*")
+_ACCENTS = (r"\hat", r"\tilde", r"\bar")
+_VARIABLE = re.compile(r"(?:\\(?:hat|tilde|bar) )?[A-OR-Z](?: '| [_^] (?:\{ [^{}]* \}|\S+))*")
+_COUNTER = re.compile(r"(?<![\\\w])[a-z](?!\w)")
+_BARS = ("|", r"\mid")
 _MOST_VARIABLES = 4  # For which Shannon's inequalities are written out.
 
 
 class Divergences(Quantities):
-    def divergence(self, written: Items, bracket: Token) -> Term | None:
-        if not is_bracket(bracket):
+    def of_laws(self, written: Items, bracket: Token) -> Term | None:
+        """The value of a function that information theory has a notation for."""
+        if not is_bracket(bracket) or not bracket.items:
             return None
         title = "".join(text for text in flat(written) if text not in "{}")
         inside = unbraced(bracket.items)
         if title in ("H", "I"):
             return self.information(title, inside)
-        is_relative = bool(_RELATIVE_ENTROPY.fullmatch(title))
-        if not (is_relative or _TOTAL_VARIATION.fullmatch(title)):
-            return None
-        laws = [unbraced(law) for law in split(inside, (",", ";", "|", r"\|", r"\mid"))[0] if law]
-        if len(laws) != 2:
+        if (
+            written[0].text in ("P", "p")
+            and texts(written[1:2]) in ([], ["_"])
+            and len(written) < 4
+        ):
+            return self.probability(unbraced(written[2:]), inside)
+        is_barred = bool(re.search(r"\\\||(\||\\mid) (\||\\mid)", " ".join(texts(inside))))
+        is_relative = bool(_RELATIVE_ENTROPY.fullmatch(title)) or (title == "D" and is_barred)
+        is_a_distance = bool(_TOTAL_VARIATION.fullmatch(title))
+        laws = [unbraced(x) for x in split(inside, (",", ";", r"\|", *_BARS))[0] if x]
+        is_usual = Habit.OWN_DIVERGENCES not in self.notation.habits
+        if not (is_usual and (is_relative or is_a_distance)) or len(laws) != 2:
             return None
         values = [*map(self.expression, laws)]
-        are_numbers = any(
-            not name_of(x) or self.notation.shape(name_of(x)) is Shape.NUMBER for x in values
-        )
-        if are_numbers:
-            is_natural = self.value_of(r"\log", EULER, None) == call("log", EULER)
-            return call("kl", *values) if is_relative and is_natural else None
-        index = fresh("x", {*self.indices, *flat(inside)})
+        if any(not name_of(x) or self.notation.shape(name_of(x)) is Rank.NUMBER for x in values):
+            is_natural = is_relative and self.log_base(r"\log") == EULER
+            return call("kl", *values) if is_natural and title != "D" else None
+        index = self.new_index("x", flat(inside))
         with self.binding([index]):
             p, q = (self.weight(law, (), index) for law in laws)
-        ends = self.support(p, index, q, self.support(q, index, p))
-        if not is_relative:
+        self.support(q, index, p)
+        ends = self.support(p, index, q)
+        if is_a_distance:
             return call("sum", call("abs", p - q), index, *ends) / 2
         logarithm = self.value_of(r"\log", p / q, None)
         return None if logarithm is None else call("sum", p * logarithm, index, *ends)
 
+    def probability(self, subscript: Items, inside: Items) -> Term | None:
+        """`P_{X|Y}(x|y)`, or where the arguments tell the variables, `p(x|y)`."""
+        if not subscript:
+            is_named = Habit.ARGUMENTS_NAME_LAWS in self.notation.habits
+            if not (is_named and set(texts(inside)) <= {*"xyzuvw,", *_BARS}):
+                return None
+            subscript = [x.like(x.text.upper()) if x.text.isalpha() else x for x in inside]
+        groups = [_variables(group) for group in split(subscript, _BARS)[0]]
+        listed = [name for group in groups for name in group or ()]
+        points = split(inside, (",", *_BARS))[0]
+        if not all(groups) or len(groups) > 2 or len(listed) != len(points) or has_relation(inside):
+            return None
+        if any(_COUNTER.search(x) or x[0] in "KMNT" for x in listed) or len({*listed}) < len(
+            listed
+        ):
+            return None
+        values = dict(zip(listed, map(self.expression, points), strict=True))
+        return self.conditional(values, [*(groups[1] or ())] if groups[1:] else [])
+
+    def conditional(self, values: dict[str, Term], given: list[str]) -> Term:
+        joint = self.joint(values)
+        return joint / self.joint({name: values[name] for name in given}) if given else joint
+
+    def joint(self, values: dict[str, Term]) -> Term:
+        """A value of the law of these variables. `rewriting` ties it to the other such laws."""
+        listed = tuple(sorted(values))
+        name = law_of(listed)
+        written = f"P_{{{compact(' '.join(listed))}}}{names.layout(name)}"
+        self.notation.amend(name, latex=written, variables=listed, hidden=("P",))
+        for position, variable in enumerate(listed, 1):
+            ends = self.notation.space(letter_of(variable))
+            self.notation.ranges.record([TableSlot(name, position)], ends)
+        return applied(name, [values[variable] for variable in listed])
+
     def information(self, title: str, inside: Items) -> Term | None:
         """Each is a sum of joint entropies, so the chain rules hold by algebra."""
-        subject, *conditions = split(inside, ("|", r"\mid"))[0]
+        subject, *conditions = split(inside, _BARS)[0]
+        if title == "H" and len(conditions) == 1 and "=" in texts(conditions[0]):
+            return self.entropy_at(subject, conditions[0])
         groups = [_variables(x) for x in (*split(subject, (";",))[0], *(conditions or [[]]))]
         if len(groups) != 2 + (title == "I") or None in groups or not all(groups[:-1]):
             return None
@@ -62,46 +110,70 @@ class Divergences(Quantities):
             joint = first + second - self.entropy(parts[0] | parts[1] | given)
         return joint - self.entropy(given) if given else joint
 
-    def entropy(self, variables: dict[str, Items]) -> Term:
+    def entropy_at(self, subject: Items, condition: Items) -> Term | None:
+        """Such as `H(X | Y = y)`."""
+        sides = split(condition, ("=",))[0]
+        own, given = [*(_variables(subject) or ())], [*(_variables(sides[0]) or ())]
+        is_plain = len(own) == len(given) == len(sides) - 1 == 1 and own != given
+        if not is_plain or "," in texts(sides[1]) or _COUNTER.search(" ".join(own + given)):
+            return None
+        index = fresh(letter_of(own[0]).lower(), {*self.indices, *flat(sides[1])})
+        p = self.conditional({own[0]: index, given[0]: self.expression(sides[1])}, given)
+        logarithm = self.value_of(r"\log", p, None)
+        ends = self.notation.space(letter_of(own[0]))
+        return None if logarithm is None else -call("sum", p * logarithm, index, *ends)
+
+    def entropy(self, variables: Collection[str]) -> Term:
+        """An unknown function of the counters in its variables, with Shannon's inequalities."""
         if not variables:
             return ZERO
-        listed = [x for name in sorted(variables) for x in (Token(","), *variables[name])][1:]
-        term = self.opaque([Token("H"), Token("(", items=(*listed,), close=")")], "H")
-        if self.notation.entry(name_of(term)).facts is not None:
+        listed = tuple(sorted(variables))
+        counters = [*dict.fromkeys(_COUNTER.findall(" ".join(listed)))]
+        general = _COUNTER.sub(lambda x: "#" + "'" * counters.index(x[0]), " , ".join(listed))
+        term = applied(f"H:H({compact(general)})", [*map(Symbol, counters)])
+        if name_of(term) in self.notation.entries:
             return term
 
         def without(*left_out: str) -> Term:
-            return self.entropy({x: items for x, items in variables.items() if x not in left_out})
+            return self.entropy([x for x in listed if x not in left_out])
 
-        facts = []
-        if len(variables) <= _MOST_VARIABLES and len(term.names) == 1:
-            facts += [term >= without(x) for x in variables if len(variables) > 1]
+        facts = [term >= 0]
+        if 1 < len(listed) <= _MOST_VARIABLES:
+            facts += [term >= without(x) for x in listed]
             facts += [
-                without(x) + without(y) >= term + without(x, y)
-                for x, y in combinations(variables, 2)
+                without(x) + without(y) >= term + without(x, y) for x, y in combinations(listed, 2)
             ]
-        self.describe(
+        self.notation.describe(
             term,
-            lambda value, *_: all_of([value >= 0, *facts]),
+            lambda _, *free: substitute(all_of(facts), dict(zip(counters, free, strict=True))),
+            latex=names.layout(name_of(term)),
+            is_opaque=True,
+            hidden=("P", *sorted({*map(letter_of, listed)})),
+            variables=() if counters else listed,
+            unit=self.log_base(r"\log"),
             assumption="$H$ and $I$ are the entropy and information of discrete variables",
         )
-        self.notation.declared[name_of(term)] = Shape.NUMBER
+        self.notation.declared[name_of(term)] = Rank.NUMBER
         return term
 
 
-def _variables(items: Items) -> dict[str, Items] | None:
-    """The random variables of a list such as `X_1 Y, Z`, by their LaTeX."""
+def law_of(variables: Sequence[str]) -> str:
+    label = re.sub(r"\W|_", "", "".join(variables).replace("'", "prime"))
+    return f"P_{label}:({','.join('#' * len(variables))})"
+
+
+def letter_of(variable: str) -> str:
+    return next(letter for letter in variable if letter.isupper())
+
+
+def _variables(items: Items) -> dict[str, None] | None:
+    """The LaTeX of each random variable of a list such as `X_1 Y, Z`."""
     found: list[list[Token]] = []
     for before, item in zip(["", *texts(items)], items, strict=False):
-        is_new = item.text.isalpha() or item.text in (r"\hat", r"\tilde", r"\bar")
-        if not found or (is_new and before not in ("_", "^", r"\hat", r"\tilde", r"\bar")):
+        is_new = item.text.isalpha() or item.text in _ACCENTS
+        if not found or (is_new and before not in ("_", "^", *_ACCENTS)):
             found.append([])
         if item.text != ",":
             found[-1].append(item)
-    variables: dict[str, Items] = {latex(variable): variable for variable in found}
-    are_variables = all(map(_VARIABLE.fullmatch, variables))
-    return (
-        variables
-        if are_variables and not any(names.stem(x) == "P" or x[0] in "PQ" for x in variables)
-        else None
-    )
+    variables = dict.fromkeys(map(latex, found))
+    return variables if all(map(_VARIABLE.fullmatch, variables)) else None

@@ -2,20 +2,35 @@ r"""LaTeX formulas: relations, chains and lists of them."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import pairwise
 
-from bounds.readers import sets, symbols
-from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
-from bounds.readers.expressions import is_a_statement, name_of, within_limits
+from bounds.readers import names, sets, symbols
+from bounds.readers.cursor import Items, is_bracket, members, split, texts, unbraced
+from bounds.readers.entries import name_of
+from bounds.readers.expressions import within_limits
 from bounds.readers.groups import compact, flat, latex
-from bounds.readers.indexing import Indexing
-from bounds.readers.notation import Forks, Notation, Shape, Use, every_reading
+from bounds.readers.indexing import Scripts
+from bounds.readers.notation import Forks, Notation, Rank, Usage, every_reading
+from bounds.readers.owners import with_parameters
+from bounds.readers.parts import has_relation, is_a_statement
+from bounds.readers.ranges import TableSlot
 from bounds.readers.sorting import with_sorts
 from bounds.readers.symbols import QUOTE, RELATIONS
 from bounds.readers.tokens import Gap, Token
 from bounds.readers.witnesses import with_witnesses
-from bounds.terms import Apply, Binder, Chain, Symbol, Term, all_of, any_of, call, equal, subterms
+from bounds.terms import (
+    ONE,
+    Apply,
+    Binder,
+    Chain,
+    Symbol,
+    Term,
+    all_of,
+    any_of,
+    call,
+    equal,
+    subterms,
+)
 from bounds.terms.errors import Refused, Unreadable
 
 _SEPARATORS = (",", ";", r"\quad", QUOTE + "and")
@@ -26,6 +41,7 @@ _QUANTIFIERS = {r"\forall": "forall", r"\exists": "exists"}
 _EVERY = {QUOTE + word for word in ("all", "every", "each", "any")}
 _SUCH_THAT = {":", *(QUOTE + word for word in ("such", "that", "with", "s", "t", "st")), "."}
 _IMPLICATIONS = (r"\implies", r"\iff")
+_BUGS = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
 
 
 @contextmanager
@@ -35,7 +51,7 @@ def failing_as_unreadable() -> Iterator[None]:
         yield
     except Refused as error:
         raise Unreadable(str(error)) from error
-    except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
+    except _BUGS as error:
         raise Unreadable(f"the reader failed on this formula: {error!r}") from error
 
 
@@ -59,6 +75,7 @@ def readings(items: Items, notation: Notation) -> list[list[Term]]:
         try:
             with failing_as_unreadable():
                 terms = [with_witnesses(x, notation) for x in with_sorts(terms, notation)]
+                terms = [with_parameters(x, notation) for x in terms]
             kept += [terms] * (terms not in kept)
         except Unreadable as fault:
             faults.append(fault)
@@ -72,11 +89,7 @@ def _leaks(term: Term) -> bool:
     return any(isinstance(x, Binder) and x.index.name in term.names for x in subterms(term))
 
 
-def has_relation(items: Items) -> bool:
-    return not RELATIONS.isdisjoint(texts(items))
-
-
-class Statements(Indexing):
+class Statements(Scripts):
     is_in_an_event = False
 
     def statement_of_an_event(self, items: Items) -> Term:
@@ -143,7 +156,7 @@ class Statements(Indexing):
 
     def mapping(self, items: Items) -> list[Term]:
         r"""`f : A \to B` only says that `f` is a function."""
-        self.notation.note(items[0].text, Use.APPLIED)
+        self.notation.note(items[0].text, Usage.APPLIED)
         if self.notation.in_document:
             return []
         if "".join(flat(items[-2:])).replace("{", "").replace("}", "") != r"\mathbbR":
@@ -165,17 +178,26 @@ class Statements(Indexing):
             limits = [item for item in rest if item.text not in (r"\quad", r"\forall")]
         else:
             limits, body = _range_and_body(rest)
-        domain = self.domain(limits)
+        domain = self.domain(limits, body=body)
         with self.binding([variable.index for variable in domain.variables]):
             stated = self.statements(body, separators)
         is_declared = [isinstance(x, Apply) and x.head in ("~", "in") for x in stated]
         if all(is_declared) and not self.notation.in_document:
             return stated  # It speaks of every index.
-        return [self.quantified(head, domain, all_of(stated), is_an_event=self.is_in_an_event)]
+        return [
+            self.quantified(
+                head,
+                domain,
+                domain.with_plain_letters(all_of(stated)),
+                is_an_event=self.is_in_an_event,
+            )
+        ]
 
     def known_set(self, element: Term, items: Items) -> list[Term] | None:
         if (dimensions := sets.dimensions(items)) is not None:
             return self.array(element, dimensions, items)
+        if self.notation.in_document and sets.is_a_simplex(items) and name_of(element):
+            self.notation.note(names.base(name_of(element)), Usage.LAW)
         try:
             return sets.membership(element, items, self.expression)
         except Unreadable:
@@ -185,32 +207,52 @@ class Statements(Indexing):
 
     def array(self, element: Term, dimensions: list[Items], home: Items) -> list[Term]:
         if not (name := name_of(element)):
+            if self.notation.in_document:
+                return []
             raise Unreadable(f"only a name can be declared in `{compact(latex(home))}`")
         sizes = [*map(self.expression, dimensions)]
         is_square = "S" in flat(home)[:3]
-        self.notation.declared[name] = Shape.MATRIX if is_square or sizes[1:] else Shape.VECTOR
+        self.notation.declared[name] = Rank.MATRIX if is_square or sizes[1:] else Rank.VECTOR
         if len(set(sizes)) > 1:
             self.notation.rectangular.add(name)
         else:
-            self.notation.entries[name] = replace(self.notation.entry(name), dimension=sizes[0])
+            self.notation.amend(name, dimension=sizes[0])
         if is_square and flat(home).count("+") == 2:
             return [_positive_definite(element)]
-        is_whole = "".join(flat(home[:2])).replace("{", "").replace(
-            "}", ""
-        ) == r"\mathbbR" and "_" not in texts(home)
+        is_whole = latex(home[:2]) == r"\mathbb R" and "_" not in texts(home)
         if is_whole and isinstance(element, Symbol) and not self.notation.in_document:
             return [call("in", element, Apply("Matrices" if sizes[1:] else "Vectors"))]
         return [] if is_whole else [self.belongs(element, home)]
 
     def membership(self, element: Term, items: Items) -> list[Term]:
         known = self.known_set(element, items)
+        match known:
+            case [Apply("integer"), Apply(">=", (_, low)), Apply("<=", (_, high))]:
+                if name := name_of(element):
+                    self.notation.ranges.record([TableSlot(names.stem(name).lower())], (low, high))
         if known is not None:
             return known
         if texts(items[:1]) in ([r"\argmax"], [r"\argmin"]):
             return [call("=", element, self.expression(items))]
-        if not self.notation.has("set:" + latex(unbraced(items)), Use.ALONE):
+        if not self.notation.has("set:" + latex(unbraced(items)), Usage.ALONE):
             return [self.belongs(element, unbraced(items))]
         return [call("integer", element), element >= 1, element <= self.size_of(unbraced(items))]
+
+    def distributed_as(self, subject: Term, law: Items) -> list[Term]:
+        """Of a choice `I_t` whose law is only named, it says that the law is one."""
+        if name_of(subject) not in ("i", "j"):  # Sums have those too.
+            self.notation.note(name_of(subject), Usage.RANDOM)
+        letter = names.stem(name_of(subject)).lower()
+        if (
+            self.notation.in_document
+            and letter in ("a", "i", "j")
+            and law
+            and law[0].text.islower()
+        ):
+            index = self.new_index(letter, flat(law))
+            low, high = self.support(self.weight(law, (), index), index, ONE, letter)
+            return [call("integer", subject), subject >= low, subject <= high]
+        return [call("~", subject, sets.law(law, self.expression))]
 
     def chain(self, items: Items) -> list[Term]:
         sides, signs = split(items, RELATIONS)
@@ -226,8 +268,7 @@ class Statements(Indexing):
             sign, last = signs.pop(), sides.pop()
             subject = self.expression(sides[-1])
             if sign.text == r"\sim":
-                self.notation.note(name_of(subject), Use.RANDOM)
-                tail = [call("~", subject, sets.law(last, self.expression))]
+                tail = self.distributed_as(subject, last)
             elif sign.text in (r"\subseteq", r"\subset"):
                 tail = [self.inclusion(sides[-1], sign, last)]
             else:
@@ -235,7 +276,7 @@ class Statements(Indexing):
                 tail = tail if sign.text == r"\in" else [~all_of(tail)]
         elif texts(signs) == [r"\succ"] and texts(sides[1]) == ["0"]:
             subject = self.expression(sides[0])
-            self.notation.declared[name_of(subject)] = Shape.MATRIX
+            self.notation.declared[name_of(subject)] = Rank.MATRIX
             return [_positive_definite(subject)]
         if self.is_in_an_event and [r"\infty"] in map(texts, sides):
             return [equal(self.opaque(items), 1)]  # What is random may be infinite.
@@ -243,6 +284,12 @@ class Statements(Indexing):
             del sides[-1], signs[-1]
         if signs and texts(sides[0]) == ["-", r"\infty"] and signs[0].text == "<":
             del sides[0], signs[0]
+        if texts(signs) in (["="], [":="]) and texts(sides[0] + sides[1]) == ["[", r"\{"]:
+            raise Unreadable("it is an equation between sets")
+        tuples = [members(side) for side in sides]
+        is_an_equation = self.is_in_an_event and texts(signs) == ["="]
+        if is_an_equation and len(tuples[0]) == len(tuples[1]) > 1 and r"\dots" not in flat(items):
+            return [equal(*map(self.expression, pair)) for pair in zip(*tuples, strict=True)]
         terms = [self.expression(side) for side in sides] if signs else []
         links = [link(sign, *pair) for sign, pair in zip(signs, pairwise(terms), strict=True)]
         return [Chain("and", links), *tail] if len(links) > 1 else [*links, *tail]

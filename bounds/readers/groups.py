@@ -108,6 +108,10 @@ def compact(spaced: str) -> str:
     return re.sub(r"[<>!:]?=:?|[<>]", lambda sign: f" {_TYPED.get(sign[0], sign[0])} ", tight)
 
 
+def _spelled(source: str, token: Token) -> list[Token]:
+    return [Token(part.text, token.place) for part in tokenize(source)]
+
+
 class _Normaliser:
     def __init__(self, tokens: Sequence[Token], words: Container[str]) -> None:
         self.stream, self.words = Stream(tokens), words
@@ -139,6 +143,14 @@ class _Normaliser:
         stream = self.stream
         if text.isascii() and text.isalpha():
             self.read_letters(token, text)
+        elif text == "." and stream.peek() == ".":
+            while stream.accept("."):
+                pass
+            self.emit(token, r"\dots")
+        elif text in symbols.USUAL_MACROS:
+            before, _, after = symbols.USUAL_MACROS[text].partition("#")
+            inside = stream.argument() if after else []
+            self.reread([*_spelled(before, token), *inside, *_spelled(after, token)])
         elif text in symbols.SPACES:
             self.gap = Gap.TYPESET
         elif text in (r"\rm", r"\sf") and stream.peek().isalpha():
@@ -265,7 +277,7 @@ class _Normaliser:
         elif (spelling := symbols.as_latex(sign)) == sign:
             self.emit(token, sign)
             return
-        self.reread([Token(part.text, token.place) for part in tokenize(spelling)])
+        self.reread(_spelled(spelling, token))
 
 
 @dataclass
@@ -277,6 +289,8 @@ class _Open:
         opener = self.bracket.text
         if opener.startswith(r"\begin"):
             return text.startswith(r"\end{")
+        if opener + text in ("(]", "[)"):  # Only an interval ends so.
+            return any(item.text in (",", ";") for item in self.items)
         return text in _CLOSERS.get(opener, ()) or (opener, text) in (("|", r"\rvert"),)
 
 
@@ -320,6 +334,8 @@ def _matched(tokens: list[Token]) -> list[Token]:
 
 def _bar_closes(top: _Open, bar: str, following: Token) -> bool:
     """A bar closes if it can, except in `|2|x| - 1|`: nobody asks for the size of a number."""
-    if top.bracket.text != bar or not top.items or top.items[-1].text in _BEFORE_AN_OPERAND:
+    if top.bracket.text != bar or not top.items:
         return False
+    if top.items[-1].text in _BEFORE_AN_OPERAND and "^" not in flat(top.items[-2:-1]):
+        return top.items[-1].text == r"\cdot" and len(top.items) == 1
     return any(map(str.isalpha, flat(top.items))) or not following.text.isalpha()

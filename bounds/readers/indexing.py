@@ -4,20 +4,22 @@ import re
 from dataclasses import dataclass, field, replace
 
 from bounds.readers import names, symbols
-from bounds.readers.cursor import Cursor, Items, is_bracket, is_group, texts, unbraced
-from bounds.readers.expressions import applied, end_of_product, name_of
+from bounds.readers.cursor import Cursor, Items, is_bracket, is_group, members, texts, unbraced
+from bounds.readers.entries import applied, name_of
 from bounds.readers.groups import flat, latex
 from bounds.readers.letters import (
     COUNTER,
     FUNCTION_LETTERS,
     SEPARATORS,
-    Letter,
     Letters,
+    WrittenLetter,
     is_a_word,
 )
-from bounds.readers.notation import CONSTANTS, PRIMES_TRANSPOSE, Shape, Use
-from bounds.readers.tokens import Token
-from bounds.terms import ZERO, Term, call
+from bounds.readers.notation import CONSTANTS, Habit, Rank, Usage
+from bounds.readers.parts import end_of_product
+from bounds.readers.ranges import TableSlot
+from bounds.readers.tokens import Gap, Token
+from bounds.terms import ZERO, Lambda, Sort, Symbol, Term, call, fresh
 from bounds.terms.errors import Unreadable
 
 _ASYMPTOTIC = frozenset(("O", "o", "Omega", "omega", "Theta"))
@@ -26,8 +28,8 @@ _ITERATES = frozenset(("x", "y", "z", "u", "v", "w", "theta"))
 _NEAR_A_COUNTER = re.compile(rf"{COUNTER}(?:[+-]\d|\^\*|'|_.)?")
 _RANDOM_LABELS = frozenset("UVWXYZ")  # As in `P_X`, which does not depend on the value of `X`.
 _DERIVATIVES = {
-    (r"\nabla", False): ("gradient", Shape.VECTOR),
-    (r"\nabla", True): ("hessian", Shape.MATRIX),
+    (r"\nabla", False): ("gradient", Rank.VECTOR),
+    (r"\nabla", True): ("hessian", Rank.MATRIX),
     (r"\partial", False): ("partial", None),
     (r"\partial", True): ("second_partial", None),
 }
@@ -50,7 +52,7 @@ class Indexed:
         return applied(self.name, self.arguments)
 
 
-class Indexing(Letters):
+class Scripts(Letters):
     def named(self, cursor: Cursor) -> Term:
         start = cursor.at
         if cursor.peek().text in (r"\nabla", r"\partial"):
@@ -58,19 +60,30 @@ class Indexing(Letters):
         if cursor.peek().text in symbols.OPERATORS or cursor.peek().text in symbols.EXTREMA:
             return self.operator(cursor)
         letter = self.letter(cursor)
+        if self.is_an_increment(letter, cursor.peek()):
+            letter = self.letter(cursor)
+            letter.parts.append("step")
         following, written = cursor.peek(), cursor.since(start)
         if head := self.quantity_head(letter.parts, letter.subscript, following):
             return self.quantity(head, cursor, written, letter.subscript, letter.superscript)
         has_one_argument = is_group(following, "(") and "," not in texts(following.items)
-        if letter.parts[0] in _ASYMPTOTIC and has_one_argument and not letter.subscript:
+        is_defined = self.notation.has(letter.base, Usage.DEFINED)
+        if (
+            letter.parts[0] in _ASYMPTOTIC
+            and has_one_argument
+            and not (letter.subscript or is_defined)
+        ):
             if letter.base not in ("O", "O_cal"):
                 raise Unreadable("an asymptotic term has no value")
             return call("O", self.expression(cursor.take().items))
         if letter.parts[0] in "01":
-            return ZERO if letter.parts[0] == "0" else self.shaped(written, Shape.VECTOR)
-        if not self.notation.in_document:
+            term = (
+                ZERO if letter.parts[0] == "0" else self.shaped([Token("1")], Rank.VECTOR, "ones")
+            )
+            self.settle_transpose(letter, term, cursor)
+        elif not self.notation.in_document:
             term = self.in_a_claim(letter, cursor, start)
-        elif (known := self.divergence(written, following)) is not None:
+        elif (known := self.of_laws(written, following)) is not None:
             cursor.take()
             return known
         else:
@@ -79,11 +92,37 @@ class Indexing(Letters):
             term = self.power(term, self.expression(letter.superscript))
         return call("transpose", term) if letter.is_transposed else term
 
-    def in_a_document(self, letter: Letter, cursor: Cursor, start: int) -> Term:
+    def is_an_increment(self, letter: WrittenLetter, following: Token) -> bool:
+        r"""Whether it is the `\Delta` of `\Delta x`."""
+        is_alone = letter == WrittenLetter(["Delta"]) and following.gap != Gap.TYPESET
+        is_a_number = self.notation.has("Delta", Usage.NUMBER)
+        return (
+            is_alone
+            and following.text in _ITERATES
+            and self.notation.in_document
+            and not is_a_number
+        )
+
+    def eigenvalue(self, letter: WrittenLetter, bracket: Token) -> Term:
+        r"""`\lambda_{\min}(A)` or `\lambda_{\max}(A)`."""
+        extreme = "".join(texts(letter.subscript)).lstrip("\\")
+        term = applied(f"lambda_{extreme}:(#)", [call("matrix", self.expression(bracket.items))])
+        matrix = Symbol("#0", Sort.MATRIX)
+        scaled = applied(name_of(term), [matrix]) * call("identity")
+        facts = Lambda((matrix,), scaled <= matrix if extreme == "min" else matrix <= scaled)
+        assumption = "a matrix whose eigenvalues are compared is symmetric"
+        self.notation.amend(name_of(term), is_opaque=True, facts=facts, assumption=assumption)
+        self.notation.declared[name_of(term)] = Rank.NUMBER
+        return term
+
+    def in_a_document(self, letter: WrittenLetter, cursor: Cursor, start: int) -> Term:
         """Takes from `letter` the superscript that is no exponent."""
         if label := self.label(letter):
             letter.parts += ["sup", label]
             letter.superscript = ()
+        is_extreme = "".join(texts(letter.subscript)).lstrip("\\") in ("min", "max")
+        if letter.base == "lambda" and is_extreme and _has_a_matrix(cursor.peek()):
+            return self.eigenvalue(letter, cursor.take())
         self.settle_prime(letter, cursor)
         read = self.indexed(letter)
         plain = read.name
@@ -105,10 +144,10 @@ class Indexing(Letters):
         elif has_arguments and texts(letter.superscript) == ["-", "1"]:
             read.base, letter.superscript, is_opaque = read.base + "_inverse", (), True
         elif not has_arguments and not any(map(str.isalpha, flat(letter.superscript))):
-            self.notation.note(plain, Use.ALONE)
+            self.notation.note(plain, Usage.ALONE)
         if has_arguments:
             if _OPERATIONS.isdisjoint(texts(cursor.peek().items)) and not self.is_guessing:
-                self.notation.note(plain, Use.APPLIED)
+                self.notation.note(plain, Usage.APPLIED)
             self.add_arguments(read, cursor.take())
         if read.arguments and not self.is_guessing:
             seen = self.notation.letters.setdefault(read.name, [set() for _ in read.arguments])
@@ -122,24 +161,35 @@ class Indexing(Letters):
                 is_opaque=is_opaque or is_derived,
                 derivative_of=read.name.replace("_prime", "", 1) if is_derived else "",
             )
-        return read.term
+        return self.of_a_set_of_outcomes(read) if has_arguments else read.term
 
-    def indexed(self, letter: Letter) -> Indexed:
+    def of_a_set_of_outcomes(self, read: Indexed) -> Term:
+        """`p(S)` is a sum, if `p` is a law."""
+        slot, subject = TableSlot(read.name, len(read.arguments)), name_of(read.arguments[-1])
+        if slot not in self.notation.ranges.laws or subject not in ("A", "B", "E", "S"):
+            return read.term
+        index = fresh("x", {*self.indices, *read.term.names})
+        each = applied(read.name, [*read.arguments[:-1], index])
+        with self.binding([Symbol(subject)]):  # Another set may take its place.
+            inside = call("indicator", self.belongs(index, [Token(subject)]))
+        return call("sum", inside * each, index, *self.notation.range_of([slot]))
+
+    def indexed(self, letter: WrittenLetter) -> Indexed:
         read = Indexed(letter.base)
         self.add_script(read, "_", letter.subscript)
         return read
 
     def is_array(self, name: str) -> bool:
-        return self.notation.shape(name) not in (None, Shape.NUMBER) or names.is_a_vector(name)
+        return self.notation.shape(name) not in (None, Rank.NUMBER) or names.is_a_vector(name)
 
-    def settle_prime(self, letter: Letter, cursor: Cursor) -> None:
+    def settle_prime(self, letter: WrittenLetter, cursor: Cursor) -> None:
         """A prime is a transpose between two vectors, and on any array once the text has `X'X`."""
         if letter.parts[-1] != "prime":
             return
         read = self.indexed(replace(letter, parts=letter.parts[:-1]))
-        is_vector = self.notation.shape(read.name) is Shape.VECTOR or names.is_a_vector(read.name)
-        if self.notation.has(PRIMES_TRANSPOSE, Use.APPLIED):
-            is_a_function = self.notation.has(read.name, Use.APPLIED)
+        is_vector = self.notation.shape(read.name) is Rank.VECTOR or names.is_a_vector(read.name)
+        if Habit.PRIMES_TRANSPOSE in self.notation.habits:
+            is_a_function = self.notation.has(read.name, Usage.APPLIED)
             is_transposed = is_vector or (names.is_capital(read.name) and not is_a_function)
         else:
             is_transposed = is_vector and self.transposes(read.term, [Token("'")], cursor.peek())
@@ -163,6 +213,8 @@ class Indexing(Letters):
 
     def add_arguments(self, read: Indexed, bracket: Token) -> None:
         pieces, signs = self.listed(unbraced(bracket.items))
+        if len(first := members(pieces[0])) > 1:  # `\ell((x, y), h)`
+            pieces[:1], signs = first, [","] * (len(first) - 1) + signs
         read.layout += "(" + "".join(sign + "#" for sign in ["", *signs]) + ")"
         is_usual = "pi" in self.notation.standard  # Then `f(\pi)` is at the constant.
         read.arguments += [
@@ -175,43 +227,46 @@ class Indexing(Letters):
             return False
         spelled = "".join(texts(piece))
         is_a_sign = len(piece) == 1 and not spelled.isalnum() and not piece[0].close
-        is_random = spelled in _RANDOM_LABELS and not self.notation.has(spelled, Use.INDEX)
+        is_random = spelled in _RANDOM_LABELS and not self.notation.has(spelled, Usage.INDEX)
         return is_a_sign or is_random or is_a_word(piece)
 
     def argument(self, piece: Items) -> Term:
         if texts(piece) in (["e"], ["pi"]):
             return names.as_a_variable(piece[0].text)
+        if len(piece) > 2 and all(x.text.isupper() and not x.gap for x in piece):
+            return Symbol("".join(texts(piece)))  # The name of an algorithm.
         try:
             return self.expression(piece)
         except Unreadable:
             return self.opaque(piece)
 
-    def is_an_index(self, name: str, letter: Letter, *, has_arguments: bool) -> bool:
+    def is_an_index(self, name: str, letter: WrittenLetter, *, has_arguments: bool) -> bool:
         r"""The superscripts of `V^\pi`, `x^{(t)}` and the iterate `x^t` are no exponents."""
         script, shape = letter.superscript, self.notation.shape(name)
         if not script or name == "e":
             return False
         spelled = "".join(flat(script))
+        is_raised = any(self.notation.has(x, Usage.RAISED) for x in (name, letter.parts[0]))
         if len(script) == 1 and is_group(script[0], "("):
-            is_a_power = shape is Shape.NUMBER and len(script[0].items) > 1
+            is_a_power = shape is Rank.NUMBER and len(script[0].items) > 1
             return not is_a_power and (_OPERATIONS - {"+", "-"}).isdisjoint(flat(script))
         if not any(map(str.isalpha, flat(script))):
-            return shape is Shape.VECTOR and spelled in ("0", "1")
+            return (shape is Rank.VECTOR or is_raised) and spelled in ("0", "1")
         is_a_policy = "pi" in (script[0].text, letter.parts[0]) and spelled not in ("d", "n")
         is_a_policy &= "/" not in spelled and "-" not in spelled
-        if has_arguments or is_a_policy or shape is Shape.VECTOR or "," in texts(script):
+        if has_arguments or is_a_policy or shape is Rank.VECTOR or "," in texts(script):
             return True
         if not _NEAR_A_COUNTER.fullmatch(spelled) or name in self.indices:
             return False
         if spelled.endswith("*"):
-            self.notation.note(name, Use.RAISED)
-        if self.notation.has(name, Use.RAISED):
+            self.notation.note(name, Usage.RAISED)
+        if is_raised or spelled.endswith("*"):
             return True
         if name in _ITERATES or names.layout(name):
-            return shape is not Shape.NUMBER
-        return not (self.notation.has(name, Use.ALONE) or shape or name in self.bare)
+            return shape is not Rank.NUMBER
+        return not (self.notation.has(name, Usage.ALONE) or shape or name in self.bare)
 
-    def has_arguments(self, name: str, letter: Letter, cursor: Cursor, start: int) -> bool:
+    def has_arguments(self, name: str, letter: WrittenLetter, cursor: Cursor, start: int) -> bool:
         """Whether the bracket after a name holds arguments, and not a second factor."""
         notation, bracket, stem = self.notation, cursor.peek(), letter.parts[0]
         if not is_bracket(bracket) or letter.is_transposed or not bracket.items:
@@ -230,10 +285,15 @@ class Indexing(Letters):
             return is_lone and (name == "pi" or not letter.superscript)
         if signs & {"+", "-"} and f" {latex(cursor.since(start))} " in latex([bracket]):
             return stem in FUNCTION_LETTERS  # No function is its own argument: `p(1-p)`.
-        is_applied = notation.has(name, Use.APPLIED)
+        is_applied = notation.has(name, Usage.APPLIED)
         is_function = is_applied or stem in FUNCTION_LETTERS
-        is_a_value = notation.shape(name) in (Shape.NUMBER, Shape.MATRIX) or name in self.indices
+        is_a_value = notation.shape(name) in (Rank.NUMBER, Rank.MATRIX) or name in self.indices
         is_bare = name == stem and stem in self.bare
+        is_defined = notation.has(name, Usage.DEFINED) and notation.shape(name) is not Rank.MATRIX
+        if is_applied and not is_bare and (is_defined or stem in FUNCTION_LETTERS):
+            return name not in self.indices or stem in FUNCTION_LETTERS
+        if name in self.indices and stem in FUNCTION_LETTERS and signs.isdisjoint(_OPERATIONS):
+            return True  # `\sup_f f(x)`
         if signs.isdisjoint(_OPERATIONS):
             # Nobody brackets a lone factor, except to raise it: this is `N_i(n)`.
             is_a_run = len(inside) > 1 and all(map(str.isalnum, signs))
@@ -242,7 +302,7 @@ class Indexing(Letters):
                 return True
         elif is_function and (not is_a_value or (is_a_counter and name != stem)):
             return True
-        elif not (is_a_value or is_bare or notation.has(name, Use.ALONE) or letter.superscript):
+        elif not (is_a_value or is_bare or notation.has(name, Usage.ALONE) or letter.superscript):
             return bracket.text == "(" and self.forks.other_way()
         return is_applied and not (is_bare and is_a_value) and not self.forks.other_way()
 
@@ -251,31 +311,52 @@ class Indexing(Letters):
         start, sign = cursor.at, cursor.take().text
         scripts = self.scripts(cursor)
         title, shape = _DERIVATIVES[sign, "^" in scripts]
-        operator, below = latex(cursor.since(start)), scripts.get("_", ())
-        text = cursor.peek().text
+        below, text = scripts.get("_", ()), cursor.peek().text
         is_a_name = text.isalpha() or text in symbols.ACCENTS or text == r"\mathcal"
         if is_a_name and self.notation.in_document and texts(scripts.get("^", ())) in ([], ["2"]):
             letter = self.letter(cursor)
             if is_bracket(cursor.peek()) and not letter.is_transposed and letter.base not in "EP":
                 read = self.indexed(letter)
-                self.notation.note(read.name, Use.APPLIED)
+                self.notation.note(read.name, Usage.APPLIED)
                 self.add_script(read, "^", letter.superscript)
                 self.add_arguments(read, cursor.take())
-                hidden = {letter.parts[0], *filter(str.isalpha, flat(below))}
-                written = f"{operator} {names.as_latex(read.name)}"
-                read.base += "_" + "_".join(filter(None, (title, names.spelling(below))))
-                self.notation.entries[read.name] = replace(
-                    self.notation.entry(read.name),
-                    latex=written,
-                    is_opaque=True,
-                    hidden=tuple(sorted(hidden)),
-                )
-                self.notation.declared |= {read.name: shape} if shape else {}
-                return read.term
+                return self.value_of_a_derivative(read, title, shape, below)
+        elif title == "gradient" and len(below) == 1 and is_bracket(cursor.peek()):
+            body, point = self.expression(cursor.take().items), Symbol(below[0].text)
+            is_whole = cursor.peek().text in ("", "+", "-") and self.notation.in_document
+            if is_whole and point.name in body.names and not self.is_hidden(point, body):
+                return call("gradient", body, point)
         cursor.at = end_of_product(cursor.items, start)
         return self.shaped(cursor.since(start), shape)
 
-    def shaped(self, items: Items, shape: Shape | None) -> Term:
-        term = self.opaque(items)
+    def value_of_a_derivative(
+        self, read: Indexed, title: str, shape: Rank | None, below: Items
+    ) -> Term:
+        sign = r"\partial" if "partial" in title else r"\nabla"
+        sign += "^2" * (title in ("hessian", "second_partial"))
+        written, letters = names.as_latex(read.name), [x for x in flat(below) if x.isalpha()]
+        is_a_coordinate = title in ("gradient", "partial") and letters[:1] in (["i"], ["j"])
+        is_the_point = letters == [names.stem(name_of(read.arguments[-1]))] and shape is not None
+        if is_a_coordinate or (is_the_point and read.layout.endswith("(#)")):
+            title, shape = ("gradient", Rank.VECTOR) if is_a_coordinate else (title, shape)
+            index, below = below, ()
+        hidden = {names.stem(read.base), *filter(str.isalpha, flat(below))}
+        read.base += "_" + "_".join(filter(None, (title, names.spelling(below))))
+        sign += f"_{{{latex(below)}}}" * bool(below)
+        self.notation.amend(
+            read.name, latex=f"{sign} {written}", is_opaque=True, hidden=(*sorted(hidden),)
+        )
+        self.notation.declared |= {read.name: shape} if shape else {}
+        return self.entry_of(read.term, [self.expression(index)]) if is_a_coordinate else read.term
+
+    def shaped(self, items: Items, shape: Rank | None, stem: str = "Term") -> Term:
+        term = self.opaque(items, stem)
         self.notation.declared |= {name_of(term): shape} if shape else {}
         return term
+
+
+def _has_a_matrix(bracket: Token) -> bool:
+    is_named = any(
+        x[0].isupper() or x in (r"\nabla", r"\top", r"\sum") for x in flat(bracket.items)
+    )
+    return is_bracket(bracket) and is_named

@@ -10,11 +10,12 @@ from bounds.language.elaboration import SETS
 from bounds.readers import names
 from bounds.readers.coordinates import Coordinates, has_matrices
 from bounds.readers.cursor import Items
-from bounds.readers.expressions import name_of
+from bounds.readers.entries import all_names, arguments_of, name_of
 from bounds.readers.formulas import failing_as_unreadable, unsorted_readings
 from bounds.readers.groups import grouped
-from bounds.readers.notation import Notation, Shape, Use
-from bounds.readers.sorting import all_names, bold_shapes, inferred, with_sorts
+from bounds.readers.inference import bold_shapes, inferred
+from bounds.readers.notation import Notation, Rank, Usage
+from bounds.readers.sorting import with_sorts
 from bounds.readers.tokens import tokenize
 from bounds.terms import (
     TRUE,
@@ -24,16 +25,14 @@ from bounds.terms import (
     Term,
     all_of,
     call,
-    children,
     equal,
-    fresh,
     heads,
     symbols,
 )
 from bounds.terms.errors import Unreadable
 
-_SHAPES = {Sort.VECTOR: Shape.VECTOR, Sort.MATRIX: Shape.MATRIX}
-_SORTS = {Shape.ARRAY: Sort.MATRIX} | {shape: sort for sort, shape in _SHAPES.items()}
+_SHAPES = {Sort.VECTOR: Rank.VECTOR, Sort.MATRIX: Rank.MATRIX}
+_SORTS = {Rank.ARRAY: Sort.MATRIX} | {shape: sort for sort, shape in _SHAPES.items()}
 
 
 def read_formula(source: str, declared: Sequence[Term] = ()) -> list[Term]:
@@ -93,11 +92,11 @@ def _in_coordinates(read: list[list[Term]], sizes: list[Term]) -> list[list[Term
             r"coordinates need a dimension, as in x \in \mathbb{R}^d, and no matrices or functions"
         )
 
-    def entry(vector: Term, index: Symbol) -> Term:
-        indices = (*children(vector)[1:], index)
+    def entry(vector: Term, at: Sequence[Term]) -> Term:
+        indices = (*arguments_of(vector), *at)
         return Symbol(name_of(vector) + "_", arity=len(indices))(*indices)
 
-    coordinates = Coordinates(entry, fresh("i", all_names([whole])), sizes[0])
+    coordinates = Coordinates(entry, sizes[0], frozenset(all_names([whole])))
     with failing_as_unreadable():
         read = [[coordinates.written_out(x) for x in terms if _home(x) is None] for terms in read]
     return [[call("integer", sizes[0]), sizes[0] >= 1], *read]
@@ -160,7 +159,7 @@ def _read(
         for term in terms:
             is_a_function = isinstance(term, Apply) and term.args[1:] == (Apply("Functions"),)
             for name in term.names:
-                notation.note(name, Use.APPLIED if is_a_function else Use.ALONE)
+                notation.note(name, Usage.APPLIED if is_a_function else Usage.ALONE)
             if (sort := _home(term)) is not None:
                 notation.declared |= dict.fromkeys(term.names, _SHAPES[sort])
         read.append(terms)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Cursor, Items, is_bracket, is_group, split, texts, unbraced
 from bounds.readers.divergences import Divergences
-from bounds.readers.expressions import applied, name_of
+from bounds.readers.entries import applied, name_of
 from bounds.readers.groups import flat, latex
-from bounds.readers.notation import CONSTANTS, FUNCTION_SYMBOLS, Forks, Notation, Use
+from bounds.readers.notation import CONSTANTS, FUNCTION_SYMBOLS, Forks, Notation, Usage
 from bounds.readers.tokens import Token
 from bounds.terms import Symbol, Term, call
 from bounds.terms.errors import Unreadable
@@ -22,7 +22,7 @@ COUNTER = r"(?:[abhijklmnstT]|ell|tau)"
 
 
 @dataclass
-class Letter:
+class WrittenLetter:
     """A letter as it is written, before its scripts are read."""
 
     parts: list[str]  # The letter, its accents and its marks.
@@ -37,13 +37,13 @@ class Letter:
 
 class Letters(Divergences):
     def __init__(self, notation: Notation, forks: Forks, formula: Items) -> None:
-        super().__init__(notation, forks)
+        super().__init__(notation, forks, formula)
         spelled = flat(formula)
         # A letter that stands somewhere without an argument is a number.
         pairs = zip(spelled, [*spelled[1:], ""], strict=False)
         self.bare = {a for a, b in pairs if b != "(" and not (notation.in_document and b == "_")}
 
-    def letter(self, cursor: Cursor) -> Letter:
+    def letter(self, cursor: Cursor) -> WrittenLetter:
         decorations: list[str] = []
         while (text := cursor.peek().text) in symbols.ACCENTS or text in symbols.FONTS:
             cursor.take()
@@ -53,7 +53,7 @@ class Letters(Divergences):
         is_ornate = text in ("0", "1") and decorations
         if not ((text.isascii() and text.isalpha()) or text == r"\Pr" or is_ornate):
             cursor.refuse()
-        letter = Letter([cursor.take().text.lstrip("\\"), *sorted(decorations)])
+        letter = WrittenLetter([cursor.take().text.lstrip("\\"), *sorted(decorations)])
         is_raised = False
         while True:
             if cursor.accept("'"):
@@ -90,7 +90,7 @@ class Letters(Divergences):
             raise Unreadable(f"cannot read an accent or font on `{latex(inside)}`")
         cursor.items[cursor.at : cursor.at + 1] = inside
 
-    def label(self, letter: Letter) -> str | None:
+    def label(self, letter: WrittenLetter) -> str | None:
         r"""A superscript that is part of a name, as in `R^{\text{UCB}}`."""
         script = letter.superscript
         if len(script) != 1 or letter.base == "e":
@@ -104,7 +104,7 @@ class Letters(Divergences):
         is_word |= text == "e" and self.notation.in_document
         return names.spelling(script) if is_word or is_sign else None
 
-    def in_a_claim(self, letter: Letter, cursor: Cursor, start: int) -> Term:
+    def in_a_claim(self, letter: WrittenLetter, cursor: Cursor, start: int) -> Term:
         """A subscript is part of the name, unless the claim has made the letter a table."""
         table = self.notation.tables.get(letter.base)
         if label := self.label(letter):
@@ -135,7 +135,7 @@ class Letters(Divergences):
         arguments, _ = split(cursor.peek().items, SEPARATORS)
         if (value := self.standard_value(name, letter, cursor)) is not None:
             return value
-        if self.notation.has(name, Use.APPLIED) and isinstance(term, Symbol):
+        if self.notation.has(name, Usage.APPLIED) and isinstance(term, Symbol):
             cursor.take()
             return applied(name, [*map(self.expression, arguments)])
         if len(arguments) == 1 and self.multiplies(name, letter, cursor, start):
@@ -143,13 +143,13 @@ class Letters(Divergences):
         cursor.take()
         return self.opaque(cursor.since(start))
 
-    def settle_transpose(self, letter: Letter, term: Term, cursor: Cursor) -> None:
+    def settle_transpose(self, letter: WrittenLetter, term: Term, cursor: Cursor) -> None:
         if letter.superscript and self.transposes(term, letter.superscript, cursor.peek()):
             letter.superscript, letter.is_transposed = (), True
 
-    def standard_value(self, name: str, letter: Letter, cursor: Cursor) -> Term | None:
+    def standard_value(self, name: str, letter: WrittenLetter, cursor: Cursor) -> Term | None:
         head = FUNCTION_SYMBOLS.get(name) if is_bracket(cursor.peek()) else None
-        is_a_number = not self.notation.in_document and self.notation.has(name, Use.ALONE)
+        is_a_number = not self.notation.in_document and self.notation.has(name, Usage.ALONE)
         if not head or name not in self.notation.standard or is_a_number or letter.superscript:
             return None
         arguments, _ = self.listed(cursor.peek().items)
@@ -177,7 +177,7 @@ class Letters(Divergences):
                 signs.append(SEPARATORS[item.text])
         return [unbraced(piece) for piece in pieces], signs
 
-    def multiplies(self, name: str, letter: Letter, cursor: Cursor, start: int) -> bool:
+    def multiplies(self, name: str, letter: WrittenLetter, cursor: Cursor, start: int) -> bool:
         """Whether a name before a bracket is only the first factor of a product."""
         stem, inside = letter.parts[0], set(texts(cursor.peek().items))
         if inside & symbols.RELATIONS:
@@ -186,7 +186,7 @@ class Letters(Divergences):
             return stem not in FUNCTION_LETTERS  # No function is its own argument: `p(1-p)`.
         is_a_factor = bool(letter.superscript or letter.is_transposed) and len(inside) > 1
         is_bare = stem not in FUNCTION_LETTERS and (is_a_factor or name in self.bare)
-        is_alone = self.notation.has(name, Use.ALONE) or name in self.indices
+        is_alone = self.notation.has(name, Usage.ALONE) or name in self.indices
         return is_alone or is_bare or self.forks.other_way()
 
 
@@ -196,5 +196,7 @@ def is_a_word(script: Items) -> bool:
     if len(script) == 1:
         is_text = spelled.isalpha() and len(spelled) > 1 and spelled not in symbols.GREEK
         return is_text or spelled in symbols.EXTREMA or spelled.startswith(symbols.QUOTE)
+    if re.fullmatch(r"0\d+", spelled):
+        return True
     is_letters = all(len(text) == 1 and text.isalpha() for text in texts(script))
     return is_letters and not re.fullmatch(rf"{COUNTER}{{2,3}}", spelled)

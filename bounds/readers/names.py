@@ -6,11 +6,10 @@ with a colon and their layout, so `x`, `x_t` and `x_t(i)` are `x`, `x:_#` and `x
 """
 
 import re
-from collections.abc import Iterable, Sequence
-from enum import StrEnum
+from collections.abc import Sequence
 
 from bounds.readers import symbols
-from bounds.readers.groups import compact, flat, latex
+from bounds.readers.groups import flat
 from bounds.readers.tokens import Token
 from bounds.terms import Symbol
 
@@ -23,42 +22,9 @@ _RESERVED = _DECORATIONS | symbols.GREEK | set(_SIGNS.values())
 _WHOLE_WORDS = _RESERVED | {"min", "max", "opt", "inf", "infty"}
 
 
-class UnknownKind(StrEnum):
-    """What an unknown is. The value starts the short name that it is shown by."""
-
-    PROBABILITY = "Pr"
-    INDICATOR = "Ind"
-    EXPECTATION = "Ex"
-    MOMENT = "Moment"  # An expectation that cannot be negative.
-    NORM = "Norm"
-    SUM = "Sum"
-    OTHER = "Term"
-
-
-def unknown(kind: UnknownKind, items: Iterable[Token]) -> Symbol:
-    return Symbol(f"{kind}:{latex(items)}")
-
-
 def as_a_variable(constant: str) -> Symbol:
     """The `e` or `pi` to which a text has given a meaning of its own."""
     return Symbol(constant + "_")
-
-
-def is_unknown(name: str) -> bool:
-    return ":" in name
-
-
-def kind_of(name: str) -> UnknownKind:
-    return UnknownKind(name.partition(":")[0])
-
-
-def latex_of(name: str) -> str:
-    return name.partition(":")[2]
-
-
-def shown(name: str) -> str:
-    """An unknown's LaTeX, without the spaces that it does not need."""
-    return compact(latex_of(name))
 
 
 def stem(name: str) -> str:
@@ -79,18 +45,10 @@ def is_a_vector(name: str) -> bool:
     return not {"bf", "vec"}.isdisjoint(base(name).split("_")[1:])
 
 
-def is_a_matrix(name: str) -> bool:
-    """One whose entries are written out."""
-    return is_unknown(name) and bool(re.match(r"\W*begin\{(array|[pbB]?matrix)", latex_of(name)))
-
-
 def mentions(name: str, index: str) -> bool:
     """Whether a name may change with `index`, as `x_ij` and `f(i)` do with `i`."""
-    if is_unknown(name):
-        words = " ".join(latex_of(name).replace("\\", " ").split())
-        binder = rf"\b(sum|prod|max|min|sup|inf) _ (\{{ )?{stem(index)} "
-        is_an_operator = "\\" + words.split()[0] in symbols.OPERATORS | symbols.EXTREMA
-        return stem(index) in (re.split(binder, words)[0] if is_an_operator else words).split()
+    if layout(name):
+        return stem(index) in layout(name).replace("\\", " ").split()
     letter = stem(index)
     return any(
         part == letter or (len(letter) == 1 and letter in part and part not in _WHOLE_WORDS)

@@ -1,13 +1,14 @@
 """What a text has shown of its notation, and the ways a reader can go where readers disagree."""
 
-from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, Flag, auto
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from bounds.readers import names
-from bounds.terms import EULER, PI, Lambda, Symbol, Term, subterms
+from bounds.readers.entries import all_names, applied, arguments_of, name_of, parameters
+from bounds.readers.ranges import Ends, SumRanges, TableSlot, is_a_space
+from bounds.terms import EULER, ONE, PI, Lambda, Symbol, Term, all_of, call, equal, fresh
 from bounds.terms.errors import Unreadable
 from bounds.vocabulary.functions import FUNCTIONS
 
@@ -17,13 +18,17 @@ CONSTANTS = {"e": EULER, "pi": PI}
 FUNCTION_SYMBOLS = {
     function.symbol: head for head, function in FUNCTIONS.items() if function.symbol
 }
-# Habits of a text, which `Notation.uses` holds beside those of its names.
-PRIMES_TRANSPOSE, DUAL_NORMS = "'", r"\|"
-Ends: TypeAlias = tuple[Term, Term]
-Slot: TypeAlias = tuple[str, int, bool]  # A name, one of its arguments, and whether it is a time.
 
 
-class Shape(Enum):
+class Habit(Enum):
+    PRIMES_TRANSPOSE = auto()
+    ANY_NORM = auto()  # A plain norm need not be Euclidean.
+    EUCLIDEAN = auto()  # The prose says that it is.
+    OWN_DIVERGENCES = auto()  # It defines one in an unusual way.
+    ARGUMENTS_NAME_LAWS = auto()  # `p(x)` and `p(y)` are the marginals of `p(x, y)`.
+
+
+class Rank(Enum):
     NUMBER = auto()
     VECTOR = auto()
     ROW = auto()  # A transposed vector.
@@ -31,41 +36,41 @@ class Shape(Enum):
     ARRAY = auto()  # A vector or a matrix.
 
 
-class Use(Flag):
+class Usage(Flag):
     NONE = 0
     ALONE = auto()  # With no argument and no letter above. Of a set: its members are labels.
     APPLIED = auto()
     RAISED = auto()  # Its superscripts are indices.
+    DEFINED = auto()  # A formula starts with `f(x) =`.
     NUMBER = auto()  # Somewhere it is one, whatever its shape elsewhere.
     EVENT = auto()
-    LAW = auto()  # Its values are the probabilities of an index.
+    LAW = auto()  # Its coordinates are probabilities.
     INDEX = auto()  # A subscript, an end of a sum, or a set that is summed over.
     RANDOM = auto()
     FIXED = auto()  # It stands outside every expectation of a formula that has some.
 
 
 @dataclass(frozen=True)
-class Entry:
+class Gloss:
     """What is known of one name of a document."""
 
     latex: str  # With a `#` for each argument.
     is_opaque: bool = False  # The text ties its value in ways that were not read.
     is_random: bool = False
     is_integer: bool = False
+    may_be_random: bool = False  # Unless a claim has it outside its expectations.
     assumption: str = ""  # What its reading takes for granted.
     hidden: tuple[str, ...] = ()  # The letters that it depends on, apart from its arguments.
     facts: Lambda | None = None  # What holds at any arguments.
     dimension: Term | None = None
     derivative_of: str = ""
+    # The ranges of some arguments, by position, and whether even a free letter is within them.
+    ranges: tuple[tuple[int, Ends, bool], ...] = ()
+    variables: tuple[str, ...] = ()  # Those whose joint law or entropy it is.
+    unit: Term | None = None  # The base of an entropy's logarithms.
 
 
-Glossary: TypeAlias = Mapping[str, Entry]
-
-
-@dataclass(frozen=True)
-class DefinedFunction:
-    parameters: tuple[str, ...]
-    body: Term
+Glossary: TypeAlias = Mapping[str, Gloss]
 
 
 @dataclass
@@ -73,43 +78,85 @@ class Notation:
     in_document: bool = False  # Then all that has indices is a function, and the rest is opaque.
     standard: Container[str] = (*CONSTANTS, *FUNCTION_SYMBOLS)  # Those with their usual meaning.
     log_bases: Sequence[Term | None] = (EULER,)  # What that of `\log` may be. None is unknown.
-    uses: dict[str, Use] = field(default_factory=dict)
-    shapes: dict[str, Shape] = field(default_factory=dict)
-    declared: dict[str, Shape] = field(default_factory=dict)  # No use overrides these.
+    uses: dict[str, Usage] = field(default_factory=dict)
+    shapes: dict[str, Rank] = field(default_factory=dict)
+    declared: dict[str, Rank] = field(default_factory=dict)  # No use overrides these.
     rectangular: set[str] = field(default_factory=set)
-    ranges: dict[Slot, Counter[Ends]] = field(default_factory=dict)  # Of the sums over each.
+    habits: set[Habit] = field(default_factory=set)
+    ranges: SumRanges = field(default_factory=SumRanges)
     letters: dict[str, list[set[str]]] = field(default_factory=dict)  # Seen in each argument.
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, Gloss] = field(default_factory=dict)
     # Only in a claim: the letters declared with `~`, and the names of those that have indices.
     variables: Container[str] = ()
     tables: dict[str, str] = field(default_factory=dict)
 
-    def has(self, name: str, use: Use) -> bool:
-        return use in self.uses.get(name, Use.NONE)
+    def has(self, name: str, use: Usage) -> bool:
+        return use in self.uses.get(name, Usage.NONE)
 
-    def note(self, name: str, use: Use) -> None:
-        self.uses[name] = self.uses.get(name, Use.NONE) | use
+    def note(self, name: str, use: Usage) -> None:
+        self.uses[name] = self.uses.get(name, Usage.NONE) | use
 
-    def shape(self, name: str) -> Shape | None:
+    def shape(self, name: str) -> Rank | None:
         return self.declared.get(name) or self.shapes.get(name)
 
-    def entry(self, name: str) -> Entry:
-        return self.entries.get(name) or Entry(names.as_latex(name))
+    def entry(self, name: str) -> Gloss:
+        if name not in self.entries:
+            self.entries[name] = Gloss(names.as_latex(name))
+        return self.entries[name]
 
-    def glossary(self, terms: Iterable[Term]) -> dict[str, Entry]:
+    def amend(self, name: str, **changes: Any) -> None:
+        self.entries[name] = replace(self.entry(name), **changes)
+
+    def describe(self, term: Term, facts: Callable[..., Term], **changes: Any) -> None:
+        """Record what holds of a function: `facts` takes its value and its arguments."""
+        name, free = name_of(term), parameters(len(arguments_of(term)))
+        self.amend(name, facts=Lambda(free, facts(applied(name, free), *free)), **changes)
+
+    def describe_size(self, size: Term, written: str) -> None:
+        self.describe(
+            size,
+            lambda value, *_: value >= int(is_a_space(size)),
+            latex=f"|{names.layout(name_of(size))}|",
+            is_integer=True,
+            is_opaque=not is_a_space(size),
+            assumption=f"${written}$ is finite",
+        )
+
+    def space(self, letter: str) -> Ends:
+        r"""The members of `\mathcal{X}`, for the letter `x`."""
+        written = r"\mathcal " + (letter.upper() if len(letter) == 1 else letter)
+        if (size := Symbol("size:" + written)).name not in self.entries:
+            self.describe_size(size, written)
+        return ONE, size
+
+    def range_of(self, slots: Sequence[TableSlot], letter: str = "") -> Ends:
+        letters = self.ranges.letters_of(slots) or [letter or "x"]
+        return self.ranges.usual(slots, letters) or self.space(letters[0])
+
+    def describe_law(self, slot: TableSlot) -> None:
+        free, ends = parameters(names.layout(slot.name).count("#")), self.range_of([slot])
+        index = fresh("i", all_of(ends).names)
+        each = applied(slot.name, [*free[: slot.position - 1], index, *free[slot.position :]])
+        facts = call("forall", each >= 0, index, *ends) & equal(call("sum", each, index, *ends), 1)
+        self.ranges.laws.add(slot)
+        self.amend(slot.name, facts=Lambda(free, facts))
+
+    def glossary(self, terms: Iterable[Term]) -> dict[str, Gloss]:
         """The entries of the names in these terms, and of the names in those entries."""
-        found: dict[str, Entry] = {}
+        found: dict[str, Gloss] = {}
         waiting = list(terms)
         while waiting:
-            for part in subterms(waiting.pop()):
-                if isinstance(part, Symbol) and (name := part.name) not in found:
-                    entry = self.entry(name)
-                    is_random = entry.is_random or self.has(name, Use.RANDOM)
-                    is_unwritten = self.has(name, Use.LAW) and name not in self.letters
-                    is_opaque = entry.is_opaque or is_unwritten
-                    found[name] = replace(entry, is_random=is_random, is_opaque=is_opaque)
-                    waiting += [entry.facts.body] if entry.facts else []
+            for name in all_names([waiting.pop()]) - found.keys():
+                entry = self.entry(name)
+                if not entry.is_random and self.is_random(name):
+                    entry = replace(entry, is_random=True)
+                found[name] = entry
+                waiting += [entry.facts.body] if entry.facts else []
+                waiting += (end for _, ends, _ in entry.ranges for end in ends)
         return dict(sorted(found.items()))
+
+    def is_random(self, name: str) -> bool:
+        return self.has(name, Usage.RANDOM) or self.entry(name).is_random
 
 
 class Forks:

@@ -1,6 +1,5 @@
 """Makes a claim of terms that were read in a document."""
 
-import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,12 +7,19 @@ from dataclasses import dataclass
 
 from bounds.language.claims import AVERAGES, Claim, random_part
 from bounds.readers import names
-from bounds.readers.coordinates import Coordinates, has_matrices
-from bounds.readers.expressions import name_of
-from bounds.readers.notation import Entry, Glossary
-from bounds.readers.sorting import all_names
+from bounds.readers.background import background as background
+from bounds.readers.entries import (
+    all_names,
+    is_an_average,
+    name_of,
+    occurrences,
+    outside_averages,
+    symbol_of,
+)
+from bounds.readers.notation import Glossary
+from bounds.readers.rewriting import Rewriting
 from bounds.terms import (
-    ONE,
+    TRUE,
     Apply,
     Binder,
     Number,
@@ -23,14 +29,11 @@ from bounds.terms import (
     all_of,
     call,
     children,
-    conjuncts,
     equal,
     fresh,
     heads,
     replace,
-    substitute,
     subterms,
-    symbols,
 )
 
 _ARRAYS = (Sort.VECTOR, Sort.MATRIX)
@@ -46,149 +49,24 @@ class Posed:
     names: dict[str, str]  # The LaTeX of each name of the claim.
 
 
-def _occurrences(
-    term: Term, around: tuple[Binder, ...] = ()
-) -> Iterator[tuple[Term, tuple[Binder, ...]]]:
-    """Each symbol and function's value, with the binders around it, outermost first."""
-    if name_of(term):
-        yield term, around
-    if isinstance(term, Binder):
-        yield from _occurrences(term.body, (*around, term))
-    inner = term.limits if isinstance(term, Binder) else children(term)[bool(name_of(term)) :]
-    for child in inner:
-        yield from _occurrences(child, around)
-
-
-def background(terms: Iterable[Term], glossary: Glossary) -> list[Term]:
-    """What the notation says of the names in these terms, and of the names in that."""
-    found: dict[Term, None] = {}
-    waiting = list(terms)
-    for _ in range(3):
-        stated = []
-        for part, around in (x for term in waiting for x in _occurrences(term)):
-            if (entry := glossary.get(name_of(part))) and entry.facts:
-                arguments = part.args[1:] if isinstance(part, Apply) else ()
-                general = {
-                    x.name: y for x, y in zip(entry.facts.parameters, arguments, strict=True)
-                }
-                body = _with_sort(entry.facts.body, part)
-                stated += [_closed(x, around) for x in conjuncts(substitute(body, general))]
-        waiting = [fact for fact in dict.fromkeys(stated) if fact not in found]
-        found |= dict.fromkeys(waiting)
-    return list(found)
-
-
-def _with_sort(facts: Term, part: Term) -> Term:
-    own = part.args[0] if isinstance(part, Apply) else part
-    return replace(facts, {x: own for x in symbols(facts) if x.name == name_of(part)})
-
-
-def _closed(fact: Term, around: Sequence[Binder]) -> Term:
-    for binder in reversed(around):
-        if binder.index.name in fact.names:
-            limits = () if binder.head == "integral" else binder.limits
-            fact = call("forall", fact, binder.index, *limits)
-    return fact
-
-
 def pose(givens: Sequence[Term], show: Term, glossary: Glossary) -> Posed:
     return _Posing([*givens, show], glossary).posed()
 
 
 class _Posing:
     def __init__(self, formulas: list[Term], glossary: Glossary) -> None:
-        self.entries: dict[str, Entry] = defaultdict(lambda: Entry(""), glossary)
-        self.assumptions: list[str] = []
-        self.opaque: set[str] = set()
-        self.formulas = self.under_one_law([*map(self.with_draws, formulas)])
-        self.formulas = self.in_coordinates(self.formulas)
+        rewriting = Rewriting(formulas, glossary)
+        self.entries, self.opaque = rewriting.entries, rewriting.opaque
+        self.assumptions = rewriting.assumptions
+        self.formulas = [*dict.fromkeys(rewriting.known), *rewriting.formulas]
         self.whole = all_of(self.formulas)
         self.uses: dict[Symbol, list[tuple[Term, tuple[Binder, ...]]]] = defaultdict(list)
-        for part, around in _occurrences(self.whole):
-            symbol = part.args[0] if isinstance(part, Apply) else part
-            assert isinstance(symbol, Symbol)
+        for part, around in occurrences(self.whole):
+            symbol = symbol_of(part)
             if not any(symbol == binder.index for binder in around):
                 self.uses[symbol].append((part, around))
         self.integers = self.found_integers()
         self.random = self.found_random()
-
-    def with_draws(self, term: Term) -> Term:
-        r"""In `\mathbb{E}_{I \sim p}`, each value takes the place of `I`, here or in a definition."""
-        if not isinstance(term, Apply) or "with" not in heads(term):
-            return term
-        term = term.rebuilt(map(self.with_draws, term.args))
-        if term.head != "with":
-            return term
-        body, variable, value = term.args
-        is_shown = any(part == variable for part in subterms(body))
-        body = replace(body, {variable: value})
-        changes: dict[Term, Term] = {}
-        for part, _ in _occurrences(body):
-            name = name_of(part)
-            is_estimate = not {"hat", "tilde"}.isdisjoint(names.base(name).split("_"))
-            may_depend = is_estimate or (not is_shown and self.entries[name].is_random)
-            if may_depend or names.stem(name_of(variable)) in self.entries[name].hidden:
-                own, *arguments = part.args if isinstance(part, Apply) else (part,)
-                assert isinstance(own, Symbol)
-                drawn = Symbol(f"{name}:drawn", own.sort, arity=len(arguments) + 1)
-                self.entries[drawn.name] = Entry(self.entries[name].latex, is_opaque=True)
-                changes[part] = call("apply", drawn, *arguments, value)
-        return replace(body, changes)
-
-    def under_one_law(self, formulas: list[Term]) -> list[Term]:
-        r"""If each `\mathbb{E}` and `\mathbb{P}` has the same subscript, it can be left out."""
-        averages = [part for part in subterms(all_of(formulas)) if _is_an_average(part)]
-        densities = {_density_in(average) for average in averages}
-        if len(densities) != 1 or (density := densities.pop()) is None:
-            return formulas
-        if any(
-            isinstance(x, Binder) and x.index.name in density.names
-            for x in subterms(all_of(formulas))
-        ):
-            return formulas
-
-        def plain(term: Term) -> Term:
-            match term:
-                case Apply("E", (Apply("*", (weight, Apply("indicator", (event,)))),)) if (
-                    weight == density
-                ):
-                    return call("P", plain(event))
-                case Apply("E", (Apply("*", (weight, body)),)) if weight == density:
-                    return call("E", plain(body))
-            return term.rebuilt(map(plain, term.args)) if isinstance(term, Apply) else term
-
-        *givens, show = map(plain, formulas)
-        if r"\sim" in name_of(density):  # It averages over some of what is random.
-            self.opaque.add("E")
-        return [*(x for x in givens if name_of(density) not in x.names), show]
-
-    def in_coordinates(self, formulas: list[Term]) -> list[Term]:
-        """Vectors are written out, if the goal sums over the coordinates of one."""
-        whole = all_of(formulas)
-        vectors = {(names.base(x.name), x.arity) for x in symbols(whole) if x.sort == Sort.VECTOR}
-        tables: dict[tuple[str, int], tuple[Symbol, int]] = {}
-        sizes = set()
-        for part, around in _occurrences(formulas[-1]) if vectors else ():
-            symbol, *arguments = children(part) or (part,)
-            assert isinstance(symbol, Symbol)
-            key = names.base(symbol.name), symbol.arity - 1
-            for binder in around if key in vectors and symbol.sort == Sort.REAL else ():
-                if binder.index in arguments and binder.limits[:1] == (ONE,):
-                    tables[key] = symbol, arguments.index(binder.index)
-                    sizes.add(binder.limits[1])
-        if len(sizes) != 1 or has_matrices(whole) or len(self.dimensions(symbols(whole))) > 1:
-            return formulas
-
-        def entry(vector: Term, index: Symbol) -> Term:
-            name, arguments = name_of(vector), [*children(vector)[1:]]
-            new = Symbol(f"{names.base(name)}:{names.layout(name)}[#]", arity=len(arguments) + 1)
-            written = self.entries[name].latex + "(#)"
-            self.entries[new.name] = dataclasses.replace(self.entries[name], latex=written)
-            table, at = tables.get((names.base(name), len(arguments)), (new, len(arguments)))
-            return call("apply", table, *arguments[:at], index, *arguments[at:])
-
-        coordinates = Coordinates(entry, fresh("i", all_names(formulas)), sizes.pop())
-        return [*map(coordinates.written_out, formulas)]
 
     def found_integers(self) -> set[str]:
         """The names that are declared so, that end a sum, or that count as subscripts do."""
@@ -202,9 +80,11 @@ class _Posing:
                     scripts = names.layout(name).partition("(")[0].count("#")
                     counters += arguments[: 0 if self.entries[name].is_opaque else scripts]
         for formula in self.formulas[:-1]:
+            while isinstance(formula, Binder) and formula.head == "forall":
+                formula = formula.body
             match formula:
-                case Apply("integer", (Symbol(name),)):
-                    found.add(name)
+                case Apply("integer", (subject,)):
+                    found.add(name_of(subject))
         numbers = {symbol.name for symbol in self.uses if symbol.sort == Sort.REAL}
         for name in sorted(
             {name for counter in counters for name in _whole_names(counter)} - found
@@ -216,14 +96,17 @@ class _Posing:
 
     def found_random(self) -> set[str]:
         """Where nothing is averaged, a step speaks of one outcome, and all is as good as fixed."""
-        averages = [part for part in subterms(self.whole) if _is_an_average(part)]
+        averages = [part for part in subterms(self.whole) if is_an_average(part)]
         free = {symbol.name for symbol in self.uses}
         found = {name for name in free if averages and self.entries[name].is_random}
         found.update(name_of(children(x)[0]) for x in self.formulas if averages and _has_a_law(x))
+        averaging = (x for x in self.formulas if any(map(is_an_average, subterms(x))))
+        inside = {name for average in averages for name in average.names} & free
+        only_inside = inside.difference(*map(outside_averages, averaging))
+        found.update(name for name in only_inside if self.entries[name].may_be_random)
         for average in averages:
             if found.isdisjoint(average.names):
                 found |= (average.names & free) - self.integers or average.names & free
-        inside = {name for average in averages for name in average.names} & free
         if fixed := sorted(inside - found - self.integers):
             listed = ", ".join(f"${self.entries[name].latex}$" for name in fixed)
             self.assumptions.append(f"{listed} {'are' if fixed[1:] else 'is'} not random")
@@ -262,10 +145,10 @@ class _Posing:
         tables = {new for old, new in changes.items() if new.arity and self.is_a_table(old)}
         *givens, show = (_with_tables(replace(x, changes), tables) for x in self.formulas)
         declarations += [replace(x, changes) for x in self.dimension(changes.values())]
-        for given in givens[:]:
+        for at, given in enumerate(givens):
             # Only a name can have a law, and a step about one outcome has no use for it.
             if _has_a_law(given) and not (isinstance(children(given)[0], Symbol) and self.random):
-                givens.remove(given)
+                givens[at] = TRUE
                 self.opaque.add("~")
         claim = Claim((*declarations, *givens), show)
         if random_part(claim.goal, claim.random_names) or _has_a_free_condition(claim.goal):
@@ -299,7 +182,9 @@ class _Posing:
                     fresh(_short_name(part), taken).name, sort, arity=arity
                 )
                 taken.add(new.name)
-                spelled[new.name] = _filled(entry.latex, children(part)[1:])
+                spelled[new.name] = _filled(
+                    entry.latex or names.as_latex(symbol.name), children(part)[1:]
+                )
                 homes = {
                     "Vectors": sort == Sort.VECTOR,
                     "Matrices": sort == Sort.MATRIX,
@@ -339,19 +224,8 @@ class _Posing:
         return False
 
 
-def _is_an_average(term: Term) -> bool:
-    return isinstance(term, Apply) and term.head in (*AVERAGES, "E|")
-
-
 def _has_a_law(given: Term) -> bool:
     return isinstance(given, Apply) and given.head == "~"
-
-
-def _density_in(average: Term) -> Term | None:
-    match average:
-        case Apply("E", (Apply("*", (weight, _)) | weight,)):
-            return weight if name_of(weight).startswith("density:") else None
-    return None
 
 
 def _has_a_free_condition(term: Term) -> bool:
@@ -384,7 +258,7 @@ def _short_name(part: Term) -> str:
     words = [names.base(name)]
     if names.base(name) in ("size", "in", "H"):
         words += re.findall("[A-Z]", names.layout(name).removeprefix("H("))
-    elif not names.base(name).endswith(("best", "Term", "Mean")):
+    elif not names.base(name).endswith(("best", "Term")):
         words += [str(x) for x in arguments if ":" not in str(x) and len(str(x)) < 12]
     written = "_".join(words).replace(" + ", "_plus_").replace(" - ", "_minus_")
     return re.sub(r"\W+", "_", written)

@@ -1,29 +1,37 @@
-"""The grammar of probabilities, expectations, variances, events and indicators."""
+"""The grammar of probabilities, expectations, variances and indicators."""
 
 import re
-from abc import abstractmethod
-from dataclasses import replace
 
 from bounds.readers import names, symbols
-from bounds.readers.cursor import Cursor, Items, is_bracket, is_group, split, texts, unbraced
-from bounds.readers.expressions import is_a_statement, name_of, parameters
+from bounds.readers.cursor import (
+    Cursor,
+    Items,
+    braced,
+    is_bracket,
+    is_group,
+    members,
+    split,
+    texts,
+    unbraced,
+)
+from bounds.readers.entries import all_names, name_of
+from bounds.readers.events import Events
 from bounds.readers.groups import compact, flat, latex
-from bounds.readers.notation import Ends, Use
-from bounds.readers.operators import Operators, Variable, slots_of
+from bounds.readers.limits import Variable
+from bounds.readers.notation import Usage
+from bounds.readers.parts import has_relation, is_a_statement
+from bounds.readers.ranges import Ends, slots_of
 from bounds.readers.tokens import Token
 from bounds.terms import (
     ONE,
     Apply,
-    Lambda,
     Symbol,
     Term,
     all_of,
-    any_of,
     call,
     children,
     equal,
-    fresh,
-    substitute,
+    replace,
 )
 from bounds.terms.errors import Unreadable
 
@@ -34,7 +42,9 @@ _QUANTITIES = {
     **dict.fromkeys(("Cov", "cov"), "Cov"),
     **dict.fromkeys(("1_bb", "1_bf", "I_bb", "I_bf", "Ind", "ind"), "indicator"),
 }
-_UNIONS = {r"\bigcup": "exists", r"\cup": "exists", r"\bigcap": "forall", r"\cap": "forall"}
+_FILTRATIONS = {r"\mathcalF", r"\mathscrF", "F", r"\mathcalH", r"\mathcalG"}
+_VARIABLES = {*"BISUVWXYZguvwxyz", "sigma", "xi", "zeta", "epsilon", "varepsilon", "omega"}
+_LABELS = frozenset("ijkabcsy")  # Letters that take finitely many values.
 
 
 def _is_a_bar(item: Token) -> bool:
@@ -47,7 +57,7 @@ def _given(items: Items) -> tuple[Items, Items]:
     return items[:at], items[at + 1 :]
 
 
-class Quantities(Operators):
+class Quantities(Events):
     is_averaging = False  # Whether an expectation encloses this point.
     is_guessing = False  # Whether it reads tokens that the text does not have.
 
@@ -58,11 +68,12 @@ class Quantities(Operators):
             is_applied = (is_bracket(following) and following.text != "(") or is_event
             is_named = bool(subscript) and base[0] == "1" and names.is_capital(latex(subscript))
             is_set = is_a_statement(subscript) or texts(subscript) in ([r"\{"], ["["], ["("])
+            is_set |= any(text.startswith(symbols.QUOTE) for text in texts(subscript))
             is_applied |= is_bracket(following) and base == "1_bb"
             return head if is_applied or is_named or is_set else None
         if base not in ("P", "E") or (not self.notation.in_document and subscript):
             return head
-        if not self.notation.in_document and self.notation.has(base, Use.ALONE):
+        if not self.notation.in_document and self.notation.has(base, Usage.ALONE):
             return None
         is_applied = is_group(following, "[") or (
             is_bracket(following) and base == "E" and not subscript
@@ -95,8 +106,11 @@ class Quantities(Operators):
             if drawn is not None:
                 return drawn
         time = self.time_in(subscript) if measure == [*subscript] and not conditions else None
-        if measure and time is None and self.is_averaging:
-            return self.opaque(cursor.since(start))  # It may be conditional, and so random.
+        known = [] if time is None else [self.after(time)]
+        if measure and time is None and self.is_averaging:  # It leaves the rest random.
+            known = [self.opaque(measure, "rest")]
+        if time is not None or self.names_variables(measure):
+            measure = []
         was_averaging, self.is_averaging = self.is_averaging, True
         try:
             if head == "P":
@@ -105,7 +119,7 @@ class Quantities(Operators):
                 bodies = [*map(self.expression, split(inside, (",",))[0])]
             if len(bodies) != 1 + (head == "Cov"):
                 raise Unreadable(f"cannot read `{compact(latex(cursor.since(start)))}`")
-            term = self.average(head, bodies, conditions, time, measure if time is None else ())
+            term = self.average(head, bodies, conditions, known, measure)
         finally:
             self.is_averaging = was_averaging
         return term**2 if is_squared else term
@@ -118,10 +132,10 @@ class Quantities(Operators):
             cursor.take()
             if (head, first.text, cursor.peek().text) != ("E", "(", "^"):
                 if (head, first.text) == ("E", "("):
-                    self.notation.note("E", Use.APPLIED)
+                    self.notation.note("E", Usage.APPLIED)
                 return first.items or [first]
             is_usual = self.notation.in_document and not (
-                is_plain and self.notation.has("E", Use.APPLIED)
+                is_plain and self.notation.has("E", Usage.APPLIED)
             )
             if not (is_usual and len(first.items) > 1) and not self.forks.other_way():
                 return first.items
@@ -130,13 +144,10 @@ class Quantities(Operators):
             return cursor.since(start)
         self.factor(cursor)
         while self.continues(cursor):
-            if self.notation.in_document:
-                if texts(cursor.items[cursor.at : cursor.at + 1]) in (
-                    [r"\mathbb"],
-                    [r"\Pr"],
-                ) and "1" not in flat([cursor.peek(1)]):
-                    break
-            elif not self.forks.other_way():
+            is_another = cursor.peek().text in (r"\mathbb", r"\Pr")
+            if self.notation.in_document and is_another and "1" not in flat([cursor.peek(1)]):
+                break
+            if not self.notation.in_document and not self.forks.other_way():
                 break
             self.factor(cursor)
         return cursor.since(start)
@@ -145,6 +156,13 @@ class Quantities(Operators):
         r"""The `t` of `\mathbb{E}_t` or `\mathcal{F}_t`."""
         is_a_time = re.fullmatch(r"[tsnk](?:[+-]1)?", "".join(texts(subscript)))
         return self.expression(subscript) if is_a_time else None
+
+    def names_variables(self, subscript: Items) -> bool:
+        r"""Whether it says what is random, as in `\mathbb{E}_\sigma`, and not under which law."""
+        pairs = zip(["", *texts(subscript)], subscript, strict=False)
+        outer = [x for before, x in pairs if before not in ("_", "^")]
+        letters = {text for text in flat(outer) if text.isalpha()}
+        return bool(letters) and letters <= _VARIABLES and not has_relation(subscript)
 
     def past(self, items: Items) -> Term | None:
         r"""`\mathcal{F}_{t-1}` is the past before `t`."""
@@ -163,10 +181,9 @@ class Quantities(Operators):
         return call("past", time + 1)
 
     def average(
-        self, head: str, bodies: list[Term], conditions: Items, time: Term | None, measure: Items
+        self, head: str, bodies: list[Term], conditions: Items, known: list[Term], measure: Items
     ) -> Term:
         events: list[Term] = []
-        known: list[Term] = [] if time is None else [self.after(time)]
         for piece in filter(None, split(conditions, (",",))[0]):
             is_an_event = is_a_statement(piece) or self.is_an_event(piece, is_likely=head == "P")
             if (past := self.past(piece)) is not None:
@@ -186,7 +203,7 @@ class Quantities(Operators):
         if not (known or measure) and (not events or head == "P"):
             return call("P|", *bodies, all_of(events)) if events else call(head, *bodies)
         if len(known) > 1:
-            known = [self.opaque(conditions, "history")]
+            known = [self.opaque(conditions, "history", known[:1])]
         weights = [call("indicator", all_of(events))] if events else []
         if measure:
             weights.append(self.density(measure))
@@ -210,7 +227,7 @@ class Quantities(Operators):
     def density(self, measure: Items) -> Term:
         """Finitely many laws all have densities against their mixture."""
         density = self.opaque(measure, "density")
-        self.describe(
+        self.notation.describe(
             density, lambda value, *_: (value >= 0) & equal(call("E", value), 1), is_random=True
         )
         return density
@@ -218,39 +235,47 @@ class Quantities(Operators):
     def drawn(self, head: str, draws: Items, inside: Items) -> Term | None:
         r"""`\mathbb{E}_{i \sim p}` as a finite sum, if the body shows how it depends on `i`."""
         pairs = [split(draw, (r"\sim",))[0] for draw in split(draws, (",",))[0]]
+        if len(pairs) == 2 and len(pairs[0]) == 1:  # `s, a \sim d`
+            pairs = [[[braced([*pairs[0][0], Token(","), *pairs[1][0]], "(", ")")], *pairs[1][1:]]]
         if any(len(pair) != 2 for pair in pairs):
             return None
-        variables = [self.expression(variable) for variable, _ in pairs]
-        with self.binding([variable for variable in variables if isinstance(variable, Symbol)]):
+        variables = [[*map(self.expression, members(variable))] for variable, _ in pairs]
+        with self.binding([x for drawn in variables for x in drawn if isinstance(x, Symbol)]):
             body = self.expression(inside) if head == "E" else call("indicator", self.event(inside))
-            for variable, (written, law) in zip(variables[::-1], pairs[::-1], strict=True):
-                name = name_of(variable)
-                is_dummy = isinstance(variable, Symbol) and not names.is_capital(name)
-                is_a_choice = names.is_capital(name or " ") and names.layout(name) in ("", "_#")
-                if not (name in body.names or (name and is_a_choice)) or (
-                    is_dummy and self.is_hidden(Symbol(name), body)
-                ):
+            for drawn, (written, law) in zip(variables[::-1], pairs[::-1], strict=True):
+                if (mean := self.draw(drawn, written, law, body)) is None:
                     return None
-                index = (
-                    Symbol(name)
-                    if is_dummy
-                    else fresh("j", {*body.names, *self.indices, *flat(law)})
-                )
-                if not is_dummy:
-                    self.notation.note(name, Use.RANDOM)
-                    body = call("with", body, variable, index)
-                with self.binding([index]):
-                    weight = self.weight(law, written, index)
-                is_a_label = not is_dummy or self.is_only_a_label(index, body)
-                if is_a_label and names.stem(name).lower() in "ijkabcsy":
-                    body = call("sum", weight * body, index, *self.support(weight, index, body))
-                    continue
-                counter = Variable(index)
-                body = self.over_members(counter, law, body)
-                weight = self.opaque(law, "weight", [counter.index])
-                ends = self.support(weight, counter.index, ONE, (ONE, self.size_of(law)))
-                body = call("sum", weight * body, counter.index, *ends)
+                body = mean
         return body
+
+    def draw(self, drawn: list[Term], written: Items, law: Items, body: Term) -> Term | None:
+        first, name = drawn[0], name_of(drawn[0])
+        letters = [x for x in drawn if isinstance(x, Symbol) and not names.is_capital(x.name)]
+        if len(letters) == len(drawn):
+            if body.names.isdisjoint(all_of(drawn).names) or any(
+                self.is_hidden(x, body) for x in letters
+            ):
+                return None
+            index = letters[0]
+            weight = self.weight(law, written, index)
+            is_counted = names.stem(name) in _LABELS or name_of(weight) in self.notation.letters
+            if len(drawn) > 1 or not (is_counted and self.is_only_a_label(index, body)):
+                return self.averaged_over([*map(Variable, letters)], law, body)
+            return call("sum", weight * body, index, *self.support(weight, index, body, name))
+        is_a_choice = bool(name) and names.is_capital(name) and names.layout(name) in ("", "_#")
+        if len(drawn) > 1 or not (name in body.names or is_a_choice):
+            return None
+        self.notation.note(name, Usage.RANDOM)
+        index, letter = (
+            self.new_index("j", {*all_names([body]), *flat(law)}),
+            names.stem(name).lower(),
+        )
+        if letter not in _LABELS or name in ("S", "Y"):  # A sample.
+            return None
+        with self.binding([index]):
+            weight = self.weight(law, written, index)
+        ends = self.support(weight, index, replace(body, {first: index}), letter)
+        return call("sum", weight * call("with", body, first, index), index, *ends)
 
     def weight(self, law: Items, variable: Items, index: Symbol) -> Term:
         """The probability of `index` under a law, written as the text writes it, if it does."""
@@ -286,84 +311,11 @@ class Quantities(Operators):
         is_a_table = bool(name_of(weights[0]))
         return weights[0] if is_a_table else self.opaque(law, "weight", [index])
 
-    def support(self, weight: Term, index: Symbol, body: Term, ends: Ends | None = None) -> Ends:
+    def support(self, weight: Term, index: Symbol, body: Term, letter: str = "") -> Ends:
         """The range of a law's index. From now on its weights are known to add up to 1."""
-        slots = slots_of(index, weight)
-        ends = ends or self.usual_range(slots) or self.usual_range(slots_of(index, body))
-        if ends is None:
-            letter = names.base(name_of(weight)).partition("_")[0]
-            ends = (
-                ONE,
-                self.size_of(
-                    [Token(r"\mathcal"), Token(letter.upper() if len(letter) == 1 else letter)]
-                ),
-            )
-        if len(slots) == 1 and isinstance(weight, Apply):
-            self.record(slots, ends)
-            self.notation.note(name_of(weight), Use.LAW)
-            free = parameters(len(weight.args) - 1)
-            entry = self.notation.entry(name := name_of(weight))
-            general = weight.rebuilt((weight.args[0], *free))
-            each = substitute(general, {free[slots[0][1] - 1].name: index})
-            facts = call("forall", each >= 0, index, *ends) & equal(
-                call("sum", each, index, *ends), 1
-            )
-            self.notation.entries[name] = replace(entry, facts=Lambda(free, facts))
-        return ends
-
-    def is_an_event(self, items: Items, *, is_likely: bool) -> bool:
-        if any(item.text in _UNIONS or item.text in (r"\neg", r"\{") for item in items):
-            return True
-        letters = [text for text in flat(items) if text.isalpha()]
-        is_usual = (
-            bool(letters)
-            and letters[0] in ("A", "B", "E", "G", "Omega")
-            and r"\mathcal" not in texts(items)
-        ) or latex(items[:2]) == r"\mathcal E"
-        is_seen = bool(letters) and self.notation.has(letters[0], Use.EVENT)
-        return is_seen or (is_likely and is_usual)
-
-    def event(self, items: Items) -> Term:
-        items = unbraced(items)
-        if (
-            len(items) == 1
-            and is_bracket(items[0])
-            and (items[0].text != r"\{" or is_a_statement(items[0].items))
-        ):
-            return self.event(items[0].items)
-        if not items:
-            raise Unreadable("an event is missing")
-        if is_a_statement(items):
-            return self.statement_of_an_event(items)
-        if items[0].text in _UNIONS and texts(items[1:2]) == ["_"]:
-            is_limited = texts(items[3:4]) == ["^"]
-            domain = self.domain(unbraced(items[2:3]), unbraced(items[4:5]) if is_limited else None)
-            with self.binding([variable.index for variable in domain.variables]):
-                body = self.event(items[5 if is_limited else 3 :])
-            return self.quantified(_UNIONS[items[0].text], domain, body, is_an_event=True)
-        ors, ands = (r"\cup", r"\vee", '"or'), (r"\cap", r"\wedge", '"and', ",")
-        for signs, join in ((ors, any_of), (ands, all_of)):
-            if len(parts := split(items, signs)[0]) > 1:
-                return join(map(self.event, parts))
-        if len(parts := split(items, (r"\setminus",))[0]) == 2:
-            return self.event(parts[0]) & ~self.event(parts[1])
-        if items[0].text in (r"\neg", r"\bar"):
-            return ~self.event([*unbraced(items[1:2]), *items[2:]])
-        for at, item in enumerate(items[:-1]):
-            if item.text == "^" and latex(unbraced([items[at + 1]])) in ("c", "C", r"\complement"):
-                return ~self.event([*items[:at], *items[at + 2 :]])
-        if not self.notation.in_document:
-            raise Unreadable(f"`{compact(latex(items))}` is not a relation")
-        is_prose = any(text.startswith(symbols.QUOTE) for text in texts(items))
-        named = self.opaque(items) if is_prose else self.expression(items)
-        if not name_of(named):
-            named = self.opaque(items)
-        self.notation.note(name_of(named), Use.EVENT | Use.RANDOM)
-        self.notation.note(names.stem(name_of(named)), Use.EVENT)
-        return equal(named, 1)
-
-    @abstractmethod
-    def statement_of_an_event(self, items: Items) -> Term: ...
-
-
-_FILTRATIONS = {r"\mathcalF", r"\mathscrF", "F", r"\mathcalH", r"\mathcalG"}
+        own = slots_of(index, weight)
+        slots, letter = [*own, *slots_of(index, body)], names.stem(letter)
+        self.notation.ranges.link(slots, letter)
+        for slot in own if len(own) == 1 else ():
+            self.notation.describe_law(slot)
+        return self.notation.range_of(slots, letter)

@@ -33,6 +33,11 @@ def dimensions(items: Items) -> list[Items] | None:
     return [*split(size, (r"\cdot",))[0]] if is_numeric and is_a_size else None
 
 
+def is_a_simplex(items: Items) -> bool:
+    r"""Such as `\Delta_K` or `\Delta(A)`."""
+    return texts(unbraced(items)[:2]) in (["Delta", mark] for mark in "_^(")
+
+
 def membership(element: Term, items: Items, read: Reader) -> list[Term]:
     match items := unbraced(items):
         case [Token(text="(" | "[", close=")" | "]") as interval]:
@@ -87,7 +92,7 @@ def _in_list(element: Term, members: list[list[Token]], read: Reader) -> list[Te
 
 
 def _is_dots(items: Items) -> bool:
-    return texts(items) in ([r"\dots"], ["."] * 3)
+    return texts(items) == [r"\dots"]
 
 
 def law(items: Items, read: Reader) -> Term:

@@ -1,16 +1,30 @@
-"""Infers which names are vectors and matrices, and writes a term with the heads that they need.
+"""Writes a term with the heads that its vectors and matrices need.
 
-The grammar leaves `*`, `cdot`, `^`, `abs` and `transpose` open. It also has `succeq`, and `array`
-for the argument of an unknown norm.
+The grammar leaves `*`, `cdot`, `^`, `abs` and `transpose` open. It also has `succeq`, `entrywise`,
+`gradient` and `either`, and marks as `array` or `matrix` what must be an array or a matrix.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import pairwise
 
 from bounds.language.sorts import small_power, sort_of
 from bounds.readers import names
-from bounds.readers.expressions import name_of, product_of
-from bounds.readers.notation import Entry, Notation, Shape, Use
-from bounds.readers.witnesses import generalised
+from bounds.readers.derivatives import gradient
+from bounds.readers.entries import all_names, applied, factors_of, name_of, product_of, symbol_of
+from bounds.readers.inference import (
+    ARGUMENTS,
+    ARRAY,
+    ARRAYS,
+    LINEAR,
+    MATRIX,
+    NUMBER,
+    VECTOR,
+    bold_shapes,
+    inferred,
+)
+from bounds.readers.notation import Gloss, Notation, Rank, Usage
+from bounds.readers.witnesses import generalised, letters_in
 from bounds.terms import (
     CONNECTIVES,
     ENTRIES,
@@ -23,225 +37,20 @@ from bounds.terms import (
     Symbol,
     Term,
     call,
+    children,
     heads,
-    is_formula,
     subterms,
     symbols,
 )
-from bounds.terms.errors import Refused, Unreadable
+from bounds.terms.errors import Refused, Undecided, Unreadable
 from bounds.vocabulary.functions import FUNCTIONS
 
-NUMBER, VECTOR, ROW, MATRIX, ARRAY = Shape
-ARRAYS = (VECTOR, ROW, MATRIX, ARRAY)
-ARRAY_HEADS = frozenset(
-    "transpose dot outer norm norm_1 norm_inf norm_by det trace succeq array".split()  # noqa: SIM905
-)
+ARRAY_HEADS = frozenset(("transpose", "dot", "gradient", *ARGUMENTS))
 _SORTS = {VECTOR: Sort.VECTOR, MATRIX: Sort.MATRIX, ARRAY: Sort.MATRIX}
-_ARGUMENTS = {
-    "norm": (ARRAY,), "array": (ARRAY,), "outer": (VECTOR, VECTOR), "norm_1": (VECTOR,), "norm_inf": (VECTOR,),
-    "norm_by": (VECTOR, MATRIX), "det": (MATRIX,), "trace": (MATRIX,), "succeq": (MATRIX, MATRIX),
-}  # fmt: skip
-_LINEAR = (
-    "+",
-    "-",
-    "neg",
-    "sum",
-    "E",
-    "E|",
-    "with",
-)  # They have the shape of their first argument.
-_SCALARS = frozenset("alpha beta gamma delta eta lambda rho sigma tau c t k n".split())  # noqa: SIM905
+_ORDERS = {"<": ">", ">": ">", "<=": ">=", ">=": ">="}  # Between vectors, of each coordinate.
 
 
-def _factors(term: Term) -> list[Term]:
-    match term:
-        case Apply("*" | "cdot", (left, right)):
-            return [*_factors(left), *_factors(right)]
-    return [term]
-
-
-def _leading_name(term: Term) -> str:
-    """That of `A`, `-A`, `A^{-1}` or `A + B`."""
-    while (
-        not name_of(term) and isinstance(term, Apply) and term.head in (*_LINEAR, "^", "transpose")
-    ):
-        term = term.args[0]
-    return name_of(term)
-
-
-def _is_capital(term: Term) -> bool:
-    name = _leading_name(term)
-    return bool(name) and names.is_capital(name) and names.stem(name) != "Term"
-
-
-class Inference:
-    """Spreads what some uses show over a term. What is known is never revised."""
-
-    def __init__(self, known: Mapping[str, Shape]) -> None:
-        self.shapes = dict(known)
-
-    def shape(self, term: Term) -> Shape | None:
-        if name := name_of(term):
-            return self.shapes.get(name)
-        match term:
-            case Apply("+" | "-", args):
-                found = {*map(self.shape, args)}
-                return next((x for x in (VECTOR, ROW, MATRIX, ARRAY, NUMBER) if x in found), None)
-            case Apply(head, (first, *_)) if head in (*_LINEAR, "/", "^"):
-                return self.shape(first)
-            case Apply("argument", (Binder(index=index),)):
-                return self.shapes.get(index.name)
-            case Apply("transpose", (inner,)):
-                shape = self.shape(inner)
-                return {VECTOR: ROW, ROW: VECTOR}.get(shape, shape) if shape else ARRAY
-            case Apply("*" | "cdot"):
-                shapes = {x: self.shape(x) for x in _factors(term)}
-                arrays = [shape for x in _factors(term) if (shape := shapes[x]) in ARRAYS]
-                is_open = any(shape is None and not _is_scalar(x) for x, shape in shapes.items())
-                if not arrays or (is_open and arrays != [VECTOR]):
-                    return None if None in shapes.values() else NUMBER
-                return _of_product(arrays)
-        return None if term == ZERO else NUMBER
-
-    def expect(self, term: Term, shape: Shape | None) -> None:
-        if name := name_of(term):
-            if shape is ARRAY and not names.is_capital(name):
-                shape = VECTOR
-            if shape is MATRIX and not (names.is_capital(name) or names.is_a_vector(name)):
-                shape = MATRIX if names.stem(name) == "Term" else None
-            known = self.shapes.get(name)
-            if (
-                shape
-                and shape is not ROW
-                and (not known or (known is ARRAY and shape is not NUMBER))
-            ):
-                self.shapes[name] = shape
-            for argument in term.args[1:] if isinstance(term, Apply) else ():
-                self.expect(argument, None)
-            return
-        match term:
-            case Apply("+" | "-" | "=" | "!=" | "<" | "<=" | ">" | ">=" as head, (left, right)):
-                own = self.shape(left + right)
-                is_ordered = head in RELATIONS and head not in ("=", "!=")
-                shape = (
-                    own
-                    if own and own is not ARRAY
-                    else shape or own or (NUMBER if is_ordered else None)
-                )
-                self.expect(left, shape)
-                self.expect(right, shape or self.shape(left))
-            case Apply("*" | "cdot"):
-                self.expect_product(_factors(term), shape)
-            case Apply("transpose", (inner,)):
-                self.expect(
-                    inner, {VECTOR: ROW, ROW: VECTOR, MATRIX: MATRIX}.get(shape or ARRAY, ARRAY)
-                )
-            case Apply("^", (base, exponent)):
-                is_square = shape in (MATRIX, ARRAY) and _is_capital(base)
-                self.expect(
-                    base,
-                    MATRIX if is_square else None if _is_capital(base) and not shape else NUMBER,
-                )
-                self.expect(exponent, NUMBER)
-            case Apply("dot", args):
-                for arg in args:
-                    self.expect(arg, MATRIX if MATRIX in map(self.shape, args) else VECTOR)
-            case Apply(head, args) if head in _ARGUMENTS:
-                for arg, expected in zip(args, _ARGUMENTS[head], strict=True):
-                    self.expect(arg, expected)
-            case Apply("argument", (Binder(index=index) as binder,)):
-                self.expect(index, shape)
-                self.expect(binder, NUMBER)
-            case Apply(head, (first, *rest)) if head in (*_LINEAR, "/"):
-                self.expect(first, shape)
-                for arg in rest:
-                    self.expect(arg, NUMBER if head in ("/", "sum") else None)
-            case Apply(head, args):
-                is_free = head in ("abs", "~", "in") or (
-                    isinstance(term, Binder) and not term.limits
-                )
-                for arg in args:
-                    self.expect(arg, None if is_free or is_formula(arg) else NUMBER)
-
-    def expect_product(self, factors: list[Term], shape: Shape | None) -> None:
-        shapes = [*map(self.shape, factors)]
-        rows = [
-            at for at, x in enumerate(factors) if isinstance(x, Apply) and x.head == "transpose"
-        ]
-        has_arrays = bool(rows) or shape in ARRAYS or any(x in ARRAYS for x in shapes)
-
-        def take_a_vector(places: Iterable[int]) -> None:
-            """The likeliest of these factors is one: a small letter that is not a step size."""
-            ranks = {
-                at: (shapes[at] is not VECTOR, _is_capital(factors[at]), _is_scalar(factors[at]))
-                for at in places
-                if shapes[at] in (None, VECTOR, ARRAY) and at not in rows
-            }
-            if best := [at for at in ranks if ranks[at] == min(ranks.values())]:
-                shapes[max(best) if _is_capital(factors[best[0]]) else best[0]] = VECTOR
-
-        for at in rows:
-            opens_a_number = shape is NUMBER and not any(x in ARRAYS for x in shapes[:at])
-            is_a_row = shapes[at] is ROW or opens_a_number or not _is_capital(factors[at])
-            if is_a_row and shapes[at] is not MATRIX:
-                shapes[at] = ROW
-                if shape is not ROW:
-                    take_a_vector(range(at + 1, len(factors)) or range(at - 1, -1, -1))
-        if shape is NUMBER and len(factors) == 2 and set(shapes) == {VECTOR, None}:
-            shapes = [VECTOR, VECTOR]
-        if has_arrays and not {VECTOR, ROW} & set(shapes):
-            ends_small = shapes[-1] is None and not (
-                _is_capital(factors[-1]) or _is_scalar(factors[-1])
-            )
-            are_small = shape is ARRAY and not any(map(_is_capital, factors))
-            if shape is VECTOR or are_small or (ends_small and shape is not MATRIX):
-                take_a_vector(reversed(range(len(factors))))
-        for at, factor in enumerate(factors):
-            if shapes[at] is None and not has_arrays:
-                shapes[at] = shape
-            elif shapes[at] in (None, ARRAY) and _is_capital(factor):
-                is_last = at == len(factors) - 1
-                if VECTOR in shapes[at:] or not (is_last or VECTOR in shapes[:at]):
-                    shapes[at] = MATRIX
-                elif VECTOR not in shapes and not (shape is NUMBER and rows):
-                    shapes[at] = ARRAY
-            self.expect(factor, shapes[at])
-
-
-def _is_scalar(factor: Term) -> bool:
-    return names.stem(_leading_name(factor)) in _SCALARS
-
-
-def _of_product(arrays: list[Shape]) -> Shape | None:
-    if ARRAY in arrays:
-        return ARRAY if len(arrays) == 1 else None
-    rows, columns = arrays.count(ROW), arrays.count(VECTOR)
-    if arrays == [VECTOR, VECTOR] or (rows == columns and (arrays[0], arrays[-1]) == (ROW, VECTOR)):
-        return NUMBER
-    return MATRIX if rows == columns else ROW if rows > columns else VECTOR
-
-
-def inferred(terms: list[Term], known: Mapping[str, Shape]) -> dict[str, Shape]:
-    inference = Inference(known)
-    for _ in range(3):
-        before = dict(inference.shapes)
-        for term in terms:
-            inference.expect(term, None)
-        if inference.shapes == before or not any(x in ARRAYS for x in inference.shapes.values()):
-            break
-    return inference.shapes
-
-
-def all_names(terms: list[Term]) -> set[str]:
-    """Bound ones too."""
-    return {x.name for term in terms for x in subterms(term) if isinstance(x, Symbol)}
-
-
-def bold_shapes(own: Iterable[str]) -> dict[str, Shape]:
-    return {x: ARRAY if names.is_capital(x) else VECTOR for x in own if names.is_a_vector(x)}
-
-
-def elaborated(terms: list[Term], shapes: Mapping[str, Shape], notation: Notation) -> list[Term]:
+def elaborated(terms: list[Term], shapes: Mapping[str, Rank], notation: Notation) -> list[Term]:
     """Refuses terms that these shapes do not fit."""
     elaboration = Elaboration(shapes, notation)
     found = [*map(elaboration.column, terms)]
@@ -257,34 +66,42 @@ def with_sorts(terms: list[Term], notation: Notation) -> list[Term]:
     """The scope's sorts come first. A formula that they do not fit may reuse a letter."""
     own = all_names(terms)
     scope = bold_shapes(own) | {name: shape for name in own if (shape := notation.shape(name))}
-    related = {
-        x: shape for x in own if notation.in_document and (shape := _of_relatives(x, notation))
-    }
+    related = {x: y for x in own if notation.in_document and (y := _of_relatives(x, notation))}
+    related |= dict.fromkeys(_commuted(terms, notation), MATRIX)
     has_arrays = any(heads(term) & ARRAY_HEADS for term in terms)
     if not (related or has_arrays) and all(shape is NUMBER for shape in scope.values()):
         return [Elaboration({}, notation).column(term) for term in terms]
     declared = {name: shape for name in own if (shape := notation.declared.get(name))}
     matrices = {x: shape for x, shape in (related | scope).items() if shape is MATRIX}
-    firm = {x: shape for x, shape in matrices.items() if not notation.has(x, Use.NUMBER)}
-    firm |= {x: shape for x, shape in declared.items() if notation.entry(x).is_opaque}
-    attempts = [related | scope, scope | matrices, matrices | declared, firm]
-    faults, fallback = [], None
-    for known in attempts if notation.in_document else [scope]:
+    firm = {x: shape for x, shape in declared.items() if notation.entry(x).is_opaque}
+    unmixed = {x: shape for x, shape in matrices.items() if not notation.has(x, Usage.NUMBER)}
+    vectors = {x: shape for x, shape in (related | scope).items() if shape is VECTOR}
+    attempts = [related | scope, scope | matrices, matrices | declared, vectors | declared]
+    stated = {x: shape for x, shape in declared.items() if shape is MATRIX and x not in firm}
+    attempts += [unmixed | firm, stated | firm if len(stated) > 1 else firm]  # One matrix commutes.
+    faults = []
+    for at, known in enumerate(attempts if notation.in_document else [scope]):
         try:
-            found = elaborated(terms, inferred(terms, known), notation)
+            if known not in attempts[:at]:
+                return elaborated(terms, inferred(terms, known), notation)
         except Refused as fault:
             faults.append(fault)
-            continue
-        # With no product of vectors, an equation between their means holds in each coordinate.
-        if has_arrays or not any(name.startswith("Mean:") for name in all_names(found)):
-            return found
-        fallback = fallback or found
-    if fallback is None:
-        raise Unreadable(str(faults[0]))
-    return fallback
+    raise Unreadable(str(faults[0]))
 
 
-def _of_relatives(name: str, notation: Notation) -> Shape | None:
+def _commuted(terms: list[Term], notation: Notation) -> set[str]:
+    """Nobody takes the trouble to write both `AB` and `BA` of two numbers."""
+    if not notation.in_document or any(heads(x) - {"=", "+", "-", "*", "^", "neg"} for x in terms):
+        return set()
+    products = (factors_of(x) for term in terms for x in subterms(term))
+    pairs = {(name_of(a), name_of(b)) for factors in products for a, b in pairwise(factors)}
+    found = {
+        x for x, y in pairs if x != y and (y, x) in pairs and x[:1].isupper() and y[:1].isupper()
+    }
+    return set() if any(notation.shape(x) is NUMBER for x in found) else found
+
+
+def _of_relatives(name: str, notation: Notation) -> Rank | None:
     """If `x` is a vector, so may be `x^*` and `x_t`. What is made of a matrix may be one."""
     entry = notation.entries.get(name)
     if entry and entry.is_opaque and names.base(name) == "Term":
@@ -299,7 +116,7 @@ def _of_relatives(name: str, notation: Notation) -> Shape | None:
 class Elaboration:
     """A row stays `transpose(x)`, which has no sort, until a product takes it."""
 
-    def __init__(self, shapes: Mapping[str, Shape], notation: Notation) -> None:
+    def __init__(self, shapes: Mapping[str, Rank], notation: Notation) -> None:
         self.shapes, self.notation = shapes, notation
 
     def sort(self, term: Term) -> Sort:
@@ -311,6 +128,11 @@ class Elaboration:
     def column(self, term: Term) -> Term:
         return self.elaborated(term)[0]
 
+    @property
+    def has_entrywise_sizes(self) -> bool:
+        """Whether `|x|` is a vector, as it is where a text compares vectors."""
+        return any(name.startswith("ones:") for name in self.notation.entries)
+
     def function(self, title: str, sort: Sort, *arguments: Term) -> Term:
         """What the language cannot do with vectors and matrices is an unknown function of them."""
         if not self.notation.in_document:
@@ -318,13 +140,13 @@ class Elaboration:
         self.refuse_numbers(arguments[0])
         name = f"{title}_of:{sort}({len(arguments)})"
         written = rf"\operatorname{{{title}}}({', '.join('#' * len(arguments))})"
-        self.notation.entries[name] = Entry(written, is_opaque=True)
-        return call("apply", Symbol(name, sort, arity=len(arguments)), *arguments)
+        self.notation.entries[name] = Gloss(written, is_opaque=True)
+        return applied(name, arguments, sort)
 
     def refuse_numbers(self, matrix: Term) -> None:
         """What is unusual for a matrix shows that a letter with both uses is a number here."""
         for symbol in symbols(matrix):
-            is_both = symbol.sort == Sort.MATRIX and self.notation.has(symbol.name, Use.NUMBER)
+            is_both = symbol.sort == Sort.MATRIX and self.notation.has(symbol.name, Usage.NUMBER)
             if is_both and symbol.name not in self.notation.declared:
                 raise Refused(f"`{symbol}` is both a number and a matrix")
 
@@ -342,6 +164,10 @@ class Elaboration:
             return call("identity"), False
         if term.head in ("*", "cdot"):
             return self.product(term)
+        if term.head == "either":  # An unknown norm, or for a vector that of an inner product.
+            unknown, known = term.args
+            is_a_vector = self.sort(self.column(children(known)[0])) == Sort.VECTOR
+            return self.column(known if is_a_vector else unknown), False
         if isinstance(term, Binder) and term.limits and self.shapes.get(term.index.name) in ARRAYS:
             raise Refused(f"`{term.index}` counts, so it is no vector")
         parts = [*map(self.elaborated, term.args)]
@@ -352,7 +178,7 @@ class Elaboration:
             return term.rebuilt(args), False
         if isinstance(term, Binder) and not term.limits:
             return term.rebuilt(args), False
-        is_row = rows[0] and term.head in (*_LINEAR, "/")
+        is_row = rows[0] and term.head in (*LINEAR, "/")
         if term.head == "transpose" and self.sort(args[0]) != Sort.MATRIX:
             return args[0], self.sort(args[0]) == Sort.VECTOR and not rows[0]
         return self.operation(term, args), is_row
@@ -371,6 +197,10 @@ class Elaboration:
     def operation(self, term: Apply, args: list[Term]) -> Term:
         head = term.head
         sorts = [self.sort(arg) if arg not in _ENDS else Sort.REAL for arg in args]
+        if head in _ORDERS and Sort.VECTOR in sorts and (ZERO in args or sorts[0] == sorts[1]):
+            low, high = args if "<" in head else args[::-1]
+            gap = high if low == ZERO else -low if high == ZERO else high - low
+            return call(_ORDERS[head], self.function("least", Sort.REAL, gap), 0)
         if head in (*RELATIONS, "succeq") and ZERO in args and {*sorts} - {Sort.REAL}:
             other = args[args[0] == ZERO]
             args = [
@@ -390,18 +220,32 @@ class Elaboration:
                 return self.whole(term.rebuilt(args), sorts[0])
             case "dot", [Sort.MATRIX, Sort.MATRIX]:
                 return call("trace", call("transpose", args[0]) * args[1])
-            case "abs", [Sort.VECTOR] if not self.notation.in_document:
+            case "abs", [Sort.VECTOR] if not self.has_entrywise_sizes:
                 return call("norm", *args)
             case "abs" | "det", [Sort.MATRIX]:
                 return self.function("det", Sort.REAL, *args) if is_wide else call("det", *args)
             case "^", [Sort.MATRIX, Sort.REAL]:
                 return self.power(*args, is_wide=is_wide)
-            case "E" | "E|", [Sort.VECTOR | Sort.MATRIX, *_]:
+            case "sum", [Sort.MATRIX | Sort.VECTOR, *_] if not set(_ENDS).isdisjoint(args):
                 return self.whole(term.rebuilt(args), sorts[0])
+            case "gradient", _:
+                with suppress(Undecided):
+                    return gradient(args[0], symbol_of(args[1]))
+                return self.whole(term.rebuilt(args), sorts[1])
+            case "matrix", _:
+                return args[0]
+            case "entrywise", _:
+                return self.function("product", sorts[0], *args)
+            case "/", [Sort.VECTOR | Sort.REAL, Sort.VECTOR]:
+                return self.function("quotient", Sort.VECTOR, *args)
+            case "max" | "min", [Sort.VECTOR, _]:
+                return self.function(head, Sort.VECTOR, *args)
+            case "norm_1" | "norm_inf", [Sort.MATRIX]:
+                return call("abs", self.function(head, Sort.REAL, *args))
             case "E|", [_, Sort.VECTOR | Sort.MATRIX]:
                 return call(head, args[0], self.function("code", Sort.REAL, args[1]))
-            case _, [Sort.MATRIX] if head in FUNCTIONS:
-                return self.function(head, Sort.MATRIX, *args)
+            case _, [Sort.MATRIX | Sort.VECTOR as sort] if head in FUNCTIONS:
+                return self.function(head, sort, *args)
         return term.rebuilt(args)
 
     def power(self, base: Term, exponent: Term, *, is_wide: bool) -> Term:
@@ -416,22 +260,16 @@ class Elaboration:
         return product_of([base] * count)
 
     def whole(self, term: Apply, sort: Sort) -> Term:
-        """A mean, product or integral of arrays is an unknown function of its fixed variables."""
+        """A product, series or integral of arrays is an unknown function of its fixed variables."""
         if not self.notation.in_document:
             raise Refused(f"`{term}`: in the claim language, only numbers can stand there")
         arguments, general = generalised(term, self.notation)
-        name = f"{'Mean' if term.head[0] == 'E' else 'Term'}:{general.body}"
-        self.notation.entries[name] = Entry(
-            str(general.body),
-            is_opaque=True,
-            is_random=term.head == "E|",
-            hidden=tuple(sorted({names.stem(x.name) for x in symbols(general)})),
-        )
-        symbol = Symbol(name, sort, arity=len(arguments))
-        return call("apply", symbol, *arguments) if arguments else symbol
+        name, hidden = f"Term:{general.body}", letters_in(general, self.notation)
+        self.notation.entries[name] = Gloss(str(general.body), True, is_random=True, hidden=hidden)
+        return applied(name, arguments, sort)
 
     def product(self, term: Apply) -> tuple[Term, bool]:
-        parts = [*map(self.elaborated, _factors(term))] if self.shapes else []
+        parts = [*map(self.elaborated, factors_of(term))] if self.shapes else []
         if all(self.sort(part) == Sort.REAL for part, _ in parts):
             return call("*", *map(self.column, term.args)), False
         scalars: list[Term] = []

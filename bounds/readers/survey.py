@@ -1,37 +1,60 @@
 """Learns a text's notation from its formulas: which names are functions, arrays or random."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
-from bounds.language.claims import AVERAGES
 from bounds.readers import names
 from bounds.readers.cursor import Items, split
-from bounds.readers.expressions import name_of
+from bounds.readers.entries import all_names, is_an_average, name_of, outside_averages
 from bounds.readers.formulas import Statements, failing_as_unreadable
 from bounds.readers.groups import latex
-from bounds.readers.notation import PRIMES_TRANSPOSE, Forks, Notation, Shape, Use
-from bounds.readers.sorting import ARRAYS, all_names, bold_shapes, elaborated, inferred
+from bounds.readers.inference import ARRAYS, bold_shapes, inferred
+from bounds.readers.notation import Forks, Habit, Notation, Rank, Usage
+from bounds.readers.ranges import TableSlot, is_a_space
+from bounds.readers.sorting import elaborated
 from bounds.readers.symbols import RELATIONS
-from bounds.terms import Apply, Binder, Symbol, Term, all_of, children, conjuncts, heads, subterms
+from bounds.terms import (
+    ONE,
+    Apply,
+    Binder,
+    Term,
+    all_of,
+    conjuncts,
+    heads,
+    subterms,
+)
 from bounds.terms.errors import Unreadable
 
-_AVERAGES = AVERAGES | {"E|"}
 _SHAPES = {
-    "number": Shape.NUMBER,
-    "integer": Shape.NUMBER,
-    "vector": Shape.VECTOR,
-    "matrix": Shape.MATRIX,
-    "positive definite": Shape.MATRIX,
+    "number": Rank.NUMBER,
+    "integer": Rank.NUMBER,
+    "vector": Rank.VECTOR,
+    "matrix": Rank.MATRIX,
+    "positive definite": Rank.MATRIX,
+    "symmetric": Rank.MATRIX,
 }
-_USES = {"function": Use.APPLIED, "random": Use.RANDOM, "fixed": Use.FIXED, "event": Use.EVENT}
+_USES = {
+    "function": Usage.APPLIED, "random": Usage.RANDOM,  "event": Usage.EVENT,
+    "distribution": Usage.LAW,
+}  # fmt: skip
+_HABITS = {"euclidean": Habit.EUCLIDEAN, "norm": Habit.ANY_NORM}
+_DEFINED = re.compile(r"\\?([A-Za-z]+) \( \\?[A-Za-z]+ \) :?= (?![Oo] \()")
+_ITERATE = re.compile(r"(?:\\hat )?\\?([uvwxyz]|theta|beta|lambda|pi) \^ (?:\{ [tk] \+ 1 \} =|0)")
+_JOINT_LAW = re.compile(r"\b[pP] \( [xyz] (?:,|\||\\mid) [xyz] \)")
+_LAWS = r" \( (?:\\mathbf )?\\?[A-Za-z]+ (?:[,;|]|\\\||\\mid| )+ (?:\\mathbf )?\\?[A-Za-z]+ \) :?= "
+_UNUSUAL_DIVERGENCE = re.compile(  # With no logarithm, or without the half.
+    rf"(?:\S _ )?(?:(?:kl|KL){_LAWS}(?!0$|.*(?:\\log|\\ln|kl|KL|infty|[DHI] ))"
+    rf"|TV{_LAWS}(?:\\\||\\sum))"
+)
 _APPLIED = re.compile(r"(?<![_^] )(?<![A-Za-z])([A-Za-z]+) \( \\?[A-Za-z]+ \)(?! \^)")  # `f(x)`
 _GRAM = re.compile(
     r"((?:\\(?:mathbf|vec) \S+|\b[A-Z])(?: _ \S+)?) (?:(?:\^ )?' \1 |\1 (?:\^ )?')"
 )  # `X'X`
 _PARAMETERS = frozenset("alpha beta gamma delta Delta eta lambda mu sigma theta".split())  # noqa: SIM905
-_RANKS = (Shape.NUMBER, Shape.ARRAY, Shape.MATRIX, Shape.VECTOR)  # A later one overrides.
+_NEVER_RANDOM = frozenset(("size", "support", "norm", "metric", "in", "weight", "ones"))
+_COUNTERS = frozenset("ijkmnt")
+_RANKS = (Rank.NUMBER, Rank.ARRAY, Rank.MATRIX, Rank.VECTOR)  # A later one overrides.
 
 
 def _first_reading(items: Items, notation: Notation) -> list[Term]:
@@ -42,66 +65,110 @@ def _first_reading(items: Items, notation: Notation) -> list[Term]:
     return [term for side in sides if signs for term in _first_reading(side, notation)]
 
 
-def declare(items: Items, word: str, notation: Notation) -> None:
+def _declare(items: Items, word: str, notation: Notation) -> None:
     """Take in what prose says of the names in a list such as `A, B`, or of a relation's subject."""
+    if word in _HABITS:
+        notation.habits.add(_HABITS[word])
+        return
     for piece in split(split(items, RELATIONS | {":"})[0][0], (",",))[0]:
         for name in filter(None, map(name_of, _first_reading(piece, notation))):
             if word in _SHAPES:
                 notation.declared[name] = _SHAPES[word]
             if word in _USES:
-                notation.note(name, _USES[word])
-            if word == "fixed":
-                notation.uses[name] &= ~Use.RANDOM
+                notation.note(names.base(name) if word == "distribution" else name, _USES[word])
             if word == "integer":
-                notation.entries[name] = replace(notation.entry(name), is_integer=True)
+                notation.amend(name, is_integer=True)
 
 
-def survey(formulas: Iterable[Items], notation: Notation) -> None:
-    """Take in the formulas of a section. What they show overrides what earlier ones did."""
-    uses, ranges = notation.uses, notation.ranges
-    for name in (name for name, use in uses.items() if Use.LAW in use):
-        notation.entries[name] = replace(notation.entry(name), facts=None)
-    letters = notation.letters
-    notation.uses, notation.ranges, notation.letters = {}, {}, {}
-    kept = {x: shape for x, shape in notation.declared.items() if notation.entry(x).is_opaque}
-    shapes = notation.shapes | notation.declared
-    notation.shapes = {name: shape for name, shape in shapes.items() if shape in ARRAYS}
-    notation.declared = kept
+def survey(
+    formulas: Iterable[Items], notation: Notation, described: Sequence[tuple[Items, str]] = ()
+) -> None:
+    """Take in a section's formulas, and its words for some. They override what came before."""
+    uses, letters = notation.uses, notation.letters
+    shapes = {x: y for x, y in (notation.shapes | notation.declared).items() if x[:5] != "Term:"}
+    _begin_section(notation, shapes)
     distinct = {latex(items): items for items in formulas if len(items) > 1}
-    if PRIMES_TRANSPOSE in uses or any(map(_GRAM.search, distinct)):
-        notation.note(PRIMES_TRANSPOSE, Use.APPLIED)
-    for letter in {x for written in distinct for x in _APPLIED.findall(written)}:
-        notation.note(letter, Use.APPLIED)
+    _note_habits(distinct, notation)
+    for subject, word in described:
+        _declare(subject, word, notation)
     read = [_first_reading(items, notation) for items in sorted(distinct.values(), key=len)]
     notation.shapes = shapes | _shapes_in(read, notation)
     terms = [link for terms in read for term in terms for link in conjuncts(term)]
     for term in terms:
         _note_indices(term, notation)
     _note_randomness(terms, notation)
+    _settle_ranges(notation)
     for name, use in uses.items():
-        is_still_random = Use.RANDOM in use and not notation.has(name, Use.FIXED)
-        notation.uses.setdefault(name, use)
-        notation.note(name, Use.RANDOM if is_still_random else Use.NONE)
-    notation.ranges, notation.letters = ranges | notation.ranges, letters | notation.letters
+        is_still_random = Usage.RANDOM in use and not notation.has(name, Usage.FIXED)
+        notation.uses.setdefault(name, use & ~Usage.LAW)
+        notation.note(name, Usage.RANDOM if is_still_random else Usage.NONE)
+    notation.letters = letters | notation.letters
 
 
-def _shapes_in(formulas: list[list[Term]], notation: Notation) -> dict[str, Shape]:
+def _begin_section(notation: Notation, shapes: dict[str, Rank]) -> None:
+    for slot in notation.ranges.laws:
+        notation.amend(slot.name, facts=None)
+    for name in [name for name, entry in notation.entries.items() if entry.ranges]:
+        notation.amend(name, ranges=())
+    notation.ranges.begin_section()
+    notation.uses, notation.letters = {}, {}
+    notation.habits -= {Habit.ANY_NORM, Habit.EUCLIDEAN}
+    notation.shapes = {name: shape for name, shape in shapes.items() if shape in ARRAYS}
+    notation.declared = {x: y for x, y in notation.declared.items() if notation.entry(x).is_opaque}
+
+
+def _note_habits(formulas: Collection[str], notation: Notation) -> None:
+    for pattern, habit in (
+        (_GRAM, Habit.PRIMES_TRANSPOSE),
+        (_JOINT_LAW, Habit.ARGUMENTS_NAME_LAWS),
+    ):
+        if any(map(pattern.search, formulas)):
+            notation.habits.add(habit)
+    for written in formulas:
+        for letter in _APPLIED.findall(written):
+            notation.note(letter, Usage.APPLIED)
+        for pattern, use in ((_DEFINED, Usage.DEFINED), (_ITERATE, Usage.RAISED)):
+            if found := pattern.match(written):
+                notation.note(found[1], use)
+        if _UNUSUAL_DIVERGENCE.match(written):
+            notation.habits.add(Habit.OWN_DIVERGENCES)
+
+
+def _settle_ranges(notation: Notation) -> None:
+    """Now that all sums are seen, give each law its range, and each table those of its indices."""
+    ranges = notation.ranges
+    for name, letters in notation.letters.items():
+        if notation.has(names.base(name), Usage.LAW) and notation.shape(name) not in ARRAYS:
+            outcomes = [at for at, seen in enumerate(letters, 1) if seen & set("aijkxy")]
+            ranges.laws.update(TableSlot(name, at) for at in outcomes if len(outcomes) == 1)
+    for slot in sorted(ranges.laws):
+        notation.describe_law(slot)
+    of_laws = ranges.group([*ranges.laws])
+    for slot in sorted(of_laws.union(ranges.stated)):
+        ends = notation.range_of([slot]) if slot in of_laws else ranges.usual([slot])
+        if slot.position and not slot.is_a_time and ends and ends[0] == ONE:
+            known = [x for x in notation.entry(slot.name).ranges if x[0] != slot.position]
+            is_closed = slot in of_laws or is_a_space(ends[1])
+            notation.amend(slot.name, ranges=(*known, (slot.position, ends, is_closed)))
+
+
+def _shapes_in(formulas: list[list[Term]], notation: Notation) -> dict[str, Rank]:
     """Each formula speaks first for itself. Then vectors and matrices spread to the other names."""
-    found: dict[str, Shape] = {}
+    found: dict[str, Rank] = {}
     for terms in formulas:
         for name, shape in _evidence(terms, notation.declared, notation).items():
             found[name] = max(shape, found.get(name, shape), key=_RANKS.index)
-            notation.note(name, Use.NUMBER if shape is Shape.NUMBER else Use.NONE)
+            notation.note(name, Usage.NUMBER if shape is Rank.NUMBER else Usage.NONE)
     named = [(terms, all_names(terms)) for terms in formulas]
     for terms, own in named * 2:
         known = {x: shape for x in own if (shape := notation.declared.get(x) or found.get(x))}
-        is_open = len(known) < len(own) or Shape.ARRAY in known.values()
+        is_open = len(known) < len(own) or Rank.ARRAY in known.values()
         if is_open and any(shape in ARRAYS for shape in known.values()):
             found |= _evidence(terms, known, notation)
     return found
 
 
-def _evidence(terms: list[Term], known: dict[str, Shape], notation: Notation) -> dict[str, Shape]:
+def _evidence(terms: list[Term], known: dict[str, Rank], notation: Notation) -> dict[str, Rank]:
     """A formula that is ill sorted shows nothing."""
     own = all_names(terms)
     shapes = inferred(terms, bold_shapes(own) | {x: known[x] for x in own & known.keys()})
@@ -111,22 +178,22 @@ def _evidence(terms: list[Term], known: dict[str, Shape], notation: Notation) ->
                 elaborated(terms, shapes, notation)
     except Unreadable:
         return {}
-    return shapes
+    return {name: shape for name, shape in shapes.items() if not name.startswith("Term:")}
 
 
 def _note_indices(term: Term, notation: Notation) -> None:
     for part in subterms(term):
         if isinstance(part, Binder) and part.limits and part.head != "integral":
             for name in (part.index.name, *all_of(part.limits).names):
-                notation.note(name, Use.INDEX)
+                notation.note(name, Usage.INDEX)
 
 
 def _likelihood(name: str, notation: Notation) -> int:
     """How like a random variable a name looks. From 2 it is one, unless it is seen to be fixed."""
     letter, *marks = names.base(name).split("_")
     layout = names.layout(name)
-    is_a_count = notation.has(name, Use.INDEX) and not layout
-    if is_a_count or letter in ("size", "norm", "in", "weight") or name.startswith("H:H"):
+    is_a_count = notation.has(name, Usage.INDEX) and not layout
+    if is_a_count or letter in _NEVER_RANDOM or name.startswith("H:H") or name in _COUNTERS:
         return 0
     if re.fullmatch("[UVWXYZ]|xi", letter) or {"hat", "tilde"} & set(marks):
         return 3
@@ -135,34 +202,29 @@ def _likelihood(name: str, notation: Notation) -> int:
     return 2 if layout or "bar" in marks or re.fullmatch("[A-Z]", letter) else 1
 
 
-def _outside_averages(term: Term) -> Iterator[str]:
-    if isinstance(term, Symbol):
-        yield term.name
-    elif isinstance(term, Apply) and term.head not in _AVERAGES:
-        for child in children(term):
-            yield from _outside_averages(child)
-
-
 def _note_randomness(terms: list[Term], notation: Notation) -> None:
     bodies: list[frozenset[str]] = []
     for term in terms:
-        averages = [x for x in subterms(term) if isinstance(x, Apply) and x.head in _AVERAGES]
+        averages = [x for x in subterms(term) if is_an_average(x)]
         bodies += [average.names for average in averages]
         if averages and "E|" not in heads(term):
-            for name in _outside_averages(term):
-                notation.note(name, Use.FIXED)
+            for name in outside_averages(term):
+                notation.note(name, Usage.FIXED)
     for body in bodies:
         ranks = {name: _likelihood(name, notation) for name in body}
         chosen = [
             name
             for name, rank in ranks.items()
-            if rank - notation.has(name, Use.FIXED) >= 2 or notation.has(name, Use.RANDOM)
+            if rank - notation.has(name, Usage.FIXED) >= 2 or notation.is_random(name)
         ]
-        for name in chosen or [x for x, rank in ranks.items() if rank == max(ranks.values())]:
-            notation.note(name, Use.RANDOM)
+        for name in (x for x, rank in ranks.items() if rank >= 2 and names.layout(x)):
+            notation.amend(name, may_be_random=True)
+        likeliest = [x for x, rank in ranks.items() if rank == max(ranks.values())]
+        for name in chosen or likeliest:
+            notation.note(name, Usage.RANDOM)
     equations = [x.args for x in terms if isinstance(x, Apply) and x.head == "="]
     for _ in range(3):  # What is defined by something random is random.
         for left, right in equations:
-            is_random = any(notation.has(x, Use.RANDOM) for x in _outside_averages(right))
-            if (name := name_of(left)) and is_random and not notation.has(name, Use.FIXED):
-                notation.note(name, Use.RANDOM)
+            is_random = any(notation.has(x, Usage.RANDOM) for x in outside_averages(right))
+            if (name := name_of(left)) and is_random and not notation.has(name, Usage.FIXED):
+                notation.note(name, Usage.RANDOM)

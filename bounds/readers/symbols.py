@@ -97,6 +97,15 @@ SYNONYMS = _synonyms(
     }
 ) | {"\\" + letter: letter for letter in GREEK}
 
+# What these mean where their definitions are out of sight, as in a site's configuration.
+USUAL_MACROS = {
+    **{"\\" + letter: rf"\mathbb {letter}" for letter in "ENPRZ"},
+    **{"\\" + word: rf"\operatorname{{{word}}}" for word in ("Var", "Cov", "KL")},
+    r"\eps": r"\varepsilon",
+    r"\abs": r"\lvert#\rvert",
+    r"\norm": r"\lVert#\rVert",
+}
+
 # Pairs of signs that are typed apart and read as one.
 LIGATURES = {
     ("<", "="): "<=",

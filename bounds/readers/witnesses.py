@@ -6,8 +6,9 @@ The grammar writes `kind(greatest(where(body, condition), x))`, where the kind i
 
 from bounds.language.claims import random_part
 from bounds.readers import names
-from bounds.readers.expressions import parameters
-from bounds.readers.notation import Entry, Notation, Use
+from bounds.readers.entries import name_of, parameters
+from bounds.readers.notation import Gloss, Notation
+from bounds.readers.owners import with_owner
 from bounds.terms import (
     TRUE,
     Apply,
@@ -17,6 +18,7 @@ from bounds.terms import (
     Term,
     all_of,
     call,
+    children,
     heads,
     replace,
     subterms,
@@ -30,27 +32,37 @@ def with_witnesses(term: Term, notation: Notation) -> Term:
     if not isinstance(term, Apply) or "where" not in heads(term):
         return term
     match term := term.rebuilt(with_witnesses(arg, notation) for arg in term.args):
-        case Apply(
-            "attained" | "approached" | "argument" as kind,
-            (Binder(body=Apply("where", (body, _))) as extreme,),
-        ):
+        case Apply("attained" | "approached" | "argument" as kind, (Binder() as extreme,)):
+            extreme = extreme.over(with_owner(extreme.body, extreme.index, notation))
             witness = _witness(extreme, notation, is_assumed=kind == "approached")
-            return witness if kind == "argument" else replace(body, {extreme.index: witness})
+            return witness if kind == "argument" else children(extreme.at(witness))[0]
     return term
+
+
+def is_a_witness(term: Term) -> bool:
+    return names.base(name_of(term)).endswith("_best")
 
 
 def generalised(term: Term, notation: Notation) -> tuple[list[Symbol], Lambda]:
     """The fixed variables of a term, and the term as a function of them."""
-    free = {x for x in symbols(term) if not (x.arity or notation.has(x.name, Use.RANDOM))}
+    free = {x for x in symbols(term) if not (x.arity or notation.is_random(x.name))}
     arguments = [part for part in subterms(term) if isinstance(part, Symbol) and part in free]
     pairs = zip(arguments, parameters(len(arguments)), strict=True)
     general = {argument: Symbol(parameter.name, argument.sort) for argument, parameter in pairs}
     return arguments, Lambda(tuple(general.values()), replace(term, general))
 
 
+def letters_in(function: Lambda, notation: Notation) -> tuple[str, ...]:
+    """Those on which it depends, apart from its parameters."""
+    own = (x.name for x in symbols(function) if not x.name.startswith("of:"))
+    return tuple(
+        sorted({x for name in own for x in (names.stem(name), *notation.entry(name).hidden)})
+    )
+
+
 def _witness(extreme: Binder, notation: Notation, *, is_assumed: bool) -> Term:
     """A function of the free variables, so that equal problems have the same one."""
-    random = {name for name in extreme.names if notation.has(name, Use.RANDOM)}
+    random = {name for name in extreme.names if notation.is_random(name)}
     arguments, function = generalised(extreme, notation)
     general, problem = function.parameters, function.body
     assert isinstance(problem, Binder) and isinstance(problem.body, Apply)
@@ -61,12 +73,17 @@ def _witness(extreme: Binder, notation: Notation, *, is_assumed: bool) -> Term:
     best = replace(body, {index: point})
     bound = body <= best if problem.head == "greatest" else body >= best
     law = call("forall", bound if condition == TRUE else call("implies", condition, bound), index)
-    notation.entries[name] = Entry(
-        names.as_latex(index.name) + "^*",
+    homes = sorted(notation.entry(x).latex for x in condition.names if x.startswith("in:"))
+    assumed = [_ASSUMPTIONS[problem.head]] * is_assumed
+    assumed += (
+        f"each point called ${names.as_latex(names.stem(index.name))}$ is in ${x}$" for x in homes
+    )
+    notation.entries[name] = Gloss(
+        names.as_latex(names.stem(index.name)) + "^*",
         is_opaque=True,
         is_random=bool(random_part(problem, random)),
-        assumption=_ASSUMPTIONS[problem.head] if is_assumed else "",
-        hidden=tuple(sorted({names.stem(x.name) for x in symbols(function)})),
+        assumption=", and ".join(assumed),
+        hidden=letters_in(function, notation),
         facts=Lambda(general, all_of([replace(condition, {index: point}), law])),
     )
     return call("apply", symbol, *arguments) if arguments else symbol

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bounds.language.claims import Claim
 from bounds.language.domains import condition, in_range
-from bounds.readers.notation import Entry
+from bounds.readers.notation import Gloss
 from bounds.readers.posing import pose
 from bounds.referee import unstated
 from bounds.referee.givens import DEFINED, factored
@@ -97,7 +97,7 @@ def _is_open(bound: Term, stated: Collection[Term]) -> bool:
 class Hiding:
     """Gives a name to each part that no method can read, so that the rest can be judged."""
 
-    def __init__(self, glossary: Mapping[str, Entry], whole: Term) -> None:
+    def __init__(self, glossary: Mapping[str, Gloss], whole: Term) -> None:
         self.glossary, self.names = dict(glossary), dict[Term, str]()
         self.is_scalar = heads(whole).isdisjoint({"apply", "forall", *_MEANS})
         self.is_safe = "with" not in heads(whole)  # A name would not change with the draw.
@@ -115,7 +115,7 @@ class Hiding:
         indices = [index for index in bound if index in symbols(term)]
         name = self.names.setdefault(Apply("list", [term, *indices]), f"Part:{len(self.names)}")
         is_random = any(self.glossary[x].is_random for x in term.names & self.glossary.keys())
-        self.glossary[name] = Entry(spelled(term), is_opaque=True, is_random=is_random)
+        self.glossary[name] = Gloss(spelled(term), is_opaque=True, is_random=is_random)
         symbol = Symbol(name, arity=len(indices))
         return call("apply", symbol, *indices) if indices else symbol
 

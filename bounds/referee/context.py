@@ -13,7 +13,7 @@ from bounds.readers.expressions import within_limits
 from bounds.readers.formulas import failing_as_unreadable, readings
 from bounds.readers.groups import grouped, latex
 from bounds.readers.notation import Notation
-from bounds.readers.survey import declare, survey
+from bounds.readers.survey import survey
 from bounds.referee.assertions import is_a_letter
 from bounds.referee.conventions import Conventions
 from bounds.referee.layout import chains
@@ -56,10 +56,8 @@ class TextContext:
                         continue
                     formulas.append(grouped(formula.tokens))
                     described += ((formulas[-1], x) for x in (said[at].sorts if at in said else ()))
-        survey(formulas, self.notation)
+        survey(formulas, self.notation, described)
         self.cached.clear()
-        for subject, sort in described:
-            declare(subject, sort, self.notation)
 
     def as_written(self, items: Items) -> list[list[Term]]:
         notation, conventions = self.notation, self.conventions

@@ -8,7 +8,7 @@ from bounds.readers.cursor import Items, is_bracket, is_group, split, texts, unb
 from bounds.readers.expressions import name_of
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import flat, grouped
-from bounds.readers.notation import Shape, Use
+from bounds.readers.notation import Rank, Usage
 from bounds.readers.tokens import Token, tokenize
 from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
@@ -75,11 +75,11 @@ def _bearers(term: Term, context: TextContext) -> set[Bearer]:
     has_a_gradient = table.replace(":", "_gradient:", 1) in notation.entries
     if has_a_gradient or table in notation.entries:
         arguments = notation.letters.get(table, [set()])[-1]
-        takes_vectors = has_a_gradient or Shape.VECTOR in map(notation.shape, arguments)
+        takes_vectors = has_a_gradient or Rank.VECTOR in map(notation.shape, arguments)
         return {Bearer.FUNCTION, Bearer.VECTOR_FUNCTION if takes_vectors else Bearer.REAL_FUNCTION}
-    if (shape := notation.shape(name)) in (Shape.MATRIX, Shape.VECTOR):
-        return {Bearer.MATRIX if shape is Shape.MATRIX else Bearer.VECTOR}
-    found = {Bearer.RANDOM} if notation.has(name, Use.RANDOM) else set()
+    if (shape := notation.shape(name)) in (Rank.MATRIX, Rank.VECTOR):
+        return {Bearer.MATRIX if shape is Rank.MATRIX else Bearer.VECTOR}
+    found = {Bearer.RANDOM} if notation.has(name, Usage.RANDOM) else set()
     return found | ({Bearer.SEQUENCE} if names.layout(name) == "_#" else set())
 
 

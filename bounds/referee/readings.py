@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from bounds.language.claims import Claim
-from bounds.readers.notation import Entry
+from bounds.readers.notation import Gloss
 from bounds.referee.matching import TextFact
 from bounds.results import Options, Result
 from bounds.terms import Apply, Term
@@ -15,7 +15,7 @@ class StepProblem:
     """A step with all that the text offers for it."""
 
     link: Apply
-    glossary: Mapping[str, Entry]
+    glossary: Mapping[str, Gloss]
     definitions: tuple[TextFact, ...]  # The particular before the general, and the latest first.
     assumptions: tuple[TextFact, ...]
     premises: tuple[TextFact, ...]  # Earlier steps and lemmas, the likeliest first.
