@@ -6,11 +6,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
 
 from bounds.language.claims import Place
 from bounds.readers import symbols
 from bounds.readers.citations import REFERENCES, cited_in, numbered_in
+from bounds.readers.cursor import Items
+from bounds.readers.groups import grouped
 from bounds.readers.macros import RESTATE, Fault
 from bounds.readers.tex import TOKENIZERS, ProjectExpander, body_of
 from bounds.readers.tokens import DIRECTIVE, PARAGRAPH, Stream, Token
@@ -46,6 +49,10 @@ class Formula:
     place: Place | None
     environment: str = ""  # What opened a display; nothing for a formula in the line.
     directives: tuple[Boundary, ...] = ()  # Those since the last display of its sentence.
+
+    @cached_property
+    def items(self) -> Items:
+        return grouped(self.tokens)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from bounds.readers.cursor import Items, split, texts
 from bounds.readers.documents import Formula
 from bounds.readers.expressions import within_limits
 from bounds.readers.formulas import failing_as_unreadable, readings
-from bounds.readers.groups import grouped, latex
+from bounds.readers.groups import latex
 from bounds.readers.notation import Notation
 from bounds.readers.survey import survey
 from bounds.referee.assertions import is_a_letter
@@ -35,6 +35,7 @@ class TextContext:
     scope: Scope = field(default_factory=Scope)
     notation: Notation = field(default_factory=lambda: Notation(in_document=True))
     cached: dict[object, list[list[Term]]] = field(default_factory=dict)  # A section's readings.
+    generalised: dict[Premise, TextFact] = field(default_factory=dict)
     is_a_level: bool = False  # Whether `1 - delta` has been seen.
     time: int = 0  # Sentences and displays so far.
 
@@ -54,7 +55,7 @@ class TextContext:
                     if formula.environment:
                         formulas += (chain.items for chain in chains(formula))
                         continue
-                    formulas.append(grouped(formula.tokens))
+                    formulas.append(formula.items)
                     described += ((formulas[-1], x) for x in (said[at].sorts if at in said else ()))
         survey(formulas, self.notation, described)
         self.cached.clear()
@@ -99,28 +100,33 @@ class TextContext:
 
     def general(self, fact: Premise) -> TextFact:
         """What a premise says, beyond its skeleton."""
-        if fact.law:
-            return fact.law
+        if known := fact.law or self.generalised.get(fact):
+            return known
         letters = fact.indices if fact.defines else (*fact.indices, *fact.parameters)
         said = (f for x in letters for f in self.scope.history[x.name][-_LONGEST_LIST:])
         ranges = [*fact.ranges, *(f for f in said if f.time == fact.time and f is not fact)]
         conditions = (f.formula for f in ranges if f.force is Force.GIVEN and f.formula != TRUE)
         formula, meaning = fact.formula, self.skeletons.meaning
-        return TextFact(
+        found = TextFact(
             meaning(formula), fact.parameters, fact.indices, (*map(meaning, conditions),)
         )
+        if fact.time < self.time:  # Until its sentence is over, a range may yet follow.
+            self.generalised[fact] = found
+        return found
 
     def indices_of(self, term: Term) -> list[Symbol]:
         """The letters that stand as an index or an argument, and are not defined."""
         applied = (p for p in subterms(term) if isinstance(p, Apply) and p.head == "apply")
-        bases = (offset(arg)[0] for part in applied for arg in part.args[1:])
+        if not (bases := [offset(arg)[0] for part in applied for arg in part.args[1:]]):
+            return []
+        free = symbols_of(term)
         hidden = {n for entry in self.notation.glossary([term]).values() for n in entry.hidden}
         return [
             base
             for base in dict.fromkeys(bases)
-            if isinstance(base, Symbol) and is_a_letter(base) and base in symbols_of(term)
+            if isinstance(base, Symbol) and is_a_letter(base) and base in free
             if base.name not in hidden and not self.scope.definition(base.name)
-            if not any(names.mentions(x.name, base.name) for x in symbols_of(term) if not x.arity)
+            if not any(names.mentions(x.name, base.name) for x in free if not x.arity)
         ]
 
     def sole_reading(self, items: Items) -> list[Term] | None:

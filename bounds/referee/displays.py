@@ -10,7 +10,7 @@ from bounds.readers.cursor import Items, is_group, split, texts
 from bounds.readers.documents import Formula
 from bounds.readers.expressions import name_of
 from bounds.readers.formulas import has_relation
-from bounds.readers.groups import flat, grouped, latex
+from bounds.readers.groups import flat, latex
 from bounds.readers.notation import CONSTANTS
 from bounds.readers.tokens import Token
 from bounds.referee import qualities
@@ -73,7 +73,7 @@ class DisplayReader:
     def read(self, display: Formula, mention: Mention) -> None:
         found, self.rows = chains(display), _Rows(display)
         self.context.scope.recall_labelled(self.rows.cites, Lifetime.SENTENCE)
-        if not found and _holds_a_relation(grouped(display.tokens)):
+        if not found and _holds_a_relation(display.items):
             self.ledger.skip(display.place, display.tokens, "its layout cannot be read")
         for chain in found:
             self.context.notice(chain.items)

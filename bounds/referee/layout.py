@@ -9,7 +9,7 @@ from bounds.readers import symbols
 from bounds.readers.cursor import Items, is_group, split, texts
 from bounds.readers.documents import Formula
 from bounds.readers.formulas import has_relation
-from bounds.readers.groups import flat, grouped
+from bounds.readers.groups import flat
 from bounds.readers.symbols import QUOTE, RELATIONS
 from bounds.readers.tokens import Gap, Token
 
@@ -39,7 +39,7 @@ class DisplayChain:
 
 
 def chains(display: Formula) -> list[DisplayChain]:
-    items = grouped(display.tokens)
+    items = display.items
     while len(items) == 1 and is_group(items[0], "{", r"\begin{array}"):
         inside = items[0].items
         items = [*(inside if items[0].text == "{" else inside[1:])]

@@ -33,7 +33,7 @@ class Ledger:
         self.faults: list[Fault] = []
         self.assertions = Assertions()
         self.cites: tuple[str, ...] = ()  # The labels that the text gives as its reasons here.
-        self.chain_start = 0
+        self.chain_number = 0
 
     @contextmanager
     def reporting(self, place: Place | None) -> Iterator[None]:
@@ -44,13 +44,19 @@ class Ledger:
             self.faults.append(Fault(place, str(error)))
 
     @contextmanager
-    def chain(self, labels: Collection[str] = ()) -> Iterator[None]:
-        """The steps added inside are one chain, from which later ones may be proved."""
-        self.chain_start = len(self.steps)
+    def chain(self, labels: Collection[str] = (), *, is_a_reason: bool = False) -> Iterator[None]:
+        """The steps added inside are one chain, from which later ones may be proved.
+
+        A mere reason, as in `using 1 + x <= exp(x)`, is not itself checked.
+        """
+        start = len(self.steps)
+        self.chain_number += 1
         yield
-        claims = [step for step in self.steps[self.chain_start :] if step.is_a_claim]
-        for assertion in assertions_of(claims, self.chain_start, self.context):
+        claims = [step for step in self.steps[start:] if step.is_a_claim]
+        for assertion in assertions_of(claims, self.chain_number, self.context):
             self.assertions.add(assertion, labels)
+        if is_a_reason:
+            del self.steps[start:]
 
     def skip(
         self, place: Place | None, items: Items, reason: str, kind: StepKind = StepKind.CLAIM
@@ -85,7 +91,7 @@ class Ledger:
         if reason := self.why_not_real(written, facts) or self.why_not_constant(written):
             raise Unreadable(reason)
         problems = [
-            problem_of(link, context, self.assertions, self.cites, self.chain_start)
+            problem_of(link, context, self.assertions, self.cites, self.chain_number)
             for link in written
         ]
         return replace(step, links=links, facts=facts, problems=problems)

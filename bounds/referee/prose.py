@@ -33,7 +33,8 @@ _REFERS_BACK = re.compile(
     r"here\b|(?:\S+ ){0,4}(?:last|first|second|third|final|previous|above|middle|this|both) "
     r"(?:two )?(?:step|inequalit|line|equalit|identit|bound|estimate)\S* "
     r"(?:\S+ ){0,3}(?:use|hold|follow|need|require|rel|is (?:valid|true|due|because|where))|"
-    r"(?:this|these) (?:holds?|uses?|needs?|requires?|(?:is|are) (?:valid|true))|"
+    r"(?:this|these) (?:holds?|uses?|needs?|requires?|follows|(?:is|are) (?:valid|true|because))|"
+    r"(?:in|for) (?:\S+ ){1,3}(?:step|inequalit|line|equalit|equation)\S* (?:\S+ ){0,3}use|"
     r"(?:step |inequality |in )?[a-e] (?:we )?(?:use|hold|follow)"
 )
 

@@ -56,7 +56,10 @@ class Quality(Enum):
     ANY_CONSTANT = r"\bconstant"  # Unless the text lets it be any.
     TUNED = r"^(?:(?:so as )?to )?(?:(?:opt|min|max)imi[sz]|tun[ei]|best|optimal|balance)"
     RANDOM = r"random (?:variable|vector|matri|quantit|time)|stopping time|martingale"
-    DERIVED = r"\bthe (?:\w+ ){0,2}(?:event|regret|solution|root|m[ai][nx]imi[sz]er|supremum|infimum|limit)\b"
+    DERIVED = (
+        r"\bthe (?:\w+ ){0,2}(?:event|regret|solution|root|"
+        r"m[ai][nx]imi[sz]er|supremum|infimum|limit)\b"
+    )
     EXTREME = r"\bthe (?:\w+ ){0,2}(?:smallest|largest|least|optimal)\b"
     RESTRICTED = (
         r"\b(?:sufficiently|enough|(?:even|odd)(?! (?:\w+ )?(?:integer|number))|prime"

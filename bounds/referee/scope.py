@@ -150,6 +150,7 @@ class Scope:
         self.entries: defaultdict[str, list[_Entry]] = defaultdict(list)
         self.by_topic: defaultdict[str, list[_Entry]] = defaultdict(list)
         self.history: defaultdict[str, list[Premise]] = defaultdict(list)  # By subject, in order.
+        self.places: defaultdict[Premise, list[_Entry]] = defaultdict(list)
         self.said: list[Premise] = []
         self.labelled: dict[str, list[Premise]] = {}  # What a display or an environment said.
         self.setting: BlockRole | None = None  # Of the open-ended environment around, if any.
@@ -159,17 +160,16 @@ class Scope:
         return isinstance(name, str) and any(f.force is Force.GIVEN for f in self.about(name))
 
     def mentioning(self, name: str) -> list[Premise]:
-        return [entry.fact for entry in self.entries.get(name, ()) if entry.is_live]
+        return [entry.fact for entry in _live(self.entries[name])]
 
     def about(self, name: str) -> list[Premise]:
         return [fact for fact in self.mentioning(name) if name in fact.subjects]
 
     def on(self, topic: str) -> list[Premise]:
-        entries = self.by_topic.get(topic, [])
-        return [*dict.fromkeys(entry.fact for entry in entries if entry.is_live)]
+        return [*dict.fromkeys(entry.fact for entry in _live(self.by_topic[topic]))]
 
     def is_live(self, fact: Premise) -> bool:
-        return any(e.fact is fact and e.is_live for e in self.entries[min(fact.subjects)])
+        return any(entry.is_live for entry in self.places.get(fact, ()))
 
     @property
     def open_frames(self) -> list[Frame]:
@@ -182,8 +182,7 @@ class Scope:
 
     def is_outer(self, fact: Premise) -> bool:
         """Whether a fact is said of the whole of a text that this section is a part of."""
-        entries = (e for name in fact.subjects for e in self.entries[name] if e.fact is fact)
-        encloses = any(entry.home.is_open for entry in entries)
+        encloses = any(entry.home.is_open for entry in self.places[fact])
         return fact.is_pinned or (encloses and fact.time <= self.sections[-1].time)
 
     def frame(self, lifetime: Lifetime) -> Frame:
@@ -207,6 +206,7 @@ class Scope:
         frame = self.frame(lifetime)
         entry = _Entry(fact, frame, self.sections[-1])
         frame.entries.append(entry)
+        self.places[fact].append(entry)
         for topic in fact.topics:
             _append(self.by_topic[topic], entry, topic)
         for name in fact.names:
@@ -217,8 +217,8 @@ class Scope:
         frame = self.frame(lifetime)
         for fact in [*facts]:
             frame.overrides.append(fact)
-            for entry in self.entries[min(fact.subjects)]:
-                if entry.fact is fact and entry.is_live:
+            for entry in self.places[fact]:
+                if entry.is_live:
                     entry.hidden_in = frame
 
     @contextmanager
@@ -295,6 +295,12 @@ class Scope:
             block.is_open = False
             if block is last:
                 return
+
+
+def _live(kept: list[_Entry]) -> list[_Entry]:
+    """Forgets those that are over for good."""
+    kept[:] = [e for e in kept if e.frame.is_open and e.hidden_in is not e.frame]
+    return [e for e in kept if not (e.hidden_in and e.hidden_in.is_open)]
 
 
 def _append(kept: list[_Entry], entry: _Entry, name: str) -> None:

@@ -8,7 +8,6 @@ from bounds.readers import symbols
 from bounds.readers.claims import read_terms
 from bounds.readers.cursor import Items, split, texts
 from bounds.readers.documents import Boundary, Formula, Sentence
-from bounds.readers.groups import grouped
 from bounds.referee import prose, qualities
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
@@ -91,7 +90,7 @@ class SentenceReader:
         for at, formula in formulas.items():
             if cues[at] in QUANTIFYING and not formula.environment:
                 with suppress(BoundsError):
-                    quantified |= self.context.quantified_by(grouped(formula.tokens))
+                    quantified |= self.context.quantified_by(formula.items)
         is_assumed = self.context.scope.setting is BlockRole.ASSUMPTION
         for at, formula in formulas.items():
             cue = Cue.ASSUME if is_assumed and cues[at] in (Cue.THEN, Cue.NONE) else cues[at]
@@ -119,15 +118,15 @@ class SentenceReader:
                     self.read_inline(formula, later)
 
     def read_inline(self, formula: Formula, at: int) -> None:
-        mention, items = self.unread.pop(at), grouped(formula.tokens)
+        mention, items = self.unread.pop(at), formula.items
         self.context.notice(items)
         is_unqualified = all(word in _AFTER_A_CLAIM for word in self.parts[at + 1 : at + 2])
-        is_asserted = mention.cue in _ASSERTING and is_unqualified
+        is_asserted = mention.cue is Cue.SINCE or (mention.cue in _ASSERTING and is_unqualified)
         is_asserted &= self.context.scope.setting is not BlockRole.ALGORITHM
         if is_asserted and (claims := self.claims_in(items, mention)):
             with self.context.scope.clause():  # `1 + x <= exp(x) for all x` is of no other `x`.
                 self.read_trailing(at, is_of_a_law=all(map(is_a_law, claims.values())))
-                self.add_claims(items, claims, mention)
+                self.add_claims(items, claims, mention, is_unqualified=is_unqualified)
         self.hypotheses.assume(items, mention)
 
     def read_display(self, display: Formula, at: int) -> None:
@@ -173,17 +172,17 @@ class SentenceReader:
     def is_a_range(self, link: Term) -> bool:
         return len(link.names) == 1 and self.context.skeletons.meaning(link) == link
 
-    def add_claims(self, items: Items, claims: dict[int, Term], mention: Mention) -> None:
+    def add_claims(
+        self, items: Items, claims: dict[int, Term], mention: Mention, *, is_unqualified: bool
+    ) -> None:
         sides, signs = split(items, symbols.RELATIONS)
-        with self.ledger.chain():
-            for at, link in claims.items():
-                # In `using 1 + x <= exp(x)`, `x` is not the `x` of an earlier sentence.
-                said = (fact for name in link.names for fact in self.context.scope.about(name))
-                is_plain = self.context.skeletons.meaning(link) == link
-                is_quoted = mention.cue is Cue.SINCE and is_plain
-                is_taken = is_quoted and any(fact.time < self.began for fact in said)
+        # In `using 1 + x <= exp(x)`, `x` may not be the `x` of an earlier sentence.
+        plain = [link for link in claims.values() if self.context.skeletons.meaning(link) == link]
+        said = (f for link in plain for name in link.names for f in self.context.scope.about(name))
+        is_quoted = mention.cue is Cue.SINCE and any(fact.time < self.began for fact in said)
+        with self.ledger.chain(is_a_reason=is_quoted or not is_unqualified):
+            for at in claims:
                 left, right = sides[at : at + 2]
-                if not is_taken:
-                    is_assigned = texts(signs) == ["="] and is_an_update(left, right, mention)
-                    caveat = UPDATE if is_assigned else mention.caveat
-                    self.ledger.add(left, signs[at], right, caveat, is_inline=True)
+                is_assigned = texts(signs) == ["="] and is_an_update(left, right, mention)
+                caveat = UPDATE if is_assigned else mention.caveat
+                self.ledger.add(left, signs[at], right, caveat, is_inline=True)

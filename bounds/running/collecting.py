@@ -1,8 +1,10 @@
 """Finds the jobs that paths and names stand for."""
 
+import gc
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -79,8 +81,21 @@ def _file(path: Path, given: Givens) -> Collected:
 def _documents(paths: list[Path], given: Givens) -> Collected:
     from bounds.referee.steps import document_jobs
 
-    documents, givens = read_documents(paths), read_givens(given)
-    return _joined(Collected(document_jobs(d, givens), {*d.files}) for d in documents)
+    with _without_collection():
+        documents, givens = read_documents(paths), read_givens(given)
+        return _joined(Collected(document_jobs(d, givens), {*d.files}) for d in documents)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Reading builds many small objects that last, which the collector would walk over and over."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _is_claim_file(path: Path) -> bool:

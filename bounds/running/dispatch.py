@@ -10,7 +10,8 @@ from bounds.checking.claims import prepare
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import Job
 from bounds.results.outcomes import Results, without_flagged_premises
-from bounds.running import cache, registered
+from bounds.running import registered
+from bounds.running.cache import StepCache
 from bounds.running.workers import Outcome, Task, TimedOut, Unfinished, cores, perform
 from bounds.terms import Term
 
@@ -25,8 +26,9 @@ def run(
     progress: Progress | None = None,
     on_interrupt: Callable[[Results], object] | None = None,
 ) -> Results:
-    """One result for each job. Ctrl-C is raised, once `on_interrupt` has had those so far."""
-    outcomes = {n: found for n, job in enumerate(jobs) if (found := cache.load(job, options))}
+    """The jobs' results in order. Ctrl-C is raised, once `on_interrupt` has had those so far."""
+    cache = StepCache(options)
+    outcomes = {n: found for n, job in enumerate(jobs) if (found := cache.load(job))}
     pending = {n: job.stages for n, job in enumerate(jobs) if job.stages and n not in outcomes}
     numbers, loaded = list(pending), len(outcomes)
     workers = options.jobs or cores()
@@ -43,13 +45,14 @@ def run(
             _result(job, outcomes.get(n, missing)) if job.stages else job.first
             for n, job in enumerate(jobs)
         )
-        return Results(without_flagged_premises(found))
+        pairs = zip(jobs, without_flagged_premises(found), strict=True)
+        return Results(result for job, result in pairs if job.reports(result))
 
     try:
         with closing(finished):
             for position, outcome in finished:
                 outcomes[numbers[position]] = outcome
-                cache.store(jobs[numbers[position]], options, outcome)
+                cache.store(jobs[numbers[position]], outcome)
                 if progress:
                     progress(len(outcomes) - loaded, len(pending))
     except KeyboardInterrupt:
