@@ -9,7 +9,7 @@ from itertools import islice
 
 from bounds.algebra.decide import MIDDLING, QUICK, vet
 from bounds.algebra.prover import prove
-from bounds.algebra.refutation.rays import rays
+from bounds.algebra.refutation.rays import rays, slow_rate
 from bounds.algebra.refutation.refute import refute
 from bounds.algebra.search.unbinding import unbound
 from bounds.algebra.trusted.checker import certifies
@@ -18,7 +18,8 @@ from bounds.language.asymptotics import excess_and_order, with_constant
 from bounds.language.claims import Claim
 from bounds.numerics.simplify import folded
 from bounds.results import Counterexample, Options, Result, Step, Verdict
-from bounds.terms import ONE, Number, Term, call, equal, fresh, substitute
+from bounds.terms import ONE, Number, Term, call, equal, fresh, heads, substitute
+from bounds.terms.binders import BINDERS
 
 Method = Callable[[Claim], Iterator[Result]]
 CONSTANTS = (1, 2, 4, 10, 30, 100, 1000, 10**4, 10**6, 10**9)
@@ -27,7 +28,7 @@ OPEN = "found no constant for which it is proved, nor points at which none is en
 
 def stages(claim: Claim, options: Options, method: Method) -> Iterator[Result]:
     """Ever better results. `method` decides a claim that has a number in place of the constant."""
-    if claim.is_scalar and not claim.is_random:
+    if claim.is_about_numbers and not claim.is_random:
         yield from _scalar_stages(claim, options)
         return
     yield Result.of(claim, Verdict.UNKNOWN, reason=OPEN)
@@ -107,6 +108,7 @@ def _along_a_ray(claim: Claim) -> Result | None:
     room = 1 if (excess, size) == (exact, order) else 4
     for values in rays(given, excess, size, k):
         rate = folded(substitute(excess / size / room, values))
+        rate = rate if heads(rate).isdisjoint(BINDERS) else slow_rate(rate, k)
         for first in (2, 100):
             family = Family(values, k, first, rate)
             if family.refutes(given, claim.goal, partial(prove, effort=2 * QUICK)):

@@ -10,7 +10,7 @@ from functools import partial
 from bounds.language.claims import Claim
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import Job, off_the_clock
-from bounds.terms import FALSE, TRUE, heads
+from bounds.terms import FALSE, TRUE, all_of, heads
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.laws import validity
 
@@ -82,13 +82,20 @@ def is_proved(claim: Claim, options: Options) -> bool:
 def _plain_stages(claim: Claim, options: Options, effort: float = 1.0) -> Iterator[Result]:
     """A finite sum or product that the scalar prover leaves open may yet yield to induction."""
     from bounds.algebra import decide
+    from bounds.numerics.quadrature import limits_in
 
-    if not claim.is_scalar:
+    has_limits = claim.is_about_numbers and limits_in(all_of([*claim.assumptions, claim.goal]))
+    is_open = False
+    if not (claim.is_scalar or has_limits):
         from bounds.checking import structured
 
-        yield from structured.stages(claim, options, effort)
+        for result in structured.stages(claim, options, effort):
+            is_open = result.verdict in (Verdict.SUPPORTED, Verdict.UNKNOWN)
+            yield result
+        if is_open and claim.is_about_numbers:
+            results = decide.stages(claim, options, effort)
+            yield from (x for x in results if x.verdict not in (Verdict.SUPPORTED, Verdict.UNKNOWN))
         return
-    is_open = False
     for result in decide.stages(claim, options, effort):
         is_open = result.verdict in (Verdict.SUPPORTED, Verdict.UNKNOWN)
         yield result

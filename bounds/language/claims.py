@@ -29,7 +29,7 @@ from bounds.vocabulary.linear_algebra import OPERATIONS
 
 AVERAGES = frozenset(("P", "P|", "E", "Var", "Cov"))
 QUANTITIES = AVERAGES | {"regret", "pulls"}
-_STRUCTURE = {"forall", "exists", "greatest", "least", "indicator", *OPERATIONS}
+_LOGIC = {"forall", "exists", "greatest", "least", "indicator"}
 
 
 @dataclass(frozen=True)
@@ -176,11 +176,19 @@ class Claim:
     @cached_property
     def is_scalar(self) -> bool:
         """Whether, with definitions written out, it has no table, vector or quantifier."""
-        laws = (*self.variables.values(), *(law.body for law in self.sequences.values()))
-        written = all_of([*self.assumptions, *self.definitions.values(), *laws, self.goal])
-        return not (self.sequences or heads(written) & _STRUCTURE) and all(
-            symbol.sort in NUMBERS and not symbol.arity for symbol in symbols(written)
+        return self.is_about_numbers and not heads(self._written) & _LOGIC
+
+    @cached_property
+    def is_about_numbers(self) -> bool:
+        """Whether, with definitions written out, it has no table or vector."""
+        return not (self.sequences or heads(self._written) & OPERATIONS.keys()) and all(
+            symbol.sort in NUMBERS and not symbol.arity for symbol in symbols(self._written)
         )
+
+    @cached_property
+    def _written(self) -> Term:
+        laws = (*self.variables.values(), *(law.body for law in self.sequences.values()))
+        return all_of([*self.assumptions, *self.definitions.values(), *laws, self.goal])
 
     @cached_property
     def is_iid(self) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from bounds.numerics.evaluator import ARITHMETIC, Evaluator, join_of, needs
-from bounds.numerics.quadrature import estimate
+from bounds.numerics.quadrature import estimate, limits_in
 from bounds.terms import TRUE, Apply, Binder, Symbol, Term, is_formula
 from bounds.vocabulary.functions import FUNCTIONS, Ball
 
@@ -18,6 +18,7 @@ Array: TypeAlias = Any  # NumPy's floats or booleans: an array, or a scalar that
 Columns: TypeAlias = Mapping[str, Array]  # The values of each name.
 
 MOST_SUMMANDS = 200_000  # In one call. The points with the longest sums get NaN.
+MOST_LIMITS = 400  # The same, if each is a series or an integral.
 COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
     "=": operator.eq, "!=": operator.ne,
@@ -84,7 +85,8 @@ class FloatArrays(Evaluator[Array, Array]):
         are_integers = (low == np.floor(low)) & (high == np.floor(high))
         lengths = np.where(are_integers, np.maximum(high - low + 1, 0), np.inf).ravel()
         order = np.argsort(lengths, kind="stable")
-        chosen = order[(np.cumsum(lengths[order]) <= MOST_SUMMANDS) & (lengths[order] > 0)]
+        most = MOST_LIMITS if limits_in(body) else MOST_SUMMANDS
+        chosen = order[(np.cumsum(lengths[order]) <= most) & (lengths[order] > 0)]
         counts = lengths[chosen].astype(int)
         owner, starts = np.repeat(chosen, counts), np.cumsum(counts) - counts
         env = {name: column.ravel()[owner] for name, column in zip(names, columns, strict=True)}

@@ -16,6 +16,8 @@ Body: TypeAlias = Callable[[Array, Array], Array]  # For these points, a row of 
 TOLERANCE = 1e-8
 MOST_VALUES = 600_000  # Of the body, in one round. The points that need more get NaN.
 ROUNDS, LONGEST_SERIES = 12, 8192
+_SPREAD = np.unique(np.round(np.append(np.arange(40), np.geomspace(40, 1e9, 80))))
+OFFSETS = np.concatenate([-_SPREAD, _SPREAD])
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(5)
 _EDGES = np.sinh(np.linspace(-4.4, 4.4, 15))  # Of the first panels, in the log of a distance.
 
@@ -53,8 +55,11 @@ def estimate(
 
     if binder.head in ("sum", "integral"):
         value, error = accumulate(body, low, high, is_integral=binder.head == "integral")
-    else:
-        value = error = np.full(len(low), np.nan)
+    else:  # A quantifier is judged by some of its indices.
+        start = np.where(np.isfinite(low), low, np.where(np.isfinite(high), high, 0))[:, None]
+        indices = np.clip(start + OFFSETS, low[:, None], high[:, None])
+        truths = body(np.arange(len(low)), indices).astype(float)
+        value, error = (np.min if binder.head == "forall" else np.max)(truths, 1), 0 * start
     return value.reshape(arrays[0].shape), error.reshape(arrays[0].shape)
 
 
@@ -78,9 +83,10 @@ def _integral(body: Body, low: Array, high: Array) -> tuple[Array, Array]:
         # Far out, a factor may overflow before its product underflows, or a point round to its end.
         return np.where(np.isfinite(values) | (abs(s) < 5), values, 0)
 
-    value, error = _adaptive(
-        density, np.flatnonzero(np.isfinite(starts) & (lengths > 0)), 2 * count
-    )
+    halves = np.flatnonzero(np.isfinite(starts) & (lengths > 0))
+    value, error = _adaptive(density, halves, 2 * count)
+    nearest = np.log(1e-13 * abs(starts[halves, None]) + 1e-18)  # Floats get no closer to an end.
+    error[halves] += 99 * abs(density(halves, nearest)[:, 0])
     return sign * (value[:count] + value[count:]), error[:count] + error[count:]
 
 

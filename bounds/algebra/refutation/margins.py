@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bounds.numerics.floats import Array, Columns, array
+from bounds.numerics.floats import Array, Columns, FloatArrays, array
 from bounds.numerics.quadrature import is_limit
 from bounds.numerics.rigorous import Point, TooLarge, ball, refine, truth, value
 from bounds.numerics.rounding import ROUNDING, UNDERFLOW, RoundedFloats
@@ -23,6 +23,7 @@ from bounds.terms import (
     all_of,
     any_of,
     heads,
+    is_infinite,
     subterms,
 )
 from bounds.terms.errors import Undecided, Undefined
@@ -132,6 +133,9 @@ class Margins(RoundedFloats):
                 join, unit = (np.minimum, np.inf) if head == "and" else (np.maximum, -np.inf)
                 margins = [self.margin(part) for part in parts]
                 return Margin(*(reduce(join, (m[end] for m in margins), unit) for end in (0, 1)))
+            case Binder() | Apply("not", (Binder(),)):
+                holds = FloatArrays(self.point)(formula)
+                return Margin(*(np.nan_to_num(2 * holds - 1, nan=x) for x in (-np.inf, np.inf)))
         return Margin(-np.inf, np.inf)
 
     def shortfall(self, condition: Term) -> Array:
@@ -153,7 +157,7 @@ class Margins(RoundedFloats):
             self(part.limits[1] - part.limits[0])[0]
             for part in subterms(formula)
             if isinstance(part, Binder) and part.limits and part.names <= formula.names
-            if not is_limit(part)
+            if not (is_limit(part) or any(map(is_infinite, part.limits)))
         ]
         return reduce(np.fmax, lengths, 0)
 

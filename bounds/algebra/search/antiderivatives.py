@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import permutations
@@ -17,6 +17,7 @@ from bounds.algebra.trusted.polynomials import (
     Monomial,
     Poly,
     exponent_of,
+    powers_in,
     product_of,
     separate,
     total,
@@ -28,6 +29,7 @@ from bounds.terms.errors import Refused
 from bounds.vocabulary.functions import FUNCTIONS
 
 MOST_STEPS = 8
+LARGEST_IMAGE = 200
 _ALGEBRAIC_SLOPES = [
     head
     for head, function in FUNCTIONS.items()
@@ -54,10 +56,8 @@ def _guesses(term: Poly, name: str, signs: Signs) -> Iterator[Poly]:
     if exponent != ZERO:
         yield from map(normal.exp, (exponent, *exponent.parts))
         yield divide(term, derivative(exponent, name), signs)
-        curvature = -derivative(derivative(exponent, name), name)
-        if name not in curvature.names and signs.shows(curvature > 0):
-            scale = normal.power(curvature, -HALF, signs)
-            yield normal.apply("Phi", [-derivative(exponent, name) * scale], signs)
+    for root in (k, *(product_of([(a, HALF)]) for a, e in powers if e.denominator == 2)):
+        yield from _gaussian(term, root, name, signs)
     for atom, _ in powers:
         if atom.head == "base":
             yield from _inverse_functions(atom.poly, name, signs)
@@ -65,6 +65,19 @@ def _guesses(term: Poly, name: str, signs: Signs) -> Iterator[Poly]:
             [u] = atom.args
             yield divide(term * derivative(atom.poly, name), atom.poly, signs)
             yield divide(term * u, derivative(u, name), signs)
+
+
+def _gaussian(term: Poly, u: Poly, name: str, signs: Signs) -> Iterator[Poly]:
+    """If in the variable `u` the term is the exponential of a concave quadratic."""
+    if not any(atom.head in ("exp", "log") for atom in term.all_atoms):
+        return
+    with suppress(Refused):
+        inverse = normal.power(derivative(u, name), -1, signs)
+        density = term * inverse
+        slope = divide(derivative(density, name), density, signs) * inverse
+        curvature = _constant_ratio(-derivative(slope, name) * inverse, ONE, name, signs)
+        if curvature is not None and signs.shows(curvature > 0):
+            yield normal.apply("Phi", [-slope * normal.power(curvature, -HALF, signs)], signs)
 
 
 def _inverse_functions(quadratic: Poly, name: str, signs: Signs) -> Iterator[Poly]:
@@ -117,54 +130,87 @@ def _constant_ratio(top: Poly, bottom: Poly, name: str, signs: Signs) -> Poly | 
     return normal.product(factors, signs).scaled(number)
 
 
-def _steps(
-    poly: Poly, name: str, operator: Callable[[Poly], Poly], signs: Signs
-) -> Iterator[tuple[Poly, Poly]]:
-    """Parts of an answer that each account for one term, and what each leaves."""
-    for monomial, coefficient in separate(poly, name).items():
-        term = product_of(monomial)
-        for guess in _guesses(term, name, signs) if monomial else [variable(name)]:
-            with suppress(Refused):
-                image = operator(guess)
-                ratio = _constant_ratio(poly, image, name, signs)
-                if ratio is not None:
-                    yield guess * ratio, ZERO
-                elif monomial in (groups := separate(image, name)):
-                    ratio = divide(coefficient, groups[monomial], signs)
-                    left = separate(poly - image * ratio, name).items()
-                    rest = total(product_of(m) * normal.cancel(c, signs) for m, c in left)
-                    yield guess * ratio, rest
+def _weight(monomial: Monomial) -> tuple[float, Monomial]:
+    """The heaviest terms are accounted for first."""
+    sizes = (abs(float(e)) * (9 if a.head == "log" else 1) for a, e in monomial if a.head != "exp")
+    return sum(sizes), monomial
 
 
-def _weight(poly: Poly, name: str) -> list[float]:
-    """Falls as the highest terms are accounted for."""
-    monomials = separate(poly, name)
-    sizes = (
-        sum(abs(float(e)) * (9 if a.head == "log" else 1) for a, e in m if a.head != "exp")
-        for m in monomials
+def _is_coupled(monomial: Monomial) -> bool:
+    """Whether a lighter term may come of it: a wave, or an exponential of a root."""
+    powers = (
+        pair for atom, _ in monomial if atom.head == "exp" for pair in powers_in(atom.args[0])
     )
-    return sorted(sizes, reverse=True)
+    is_wave = any(atom.head in ("sin", "cos") for atom, _ in monomial)
+    return is_wave or any(atom.names and e == HALF for atom, e in powers)
+
+
+def _canonical(poly: Poly, name: str, signs: Signs) -> Poly:
+    """With each coefficient in lowest terms, and no square of a cosine."""
+    terms = []
+    for monomial, c in separate(poly, name).items():
+        term = product_of(monomial)
+        for atom, e in monomial:
+            if atom.head == "cos" and isinstance(e, int) and e > 1:
+                square = 1 - normal.apply("sin", atom.args) ** 2
+                term = divide(term, atom.poly ** (e - e % 2)) * square ** (e // 2)
+        terms.append(term * normal.cancel(c, signs))
+    return total(terms)
+
+
+class _Elimination:
+    """Guesses with their images under a linear operator, each with its own heaviest term."""
+
+    def __init__(self, name: str, signs: Signs) -> None:
+        self.name, self.signs = name, signs
+        self.rows: dict[Monomial, tuple[Poly, Poly]] = {}
+
+    def reduced(self, guess: Poly, image: Poly) -> tuple[Poly, Poly]:
+        for lead in sorted(self.rows, key=_weight, reverse=True):
+            if (c := separate(image, self.name).get(lead)) is not None:
+                guess = guess - c * self.rows[lead][0]
+                image = _canonical(image - c * self.rows[lead][1], self.name, self.signs)
+        return guess, image
+
+    def add(self, guess: Poly, image: Poly) -> None:
+        guess, image = self.reduced(guess, _canonical(image, self.name, self.signs))
+        if 0 < image.size <= LARGEST_IMAGE:
+            lead = max(groups := separate(image, self.name), key=_weight)
+            inverse = normal.power(groups[lead], -1, self.signs)
+            self.rows[lead] = guess * inverse, _canonical(image * inverse, self.name, self.signs)
 
 
 def _reduced(
     poly: Poly, name: str, operator: Callable[[Poly], Poly], signs: Signs
 ) -> tuple[Poly, Poly]:
     """`found` and a simple `rest`, with `poly = operator(found) + rest`."""
-    found = ZERO
-    simplest = found, poly
-    for _ in range(MOST_STEPS):
-        options = []
-        with suppress(Refused):
-            for option in _steps(poly, name, operator, signs):
-                if option[1] == ZERO:
-                    return found + option[0], ZERO
-                options.append(option)
-        best = min(options, key=lambda option: _weight(option[1], name), default=None)
-        if best is None or (_weight(best[1], name) >= _weight(poly, name) and found != ZERO):
-            break
-        found, poly = found + best[0], best[1]
-        simplest = min(simplest, (found, poly), key=lambda pair: _weight(pair[1], name))
-    return simplest
+    system, tried = _Elimination(name, signs), set[Monomial]()
+    owed, rest = ZERO, _canonical(poly, name, signs)
+    with suppress(Refused):
+        for _ in range(MOST_STEPS):
+            terms = separate(rest, name).keys() - tried
+            coupled = set(filter(_is_coupled, system.rows))
+            if rest == ZERO or not (terms or coupled - tried):
+                break
+            monomial = max(terms, key=_weight) if terms else min(coupled - tried, key=_weight)
+            tried.add(monomial)
+            guesses = _guesses(product_of(monomial), name, signs) if monomial else [variable(name)]
+            for guess in dict.fromkeys(_until_refused(guesses)):
+                with suppress(Refused):
+                    image = operator(guess)
+                    if (ratio := _constant_ratio(rest, image, name, signs)) is not None:
+                        owed, rest = owed - guess * ratio, ZERO
+                        break
+                    system.add(guess, image)
+            owed, rest = system.reduced(owed, rest)
+    return total(
+        product_of(m) * normal.cancel(-c, signs) for m, c in separate(owed, name).items()
+    ), rest
+
+
+def _until_refused(guesses: Iterable[Poly]) -> Iterator[Poly]:
+    with suppress(Refused):
+        yield from guesses
 
 
 def _invert(poly: Poly, name: str, operator: Callable[[Poly], Poly], signs: Signs) -> Poly | None:
@@ -186,7 +232,11 @@ def partial_sum(poly: Poly, name: str, signs: Signs) -> Poly | None:
 
 
 def _fall(name: str, signs: Signs) -> Callable[[Poly], Poly]:
-    return lambda guess: guess - rewrite(guess, {name: variable(name) + ONE}, signs)
+    def fall(guess: Poly) -> Poly:
+        following = rewrite(guess, {name: variable(name) + ONE}, signs)
+        return guess - normal.cancel(following, signs)
+
+    return fall
 
 
 def tail_sum(poly: Poly, name: str, signs: Signs) -> Poly | None:
@@ -194,6 +244,8 @@ def tail_sum(poly: Poly, name: str, signs: Signs) -> Poly | None:
     return _invert(poly, name, _fall(name, signs), signs)
 
 
-def irreducible_part(poly: Poly, name: str, signs: Signs) -> Poly:
-    """What is left of a term, once what has a `tail_sum` is taken from it."""
-    return _reduced(poly, name, _fall(name, signs), signs)[1]
+def irreducible_part(poly: Poly, name: str, signs: Signs) -> Poly | None:
+    """What is left of a term once what has a `tail_sum` is taken from it, if that is lighter."""
+    rest = _reduced(poly, name, _fall(name, signs), signs)[1]
+    before, after = (sorted(_weight(m)[0] for m in separate(x, name))[::-1] for x in (poly, rest))
+    return rest if after and after < before else None

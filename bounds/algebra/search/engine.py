@@ -6,16 +6,26 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bounds.algebra.search import tidying
-from bounds.algebra.search.moves import PREFERRED, Move, Offers, difficulty, move
+from bounds.algebra.search.moves import (
+    PREFERRED,
+    Move,
+    Offers,
+    binders,
+    difficulty,
+    is_convergence,
+    move,
+)
 from bounds.algebra.search.samples import looks_true
 from bounds.algebra.trusted import rules
 from bounds.algebra.trusted.checker import Inference, ProofTree
+from bounds.algebra.trusted.polynomials import BINDING
 from bounds.algebra.trusted.problems import Problem, Unsettled
 from bounds.terms.errors import Refused
 
 Strategy = tuple[float, Callable[[Problem], Offers]]  # None of its moves is cheaper than this.
 DEPTHS = (0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 DEEPEST = 9  # A problem that has failed at this depth looks false.
+RELIEF = 1.5  # More depth once the last binder is gone, since floats then vouch for what is left.
 LONGEST_PATH = 60
 
 
@@ -130,14 +140,19 @@ class ProofSearch:
         )
 
     def complete(self, plan: list[Inference], depth: float) -> ProofTree | None:
-        # The hardest is the likeliest to fail.
-        for premise in sorted(_open_premises(plan), key=lambda p: -difficulty(p.goal.poly)):
-            if not self.within(premise, depth):
+        # The hardest is the likeliest to fail, but floats have not vouched for convergence.
+        premises = sorted(_open_premises(plan), key=lambda p: -difficulty(p.goal.poly))
+        depths = dict.fromkeys(sorted(premises, key=is_convergence, reverse=True), depth)
+        if premises and binders(plan[0].problem):
+            for premise in [premise for premise in depths if not binders(premise)]:
+                depths[premise] = min(depths.pop(premise) + RELIEF, DEPTHS[-1])
+        for premise, allowed in depths.items():
+            if not self.within(premise, allowed):
                 return None
         proof = None
         for inference in reversed(plan):
-            premises = inference.premises[:-1] if proof else inference.premises
-            proofs = [self.proved[premise] for premise in premises]
+            needed = inference.premises[:-1] if proof else inference.premises
+            proofs = [self.proved[premise] for premise in needed]
             proof = ProofTree(inference, (*proofs, proof) if proof else tuple(proofs))
         return proof
 
@@ -147,5 +162,5 @@ def _open_premises(plan: list[Inference]) -> list[Problem]:
 
 
 def _cost_factor(problem: Problem) -> int:
-    """Sums are slow to sample and to rewrite."""
-    return 5 if any(atom.head == "sum" for atom in problem.atoms) else 1
+    """Binders are slow to sample and to rewrite."""
+    return 5 if any(atom.head in BINDING for atom in problem.atoms) else 1

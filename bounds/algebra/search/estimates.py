@@ -164,7 +164,7 @@ def rounding(problem: Problem) -> Offers:
     poly = problem.goal.poly
     constant = total(part for part in poly.parts if not part.names)
     low = problem.signs.range(constant)[0] if constant.size > 16 and poly.names else None
-    if low is not None and low.is_finite() and problem.goal.is_inequality:
+    if low is not None and 1e-8 < abs(low) < 1e15 and problem.goal.is_inequality:
         decimal = as_poly((as_rational(low) * 10**8).floor()) / 10**8
         yield PREFERRED, at_least(problem, poly - constant + decimal)
 

@@ -24,8 +24,16 @@ from bounds.algebra.trusted.polynomials import (
     total,
     variable,
 )
-from bounds.algebra.trusted.problems import defined
+from bounds.algebra.trusted.problems import Problem, defined
 from bounds.terms.errors import Refused
+
+
+def _always(need: Problem) -> bool:
+    """A strict sign must be plain at every point, since it tends to fail by a tie."""
+    is_strict = need.goal.relation in (">", "!=")
+    return looks_true(need) and not (
+        is_strict and (cloud_of(need).values(need.goal.poly) == 0).any()
+    )
 
 
 def closed_ends(s: Opened, poly: Poly) -> integrals.Closed:
@@ -34,7 +42,7 @@ def closed_ends(s: Opened, poly: Poly) -> integrals.Closed:
     def is_defined(end: Poly | None) -> bool:
         with suppress(Refused):
             needs = defined(s.problem, poly, {s.index: end}) if end is not None else None
-            return needs is not None and all(map(looks_true, needs))
+            return needs is not None and all(map(_always, needs))
         return False
 
     (low, _), (high, _) = integrals.ends_of(s.atom)
@@ -54,7 +62,16 @@ def evaluations(s: Opened, body: Poly, side: int) -> Iterator[Move]:
     is_series = s.atom.head == "series"
     if (guess := (tail_sum if is_series else integral)(body, s.index, s.signs)) is not None:
         yield by_steps(s, guess, side)
-    yield from (_known_series if is_series else _known_integrals)(s, body, side)
+    if s.index in body.names:
+        yield from (_known_series if is_series else _known_integrals)(s, body, side)
+
+
+def exact_value(s: Opened, body: Poly) -> Poly:
+    """What the atom would be with this body."""
+    for step in evaluations(s, body, 0):
+        with suppress(Refused):
+            return s.value(step)
+    raise Refused("no closed form is known")
 
 
 def _constant(s: Opened, poly: Poly) -> Poly:
@@ -87,6 +104,8 @@ def _known_series(s: Opened, body: Poly, side: int) -> Iterator[Move]:
     bottoms = [*tops, *(atom.poly for atom in body.atoms if atom.head == "base")]
     offsets = [n - k for n in bottoms if s.index not in (n - k).names]
     for (name, args), shift in product(options, dict.fromkeys([ZERO, *offsets, -ONE])):
+        if side and (s.low + shift).names:  # The terms that are left out would be no simpler.
+            continue
         with suppress(Refused):
             term = rewrite(s.at(INFINITE_SERIES[name](k, *args).term, k + shift), {}, s.signs)
             scale = _constant(s, divide(body, term, s.signs))

@@ -9,6 +9,7 @@ from itertools import groupby
 from operator import add, mul
 from typing import Any, cast
 
+from bounds.algebra.search.moves import is_convergence
 from bounds.algebra.trusted.analysis import End
 from bounds.algebra.trusted.checker import Inference, ProofTree
 from bounds.algebra.trusted.normal import HALF, cancel, divide, opened
@@ -25,9 +26,10 @@ from bounds.algebra.trusted.polynomials import (
     Poly,
     Rational,
     exponent_of,
+    variable,
 )
 from bounds.results import SUPPOSE, Step
-from bounds.terms import EULER, FALSE, INFINITY, Apply, Number, Symbol, Term, call
+from bounds.terms import EULER, FALSE, INFINITY, Apply, Number, Symbol, Term, call, children
 
 MOST_STEPS = 24
 SILENT = ("evident", "simplify", "strip", "keep", "forget", "isolate")
@@ -36,15 +38,27 @@ ROLES = {"monotone": "the slope, ", "induct": "the step, "}  # Of the last premi
 
 def _atom_term(atom: Atom) -> Term:
     if atom.head in BINDING:
-        index, body = opened(atom, frozenset())
+        index, poly = opened(atom, frozenset())
+        body = _event(poly) if atom.head == "exists" else to_term(poly)
         low, high, *_ = *map(to_term, atom.operands), INFINITY
         head = {"series": "sum", "summable": "sum", "integrable": "integral"}.get(atom.head)
-        binder = call(head or atom.head, to_term(body), Symbol(index), low, high)
-        is_test = atom.head in CONVERGENCE.values()
-        return call("indicator", call("converges", binder)) if is_test else binder
+        binder = call(head or atom.head, body, Symbol(index), low, high)
+        if atom.head in CONVERGENCE.values():
+            return call("indicator", call("converges", binder))
+        return call("indicator", binder) if atom.head == "exists" else binder
+    if atom.head == "indicator":
+        return call("indicator", to_formula(atom.args[0] > 0))
     if atom.head == "name":
         return Symbol(atom.label)
     return to_term(atom.poly) if atom.head == "base" else Apply(atom.head, map(to_term, atom.args))
+
+
+def _event(truth: Poly) -> Term:
+    """The formula of which it is the indicator."""
+    for sign, atom in ((1, truth.as_atom), (-1, (1 - truth).as_atom)):
+        if atom.head == "indicator":
+            return to_formula(atom.args[0] > 0 if sign > 0 else atom.args[0] <= 0)
+    return to_formula(truth > 0)
 
 
 def _power_term(atom: Atom, e: Exponent) -> Term:
@@ -84,6 +98,10 @@ def to_term(poly: Poly) -> Term:
 
 def to_formula(fact: Fact) -> Term:
     poly, relation = fact
+    for truth, atom in ((True, poly.as_atom), (False, (-poly).as_atom)):
+        if atom.head == "exists" and relation == (">" if truth else ">="):
+            [event] = children(_atom_term(atom))
+            return event if truth else ~event
     if fact.is_integrality:
         is_integer = call("integer", to_term(poly))
         return is_integer if relation == "integer" else ~is_integer
@@ -155,6 +173,14 @@ def _reason(inference: Inference) -> str:
             return "taking the log of the product"
         case "telescope_product", (_, index, partial, _):
             return f"comparing the product up to {index} with {to_term(partial)}, by induction"
+        case "attained", (_, index):
+            return f"with {index} for an index at which it is attained"
+        case "instance", (_, place):
+            return f"by the index {to_term(place)}"
+        case "rescale", (_, shift, scale):
+            return f"with {to_term(shift + scale * variable('u'))} for the variable of integration"
+        case "integral_test", (_, index, height, *_):
+            return f"comparing each term with the integral of {to_term(height)} in {index}"
         case "cut", (_, middle):
             return f"cutting the range at {to_term(middle)}"
         case "pointwise", (((atom, _), *_), _):
@@ -176,7 +202,7 @@ def _is_routine(proof: ProofTree) -> bool:
     inference = proof.inference
     if inference.problem.goal.relation in ("!=", "integer"):
         return True
-    if any(atom.head in CONVERGENCE.values() for atom in inference.problem.goal.poly.atoms):
+    if is_convergence(inference.problem):
         return True
     if inference.rule.__name__ == "solver":
         return inference.problem.goal.poly.size <= 6

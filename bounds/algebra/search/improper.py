@@ -1,25 +1,22 @@
-"""Moves for integrals and infinite series: cut the range, evaluate, split, or compare."""
+"""Moves for integrals and infinite series: cut the range, evaluate or split."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from fractions import Fraction
 from functools import wraps
 
-import numpy as np
-
 from bounds.algebra.search import tidying
-from bounds.algebra.search.antiderivatives import integral, irreducible_part
-from bounds.algebra.search.evaluations import by_steps, closed_ends, evaluations
-from bounds.algebra.search.moves import PREFERRED, Move, Offers, chain, move
-from bounds.algebra.search.opened import Opened
-from bounds.algebra.search.samples import Cloud, along, cloud_of
+from bounds.algebra.search.antiderivatives import irreducible_part
+from bounds.algebra.search.evaluations import closed_ends, evaluations
+from bounds.algebra.search.moves import PREFERRED, Move, Offers, binders, chain, move
+from bounds.algebra.search.opened import KINKS, Opened, branches, smooth_forms
+from bounds.algebra.search.samples import cloud_of
 from bounds.algebra.trusted import integrals, normal, rules
 from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.factors import content, divided, factor
 from bounds.algebra.trusted.limits import UnknownSign
-from bounds.algebra.trusted.normal import HALF, divide, rewrite
+from bounds.algebra.trusted.normal import rewrite
 from bounds.algebra.trusted.polynomials import (
     ABSURD,
     BINDING,
@@ -29,8 +26,6 @@ from bounds.algebra.trusted.polynomials import (
     Atom,
     Fact,
     Poly,
-    as_poly,
-    exponent_of,
     powers_in,
     product_of,
     separate,
@@ -38,28 +33,22 @@ from bounds.algebra.trusted.polynomials import (
 )
 from bounds.algebra.trusted.problems import Problem, solve
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
-from bounds.numerics.floats import Array
 from bounds.terms.errors import Refused
 
 Source = Callable[[Problem], Offers]
-NEGLIGIBLE = 1e-8
 TESTS = tuple(CONVERGENCE.values())
 
 
-class _Improper(Opened):
+class Improper(Opened):
     """Its body takes the side of each kink on which the whole range seems to lie."""
 
     def __init__(self, problem: Problem, atom: Atom) -> None:
         super().__init__(problem, atom, problem.fresh("k" if atom.head == "series" else "x"))
         for kink in self.body.all_atoms if atom.head in CONVERGENCE else ():
-            if kink.head in ("abs", "max"):
-                u, v, *_ = *kink.args, -kink.args[0]
-                if side := self.cloud.sign(u - v):
-                    self.body = normal.replace(self.body, ((kink, u if side > 0 else v),))
-
-    @property
-    def cloud(self) -> Cloud:
-        return cloud_of(self.inside)
+            if kink.head in KINKS:
+                gap, above, below = branches(kink)
+                if side := self.cloud.sign(gap):
+                    self.body = normal.replace(self.body, ((kink, above if side > 0 else below),))
 
     @property
     def is_discrete(self) -> bool:
@@ -71,8 +60,8 @@ class _Improper(Opened):
         return normal.binding(self.atom.head, body, self.index, ends, signs).as_atom
 
 
-def _opened(problem: Problem, heads: Iterable[str] = CONVERGENCE) -> list[_Improper]:
-    return [_Improper(problem, atom) for atom in problem.atoms if atom.head in heads]
+def opened_in(problem: Problem, heads: Iterable[str] = CONVERGENCE) -> list[Improper]:
+    return [Improper(problem, atom) for atom in problem.atoms if atom.head in heads]
 
 
 def _signed(problem: Problem, poly: Poly) -> tuple[Fact, Move]:
@@ -105,36 +94,48 @@ def _settling_signs(source: Source) -> Source:
 
 
 def cases(problem: Problem) -> Offers:
-    yield from tidying.cases(problem)
     goal = problem.goal
+    for fact in problem.facts[::-1] if goal.poly.is_number else ():
+        if binders(Problem((), fact)):  # Floats can steer only where the facts can be met.
+            yield PREFERRED, move(rules.contrapose, fact)
+            break
+    yield from tidying.cases(problem)
     if goal.relation == "!=" and not goal.poly.names:
         yield from tidying.signs_of_factors(problem)
     if goal.relation == "!=":
         yield from ((0.5, move(rules.have, goal.poly * side > 0)) for side in (1, -1))
-    plain = tuple(f for f in problem.facts if all(a.head not in BINDING for a in f.poly.all_atoms))
-    if plain != problem.facts:
-        yield 0, move(rules.keep, plain)
+    if plainer := tidying.without_binders(problem):
+        yield 0, plainer
     elif cloud_of(problem).size == 0:
         yield 0, move(rules.have, ABSURD)
     for atom in problem.atoms:  # Perhaps it cancels, or the facts say enough about it.
-        if atom.head in BINDING and plain != problem.facts:
+        if atom.head in BINDING and plainer:
             yield 0, move(rules.abbreviate, atom, problem.fresh("S"))
             return
 
 
-def _gaps(s: _Improper) -> Iterator[Poly]:
+def _gaps(s: Improper) -> Iterator[Poly]:
     """What vanishes where the body has a kink or a pole."""
     for atom, e in powers_in(s.body):
         if s.index in atom.names:
-            if atom.head == "max" and s.atom.head in CONVERGENCE:
-                yield atom.args[0] - atom.args[1]
+            if atom.head in KINKS and s.atom.head in CONVERGENCE:
+                yield from smooth_forms(branches(atom)[0])
             elif atom.head in ("abs", "^") and s.atom.head != "summable":
                 yield atom.args[0]
             elif e < 0 and atom.head != "exp" and not s.is_discrete:
                 yield atom.poly
 
 
-def _cut_at_root(s: _Improper, gap: Poly) -> Iterator[Move]:
+def _last_before(root: Poly, s: Improper) -> Poly:
+    """The last index at which the body has the form that it has below the root."""
+    for jump in (atom.args[0] for atom in s.body.all_atoms if atom.head == "indicator"):
+        with suppress(Refused):
+            if s.cloud.sign(derivative(jump, s.index)) > 0:
+                return -normal.ceiling(-root, s.problem.signs)
+    return normal.ceiling(root, s.problem.signs) - 1
+
+
+def _cut_at_root(s: Improper, gap: Poly) -> Iterator[Move]:
     cloud = cloud_of(s.problem)
     for end in s.atom.operands:
         with suppress(Refused):
@@ -144,7 +145,7 @@ def _cut_at_root(s: _Improper, gap: Poly) -> Iterator[Move]:
         if s.index in part.names and (root := solve(Fact(part, "="), s.index, s.signs)):
             middle = rewrite(root.value, {}, s.problem.signs)
             if s.is_discrete:
-                middle = normal.ceiling(middle, s.problem.signs) - 1
+                middle = _last_before(middle, s)
             facts = (
                 middle + int(s.is_discrete) >= s.low,
                 *(middle <= x for x in s.atom.operands[1:]),
@@ -156,7 +157,7 @@ def _cut_at_root(s: _Improper, gap: Poly) -> Iterator[Move]:
 
 def ranges(problem: Problem) -> Offers:
     """Make the range run forward, with no kink or pole inside."""
-    for s in _opened(problem, (*CONVERGENCE, *TESTS)):
+    for s in opened_in(problem, (*CONVERGENCE, *TESTS)):
         for high in s.atom.operands[1:]:
             if not problem.signs.shows(high > s.low):
                 yield PREFERRED, _signed(problem, high - s.low)[1]
@@ -173,7 +174,7 @@ def ranges(problem: Problem) -> Offers:
 
 @_settling_signs
 def convergence(problem: Problem) -> Offers:
-    for s in _opened(problem, TESTS)[:1]:
+    for s in opened_in(problem, TESTS)[:1]:
         closed = (False, False) if s.is_discrete else closed_ends(s, s.body)
         step = move(integrals.comparison_test, s.atom, closed)
         step.rule(problem, *step.args)
@@ -182,7 +183,7 @@ def convergence(problem: Problem) -> Offers:
 
 @_settling_signs
 def closed_forms(problem: Problem) -> Offers:
-    for s in _opened(problem):
+    for s in opened_in(problem):
         for step in evaluations(s, s.body, 0):
             try:
                 value, whole = s.value(step), s.evaluated(step)
@@ -193,18 +194,37 @@ def closed_forms(problem: Problem) -> Offers:
             for atom, e in powers_in(value):
                 if e < 0 and atom.head != "exp" and problem.signs.sign(atom.poly) & NULL:
                     whole = chain(_signed(problem, atom.poly)[1], whole)
-            yield PREFERRED, whole
+            is_closed = all(atom.head != "sum" for atom in value.all_atoms)
+            yield PREFERRED if is_closed else 1.5, whole
             return
 
 
-def _replaced(s: _Improper, *weights: tuple[Atom, Poly]) -> Move:
+def _replaced(s: Improper, *weights: tuple[Atom, Poly]) -> Move:
     """Write the atom as a combination of others."""
     step = move(integrals.pointwise, (*weights, (s.atom, -ONE)), 0)
     return s.evaluated(step)
 
 
+def _rescalings(s: Improper) -> Iterator[Move]:
+    """Those after which fewer names are left under the integral."""
+    for shift, scale in ((ZERO, s.low), *((s.low, high - s.low) for high in s.atom.operands[1:])):
+        with suppress(Refused):
+            if scale.names and s.problem.signs.shows(scale > 0):
+                step = move(integrals.rescale, s.atom, shift, scale)
+                atoms = set(step.rule(s.problem, *step.args)[-1].atoms) - set(s.problem.atoms)
+                new = [Improper(s.problem, atom) for atom in atoms if atom.head == "integral"]
+                if all(t.over(_core(t)[1]).names < s.over(_core(s)[1]).names for t in new):
+                    yield step
+
+
+def _core(s: Improper) -> tuple[Poly, Poly]:
+    """The factor of the body that is free of the index, and the rest."""
+    common = [(atom, e) for atom, e in content(s.body) if s.index not in atom.names]
+    return product_of(common), divided(s.body, common)
+
+
 def linearity(problem: Problem) -> Offers:
-    opened = _opened(problem)
+    opened = opened_in(problem)
     for s in opened[:1]:
         weights, rest = [], problem.goal.poly
         for other in opened:
@@ -219,158 +239,13 @@ def linearity(problem: Problem) -> Offers:
                 ]
                 yield 0, chain(move(integrals.pointwise, tuple(weights), side), *names)
     for s in opened[:2]:
-        common = [(atom, e) for atom, e in content(s.body) if s.index not in atom.names]
-        if s.over(core := divided(s.body, common)).names < s.atom.names:
-            yield 0, _replaced(s, (s.over(core), product_of(common)))
+        constant, core = _core(s)
+        if s.over(core).names < s.atom.names and core != s.body:
+            yield PREFERRED, _replaced(s, (s.over(core), constant))
+        if not s.is_discrete:
+            yield from ((0, step) for step in _rescalings(s))
         groups = [product_of(m) * c for m, c in separate(s.body, s.index).items()]
-        if s.is_discrete and (part := irreducible_part(s.body, s.index, s.signs)) not in (
-            s.body,
-            ZERO,
-        ):
+        if s.is_discrete and (part := irreducible_part(s.body, s.index, s.signs)):
             yield 0, _replaced(s, (s.over(part), ONE), (s.over(s.body - part), ONE))
         if 1 < len(groups) <= 6:
             yield 0.25, _replaced(s, *((s.over(part), ONE) for part in groups))
-
-
-def _simpler_bodies(s: _Improper) -> Iterator[Poly]:
-    """With one factor held at an end, one term of a base, or the tangent to an exponent."""
-    x, [monomial, *_] = variable(s.index), separate(s.body, s.index)
-    for atom in s.body.all_atoms:
-        if s.index not in atom.names or atom.head == "name":
-            continue
-        values = [*atom.args] if atom.head == "max" else []
-        if atom.head == "base":
-            values += [product_of(m) * c for m, c in separate(atom.poly, s.index).items()]
-        if atom.head == "ceil":
-            values += [atom.args[0], atom.args[0] + 1]
-        for value in (*values, *_extremes(s, atom)):
-            with suppress(Refused):
-                yield normal.replace(s.body, ((atom, value),), s.signs)
-    with suppress(Refused):
-        exponent = exponent_of(monomial)
-        tangent = s.at(exponent, s.low) + s.at(derivative(exponent, s.index), s.low) * (x - s.low)
-        yield s.body * normal.exp(tangent - exponent, s.signs)
-        yield s.body * normal.exp(
-            s.at(exponent, s.low) + s.at(exponent, x - s.low) - exponent, s.signs
-        )
-    for power in (1, -1, 2):
-        with suppress(Refused):
-            yield s.body * normal.power(divide(x, s.low), power)
-
-
-def _extremes(s: _Improper, atom: Atom) -> Iterator[Poly]:
-    for end in s.atom.operands:
-        with suppress(Refused):
-            yield s.at(atom.poly, end)
-    if normal.is_recorded(atom):
-        yield from (ONE, -ONE)
-
-
-def _from_the_goal(s: _Improper) -> Iterator[tuple[float, Poly]]:
-    """What is still to come after the index, if the claimed bound says so."""
-    x, claimed = variable(s.index), s.claimed()
-    if claimed is None:
-        return
-    yield from ((0.25, rest) for rest in s.moved(claimed, s.low, x))
-    shapes = [s.body, s.body * x, normal.power(x, -1)]
-    for high in s.atom.operands[1:]:
-        yield from ((0.25, -area) for area in s.moved(claimed, high, x))
-        shapes = [high - x]
-    for shape in shapes:
-        with suppress(Refused):
-            yield 0.5, claimed * divide(shape, s.at(shape, s.low), s.signs)
-    if s.is_discrete and (area := integral(s.body, s.index, s.signs)) is not None:
-        shape = s.at(area, x - 1)
-        yield 1, claimed * normal.exp(exponent_of(shape.items[0][0]), s.signs)
-
-
-def _from_the_terms(s: _Improper) -> Iterator[tuple[float, Poly]]:
-    """The tail of a series, by the ratio test, or by integrals as Euler and Maclaurin do."""
-    k = variable(s.index)
-    with suppress(Refused):
-        ratio = normal.cancel(divide(s.at(s.body, k + 1), s.body, s.signs), s.signs)
-        yield 0.25, divide(s.body, 1 - s.at(rewrite(ratio, {}, s.signs), s.low), s.signs)
-    for price, body in ((0.25, s.body), *((0.75, body) for body in _simpler_bodies(s))):
-        if (area := integral(body, s.index, s.signs)) is not None:
-            for shift in (0, 1, HALF):
-                with suppress(Refused):
-                    yield price, -s.at(area, k - shift)
-            yield price + 0.25, body - area
-            yield price + 0.25, body / 2 - area
-            yield price + 0.5, body / 2 - area - derivative(body, s.index) / 12
-
-
-def _exponential_series(s: _Improper, side: int) -> Iterator[Move]:
-    if s.is_discrete and (claimed := s.claimed()) is not None:
-        for part in claimed.parts:
-            if (x := exponent_of(part.items[0][0])) != ZERO:
-                args = "the series of exp", (x,), ZERO, part * normal.exp(-x), side
-                yield move(integrals.known_series, s.atom, s.index, *args)
-
-
-def comparisons(problem: Problem) -> Offers:
-    for s in [s for s in _opened(problem) if s.atom.names or not _is_enclosed(s)][:2]:
-        rests: list[tuple[float, Poly]] = [(0.25, ZERO)]
-        for source in (_from_the_goal, _from_the_terms)[: 1 + s.is_discrete]:
-            with suppress(Refused):
-                rests.extend(source(s))
-        for side in (0,) if problem.goal.relation == "=" else s.sides():
-            for price, rest in rests:
-                with suppress(Refused):
-                    yield price, s.named(by_steps(s, rest if s.is_discrete else -rest, side))
-            for body in dict.fromkeys([s.body, *_simpler_bodies(s)]) if side else ():
-                if s.cloud.admits((body - s.body) * side >= 0):
-                    with suppress(Refused):
-                        yield from ((0.5, s.named(x)) for x in evaluations(s, body, side))
-            yield from ((0.75, s.named(step)) for step in _exponential_series(s, side))
-        if s.is_discrete:
-            for price, count in ((0.5, 1), (1, 2), (1, 5), (1.5, 16)):
-                yield price, move(integrals.cut, s.atom, s.low + count - 1)
-        elif len(s.atom.operands) == 1 and not problem.signs.shows(s.low > 0):
-            yield 1, chain(move(rules.split, s.low > 1), move(integrals.cut, s.atom, ONE))
-
-
-def _near(s: _Improper, end: Poly | None, inward: int, distances: Array) -> Array:
-    """The body at these distances from a finite end, or else from 0."""
-    points = distances if end is None else Cloud({}, 1).values(end) + inward * distances
-    return np.nan_to_num(along(s.body, s.index, points))
-
-
-def _power_above(s: _Improper, end: Poly | None, inward: int, reach: float, side: int) -> Poly:
-    """The area under a power of the distance, which bounds the body from `reach` to the end."""
-    distances = reach * 2.0 ** (np.arange(0, 12, 0.125) * (1 if end is None else -1))
-    values = _near(s, end, inward, distances) * side
-    if (values <= 0).all():
-        return ZERO
-    sizes = np.log2([abs(part).max() + 1e-300 for part in (values[:16], values[16:32])])
-    growth = 1 + (sizes[1] - sizes[0]) / np.log2(distances[16] / reach)  # Of the area.
-    if not (power := Fraction(int(6 * np.clip(growth, -4, 1)), 8)):  # Less, to leave room.
-        raise Refused("it falls too slowly")
-    height = Fraction(f"{2 * np.max(abs(values) * distances ** float(1 - power)):.1e}")
-    x = variable(s.index)
-    distance, direction = (x, 1) if end is None else ((x - end) * inward, inward)
-    return normal.power(distance, power, s.signs) * (height * side * direction / power)
-
-
-def _is_enclosed(s: _Improper) -> bool:
-    return all(end.is_finite() for end in s.problem.signs.range(s.atom.poly))
-
-
-def numerically(problem: Problem) -> Offers:
-    """With no names, cut off each end that Arb cannot reach, and bound it crudely."""
-    for s in [s for s in _opened(problem) if not s.atom.names and not _is_enclosed(s)][:1]:
-        if s.is_discrete:
-            for price, count in ((0.25, 9), (0.5, 60)) if problem.signs.shows(s.low < 9) else ():
-                yield price, move(integrals.cut, s.atom, s.low + count)
-            return
-        ends = zip(integrals.ends_of(s.atom), closed_ends(s, s.body), strict=True)
-        for end, inward in [end for end, is_closed in ends if not is_closed][-1:]:
-            distances = 2.0 ** (np.arange(3, 31) * (1 if end is None else -1))
-            areas = abs(_near(s, end, inward, distances)) * distances
-            reach = distances[min(np.flatnonzero(areas > NEGLIGIBLE).max(initial=-1) + 1, 27)]
-            middle = as_poly(Fraction(reach)) if end is None else end + inward * Fraction(reach)
-            if all(map(problem.signs.shows, normal.inside("integral", middle, s.atom.operands))):
-                yield 0, move(integrals.cut, s.atom, middle)
-            else:
-                for side in s.sides():
-                    yield 0, s.named(by_steps(s, _power_above(s, end, inward, reach, side), side))

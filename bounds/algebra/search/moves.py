@@ -16,6 +16,7 @@ from bounds.algebra.trusted.factors import content, divided
 from bounds.algebra.trusted.lemmas import lemma_at
 from bounds.algebra.trusted.polynomials import (
     BINDING,
+    CONVERGENCE,
     ONE,
     ZERO,
     Atom,
@@ -34,6 +35,7 @@ from bounds.vocabulary.functions import FUNCTIONS
 TRANSCENDENTAL = (
     *BINDING,
     "^",
+    "indicator",
     *(head for head in FUNCTIONS if head not in ("abs", "max", "ceil")),
 )
 SMOOTH = tuple(head for head, function in FUNCTIONS.items() if function.derivative)
@@ -59,6 +61,16 @@ def chain(*moves: Move | None) -> Move:
     first, *others = (step for step in moves if step)
     rest = [step for step in (first.then, *others) if step]
     return first._replace(then=chain(*rest)) if rest else first
+
+
+@lru_cache(maxsize=1 << 10)
+def binders(problem: Problem) -> list[Atom]:
+    """Those that need moves of their own before any other. A finite sum does not."""
+    return [atom for atom in problem.atoms if atom.head in BINDING and atom.head != "sum"]
+
+
+def is_convergence(problem: Problem) -> bool:
+    return any(atom.head in CONVERGENCE.values() for atom in problem.goal.poly.atoms)
 
 
 @lru_cache(maxsize=1 << 12)

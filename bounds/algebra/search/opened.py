@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from bounds.algebra.search.moves import Move, chain, move
-from bounds.algebra.search.samples import cloud_of
+from bounds.algebra.search.moves import Move, at_least, chain, move
+from bounds.algebra.search.samples import Cloud, cloud_of
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.normal import divide, rewrite
 from bounds.algebra.trusted.polynomials import (
     BINDING,
+    ONE,
     ZERO,
     Atom,
     Poly,
@@ -22,6 +23,25 @@ from bounds.algebra.trusted.polynomials import (
 from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.signs import Signs
 from bounds.terms.errors import Refused
+
+KINKS = ("abs", "max", "indicator")
+
+
+def branches(kink: Atom) -> tuple[Poly, Poly, Poly]:
+    """A gap, the value of the kink where that is positive, and its value elsewhere."""
+    u, v = kink.args[0], kink.args[-1]
+    return {"abs": (u, u, -u), "max": (u - v, u, v), "indicator": (u, ONE, ZERO)}[kink.head]
+
+
+def smooth_forms(poly: Poly) -> Iterator[Poly]:
+    """With each choice of a branch at each kink."""
+    kink = next((atom for atom in poly.all_atoms if atom.head in KINKS), None)
+    if kink is None:
+        yield poly
+        return
+    for value in branches(kink)[1:]:
+        with suppress(Refused):
+            yield from smooth_forms(normal.replace(poly, ((kink, value),)))
 
 
 class Opened:
@@ -38,6 +58,10 @@ class Opened:
     def inside(self) -> Problem:
         facts = normal.inside(self.atom.head, variable(self.index), self.atom.operands)
         return self.problem.assuming(*facts)
+
+    @property
+    def cloud(self) -> Cloud:
+        return cloud_of(self.inside)
 
     @property
     def signs(self) -> Signs:
@@ -57,6 +81,14 @@ class Opened:
         """A rule that gives the exact value, which then takes the place of the atom."""
         substitution = move(rules.substitute, self.problem.fresh("S"), self.value(step))
         return chain(self.named(step), substitution)
+
+    def bounded(self, step: Move) -> Move:
+        """A rule that bounds the atom by another, which then takes its place in the goal."""
+        *_, last = step.rule(self.problem, *step.args)
+        gap = last.facts[-1].poly
+        bound = self.atom.poly - gap.scaled(1 / gap.terms[self.atom.poly.items[0][0]])
+        lower = normal.replace(self.problem.goal.poly, ((self.atom, bound),))
+        return chain(step, at_least(self.problem, lower), move(rules.keep, self.problem.facts))
 
     def sides(self) -> tuple[int, ...]:
         """1 if the goal needs an upper bound on the atom, -1 if a lower bound."""

@@ -67,6 +67,9 @@ def comparisons(problem: Problem) -> Offers:
     for s in _products(problem):
         k, claimed = variable(s.index), s.claimed()
         partials = [] if claimed is None else list(s.moved(claimed, s.high, k))
+        with suppress(Refused):  # Each factor takes an equal share.
+            share = divide(k - s.low + 1, s.high - s.low + 1, s.problem.signs)
+            partials += [] if claimed is None else [normal.real_power(claimed, share, s.signs)]
         for side in (0,) if problem.goal.relation == "=" else s.sides():
             for partial in (*partials, ONE, ZERO):
                 yield 0, s.named(move(analysis.telescope_product, s.atom, s.index, partial, side))

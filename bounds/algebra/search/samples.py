@@ -11,6 +11,7 @@ import numpy as np
 
 from bounds.algebra.trusted.polynomials import BINDING, CONVERGENCE, Atom, Fact, Poly, variable
 from bounds.algebra.trusted.problems import Problem, bounds_on
+from bounds.algebra.trusted.ranges import Ranges
 from bounds.algebra.trusted.signs import Signs, signs_under
 from bounds.numerics.floats import Array
 from bounds.numerics.quadrature import accumulate
@@ -20,9 +21,11 @@ from bounds.vocabulary.functions.record import log_gamma
 
 DRAWS = 400
 LONGEST_SUM = 48
+MOST_LIMITS = 12  # Points at which a series or an integral is estimated.
 MARGIN = 300  # A point drawn on a computed bound carries the rounding of that bound.
 ROUNDING, TINY = 1e-14, 1e-300
 EXP_LIKE = ("exp", *(head for head, function in FUNCTIONS.items() if function.log_array))
+_JOINS = {"sum": np.add, "prod": np.multiply, "greatest": np.maximum, "exists": np.maximum}
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
 
@@ -64,14 +67,10 @@ class Cloud:
     def _atom(self, atom: Atom) -> Rounded:
         """Of a function that soon overflows, the logarithm."""
         if atom not in self._atoms:
-            self._atoms[atom] = self._sum(atom) if atom.head == "sum" else self._function(atom)
+            self._atoms[atom] = (self._binder if atom.head in BINDING else self._function)(atom)
         return self._atoms[atom]
 
     def _function(self, atom: Atom) -> Rounded:
-        if atom.head in BINDING:  # With names it is too slow, so a move must first bound it.
-            is_closed = atom.head in CONVERGENCE and not atom.names
-            value, error = _closed(atom) if is_closed else (np.nan, np.nan)
-            return np.full(self.size, value), np.full(self.size, error)
         args = [self.rounded(arg) for arg in atom.args]
         match atom.head, args:
             case "name", _:
@@ -82,6 +81,8 @@ class Cloud:
                 return u
             case "abs", [(x, dx)]:
                 return abs(x), dx
+            case "indicator", [(x, dx)]:
+                return np.where(np.isnan(x), np.nan, x > 0), 1.0 * (abs(x) < dx)
             case "max", [(x, dx), (y, dy)]:
                 return np.maximum(x, y), dx + dy
             case "log", [(x, dx)]:
@@ -97,7 +98,7 @@ class Cloud:
                 return value, 1e-9 * value
             case "^", [(x, _), (y, _)]:
                 value = x**y
-                return value, 1e-9 * abs(value)
+                return value, 1e-9 * abs(value) + TINY * (x != 0)
         function = FUNCTIONS[atom.head].log_array or FUNCTIONS[atom.head].array
         value = function(*(x for x, _ in args))
         if FUNCTIONS[atom.head].integer_valued:
@@ -105,7 +106,16 @@ class Cloud:
         above, below = (function(*(x + side * dx for x, dx in args)) for side in (1, -1))
         return value, np.fmax(abs(above - value), abs(below - value)) + ROUNDING * abs(value)
 
-    def _sum(self, atom: Atom) -> Rounded:
+    def _binder(self, atom: Atom) -> Rounded:
+        if not atom.names and (found := _enclosed(atom)):
+            return np.full(self.size, found[0]), np.full(self.size, found[1])
+        if atom.head in CONVERGENCE:
+            return self._limit(atom)
+        if atom.head in _JOINS and len(atom.operands) == 2:
+            return self._fold(atom)
+        return np.full(self.size, np.nan), np.zeros(self.size)
+
+    def _fold(self, atom: Atom) -> Rounded:
         body, low, high = atom.args
         counts = np.maximum(np.round(self.values(high - low)) + 1, 0)
         short = counts <= LONGEST_SUM
@@ -114,8 +124,35 @@ class Cloud:
         offsets = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
         columns = {name: x[rows] for name, x in self.columns.items()}
         inside = Cloud({**columns, atom.label: self.values(low)[rows] + offsets}, len(rows))
-        value, error = (np.bincount(rows, x, self.size) for x in inside.rounded(body))
-        return np.where(short, value, np.nan), error
+        terms, errors = inside.rounded(body)
+        value = np.full(self.size, {"prod": 1.0, "greatest": -np.inf}.get(atom.head, 0.0))
+        _JOINS[atom.head].at(value, rows, terms)
+        if atom.head == "prod":
+            errors = errors * abs(value[rows] / terms)
+        return np.where(short, value, np.nan), np.bincount(rows, errors, self.size)
+
+    def _limit(self, atom: Atom) -> Rounded:
+        """It is slow, and may miss a peak or a jump, so only a few moderate points get a value."""
+        sizes = (abs(np.log10(abs(self.values(variable(x))) + 0.02)) for x in atom.names)
+        is_moderate = np.all([np.ones(self.size), *(size < 1.7 for size in sizes)], axis=0)
+        rows = np.flatnonzero(is_moderate)[: MOST_LIMITS if atom.names else 1]
+
+        def body(points: Array, indices: Array) -> Array:
+            owners = np.repeat(rows[points], indices.shape[1])
+            columns = {name: x[owners] for name, x in self.columns.items()}
+            inside = Cloud({**columns, atom.label: indices.ravel()}, indices.size)
+            return inside.values(atom.args[0]).reshape(indices.shape)
+
+        low, high, *_ = *map(self.values, atom.operands), np.full(self.size, np.inf)
+        value, error = np.full((2, self.size), np.nan)
+        filled = rows if atom.names else slice(None)
+        if len(rows) and all(a.head not in ("indicator", "ceil") for a in atom.args[0].all_atoms):
+            is_integral = atom.head == "integral"
+            value[filled], error[filled] = accumulate(
+                body, low[rows], high[rows], is_integral=is_integral
+            )
+        # `MARGIN` is for errors of rounding, which are less cautious.
+        return value, error / 100 + 1e-7 * abs(value)
 
     def signs(self, poly: Poly) -> Array:
         """1 or -1 where rounding leaves no doubt, else 0."""
@@ -148,14 +185,10 @@ class Cloud:
         return holds & np.isfinite(value) & (error < 1e-3 * (1 + abs(value)))
 
 
-@lru_cache(maxsize=256)
-def _closed(atom: Atom) -> Rounded:
-    def body(_: Array, indices: Array) -> Array:
-        return along(atom.args[0], atom.label, indices.ravel()).reshape(indices.shape)
-
-    low, high, *_ = *(Cloud({}, 1).values(end) for end in atom.operands), np.full(1, np.inf)
-    value, error = accumulate(body, low, high, is_integral=atom.head == "integral")
-    return value[0], error[0] / 100  # `MARGIN` is for errors of rounding, which are less cautious.
+def _enclosed(atom: Atom) -> tuple[float, float] | None:
+    """The centre and the radius of a narrow enclosure."""
+    low, high = Ranges({}).of_atom(atom).floats
+    return ((low + high) / 2, high - low) if high - low < 1e-6 * (1 + abs(low)) < np.inf else None
 
 
 def along(poly: Poly, name: str, points: Array) -> Array:

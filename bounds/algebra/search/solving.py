@@ -108,7 +108,7 @@ def boxes(problem: Problem) -> Offers:
     poly, cloud = problem.goal.poly, cloud_of(problem)
     if not problem.goal.is_inequality or not 1 <= len(poly.names) <= 3:
         return
-    if any(atom.head in (*BINDING, "^", "binomial") for atom in poly.all_atoms):
+    if any(atom.head in (*BINDING, "^", "binomial", "indicator") for atom in poly.all_atoms):
         return
     bounded = all(end.is_finite() for x in poly.names for end in problem.signs.range(variable(x)))
     if bounded and (cloud.signs(poly) > 0).all():

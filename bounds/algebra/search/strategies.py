@@ -3,8 +3,11 @@
 from bounds.algebra.search import (
     calculus,
     discrete,
+    enclosing,
     estimates,
+    extrema,
     improper,
+    majorants,
     products,
     rewriting,
     solving,
@@ -13,7 +16,7 @@ from bounds.algebra.search import (
     tidying,
 )
 from bounds.algebra.search.engine import Strategy
-from bounds.algebra.trusted.polynomials import BINDING
+from bounds.algebra.search.moves import binders
 from bounds.algebra.trusted.problems import Problem
 
 FOR_BINDERS: list[Strategy] = [
@@ -24,8 +27,9 @@ FOR_BINDERS: list[Strategy] = [
     (0, products.closed_forms),
     (0, improper.linearity),
     (0, products.comparisons),
-    (0, improper.numerically),
-    (0.25, improper.comparisons),
+    (0, extrema.indices),
+    (0, enclosing.numerically),
+    (0.25, majorants.comparisons),
 ]
 ORDINARY: list[Strategy] = [
     (0, tidying.fewer_facts),
@@ -47,6 +51,7 @@ ORDINARY: list[Strategy] = [
     (0, tidying.contraposition),
     (0, discrete.gamma_at_integers),
     (0.25, estimates.from_facts),
+    (0.25, sums.by_integrals),
     (0.25, sums.comparisons),
     (0.25, solving.with_lemmas),
     (0.25, tidying.plainer_facts),
@@ -67,11 +72,7 @@ _BOTH = sorted([*FOR_BINDERS, *ORDINARY], key=lambda strategy: strategy[0])
 
 
 def strategies(problem: Problem) -> list[Strategy]:
-    """Floats cannot steer past a product, a series or an integral, so that is bounded first.
-
-    One with no names is no obstacle.
-    """
-    atoms = [atom for atom in problem.atoms if atom.head in BINDING and atom.head != "sum"]
-    if not atoms:
+    """A product, a series, an integral or an extremum is bounded first, unless balls enclose it."""
+    if not (atoms := binders(problem)):
         return ORDINARY
-    return FOR_BINDERS if any(atom.names for atom in atoms) else _BOTH
+    return _BOTH if all(map(enclosing.is_enclosed, atoms)) else FOR_BINDERS

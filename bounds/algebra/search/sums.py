@@ -9,9 +9,9 @@ from fractions import Fraction
 from itertools import permutations
 
 from bounds.algebra.search.antiderivatives import integral, partial_sum
-from bounds.algebra.search.moves import Move, Offers, grouped, move
+from bounds.algebra.search.moves import Move, Offers, chain, grouped, move
 from bounds.algebra.search.opened import Opened
-from bounds.algebra.trusted import analysis, normal, rules
+from bounds.algebra.trusted import analysis, integrals, normal, rules
 from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.lemmas import SERIES
 from bounds.algebra.trusted.normal import HALF, divide, rewrite
@@ -20,10 +20,12 @@ from bounds.algebra.trusted.polynomials import (
     ZERO,
     Poly,
     product_of,
+    separate,
     total,
     variable,
 )
 from bounds.algebra.trusted.problems import Problem
+from bounds.algebra.trusted.smt import exponents_in
 from bounds.terms.errors import Refused
 
 
@@ -41,7 +43,8 @@ class _OpenedSum(Opened):
 def _sums(problem: Problem) -> list[_OpenedSum]:
     index = problem.fresh("k")
     sums = (atom for atom in problem.atoms if atom.head == "sum")
-    return [_OpenedSum(problem, atom, index) for atom in sums]
+    unknown = (a for a in sums if a.names or not problem.signs.range(a.poly).low.is_finite())
+    return [_OpenedSum(problem, atom, index) for atom in unknown]
 
 
 def _series(s: _OpenedSum) -> Iterator[Move]:
@@ -136,6 +139,25 @@ def _from_a_simpler_term(s: _OpenedSum) -> Iterator[tuple[float, Poly]]:
                 yield from ((0.5, s.at(area, variable(s.index) + shift)) for shift in (0, HALF, 1))
 
 
+def integral_tests(s: Opened, side: int) -> Iterator[Move]:
+    """With the body as it is, or with each factor at the end of a step where it is worst."""
+    x, heights = variable(s.index), [(s.body, 1), (s.body, 0)]
+    with suppress(Refused):
+        [(monomial, c)] = (
+            separate(s.body, s.index).items() if len(s.body.terms) == 1 else [((), ZERO)]
+        )
+        factors = [product_of([power]) for power in monomial]
+        slopes = [s.cloud.sign(derivative(part, s.index)) for part in factors]
+        if {1, -1} <= set(slopes):
+            moved = (
+                s.at(f, x + side * (slope > 0)) for f, slope in zip(factors, slopes, strict=True)
+            )
+            heights.append((math.prod(moved, start=c), int(side > 0)))
+    for height, back in heights if s.atom in s.problem.goal.poly.atoms else ():
+        with suppress(Refused):
+            yield s.bounded(move(integrals.integral_test, s.atom, s.index, height, back, side))
+
+
 def comparisons(problem: Problem) -> Offers:
     for s in _sums(problem)[:2]:
         sides = (0,) if problem.goal.relation == "=" else s.sides()
@@ -147,6 +169,25 @@ def comparisons(problem: Problem) -> Offers:
             for exact, extra in ((0, 0), (1, 0), (2, 0.5), (5, 1), (16, 2)):
                 for price, partial in partials:
                     yield price + extra, s.telescoped(partial, exact, side)
+
+
+def by_integrals(problem: Problem) -> Offers:
+    for s in _sums(problem)[:1] if problem.goal.is_inequality else ():
+        # The steps of a power with a name in its exponent are hard to compare.
+        price = (
+            0.25
+            if any(
+                atom.head == "log"
+                for u in exponents_in(s.body)
+                for atom in u.atoms
+                if s.index in atom.names
+            )
+            else 1
+        )
+        if s.claimed() is not None and integral(s.body, s.index, s.signs) is not None:
+            for side in s.sides():
+                steps = integral_tests(s, side)
+                yield from ((price, chain(s.with_terms(0), step)) for step in steps)
 
 
 def term_by_term(problem: Problem) -> Offers:

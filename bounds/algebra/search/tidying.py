@@ -8,6 +8,7 @@ from bounds.algebra.search.moves import (
     Move,
     Offers,
     chain,
+    is_convergence,
     move,
     transcendentals,
 )
@@ -15,17 +16,35 @@ from bounds.algebra.search.samples import cloud_of, looks_true
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor
 from bounds.algebra.trusted.normal import HALF
-from bounds.algebra.trusted.polynomials import ABSURD, BINDING, Atom, Fact, powers_in, variable
+from bounds.algebra.trusted.polynomials import (
+    ABSURD,
+    BINDING,
+    ONE,
+    Atom,
+    Fact,
+    powers_in,
+    variable,
+)
 from bounds.algebra.trusted.problems import Problem, bounds_on, requirements, solve, stripped
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
 
 
 def forced(problem: Problem) -> Offers:
     """The first of these is taken with no going back."""
-    for find in (_simplified, _equation, _idle_name, _stripped, _ceiling):
+    for find in (_test_alone, _simplified, _equation, _idle_name, _stripped, _ceiling):
         if step := find(problem):
             yield 0, step
             return
+
+
+def _test_alone(problem: Problem) -> Move | None:
+    """What the facts say of other binders has no bearing on whether one converges."""
+    return without_binders(problem) if is_convergence(problem) else None
+
+
+def without_binders(problem: Problem) -> Move | None:
+    plain = tuple(f for f in problem.facts if all(a.head not in BINDING for a in f.poly.all_atoms))
+    return None if plain == problem.facts else move(rules.keep, plain)
 
 
 def _simplified(problem: Problem) -> Move | None:
@@ -86,6 +105,8 @@ def _deciding_fact(atom: Atom, problem: Problem) -> Fact | None:
     match atom.head, atom.args:
         case "abs", (u,):
             options = [u >= 0]
+        case "indicator", (u,):
+            options = [u > 0]
         case "max", (u, v):
             options = [u >= v]
         case "^", (u, v):
@@ -99,6 +120,10 @@ def _deciding_fact(atom: Atom, problem: Problem) -> Fact | None:
 
 
 def cases(problem: Problem) -> Offers:
+    match problem.goal.poly.atoms:
+        case [atom] if atom.head == "indicator":  # It says no more than that one sign holds.
+            is_met = problem.signs.shows(problem.replacing(atom, ONE).goal)
+            yield PREFERRED, move(rules.have, atom.args[0] > 0 if is_met else atom.args[0] <= 0)
     bodies = (atom.args[0] for atom in problem.atoms if atom.head in BINDING)
     for atom in (*problem.atoms, *(atom for body in bodies for atom in body.all_atoms)):
         fact = _deciding_fact(atom, problem)

@@ -9,12 +9,12 @@ import numpy as np
 
 from bounds.algebra.search import products
 from bounds.algebra.search.antiderivatives import integral, partial_sum
-from bounds.algebra.search.evaluations import evaluations
+from bounds.algebra.search.evaluations import exact_value
 from bounds.algebra.search.explanation import to_term
 from bounds.algebra.search.opened import Opened
 from bounds.algebra.trusted import normal
 from bounds.algebra.trusted.checker import assumed
-from bounds.algebra.trusted.polynomials import BINDING, Poly
+from bounds.algebra.trusted.polynomials import BINDING, EXTREMA, Poly
 from bounds.algebra.trusted.problems import Problem, simplified
 from bounds.terms import Apply, Binder, Term
 from bounds.terms.errors import Refused
@@ -43,12 +43,12 @@ def unbound(term: Term, given: Sequence[Term], *, roughly: bool = False) -> Term
 def _value(s: Opened, roughly: bool) -> Poly:
     if s.atom.head == "prod":
         return s.at(products.partial_product(s, as_factorial=True), s.high)
+    if s.atom.head in EXTREMA:
+        raise Refused("no closed form is known")
     if s.atom.head != "sum":
-        for step in evaluations(s, s.body, 0):
-            with suppress(Refused):
-                return s.value(step)
-    elif (partial := partial_sum(s.body, s.index, s.signs)) is not None:
+        return exact_value(s, s.body)
+    if (partial := partial_sum(s.body, s.index, s.signs)) is not None:
         return s.at(partial, s.high) - s.at(partial - s.body, s.low)
-    if roughly and s.atom.head == "sum" and (area := integral(s.body, s.index, s.signs)):
+    if roughly and (area := integral(s.body, s.index, s.signs)):
         return s.at(area, s.high) - s.at(area, s.low)
     raise Refused("no closed form is known")

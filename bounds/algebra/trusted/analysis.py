@@ -1,4 +1,4 @@
-"""The rules that move along one variable: calculus, induction, sums and products."""
+"""The rules that move along one variable: calculus, induction, sums, products and maxima."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from bounds.algebra.trusted.derivatives import derivative, smoothness
 from bounds.algebra.trusted.lemmas import SERIES
 from bounds.algebra.trusted.limits import limit
 from bounds.algebra.trusted.normal import rewrite
-from bounds.algebra.trusted.polynomials import ZERO, Atom, Fact, Poly, total, variable
+from bounds.algebra.trusted.polynomials import EXTREMA, ONE, ZERO, Atom, Fact, Poly, total, variable
 from bounds.algebra.trusted.problems import Problem, at, bounds_on, defined
 from bounds.algebra.trusted.rules import all_defined, require
 from bounds.terms.errors import Refused
@@ -222,3 +222,20 @@ def telescope_product(
         factors.showing(on_side(partial - before * body, side)),
         problem.assuming(on_side(end - atom.poly, side)),
     ]
+
+
+def attained(problem: Problem, atom: Atom, index: str) -> list[Problem]:
+    """A greatest value is that at some index, and so is that of `exists`, unless it is 0."""
+    body = body_of(problem, atom, index, *EXTREMA)
+    found = *normal.inside(atom.head, variable(index), atom.operands), Fact(atom.poly - body, "=")
+    if atom.head == "greatest":
+        return [problem.assuming(*found)]
+    return [problem.replacing(atom, ZERO), problem.assuming(*found).replacing(atom, ONE)]
+
+
+def instance(problem: Problem, atom: Atom, place: Poly) -> list[Problem]:
+    """A greatest value is at least that at any index, and so is that of `exists`."""
+    index = problem.fresh("k", place)
+    value = rewrite(body_of(problem, atom, index, *EXTREMA), {index: place})
+    is_inside = map(problem.showing, normal.inside(atom.head, place, atom.operands))
+    return [*defined(problem, place), *is_inside, problem.assuming(atom.poly >= value)]

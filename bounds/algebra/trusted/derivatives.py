@@ -54,13 +54,17 @@ def smoothness(poly: Poly, name: str) -> list[Fact]:
     return list(dict.fromkeys(needs))
 
 
-def is_continuous(poly: Poly, name: str) -> bool:
-    """Whether it is continuous in the name, on any segment where it is defined."""
+def is_locally_bounded(poly: Poly, name: str) -> bool:
+    """Whether it is bounded on any closed segment of the name on which it is defined."""
+    return all(atom.head == "indicator" or _is_continuous(atom.poly, name) for atom in poly.atoms)
+
+
+def _is_continuous(poly: Poly, name: str) -> bool:
     for atom in poly.all_atoms:
         if name not in atom.names or atom.head in ("name", "base"):
             continue
         if atom.head in ("^", "sum") and all(name not in arg.names for arg in atom.args[1:]):
-            if not is_continuous(atom.args[0], name):
+            if not _is_continuous(atom.args[0], name):
                 return False
         elif not (atom.head in FUNCTIONS and FUNCTIONS[atom.head].continuous):
             return False

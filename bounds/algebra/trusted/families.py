@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from bounds.algebra.trusted.checker import Prover, certifies
 from bounds.algebra.trusted.limits import limit
-from bounds.algebra.trusted.normal import BLIND, to_poly
+from bounds.algebra.trusted.normal import BLIND, rewrite, to_poly
+from bounds.algebra.trusted.signs import signs_under
 from bounds.language.asymptotics import excess_and_order
 from bounds.terms import Symbol, Term, all_of, call, substitute
 from bounds.terms.errors import Refused
@@ -33,6 +34,8 @@ class Family:
 
     def _is_unbounded(self) -> bool:
         with suppress(Refused):
-            value, infinite = limit(to_poly(self.rate), self.index.name, None, -1, BLIND)
+            k = to_poly(self.index)
+            rate = rewrite(to_poly(self.rate), {}, signs_under((k >= self.first,)))
+            value, infinite = limit(rate, self.index.name, None, -1, BLIND)
             return infinite and BLIND.shows(value > 0)
         return False

@@ -6,7 +6,8 @@ A `side` of 1 gives an upper bound, -1 a lower bound, and 0 the exact value.
 
 from bounds.algebra.trusted import normal
 from bounds.algebra.trusted.analysis import body_of, on_side
-from bounds.algebra.trusted.derivatives import derivative, is_continuous, smoothness
+from bounds.algebra.trusted.derivatives import derivative, is_locally_bounded, smoothness
+from bounds.algebra.trusted.factors import content, divided
 from bounds.algebra.trusted.lemmas import INFINITE_SERIES, INTEGRALS
 from bounds.algebra.trusted.limits import is_integrable, limit
 from bounds.algebra.trusted.normal import rewrite
@@ -17,11 +18,13 @@ from bounds.algebra.trusted.polynomials import (
     Atom,
     Fact,
     Poly,
+    separate,
     total,
     variable,
 )
 from bounds.algebra.trusted.problems import Problem, defined
 from bounds.algebra.trusted.rules import all_defined, require
+from bounds.algebra.trusted.signs import Signs
 
 Closed = tuple[bool, bool]  # At each end, whether a function is read there, or else in the limit.
 
@@ -94,20 +97,64 @@ def comparison_test(problem: Problem, atom: Atom, closed: Closed) -> list[Proble
     """Decide convergence by the size of the body near each end that is not `closed`."""
     index = problem.fresh("k")
     body, ends = body_of(problem, atom, index, *CONVERGENCE.values()), ends_of(atom)
-    for sign in body.atoms:  # A factor such as `(-1)^k` leaves the size as it is.
-        if sign.head == "^" and sign.args[0] == -ONE:
-            body = min(body, body * sign.poly, key=lambda form: form.size)
     if atom.head == "summable":
+        for sign in body.atoms:  # A factor such as `(-1)^k` leaves the size as it is.
+            if sign.head == "^" and sign.args[0] == -ONE:
+                body = min(body, body * sign.poly, key=lambda form: form.size)
         converges = is_integrable(body, index, None, -1, problem.signs)
         return [problem.replacing(atom, ONE if converges else ZERO)]
     needs = defined(within(problem, atom, index), body)
     for (end, side), is_closed in zip(ends, closed, strict=True):
         if is_closed and end is not None:
             needs += defined(problem, body, {index: end})
-        elif not is_integrable(body, index, end, side, problem.signs):
+            continue
+        size = _amplitude(body, index, problem.signs) if end is None else body
+        if not is_integrable(size, index, end, side, problem.signs):
             return [*_forward(problem, atom), problem.replacing(atom, ZERO)]
-    require(is_continuous(body, index), "the integrand may jump")
+    require(is_locally_bounded(body, index), "the integrand may be unbounded")
     return [*_forward(problem, atom), *needs, problem.replacing(atom, ONE)]
+
+
+def _amplitude(body: Poly, index: str, signs: Signs) -> Poly:
+    """Without one factor that is a steady wave, which is large on a fixed share of each period."""
+    for atom, e in content(body):
+        if atom.head in ("sin", "cos") and e > 0:
+            slopes = separate(atom.args[0], index)
+            slopes.pop((), ZERO)
+            frequency = slopes.pop(variable(index).items[0][0], ZERO)
+            if not slopes and signs.shows(Fact(frequency, "!=")):
+                return divided(body, [(atom, e)])
+    return body
+
+
+def rescale(problem: Problem, atom: Atom, shift: Poly, scale: Poly) -> list[Problem]:
+    """Put `shift + scale*u` in place of the variable of an integral."""
+    index = problem.fresh("k", shift, scale)
+    body = body_of(problem, atom, index, "integral")
+    body = rewrite(body, {index: shift + scale * variable(index)})
+    ends = [normal.cancel(normal.divide(end - shift, scale)) for end in atom.operands]
+    value = scale * normal.binding("integral", body, index, ends, problem.signs)
+    needs = all_defined(problem, shift, scale)
+    return [*needs, problem.showing(scale > 0), problem.replacing(atom, value)]
+
+
+def integral_test(
+    problem: Problem, atom: Atom, index: str, height: Poly, back: int, side: int
+) -> list[Problem]:
+    """Compare term `k` with `height`, as `index` runs from `k - back` to `k - back + 1`."""
+    require(index not in problem.names, "the name is taken")
+    k, x = problem.fresh("k", height, variable(index)), variable(index)
+    body, (low, *high) = body_of(problem, atom, k, "sum", "series"), atom.operands
+    ends = low - back, *(end - back + 1 for end in high)
+    area = normal.binding("integral", height, index, ends)
+    cell = within(problem, atom, k).assuming(x > variable(k) - back, x < variable(k) - back + 1)
+    return [
+        *(problem.showing(end >= low - 1) for end in high),
+        *defined(cell, height),
+        *defined(problem, area),
+        cell.showing(on_side(height - body, side)),
+        problem.assuming(on_side(area - atom.poly, side)),
+    ]
 
 
 def antiderivative(

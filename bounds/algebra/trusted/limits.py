@@ -208,6 +208,9 @@ class _Asymptotics:
             case "max", (u, v):
                 gap = self.leading(self.expand(u - v))[0]
                 return self.expand(u if gap == ZERO or self.strict_sign(gap) > 0 else v)
+            case "indicator", (u,):
+                sign = self.leading(self.expand(u))[0]
+                return ONE if sign != ZERO and self.strict_sign(sign) > 0 else ZERO
             case "ceil", (u,):
                 return self.expand(u) + self.remainder(ONE)
             case head, (u,) if normal.is_recorded(atom):

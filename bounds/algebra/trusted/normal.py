@@ -18,6 +18,7 @@ from bounds.algebra.trusted.factors import factor, primitive
 from bounds.algebra.trusted.polynomials import (
     BINDING,
     CONVERGENCE,
+    EXTREMA,
     ONE,
     ZERO,
     Atom,
@@ -29,16 +30,19 @@ from bounds.algebra.trusted.polynomials import (
     as_poly,
     number_power,
     product_of,
+    separate,
     total,
     variable,
 )
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS, Signs, signs_under
+from bounds.language.domains import conditions
 from bounds.terms import (
     INFINITY,
     MIRRORED,
     RELATIONS,
     Apply,
     Binder,
+    Chain,
     Number,
     Symbol,
     Term,
@@ -144,6 +148,16 @@ def cancel(poly: Poly, signs: Signs = BLIND) -> Poly:
     return min(poly, math.prod(powers, start=as_poly(number)), key=lambda form: form.size)
 
 
+def _cancel_by_parts(poly: Poly, signs: Signs) -> Poly:
+    """Each power of a name that is in no denominator keeps its own coefficient."""
+    below = [atom.names for atom in poly.atoms if atom.head == "base" and atom.names]
+    for name in sorted(poly.names.difference(*below)) if below else ():
+        groups = separate(poly, name).items()
+        parts = total(product_of(m) * _cancel_by_parts(c, signs) for m, c in groups)
+        return min(cancel(poly, signs), parts, key=lambda form: form.size)
+    return cancel(poly, signs)
+
+
 def log(poly: Poly, signs: Signs = BLIND) -> Poly:
     logs = []
     for part, e in _nonnegative_factors(poly, signs, nonzero=True):
@@ -156,7 +170,7 @@ def log(poly: Poly, signs: Signs = BLIND) -> Poly:
 
 def exp(poly: Poly, signs: Signs = BLIND) -> Poly:
     powers = []
-    for monomial, c in cancel(poly, signs).items:
+    for monomial, c in _cancel_by_parts(poly, signs).items:
         match monomial:
             case ((atom, 1),) if atom.head == "log":
                 powers.append((atom.args[0].as_atom, as_exponent(c)))
@@ -229,6 +243,13 @@ def binomial(n: Poly, k: Poly, signs: Signs = BLIND) -> Poly:
     return Atom("binomial", n, k).poly
 
 
+def indicator(poly: Poly, signs: Signs = BLIND) -> Poly:
+    s = signs.sign(poly)
+    if s & PLUS and s != PLUS:
+        return Atom("indicator", poly).poly
+    return ONE if s == PLUS else ZERO
+
+
 def in_range(index: Poly, low: Poly, high: Poly) -> tuple[Fact, ...]:
     return Fact(index, "integer"), index >= low, index <= high
 
@@ -254,7 +275,7 @@ def _nesting(poly: Poly) -> int:
 
 def binding(head: str, body: Poly, index: str, ends: Sequence[Poly], signs: Signs = BLIND) -> Poly:
     """A `BINDING` atom over `index`, a name that the ends and `signs` do not mention."""
-    empty, is_forward = ZERO if head in ("sum", *CONVERGENCE) else ONE, True
+    empty, is_forward = ZERO if head in ("sum", *EXTREMA, *CONVERGENCE) else ONE, True
     if head in ("sum", "prod"):
         low, high = ends
         if signs.shows(high < low):
@@ -266,7 +287,7 @@ def binding(head: str, body: Poly, index: str, ends: Sequence[Poly], signs: Sign
             return total(terms) if head == "sum" else math.prod(terms, start=ONE)
         if signs.shows(length >= 0) and index not in body.names:
             return body * (length + 1) if head == "sum" else real_power(body, length + 1, signs)
-    elif len(ends) == 2:
+    elif head in ("integral", "integrable") and len(ends) == 2:
         s = signs.sign(ends[1] - ends[0])
         if not s & ~NULL:
             return empty
@@ -275,7 +296,7 @@ def binding(head: str, body: Poly, index: str, ends: Sequence[Poly], signs: Sign
         is_forward = not (s & PLUS and s & MINUS)
     known = inside(head, variable(index), ends) if is_forward else ()
     body = rewrite(body, {}, signs.assuming(known))
-    if body == ZERO and head not in ("sum", "prod"):
+    if body == ZERO and head != "prod":
         return empty
     label = f"#{_nesting(body)}"  # Unlike any name, and any index inside.
     return Atom(head, rewrite(body, {index: variable(label)}), *ends, label=label).poly
@@ -296,6 +317,7 @@ _OPERATIONS: dict[str, Callable[..., Poly]] = {
     "abs": absolute,
     "ceil": ceiling,
     "binomial": binomial,
+    "indicator": indicator,
 }
 
 
@@ -365,32 +387,38 @@ def to_poly(term: Term) -> Poly:
             return as_poly(value)
         case Symbol(name):
             return variable(name)
-        case Binder():
+        case Binder(head="least", limits=(low, high)):
+            return -to_poly(Binder("greatest", (-term.body, term.index, low, high)))
+        case Binder(head="sum" | "prod" | "integral" | "greatest"):
             return total(binding(*piece) for piece in _pieces(term))
+        case Apply("indicator", (formula,)):
+            return _truth_value(formula)
         case Apply(head, args):
             return apply(head, [to_poly(arg) for arg in args])
     raise Refused(f"{term} is not an expression")
 
 
 def _pieces(term: Binder) -> list[tuple[str, Poly, str, list[Poly]]]:
-    """A binder as a sum of `BINDING` atoms. The part that runs to `-inf` is reflected."""
-    if term.head not in ("sum", "prod", "integral") or not term.limits:
-        raise Refused(f"the prover does not know {term.head}")
+    """A binder as one or two `BINDING` atoms. The part that runs to `-inf` is reflected."""
+    if not term.limits:
+        raise Refused(f"{term} has no range")
     (low, high), index = term.limits, fresh("k", term.names)
-    body = to_poly(term.at(index))
+    convert = _truth_value if term.head == "exists" else to_poly
+    body = convert(term.at(index))
     if not (is_infinite(low) or is_infinite(high)):
         return [(term.head, body, index.name, [to_poly(low), to_poly(high)])]
     if term.head == "integral" and low != high and (low == INFINITY or high == -INFINITY):
         return _pieces(term.over(-term.body).between(high, low))
-    if term.head == "prod" or low == INFINITY or high == -INFINITY:
+    if term.head in ("prod", "greatest") or low == INFINITY or high == -INFINITY:
         raise Refused(f"{term} has no range")
-    head, gap = ("series", 1) if term.head == "sum" else ("integral", 0)
+    head = "series" if term.head == "sum" else term.head
     if not is_infinite(low):
         return [(head, body, index.name, [to_poly(low)])]
-    mirrored = to_poly(term.at(-index))
+    mirrored = convert(term.at(-index))
     if not is_infinite(high):
         return [(head, mirrored, index.name, [-to_poly(high)])]
-    return [(head, body, index.name, [ZERO]), (head, mirrored, index.name, [as_poly(gap)])]
+    start = ZERO if head == "integral" else ONE
+    return [(head, body, index.name, [ZERO]), (head, mirrored, index.name, [start])]
 
 
 def convergence(term: Binder) -> Poly:
@@ -409,7 +437,43 @@ def to_fact(formula: Term, convert: Callable[[Term], Poly] = to_poly) -> Fact:
             return Fact(convert(right) - convert(left), MIRRORED[head])
         case Apply(head, (left, right)) if head in RELATIONS:
             return Fact(convert(left) - convert(right), head)
+        case Binder(head="forall" | "exists"):
+            return _truth_value(formula) > 0
     raise Refused(f"the prover does not know {formula}")
+
+
+def _truth_value(formula: Term) -> Poly:
+    """1 where it holds and 0 where it fails."""
+    match formula:
+        case Apply("not", (inner,)):
+            return 1 - _truth_value(inner)
+        case Apply("and" | "or" as head, parts):
+            if not isinstance(formula, Chain) and _is_guarded(parts):
+                raise Refused(f"a part of {formula} may be undefined")
+            values = map(_truth_value, parts)
+            if head == "and":
+                return math.prod(values, start=ONE)
+            return 1 - math.prod((1 - value for value in values), start=ONE)
+        case Binder(head="exists"):
+            return reduce(maximum, (binding(*piece) for piece in _pieces(formula)))
+        case Binder(head="forall", limits=(low, high)):
+            return 1 - _truth_value(Binder("exists", (~formula.body, formula.index, low, high)))
+    poly, relation = to_fact(formula)
+    above, below = indicator(poly), indicator(-poly)
+    table = {">": above, ">=": 1 - below, "!=": above + below, "=": 1 - above - below}
+    if relation not in table:
+        raise Refused(f"the prover does not know the indicator of {formula}")
+    return table[relation]
+
+
+def _is_guarded(parts: Sequence[Term]) -> bool:
+    """Whether a later part may be undefined where the first is defined, and so go unread."""
+    needs = [{need[:2] for need in conditions(part)} for part in parts]
+    for _, need in set().union(*needs[1:]).difference(*needs[:1]):
+        first = need.args[0] if isinstance(need, Apply) and need.head == "or" else need
+        if not BLIND.shows(to_fact(first)):
+            return True
+    return False
 
 
 @cache

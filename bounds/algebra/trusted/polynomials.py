@@ -29,7 +29,8 @@ MOST_BITS = 100_000
 MOST_EXPONENT_BITS = 512
 HIGHEST_EXPANDED_POWER = 16
 CONVERGENCE = {"series": "summable", "integral": "integrable"}
-BINDING = ("sum", "prod", *CONVERGENCE, *CONVERGENCE.values())
+EXTREMA = ("greatest", "exists")
+BINDING = ("sum", "prod", *EXTREMA, *CONVERGENCE, *CONVERGENCE.values())
 
 
 class lazy(Generic[T]):
@@ -58,12 +59,14 @@ class Atom:
     """A name, `pi`, or a function of polynomials. Equal atoms are the same object.
 
     `base` is its argument, kept whole so that it can take any exponent. The argument of `exp` is a
-    monomial. `^` is a power whose base may not be positive.
+    monomial. `^` is a power whose base may not be positive. `indicator` is 1 if its argument is
+    positive, and else 0.
 
     A `BINDING` atom has a body, its ends and, as its label, an index. With one end it runs from
     there to infinity, as a `series` always does. A `series` or `integral` is defined only if it
     converges absolutely. `summable` and `integrable` are 1 if it does and else 0, and need only
     that the ends and the body are defined, an integrand at all but finitely many points.
+    The body of `exists` is 0 or 1, and it is 1 if any value of the body is.
     """
 
     __slots__ = ("__weakref__", "args", "head", "key", "label", "names", "poly")
@@ -308,6 +311,8 @@ def product_of(powers: Iterable[tuple[Atom, Exponent]]) -> Poly:
             expanded.append(atom.args[0] ** integer_part)
         elif atom.head == "^" and atom.args[0] == -ONE:
             integer_part = 2 * (e // 2)
+        elif atom.head == "indicator" and e > 1 and e.denominator == 1:
+            integer_part = int(e) - 1
         elif atom.head == "abs" and e >= 2:
             integer_part = 2 * (e // 2)
             expanded.append(product_of([(Atom("base", atom.args[0]), integer_part)]))

@@ -106,6 +106,8 @@ def _requirements_of_binding(atom: Atom, taken: frozenset[str]) -> Iterator[Prob
         ranges.append(atom.operands[::-1])
     else:
         yield from (Problem((), Fact(end, "integer")) for end in atom.operands)
+    if atom.head == "greatest":
+        yield Problem((), atom.operands[1] >= atom.operands[0])
     for inner in requirements(body, taken | atom.names | {index}):
         for ends in dict.fromkeys(ranges):
             yield inner.assuming(*normal.inside(atom.head, variable(index), ends))

@@ -11,6 +11,7 @@ from bounds.vocabulary.functions import FUNCTIONS, Ball
 from bounds.vocabulary.functions.record import ComplexBall
 
 QUADRATURE_BITS, MOST_EVALUATIONS = 40, 3000
+LONGEST_SUM = 2000
 
 
 class Ranges:
@@ -52,7 +53,23 @@ class Ranges:
                 return intervals.real_power(self.of(base), self.of(exponent))
             case "integral", (_, _, _) if not atom.names:
                 return _quadrature(atom)
+            case "sum", (_, low, high) if not atom.names and (high - low).is_number:
+                return _added(atom)
+            case "indicator" | "exists", _:
+                return Interval(NOUGHT, UNIT)
         return EVERYTHING
+
+
+@lru_cache(maxsize=256)
+def _added(atom: Atom) -> Interval:
+    """A sum with no names, term by term."""
+    body, low, high = atom.args
+    if not (low.is_number and high.constant - low.constant < LONGEST_SUM):
+        return EVERYTHING
+    index = variable(atom.label).as_atom
+    indices = range(int(low.constant.floor()), int(high.constant.floor()) + 1)
+    terms = (Ranges({index: intervals.around(arb(k))}).of(body) for k in indices)
+    return reduce(intervals.add, terms, Interval(NOUGHT, NOUGHT))
 
 
 @lru_cache(maxsize=256)
