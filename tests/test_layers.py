@@ -27,7 +27,7 @@ LAYERS = [
     "sampling.montecarlo",
     "sampling.paths",
     "sampling.bandits",
-    "sampling.estimate",
+    "sampling.estimate sampling.enclosed",
     "sampling.adversary",
     "sampling.attack",
     "sampling.trees",

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from time import monotonic
 
 from bounds.algebra.decide import vet
+from bounds.algebra.prover import prove
 from bounds.algebra.refutation.roots import roots
 from bounds.algebra.refutation.space import decimal_number
-from bounds.closed_forms import forms
+from bounds.closed_forms import forms, tightest
 from bounds.closed_forms.working import Givens, number
+from bounds.closed_forms.worst_cases import ranges, with_variances
 from bounds.language.claims import Claim
 from bounds.language.wellformed import STATISTICS
 from bounds.numerics.simplify import size as size_of
 from bounds.results import Derivation, Options, Verdict
-from bounds.tactics.claims import find_proof, prove_by_plan
+from bounds.tactics.claims import FoundProof, find_proof, prove_by_plan
 from bounds.tactics.planner import hardness
 from bounds.tactics.plans import TRIVIAL
 from bounds.tactics.rewriting import SIDE
@@ -25,6 +28,7 @@ from bounds.tactics.witnesses import can_be_met
 from bounds.terms import (
     MIRRORED,
     Apply,
+    Number,
     Symbol,
     Term,
     all_of,
@@ -37,6 +41,7 @@ from bounds.terms.errors import BoundsError
 from bounds.vocabulary.laws import LAWS
 
 HARDEST_TO_TIDY = 70
+BOUNDS_BESIDE_EXACT = 2
 SHARE_OF_TIME = 0.25  # Past this share of the timeout, no further bound is taken up.
 
 Method = Callable[[Claim, str, Claim], Iterator[tuple[Term, Claim]]]
@@ -66,8 +71,58 @@ def advise(quantity: Term, given: Sequence[Term], options: Options) -> list[Deri
 
 
 def solve(relation: Term, name: str, given: Sequence[Term], options: Options) -> list[Derivation]:
-    """The sample size or width that each bound shows to be enough, the best first."""
-    return sorted(_by_each_bound(_thresholds, relation, name, given, options), key=_cost)
+    """The tightest sample size or threshold that is proved; then what each bound shows."""
+    deadline, claim = monotonic() + options.timeout * 3 / 4, _posed(relation, given, options)
+    is_exact = tightest.is_exact_in(claim, name) and _is_meaningful(claim, options)
+    exact = tightest.threshold(claim, name) if is_exact else None
+    found = [exact] if exact else []
+    with suppress(*[BoundsError] if exact else []):  # A bound needs a simpler relation.
+        inverted = _by_each_bound(_thresholds, relation, name, given, options)
+        found += islice(inverted, BOUNDS_BESIDE_EXACT if is_exact else None)
+    found.sort(key=_cost)
+    if not is_exact and (worst := _for_every_law(claim, name, found, options)):
+        found.insert(0, worst)
+    if is_exact and not exact and name in claim.integers and found and _is_size(found[0], claim):
+        found.insert(0, tightest.least_size(claim, name, found[0], deadline))
+    first = {x.expression: x for x in reversed(found)}
+    return [x for x in found if first[x.expression] is x]
+
+
+def _is_size(found: Derivation, claim: Claim) -> bool:
+    """Whether it is proved for every integer from a number on, with nothing more assumed."""
+    size = found.expression
+    new = set(found.claim.assumptions if found.claim else ()) - set(claim.assumptions)
+    if not (isinstance(size, Number) and size.value.denominator == 1 and size.value >= 1):
+        return False
+    return prove([*claim.assumptions, Symbol(found.name) >= size], all_of(new), 0.1) is not None
+
+
+def _for_every_law(
+    claim: Claim, name: str, found: Sequence[Derivation], options: Options
+) -> Derivation | None:
+    """A number that serves whatever the laws' other parameters are, if it beats those found."""
+    narrowed, (head, quantity, limit) = with_variances(claim), _sides(claim.show, claim)
+    offers = []
+    for bound in survey(narrowed, quantity, SIDE[head]):
+        closed = Claim(bound.conditions, call(head, bound.value, limit))
+        for range_ in ranges(closed, name, claim):
+            stated, end = Claim((*claim.given, range_), claim.show), range_.args[1]
+            offers.append(Derivation(name, end, Verdict.PROVED, stated, value=number(end, {})))
+    for offer in sorted(offers, key=_cost)[:2]:
+        if found and _cost(offer) >= _cost(found[0]):
+            break
+        if (
+            offer.claim
+            and (proved := find_proof(offer.claim, 0.5))
+            and _is_meaningful(offer.claim, options)
+        ):
+            return replace(offer, steps=proved.result.proof, reason=_credit(proved))
+    return None
+
+
+def _credit(proved: FoundProof) -> str:
+    theorems = " and ".join(sorted(set(proved.credits) - {TRIVIAL})) or "moments"
+    return f"by {theorems}, which need not be tight"
 
 
 def best(show: Term, name: str, given: Sequence[Term], options: Options) -> list[Derivation]:
@@ -162,10 +217,8 @@ def _by_each_bound(
             proved = prove_by_plan(stated, bound.plan, bound.model) or find_proof(stated, 0.25)
             if proved and _is_meaningful(stated, options):
                 size = None if value.names else number(value, {})
-                theorems = " and ".join(sorted(set(proved.credits) - {TRIVIAL})) or "moments"
-                reason = f"by {theorems}, which need not be tight"
                 yield Derivation(
-                    name, value, Verdict.PROVED, stated, proved.result.proof, size, reason
+                    name, value, Verdict.PROVED, stated, proved.result.proof, size, _credit(proved)
                 )
                 break
 

@@ -44,6 +44,8 @@ class Law:
     moments_below: Fact | None = None  # or just those below this order.
     raw_moment: Callable[..., Term] | None = None  # E(X^k), for a Python int k >= 0.
     absolute_moment: Callable[..., Term] | None = None  # E(abs(X - x)).
+    # For each parameter, 1 if every quantile rises with it, -1 if every one falls, or else None.
+    rises_with: tuple[int | None, ...] | None = None
     mgf: Fact | None = None  # E(exp(t*X)),
     mgf_domain: Callable[..., Term] | None = None  # wherever t meets this condition.
     cdf: Fact | None = None  # P(X <= x). The law has no atoms unless it is `integer_valued`.

@@ -1,0 +1,59 @@
+"""Decides a formula about named laws and numbers from enclosures of its quantities."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from flint import ctx
+
+from bounds.language.claims import Claim
+from bounds.numerics.rigorous import Value, decimal, truth
+from bounds.results import Result, Step, Verdict
+from bounds.sampling.bandits.expected_pulls import enclose_play
+from bounds.sampling.exact.model import PLAYS
+from bounds.sampling.exact.values import abstracted, enclose
+from bounds.terms import Apply, Term, all_of, heads, subterms
+from bounds.terms.errors import BoundsError
+from bounds.vocabulary.laws import LAWS
+
+THOROUGH = 60_000  # Outcomes to go through: about a second.
+TRUSTED = "exact values of named laws, in rationals and Arb's balls"
+
+
+def has_named_laws(claim: Claim) -> bool:
+    """Whether it is about i.i.d. variables, with built-in laws that are no classes."""
+    laws = [LAWS[head] for head in heads(claim.formula) & LAWS.keys()]
+    return claim.is_iid and not any(law.is_class or law.distribution for law in laws)
+
+
+def decided(
+    formula: Term, variables: Mapping[str, Apply], budget: int = THOROUGH
+) -> tuple[bool, dict[str, Value]] | None:
+    """Its truth, and the value of each quantity. None if either is undefined or out of reach."""
+    plain, quantities = abstracted(formula)
+    for precision in (64, 256):
+        values: dict[str, Value] = {}
+        with suppress(BoundsError), ctx.workprec(precision):
+            for name, x in quantities.items():
+                found = (
+                    enclose_play(x, budget) if x.head in PLAYS else enclose(x, variables, budget)
+                )
+                if found is None:
+                    return None
+                values[name] = found
+            return truth(plain, values), values
+    return None
+
+
+def prove_by_values(claim: Claim, budget: int = THOROUGH) -> Result | None:
+    """For a claim with no parameters. The caller shows that its plain parts are defined."""
+    formula = all_of([*claim.assumptions, claim.goal])
+    # A random term that only a definition or a law holds would not be shown to be defined.
+    aside = [*claim.definitions.values(), *claim.variables.values()]
+    is_whole = {x for x in aside if not claim.is_plain(x)} <= set(subterms(formula))
+    if claim.parameters or not (has_named_laws(claim) and is_whole):
+        return None
+    if not (found := decided(formula, claim.variables, budget)) or not found[0]:
+        return None
+    steps = [Step(None, f"{name} is {decimal(x, 10)}, rounded") for name, x in found[1].items()]
+    proof = (*steps, Step(claim.show, "rigorous enclosures of these values"))
+    return Result.of(claim, Verdict.PROVED, proof=proof, rests_on=(TRUSTED,))
