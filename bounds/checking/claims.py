@@ -10,11 +10,11 @@ from functools import partial
 from bounds.language.claims import Claim
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import Job, off_the_clock
-from bounds.terms import FALSE, TRUE, all_of, heads
+from bounds.terms import FALSE, TRUE, Apply, all_of, heads
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.laws import validity
 
-GLANCE, REPAIR_EFFORT = 0.05, 0.2
+GLANCE, REPAIR_EFFORT, REMARK_EFFORT = 0.05, 0.2, 0.02
 EFFORTS = {1: 0.25, 3: 1.0}  # The proof attempts that follow so many stages of the attack.
 CONFLICT = "the kernel proved it, yet the search for counterexamples disagrees: please report this"
 
@@ -146,12 +146,45 @@ def _random_stages(claim: Claim, options: Options) -> Iterator[Result]:
             return
         if stage in efforts and (proved := _proof(claim, efforts.pop(stage))):
             break
+        if stage == 1 and not fault and (proved := _by_values(claim, options)):
+            if proved.verdict is Verdict.REFUTED:
+                yield proved
+                return
+            break
     if proved is None and efforts:
         proved = _proof(claim, max(efforts.values()))
     if proved:
-        yield proved
+        yield (proved := _with_remark(proved, claim))
         if options.test_proved:
             yield from _tested(proved, claim, options)
+
+
+def _by_values(claim: Claim, options: Options) -> Result | None:
+    """For named laws, with numbers for all parameters or all but one."""
+    from bounds.sampling.enclosed import decide_by_values, has_named_laws
+
+    if len(claim.parameters) == 1 and has_named_laws(claim):
+        from bounds.closed_forms.advice import prove_by_solving
+
+        return prove_by_solving(claim, options)
+    return decide_by_values(claim)
+
+
+def _with_remark(proved: Result, claim: Claim) -> Result:
+    """A bound that every probability meets is seldom what its author meant."""
+    from bounds.algebra.prover import prove
+
+    match claim.goal:
+        case Apply("<=", (Apply("P"), bound)) | Apply(">=", (bound, Apply("P"))):
+            trivial, remark = bound >= 1, "never below 1"
+        case Apply(">=", (Apply("P"), bound)) | Apply("<=", (bound, Apply("P"))):
+            trivial, remark = bound <= 0, "never above 0"
+        case _:
+            return proved
+    given = [x for x in claim.assumptions if claim.is_plain(x)]
+    if claim.is_plain(bound) and prove(given, trivial, REMARK_EFFORT):
+        return replace(proved, reason=f"the bound is {remark}, so it holds for any event")
+    return proved
 
 
 def _tested(proved: Result, claim: Claim, options: Options) -> Iterator[Result]:

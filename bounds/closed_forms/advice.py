@@ -18,7 +18,8 @@ from bounds.closed_forms.worst_cases import ranges, with_variances
 from bounds.language.claims import Claim
 from bounds.language.wellformed import STATISTICS
 from bounds.numerics.simplify import size as size_of
-from bounds.results import Derivation, Options, Verdict
+from bounds.results import Derivation, Options, Result, Verdict
+from bounds.sampling.enclosed import TRUSTED
 from bounds.tactics.claims import FoundProof, find_proof, prove_by_plan
 from bounds.tactics.planner import hardness
 from bounds.tactics.plans import TRIVIAL
@@ -33,6 +34,7 @@ from bounds.terms import (
     Term,
     all_of,
     call,
+    children,
     heads,
     substitute,
     subterms,
@@ -86,6 +88,21 @@ def solve(relation: Term, name: str, given: Sequence[Term], options: Options) ->
         found.insert(0, tightest.least_size(claim, name, found[0], deadline))
     first = {x.expression: x for x in reversed(found)}
     return [x for x in found if first[x.expression] is x]
+
+
+def prove_by_solving(claim: Claim, options: Options) -> Result | None:
+    """For named laws and one parameter, whose givens may lie in the range that `solve` finds."""
+    name = min(claim.parameters, default="")
+    has_level = any(not side.names for side in children(claim.goal))
+    if not (has_level and tightest.is_exact_in(claim, name)):
+        return None
+    with suppress(BoundsError):
+        for found in solve(
+            claim.show, name, [x for x in claim.given if x.names != {name}], options
+        ):
+            if found.claim and prove(claim.assumptions, all_of(found.claim.assumptions), 0.1):
+                return Result.of(claim, Verdict.PROVED, proof=found.steps, rests_on=(TRUSTED,))
+    return None
 
 
 def _is_size(found: Derivation, claim: Claim) -> bool:

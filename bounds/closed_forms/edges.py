@@ -11,14 +11,16 @@ _SIZES = [step * Fraction(10) ** power for power in range(-12, 13) for step in (
 LADDER = sorted({Fraction(0), *_SIZES, *(-x for x in _SIZES), *(1 - x for x in _SIZES if x < 1)})
 
 
-class Edge(NamedTuple):
+class Threshold(NamedTuple):
     """Neighbours: integers, or decimals of six digits."""
 
     holds: Fraction
     fails: Fraction
 
 
-def find_edge(condition: Condition, allowed: Sequence[Fraction], is_integer: bool) -> Edge | None:
+def find_edge(
+    condition: Condition, allowed: Sequence[Fraction], is_integer: bool
+) -> Threshold | None:
     """The allowed values are tried from the plainest outwards, since the far ones cost most."""
     known: dict[Fraction, bool] = {}
     for x in sorted(allowed, key=lambda x: abs(x.numerator) + x.denominator):
@@ -26,12 +28,12 @@ def find_edge(condition: Condition, allowed: Sequence[Fraction], is_integer: boo
             known[x] = answer
             if others := [y for y in known if known[y] != answer]:
                 nearest = min(others, key=lambda y: abs(x - y))
-                edge = Edge(x, nearest) if answer else Edge(nearest, x)
+                edge = Threshold(x, nearest) if answer else Threshold(nearest, x)
                 return narrowed(condition, edge, is_integer)
     return None
 
 
-def narrowed(condition: Condition, edge: Edge, is_integer: bool) -> Edge | None:
+def narrowed(condition: Condition, edge: Threshold, is_integer: bool) -> Threshold | None:
     holds, fails = edge
     while True:
         size = max(abs(holds), abs(fails))
@@ -41,7 +43,7 @@ def narrowed(condition: Condition, edge: Edge, is_integer: bool) -> Edge | None:
         unit = Fraction(10) ** power
         middle = round((holds + fails) / 2 / unit) * unit
         if not min(holds, fails) < middle < max(holds, fails):
-            return Edge(holds, fails)
+            return Threshold(holds, fails)
         if (answer := condition(middle)) is None:
             return None
         holds, fails = (middle, fails) if answer else (holds, middle)

@@ -10,7 +10,7 @@ from time import monotonic
 from flint import ctx
 
 from bounds.algebra.refutation.space import decimal_number
-from bounds.closed_forms.edges import LADDER, Condition, Edge, find_edge, narrowed
+from bounds.closed_forms.edges import LADDER, Condition, Threshold, find_edge, narrowed
 from bounds.closed_forms.trends import trend
 from bounds.language.claims import Claim
 from bounds.numerics.rigorous import holds, truth
@@ -115,7 +115,7 @@ def _downwards(
 ) -> Iterator[tuple[int, bool | None]]:
     """The claim at each size below `top`. Any size that fails bounds the sweep."""
     failing = next((x for x in _halves(top) if at(Fraction(x)) is False), 0)
-    edge = narrowed(at, Edge(Fraction(top), Fraction(failing)), is_integer=True)
+    edge = narrowed(at, Threshold(Fraction(top), Fraction(failing)), is_integer=True)
     start = max(int(edge.fails) if edge else failing, top - LONGEST_SWEEP) + 1
     swept: dict[int, bool] = {}
     with suppress(BoundsError):

@@ -39,9 +39,8 @@ def trend(term: Term, name: str, claim: Claim) -> int:
             return 0
         case Symbol(own) if own == name:
             return 1
-        case Symbol():
-            law = laws[0]
-            return jointly(law.args, LAWS[law.head].rises_with or [None] * len(law.args))
+        case Symbol() if signs := LAWS[laws[0].head].rises_with:
+            return jointly(laws[0].args, signs)
         case Apply("total" | "mean" | "maximum" as head, args):
             grows = head == "maximum" or (head == "total" and _is_never_negative(laws[0]))
             return jointly(args, (1, 1 if grows else None))

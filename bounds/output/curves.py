@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Axis:
+class Ruler:
     """From 0 to `end`. Places are in hundredths of its length."""
 
     end: float
@@ -22,7 +22,7 @@ class Axis:
         return [(self.place(value), _short(value)) for value in values]
 
 
-def points(across: Axis, up: Axis, pairs: Iterable[tuple[float, float]]) -> str:
+def points(across: Ruler, up: Ruler, pairs: Iterable[tuple[float, float]]) -> str:
     return " ".join(f"{across.place(x)},{100 - up.place(y):.2f}" for x, y in pairs)
 
 

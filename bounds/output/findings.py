@@ -103,7 +103,7 @@ def findings(result: Result, *, explain: bool = False) -> Iterator[tuple[str, st
         if claim.note:
             yield "note", claim.note
     if result.reason:
-        yield "why", result.reason
+        yield "remark" if result.verdict is Verdict.PROVED else "why", result.reason
     if found := result.counterexample:
         if found.values:
             yield "at" if result.verdict is Verdict.INVALID else "fails at", setting(found.values)

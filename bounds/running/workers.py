@@ -44,7 +44,7 @@ class Task(Generic[T]):
 @dataclass(frozen=True)
 class Outcome(Generic[T]):
     answer: T | None = None  # The last one given.
-    seconds: float = 0.0  # Until that answer.
+    seconds: float = 0.0  # Until that answer, or the timeout if that stopped it.
     error: BoundsError | None = None  # Why the task did not run to its end.
 
 
@@ -153,6 +153,7 @@ def perform(
             except Empty:
                 if monotonic() < worker.deadline:
                     continue
+                worker.outcome = replace(worker.outcome, seconds=timeout)
                 message = Done(TimedOut(f"stopped at the timeout of {timeout:g} s"), is_fatal=True)
             match message:
                 case Allowance(seconds):

@@ -6,8 +6,8 @@ from contextlib import suppress
 from flint import ctx
 
 from bounds.language.claims import Claim
-from bounds.numerics.rigorous import Value, decimal, truth
-from bounds.results import Result, Step, Verdict
+from bounds.numerics.rigorous import Value, decimal, sides, truth
+from bounds.results import Counterexample, Result, Step, Verdict
 from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.sampling.exact.model import PLAYS
 from bounds.sampling.exact.values import abstracted, enclose
@@ -44,16 +44,22 @@ def decided(
     return None
 
 
-def prove_by_values(claim: Claim, budget: int = THOROUGH) -> Result | None:
+def decide_by_values(claim: Claim, budget: int = THOROUGH) -> Result | None:
     """For a claim with no parameters. The caller shows that its plain parts are defined."""
-    formula = all_of([*claim.assumptions, claim.goal])
+    givens = all_of(claim.assumptions)
     # A random term that only a definition or a law holds would not be shown to be defined.
     aside = [*claim.definitions.values(), *claim.variables.values()]
-    is_whole = {x for x in aside if not claim.is_plain(x)} <= set(subterms(formula))
+    is_whole = {x for x in aside if not claim.is_plain(x)} <= set(subterms(givens & claim.goal))
     if claim.parameters or not (has_named_laws(claim) and is_whole):
         return None
-    if not (found := decided(formula, claim.variables, budget)) or not found[0]:
+    met, found = (decided(formula, claim.variables, budget) for formula in (givens, claim.goal))
+    if not (met and met[0] and found):
         return None
-    steps = [Step(None, f"{name} is {decimal(x, 10)}, rounded") for name, x in found[1].items()]
+    is_true, values = found
+    if not is_true:
+        left, right = sides(abstracted(claim.goal)[0], values)
+        failure = Counterexample({}, claim.show, left, right, "exact values")
+        return Result.of(claim, Verdict.REFUTED, counterexample=failure)
+    steps = [Step(None, f"{name} is {decimal(x, 10)}, rounded") for name, x in values.items()]
     proof = (*steps, Step(claim.show, "rigorous enclosures of these values"))
     return Result.of(claim, Verdict.PROVED, proof=proof, rests_on=(TRUSTED,))

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from flint import acb, arb, ctx, fmpq, fmpq_poly
 
 from bounds.numerics.constants import Real, real, sign
-from bounds.numerics.rigorous import approximate, holds
+from bounds.numerics.rigorous import holds
 from bounds.sampling.bandits.plays import Play
 from bounds.terms import ZERO, Number, Term, call
 from bounds.terms.errors import Undecided
@@ -72,12 +72,12 @@ class ByIndex(ExactSelection):
         if record[0] == earlier[0]:
             return record[1] > earlier[1]
         own, other = self.index(record, t), self.index(earlier, t)
-        if abs(own - other) > 1e-9 * (1 + abs(own)):  # Far more than the floats can be off by.
-            return own > other
+        if own > other or own < other:
+            return bool(own > other)
         return self._narrowly_beats(record, earlier, t)
 
     @abstractmethod
-    def _index(self, record: Record, t: int) -> float: ...
+    def _index(self, record: Record, t: int) -> Real: ...
 
     @abstractmethod
     def _narrowly_beats(self, record: Record, earlier: Record, t: int) -> bool: ...
@@ -88,15 +88,15 @@ class ByWidth(ByIndex):
 
     def __init__(self, play: Play, unit: int) -> None:
         super().__init__(play, unit)
-        self.float_weight = cache(lambda weight: abs(approximate(weight)))
+        self.weight_value = cache(lambda weight: abs(arb(real(weight))))
 
     @abstractmethod
     def weight(self, pulls: int, t: int) -> Term: ...
 
-    def _index(self, record: Record, t: int) -> float:
+    def _index(self, record: Record, t: int) -> Real:
         pulls, total = record
-        weight = self.float_weight(self.weight(pulls, t))
-        return total / (pulls * self.unit) + math.sqrt(weight / pulls)
+        weight = self.weight_value(self.weight(pulls, t))
+        return fmpq(total, pulls * self.unit) + (weight / pulls).sqrt()
 
     def _narrowly_beats(self, record: Record, earlier: Record, t: int) -> bool:
         def index(pulls: int, total: int) -> Term:
@@ -137,12 +137,22 @@ class ByShrinkingWidth(ByWidth):
 
 
 class ByDivergence(ByIndex):
-    def _index(self, record: Record, t: int) -> float:
-        pulls, total = record
-        shortfall = 1 - Fraction(total, pulls * self.unit)
-        if 0 < shortfall < 1e-4:
-            raise Undecided("a mean is too near 1 for its index to be found in floats")
-        return min(solve_index(float(1 - shortfall), math.log(t) / pulls)[0], 1e300)
+    def _index(self, record: Record, t: int) -> Real:
+        """As -log(1 - q). Floats find it, and balls confirm that it lies in a bracket."""
+        (pulls, total), level = record, arb(t).log()
+        mean = fmpq(total, pulls * self.unit)
+        if mean == 1:
+            return arb.pos_inf()
+
+        def excess(index: Real) -> Real:
+            heads = mean * (mean / -(-index).expm1()).log() if mean else 0
+            return pulls * (heads + (1 - mean) * (arb(1 - mean).log() + index)) - level
+
+        guess = arb(solve_index(float(mean), float(level) / pulls)[0])
+        low, high = guess * (1 - fmpq(1, 10**9)), guess * (1 + fmpq(1, 10**9))
+        if not excess(low) < 0 < excess(high):
+            raise Undecided("an index could not be enclosed")
+        return low.union(high)
 
     def _narrowly_beats(self, record: Record, earlier: Record, t: int) -> bool:
         if earlier[1] != earlier[0] * self.unit:

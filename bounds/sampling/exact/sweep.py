@@ -33,17 +33,17 @@ UNIT = 1 << 128
 LONGEST_STEP = 64  # In points of the lattice.
 
 
-class Walk:
+class LatticeLaw:
     """The masses of first, first + 1, and so on."""
 
     def __init__(self, masses: fmpz_poly, first: int = 0) -> None:
         skipped = next(place for place in range(len(masses)) if masses[place])
         self.masses, self.first = masses.right_shift(skipped), first + skipped
 
-    def __add__(self, other: Walk) -> Walk:
-        return Walk(self.masses * other.masses // UNIT, self.first + other.first)
+    def __add__(self, other: LatticeLaw) -> LatticeLaw:
+        return LatticeLaw(self.masses * other.masses // UNIT, self.first + other.first)
 
-    def __mul__(self, count: int) -> Walk:
+    def __mul__(self, count: int) -> LatticeLaw:
         if count == 1:
             return self
         half = self * (count // 2)
@@ -130,7 +130,7 @@ def _lines(event: Term, totals: frozenset[str]) -> list[Term]:
     return found
 
 
-def _step(laws: list[Apply], weights: list[Fraction]) -> tuple[Fraction, Fraction, Walk]:
+def _step(laws: list[Apply], weights: list[Fraction]) -> tuple[Fraction, Fraction, LatticeLaw]:
     """One weighted sum of terms is low + spacing*k, where k has the law of the walk."""
     masses = {Fraction(0): Fraction(1)}
     for law, weight in zip(laws, weights, strict=True):
@@ -147,4 +147,4 @@ def _step(laws: list[Apply], weights: list[Fraction]) -> tuple[Fraction, Fractio
     if (length := int((max(masses) - low) / spacing)) > LONGEST_STEP:
         raise Undecided("the lattice is too fine")
     units = [int(masses.get(low + spacing * k, 0) * UNIT) for k in range(length + 1)]
-    return low, spacing, Walk(fmpz_poly(units))
+    return low, spacing, LatticeLaw(fmpz_poly(units))
