@@ -107,10 +107,11 @@ class Construction:
         cost = self.tastes[cell.name] + 0.5 * (not cell.indices)
         for constraint in readers:
             match constraint.moves.get(cell):
-                case Solution(slope=slope):
-                    cost += 0.3 * (len(constraint.reads) > 1) + 1.5 * (
-                        not isinstance(slope, Number)
-                    )
+                case Solution(target, slope):
+                    cost += 0.3 * (len(constraint.reads) > 1)
+                    cost += 1.5 * (not isinstance(slope, Number))
+                    # A matrix that is found by subtraction is seldom positive definite.
+                    cost += 1.5 * (cell.rank == 2 and target not in constraint.relation.args)
                 case Slide():
                     cost += 1 + 1.5 * (len(constraint.reads) > 1 and cell.name.sort != Sort.VECTOR)
                 case None:

@@ -14,73 +14,156 @@ from bounds.logic.trusted import kernel
 from bounds.logic.trusted.ring import normal
 from bounds.logic.trusted.words import has_vectors
 from bounds.tactics.sequences import guesses
-from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, held, inferred
-from bounds.tactics.sequences.polynomials import folds
+from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, held, inferred, replaced
+from bounds.tactics.sequences.polynomials import (
+    constant,
+    folds,
+    is_index,
+    outer_parts,
+    sums,
+    unknowns,
+)
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
+from bounds.tactics.sequences.summing import restated
 from bounds.terms import (
+    Apply,
     Binder,
     Term,
+    all_of,
+    cached,
     call,
+    children,
     equal,
+    replace,
     symbols,
 )
 
-COST = 60
+EFFORT = 0.6  # Always the same, so that a second turn of the search need not repeat the first.
+COST = 2  # Of a unit of that prover's work.
 MOST_FAILED_GUESSES = 3
 
 
 def attempts(situation: Situation, scope: Leeway) -> Iterator[Proved | None]:
     if not any(map(has_vectors, (situation.stated, *situation.known.facts))):
         return
-    from bounds.tactics.sequences.trajectories import enriched
+    from bounds.tactics.sequences.trajectories import consequences
 
-    yield by_linear_algebra(situation, scope)
     goal = situation.stated
-    if scope.depth > 1 and (known := enriched(goal, situation.general, scope)):
-        richer = Situation(goal, known, scope)
-        yield situation.concluded(by_linear_algebra(richer, scope))
-        if (informed := guesses.informed(richer, scope)) is not richer:
-            yield situation.concluded(by_linear_algebra(informed, scope))
-        yield situation.concluded(scope.prove(goal, known, share=0.5))
+    equations = [scope.guess(x, situation.general) for x in _simplifications(situation)]
+    if equations and all(x.proved for x in equations):
+        simpler = replace(goal, dict(children(x.formula) for x in equations))
+        shown = replaced(goal, goal, equations, scope.guess(simpler, situation.general))
+        yield situation.concluded(shown.proved)
+    yield by_linear_algebra(situation, scope)
+    if scope.depth <= 1:
+        return
+    found = consequences(goal, situation.general, scope)
+    situation.general.opened |= found.sources
+    situation.given.opened |= found.sources
+    richer = situation
+    for facts in filter(None, (found.facts, found.totals)):
+        richer = richer.anew(richer.general.plus(facts), scope)
+        yield by_linear_algebra(richer, scope)
+    if richer is situation:
+        return
+    totals = [total for fact in richer.facts for total in sums(fact.formula)]
+    mention = Situation(
+        all_of(x >= 0 for x in (*sums(richer.goal), *totals)), richer.general, scope
+    )
+    if (informed := guesses.informed(mention, scope)) is not mention:
+        yield by_linear_algebra(richer.anew(informed.general, scope), scope)
+    for bound in found.descents:
+        yield situation.concluded(scope.attempt(partial(_from_bound, situation, bound), 0.6))
+
+
+def _from_bound(situation: Situation, bound: Deduction, scope: Leeway) -> Proved | None:
+    """With a sum of inner products replaced by what the descent of a potential allows it."""
+    total, most = children(bound.formula)
+    goal = normal(situation.stated)
+    if (stronger := replace(goal, {normal(total): most})) == goal:
+        return None
+    lemma = scope.guess(stronger, situation.general)
+    return restated(situation.stated, bound, lemma).proved
+
+
+def _simplifications(situation: Situation) -> Iterator[Term]:
+    """Equations that bring out a potential, or the hypothesis of an induction."""
+    supposed = parts(all_of(situation.known.suppositions))
+    for part in outer_parts(situation.stated):
+        match part:
+            case Apply("log", (Apply("/", (top, bottom)),)) if folds(situation.stated):
+                if is_a(top, "det") and is_a(bottom, "det"):
+                    yield equal(part, call("log", top) - call("log", bottom))
+            case Apply("^", (base, exponent)) if exponent.names:
+                for other in (x for x in supposed if is_a(x, "^") and children(x)[0] == base):
+                    if constant(exponent - children(other)[1]) == 1:
+                        yield equal(part, base * other)
 
 
 def by_linear_algebra(situation: Situation, scope: Leeway) -> Proved | None:
-    if not any(map(has_vectors, (situation.goal, *(x.formula for x in situation.facts)))):
-        return None
-    is_plain = not (folds(situation.stated) or any(x.arity for x in symbols(situation.stated)))
-    is_plain = is_plain and not any(folds(x.formula) for x in situation.written)
-    is_identity = is_a(situation.goal, "=") and folds(situation.goal)
-    if not is_identity and _is_doubtful(situation):
+    is_plain = not any(x.arity for x in symbols(situation.stated)) and not any(
+        map(folds, (situation.stated, *(x.formula for x in situation.written)))
+    )
+    goal = situation.stated if is_plain else situation.goal
+    facts = situation.written if is_plain else _relevant(goal, situation.facts)
+    formulas = [goal, *(x.formula for x in facts)]
+    if not any(map(has_vectors, formulas)) or _is_doubtful(situation, formulas):
         return None
     universals = [x for x in situation.known if is_a(x.formula, "forall")]
-    if is_plain:
-        facts = [*situation.written, *universals]
-        return situation.concluded(_shown(situation.stated, facts, scope))
-    cuts = _cuts([situation.goal, *(x.formula for x in situation.facts)], situation.known)
-    shown = _shown(situation.goal, [*cuts, *situation.facts, *universals], scope)
-    return shown and situation.finished(held(shown))
+    shown = _shown(goal, [*_cuts(formulas, situation.known), *facts, *universals], scope)
+    return situation.concluded(shown) if is_plain else shown and situation.finished(held(shown))
 
 
-def _is_doubtful(situation: Situation) -> bool:
-    from bounds.tactics.vectors.samples import VectorSamples
+@cached
+def _varying(term: Term) -> frozenset[Term]:
+    """Its entries and folds."""
+    if isinstance(term, Binder) or is_a(term, "at"):
+        return frozenset([term])
+    return frozenset[Term]().union(*map(_varying, children(term)))
 
+
+def _relevant(goal: Term, facts: list[Deduction]) -> list[Deduction]:
+    """Not those about other rounds, nor about a round that may be out of range."""
+    facts = [x for x in facts if not _is_guarded(x.formula)]
+    reached, size = set(_varying(goal)), 0
+    if any(map(is_number, folds(goal))) or vector_sums([goal]):
+        return facts
+    while size < len(reached):
+        size = len(reached)
+        reached = reached.union(*(own for x in facts if (own := _varying(x.formula)) & reached))
+    has_sums = any(isinstance(x, Binder) for x in reached)
+    return [x for x in facts if has_sums or not reached or _varying(x.formula) <= reached]
+
+
+def _is_guarded(formula: Term) -> bool:
+    return is_a(formula, "implies") and all(map(is_index, unknowns(children(formula)[0])))
+
+
+def _is_doubtful(situation: Situation, formulas: list[Term]) -> bool:
+    """Samples take a sum of numbers for any number, so they do not see what linearity gives."""
+    from bounds.tactics.vectors.samples import VectorSamples, calls_for_linearity
+
+    is_split = calls_for_linearity(situation.goal, formulas)
+    if is_split and any(has_vectors(x) for formula in formulas for x in sums(formula)):
+        return False
     return isinstance(situation.samples, VectorSamples) and situation.samples.break_goal()
 
 
-@lru_cache(maxsize=64)
-def _implied(goal: Term, facts: tuple[Term, ...], effort: float) -> Proved | None:
+@lru_cache(maxsize=256)
+def _implied(goal: Term, facts: tuple[Term, ...]) -> tuple[Proved | None, float]:
     from bounds.tactics import vectors
 
-    return vectors.prove(goal, [*map(kernel.assume, facts)], effort)
+    return vectors.prove(goal, [*map(kernel.assume, facts)], EFFORT)
 
 
 def _shown(goal: Term, facts: list[Deduction], scope: Leeway) -> Proved | None:
     """Only the facts that it needs are then proved."""
     for _ in range(MOST_FAILED_GUESSES):
-        scope.work.spend(COST)
         usable = {x.formula: x for x in facts if not x.has_failed}
-        if (found := _implied(goal, tuple(usable), scope.effort)) is None:
+        found, work = _implied(goal, tuple(usable))
+        if found is None:
+            scope.work.spend(COST * work)
             break
         theorem, needed = found.theorem, found.theorem.hypotheses
         for hypothesis in needed:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
+from bounds.language.sorts import is_number
 from bounds.logic.matching import is_a, parts
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
@@ -17,25 +19,56 @@ from bounds.tactics.sequences.instances import instance
 from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, held, inferred
 from bounds.tactics.sequences.polynomials import excess, length
 from bounds.tactics.sequences.scope import Leeway
+from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
 from bounds.tactics.vectors import rounds, sums
-from bounds.terms import Apply, Binder, Symbol, Term, all_of, call, children, equal, symbols
+from bounds.tactics.vectors.numbers import oriented
+from bounds.terms import (
+    Apply,
+    Binder,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    call,
+    children,
+    equal,
+    subterms,
+    symbols,
+)
 
 
-def enriched(goal: Term, known: Facts, scope: Leeway) -> Facts | None:
-    """With those consequences, if there are new ones. Each is proved only once it is used."""
+class Consequences(NamedTuple):
+    facts: list[Deduction]  # About numbers. Each is proved only once it is used.
+    totals: list[Deduction]  # About sums of vectors, which make for a longer proof.
+    sources: set[Term]
+
+    @property
+    def descents(self) -> Iterator[Deduction]:
+        """The bounds on a sum of inner products whose steps differ from round to round."""
+        for fact in self.facts:
+            match fact.formula:
+                case Apply("=" | "<=", (Binder(body=Apply("dot")), Binder() as most)):
+                    if any(
+                        is_a(x, "/") and most.index in symbols(x.args[1])
+                        for x in subterms(most.body)
+                    ):
+                        yield fact
+
+
+def consequences(goal: Term, known: Facts, scope: Leeway) -> Consequences:
+    """Of the universal facts and the sums of vectors that have given none yet."""
     whole = all_of([goal, *known.facts])
     sources = [x for x in known if has_vectors(x.formula) and x.formula not in known.opened]
     sources = [x for x in sources if range_of(x.formula) is not None and scope.focus is None]
     found = [x for fact in sources for x in _over_rounds(fact, whole, known, scope)]
-    totals = vector_sums([whole, *(x.formula for x in found)])
+    unrolled = [x for x in found if vector_sums([x.formula])]
+    found = [x for x in found if x not in unrolled]
+    totals = vector_sums([whole, *(x.formula for x in unrolled)])
     totals = [x for x in totals if x not in known.opened]
-    found += [x for total in totals for x in _triangles(total, whole, known, scope)]
-    if not found:
-        return None
-    more = known.plus(found)
-    more.opened |= {*totals, *more.facts}
-    return more
+    totals += [x for total in totals for x in _recentred(total, whole)]
+    sizes = [x for total in dict.fromkeys(totals) for x in _triangles(total, whole, known, scope)]
+    return Consequences(found, [*unrolled, *sizes], {*totals, *(x.formula for x in sources)})
 
 
 def _sizes(term: Term, index: Symbol) -> list[Term]:
@@ -54,10 +87,9 @@ def _over_rounds(fact: Deduction, whole: Term, known: Facts, scope: Leeway) -> I
         if excess(relation.formula) and has_vectors(relation.formula):
             yield summation.summed(relation).told("summing over the range")
         for square in map(summation.guess, rounds.squares(relation.formula, index, sizes)):
-            yield summation.everywhere(square)
             yield summation.summed(square).told("summing over the range")
         step, is_forward = rounds.step_of(relation.formula, index), known.evident(length(fold) >= 0)
-        if step and is_forward:
+        if step and is_forward and sort_of(step[0]) == Sort.VECTOR:
             yield _unrolled(summation, *step)
 
 
@@ -75,6 +107,17 @@ def _unrolled(summation: Summation, entry: Term, step: Term) -> Deduction:
     return inferred(formula, [each, is_forward], rule).normal.told("unrolling")
 
 
+def _recentred(total: Binder, whole: Term) -> Iterator[Binder]:
+    """With the same weights, over each difference whose length is in sight at its index."""
+    index, body = total.opened(whole.names)
+    if multiple := rounds.as_multiple(body):
+        weight, vector = multiple
+        for size in (x for x in _sizes(whole, index) if is_a(x, *NORMS)):
+            if is_a(moved := children(size)[0], "+", "-") and vector in children(moved):
+                terms = weight * moved if index in symbols(weight) else moved
+                yield Binder("sum", (terms, index, *total.limits))
+
+
 def _triangles(total: Binder, whole: Term, known: Facts, scope: Leeway) -> Iterator[Deduction]:
     """In each norm that is in sight."""
     sizes = (x for x in _sizes(whole, total.index) if isinstance(x, Apply) and x.head in NORMS)
@@ -89,11 +132,21 @@ def _triangles(total: Binder, whole: Term, known: Facts, scope: Leeway) -> Itera
             condition, formula = children(theorem.conclusion)
             bound = by_logic(formula, bound, scope.guess(condition, known))
         yield bound.told("the triangle inequality")
-        body = total.at(summation.index)
-        if multiple := rounds.as_multiple(body):
-            factor, direction = multiple
-            signed = (x for x in (factor, normal(-factor)) if summation.inside.evident(x >= 0))
-            factor = next(signed, call("abs", factor))
-            left, right = (size.rebuilt((x, *size.args[1:])) for x in (body, direction))
-            if left != right:
-                yield summation.summed(summation.guess(equal(left, factor * right)))
+        yield from _termwise_sizes(size, total.at(summation.index), summation)
+
+
+def _termwise_sizes(size: Apply, body: Term, summation: Summation) -> Iterator[Deduction]:
+    """The sum of the terms' lengths, with their factors outside the norm and its bounds put in."""
+    is_scaled = is_a(body, "*") and is_number(children(body)[0])
+    if not (multiple := rounds.as_multiple(body) or (is_scaled and children(body))):
+        return
+    factor, direction = multiple
+    whole, inner = (size.rebuilt((x, *size.args[1:])) for x in (body, direction))
+    near = Situation(factor * inner >= 0, summation.inside, summation.scope).known
+    signed = (x for x in (factor, normal(-factor)) if near.evident(x >= 0))
+    factor = next(signed, call("abs", factor))
+    if whole != inner:
+        yield summation.summed(summation.guess(equal(whole, factor * inner)))
+    for sides in map(oriented, near.facts) if summation.index in symbols(factor) else ():
+        if sides and normal(sides.small) == normal(inner):
+            yield summation.summed(summation.guess(whole <= factor * sides.large))

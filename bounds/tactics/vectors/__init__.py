@@ -9,30 +9,23 @@ from bounds.logic.lemmas import Proved
 from bounds.logic.matching import is_a
 from bounds.logic.proof import Method, Proof, Reason, tactic
 from bounds.logic.trusted.kernel import Theorem
-from bounds.logic.trusted.words import has_vectors
-from bounds.tactics.vectors.samples import has_vector_sums
+from bounds.tactics.vectors.samples import calls_for_linearity
 from bounds.tactics.vectors.search import VectorSearch
+from bounds.tactics.vectors.wording import worded
 from bounds.terms import Term
 from bounds.terms.errors import Refused, Undecided
 
-__all__ = ["has_vectors", "linear_algebra", "prove", "show"]
 
-
-def prove(goal: Term, facts: Sequence[Theorem], effort: float = 1.0) -> Proved | None:
-    """The goal from the facts. Universal facts are used only under sums, and for definiteness."""
+def prove(goal: Term, facts: Sequence[Theorem], effort: float = 1.0) -> tuple[Proved | None, float]:
+    """A proof, and the work done. Universal facts serve only under sums, and for definiteness."""
+    search, proved = VectorSearch(effort), None
     with suppress(Refused, Undecided):
-        search = VectorSearch(effort)
         ground = [x.conclusion for x in facts if not is_a(x.conclusion, "forall")]
-        search.splits_sums = is_a(goal, "=") or any(map(has_vector_sums, (goal, *ground)))
+        search.splits_sums = calls_for_linearity(goal, ground)
         search.learn(facts)
         if theorem := search.prove(goal):
-            return Proved(theorem, tuple(dict.fromkeys(search.steps)))
-    return None
-
-
-def show(goal: Term, facts: Sequence[Theorem], effort: float = 1.0) -> Theorem | None:
-    found = prove(goal, facts, effort)
-    return found.theorem if found else None
+            proved = Proved(theorem, worded(search.steps, [goal, *theorem.hypotheses]))
+    return proved, search.tally.done
 
 
 @tactic("linear algebra")
@@ -42,5 +35,5 @@ def linear_algebra(proof: Proof, goal: Term, by: Sequence[Reason]) -> list[Theor
     for method in by:
         if isinstance(method, Method):
             cited += method.facts(proof, goal, cited)
-    found = show(goal, [*cited, *proof.assumed], proof.effort)
-    return [found] if found else []
+    proved, _ = prove(goal, [*cited, *proof.assumed], proof.effort)
+    return [proved.theorem] if proved else []

@@ -60,6 +60,7 @@ class WeightedSums:
             above = self.prove(sides.large >= sides.small, squares)
             below = above and self.prove(sides.large <= sides.small, squares)
             return above and below and kernel.smt(goal, [above, below], Theory.QUICK)
+        self.known.spend(5 + len(self.rows) / 2)
         parameters = Parameters([target, *self.rows], [x.formula for x in self.facts])
         rows = [row for row in self.rows if any(parameters.coefficients(row))]
 

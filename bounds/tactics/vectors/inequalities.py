@@ -12,7 +12,7 @@ from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.solvers import Theory, z3_core
-from bounds.logic.trusted.words import Product
+from bounds.logic.trusted.words import Product, has_vectors
 from bounds.tactics.vectors import lemmas, matrices
 from bounds.tactics.vectors.certificates import WeightedSums
 from bounds.tactics.vectors.combinations import Row, is_size
@@ -32,6 +32,7 @@ from bounds.terms import ZERO, Term, call, symbols
 from bounds.terms.errors import Refused
 
 FULL_EFFORT = 0.2  # From which the slow solvers are tried.
+SLOW_COST = 20
 MOST_INSTANCES = 40  # For the solvers, which take them all at once.
 
 _Solved = tuple[Theorem, list[Theorem]] | None  # With the facts that it took.
@@ -109,11 +110,16 @@ class InequalitySearch:
         self, solver: _Solver, facts: Sequence[Reasoned], roots: Sequence[Theorem] = ()
     ) -> Theorem | None:
         known, goal = self.known, self.known.normal(self.goal)
-        normal = {known.simplified(x.theorem): x for x in facts}
+        known.spend(1 + len(facts) / 10)
+        formulas = {
+            known.normal(x.formula) if has_vectors(x.formula) else x.formula: x for x in facts
+        }
+        normal = {kernel.assume(formula): x for formula, x in formulas.items()}
         if not (solved := solver(goal, [*normal, *roots])):
             return None
         found, used = solved
         for fact in (normal[x] for x in used if x in normal):
+            found = kernel.cut(known.simplified(fact.theorem), found)
             if fact.reason not in ("", SQUARE):
                 known.note(fact.formula, fact.reason)
         known.note(self.goal, "expanding, and algebra")
@@ -135,7 +141,11 @@ class InequalitySearch:
 
     def _by_inequalities(self) -> Theorem | None:
         known, instances, goal = self.known, self.instances, self.goal
-        pairings = [*instances.cauchy_schwarz(), *instances.comparisons()]
+        pairings = [
+            *instances.cauchy_schwarz(),
+            *instances.comparisons(),
+            *instances.weighted_lengths(),
+        ]
         triangles = list(instances.triangles())
         lengths = [x for _, own in instances.lengths for x in own]
         formulas = [x.formula for x in (*pairings, *triangles)]
@@ -185,6 +195,7 @@ class InequalitySearch:
                 (self._analysis, everything, roots),
             ]
         for attempt in attempts:
+            known.spend(SLOW_COST + len(attempt[1]))
             with suppress(Refused):
                 if found := self._solved(*attempt):
                     return found

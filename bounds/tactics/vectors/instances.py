@@ -259,6 +259,8 @@ class Instances:
         for metric in self.metrics:
             own = self._known_lengths(metric)
             more = [v for v in self.vectors if self.covers(inner(v, metric.matrix, v))]
+            if own and self._ceilings(metric):
+                more += self._arguments("norm", Sort.VECTOR)
             if metric.matrix == IDENTITY:
                 more = [
                     *self._arguments("norm", Sort.VECTOR),
@@ -275,6 +277,32 @@ class Instances:
             if own or new:
                 found.append((metric, [*own, *(self._length(metric, v) for v in new)]))
         return found
+
+    def _ceilings(self, metric: Metric) -> list[tuple[Term, Metric]]:
+        """Each c for which `c*identity()` is known to lie above its matrix, with the gap."""
+        found = []
+        for gap in self.metrics if metric.matrix != IDENTITY else ():
+            match list(coefficients(self.known.form(gap.matrix + metric.matrix)).items()):
+                case [((), c)]:
+                    found.append((c, gap))
+        return found
+
+    def weighted_lengths(self) -> Iterator[Reasoned]:
+        """A weighted norm against the Euclidean one."""
+        normed = self._arguments("norm", Sort.VECTOR)
+        for metric, lengths in self.lengths:
+            for (c, gap), (v, size, theorem) in itertools.product(self._ceilings(metric), lengths):
+                if v not in normed:
+                    continue
+                a, b = children(ratio) if is_a(ratio := lowest(c), "/") else (ratio, ONE)
+                if signs := self.known.aside().prove((a >= 0) & (b > 0)):
+                    square, form = self.square(gap, v).theorem, inner(v, metric.matrix, v)
+                    small = self.known.rules.restated(square, form <= c * norm(v) ** 2)
+                    conditions = signs, theorem, at(fact("Euclidean norm"), x=v), small
+                    values = {"a": a, "b": b, "p": size, "q": norm(v), "r": c, "s": form}
+                    conditions += (self._equality(c * b, a),)
+                    bound = at(lemmas.scaled_roots(), *conditions, **values)
+                    yield reasoned(bound, "the order of the weights")
 
     def _known_lengths(self, metric: Metric) -> list[Length]:
         """The roots in sight that measure some vector in this metric."""
@@ -413,7 +441,10 @@ class Instances:
                     yield reasoned(at(fact("Hölder"), x=signed, y=v), "Hölder")
         for v in self._distinct([*small, *large]):
             links = split(at(fact("comparison of norms"), x=v))
-            wanted = links if DIMENSION in self.atoms else links[:2]
+            wanted = links[:2]
+            if DIMENSION in self.atoms:
+                sign = kernel.smt(DIMENSION >= 0, [fact("dimension")], Theory.QUICK)
+                wanted = [*links, *split(at(lemmas.root(), sign, a=DIMENSION))]
             yield from (reasoned(x, "a comparison of norms") for x in wanted)
         for matrix, v in self.images:
             yield reasoned(part(at(fact("operator norm"), A=matrix, x=v), 2), "the operator norm")
@@ -435,6 +466,10 @@ class Instances:
                     yield part(at(laws, x=u, y=v), 3)
                 case Apply("identity"):
                     yield part(laws, 4)
+        gram = transpose(matrix) * matrix
+        if self.covers(trace(gram)) and (order := self.known.semidefinite(gram)):
+            yield part(at(laws, A=matrix), 1)
+            yield part(at(fact("norm and trace"), order, B=gram), 1)
         for metric in self.metrics:
             bounds = at(fact("norm and trace"), metric.order, A=matrix, B=metric.matrix)
             if self._touches(trace(matrix * metric.matrix)):

@@ -13,12 +13,11 @@ from typing import NamedTuple, Self
 from bounds.logic.matching import instances, is_a, parts, quantifiers
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
-from bounds.logic.trusted.notation import Abs, displayed
+from bounds.logic.trusted.notation import Abs
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import sort_of
 from bounds.logic.trusted.vectors import dot, fact, semidefinite
 from bounds.logic.trusted.words import IDENTITY, Form, has_vectors
-from bounds.numerics.simplify import folded
 from bounds.results import SUPPOSE, Step
 from bounds.tactics.vectors.equations import Rules, restated
 from bounds.tactics.vectors.lemmas import at, identity_is_semidefinite, part, split, symmetry
@@ -35,12 +34,11 @@ from bounds.terms import (
     children,
     equal,
     fresh,
-    replace,
-    subterms,
 )
-from bounds.terms.errors import Refused
+from bounds.terms.errors import Refused, Undecided
 
 SIDE_EFFORT = 0.05  # For a condition met on the way.
+LEAST_WORK, FULL_WORK = 100, 1000
 
 
 class Reasoned(NamedTuple):
@@ -57,6 +55,14 @@ class Reasoned(NamedTuple):
 
 def reasoned(theorem: Theorem, reason: str = "") -> Reasoned:
     return Reasoned(theorem.conclusion, reason, lambda: theorem)
+
+
+@dataclasses.dataclass
+class Tally:
+    """The work that a search and all its asides have done, in units of a few milliseconds."""
+
+    most: float
+    done: float = 0
 
 
 class Metric(NamedTuple):
@@ -94,15 +100,9 @@ def values_in(term: Term) -> tuple[Term, ...]:
     return tuple(dict.fromkeys((*(x for child in inner for x in values_in(child)), term)))
 
 
-def _readable(term: Term) -> Term:
-    """Without the identity that stands for the Euclidean metric."""
-    products = (x for x in subterms(term) if is_a(x, "*") and children(x)[0] == IDENTITY)
-    return folded(displayed(replace(term, {x: children(x)[1] for x in products})))
-
-
 class Knowledge(ABC):
     def __init__(self, effort: float) -> None:
-        self.effort = effort
+        self.effort, self.tally = effort, Tally(LEAST_WORK + effort * FULL_WORK)
         self.rules = Rules(self.nonzero)
         self.numbers: list[Reasoned] = []  # The facts that compare numbers.
         self.universals: list[Theorem] = []
@@ -122,9 +122,14 @@ class Knowledge(ABC):
         other = copy.copy(self)
         for name, value in vars(self).items():
             setattr(other, name, copy.copy(value))
-        other.rules = self.rules.copy(other.nonzero)
+        other.rules, other.tally = self.rules.copy(other.nonzero), self.tally
         other.effort, other.depth, other.steps = min(effort, self.effort), self.depth + 1, []
         return other
+
+    def spend(self, units: float) -> None:
+        self.tally.done += units
+        if self.tally.done > self.tally.most:
+            raise Undecided("the search about vectors has run out of work")
 
     def assuming(self, condition: Term, effort: float = SIDE_EFFORT) -> Self:
         other = self.aside(effort)
@@ -154,7 +159,7 @@ class Knowledge(ABC):
         return [x.theorem for x in self.numbers if not has_vectors(x.formula)]
 
     def note(self, formula: Term, reason: str) -> None:
-        self.steps.append(Step(_readable(formula), reason))
+        self.steps.append(Step(formula, reason))
 
     def adopt_steps(self, inner: Knowledge, condition: Term) -> None:
         self.note(condition, SUPPOSE)
@@ -217,9 +222,10 @@ class Knowledge(ABC):
                 self._learn_relation(each)
             else:
                 self.numbers.append(reasoned(each, reason))
-                self._learn_zero(each)
+                self._learn_value(each)
         consequences = []
         for each in implications:
+            self.spend(1)
             condition, consequence = children(each.conclusion)
             if met := by_solver(condition, [x.theorem for x in self.numbers], Theory.QUICK):
                 consequences.append(kernel.detach(consequence, [each, met]))
@@ -237,13 +243,15 @@ class Knowledge(ABC):
             case Apply("<=", (low, high)) | Apply(">=", (high, low)):
                 self.add_metric(Metric(high - low, restated(theorem, semidefinite(high - low))))
 
-    def _learn_zero(self, theorem: Theorem) -> None:
+    def _learn_value(self, theorem: Theorem) -> None:
         match theorem.conclusion:
             case Apply("=" | "<=", (Apply("norm", (x,)) as size, Number(0))) if is_vector(x):
                 sign = at(fact("Euclidean norm"), x=x)
                 small = kernel.smt(size**2 <= 0, [theorem, sign], Theory.POLYNOMIAL)
                 zero = at(fact("zero vector"), restated(small, dot(x, x) <= 0), x=x)
                 self.rules.add(zero, eliminate=True)
+            case Apply("=", (Binder() as total, Number())) if not has_vectors(total):
+                self.rules.define(theorem)  # Such as the total of some weights.
 
     def add_metric(self, metric: Metric) -> None:
         self.metrics.append(metric)

@@ -44,7 +44,7 @@ from bounds.terms import (
 )
 
 # A lemma is proved of fixed symbols, for only then can its conditions be discharged.
-a, b, p, q, r = map(Symbol, "abpqr")
+a, b, p, q, r, s = map(Symbol, "abpqrs")
 x, y, z = (Symbol(name, Sort.VECTOR) for name in "xyz")
 A, B, C = (Symbol(name, Sort.MATRIX) for name in "ABC")
 
@@ -210,6 +210,14 @@ def squares_compare(relation: str) -> Theorem:
 def root() -> Theorem:
     (u,) = randoms("a")
     return by_prover(implies(u >= 0, (sqrt(u) >= 0) & equal(sqrt(u) ** 2, u)), [])
+
+
+@cache
+def scaled_roots() -> Theorem:
+    """Where r is `a/b`."""
+    given = all_of([a >= 0, b > 0, equal(r * b, a), p >= 0, q >= 0, equal(p**2, s), s <= r * q**2])
+    roots = [at(root(), a=c) for c in (a, b)]
+    return _by_numbers(implies(given, sqrt(b) * p <= sqrt(a) * q), *roots)
 
 
 @cache

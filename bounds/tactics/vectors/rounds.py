@@ -19,6 +19,7 @@ from bounds.tactics.vectors.knowledge import is_vector
 from bounds.tactics.vectors.numbers import oriented
 from bounds.tactics.vectors.search import VectorSearch
 from bounds.tactics.vectors.sums import Summation, by_length
+from bounds.tactics.vectors.wording import tidied
 from bounds.terms import (
     ONE,
     Apply,
@@ -147,6 +148,6 @@ def _growth(
     cross, length = spelled(dot(direction, before)), spelled(norm(direction)) ** 2
     is_downhill = all(c > 0 for c in normal.form(rate).values())
     if is_downhill:
-        yield folded(call(relation, cross, (old - new) / (2 * rate) + rate * length / 2))
+        yield tidied(folded(call(relation, cross, (old - new) / (2 * rate) + rate * length / 2)))
     if not is_downhill or index in symbols(rate):
-        yield folded(call(relation, new, old - 2 * rate * cross + rate**2 * length))
+        yield tidied(folded(call(relation, new, old - 2 * rate * cross + rate**2 * length)))

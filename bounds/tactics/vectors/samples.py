@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -23,8 +23,12 @@ SLACK = 1e-3  # A side that should be 0 may be the root of what rounding left.
 FEWEST = 12  # Points, below which a guess is not worth trying.
 
 
-def has_vector_sums(term: Term) -> bool:
-    return any(is_a(x, "sum") and not is_number(x) for x in parts(term))
+def calls_for_linearity(goal: Term, facts: Iterable[Term]) -> bool:
+    """Whether sums of numbers should be split, and related to sums of vectors."""
+    found = (x for formula in (goal, *facts) for x in parts(formula) if is_a(x, "sum"))
+    double = (x for x in parts(goal) if isinstance(x, Binder))
+    is_gram = any("sum" in heads(x.body) and "dot" in heads(x.body) for x in double)
+    return is_a(goal, "=") or is_gram or not all(map(is_number, found))
 
 
 def may_follow(goal: Term, facts: Sequence[Term]) -> bool:
@@ -58,15 +62,11 @@ class _GrowingBatch(ModelBatch):
 
 
 class VectorSamples:
-    """A sum of numbers is an unknown of its own, unless a sum of vectors may be tied to it."""
+    """A sum of numbers is an unknown of its own. A sum of vectors has its terms."""
 
     def __init__(self, facts: Sequence[Term], goal: Term) -> None:
         self._names: dict[Term, Symbol] = {}
-        ground = [x for x in facts if "forall" not in heads(x)]
-        self._has_terms = any(map(has_vector_sums, (goal, *ground)))
-        if self._has_terms:
-            ground += [x for x in map(_bounded, facts) if x is not None]
-        given = [self._plain(x) for x in ground if "in" not in heads(x)]
+        given = [self._plain(x) for x in facts if heads(x).isdisjoint({"in", "forall"})]
         given += dict.fromkeys(x for fact in facts for x in _declarations(fact))
         self._goal = self._plain(goal)
         names = sorted(symbols(all_of([*given, self._goal])), key=str)
@@ -74,6 +74,7 @@ class VectorSamples:
         # Within an indicator, no equation that the goal denies is built in.
         goal = self._goal if "=" not in heads(goal) else call("indicator", self._goal) > 0
         problem, self._populations = ModelProblem(given, goal, seed=0), list[Population]()
+        self._typed = problem.typed
         for dimension, longest in SHAPES if problem.extents.rank else SHAPES[:2]:
             names = problem.extents.names
             lengths = {x: int(problem.rng.integers(longest // 2, longest + 1)) for x in names}
@@ -88,18 +89,16 @@ class VectorSamples:
         match term:
             case Apply("implies", (condition, consequence)):
                 return ~self._plain(condition) | self._plain(consequence)
-            case Binder(head="forall", limits=()):
-                return Apply("in", ())  # Floats have no value for it.
             case Binder(head="forall"):
-                return term.over(self._plain(term.body))
-            case Binder() if is_number(term) and not self._has_terms:
+                return Apply("in", ())  # Floats have no value for it.
+            case Binder() if is_number(term):
                 return self._names.setdefault(term, Symbol(f"#{len(self._names)}"))
             case Apply() if not isinstance(term, Binder):
                 return term.rebuilt(map(self._plain, term.args))
         return term
 
     def _gathered(self, term: Term, evaluate: Callable[[_GrowingBatch, Term], Array]) -> Array:
-        found, plain = [np.empty(0)], self._plain(term)
+        found, plain = [np.empty(0)], self._typed(self._plain(term))
         for batch in self._batches:
             values = np.nan
             with np.errstate(all="ignore"), suppress(TooLong):
@@ -132,17 +131,6 @@ class VectorSamples:
                         population.breed(fresh)
                     self._batches.append(_GrowingBatch(population))
         return self.refute(self._goal)
-
-
-def _bounded(universal: Term) -> Term | None:
-    """With its range for its limits."""
-    match universal:
-        case Binder(index=index, body=Apply("implies", (Apply("and", (first, second)), body))):
-            match first, second:
-                case Apply(">=", (i, low)), Apply("<=", (j, high)) if i == j == index:
-                    inner = _bounded(body) if is_a(body, "forall") else body
-                    return None if inner is None else Binder("forall", (inner, index, low, high))
-    return None
 
 
 def _declarations(fact: Term) -> list[Term]:

@@ -310,7 +310,11 @@ class VectorSearch(Knowledge):
                     matrices.learn_determinant(self, matrix)
                 case Apply("norm_by", (vector, matrix)):
                     self._learn_weighted_norm(vector, matrix)
-                case Apply("sqrt", (number,)) if heads(self.normal(number)) & {"dot", "trace"}:
+                case Apply("sqrt", (number,)) if heads(self.normal(number)) & {
+                    "dot",
+                    "trace",
+                    "dim",
+                }:
                     if positive := self.aside().prove(number >= 0):
                         self._learn_root(at(lemmas.root(), positive, a=number))
                 case Binder() if sums.is_finite_sum(x) and is_fixed(x):

@@ -47,6 +47,7 @@ from bounds.tactics.vectors.lemmas import (
     semidefinite_sum,
 )
 from bounds.tactics.vectors.numbers import by_solver
+from bounds.tactics.vectors.wording import LINEARITY
 from bounds.terms import (
     ONE,
     ZERO,
@@ -267,7 +268,7 @@ def learn_sum(known: Knowledge, total: Binder) -> None:
         known.rules.define_number(equation)
     else:
         known.learn([equation])
-    known.note(equal(total, value), "linearity")
+    known.note(equal(total, value), LINEARITY)
     for piece in values_in(value):
         if isinstance(piece, Binder) and piece not in known.terms:
             known.terms[piece] = None
