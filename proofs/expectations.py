@@ -1,10 +1,10 @@
 """Facts about the means of any random variables, however they are tied."""
 
 from bounds.logic.expectation import squeezed
-from bounds.logic.trusted import conditioning, kernel, limits
+from bounds.logic.trusted import conditioning, folds, kernel, limits
 from bounds.logic.trusted.syntax import substitute
 from bounds.logic.writing import *
-from bounds.terms import Symbol, children, conjuncts
+from bounds.terms import INFINITY, Symbol, call, children, conjuncts
 
 U, V, W, G, g = randoms("U V W G g")
 Y, Z = randoms("Y Z", arity=1)
@@ -258,3 +258,34 @@ def tail_sum(proof: Proof) -> Reasons:
     exists = proof.have(L1(capped), by=[dominated(V=Abs(n))])
     bounded = proof.have(ForAll(n, L1(capped) & (E(capped) <= c)), by=[below, exists])
     return [bounded, kernel.cut(rises(proof, n, capped, N, N), limits.monotone(n, capped, N, c))]
+
+
+def _is_whole(end: Term) -> Term:
+    return call("integer", Sum(Y(j), j, low, end))
+
+
+@lemma(given=[each(j, low, n, call("integer", Y(j))), n >= low - 1], show=_is_whole(n))
+def whole_sum(proof: Proof) -> Reasons:
+    with proof.assuming(k >= low - 1, k + 1 <= n):
+        term = proof.at(proof.given[0], k + 1)
+    claim = implies(k <= n, _is_whole(k))
+    return proof.at(proof.induction(k, low - 1, claim, base=[unfolding], step=[unfolding, term]), n)
+
+
+_series = Sum(d(j), j, low, INFINITY)
+
+
+@lemma(
+    given=[ForAll(j, implies(j >= low, d(j) >= 0)), call("converges", _series)],
+    show=Sum(d(j), j, low, n) <= _series,
+)
+def below_the_series(proof: Proof) -> Reasons:
+    signs = proof.have(proof.given[0])
+    with proof.assuming(n >= low - 1):
+        rest = _series.between(n + 1, INFINITY)
+        later = proof.have(ForAll(j, implies(j >= n + 1, d(j) >= 0)), by=[signs])
+        long = proof.have(
+            Sum(d(j), j, low, n) <= _series,
+            by=[folds.split(_series, n), folds.positive(rest), later],
+        )
+    return [long, folds.positive(_series), signs, kernel.unfold(Sum(d(j), j, low, n))]

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from bounds.logic.matching import is_a
+from bounds.logic.quantifiers import by_logic
 from bounds.logic.trusted import axioms, conditioning, kernel, limits
 from bounds.logic.trusted.distributions import central_moment, law_facts, mean_of
 from bounds.logic.trusted.syntax import substitute
@@ -17,8 +19,8 @@ from bounds.vocabulary.laws import LAWS, validity
 
 from . import bounded, rates
 from .chernoff import mgf_rewritten
-from .elementary import exp_of_sum
-from .expectations import granting, same_mean
+from .elementary import exp_of_log, exp_of_sum
+from .expectations import granting, positive_mean, same_mean
 from .named_laws import LIGHT_TAILS, Membership
 from .subgaussian import subgaussian_variance
 from .supermartingales import mixed_gain
@@ -161,15 +163,36 @@ def excess(law: Apply) -> Moment | None:
     )
 
 
-@cache
-def tilted(law: Apply) -> Moment | None:
-    """Of `w*exp(l*Y)`, for a named law and a w that is not negative."""
-    record = LAWS[law.head]
-    if not (record.mgf and record.mgf_domain):
+def cumulant_of(law: Apply, rate: Term) -> Term | None:
+    """The logarithm of a named law's moment generating function."""
+    if (mgf := LAWS[law.head].mgf) is None:
         return None
-    given = [*_given(law), *conjuncts(record.mgf_domain(l, *law.args))]
-    F, value = exp(l * Y), as_term(record.mgf(l, *law.args))
-    return _weighted("generating-function", given, F, value, lambda proof: [], True, True)
+    value = as_term(mgf(rate, *law.args))
+    return children(value)[0] if is_a(value, "exp") else log(value)
+
+
+@cache
+def exactly_fair(law: Apply) -> Lemma:
+    """Of `exp(w*Y - s)`, where s is the cumulant at w."""
+    record, cumulant = LAWS[law.head], cumulant_of(law, w)
+    assert record.mgf and record.mgf_domain and cumulant is not None
+    factor, mgf = exp(w * Y - s), as_term(record.mgf(w, *law.args))
+
+    def script(proof: Proof) -> Reasons:
+        """Over its own mean, an exponential is a factor of mean 1."""
+        value = proof.have(HasMean(exp(w * Y), mgf))
+        positive = positive_mean(U=exp(w * Y)).apply(proof, [value])
+        logarithm = exp_of_log(x=mgf).apply(proof)
+        split = exp_of_sum(z=w * Y - s, x=-s, y=w * Y).apply(proof)
+        same = proof.have(equal(factor, exp(-s) * exp(w * Y)), by=[split])
+        scaled = proof.have(equal(E(factor), exp(-s) * E(exp(w * Y))), by=[pointwise, same])
+        inverse = proof.have(equal(exp(-s) * exp(s), 1))
+        mean = proof.have(equal(E(exp(w * Y)), exp(s)), by=[value, positive, logarithm])
+        return [proof.have(L1(factor)), proof.have(equal(E(factor), 1), by=[scaled, inverse, mean])]
+
+    given = (*_given(law), *conjuncts(record.mgf_domain(w, *law.args)), equal(s, cumulant))
+    show = all_of([L1(factor), equal(E(factor), 1), factor >= 0])
+    return Lemma("generating-function", given, show, script)
 
 
 @cache
@@ -191,13 +214,13 @@ def fair_line(law: Apply) -> Lemma | None:
 class Cumulant(NamedTuple):
     """A bound `E(exp(l*w*(Y - mean))) <= exp(psi(l, c)*u)`, for any `u >= variance`.
 
-    The family has psi and the allowed rates l. The scale c is at least each
+    The shape has psi and the allowed rates l. The scale c is at least each
     of `scales`. `why` gives the reasons under these conditions and the law's facts.
     """
 
     name: str
     law: Apply
-    family: rates.Family
+    shape: rates.TailShape
     variance: Term
     scales: tuple[Term, ...]
     conditions: tuple[Term, ...]
@@ -355,14 +378,14 @@ def _discounted(proof: Proof) -> Reasons:
 
 @cache
 def fair_factor(bound: Cumulant) -> Lemma:
-    exponent = bound.family.psi(l, c) * u
+    exponent = bound.shape.psi(l, c) * u
 
     def script(proof: Proof) -> Reasons:
         """Discounted by the bound on its cumulant, the exponential of one term is a fair factor."""
         mgf = proof.have(MgfAtMost(bound.term, l, exponent), by=bound.why(proof))
         return _discounted(U=l * bound.term, s=exponent, m=exponent, z=1).apply(proof, [mgf])
 
-    given = (*bound.given, *conjuncts(bound.family.allowed))
+    given = (*bound.given, *conjuncts(bound.shape.allowed))
     return Lemma(f"{bound.name}-step", given, _at_most_one(exp(l * bound.term - exponent)), script)
 
 
@@ -449,4 +472,7 @@ class Increment(NamedTuple):
         factor = self.at(children(conjuncts(lemma.show)[0])[0], **more)
         facts = [self.frozen(proof, lemma, *by, **more), axioms.constant(Number(1))]
         sign = proof.show(factor >= 0, by)
-        return proof.note(kernel.detach(Fair(factor, self.past), [*facts, sign]), lemma.name)
+        mean = Given(factor, self.past)
+        exact = [equal(mean, 1)] if is_a(conjuncts(lemma.show)[1], "=") else []
+        fair = all_of([Fair(factor, self.past), *exact])
+        return proof.note(by_logic(fair, *facts, sign), lemma.name)

@@ -8,7 +8,7 @@ from bounds.terms import Apply, Binder, call
 
 from .increments import Cumulant, Increment, cumulants, fair_line
 from .supermartingales import smaller_factor
-from .walks import Crossing, Rounds, Walk, mixture, mixture_bound, walk
+from .walks import Martingale, Passage, Rounds, mixture, mixture_bound, walk
 
 X = source("X")
 D, s, m = randoms("D s m", arity=1)
@@ -33,11 +33,13 @@ def _cumulant(step: Increment, name: str) -> Cumulant:
     return next(bound for bound in cumulants(step.general_law) if bound.name == name)
 
 
-def _walk(rounds: Rounds, step: Increment, name: str, variance: Term, *by: Reason) -> Walk:
+def _walk(rounds: Rounds, step: Increment, name: str, variance: Term, *by: Reason) -> Martingale:
     return walk(rounds, step, _cumulant(step, name), variance, b / 3, *by)
 
 
-def _at_the_end(proof: Proof, event: Term, walk: Walk, variance: Term, exponent: Term) -> Reasons:
+def _at_the_end(
+    proof: Proof, event: Term, walk: Martingale, variance: Term, exponent: Term
+) -> Reasons:
     """That the sum of n terms is at least x is at most `exp(exponent)` likely."""
     crossing = walk.reaching(x, variance)
     reached = proof.have(implies(event, crossing.at(n)), by=[multiplied_out])
@@ -48,7 +50,7 @@ def _at_the_end(proof: Proof, event: Term, walk: Walk, variance: Term, exponent:
     return [included, walk.tail(proof, x, variance, -exponent, sign)]
 
 
-def _at_some_time(proof: Proof, never: Binder, crossing: Crossing, *by: Reason) -> Theorem:
+def _at_some_time(proof: Proof, never: Binder, crossing: Passage, *by: Reason) -> Theorem:
     """Whenever the formula fails, the crossing's condition holds."""
     reached = proof.have(implies(~never.at(k), crossing.at(k)), by=by)
     inside = whichever(never, k, crossing.event, crossing.includes(reached, k))
@@ -145,7 +147,7 @@ def ville(proof: Proof) -> Reasons:
         bet = step.fair(proof, line, sign, *facts, z=m(t))
         return smaller_factor(U=m(t) + step.term, Q=D(t), G=PAST(t)).apply(proof, [bet, sign])
 
-    crossing, M = Crossing(FOR_EVER, fortune >= a), FOR_EVER.table(fortune)
+    crossing, M = Passage(FOR_EVER, fortune >= a), FOR_EVER.table(fortune)
     folds = [FOR_EVER.each(proof, fair), kernel.unfold(M(ONE - 1)), kernel.unfold(M(t - 1))]
     included = _at_some_time(proof, ForAll(k, implies(k >= 1, ~(M(k) >= a))), crossing)
     return [included, crossing.bounded(proof, FOR_EVER.lemmas.ville, *folds, M=M, L=D, a=a)]

@@ -1,8 +1,9 @@
 """The expected maximum of subgaussian variables, which need not be independent."""
 
+from bounds.logic.trusted import kernel
 from bounds.logic.writing import *
 
-from .elementary import exp_above_tangent, exp_of_log, exp_of_sum
+from .elementary import exp_above_tangent, exp_of_log, exp_of_sum, root_squared
 from .subgaussian import subgaussian_rewritten
 
 (Z,) = randoms("Z", arity=1)
@@ -14,10 +15,9 @@ M = Greatest(Z(j), j, 1, n)
 _terms = [n >= 1, each(j, 1, n, SubG(Z(j), v))]
 
 
-@lemma(given=[*_terms, l > 0], show=l * E(M) <= log(n) + l**2 * v / 2)
-def soft_maximum(proof: Proof) -> Reasons:
-    """In place of Jensen's inequality: exp lies above its tangent at the bound."""
-    bound, total = log(n) + l**2 * v / 2, Sum(exp(l * Z(j)), j, 1, n)
+@lemma(given=[n >= 1], show=exp(l * M) <= Sum(exp(l * Z(j)), j, 1, n))
+def _below_the_sum(proof: Proof) -> Reasons:
+    total = Sum(exp(l * Z(j)), j, 1, n)
     signs = proof.have(each(j, 1, n, exp(l * Z(j)) >= 0))
     with proof.assuming(within(k, 1, n)):
         term = sum_exceeds_term(f=lambda j: exp(l * Z(j)), low=1, high=n, chosen=k)
@@ -25,28 +25,62 @@ def soft_maximum(proof: Proof) -> Reasons:
         below = greatest_exceeds_terms(f=Z, low=1, last=n)
         short = proof.have(implies(exp(l * M) > total, Z(k) < M), by=[at_term, below])
     all_short = proof.have(implies(exp(l * M) > total, each(k, 1, n, Z(k) < M)), by=[short])
-    soft = proof.have(exp(l * M) <= total, by=[all_short, greatest_is_attained(f=Z, low=1, last=n)])
-    factored = exp_of_sum(z=bound, x=log(n), y=l**2 * v / 2), exp_of_log(x=n)
-    return (
-        proof.chain(exp(bound) * (1 + l * E(M) - bound))
-        .le(E(total), by=[pointwise, exp_above_tangent(x=bound, y=l * M), soft])
-        .eq(Sum(E(exp(l * Z(j))), j, 1, n), by=[linearity])
-        .le(n * exp(l**2 * v / 2), by=[termwise])
-        .eq(exp(bound), by=factored)
-        .qed()
-    )
+    return [all_short, greatest_is_attained(f=Z, low=1, last=n)]
+
+
+a, mu = reals("a mu")
+_tilted = exp(l * Z(j))
+
+
+@lemma(
+    given=[
+        n >= 1,
+        v > 0,
+        a >= 1,
+        L1(M),
+        ForAll(
+            l,
+            implies(
+                l > 0, each(j, 1, n, L1(_tilted) & (E(_tilted) <= a * exp(l * mu + l**2 * v / 2)))
+            ),
+        ),
+    ],
+    show=E(M) <= mu + sqrt(2 * v * log(a * n)),
+)
+def finite_class(proof: Proof) -> Reasons:
+    """Massart's lemma. An absolute value counts as two terms, for which a is 2."""
+    exponent, total = l * mu + l**2 * v / 2, Sum(_tilted, j, 1, n)
+    bound = log(a * n) + exponent
+    with proof.assuming(l > 0):
+        factored = [exp_of_sum(z=bound, x=log(a * n), y=exponent), exp_of_log(x=a * n)]
+        soft = (
+            proof.chain(exp(bound) * (1 + l * E(M) - bound))
+            .le(
+                E(total),
+                by=[pointwise, exp_above_tangent(x=bound, y=l * M), _below_the_sum().apply(proof)],
+            )
+            .eq(Sum(E(_tilted), j, 1, n), by=[linearity])
+            .le(n * (a * exp(exponent)), by=[termwise])
+            .eq(exp(bound), by=factored)
+            .qed()
+        )
+        each_rate = proof.have(l * E(M) <= bound, by=[soft])
+    every = proof.have(ForAll(l, implies(l > 0, l * E(M) <= bound)), by=[each_rate])
+    root = root_squared(x=2 * v * log(a * n)).apply(proof)
+    return [
+        every,
+        kernel.specialize(every.conclusion, (E(M) - mu) / v),
+        root,
+        proof.have(log(a * n) >= 0),
+    ]
 
 
 @lemma(given=[*_terms, v > 0], show=L1(M) & (E(M) <= sqrt(2 * v * log(n))))
 def subgaussian_maximum(proof: Proof) -> Reasons:
-    bound = sqrt(2 * v * log(n))
-    with proof.assuming(equal(n, 1)):
-        only = proof.have(equal(E(M), E(Z(1))), by=[pointwise(unfolding)])
-        one = proof.have(E(M) <= bound, by=[only, equal(E(Z(1)), 0)])
-    with proof.assuming(n >= 2):
-        root = proof.have((bound > 0) & equal(bound**2, 2 * v * log(n)))
-        many = proof.have(E(M) <= bound, by=[root, soft_maximum(l=bound / v, v=v)])
-    return [one, many]
+    with proof.assuming(l > 0, within(j, 1, n)):
+        mgf = proof.have(MgfAtMost(Z(j), l, l**2 * v / 2))
+        same = proof.have(L1(_tilted) & (E(_tilted) <= 1 * exp(l * 0 + l**2 * v / 2)), by=[mgf])
+    return finite_class(a=1, mu=0).apply(proof, [same])
 
 
 @theorem(

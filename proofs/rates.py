@@ -6,11 +6,18 @@ from typing import NamedTuple
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.syntax import substitute
 from bounds.logic.writing import *
-from bounds.terms import Symbol, symbols
+from bounds.terms import EULER, Symbol, symbols
 
-from .elementary import exp_above_line, exp_increases, exp_of_log, remainder
+from .elementary import (
+    exp_above_line,
+    exp_increases,
+    exp_of_log,
+    remainder,
+    remainder_ratio_increases,
+)
+from .supermartingales import mixed
 
-p, l, c, v, x, K, L = reals("p l c v x K L")
+p, l, c, r, v, x, K, L = reals("p l c r v x K L")
 Psi = Callable[[Term, Term], Term]  # For each unit of variance, of the rate and the scale.
 
 
@@ -92,41 +99,44 @@ def subexponential_rate(proof: Proof) -> Reasons:
     return _short_of_the_limit(proof, gaussian, lambda K: 2 * K / x)
 
 
-_u = c * x / v
+def bennett_exponent(variance: Term, scale: Term, ratio: Term) -> Term:
+    return variance / scale**2 * ((1 + ratio) * log(1 + ratio) - ratio)
 
 
 @lemma(
     given=[
         each_rate(ANY_RATE, poisson(l, c)),
         c > 0,
-        v > 0,
-        x >= 0,
-        L <= v / c**2 * ((1 + _u) * log(1 + _u) - _u),
+        r >= 0,
+        r * v <= c * x,
+        L <= bennett_exponent(v, c, r),
     ],
     show=p <= exp(-L),
 )
 def bennett_rate(proof: Proof) -> Reasons:
-    best = log(1 + _u) / c
-    sign = proof.have((_u >= 0) & (best >= 0))
-    value = proof.have(equal(exp(best * c), 1 + _u), by=[exp_of_log(x=1 + _u), sign])
-    exponent = proof.have(poisson(best, c) * v - best * x <= -L, by=[value])
+    best = log(1 + r) / c
+    sign = proof.have(best >= 0)
+    value = proof.have(equal(exp(best * c), 1 + r), by=[exp_of_log(x=1 + r)])
+    gain = proof.have(best * (r * v / c) <= best * x, by=[sign])
+    exponent = proof.have(poisson(best, c) * v - best * x <= -L, by=[value, gain])
     order = exp_increases(x=poisson(best, c) * v - best * x, y=-L).apply(proof)
     return [proof.at(proof.given[0], best), exponent, order]
 
 
-class Family(NamedTuple):
+class TailShape(NamedTuple):
     """A bound psi on cumulants, the rates at which it holds, and the lemma that picks the best."""
 
     psi: Psi
     allowed: Term
     best: Lemma
+    exponent: Term  # An L that the lemma allows, with r for c*x/v.
 
     @property
     def sign(self) -> Lemma:
         return _SIGNS[self.psi]
 
     def suffices(self, **values: Term) -> Term:
-        """What the lemma asks of c, v, x and L."""
+        """What the lemma asks of c, r, v, x and L."""
         asked = all_of(x for x in self.best.given if p not in symbols(x))
         return substitute(asked, {Symbol(name): value for name, value in values.items()})
 
@@ -136,7 +146,31 @@ _SIGNS = {
     gamma: by_calculus("sign", gamma(l, c) >= 0, SMALL_RATE),
     poisson: by_calculus("sign", poisson(l, c) >= 0, c > 0),
 }
-SUBGAUSSIAN = Family(gaussian, ANY_RATE, subgaussian_rate)
-SUB_GAMMA = Family(gamma, SMALL_RATE, sub_gamma_rate)
-SUBEXPONENTIAL = Family(gaussian, SMALL_RATE, subexponential_rate)
-SUB_POISSON = Family(poisson, ANY_RATE, bennett_rate)
+SUBGAUSSIAN = TailShape(gaussian, ANY_RATE, subgaussian_rate, x**2 / (2 * v))
+SUB_GAMMA = TailShape(gamma, SMALL_RATE, sub_gamma_rate, x**2 / (2 * (v + c * x)))
+SUBEXPONENTIAL = TailShape(
+    gaussian, SMALL_RATE, subexponential_rate, Min(x**2 / (2 * v), x / (2 * c))
+)
+SUB_POISSON = TailShape(poisson, ANY_RATE, bennett_rate, bennett_exponent(v, c, r))
+
+inverse_of_log = by_calculus("exp-of-log", equal(exp(-log(x)), 1 / x), x > 0)
+_surprise = -log(x)
+inverse_of_minus_log = by_calculus("exp-of-log", equal(exp(-_surprise), x), x > 0)
+
+
+@lemma(given=[l >= 0, c > 0, l * c <= 1], show=poisson(l, c) <= (EULER - 2) * l**2)
+def poisson_below_parabola(proof: Proof) -> Reasons:
+    ratio = remainder_ratio_increases(x=l * c, y=1).apply(proof)
+    return [ratio, proof.have(equal(exp(1), EULER) & equal(exp(0), 1))]
+
+
+S, V = randoms("S V")
+(rho,) = reals("rho")
+outside_the_mixture = by_calculus(
+    "outside-the-mixture",
+    implies(
+        (V >= 0) & (S**2 >= (V + rho) * (2 * L + log(V + rho) - log(rho))),
+        mixed(S, V + rho) - mixed(Number(0), rho) >= L,
+    ),
+    rho > 0,
+)

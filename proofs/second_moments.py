@@ -2,12 +2,14 @@
 
 from bounds.logic.trusted import kernel
 from bounds.logic.writing import *
+from bounds.terms import children
 
 from . import integrable
-from .expectations import dominated, known_factor, same_mean
+from .expectations import dominated, fails, inclusion, known_factor, same_mean
 from .supermartingales import adapted, playing, stopped_at_the_level
 
 Y, F = randoms("Y F", arity=1)
+(C,) = randoms("C", arity=1, sort=Sort.BOOL)
 U, W, G = randoms("U W G")
 (c,) = reals("c", arity=1)
 i, j, k, n, s, t, low = integers("i j k n s t low")
@@ -40,7 +42,7 @@ def _weighted(end: Term) -> Term:
     given=[*_martingale, each(t, low, n, within(c(t), 0, c(t - 1)))],
     show=P(~each(k, low, n, _weighted(k) < 1)) <= Sum(c(t) * E(Y(t) ** 2), t, low, n),
 )
-def kolmogorov(proof: Proof) -> Reasons:
+def _kolmogorov(proof: Proof) -> Reasons:
     """With falling weights, as Hajek and Renyi have it."""
     one = Number(1)
     empty = proof.have(equal(_weighted(low - 1), 0), by=[unfolding])
@@ -78,6 +80,19 @@ def kolmogorov(proof: Proof) -> Reasons:
     with proof.assuming(n < low):
         none = proof.have(P(~narrower) <= 0, by=[pointwise, proof.have(narrower)])
     return [bound, some, none, unfolding]
+
+
+@lemma(
+    given=[
+        *_kolmogorov.given,
+        ForAll(k, implies(~C(k), within(k, low - 1, n) & (_weighted(k) >= 1))),
+    ],
+    show=P(fails(C(k))) <= children(_kolmogorov.show)[1],
+    name="kolmogorov-for-any-event",
+)
+def kolmogorov(proof: Proof) -> Reasons:
+    below = inclusion(B=C, C=lambda k: implies(within(k, low, n), _weighted(k) < 1))
+    return [_kolmogorov().apply(proof), below.apply(proof, [proof.given[-1], kernel.unfold(S(k))])]
 
 
 def peak(end: Term) -> Term:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from bounds.logic.trusted import kernel, limits
 from bounds.logic.writing import *
+from bounds.terms import call
 
 from . import expectations
 from .elementary import exp_increases, exp_of_sum
@@ -263,14 +264,14 @@ def _gains_add(proof: Proof) -> Reasons:
     return proof.induction(k, low - 1, claim, base=[unfolding], step=[unfolding, gain])
 
 
-class Crossing(NamedTuple):
+class Maximal(NamedTuple):
     ville: Lemma
     exponential: Lemma
     chernoff: Lemma
     mixture: Lemma
 
 
-def _crossing(finite: bool) -> Crossing:
+def _maximal(finite: bool) -> Maximal:
     failure = P(fails(C(k)))
 
     @lemma(
@@ -342,7 +343,7 @@ def _crossing(finite: bool) -> Crossing:
         )
         return exponential_supermartingale(Z=_gain).apply(proof, [reached])
 
-    return Crossing(ville, exponential_supermartingale, maximal_chernoff, method_of_mixtures)
+    return Maximal(ville, exponential_supermartingale, maximal_chernoff, method_of_mixtures)
 
 
 def _grown(end: Term) -> Term:
@@ -358,26 +359,78 @@ def _growth(proof: Proof, finite: bool) -> list[Theorem]:
     ]
 
 
-UP_TO_N, FOR_EVER = _crossing(True), _crossing(False)
+UP_TO_N, FOR_EVER = _maximal(True), _maximal(False)
 
 
-@lemma(
-    given=[adapted(Z(s), low), _each_step(True, Fair(exp(Z(t)), F(t))), n >= low - 1],
-    show=L1(_grown(n)) & (E(_grown(n)) <= 1),
+def _mean_fortune(name: str, relation: str, *more: Term) -> Lemma:
+    def holds(end: Term) -> Term:
+        return L1(M(end)) & call(relation, E(M(end)), 1)
+
+    def script(proof: Proof) -> Reasons:
+        """Fair bets do not raise the mean fortune."""
+        signs, claim = _never_in_debt().apply(proof), implies(k <= n, holds(k))
+        first = proof.have(proof.given[1])
+        start = proof.have(equal(E(M(low - 1)), 1), by=[pointwise, first])
+        with proof.assuming(k >= low - 1, claim, k + 1 <= n):
+            step, after = _step(proof), M(k) * L(k + 1)
+            facts = [
+                fair_bet(W=M(k), U=L(k + 1), G=F(k + 1)).apply(proof, [step, proof.at(signs, k)])
+            ]
+            same = proof.have(equal(M(k + 1), after), by=[step])
+            facts += [
+                same_mean(U=M(k + 1), V=after).apply(proof),
+                proof.have(L1(M(k + 1)), by=[*facts, same]),
+            ]
+            for exact in more:
+                facts.append(
+                    known_factor(W=M(k), U=L(k + 1), G=F(k + 1)).apply(proof, [*facts, step])
+                )
+                mean = M(k) * Given(L(k + 1), F(k + 1))
+                facts.append(same_mean(U=mean, V=M(k)).apply(proof, [proof.at(exact, k + 1)]))
+            longer = proof.have(holds(k + 1), by=facts)
+        return proof.at(proof.induction(k, low - 1, claim, base=[start], step=[longer]), n)
+
+    return Lemma(name, (*_fortune(True), n >= low - 1, *more), holds(n), script)
+
+
+mean_fortune = _mean_fortune("mean-fortune", "<=")
+_exact_fortune = _mean_fortune(
+    "exact-mean-fortune", "=", _each_step(True, equal(Given(L(t), F(t)), 1))
 )
-def mean_fortune(proof: Proof) -> Reasons:
-    first, factored = _growth(proof, True)
-    claim = implies(k <= n, L1(_grown(k)) & (E(_grown(k)) <= 1))
-    proof.have(L1(_grown(low - 1)))
-    start = proof.have(E(_grown(low - 1)) <= 1, by=[pointwise, first])
-    with proof.assuming(k >= low - 1, claim, k + 1 <= n):
-        bet = fair_bet(W=_grown(k), U=exp(Z(k + 1)), G=F(k + 1)).apply(proof)
-        after = _grown(k) * exp(Z(k + 1))
-        same = proof.have(equal(_grown(k + 1), after), by=[proof.at(factored, k + 1)])
-        exists = proof.have(L1(_grown(k + 1)), by=[bet, same])
-        mean = proof.have(E(_grown(k + 1)) <= E(after), by=[pointwise, bet, same])
-        longer = proof.have(L1(_grown(k + 1)) & (E(_grown(k + 1)) <= 1), by=[exists, mean, bet])
-    return proof.at(proof.induction(k, low - 1, claim, base=[start], step=[longer]), n)
+
+
+def _mean_growth(fortune: Lemma, relation: str, step: Term, name: str) -> Lemma:
+    def script(proof: Proof) -> Reasons:
+        """The mean of an exponential supermartingale, times a constant."""
+        steps = [*_growth(proof, True), proof.have(proof.given[1])]
+        one = fortune(M=_grown, L=lambda t: exp(Z(t))).apply(proof, steps)
+        S = Sum(Z(j), j, low, n)
+        split = [
+            exp_of_sum(z=a + S, x=a, y=S).apply(proof),
+            exp_increases(x=Q, y=a + S).apply(proof),
+        ]
+        order = proof.have(call(relation, exp(Q), exp(a) * exp(S)), by=split)
+        exists = proof.have(L1(exp(Q)), by=[one, order, dominated(V=exp(a) * exp(S))])
+        return [
+            one,
+            exists,
+            proof.have(call(relation, E(exp(Q)), exp(a) * E(exp(S))), by=[pointwise, order, one]),
+        ]
+
+    given = (
+        adapted(Z(s), low),
+        _each_step(True, step),
+        n >= low - 1,
+        call(relation, Q, a + total(Z(t), n)),
+    )
+    return Lemma(name, given, L1(exp(Q)) & call(relation, E(exp(Q)), exp(a)), script)
+
+
+_fair = Fair(exp(Z(t)), F(t))
+mean_growth = _mean_growth(mean_fortune, "<=", _fair, "exponential-moment")
+exact_growth = _mean_growth(
+    _exact_fortune, "=", _fair & equal(Given(exp(Z(t)), F(t)), 1), "exact-exponential-moment"
+)
 
 
 def _multiplies(t: Term) -> Term:

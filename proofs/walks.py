@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bounds.logic.lemmas import Argument
+from bounds.logic.lemmas import Argument, Instance
 from bounds.logic.quantifiers import by_logic, for_all
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.notation import PAST
@@ -38,12 +38,12 @@ class Rounds:
         return Sum(term, self.index, self.low, end)
 
     @property
-    def lemmas(self) -> supermartingales.Crossing:
+    def lemmas(self) -> supermartingales.Maximal:
         return supermartingales.FOR_EVER if self.high is None else supermartingales.UP_TO_N
 
 
 @dataclass(frozen=True)
-class Crossing:
+class Passage:
     """The event that at some time the condition holds. It is written at the rounds' index."""
 
     rounds: Rounds
@@ -77,30 +77,30 @@ class Crossing:
 
 
 @dataclass(frozen=True)
-class Walk:
+class Martingale:
     """At each allowed rate l, `fair` shows that `exp(l*step - psi(l)*variance)` is fair."""
 
     rounds: Rounds
     step: Term
     variance: Term
-    family: rates.Family
+    shape: rates.TailShape
     scale: Term
     fair: Callable[[Proof, Term], Theorem]
 
     def psi(self, rate: Term) -> Term:
-        return self.family.psi(rate, self.scale)
+        return self.shape.psi(rate, self.scale)
 
     def allows(self, rate: Term) -> Term:
-        return substitute(self.family.allowed, {rates.l: rate, rates.c: self.scale})
+        return substitute(self.shape.allowed, {rates.l: rate, rates.c: self.scale})
 
-    def reaching(self, x: Term, v: Term) -> Crossing:
+    def reaching(self, x: Term, v: Term) -> Passage:
         """The sum is at least x while the variance is at most v."""
         total, time = self.rounds.total, self.rounds.index
-        return Crossing(
+        return Passage(
             self.rounds, (total(self.step, time) >= x) & (total(self.variance, time) <= v)
         )
 
-    def tail(self, proof: Proof, x: Term, v: Term, L: Term, *by: Reason) -> Theorem:
+    def tail(self, proof: Proof, x: Term, v: Term, L: Term, *by: Reason, **more: Term) -> Theorem:
         """`P(reaching(x, v)) <= exp(-L)`, by the best rate."""
         crossing, rounds = self.reaching(x, v), self.rounds
         stated = all_of(
@@ -111,37 +111,38 @@ class Walk:
         def at_one_rate() -> Theorem:
             fair = rounds.each(proof, lambda: self.fair(proof, rate))
             tables = {"Y": rounds.table(self.step), "u": rounds.table(self.variance)}
-            sign = self.family.sign(l=rate, **self._scale(self.family.sign)).apply(proof, by)
+            sign = _with(self.shape.sign, l=rate, c=self.scale).apply(proof, by)
             values = {"l": rate, "psi": self.psi(rate), "x": x, "v": v}
             return crossing.bounded(proof, rounds.lemmas.chernoff, fair, sign, **tables, **values)
 
         each_rate = for_all(proof, rate, self.allows(rate), at_one_rate)
-        p, best = P(crossing.event), self.family.best
+        p, best = P(crossing.event), self.shape.best
         certain = at_most_certain(A=crossing.event).apply(proof)
-        bound = best(p=p, x=x, v=v, L=L, **self._scale(best)).apply(
+        bound = _with(best, p=p, x=x, v=v, L=L, c=self.scale, **more).apply(
             proof, [each_rate, certain, *by]
         )
         return proof.note(bound, best.name)
 
-    def _scale(self, lemma: Lemma) -> dict[str, Term]:
-        return {"c": self.scale} if "c" in lemma.variables else {}
+
+def _with(lemma: Lemma, **values: Term) -> Instance:
+    return lemma(**{name: value for name, value in values.items() if name in lemma.variables})
 
 
 def walk(
     rounds: Rounds, step: Increment, bound: Cumulant, variance: Term, scale: Term, *by: Reason
-) -> Walk:
+) -> Martingale:
     """Of one increment, by a bound on its cumulant. The reasons are for that bound's conditions."""
 
     def fair(proof: Proof, rate: Term) -> Theorem:
         return step.fair(proof, fair_factor(bound), *by, l=rate, c=scale, u=variance)
 
-    return Walk(rounds, step.term, variance, bound.family, scale, fair)
+    return Martingale(rounds, step.term, variance, bound.shape, scale, fair)
 
 
-def mixture(rounds: Rounds, step: Term, variance: Term, rho: Term, L: Term) -> Crossing:
+def mixture(rounds: Rounds, step: Term, variance: Term, rho: Term, L: Term) -> Passage:
     """The Gaussian mixture of the exponential supermartingales reaches `exp(L)`."""
     sums = (rounds.total(term, rounds.index) for term in (step, variance))
-    return Crossing(rounds, mixed(next(sums), next(sums) + rho) - mixed(Number(0), rho) >= L)
+    return Passage(rounds, mixed(next(sums), next(sums) + rho) - mixed(Number(0), rho) >= L)
 
 
 def mixture_bound(

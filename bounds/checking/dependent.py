@@ -55,7 +55,7 @@ def tested(proved: Result, claim: Claim, options: Options) -> Result:
 
 
 def _proof(claim: Claim, effort: float) -> Result | None:
-    from bounds.tactics.sequences import prove_claim
+    from bounds.tactics.dependence import prove_claim
 
     return prove_claim(claim, effort)
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from bounds.logic.proof import Proof
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import ForAll, body_at, implies
-from bounds.terms import TRUE, Binder, Symbol, Term, conjuncts
+from bounds.terms import TRUE, Binder, Symbol, Term, children, conjuncts
+from bounds.terms.errors import Refused
 
 
 def exists(index: Symbol, inside: Term, formula: Term) -> Term:
@@ -18,7 +20,9 @@ def exists(index: Symbol, inside: Term, formula: Term) -> Term:
 
 def by_logic(goal: Term, *facts: Theorem) -> Theorem:
     """By propositional logic and linear arithmetic, from these facts alone."""
-    return kernel.smt(goal, facts, Theory.QUICK)
+    with suppress(Refused):  # The quick method may give up when it sees a product.
+        return kernel.smt(goal, facts, Theory.QUICK)
+    return kernel.smt(goal, facts, Theory.GROUND)
 
 
 def supposing(proof: Proof, condition: Term, derive: Callable[[], Theorem]) -> Theorem:
@@ -33,7 +37,7 @@ def supposing(proof: Proof, condition: Term, derive: Callable[[], Theorem]) -> T
 def for_all(proof: Proof, index: Symbol, inside: Term, derive: Callable[[], Theorem]) -> Theorem:
     """What is derived of an index that meets the condition holds of all that do."""
     general = kernel.generalize(index, kernel.discharge(TRUE, supposing(proof, inside, derive)))
-    return kernel.detach(general.conclusion.args[1], [general])  # type: ignore[attr-defined]
+    return kernel.detach(children(general.conclusion)[1], [general])
 
 
 def whichever(universal: Binder, index: Symbol, result: Term, *facts: Theorem) -> Theorem:

@@ -132,9 +132,12 @@ class ClaimModel:
                 found[ForAll(j, fact)] = f"the {label} of {law.head}"
         for game in self.games.values():
             found |= {provided(game.valid, fact): name for fact, name in game.facts.items()}
-        if not self.claim.is_iid and self.claim.is_random:
-            found |= dict(self._dependence())
-        return found
+        return found if self.claim.is_iid else found | self.dependence
+
+    @cached_property
+    def dependence(self) -> dict[Term, str]:
+        """What is known when, and the laws given the past. An i.i.d. claim seldom needs them."""
+        return dict(self._dependence()) if self.claim.is_random else {}
 
     def law_at(self, name: str, time: Term) -> Apply:
         """The law of a term of a declared sequence, given the past."""

@@ -96,7 +96,10 @@ def check_claim(claim: Claim, theorem: Theorem, earlier: Sequence[Theorem]) -> N
         raise Refused("each prerequisite needs a theorem")
     for stated, proof in zip(claims, [*earlier, theorem], strict=True):
         model = ClaimModel(stated)
-        require_exact(proof, {*model.hypotheses, *model.declarations}, model.goal)
+        given = {*model.hypotheses, *model.declarations}
+        if not given.issuperset(proof.hypotheses):
+            given.update(model.dependence)
+        require_exact(proof, given, model.goal)
 
 
 def members(law: Apply) -> list[Apply]:

@@ -112,7 +112,7 @@ def _is_admitted(term: Apply) -> bool:
             return all(sort_of(arg) != Sort.BOOL for arg in args)
         case Apply("in", (matrix, Apply("PositiveDefinite", ()))):
             return sort_of(matrix) == Sort.MATRIX
-        case Apply("converges", (Binder(head="sum") as series,)):
+        case Apply("converges", (Binder(head="sum" | "integral") as series,)):
             return sort_of(series) != Sort.BOOL
         case Binder(head="forall", limits=()):
             is_countable = term.index.sort == Sort.INT or is_fixed(term.body)
