@@ -18,6 +18,7 @@ from bounds.referee.skeletons import is_unknown
 from bounds.terms import TRUE, Apply, Symbol, Term, all_of, children, heads, symbols
 
 MOST_FACTS = 30
+_CASES = 3  # The latest assumptions of a proof or a section.
 
 
 def in_scope(names: Iterable[str], context: TextContext) -> list[Premise]:
@@ -46,11 +47,14 @@ def assertions_of(
             continue
         home, skeleton = context.scope.open_frames[-1], context.skeleton(link)
         said = in_scope(link.names, context)
-        hypotheses = [fact for fact in said if fact.is_usable]
+        # A case that is open may bear on a step without naming anything in it.
+        cases = [*context.scope.sentence.facts, *home.facts[-_CASES:] * (not is_a_statement(home))]
+        said += (fact for fact in cases if not fact.defines and not fact.law)
+        hypotheses = [fact for fact in dict.fromkeys(said) if fact.is_usable]
         indices = context.indices_of(link)
         # A lemma's own letters stand for anything, as do those of a quoted `1 + x <= exp(x)`.
         own = {name for fact in (*home.facts, *home.conditions) for name in fact.subjects}
-        is_quoted = run[0].is_inline and is_self_contained(skeleton)
+        is_quoted = (run[0].is_inline or link.names <= {*"xyzuv"}) and is_self_contained(skeleton)
         variables = [
             letter
             for letter in sorted(symbols(link), key=str)
@@ -122,10 +126,10 @@ def _as_it_holds_here(assertion: Assertion, is_cited: bool, context: TextContext
     for hypothesis in assertion.hypotheses:
         stated = context.general(hypothesis)
         live = [old for topic in hypothesis.topics for old in context.scope.on(topic)]
-        is_live = any(
-            old.force is Force.GIVEN and old.formula == hypothesis.formula for old in live
-        )
+        is_live = any(old.is_usable and (old.formula, old.law) == (hypothesis.formula, hypothesis.law) for old in live)
         is_particular = general & (symbols(stated.formula) - {*stated.variables, *stated.indices})
+        if hypothesis.law:
+            continue  # Like those that were not read, hypotheses in words are taken to hold.
         if not hypothesis.defines:
             conditions += [stated.formula] * bool(is_particular or not is_live)
         elif is_particular or (not is_live and any(old.force is Force.GIVEN for old in live)):
@@ -134,8 +138,7 @@ def _as_it_holds_here(assertion: Assertion, is_cited: bool, context: TextContext
             conditions.append(stated.formula)
     formula = unfolded(fact.formula, definitions)[0]
     written = (unfolded(condition, definitions)[0] for condition in conditions)
-    kept = (x for x in written if not symbols(x).isdisjoint(symbols(formula)))
-    return replace(fact, formula=formula, conditions=(*kept,), is_cited=is_cited)
+    return replace(fact, formula=formula, conditions=(*written,), is_cited=is_cited)
 
 
 def _is_a_choice(definition: Premise) -> bool:
