@@ -18,6 +18,7 @@ from bounds.terms import (
     ZERO,
     Apply,
     Binder,
+    Number,
     Symbol,
     Term,
     call,
@@ -32,7 +33,7 @@ from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.functions.record import INCREASING
 from bounds.vocabulary.linear_algebra import OPERATIONS
 
-DEEPEST = 12
+DEEPEST, MOST_PAIRS = 12, 3
 _POINTWISE = {*"+-*/^", "neg", "apply", *FUNCTIONS, *OPERATIONS}  # Equal arguments, equal values.
 _NEVER_NEGATIVE = {"P", "P|", "Var", "indicator", "norm", "norm_1", "norm_inf", "norm_by"}
 _JUMPING = {"indicator", "P", "P|", "floor", "ceil", "apply", "with"}
@@ -51,13 +52,12 @@ class Goal:
         return replace(self, formula=formula)
 
 
-def reductions(link: Term, taken: Set[str], arrays: Set[str]) -> list[list[Goal]]:
-    """The deepest first, and last one that is as good as the step. The main goal of each comes first.
+def reductions(goal: Goal, taken: Set[str], arrays: Set[str]) -> list[list[Goal]]:
+    """The deepest first, and last one that is as good as the goal. Each has its main goal first.
 
     No index gets a name that is `taken`. `arrays` are the names of vectors and matrices.
     """
-    found, sides = [[Goal(link)]], list[Goal]()
-    goal = Goal(link)
+    found, sides = [[goal]], list[Goal]()
     for _ in range(DEEPEST):
         names = {*taken, *(index.name for index in goal.indices)}
         if (step := next(_rules(goal, names, arrays), None)) is None:
@@ -102,6 +102,9 @@ def _rules(goal: Goal, taken: Set[str], arrays: Set[str]) -> Iterator[tuple[list
         case Apply("P" | "P|", (a, *c)), Apply(head, (b, *d)) if (head, c) == (low.head, d):
             event = (~a | b) & (~b | a) if sign == "=" else ~a | b
             yield [replace(goal, formula=event, is_pointwise=True)], True
+        case Apply("^", (a, Number(k))), Apply("^", (b, Number(same))) if k == same > 0:
+            signs = [goal.to(a >= 0)] * (sign != "=" and not is_never_negative(a))
+            yield [related(a, b), *signs], True
         case Apply("neg", (a,)), Apply("neg", (b,)):
             yield [related(b, a)], False
         case Apply(head, (a,)), Apply(same, (b,)) if head == same and _is_increasing(head):
@@ -114,6 +117,10 @@ def _rules(goal: Goal, taken: Set[str], arrays: Set[str]) -> Iterator[tuple[list
     if (finite := _truncated(link, last := fresh("horizon", taken))) != link:
         ranges = (*goal.ranges, call("integer", last), last >= 2)
         yield [replace(goal, formula=finite, indices=(*goal.indices, last), ranges=ranges)], True
+    left, right = summands(low), summands(high)
+    if 1 < len(left) <= MOST_PAIRS and [x for x, _ in left] == [x for x, _ in right]:
+        pairs = zip(left, right, strict=True)
+        yield [related(a, b) if s > 0 else related(b, a) for (s, a), (_, b) in pairs], True
 
 
 def _under_a_binder(
@@ -233,5 +240,8 @@ def _total(parts: Sequence[tuple[int, Term]]) -> Term:
 
 def _product(parts: Sequence[tuple[int, Term]]) -> Term:
     top, bottom = ([x for power, x in parts if power == side] or [ONE] for side in (1, -1))
+    if -ONE in top:
+        at = parts.index((1, -ONE))
+        return -_product([*parts[:at], *parts[at + 1 :]])
     above, below = reduce(Term.__mul__, top), reduce(Term.__mul__, bottom)
     return above if below == ONE else above / below

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain, islice, takewhile
 
 from bounds.language.claims import Claim
-from bounds.referee.attempts import USUAL, Attempt, attempt
+from bounds.referee.attempts import STRIPPED, USUAL, Attempt, attempt
 from bounds.referee.congruence import Goal, reductions
-from bounds.referee.grounds import FactPool, Grounds, Tier, Unfolding
+from bounds.referee.grounds import NOTATION, FactPool, Grounds, Tier, Unfolding
 from bounds.referee.matching import TextFact
 from bounds.referee.methods import SEARCH, ClaimTrial
 from bounds.referee.readings import StepProblem
 from bounds.results import Result, Verdict
-from bounds.terms import Sort, Symbol, Term, all_of, subterms
+from bounds.terms import Sort, Symbol, Term, all_of, heads, subterms
 from bounds.terms.errors import BoundsError
 
 # From the fewest facts to the most.
@@ -31,6 +32,7 @@ RUNGS = (
 )
 MOST_PROOFS = 2  # Attempts on one goal.
 MOST_REDUCTIONS = 3
+MOST_FAILURES, MOST_PARINGS = 3, 14  # For one step: of the provers, and of searches to drop facts.
 
 
 class Examination:
@@ -40,6 +42,8 @@ class Examination:
         self.pool = cache(lambda goal: FactPool(problem, goal))
         self.stands = cache(self._stands)
         self.attempt = cache(self._attempt)
+        self.proof_of = cache(self._proof_of)
+        self.proofs_left, self.parings_left = MOST_FAILURES, MOST_PARINGS
 
     def trial(self, claim: Claim) -> ClaimTrial:
         return self.trials.setdefault(claim.formula, ClaimTrial(claim, self.seed))
@@ -80,59 +84,88 @@ class Examination:
                 seen.add(found.claim.formula)
                 yield found
 
-    def reductions(self, link: Term) -> list[list[Goal]]:
-        """The deepest, and those nearest to the step."""
+    @cached_property
+    def named(self) -> set[Symbol]:
         problem = self.problem
         facts = (*problem.definitions, *problem.assumptions, *problem.premises, *problem.doubts)
-        said = all_of([link, *(x for fact in facts for x in (fact.formula, *fact.conditions))])
-        named = [x for x in subterms(said) if isinstance(x, Symbol)]
-        arrays = {x.name for x in named if x.sort in (Sort.VECTOR, Sort.MATRIX)}
-        found = reductions(link, {*problem.glossary, *(x.name for x in named)}, arrays)
+        said = [x for fact in facts for x in (fact.formula, *fact.conditions)]
+        return {x for x in subterms(all_of([problem.link, *said])) if isinstance(x, Symbol)}
+
+    def reductions(self, goal: Goal) -> list[list[Goal]]:
+        """The deepest, and those nearest to the goal."""
+        arrays = {x.name for x in self.named if x.sort in (Sort.VECTOR, Sort.MATRIX)}
+        found = reductions(goal, {*self.problem.glossary, *(x.name for x in self.named)}, arrays)
         return found[:1] + found[1:][1 - MOST_REDUCTIONS :]
 
-    def proof(self, link: Term) -> Result | None:
-        for goals in self.reductions(link):
-            proofs: list[Result] = []
-            for goal in goals:
-                if (proved := self.proof_of(goal)) is None:
-                    break
-                proofs.append(proved)
-            else:
-                return _joined(proofs, is_whole=goals[0].formula == link)
+    def proof(self, goal: Goal) -> Result | None:
+        for main, *sides in self.reductions(goal):
+            if next(self.surviving(main), None) and all(map(self.may_hold, sides)):
+                proofs = chain(map(self.proof_of, [main]), map(self.proof, sides))
+                if len(found := [*takewhile(bool, proofs)]) > len(sides):
+                    return _joined([*filter(None, found)], is_whole=main == goal)
         return None
 
-    def proof_of(self, goal: Goal) -> Result | None:
-        for _, found in zip(range(MOST_PROOFS), self.surviving(goal), strict=False):
-            if proved := self.proof_from(found):
-                return proved
+    def may_hold(self, goal: Goal) -> bool:
+        return any(self.surviving(self.reductions(goal)[-1][0]))
+
+    def _proof_of(self, goal: Goal) -> Result | None:
+        """From the fewest facts that survive, and failing that from more."""
+        tried: list[Claim] = []
+        for found in self.surviving(goal):
+            found = self.pared(found)
+            if found.claim not in tried and self.trial(found.claim).has_models:
+                if self.proofs_left and (proved := self.proof_from(found)):
+                    return proved
+                tried.append(found.claim)
+            if len(tried) == MOST_PROOFS or not self.proofs_left:
+                break
         return None
+
+    def pared(self, found: Attempt) -> Attempt:
+        """Without the long facts that it survives without, which would only slow the provers."""
+        claim = found.claim
+        origins = dict(zip(claim.given, found.origins, strict=True))
+        long = [x for x in claim.given if _is_long(x, origins[x]) and claim.assumed(x)]
+        chunks = [long[len(long) // 2 :], long[: len(long) // 2]] if len(long) > 1 else []
+        while chunks and self.parings_left:
+            self.parings_left -= 1
+            chunk = chunks.pop(0)
+            if not self.trial(fewer := _without(claim, chunk, origins)).fails():
+                claim = fewer
+            elif len(chunk) > 1:
+                chunks += (chunk[len(chunk) // 2 :], chunk[: len(chunk) // 2])
+        return found._replace(claim=claim, origins=(*map(origins.__getitem__, claim.given),))
 
     def proof_from(self, found: Attempt) -> Result | None:
         """Without the earlier steps and usual ranges that it can do without."""
+        self.proofs_left -= 1
         if (proof := self.trial(found.claim).proof) is None:
             return None
+        self.proofs_left += 1
         (result, used), claim = proof, found.claim
         origins = dict(zip(claim.given, found.origins, strict=True))
         optional = [x for x in claim.given if _is_optional(origins[x]) and claim.assumed(x)]
-        needed = _without(claim, [x for x in optional if x not in used])
+        needed = _without(claim, [x for x in optional if x not in used], origins)
         if claim.is_scalar:
             for given in optional[::-1]:
-                fewer = _without(needed, [given])
+                fewer = _without(needed, [given], origins)
                 needed = needed if self.trial(fewer).fails() else fewer
             shorter = self.trial(needed).proof
             result, needed = (shorter[0], needed) if shorter else (result, claim)
-        elif not self.trial(_without(claim, _earlier(found, used))).is_satisfiable:
+        elif not self.trial(claim).is_satisfiable:
             return None
+        else:
+            needed = replace(
+                claim, given=(*(x for x in claim.given if x in (*needed.given, *used)),)
+            )
         kept = (*(origins[given] for given in needed.given),)
         return replace(result, claim=needed, origins=kept, uses=found.uses)
 
     def support(self) -> Result | None:
         """The step as supported, if the models of some choice of its facts all meet it."""
-        for goals in self.reductions(self.problem.link)[::-1]:
-            for found in self.surviving(goals[0]) if len(goals) == 1 else ():
-                if result := self.supported(found):
-                    return result
-        return None
+        goal = self.reductions(Goal(self.problem.link))[-1][0]
+        found = islice(self.surviving(goal), MOST_PROOFS)
+        return next(filter(None, map(self.supported, found)), None)
 
     def supported(self, found: Attempt) -> Result | None:
         evidence = self.trial(found.claim).evidence
@@ -144,19 +177,22 @@ def _is_optional(origin: str) -> bool:
     return origin == USUAL or origin.startswith("#")
 
 
-def _earlier(found: Attempt, used: Sequence[Term]) -> list[Term]:
-    """The long facts that a proof did not use. They need have no model."""
-    pairs = zip(found.claim.given, found.origins, strict=True)
-    idle = (x for x, origin in pairs if origin.startswith("#") and x not in used)
-    return [x for x in idle if len(x.names) > 1 and found.claim.assumed(x)]
+def _is_long(given: Term, origin: str) -> bool:
+    """Whether it is a fact of the text, and more than a range."""
+    is_a_range = heads(given) <= {"<", "<=", ">", ">=", "integer", "in", "neg"}
+    return origin.startswith("#") and not is_a_range and not heads(given) & {"in", "integer"}
 
 
-def _without(claim: Claim, idle: Sequence[Term]) -> Claim:
-    return replace(claim, given=(*(x for x in claim.given if x not in idle),))
+def _without(claim: Claim, idle: Sequence[Term], origins: Mapping[Term, str]) -> Claim:
+    """And without what was only there for their sake."""
+    left = [x for x in claim.given if x not in idle]
+    said = [x for x in left if origins[x].startswith("#") or origins[x] in (NOTATION, STRIPPED)]
+    names = all_of([claim.show, *(x for x in said if len(x.names) > 1)]).names
+    return replace(claim, given=(*(x for x in left if x.names <= names),))
 
 
 def _joined(proofs: Sequence[Result], *, is_whole: bool) -> Result:
-    """The proof of the main goal, with what those of the signs rest on."""
+    """The proof of the main goal, with what those of the others rest on."""
     main, *signs = proofs
     uses = [*main.uses, *["what the two sides share is monotone"] * (not is_whole)]
     for sign in signs:

@@ -100,12 +100,13 @@ class FactPool:
         found: dict[Term, Given] = {}
         own = [self.goal.formula, *self.goal.ranges]
         targets = [*own, self.written(self.uneven), self.written(self.explicit)]
-        for is_first in (True, False):
+        for _ in range(2):
             names = all_of(targets).names
             notation = [(_general(x), Tier.RANGES) for x in self.background(targets)]
             for fact, tier in (*self.facts, *notation):
-                is_general = bool(fact.variables) and tier is not Tier.RANGES
-                if is_general and not is_first and any(x.fact is fact for x in found.values()):
+                if tier > Tier.RANGES and any(
+                    x.fact is fact and x.formula != fact.formula for x in found.values()
+                ):
                     continue
                 if _speaks_of(fact, names) or self.unfolds_into(fact, names):
                     for formula, ranges in instances(fact, targets, self.goal.indices):

@@ -14,11 +14,12 @@ from bounds.referee.matching import (
     sites,
     with_values,
 )
-from bounds.terms import Apply, Symbol, Term, cached, call, is_formula, symbols
+from bounds.terms import Apply, Sort, Symbol, Term, cached, call, is_formula, symbols
 
 MOST_INSTANCES = 3  # Of one fact, for each of its general letters.
 MOST_MATCHES = 40
 _ARITHMETIC = ("+", "-", "*", "/", "neg")
+_COUNTERS = {*"abhijklmnrst", "ell", "tau"}
 Site = tuple[Term, Binders]
 
 
@@ -58,7 +59,13 @@ def instances(
             missing = sum(with_values(part, bindings) not in present for part in patterns)
             if bindings or not fits or not missing:
                 fits.setdefault(one, (missing, sum(x != y for x, y in bindings.items())))
-    return sorted(fits, key=fits.__getitem__)[: MOST_INSTANCES * min(max(len(general), 1), 2)]
+    fewest = min((missing for missing, _ in fits.values()), default=0)
+    best = [
+        x
+        for x in sorted(fits, key=fits.__getitem__)
+        if fits[x][0] <= fewest + (not fewest and len(patterns) > 2 and bool(fact.variables))
+    ]
+    return best[: MOST_INSTANCES * min(max(len(general), 1), 2)]
 
 
 def _matches(
@@ -133,6 +140,10 @@ def _instance(
 def _may_stand_for(index: Symbol, value: Term, bound: Collection[Term]) -> bool:
     """What is said at `t` is taken for `t + 1`, for a sum's index, and for a chosen `I_t`."""
     base = offset(value)[0]
+    if (
+        index.sort is not Sort.REAL or index.name not in _COUNTERS
+    ):  # It may be one particular point.
+        return base == index or (base in bound and str(base).partition("_")[0] == index.name)
     return base == index or base in bound or (isinstance(base, Apply) and base.head == "apply")
 
 

@@ -79,7 +79,7 @@ def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
     if "O" in heads(problem.link):
         return Result("step", Verdict.UNKNOWN, reason="it is asymptotic")
     examination = Examination(problem, options.seed)
-    if found := examination.proof(problem.link) or examination.support():
+    if found := examination.proof(Goal(problem.link)) or examination.support():
         return found
     suspicion = Suspicion(examination)
     if not caveat and (found := suspicion.result(needs_a_line=bool(reading.reservation))):

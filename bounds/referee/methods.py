@@ -16,6 +16,7 @@ from bounds.models.floats import TooLong
 from bounds.models.populations import ModelProblem, Population
 from bounds.models.reports import described, evidence, flat
 from bounds.models.search import FULL_EFFORT, ModelSearch, find
+from bounds.numerics.floats import Array
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
 from bounds.terms import Apply, Term
@@ -44,7 +45,13 @@ class FloatSearch(ModelSearch):
         return sum(population.examples for population in rich) >= FEWEST_EXAMPLES
 
     def _smallest(self, population: Population) -> FiniteModel | None:
-        return FiniteModel({}, 1) if population.scores.min() < -CLEAR_MARGIN else None
+        fails = (population.scores < -CLEAR_MARGIN) & _are_moderate(population.values)
+        return FiniteModel({}) if fails.any() else None
+
+
+def _are_moderate(models: Array) -> Array:
+    """Among huge and tiny numbers, rounding can look like failure."""
+    return ((abs(models) < 1e5) & ((abs(models) > 1e-5) | (models == 0))).all(axis=0)
 
 
 class ClaimTrial:
@@ -76,6 +83,13 @@ class ClaimTrial:
         claim = self.claim
         model = _found(lambda: find(claim.assumptions, claim.goal, SEARCH, self.seed))
         return model and described(self.claim.goal, model, flat(model, defaults=False))
+
+    @property
+    def has_models(self) -> bool:
+        """As far as floats tell."""
+        return self.claim.is_scalar or (
+            not self.fails(SEARCH) and bool(_found(lambda: self.search.examples))
+        )
 
     @cached_property
     def is_satisfiable(self) -> bool:
@@ -119,7 +133,10 @@ def slacks(claim: Claim, candidates: Sequence[Term], seed: int) -> dict[int, flo
             with np.errstate(all="ignore"), suppress(TooLong):
                 population = Population(problem, problem.plan(extent, FULL_EFFORT // 5))
                 batch = population.batch(population.columns)
-                is_met, values = problem.shortfall(batch) == 0, batch.values()
+                is_met, values = (
+                    (problem.shortfall(batch) == 0) & _are_moderate(population.values),
+                    batch.values(),
+                )
                 for at, candidate in [*left.items()]:
                     margin = np.atleast_1d(
                         np.where(is_met, values.margin(problem.typed(candidate)), np.nan)

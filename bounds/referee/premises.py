@@ -126,7 +126,10 @@ def _as_it_holds_here(assertion: Assertion, is_cited: bool, context: TextContext
     for hypothesis in assertion.hypotheses:
         stated = context.general(hypothesis)
         live = [old for topic in hypothesis.topics for old in context.scope.on(topic)]
-        is_live = any(old.is_usable and (old.formula, old.law) == (hypothesis.formula, hypothesis.law) for old in live)
+        is_live = any(
+            old.is_usable and (old.formula, old.law) == (hypothesis.formula, hypothesis.law)
+            for old in live
+        )
         is_particular = general & (symbols(stated.formula) - {*stated.variables, *stated.indices})
         if hypothesis.law:
             continue  # Like those that were not read, hypotheses in words are taken to hold.

@@ -80,7 +80,7 @@ class Suspicion:
             return None
         lines = {f"#{fact.origin}" for fact in self.problem.premises}
         for edit in self.mends(edits, grounds)[:MOST_MENDS]:
-            if (proved := examination.proof(edit.whole)) and proved.claim:
+            if (proved := examination.proof(Goal(edit.whole))) and proved.claim:
                 uses = (*dict.fromkeys((*proved.uses, *(o for o in proved.origins if "#" in o))),)
                 if needs_a_line and lines.isdisjoint(use.partition(",")[0] for use in uses):
                     continue
@@ -157,7 +157,7 @@ class Suspicion:
                     return term
             return atoms.setdefault(term, Symbol(f"atom_{len(atoms)}"))
 
-        core = self.examination.reductions(edit.whole)[0][0].formula
+        core = self.examination.reductions(Goal(edit.whole))[-1][0].formula
         for formula in (core, unfolded(core, grounds.definitions)[0]):
             if isinstance(formula, Apply) and formula.head in RELATIONS:
                 outlined = formula.rebuilt(map(outline, formula.args))
