@@ -102,12 +102,16 @@ def _rules(goal: Goal, taken: Set[str], arrays: Set[str]) -> Iterator[tuple[list
         case Apply("P" | "P|", (a, *c)), Apply(head, (b, *d)) if (head, c) == (low.head, d):
             event = (~a | b) & (~b | a) if sign == "=" else ~a | b
             yield [replace(goal, formula=event, is_pointwise=True)], True
-        case Apply("^", (a, Number(k))), Apply("^", (b, Number(same))) if k == same > 0:
+        case Apply("^", (a, Number(k))), Apply("^", (b, Number(same))) if (
+            k == same > 0 and _are_numbers(arrays, a, b)
+        ):
             signs = [goal.to(a >= 0)] * (sign != "=" and not is_never_negative(a))
             yield [related(a, b), *signs], True
         case Apply("neg", (a,)), Apply("neg", (b,)):
             yield [related(b, a)], False
-        case Apply(head, (a,)), Apply(same, (b,)) if head == same and _is_increasing(head):
+        case Apply(head, (a,)), Apply(same, (b,)) if (
+            head == same and _is_increasing(head) and _are_numbers(arrays, a, b)
+        ):
             yield [related(a, b)], False
         case Apply(head, old), Apply(same, new) if sign == "=" and head == same in _POINTWISE:
             changed = [(a, b) for a, b in zip(old, new, strict=False) if a != b]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
+from bounds.referee import congruence
 from bounds.referee.matching import offset, shifted, sort_or_none
 from bounds.terms import (
     MIRRORED,
@@ -153,4 +154,6 @@ def _scalings(
         if parent in ("=", "<="):
             yield 3, call("sqrt", 2) * term
         for factor in (x for x in factors if sort_or_none(x) is Sort.REAL):
-            yield from ((3, factor if term == ONE else factor * term), (3, term / factor))
+            yield 3, factor if term == ONE else factor * term
+            if all(factor != own for _, own in congruence.factors(term)):
+                yield 3, term / factor

@@ -1,6 +1,6 @@
 """Finds the instances of a general fact that bear on a goal."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ def _is_a_trigger(term: Term) -> bool:
 
 
 def instances(
-    fact: TextFact, targets: Iterable[Term], freed: Collection[Symbol]
+    fact: TextFact, targets: Sequence[Term], freed: Collection[Symbol]
 ) -> list[FactInstance]:
     """The best fitting first. One under a sum holds for each index, as one at a `freed` index does."""
     general = {*fact.variables, *fact.indices}
@@ -51,13 +51,14 @@ def instances(
         if symbols(part) & general and symbols(part).isdisjoint(b.index for b in around)
     ]
     patterns = sorted(dict.fromkeys(patterns), key=lambda part: -len(symbols(part) & general))
+    mentioned = symbols(Apply("list", targets))
     present = {part for part, _ in places}
     fits: dict[FactInstance, tuple[int, int]] = {}
     for bindings, around in (*islice(_matches(patterns, places, general), MOST_MATCHES), ({}, ())):
         values = [bindings.get(x, x) for x in fact.variables]
         if len(set(values)) == len(values) and (one := _instance(fact, bindings, around, freed)):
             missing = sum(with_values(part, bindings) not in present for part in patterns)
-            if bindings or not fits or not missing:
+            if bindings or not missing or (not fits and general <= mentioned):
                 fits.setdefault(one, (missing, sum(x != y for x, y in bindings.items())))
     fewest = min((missing for missing, _ in fits.values()), default=0)
     best = [

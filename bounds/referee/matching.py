@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 
 from bounds.language.sorts import is_number, sort_of
+from bounds.readers.owners import resolved
 from bounds.terms import (
     Apply,
     Binder,
@@ -95,7 +96,7 @@ def with_values(term: Term, bindings: Bindings) -> Term:
         return part.rebuilt([*args[:first], *map(shifted, args[first:])])
 
     changed = {old: new for old, new in bindings.items() if old != new}
-    return tidied(replace(term, changed)) if changed else term
+    return resolved(tidied(replace(term, changed))) if changed else term
 
 
 def sort_or_none(term: Term) -> Sort | None:

@@ -171,7 +171,7 @@ def _averaged(fact: Term, random: Set[str]) -> Term:
     return fact
 
 
-def _known(goal: Term, condition: Term | None, random: Set[str]) -> set[Term]:
+def _known(goal: Term, whole: Term, condition: Term | None, random: Set[str]) -> set[Term]:
     """What a mean is taken to be conditional on: its condition, the past, and what is outside it.
 
     Nothing, if that would leave some mean with nothing to average.
@@ -195,7 +195,7 @@ def _known(goal: Term, condition: Term | None, random: Set[str]) -> set[Term]:
 
     outside = {*values(goal, inside=False)}
     given = {*filter(is_given, values(goal, inside=True))}
-    means = [x.args[0] for x in subterms(goal) if isinstance(x, Apply) and x.head in _MEANS]
+    means = [x.args[0] for x in subterms(whole) if isinstance(x, Apply) and x.head in _MEANS]
     averaged = [found for body in means if (found := {*values(body, inside=True)})]
     choices = (outside | given, outside, given)
     return next((known for known in choices if not any(x <= known for x in averaged)), set())
@@ -220,10 +220,10 @@ def on_a_finite_space(claim: Claim, *, is_pointwise: bool) -> OnASpace:
     known: set[Term] = set()
     conditions, whole = _conditions(all_of([*given, goal])), all_of([*given, goal])
     bound = {x.index for x in subterms(whole) if isinstance(x, Binder)}
-    if len(conditions) == 1 and not is_pointwise:
+    if len(conditions) == 1 and _conditions(goal) and not is_pointwise:
         [condition] = conditions
         if condition is None or bound.isdisjoint(symbols(condition)):
-            known = _known(goal, condition, random)
+            known = _known(goal, whole, condition, random)
             goal, given = _unconditional(goal), [*map(_unconditional, given)]
     space = FiniteSpace(claim, known)
 

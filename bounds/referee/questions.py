@@ -53,7 +53,7 @@ class DocumentStep:
 def job_of(
     step: DocumentStep, history: Mapping[str, Sequence[Premise]], *, is_a_level: bool
 ) -> Job | None:
-    """None for a relation in the prose that algebra alone cannot judge: it is no step."""
+    """None for a relation in the prose that cannot be read, or is not plainly asserted."""
     title = short_place(step.place) if step.place else "step"
     first = Result(title, Verdict.UNKNOWN, None, step.place, step.caveat, role=Role.STEP)
     first = replace(first, source=step.source, kind=step.kind)
@@ -75,12 +75,12 @@ def job_of(
                     caveat = caveat or freedom(occurrences(link)).why_a_condition(scalar.claim)
         readings.append(StepReading(problem, scalar, step.caveat, caveat))
     is_plain = bool(readings) and all(r.scalar and not r.scalar.caveat for r in readings)
-    if step.is_inline and not is_plain:
+    if step.is_inline and not is_plain and (step.caveat or not readings):
         return None
     if not readings:
         return Job(first)
     finish = partial(_with_places, first, step.problems[0].places)
-    return Job(first, partial(stages, (*readings,)), finish)
+    return Job(first, partial(stages, (*readings,)), finish, step.is_inline and not is_plain)
 
 
 def _with_places(first: Result, places: Sequence[tuple[Place, ...]], found: Result) -> Result:

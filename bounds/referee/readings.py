@@ -24,6 +24,9 @@ class StepProblem:
     ]  # What the text may mean: an example meets it, but no proof uses it.
     unranged: tuple[str, ...]  # The names of whose signs the text says nothing.
 
+    def gloss(self, name: str) -> Gloss:
+        return self.glossary.get(name) or Gloss(name)
+
 
 @dataclass(frozen=True)
 class ScalarReading:

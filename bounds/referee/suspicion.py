@@ -110,14 +110,12 @@ class Suspicion:
 
     def loose(self, grounds: Grounds) -> set[Symbol]:
         """What the step has just once, and no fact ties to anything else."""
-        goal, glossary = grounds.goal.formula, self.problem.glossary
+        goal, gloss = grounds.goal.formula, self.problem.gloss
         facts = [symbols(given.formula) for given in grounds.given]
         once = {x for x, count in _occurrences(goal).items() if count == 1 and x in symbols(goal)}
         if self.link.head != "=":  # A parameter may only give some slack.
             once = {
-                x
-                for x in once
-                if x.arity or glossary[x.name].is_opaque or glossary[x.name].is_random
+                x for x in once if x.arity or gloss(x.name).is_opaque or gloss(x.name).is_random
             }
         return once.difference(*(names for names in facts if len(names) > 1))
 

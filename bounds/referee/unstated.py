@@ -59,7 +59,7 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
         elif own.sort is Sort.REAL and name in problem.unranged:
             found = ordinary.conventional(name)
             if not found and not (is_plain and not problem.premises):
-                is_a_weight = name in weights and not problem.glossary[name].is_random
+                is_a_weight = name in weights and not problem.gloss(name).is_random
                 is_a_size = is_a_weight or stem in _NOT_NEGATIVE
                 found = [part > 0] if stem in _POSITIVE else [part >= 0] * is_a_size
         yield from _closed(found, around)
@@ -81,7 +81,7 @@ def wary(term: Term, problem: StepProblem) -> Iterator[Term]:
             stem = names.stem(own.name)
             if ordinary.use_of(own.name):
                 yield from ordinary.typical(own.name)
-            elif not problem.glossary[own.name].is_random:
+            elif not problem.gloss(own.name).is_random:
                 is_small = stem in ("eta", "epsilon", "varepsilon", "delta", "gamma", "p", "q")
                 yield from _closed([part > 0, *[part < 1] * is_small], around)
     for part, around in sites(term):
