@@ -200,7 +200,9 @@ class _Walker:
             title = stream.argument()
             words = " ".join(part.text.lower() for part in title)
             label = "".join(numbered_in(title[:8])[:1]) if "proof" not in words else ""
-            self.mark(Boundary(Mark.HEADING, words, _LEVELS[text], cited_in(title), label))
+            self.mark(
+                Boundary(Mark.HEADING, words, _LEVELS[text], cited_in(title), label, token.place)
+            )
         elif environment := re.fullmatch(r"\\(begin|end)\{(.*?)\*?\}", text):
             self.read_environment(environment[2].lower(), opens=environment[1] == "begin")
         elif text == symbols.RUN_IN or (text in _FONTS and self.starts_a_block()):

@@ -194,6 +194,8 @@ class Expander:
         stream.accept("*")
         name, taken = stream.word(), parameters.of_a_command(stream)
         name = "\\" + name.removeprefix("\\")  # MathJax does without the backslash.
+        if name[-1].isdigit() and len(name) > 2:
+            name, taken = name[:-1], (Parameter(name[-1]),)
         macro = Macro((*stream.argument(),), taken)
         if command.text != r"\providecommand" or name not in self.macros:
             self.define(name, macro)

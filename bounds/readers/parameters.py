@@ -49,6 +49,8 @@ def of_a_command(stream: Stream) -> tuple[Parameter, ...]:
 
 def of_a_pattern(pattern: str) -> tuple[Parameter, ...] | None:
     r"""The `[#1]#2` of `\def`. None if it is delimited in another way."""
+    if len(pattern) == 1:  # `\def\one1{...}` is used as `\one1`.
+        return (Parameter(pattern),)
     found = [*_BRACKETED.finditer(pattern)]
     if "".join(part[0] for part in found) != pattern:
         return None

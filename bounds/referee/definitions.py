@@ -83,6 +83,12 @@ def of(fact: Premise, mention: Mention, context: TextContext) -> Premise:
     return replace(fact, parameters=(*letters,))
 
 
+def is_a_first_value(fact: Premise, context: TextContext) -> bool:
+    """Such as `S_{i,0} = 0`."""
+    defined = context.skeletons.meaning(Symbol(fact.defines))
+    return any(isinstance(argument, Number) for argument in children(defined))
+
+
 def _is_an_index(letter: Symbol, context: TextContext) -> bool:
     """As in `x_t = 1`, but not in `x_n = 1`, which is the last entry."""
     is_chosen = any(fact.is_chosen or fact.defines for fact in context.scope.about(letter.name))

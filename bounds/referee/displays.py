@@ -139,7 +139,9 @@ class DisplayReader:
                 mention = replace(mention, quantified=letters)
             description = described.get(at, qualities.NOTHING)
             remark = Mention(cue, mention.tone, items[0].place, True, description)
-            self.hypotheses.assume(items, replace(remark, quantified=mention.quantified))
+            self.hypotheses.assume(
+                items, replace(remark, quantified=mention.quantified, restricts=True)
+            )
             mention = replace(mention, is_a_case=mention.is_a_case or cue is Cue.IF)
             is_quoted = any(map(is_a_law, self.context.sole_reading(items) or ()))
             if is_quoted and any(word == "for" for word in remarks[at + 1 : at + 2]):
@@ -214,7 +216,7 @@ class DisplayReader:
         elif texts(signs) == ["="] and is_an_update(*sides, mention):
             caveat = UPDATE
         cites, labels = self.ledger.cites, self.rows.labels_of(chain.items)
-        with self.under_its_premise(chain, mention), self.labelling(labels):
+        with self.under_its_premise(chain, mention), self.labelling(labels, mention):
             for number, sign in enumerate(signs):
                 left, right = sides[number : number + 2]
                 link, here = [*left, sign, *right], replace(mention, place=sign.place)
@@ -248,11 +250,11 @@ class DisplayReader:
             yield
 
     @contextmanager
-    def labelling(self, labels: Sequence[str]) -> Iterator[None]:
+    def labelling(self, labels: Sequence[str], mention: Mention) -> Iterator[None]:
         """What a chain asserts, assumes or defines can be cited by these labels."""
         scope = self.context.scope
         start = len(scope.said)
-        with self.ledger.chain(labels):
+        with self.ledger.chain(labels, is_a_goal=mention.tone.announces):
             yield
         for label in labels:
             scope.labelled[label] = [*scope.labelled.get(label, ()), *scope.said[start:]]

@@ -23,6 +23,7 @@ from bounds.referee.mentions import (
     declared_by,
     is_assumed,
     lifetime_of,
+    lifetime_of_a_quality,
     overrides,
 )
 from bounds.referee.prose import Tone
@@ -124,7 +125,7 @@ class Hypotheses:
         if links is None or any("~" in heads(link) for link in links):
             self.assume_unread(items, subjects, links or (), mention)
             return
-        facts = self.facts_of(links, mention)
+        facts = self.facts_of(links, mention, may_define=r"\in" not in texts(signs))
         if mention.cue is Cue.EXISTS and mention.is_displayed:
             facts = [*map(self.about_its_constants, facts)]
         if not links:  # Only said to be real.
@@ -166,10 +167,8 @@ class Hypotheses:
             TRUE, subjects, mention.place, time=self.context.time, topics=topics, law=law
         )
         if topics:
-            is_brief = mention.cue is Cue.IF or mention.tone.in_passing
-            lasts = Lifetime.CHAPTER if mention.cue in LASTING else Lifetime.SECTION
-            self.scope.add(fact, Lifetime.SENTENCE if is_brief else lasts)
-            if is_brief and self.scope.blocks:
+            self.scope.add(fact, lifetime := lifetime_of_a_quality(mention, self.scope))
+            if lifetime is Lifetime.SENTENCE and self.scope.blocks:
                 self.scope.blocks[-1].conditions.append(fact)
 
     def about_its_constants(self, fact: Premise) -> Premise:
@@ -228,7 +227,9 @@ class Hypotheses:
         is_chosen = mention.cue in _SUPPOSING and any(old.is_chosen for old in said)
         return is_a_case or is_chosen or mention.is_a_case
 
-    def facts_of(self, links: Sequence[Term], mention: Mention) -> list[Premise]:
+    def facts_of(
+        self, links: Sequence[Term], mention: Mention, *, may_define: bool = True
+    ) -> list[Premise]:
         facts: list[Premise] = []
         bodies: list[Term] = []
         for written in (link for link in links if link.names):
@@ -236,7 +237,9 @@ class Hypotheses:
             link = written if is_literal else ordinary.as_meant(written)
             fact = self.fact(link, subjects_of(link), mention)
             match link:
-                case Apply("=", (Symbol(name), body)) if definitions.can_define(link, self.context):
+                case Apply("=", (Symbol(name), body)) if may_define and definitions.can_define(
+                    link, self.context
+                ):
                     fact = definitions.of(self.fact(link, {name}, mention), mention, self.context)
                     bodies.append(body)
                 case Apply(_, (left, _)) if left in bodies and not is_a_letter(left):
@@ -309,7 +312,8 @@ class Hypotheses:
             said = (old for name in sorted(fact.subjects) for old in scope.about(name))
             older = [old for old in said if old.time < self.context.time]
             known = [o for o in older if o.force is Force.GIVEN and declared_by(fact) in o.subjects]
-            lifetime = lifetime_of(fact, mention, known, scope)
+            is_first = definitions.is_a_first_value(fact, self.context)
+            lifetime = lifetime_of(fact, mention, known, scope, is_a_first_value=is_first)
             if not is_assumed(fact, mention, scope):
                 if mention.cue is Cue.EITHER:
                     self.fix([*fact.subjects], "is restricted by alternatives", mention)

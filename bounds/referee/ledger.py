@@ -44,17 +44,24 @@ class Ledger:
             self.faults.append(Fault(place, str(error)))
 
     @contextmanager
-    def chain(self, labels: Collection[str] = (), *, is_a_reason: bool = False) -> Iterator[None]:
+    def chain(
+        self, labels: Collection[str] = (), *, is_a_reason: bool = False, is_a_goal: bool = False
+    ) -> Iterator[None]:
         """The steps added inside are one chain, from which later ones may be proved.
 
-        A mere reason, as in `using 1 + x <= exp(x)`, is not itself checked.
+        A mere reason, as in `using 1 + x <= exp(x)`, is not itself checked. A goal, as in
+        `we will show that ...`, is offered only to a step that cites it.
         """
         start = len(self.steps)
         self.chain_number += 1
         yield
         claims = [step for step in self.steps[start:] if step.is_a_claim]
         for assertion in assertions_of(claims, self.chain_number, self.context):
-            self.assertions.add(assertion, labels)
+            if is_a_goal and len(claims) == 1:
+                for label in labels:
+                    self.assertions.labelled[label].append(assertion)
+            else:
+                self.assertions.add(assertion, labels)
         if is_a_reason:
             del self.steps[start:]
 

@@ -19,7 +19,7 @@ from bounds.referee.ranges import (
 )
 from bounds.referee.scope import BlockRole, Force, Lifetime, Premise, Scope
 from bounds.referee.skeletons import is_unknown
-from bounds.terms import TRUE
+from bounds.terms import TRUE, heads
 
 INTRODUCING = (Cue.LET, Cue.DEFINE)
 LASTING = (*INTRODUCING, Cue.ASSUME, Cue.WHERE, Cue.NONE)
@@ -40,11 +40,7 @@ class Mention:
     quantified: frozenset[str] = frozenset()  # The letters of its sentence's `for all`.
     is_a_case: bool = False  # It holds only under a condition beside it.
     is_of_a_law: bool = False  # It is the range of a quoted inequality.
-
-    @property
-    def restricts(self) -> bool:
-        """Whether it is part of a quantifier, as in `for every i with a_i > 0`."""
-        return self.cue in QUANTIFYING
+    restricts: bool = False  # It is part of a quantifier, as in `for every i with a_i > 0`.
 
     @property
     def caveat(self) -> str:
@@ -75,7 +71,12 @@ def is_assumed(fact: Premise, mention: Mention, scope: Scope) -> bool:
 
 
 def lifetime_of(
-    fact: Premise, mention: Mention, known: Sequence[Premise], scope: Scope
+    fact: Premise,
+    mention: Mention,
+    known: Sequence[Premise],
+    scope: Scope,
+    *,
+    is_a_first_value: bool,
 ) -> Lifetime:
     """How long a fact holds, given what is already `known` of its name."""
     cue, tone, is_numeric = mention.cue, mention.tone, len(fact.names) == 1
@@ -86,11 +87,15 @@ def lifetime_of(
         return Lifetime.SENTENCE
     if is_a_value and scope.setting is BlockRole.ALGORITHM and fact.defines in fact.topics:
         return Lifetime.PARAGRAPH  # A counter's first value.
+    local = Lifetime.SECTION if scope.blocks else Lifetime.PARAGRAPH
+    if "!=" in heads(fact.formula) and fact.is_weak:
+        return local
     if fact.parameters and fact.defines:
-        return Lifetime.CHAPTER
+        if is_a_value and not is_a_first_value:  # `Let every loss be 1` starts an example.
+            return local
+        return Lifetime.DOCUMENT if scope.setting is BlockRole.DEFINITION else Lifetime.CHAPTER
     if cue in QUANTIFYING and (fact.defines or not all(old.is_weak for old in known)):
         return Lifetime.SENTENCE if mention.leads_to_a_display else Lifetime.PARAGRAPH
-    local = Lifetime.SECTION if scope.blocks else Lifetime.PARAGRAPH
     if mention.is_of_a_law:
         return Lifetime.PARAGRAPH
     is_casual = cue not in LASTING or (cue is Cue.NONE and not fact.defines)
@@ -102,6 +107,8 @@ def lifetime_of(
         return local if is_a_value or (known and cue not in QUANTIFYING) else Lifetime.SECTION
     if tone.for_good:
         return Lifetime.DOCUMENT
+    if not fact.defines and any(map(is_unknown, fact.names)):
+        return lifetime_of_a_quality(mention, scope)
     is_special_case = is_a_value and (known or ordinary.use_of(fact.defines))
     is_special_case = is_special_case or fact.defines in _VARIABLES
     is_shadowing = cue in INTRODUCING and not fact.defines and any(map(scope.is_outer, known))
@@ -110,6 +117,17 @@ def lifetime_of(
         if tone.for_the_section or is_special_case or is_shadowing
         else Lifetime.CHAPTER
     )
+
+
+def lifetime_of_a_quality(mention: Mention, scope: Scope) -> Lifetime:
+    """Of what is assumed of a function or a sequence, whose letter a long text uses for many."""
+    if mention.cue is Cue.IF or mention.tone.in_passing:
+        return Lifetime.SENTENCE
+    if scope.setting is BlockRole.DEFINITION or mention.tone.names_a_notion:
+        return Lifetime.PARAGRAPH
+    if mention.tone.for_good or scope.setting is BlockRole.ASSUMPTION:
+        return Lifetime.CHAPTER
+    return Lifetime.TOPIC if mention.cue in LASTING else Lifetime.SECTION
 
 
 def _frees(

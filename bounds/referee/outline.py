@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import PurePath
 from typing import NamedTuple
 
 from bounds.readers.citations import PREVIOUS
@@ -13,7 +14,9 @@ _OPEN_ENDED = (BlockRole.ASSUMPTION, BlockRole.DEFINITION, BlockRole.ALGORITHM, 
 _TITLE = re.compile(
     r"\W*(?:\d+\W+)*(theorem|lemma|proposition|corollary|claim|proof|example)\b|.*\b(case|regime)\b"
 )
-_LECTURE = re.compile(r"lecture\b")  # It stands by itself, as a chapter does.
+_LECTURE = re.compile(r"(?:lec|lecture|week|class|session|chap|chapter)[\W_]*\d", re.IGNORECASE)
+_SETUP = re.compile(r"setting|set ?up|prelim|notation|problem|assum|model|background|formulation")
+_CHAPTER, _SECTION = 1, 2
 _IN_BOLD = "."  # Ends the kind of a block that a word in bold begins.
 
 
@@ -35,6 +38,7 @@ class Outline:
         self.scope, self.labelled = scope, labelled
         self.settings: list[_Setting] = []
         self.unproved: list[Frame] = []  # A proof without a title proves the last of these.
+        self.file = ""  # Of the last section.
         self.time = self.steps = self.steps_before_block = 0
 
     def cross(self, boundary: Boundary, time: int, steps: int) -> None:
@@ -105,7 +109,13 @@ class Outline:
     def begin_section(self, heading: Boundary) -> None:
         self.end_bold_block()
         title = _TITLE.match(heading.text)
-        level = min(heading.level, 1) if _LECTURE.match(heading.text) else heading.level
+        file = PurePath(heading.place.file).name if heading.place else ""
+        is_a_lecture = _LECTURE.match(heading.text) or (_LECTURE.match(file) and file != self.file)
+        level = _CHAPTER if is_a_lecture and heading.level == _SECTION else heading.level
+        if level <= _SECTION:
+            self.file = file
+            self.scope.is_setting_up |= level <= _CHAPTER
+        self.scope.is_setting_up |= bool(_SETUP.search(heading.text))
         section = Frame((title[1] or title[2]) if title else "", level, self.time)
         cited = [frame for frame in self.statements(heading.cites) if not frame.is_open]
         is_a_proof = section.role is BlockRole.PROOF or (bool(cited) and "proof" in heading.text)
@@ -137,6 +147,7 @@ class Outline:
             self.unproved.append(block)
             if is_a_statement(block):
                 self.labelled[PREVIOUS] = block
+                self.scope.is_setting_up = False
 
     def end_bold_block(self) -> None:
         if self.scope.blocks and self.scope.blocks[-1].kind.endswith(_IN_BOLD):

@@ -149,6 +149,13 @@ _CONCLUDES = re.compile(
     r"we (?:\w+ )?(?:have|get|obtain|find|see|conclude|deduce|arrive)|recall|note|notice|observe|"
     r"by (?:the )?definition|re ?writ\w+|be (?:written|expressed)|simplifies|indeed)\b"
 )
+_NAMES_A_NOTION = re.compile(
+    r"\b(?:we (?:say|call)|(?:is|are) (?:said|called)|means that|to mean)\b"
+)
+_SETS_A_GOAL = re.compile(
+    r"\b(?:(?:we|will|shall|now|first|next|us) (?:show|prove|claim)|"
+    r"(?:remains|left|goal is|aim is|going|ready) to (?:show|prove|verify))\b"
+)
 _RECALLS = re.compile(r"\b(?:be the|generated|produced|defined|given by|ref|above|iterates)\b")
 
 
@@ -165,6 +172,8 @@ class Tone(NamedTuple):
     says_real: bool = False
     adds_on: bool = False  # As in `moreover, if`.
     optimises: bool = False  # Then `gives x = 1/n` chooses `x`.
+    names_a_notion: bool = False  # As in `we say that`.
+    announces: bool = False  # As in `it remains to show that`.
     updates: bool = False  # Then a lone equation is an assignment.
     concludes: bool = False  # As `therefore` does.
     recalls: bool = False  # As in `let $f$ be the function above`.
@@ -214,6 +223,8 @@ def tone_of(parts: Parts) -> Tone:
         "real" in parts,
         bool(_ADDS_ON.search(text)),
         bool(_OPTIMISES.search(text)),
+        bool(_NAMES_A_NOTION.search(text)),
+        bool(_SETS_A_GOAL.search(text)),
         bool(_UPDATES.search(text)),
         bool(_CONCLUDES.search(text)),
         bool(_RECALLS.search(text)),

@@ -150,6 +150,8 @@ def descriptions(parts: Parts) -> dict[int, Description]:
             words = phrase["words"].strip()
             affirmed = words if Quality.NONPOSITIVE.fits(words) else re.sub(_NEGATED, "", words)
             qualities = frozenset(quality for quality in Quality if quality.fits(affirmed))
+            if pattern in (_SIZED, _SIZED_BEFORE):  # `The negative gradient` has no sign.
+                qualities -= {Quality.NEGATIVE, Quality.NONPOSITIVE}
             if Quality.RESTRICTED.fits(words):
                 qualities |= {Quality.RESTRICTED}
             is_plural = _is_plural(words, phrase.groupdict().get("verb"))

@@ -56,6 +56,7 @@ class Lifetime(Enum):
     SENTENCE = auto()
     PARAGRAPH = auto()
     SECTION = auto()  # Or the theorem with its proof, inside one.
+    TOPIC = auto()  # The whole top-level section, or while the text is setting up, the chapter.
     CHAPTER = auto()  # Likewise.
     DOCUMENT = auto()
 
@@ -153,6 +154,9 @@ class Scope:
         self.places: defaultdict[Premise, list[_Entry]] = defaultdict(list)
         self.said: list[Premise] = []
         self.labelled: dict[str, list[Premise]] = {}  # What a display or an environment said.
+        self.is_setting_up = (
+            True  # Until the first theorem, and after a heading such as "Notation".
+        )
         self.setting: BlockRole | None = None  # Of the open-ended environment around, if any.
 
     def __contains__(self, name: object) -> bool:
@@ -192,8 +196,10 @@ class Scope:
             return self.blocks[-1]
         if lifetime is Lifetime.SECTION:
             return self.sections[-1]
+        if lifetime is Lifetime.TOPIC and not self.is_setting_up:
+            return next((f for f in self.sections if f.level > _CHAPTER), self.sections[-1])
         chapters = [frame for frame in self.sections if frame.level == _CHAPTER or frame.kind]
-        return chapters[-1] if chapters and lifetime is Lifetime.CHAPTER else self.sections[0]
+        return chapters[-1] if chapters and lifetime is not Lifetime.DOCUMENT else self.sections[0]
 
     def add(self, fact: Premise, lifetime: Lifetime) -> None:
         self.keep(fact, lifetime)

@@ -1,6 +1,6 @@
 """Reads one sentence: what it assumes first, and then the steps that this qualifies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -29,6 +29,8 @@ _AFTER_A_CLAIM = (
     *(",", ";", "and", "so", "we", "holds", "for", "if", "when", "whenever", "as"),
     *("because", "since", "by", "which", "where", "to", "it"),
 )
+_NARROWING = ("such", "with", "satisfying", "satisfies", "satisfy", "which", "where", "t")
+_LONGEST_LINK = 3  # Words.
 _CONDITIONING = ("if", "when", "whenever", "otherwise", "unless")
 
 
@@ -103,16 +105,28 @@ class SentenceReader:
                 description=described.get(at, qualities.NOTHING),
                 properties=said.get(at, ()),
                 quantified=frozenset(quantified),
+                restricts=self.restricts(at, cues),
                 is_a_case=is_a_case and not formula.environment and cue not in QUANTIFYING,
             )
             yield at, mention
 
+    def restricts(self, at: int, cues: Mapping[int, Cue]) -> bool:
+        """Whether a formula narrows the quantifier just before it."""
+        before = max((earlier for earlier in cues if earlier < at), default=None)
+        between = self.parts[(before or 0) + 1 : at]
+        if before is None or len(between) > _LONGEST_LINK:
+            return False
+        if [*between] == ["and"]:
+            return self.restricts(before, cues)
+        return cues[before] in QUANTIFYING and any(word in _NARROWING for word in between)
+
     def read_trailing(self, at: int, *, is_of_a_law: bool = False) -> None:
+        leads = is_of_a_law or prose.is_display(self.parts[at])
         for later in prose.trailing(self.parts, at):
             if isinstance(formula := self.parts[later], Formula) and later in self.unread:
                 cue = as_trailing(self.unread[later].cue)
                 self.unread[later] = replace(
-                    self.unread[later], cue=cue, leads_to_a_display=True, is_of_a_law=is_of_a_law
+                    self.unread[later], cue=cue, leads_to_a_display=leads, is_of_a_law=is_of_a_law
                 )
                 with self.ledger.reporting(formula.place):
                     self.read_inline(formula, later)
@@ -180,7 +194,8 @@ class SentenceReader:
         plain = [link for link in claims.values() if self.context.skeletons.meaning(link) == link]
         said = (f for link in plain for name in link.names for f in self.context.scope.about(name))
         is_quoted = mention.cue is Cue.SINCE and any(fact.time < self.began for fact in said)
-        with self.ledger.chain(is_a_reason=is_quoted or not is_unqualified):
+        is_a_reason = is_quoted or not is_unqualified
+        with self.ledger.chain(is_a_reason=is_a_reason, is_a_goal=mention.tone.announces):
             for at in claims:
                 left, right = sides[at : at + 2]
                 is_assigned = texts(signs) == ["="] and is_an_update(left, right, mention)

@@ -94,6 +94,9 @@ def test_a_step_follows_from_a_quality_and_not_without_it(steps, decide, hypothe
         r"Note that $f$ is convex for $x > 1$.",
         r"Let $f$ be $1$-Lipschitz with respect to another metric.",
         r"\begin{lemma} Let $f$ be convex. \end{lemma}",
+        r"\begin{definition} Let $f$ be convex. Its conjugate is as usual. \end{definition}",
+        r"\section{A} \begin{lemma} A. \end{lemma} Let $f$ be convex. \section{B}",
+        r"\section{Lecture 1} Let $f$ be convex. \section{Lecture 2}",
         r"Let $f$ be convex. \section{Next} Let $f(x) = \sin x$.",
     ],
 )
@@ -220,6 +223,16 @@ def test_a_relation_is_told_by_what_it_does(steps, text, kind):
 def test_a_case_of_a_proof_is_of_one_index(steps, decide):
     text = PROOF % r"Suppose $a_t > 0$. Then §\sum_{t=1}^n a_t \le 2 \sum_{t=1}^n a_t.§"
     assert decide(steps(text)[-1]).verdict is not Verdict.PROVED
+
+
+def test_a_condition_on_a_quantifier_is_not_true_of_everything(steps, decide):
+    text = r"For every $x$ such that $f(x) \le 1$, we have §f(2x) \le 1.§"
+    assert decide(steps(text)[-1]).verdict is not Verdict.PROVED
+
+
+def test_a_goal_is_no_premise_of_its_own_proof(steps):
+    text = r"We will show that §a_t \le b_t.§ First, §a_t \le 2 b_t.§"
+    assert not problem(steps(text)[-1]).premises
 
 
 def test_what_an_arrow_points_to_is_checked_under_what_it_comes_from(steps, decide):

@@ -161,6 +161,7 @@ def test_a_step_must_be_defined_inside_its_stated_range(verdicts, text, verdict)
 @pytest.mark.parametrize(
     "text",
     [
+        r"The negative drift $y$ satisfies @2y \le y@",
         r"The shift $y$ is not necessarily positive. @y \le 2y@",
         r"The reward $y$ has a minus sign. @2y \le y@",
         r"Let $q$ be the conjugate exponent. @q \le q^2@",
@@ -204,7 +205,6 @@ def test_quantifiers_and_french_intervals_give_ranges(verdicts, text, verdict):
     "text",
     [
         r"For the loss $y$, which is negative, we have @2y \le y@",
-        r"The negative drift $y$ satisfies @2y \le y@",
         r"As $y$ stays below zero, @2y \le y@",
         r"Let $y$ be non-positive. @2y \le y@",
         r"Because $\delta$ exceeds one, @\delta \le \delta^2@",

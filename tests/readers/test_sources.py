@@ -33,6 +33,7 @@ def faults(found):
         (r"\DeclarePairedDelimiterX{\p}[2]{(}{)}{#1#2}", r"x \le \p*{2}{x}"),
         (r"\NewDocumentCommand{\tw}{s o m}{\IfNoValueTF{#2}{2}{#2}#3}", r"\tw*[]{x} \le \tw x"),
         (r"\NewDocumentCommand{\tw}{s d()}{\IfBooleanT{#1}{2}#2}", r"\tw(x) \le \tw*(x)"),
+        (r"\def\tw1{2}", r"x \le \tw1 x"),
         (r"\def\tw[#1]{2#1}", r"x \le \tw[x]"),
         (r"\newcommand{\tw}[1]{\ifthenelse{\equal{#1}{}}{x}{2#1}}", r"\tw{} \le \tw{x}"),
         (r"\def\tw#1{\if\relax\detokenize{#1}\relax x\else 2#1\fi}", r"\tw{} \le \tw{x}"),
