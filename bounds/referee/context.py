@@ -1,15 +1,13 @@
 """All that a text has said so far: its notation, its conventions and the facts in scope."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from bounds.language.calculus import derivative
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, split, texts
 from bounds.readers.documents import Formula
-from bounds.readers.expressions import within_limits
 from bounds.readers.formulas import failing_as_unreadable, readings
 from bounds.readers.groups import latex
 from bounds.readers.notation import Notation
@@ -19,10 +17,10 @@ from bounds.referee.conventions import Conventions
 from bounds.referee.layout import chains
 from bounds.referee.matching import TextFact, offset, unfolded
 from bounds.referee.prose import Parts
-from bounds.referee.qualities import descriptions
+from bounds.referee.qualities import descriptions, norms_named
 from bounds.referee.scope import Force, Premise, Scope
 from bounds.referee.skeletons import Skeletons
-from bounds.terms import TRUE, Apply, Symbol, Term, call, conjuncts, equal, subterms
+from bounds.terms import TRUE, Apply, Symbol, Term, conjuncts, subterms
 from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import BoundsError, Unreadable
 
@@ -50,6 +48,7 @@ class TextContext:
         for parts in sentences:
             found = {at: part for at, part in enumerate(parts) if isinstance(part, Formula)}
             said = descriptions(parts) if found else {}
+            described += (((), norm) for norm in norms_named(parts))
             for at, formula in found.items():
                 with suppress(BoundsError):
                     if formula.environment:
@@ -77,22 +76,7 @@ class TextContext:
         tables = sorted(x.name for x in symbols_of(term) if x.arity)
         said = (fact for table in tables for fact in reversed(self.scope.on(table)))
         plain = [self.general(fact) for fact in said if self.is_a_plain_function(fact)]
-        plain += (fact for table in tables for fact in self.derivatives(table))
         return self.skeletons.of(unfolded(term, plain)[0])
-
-    def derivatives(self, name: str) -> Iterator[TextFact]:
-        """The definition of `h'`, if `h` is a plain function of one number."""
-        if not (primitive := self.notation.entry(name).derivative_of):
-            return
-        said = (f for f in reversed(self.scope.on(primitive)) if self.is_a_plain_function(f))
-        for fact in (*map(self.general, said), *self.derivatives(primitive)):
-            match fact.formula:
-                case Apply("=", (Apply("apply", (Symbol() as table, Symbol() as x)), body)):
-                    with suppress(BoundsError):
-                        slope = within_limits(derivative(body, x.name))
-                        yield replace(
-                            fact, formula=equal(call("apply", table.renamed(name), x), slope)
-                        )
 
     def is_a_plain_function(self, fact: Premise) -> bool:
         is_defined = bool(fact.parameters and fact.defines) and fact.force is Force.GIVEN

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, split, texts
-from bounds.readers.expressions import name_of
+from bounds.readers.derivatives import derived_definition
+from bounds.readers.expressions import name_of, within_limits
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import flat, grouped, latex
 from bounds.readers.tokens import tokenize
@@ -19,13 +20,13 @@ from bounds.referee.mentions import INTRODUCING, Mention
 from bounds.referee.scope import Force, Lifetime, Premise
 from bounds.terms import Apply, Number, Symbol, Term, children
 from bounds.terms import symbols as symbols_of
-from bounds.terms.errors import Unreadable
+from bounds.terms.errors import BoundsError, Unreadable
 
 ASSIGNING = symbols.commands("gets leftarrow longleftarrow") | {"←"}
 UPDATE = "it is an equation or an update, not an identity"
 DEFINING = (*INTRODUCING, Cue.WITH, Cue.WHERE)
 _DRESSINGS = {*symbols.ACCENTS, *symbols.FONTS, r"\nabla", "{", "("} - {r"\mathbb"}
-_DERIVED = ("gradient", "hessian", "prime", "inverse", "star")
+_DERIVED = ("gradient", "hessian", "prime", "prime_prime", "inverse", "star")
 _IN_PASSING = (Cue.THEN, Cue.SINCE, Cue.WISH, Cue.AT, Cue.ASIDE)
 
 
@@ -81,6 +82,22 @@ def of(fact: Premise, mention: Mention, context: TextContext) -> Premise:
     if is_restricted or mention.cue in _IN_PASSING or not fact.topics.isdisjoint(body.names):
         return replace(fact, indices=(*letters,))
     return replace(fact, parameters=(*letters,))
+
+
+def derivatives_of(definition: Premise, context: TextContext, order: int = 2) -> list[Premise]:
+    r"""The definitions of `h'`, `h''` and `\nabla f` that come with those of `h` and `f`."""
+    if not (order and definition.parameters and definition.defines):
+        return []
+    with suppress(BoundsError), failing_as_unreadable():
+        if (derived := derived_definition(context.general(definition).formula)) is not None:
+            formula = context.skeletons.of(within_limits(derived))
+            [name] = children(formula)[0].names
+            topics, subjects = context.skeletons.topics(name), frozenset((name,))
+            first = replace(
+                definition, formula=formula, subjects=subjects, defines=name, topics=topics
+            )
+            return [first, *derivatives_of(first, context, order - 1)]
+    return []
 
 
 def is_a_first_value(fact: Premise, context: TextContext) -> bool:

@@ -324,6 +324,8 @@ class Hypotheses:
             gone = [o for o in older if is_given and overrides(fact, facts, o, mention.cue, scope)]
             scope.hide(gone, lifetime)
             scope.add(fact, lifetime)
+            for derivative in definitions.derivatives_of(fact, self.context):
+                scope.add(derivative, lifetime)
             opposed = (old for old in gone if contradict(old.formula, fact.formula))
             if any(old.time > scope.sections[-1].time for old in opposed) and not fact.defines:
                 scope.sections[-1].cases.append(fact)

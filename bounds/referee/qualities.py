@@ -138,6 +138,7 @@ _SORTS = {
     "function": r"\bfunctions?\b",
     "number": r"\b(?:scalars?|(?:real|positive) numbers?)\b",
 }
+_NORMS = {"euclidean": r"euclidean norm", "norm": r"\b(?:any|arbitrary|general|some|dual) norm"}
 _NO_COUNT = frozenset((r"\in", "=", *symbols.GREEK))
 
 
@@ -170,6 +171,12 @@ def descriptions(parts: Parts) -> dict[int, Description]:
             square = Description(frozenset((Quality.NOT_REAL,)), True, ("matrix",))
             found |= dict.fromkeys(map(int, re.findall(r"\d+", phrase["list"])), square)
     return found
+
+
+def norms_named(parts: Parts) -> list[str]:
+    """What the formulas' reader is to take the double bars for."""
+    text = words_of(parts) if "norm" in parts else ""
+    return [norm for norm, words in _NORMS.items() if re.search(words, text)]
 
 
 def ranges_in_words(x: Symbol, qualities: frozenset[Quality]) -> list[Term]:

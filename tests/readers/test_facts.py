@@ -57,6 +57,7 @@ def cited(jobs):
             r"Let $(\eta_t)_{t \ge 1}$ be a non-increasing sequence of positive numbers.",
             r"1/\eta_t \le 1/\eta_{t+1}",
         ),
+        (r"Let $f(x) = \frac12 \|x - b\|^2$.", r"\nabla f(y) = y - b"),
         (r"Let $A$ be a symmetric matrix.", r"x^\top A y = y^\top A x"),
         (r"Let $A$ be positive semidefinite.", r"x^\top A x \ge 0"),
         (r"Let $u$ be a unit vector.", r"\langle u, x \rangle \le \|x\|"),
