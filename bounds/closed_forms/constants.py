@@ -36,7 +36,7 @@ def best(show: Term, name: str, given: Sequence[Term] = ()) -> list[Derivation]:
     for last in _frontiers(goal, setting):
         unproved = []
         for value in _values(last, goal, setting):
-            claim = _with_constant(Claim(tuple(given), show), name, value)
+            claim = with_value(Claim(tuple(given), show), name, value)
             if (verdict := judged(claim)) is Verdict.PROVED:
                 return [_derivation(value, claim, verdict, last, goal, setting)]
             if verdict:
@@ -45,11 +45,15 @@ def best(show: Term, name: str, given: Sequence[Term] = ()) -> list[Derivation]:
                 break
         if unproved:
             return [_derivation(*unproved[0], last, goal, setting)]
+    return [no_constant(name)]
+
+
+def no_constant(name: str) -> Derivation:
     reason = f"found no value of {name} at which the claim turns from false to true"
-    return [Derivation(name, Symbol(name), Verdict.UNKNOWN, reason=reason)]
+    return Derivation(name, Symbol(name), Verdict.UNKNOWN, reason=reason)
 
 
-def _with_constant(claim: Claim, name: str, value: Term) -> Claim:
+def with_value(claim: Claim, name: str, value: Term) -> Claim:
     """The claim at that value. Givens on the constant alone stay, to be checked."""
     given = tuple(substitute(g, {name: value}) for g in claim.given if g.names != {name})
     return Claim(given, substitute(claim.show, {name: value}))

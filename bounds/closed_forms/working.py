@@ -23,7 +23,7 @@ from bounds.language.domains import conditions
 from bounds.language.symbolic import to_sympy
 from bounds.numerics.rigorous import approximate
 from bounds.results import Derivation, Options, Step, Verdict
-from bounds.terms import ZERO, Apply, Symbol, Term, all_of, call, equal, substitute
+from bounds.terms import ZERO, Apply, Symbol, Term, all_of, call, equal, heads, substitute
 from bounds.terms.errors import BoundsError, Undecided, Undefined, Unreadable
 
 QUICK = 0.1
@@ -87,6 +87,7 @@ class Givens:
     def defining(self, term: Term) -> Givens:
         """Confined to where `term` is defined."""
         needed = (o.condition for o in conditions(term) if not o.given)
+        needed = (condition for condition in needed if "converges" not in heads(condition))
         return self.assuming(_usual(condition) for condition in needed if condition.names)
 
     def readings(self, subject: Term) -> list[Givens]:
