@@ -108,8 +108,13 @@ class Claim:
         return frozenset(found)
 
     @cached_property
+    def drawn(self) -> tuple[str, ...]:
+        """The names that are declared with `~`."""
+        return (*self.variables, *self.sequences)
+
+    @cached_property
     def random_names(self) -> frozenset[str]:
-        return self.declared("Random", "Predictable").union(self.variables, self.sequences)
+        return self.declared("Random", "Predictable").union(self.drawn)
 
     def assumed(self, given: Term) -> list[Term]:
         """What one given says of the parameters. A declaration says that they are valid."""

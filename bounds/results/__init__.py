@@ -90,6 +90,9 @@ class Step:
     depth: int = 0  # How many case splits or sub-proofs enclose it.
 
 
+PROBABILITY = "P(outcome)"  # In a tree's values, it and each name after it list one an outcome.
+
+
 @dataclass(frozen=True)
 class Counterexample:
     """Exact values of the parameters, and a law for each variable declared with a class."""
@@ -129,6 +132,15 @@ class Evidence:
     seed: int
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     trials: tuple[Trial, ...] = ()  # At most a few hundred, the tightest among them.
+
+    def __add__(self, other: Evidence) -> Evidence:
+        return Evidence(
+            self.examples + other.examples,
+            self.samples + other.samples,
+            self.seed,
+            {**other.ranges, **self.ranges},
+            self.trials + other.trials,
+        )
 
     @property
     def tightest(self) -> Trial | None:

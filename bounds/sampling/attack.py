@@ -44,6 +44,13 @@ def stages(claim: Claim, options: Options) -> Iterator[Result]:
         yield _result(claim, adversary)
 
 
+def undefined(claim: Claim, seed: int) -> Result | None:
+    """The `invalid` result, if a short search finds a setting at which the claim is undefined."""
+    adversary = Adversary(SearchSpace(claim), seed)
+    adversary.finding = find_undefined(adversary, rows=BATCH)
+    return adversary.finding and _result(claim, adversary)
+
+
 def _passes(adversary: Adversary, options: Options) -> Iterator[None]:
     _glance(adversary, thorough=not options.test_proved)
     yield

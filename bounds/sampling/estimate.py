@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import inf, isnan
@@ -23,6 +24,7 @@ from bounds.sampling.exact.values import abstracted, enclose, is_accurate, outer
 from bounds.sampling.laws.special import scipy
 from bounds.sampling.montecarlo.estimator import Experiment, experiment
 from bounds.sampling.paths import horizons
+from bounds.sampling.paths.counting import path_count
 from bounds.sampling.paths.simulation import PathExperiment
 from bounds.terms import Apply, Binder, Lambda, Number, Symbol, Term, children, heads, is_formula
 from bounds.terms import replace as replace_terms
@@ -132,6 +134,7 @@ class _Task:
             found = enclose_play(quantity)
         elif _reads_paths(quantity):
             found = self._term_by_term(quantity)
+            found = self._counted(quantity) if found is None else found
         else:
             found = enclose(quantity, self.variables, self.budget)
         vague = isinstance(found, arb) and found.rel_accuracy_bits() < 10 and found.rad() > 1e-12
@@ -152,6 +155,14 @@ class _Task:
             variables[name.name] = law
         written = replace_terms(written, named)
         return None if _reads_paths(written) else enclose(written, variables, self.budget)
+
+    def _counted(self, quantity: Apply) -> Value | None:
+        event = horizons.with_entries(quantity.args[0], self.laws.keys())
+        with suppress(Undecided):
+            if quantity.head == "P" and (count := path_count(event, self.laws)):
+                low, high = count.enclosure()
+                return arb(low).union(arb(high))
+        return None
 
     def _experiment(self, quantity: Apply) -> Experiment | PathExperiment:
         if not _reads_paths(quantity):

@@ -15,7 +15,7 @@ from bounds.logic.explanation import explained
 from bounds.logic.statements import Erratum, Statement
 from bounds.logic.trusted.statements import members, prerequisites
 from bounds.proofs.contents import STATEMENTS
-from bounds.results import Evidence, Options, Result, Role, Verdict
+from bounds.results import Options, Result, Role, Verdict
 from bounds.results.jobs import Job
 from bounds.terms import Term, substitute
 from bounds.terms.errors import BoundsError
@@ -63,7 +63,8 @@ def stages(entry: Statement | Erratum, options: Options) -> Iterator[Result]:
         if test.verdict is Verdict.UNKNOWN:
             yield (result := replace(result, reason=f"a property test did not run: {test.reason}"))
         elif test.evidence:
-            yield (result := replace(result, evidence=_pooled(result.evidence, test.evidence)))
+            evidence = result.evidence + test.evidence if result.evidence else test.evidence
+            yield (result := replace(result, evidence=evidence))
 
 
 def _proved(statement: Statement, options: Options) -> Result:
@@ -120,15 +121,3 @@ def _tested(claim: Claim, options: Options) -> Iterator[Result]:
 
 def _is_scalar(claim: Claim) -> bool:
     return claim.is_iid if claim.is_random else claim.is_scalar
-
-
-def _pooled(first: Evidence | None, second: Evidence) -> Evidence:
-    if first is None:
-        return second
-    return Evidence(
-        first.examples + second.examples,
-        first.samples + second.samples,
-        first.seed,
-        {**second.ranges, **first.ranges},
-        first.trials + second.trials,
-    )

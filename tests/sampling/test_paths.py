@@ -2,13 +2,14 @@
 
 from collections import Counter
 from fractions import Fraction
-from math import sqrt
+from math import comb, sqrt
 
 import pytest
 
 from bounds.language.parser import parse
 from bounds.queries.estimating import estimate
 from bounds.results import Options
+from bounds.sampling.paths.counting import TIME, PathCount
 from bounds.terms.errors import BoundsError
 
 SIGNS = "R ~ Rademacher()"
@@ -19,14 +20,14 @@ def estimated(expression, *given, **options):
     return estimate(parse(expression), [*map(parse, given)], options)
 
 
-def crossing(crosses, steps):
-    """The probability that a fair walk ever meets the condition."""
+def crossing(crosses, steps, up=Fraction(1, 2)):
+    """The probability that a walk ever meets the condition."""
     alive = Counter({0: Fraction(1)})
     for time in range(1, steps + 1):
         before, alive = alive, Counter()
         for place, mass in before.items():
-            for moved in (place - 1, place + 1):
-                alive[moved] += 0 if crosses(moved, time) else mass / 2
+            for moved, p in ((place - 1, 1 - up), (place + 1, up)):
+                alive[moved] += 0 if crosses(moved, time) else mass * p
     return 1 - sum(alive.values())
 
 
@@ -47,9 +48,46 @@ def crossing(crosses, steps):
     ],
 )
 def test_a_crossing_probability_is_enclosed_closely_though_paths_tie(event, crosses):
-    found = estimated(f"P({event})", SIGNS)
-    assert found.low <= crossing(crosses, 60) <= found.high < found.low + 0.07
-    assert found.method == "simulation"
+    found, truth = estimated(f"P({event})", SIGNS, simulate=True), crossing(crosses, 60)
+    assert found.low <= truth <= found.high < found.low + 0.07
+    if "prod" not in event and "indicator" not in event:
+        counted = estimated(f"P({event})", SIGNS)
+        assert counted.method == "exact"
+        assert counted.low <= truth <= counted.high < counted.low + 1e-12
+
+
+def test_paths_of_a_biased_coin_are_counted():
+    found = estimated("P(forall(total(X, k) < k/2 + 2, k, 1, 80))", "X ~ Bernoulli(1/3)")
+    assert found.method == "exact"
+    assert found.low <= 1 - crossing(lambda s, k: s >= 4, 80, up=Fraction(1, 3)) <= found.high
+
+
+@pytest.mark.parametrize(("level", "steps"), [(10, 400), (300, 400), (150, 6000)])
+def test_counted_paths_obey_the_reflection_principle(level, steps):
+    last = (steps + level) // 2
+    paths = comb(steps, last) + 2 * sum(comb(steps, j) for j in range(last + 1, steps + 1))
+    found = estimated(f"P(exists(total(R, k) >= {level}, k, 1, {steps}))", SIGNS)
+    assert found.low <= Fraction(paths, 2**steps) <= found.high < found.low * (1 + 1e-9)
+
+
+def test_paths_that_leave_the_band_count_both_ways():
+    count = PathCount(TIME < 0, first=1, last=100, probability=Fraction(1, 2), is_avoided=True)
+    low, high = count.between(width=10, rigorous=True)
+    assert low < 0.5 and high == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        "exists(sum(t*R[t], t, 1, k) > 9, k, 1, 30)",
+        "exists(sum(R[t], t, 2, k) > 3, k, 1, 30)",
+        "exists(sum(R[t]*R[t + 1], t, 1, k) > 3, k, 1, 30)",
+        "exists(sum(R[t], t, 1, k) > 3 + R[1], k, 1, 30)",
+        "exists(sum(R[t], t, 1, k) > 3 + R[k], k, 1, 30)",
+    ],
+)
+def test_paths_are_not_counted_if_their_order_matters(event):
+    assert estimated(f"P({event})", SIGNS).method == "simulation"
 
 
 def test_a_tie_that_rounding_hides_counts_both_ways():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Collection, Set
 
 from bounds.language.sorts import is_number
 from bounds.language.wellformed import STATISTICS
@@ -40,7 +40,7 @@ def integer(term: Term) -> int | None:
     return int(number.value) if isinstance(number, Number) and number.value % 1 == 0 else None
 
 
-def with_entries(term: Term, variables: Set[str]) -> Term:
+def with_entries(term: Term, variables: Collection[str]) -> Term:
     """With each bare variable as its first term, and `mean`, `total` and `maximum` as folds."""
     match term:
         case Symbol(name) if name in variables:
@@ -48,7 +48,7 @@ def with_entries(term: Term, variables: Set[str]) -> Term:
         case Apply("at", (table, *indices)):
             return call("at", table, *(with_entries(x, variables) for x in indices))
         case Apply(head, (Symbol(name), size)) if head in STATISTICS:
-            index, size = fresh("j", term.names | variables), with_entries(size, variables)
+            index, size = fresh("j", term.names.union(variables)), with_entries(size, variables)
             body = Symbol(name, arity=1)(index)
             fold = call("greatest" if head == "maximum" else "sum", body, index, 1, size)
             return fold / size if head == "mean" else fold

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
 
 from bounds.algebra.refutation.points import meets
 from bounds.language.claims import Claim, unconditional
-from bounds.sampling.trees.branches import Family
-from bounds.sampling.trees.growing import Coin, Shape, random_tables
-from bounds.sampling.trees.tree import law_at
+from bounds.sampling.trees.branches import Spread
+from bounds.sampling.trees.growing import Coin, Sizes, TreeShape, tables
+from bounds.sampling.trees.trusted.tree import is_conditional, law_at
 from bounds.terms import ONE, Number, Term, heads
 from bounds.vocabulary.laws import LAWS
 
-COIN = (Fraction(1, 2),) * 2
+COIN: Coin = (Fraction(1, 2),) * 2
+ANY_COIN: Coin = (None,) * 2
 # The probabilities on a space with no time.
 SPACES: list[Coin] = [
+    (Fraction(1),),
     COIN,
-    (None,) * 2,
+    ANY_COIN,
     (Fraction(1, 4),) * 4,
     (None,) * 3,
     (Fraction(1, 2), Fraction(3, 8), Fraction(1, 8)),
@@ -27,97 +28,83 @@ SPACES: list[Coin] = [
     (Fraction(1, 6),) * 6,
     (None,) * 4,
 ]
-# Each depth, family, and whether conditional terms stop.
 TREES = [
-    (1, Family.SIGNS, False),
-    (2, Family.SIGNS, False),
-    (1, Family.SKEWED, False),
-    (2, Family.ENDS, False),
-    (3, Family.SIGNS, False),
-    (1, Family.CONSTANT, False),
-    (2, Family.SKEWED, False),
-    (4, Family.ENDS, False),
-    (2, Family.TRIPLE, False),
-    (2, Family.SHRUNK, False),
-    (3, Family.SKEWED, False),
-    (7, Family.RARE, True),
+    TreeShape(1, Spread.SIGNS),
+    TreeShape(2, Spread.SIGNS),
+    TreeShape(1, Spread.SKEWED),
+    TreeShape(3, Spread.SIGNS),
+    TreeShape(1, Spread.CONSTANT),
+    TreeShape(1, Spread.TRIPLE),
+    TreeShape(2, Spread.TRIPLE),
+    TreeShape(2, Spread.SKEWED),
+    TreeShape(4, Spread.SIGNS),
+    TreeShape(2, Spread.SHRUNK),
+    TreeShape(3, Spread.SKEWED),
+    TreeShape(8, first=ANY_COIN, run=1),
+    TreeShape(8, first=ANY_COIN, run=-1),
+    TreeShape(6, run=1),
+    TreeShape(6, run=-1),
 ]
 
 
-def shapes(claim: Claim, used: Term) -> Iterator[Shape]:
+def shapes(claim: Claim, used: Term) -> Iterator[TreeShape]:
     """`used` holds all the formulas that the tree is to settle."""
-    drawn = [name for name in (*claim.variables, *claim.sequences) if name in used.names]
+    drawn = [name for name in claim.drawn if name in used.names]
     is_timed = bool(claim.declared("Predictable") & used.names) or "past" in heads(used)
     if not (drawn or is_timed):
-        yield from (Shape(first=space) for space in SPACES)
-        for count in (4, 8) if random_tables(claim) else ():
-            sizes = _fitted(
-                claim, [x for x in claim.parameters if x in claim.integers], count - 1, set()
-            )
-            yield Shape(first=(Fraction(1, count),) * count, orthogonal=True, sizes=sizes)
+        yield from (TreeShape(first=space) for space in SPACES)
+        for count in (4, 8) if tables(claim, "Random") else ():
+            sizes = _fitted(claim, count - 1, set())
+            yield TreeShape(first=(Fraction(1, count),) * count, orthogonal=True, sizes=sizes)
         return
-    seen = []
-    for shape in _with_laws(claim, drawn) if drawn else _with_time_alone():
-        for sizes in _sizes(claim, shape.depth):
-            if (sized := replace(shape, sizes=sizes)) not in seen:
-                seen.append(sized)
-                yield sized
+    for shape in dict.fromkeys(_with_laws(claim, drawn) if drawn else _with_time_alone()):
+        yield from (replace(shape, sizes=sizes) for sizes in sizes_for(claim, shape.depth))
 
 
-def independent_shapes(claim: Claim) -> Iterator[Shape]:
-    """Each has one outcome, and leaves the terms with their declared laws."""
-    laws = [law_at(claim, name, ONE) for name in (*claim.variables, *claim.sequences)]
-    may_tie = sum(law.head == "Conditionally" for law in laws) > 1
-    for depth in (1, 2, 3) if laws else ():
-        for sizes in islice(_sizes(claim, depth), 1):
-            yield Shape(depth, None, tie=int(may_tie and depth == 1), sizes=sizes)
+def _with_time_alone() -> Iterator[TreeShape]:
+    yield TreeShape(1, spare=COIN)
+    yield TreeShape(2, spare=COIN)
+    yield TreeShape(1, first=COIN, spare=COIN)
+    yield TreeShape(1, spare=ANY_COIN)
+    yield TreeShape(3, spare=COIN)
+    yield TreeShape(2, spare=ANY_COIN)
 
 
-def _with_time_alone() -> Iterator[Shape]:
-    yield Shape(1, spare=COIN)
-    yield Shape(2, spare=COIN)
-    yield Shape(1, first=COIN, spare=COIN)
-    yield Shape(1, spare=(None,) * 2)
-    yield Shape(3, spare=COIN)
-    yield Shape(2, spare=(None,) * 2)
-
-
-def _with_laws(claim: Claim, drawn: list[str]) -> Iterator[Shape]:
-    laws = [law_at(claim, name, ONE) for name in drawn]
-    conditional = sum(law.head == "Conditionally" for law in laws)
-    records = [LAWS[unconditional(law).head] for law in laws]
+def _with_laws(claim: Claim, drawn: list[str]) -> Iterator[TreeShape]:
+    conditional = sum(is_conditional(claim, name) for name in drawn)
+    records = [LAWS[unconditional(law_at(claim, name, ONE)).head] for name in drawn]
     has_ends = any(x.is_class and x.low and x.high and not x.variance_bound for x in records)
     has_class = any(record.is_class for record in records)
-    is_free = bool(claim.declared("Random", "Predictable"))
-    for depth, family, stops in TREES:
-        if not has_class or (family is Family.ENDS and not has_ends):
-            family = Family.SIGNS
-        if family is Family.SIGNS and has_ends:
-            family = Family.ENDS
-        if stops and not conditional:
-            continue
-        shape = Shape(depth, family, stops=stops)
+    for shape in (x for x in TREES if conditional or not x.run):
+        if shape.spread is Spread.SIGNS and has_ends:
+            shape = replace(shape, spread=Spread.ENDS)
+        elif shape.spread is not Spread.CONSTANT and not has_class:
+            shape = replace(shape, spread=Spread.SIGNS)
         yield from (replace(shape, tie=tie) for tie in (1, -1) if conditional > 1)
         yield shape
-        if is_free and depth == 1:  # Something other than the declared terms may be random.
-            yield replace(shape, first=COIN)
+        if claim.declared("Random", "Predictable") and shape.depth == 1:
+            yield replace(shape, first=COIN)  # Something other than the terms may be random.
 
 
-def _sizes(claim: Claim, depth: int) -> Iterator[Mapping[str, int]]:
+def sizes_for(claim: Claim, depth: int) -> list[Sizes]:
     """Small integers, with which short folds are written out, if the givens allow any."""
-    names = [name for name in claim.parameters if name in claim.integers]
-    found = [_fitted(claim, names, depth, small) for small in (set(), *({x} for x in names[:3]))]
+    smalls = [set(), *({name} for name in _integers(claim)[:3])]
+    found = dict.fromkeys(_fitted(claim, depth, small) for small in smalls)
     is_endless = "inf" in heads(claim.goal)  # Then the depth is read, whatever the integers.
-    yield from (x for x in found if is_endless or max(x.values(), default=depth) >= depth)
+    return [x for x in found if is_endless or max(dict(x).values(), default=depth) >= depth]
 
 
-def _fitted(claim: Claim, names: list[str], depth: int, small: Set[str]) -> dict[str, int]:
+def _integers(claim: Claim) -> list[str]:
+    return [name for name in claim.parameters if name in claim.integers]
+
+
+def _fitted(claim: Claim, depth: int, small: Set[str]) -> Sizes:
     sizes: dict[str, int] = {}
-    for name in names:
+    for name in _integers(claim):
         wishes = range(1, depth + 3) if name in small else range(depth, depth + 3)
         for wish in (*wishes, *range(depth - 1, -1, -1)):
             point = {x: Number(k) for x, k in {**sizes, name: wish}.items()}
             if meets((x for x in claim.assumptions if name in x.names <= point.keys()), point):
                 sizes[name] = wish
                 break
-    return sizes
+    return tuple(sizes.items())

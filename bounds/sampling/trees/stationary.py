@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from bounds.algebra.prover import prove
 from bounds.language.claims import Claim, unconditional
 from bounds.language.sorts import NUMBERS
 from bounds.sampling.paths.horizons import with_entries
@@ -27,6 +28,8 @@ from bounds.terms import (
 from bounds.terms.errors import Undecided
 
 TIME = Symbol("t")
+HEAVY = call("Pareto", 1, 1)  # It takes every value from 1, and has no mean.
+PROOF_EFFORT = 0.02
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Stationary:
 
     @property
     def drawn(self) -> frozenset[str]:
-        return frozenset((*self.claim.variables, *self.claim.sequences))
+        return frozenset(self.claim.drawn)
 
     def read(self, term: Term) -> Term:
         return substitute(with_entries(term, self.drawn), self.constants)
@@ -79,7 +82,7 @@ def special_case(declarations: tuple[Term, ...], given: list[Term], show: Term) 
 
 
 def stationary(claim: Claim) -> Stationary:
-    drawn = {*claim.variables, *claim.sequences}
+    drawn = set(claim.drawn)
     time = fresh("t", claim.names)
     laws = {**claim.variables, **{x: law(time) for x, law in claim.sequences.items()}}
     written = all_of([*claim.assumptions, claim.goal, *laws.values()])
@@ -107,6 +110,26 @@ def stationary(claim: Claim) -> Stationary:
     return Stationary(claim, constants, tuple(declarations), tuple(assumptions))
 
 
+def with_heavy_weights(case: Stationary) -> Stationary:
+    """Each predictable table is one variable with no mean, which is known from the start."""
+    weights = sorted(case.claim.declared("Predictable") & case.claim.goal.names)
+    large = tuple(Symbol(name) >= 1 for name in weights)
+    of_weights = [x for x in case.assumptions if x.names.intersection(weights)]
+    is_free = all_of(case.declarations).names.isdisjoint(weights) and all(
+        Claim((), x).is_scalar
+        and case.claim.is_plain(substitute(x, dict.fromkeys(weights, 1)))
+        and prove(large, x, PROOF_EFFORT)
+        for x in of_weights
+    )
+    if not (weights and is_free):
+        raise Undecided("no weight is free to be large")
+    return replace(
+        case,
+        declarations=(*case.declarations, *(call("~", Symbol(x), HEAVY) for x in weights)),
+        assumptions=tuple(x for x in case.assumptions if x not in of_weights),
+    )
+
+
 def _at_any_index(given: Term) -> list[Term]:
     """Conditions that imply it, with no `forall` whose body ignores the index."""
     if isinstance(given, Binder) and given.head == "forall":
@@ -124,12 +147,15 @@ def _totalled(term: Term, drawn: Set[str], counts: list[Term]) -> Term:
         case Binder(head="sum" | "greatest", limits=(low, high)) if low == ONE:
             index, body = term.opened()
             if "inf" not in heads(high) and high.names.isdisjoint(drawn):
-                counts.append(high)
-                body = _totalled(body, drawn, counts)
+                inner: list[Term] = []
+                body = _totalled(body, drawn, inner)
+                if any(index.name in count.names for count in inner):
+                    raise Undecided(f"{term} holds sums of many lengths")
+                counts += [high, *inner]
                 if term.head == "sum":
                     return _total(body, index, high)
                 return _statistic("maximum", body, index, high)
-    if isinstance(term, Apply):
+    if isinstance(term, Apply) and not isinstance(term, Binder):
         return term.rebuilt(_totalled(arg, drawn, counts) for arg in term.args)
     return term
 

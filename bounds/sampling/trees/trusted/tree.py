@@ -1,4 +1,4 @@
-"""What a claim's terms come to on a finite tree. Verdicts trust this.
+"""What a claim's terms come to on a finite tree.
 
 An outcome is a path: a first branch, and then one for each time from 1 to the depth. The past
 before time t is the first t of them. Each outcome has its own copy of a `Random` name, and each
@@ -9,11 +9,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from bounds.language.claims import QUANTITIES, Claim, unconditional
-from bounds.sampling.paths.horizons import integer
-from bounds.sampling.trees.branches import Branch, constant_member
+from bounds.sampling.paths.horizons import integer, unrolled, with_entries
 from bounds.terms import (
     INFINITY,
     MIRRORED,
@@ -24,15 +23,18 @@ from bounds.terms import (
     Number,
     Symbol,
     Term,
+    as_term,
     call,
     conjuncts,
     equal,
     heads,
     is_infinite,
+    substitute,
+    subterms,
     symbols,
 )
 from bounds.terms.errors import Undecided
-from bounds.vocabulary.laws import added
+from bounds.vocabulary.laws import LAWS, added
 
 Path: TypeAlias = tuple[int, ...]
 Starts: TypeAlias = Mapping[Term, int]  # The least value of each index in scope, where it is known.
@@ -48,23 +50,41 @@ def law_at(claim: Claim, name: str, time: Term) -> Apply:
     return law
 
 
-class Node(NamedTuple):
-    """The law of one term of a sequence, given the past."""
+def is_conditional(claim: Claim, name: str) -> bool:
+    return law_at(claim, name, ONE).head == "Conditionally"
 
-    declared: Apply
-    branches: list[Branch]
+
+def constant_member(law: Apply) -> Term | None:
+    """The mean, if a constant is in the class wherever its parameters are valid."""
+    record = LAWS[law.head]
+    if record.is_class and record.mean and not record.variance:
+        return as_term(record.mean(*law.args))
+    return None
 
 
 @dataclass
 class Tree:
     claim: Claim
     depth: int
-    outcomes: dict[Path, Term] = field(default_factory=dict)  # Each has a positive probability.
+    sizes: Mapping[str, int]  # The values of some of the claim's integers.
+    outcomes: dict[Path, Term] = field(default_factory=dict)  # Each with its probability.
     terms: dict[tuple[str, Path], Term] = field(default_factory=dict)  # Where the path ends.
-    nodes: list[Node] = field(default_factory=list)
     conditions: list[Term] = field(default_factory=list)  # On the unknowns in its laws.
     variables: dict[Symbol, Apply] = field(default_factory=dict)  # Terms that are not branches.
     copies: dict[str, tuple[Symbol, Path]] = field(default_factory=dict)  # What each stands for.
+    levels: dict[tuple[Symbol, Path], Term] = field(default_factory=dict)  # Of constant copies.
+    reads_later_terms: bool = False
+
+    def prepared(self, term: Term) -> Term:
+        """Where there is time, folds are written out so that each term has a known one."""
+        term = substitute(with_entries(term, self.claim.drawn), self.sizes)
+        return unrolled(term, self.depth) if self.depth and not self.claim.is_plain(term) else term
+
+    def law(self, name: str, time: Term, path: Path, starts: Starts = NO_INDICES) -> Apply:
+        """The declared law or class of a term, given the past that this path has."""
+        law = self.at(self.prepared(unconditional(law_at(self.claim, name, time))), path, starts)
+        assert isinstance(law, Apply)
+        return law
 
     def copy(self, symbol: Symbol, path: Path) -> Symbol:
         name = f"{symbol.name}@{'.'.join(map(str, path))}"
@@ -105,6 +125,11 @@ class Tree:
                 return self._mean(body, starts)
             case Apply("Var", (body,)):
                 return self._mean(body**2, starts) - self._mean(body, starts) ** 2
+            case Apply("converges", (fold,)):
+                found = self.at(fold, path, starts)
+                if UNREADABLE in subterms(found) or not isinstance(found, Binder):
+                    raise Undecided(f"the tree does not show whether {fold} converges")
+                return call("converges", found)
             case Binder():
                 return self._fold(term, path, starts)
         if not isinstance(term, Apply) or term.head in QUANTITIES:
@@ -136,10 +161,13 @@ class Tree:
             times = [integer(index) for index in indices]
             known = [t for t in times if t is not None]
             time = Number(min(known)) if known == times else _earliest(indices)
-            return self._by_time(
-                time, lambda t: self.copy(table, self._prefix(path, t))(*indices), starts
-            )
-        if name not in self.claim.variables and name not in self.claim.sequences:
+
+            def entry(t: int) -> Term:
+                node = self._prefix(path, t)
+                return self.levels.get((table, node), self.copy(table, node)(*indices))
+
+            return self._by_time(time, entry, starts)
+        if name not in self.claim.drawn:
             return self.copy(table, self._prefix(path, self.depth + 1))(*indices)
         [time] = indices
 
@@ -155,9 +183,10 @@ class Tree:
 
     def _later_term(self, name: str, time: Term, path: Path, starts: Starts) -> Term:
         """Past the depth a term is constant, unless it must have the law of an earlier one."""
+        self.reads_later_terms = True
         is_free = name in self.claim.sequences or self.depth == 0
-        mean = constant_member(unconditional(law_at(self.claim, name, time))) if is_free else None
-        return UNREADABLE if mean is None else self.at(mean, path, starts)
+        mean = constant_member(self.law(name, time, path, starts)) if is_free else None
+        return UNREADABLE if mean is None else mean
 
     def _mean(self, body: Term, starts: Starts) -> Term:
         if not self.outcomes:
