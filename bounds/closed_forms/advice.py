@@ -43,7 +43,6 @@ from bounds.terms.errors import BoundsError
 from bounds.vocabulary.laws import LAWS
 
 HARDEST_TO_TIDY = 70
-BOUNDS_BESIDE_EXACT = 2
 SHARE_OF_TIME = 0.25  # Past this share of the timeout, no further bound is taken up.
 
 Method = Callable[[Claim, str, Claim], Iterator[tuple[Term, Claim]]]
@@ -80,7 +79,7 @@ def solve(relation: Term, name: str, given: Sequence[Term], options: Options) ->
     found = [exact] if exact else []
     with suppress(*[BoundsError] if exact else []):  # A bound needs a simpler relation.
         inverted = _by_each_bound(_thresholds, relation, name, given, options)
-        found += islice(inverted, BOUNDS_BESIDE_EXACT if is_exact else None)
+        found += islice(inverted, 1 if is_exact else None)
     found.sort(key=_cost)
     if not is_exact and (worst := _for_every_law(claim, name, found, options)):
         found.insert(0, worst)

@@ -29,11 +29,11 @@ def find_edge(
             if others := [y for y in known if known[y] != answer]:
                 nearest = min(others, key=lambda y: abs(x - y))
                 edge = Threshold(x, nearest) if answer else Threshold(nearest, x)
-                return narrowed(condition, edge, is_integer)
+                return _narrowed(condition, edge, is_integer)
     return None
 
 
-def narrowed(condition: Condition, edge: Threshold, is_integer: bool) -> Threshold | None:
+def _narrowed(condition: Condition, edge: Threshold, is_integer: bool) -> Threshold | None:
     holds, fails = edge
     while True:
         size = max(abs(holds), abs(fails))

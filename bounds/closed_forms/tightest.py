@@ -10,7 +10,7 @@ from time import monotonic
 from flint import ctx
 
 from bounds.algebra.refutation.space import decimal_number
-from bounds.closed_forms.edges import LADDER, Condition, Threshold, find_edge, narrowed
+from bounds.closed_forms.edges import LADDER, Condition, find_edge
 from bounds.closed_forms.trends import trend
 from bounds.language.claims import Claim
 from bounds.numerics.rigorous import holds, truth
@@ -21,7 +21,7 @@ from bounds.sampling.exact.values import abstracted
 from bounds.terms import Apply, Number, Symbol, all_of, substitute
 from bounds.terms.errors import BoundsError, Undecided
 
-LONGEST_SWEEP = 12_000  # Sizes, at a fraction of a millisecond each.
+BLOCK = 500  # The sizes in one sweep, at a fraction of a millisecond each.
 EXACTLY = "exact values"
 
 
@@ -85,11 +85,11 @@ def threshold(claim: Claim, name: str) -> Derivation | None:
 def least_size(claim: Claim, name: str, enough: Derivation, deadline: float) -> Derivation:
     """Lowers a size from which a bound takes over, as far as the claim holds at every size."""
     assert isinstance(enough.expression, Number)
-    top, at = int(enough.expression.value), _condition(claim, name)
+    top = int(enough.expression.value)
     least, has_failed = top, False
-    for size, answer in _downwards(claim, name, at, top):
+    for size, answer in _downwards(claim, name, top, deadline):
         has_failed = answer is False
-        if not answer or monotonic() > deadline:
+        if not answer:
             break
         least = size
     remark = f"the best possible, as it fails at {least - 1}" if has_failed else "less may do"
@@ -111,22 +111,19 @@ def least_size(claim: Claim, name: str, enough: Derivation, deadline: float) -> 
 
 
 def _downwards(
-    claim: Claim, name: str, at: Condition, top: int
+    claim: Claim, name: str, top: int, deadline: float
 ) -> Iterator[tuple[int, bool | None]]:
-    """The claim at each size below `top`. Any size that fails bounds the sweep."""
-    failing = next((x for x in _halves(top) if at(Fraction(x)) is False), 0)
-    edge = narrowed(at, Threshold(Fraction(top), Fraction(failing)), is_integer=True)
-    start = max(int(edge.fails) if edge else failing, top - LONGEST_SWEEP) + 1
-    swept: dict[int, bool] = {}
-    with suppress(BoundsError):
-        swept.update(_swept(claim, name, range(start, top)))
-    for size in range(top - 1, 0, -1):
-        is_known = size in swept and is_allowed(claim, name, Fraction(size))
-        yield size, swept[size] if is_known else at(Fraction(size))
-
-
-def _halves(size: int) -> Iterator[int]:
-    return (size >> shift for shift in range(1, size.bit_length()))
+    """The claim at each size below `top`, while there is time."""
+    at = _condition(claim, name)
+    for end in range(top, 1, -BLOCK):
+        sizes, swept = range(max(1, end - BLOCK), end), {}
+        with suppress(BoundsError):
+            swept = dict(_swept(claim, name, sizes))
+        for size in reversed(sizes):
+            is_known = size in swept and is_allowed(claim, name, Fraction(size))
+            yield size, swept[size] if is_known else at(Fraction(size))
+            if (size == sizes.start or not is_known) and monotonic() > deadline:
+                return
 
 
 def _swept(claim: Claim, name: str, sizes: range) -> Iterator[tuple[int, bool]]:

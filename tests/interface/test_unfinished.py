@@ -158,3 +158,10 @@ def test_a_lost_scheduler_leaves_its_steps_unfinished():
         )
     assert results.status == 4
     assert "cluster" in " ".join(result.reason for result in results)
+
+
+def test_a_claim_stopped_at_its_timeout_reports_that_time():
+    result = bounds.prove(
+        "P(mean(X, n) >= 1) <= 1/n", ["X ~ StudentT(2)", "n in Integers", "n >= 1"], timeout=0.05
+    )
+    assert (result.unfinished, result.seconds) == (True, 0.05)
