@@ -17,7 +17,7 @@ from bounds.tactics.sequences.instances import (
 )
 from bounds.tactics.sequences.knowledge import Deduction, Facts, assumed, by_logic, held
 from bounds.tactics.sequences.polynomials import folds, is_index, unknowns
-from bounds.terms import Binder, Symbol, Term, cached, symbols
+from bounds.terms import Apply, Binder, Symbol, Term, cached, symbols
 
 ROUNDS = 3
 MOST_INSTANCES = 120
@@ -31,6 +31,14 @@ def _names(term: Term) -> frozenset[Symbol]:
 @cached
 def _atoms(formula: Term) -> frozenset[Term]:
     return frozenset(x for x in unknowns(normal(formula)) if not is_index(x))
+
+
+def _consequence(formula: Term) -> Term:
+    """An instance `(forall x. p) -> p[t]` is no reason to look for a counterexample to p."""
+    match formula:
+        case Apply("implies", (Binder(), consequence)):
+            return consequence
+    return formula
 
 
 class Grounding:
@@ -54,7 +62,7 @@ class Grounding:
             waiting = [x for x in waiting if x not in fresh]
             new = [fact.formula for fact in self._instantiate()]
             fresh += [x for x in new if not is_a(x, "implies", "forall")]
-            fresh += self._open([*fresh, *(x for x in new if quantifiers(x, True))])
+            fresh += self._open([*fresh, *map(_consequence, new)])
             if not fresh:
                 break
 

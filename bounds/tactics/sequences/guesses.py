@@ -48,10 +48,11 @@ def informed(situation: Situation, scope: Leeway, tallest: int = TALLEST) -> Sit
     """The same goal, with the guesses among its facts. It is the same object if there are none."""
     chosen = [fold for fold in _worth_a_guess(situation, scope) if _height(fold) <= tallest]
     known = situation.general.plus([])
-    known.opened |= set(chosen)
+    fresh = set(chosen) - known.opened
+    known.opened |= fresh
     for height in sorted(set(map(_height, chosen))):
         for group in by_range([fold for fold in chosen if _height(fold) <= height]):
-            if any(_height(fold) == height for fold in group):
+            if any(_height(fold) == height for fold in fresh.intersection(group)):
                 known = known.plus(_about(group, height, known, scope))
     known = known.plus(_signs_of_entries(situation, known, scope))
     new = known.facts.keys() - situation.general.facts.keys()
@@ -108,8 +109,7 @@ def _worth_a_guess(situation: Situation, scope: Leeway) -> list[Binder]:
         if len(expansion(normal(fold))) > 1 and present.intersection(folds(pieces)):
             found.append(fold)
     wanted = (x for x in dict.fromkeys(found) if x.head in ("sum", "prod") and is_number(x))
-    fresh = [x for x in wanted if x not in situation.known.opened and not is_series(x)]
-    return fresh[:MOST_FOLDS]
+    return [x for x in wanted if not is_series(x)][:MOST_FOLDS]
 
 
 def _about(group: list[Binder], height: int, known: Facts, scope: Leeway) -> list[Deduction]:

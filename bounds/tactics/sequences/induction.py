@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
+from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
-from bounds.logic.trusted.ring import normal, rank
+from bounds.logic.trusted.ring import expansion, normal, rank
 from bounds.logic.trusted.syntax import ForAll, implies, substitute
 from bounds.tactics.sequences.instances import instance, quantifiers
 from bounds.tactics.sequences.knowledge import (
@@ -50,9 +51,14 @@ from bounds.terms import (
     symbols,
 )
 
+MOST_MONOMIALS = 4  # Under a sum, a longer goal is a trial that only algebra could settle.
+
 
 def induction(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
     if not scope.may_induct or scope.depth <= 1:
+        return None
+    said = excess(goal)
+    if scope.focus is not None and said and len(expansion(said.term)) > MOST_MONOMIALS:
         return None
     inner = replace(scope, may_induct=False, focus=None)
     for n, direction in _variables(goal, known):
@@ -76,9 +82,10 @@ def is_recursive(situation: Situation) -> bool:
     if any(x.index in symbols(all_of(y.limits)) for x, y in inner):
         return True
     tables = {x.args[0] for x in unknowns(situation.goal) if isinstance(x, Apply) and x.args}
-    return any(x.head == "prod" for x in own) or bool(
-        not own and tables & recurrences(situation.given)
-    )
+    if any(x.head == "prod" for x in own):
+        return True
+    is_recurrent = not tables.isdisjoint(recurrences(situation.given))
+    return is_recurrent and (not own or is_a(situation.goal, "="))
 
 
 def _may_hold(

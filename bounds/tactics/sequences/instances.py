@@ -64,6 +64,15 @@ def _slots(term: Term) -> Iterator[tuple[Slot, Term]]:
         yield from (((term.head, i), arg) for i, arg in enumerate(term.args))
 
 
+@cached
+def _filled_slots(term: Term) -> tuple[tuple[Slot, Term], ...]:
+    """Also under a binder, if the argument does not mention its index."""
+    inner = [found for child in children(term) for found in _filled_slots(child)]
+    if isinstance(term, Binder):
+        inner = [(slot, x) for slot, x in inner if term.index not in symbols(x)]
+    return tuple(dict.fromkeys((*_slots(term), *inner)))
+
+
 class Targets:
     """The terms of which instances are wanted."""
 
@@ -79,11 +88,9 @@ class Targets:
 
     def add(self, formulas: Iterable[Term]) -> None:
         for formula in formulas:
-            for part in parts(normal(formula)):
-                if part not in self.terms:
-                    self.terms[part] = None
-                    for slot, argument in _slots(part):
-                        self.arguments.setdefault(slot, {})[argument] = None
+            self.terms.update(dict.fromkeys(parts(normal(formula))))
+            for slot, argument in _filled_slots(normal(formula)):
+                self.arguments.setdefault(slot, {})[argument] = None
 
     def values(self, universal: Binder) -> list[Term]:
         return list(islice(dict.fromkeys(self._values(universal)), MOST_VALUES))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import cache
 from itertools import permutations
 
@@ -12,13 +14,13 @@ from bounds.logic.matching import Bindings, is_a
 from bounds.logic.routine import by_algebra
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
-from bounds.logic.trusted.notation import exp, log, reals, sqrt
-from bounds.logic.trusted.ring import normal
+from bounds.logic.trusted.notation import exp, log, reals, sqrt, unequal
+from bounds.logic.trusted.ring import expansion, normal, written
 from bounds.logic.trusted.solvers import is_closed_form
 from bounds.logic.trusted.syntax import implies, substitute
 from bounds.tactics.sequences.knowledge import Deduction
-from bounds.tactics.sequences.polynomials import Excess, outer_parts
-from bounds.terms import EULER, ONE, Apply, Term, equal, symbols
+from bounds.tactics.sequences.polynomials import Excess, excess, outer_parts
+from bounds.terms import EULER, ONE, Apply, Term, cached, equal, symbols
 from bounds.vocabulary.functions import FUNCTIONS
 
 x, y, z, w = VARIABLES = reals("x y z w")
@@ -27,6 +29,7 @@ PRODUCT = implies((x >= 0) & (y >= 0), x * y >= 0)
 NULL_PRODUCT = implies(equal(y, 0), equal(x * y, 0))
 CANCEL = implies((x > 0) & (x * y >= 0), y >= 0) & implies((x > 0) & (x * y > 0), y > 0)
 
+_QUOTIENT = implies(unequal(x, 0), equal(x * y / x, y))
 _ROOT = implies(x >= 0, (sqrt(x) >= 0) & equal(sqrt(x) ** 2, x))
 OF_ONE = {
     "sqrt": [_ROOT],
@@ -69,6 +72,20 @@ def multiple(factor: Term, fact: Excess, sign: Deduction) -> list[Deduction]:
     if fact.relation == "=":
         return [applied(NULL_PRODUCT, factor, fact.term)]
     return [applied(PRODUCT, factor, fact.term), sign]
+
+
+@cached
+def cancellations(formula: Term) -> tuple[Deduction, ...]:
+    """For each of its monomials that is divided by some of its own factors."""
+    found = []
+    for factors in expansion(said.term) if (said := excess(formula)) else ():
+        for atom, _ in factors:
+            if isinstance(atom, Apply) and atom.head == "/" and len(expansion(atom.args[1])) == 1:
+                below = Counter(dict(next(iter(expansion(atom.args[1])))))
+                if below <= (above := Counter(dict(factors))):
+                    left = frozenset((above - below - Counter([atom])).items())
+                    found.append(applied(_QUOTIENT, atom.args[1], written({left: Fraction(1)})))
+    return tuple(found)
 
 
 def about_functions(formulas: Sequence[Term]) -> Iterator[Deduction]:

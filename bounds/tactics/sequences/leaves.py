@@ -19,7 +19,7 @@ from bounds.tactics.sequences.polynomials import outer_parts
 from bounds.tactics.sequences.samples import Samples
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
-from bounds.terms import Term
+from bounds.terms import Term, all_of, heads
 from bounds.terms.errors import Refused
 
 COSTS = {Theory.QUICK: 3, Theory.GROUND: 15, Theory.POLYNOMIAL: 30}
@@ -30,7 +30,9 @@ MOST_FAILED_GUESSES = 4
 
 def linearly(situation: Situation, scope: Leeway) -> Proved | None:
     """With each product as an unknown of its own."""
-    shown = by_z3(situation.goal, situation.facts, Theory.QUICK, scope)
+    formulas = (situation.goal, *(fact.formula for fact in situation.facts))
+    cancelled = (law for formula in formulas for law in laws.cancellations(formula))
+    shown = by_z3(situation.goal, [*situation.facts, *cancelled], Theory.QUICK, scope)
     return shown and situation.finished(shown)
 
 
@@ -92,8 +94,9 @@ def _by_prover(goal: Term, facts: Sequence[Deduction], scope: Leeway) -> Deducti
     """A glance, and then in earnest if there is work left for that."""
     plain = (fact for fact in facts if not quantifiers(fact.formula, True))
     usable = [fact for fact in plain if not is_a(fact.formula, "L1", "Known", "~") and fact.proved]
+    is_slow = "inf" in heads(all_of([goal, *(fact.formula for fact in usable)]))
     for effort, cost in PROVER_COSTS.items():
-        if cost > scope.work.left and effort > min(PROVER_COSTS):
+        if (is_slow or cost > scope.work.left) and effort > min(PROVER_COSTS):
             break
         shown = _if_proved(goal, usable, partial(by_prover, goal, effort=effort))
         if shown:

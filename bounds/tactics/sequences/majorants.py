@@ -30,7 +30,8 @@ def _bounds(seen: Situation, index: Symbol) -> dict[Term, list[Term]]:
                     if entries(part, index) and not entries(bound, index):
                         found.setdefault(part, []).append(bound)
                         if isinstance(part, Apply) and part.head == "abs":
-                            found.setdefault(part.args[0], []).extend((bound, -bound))
+                            for signed in (part.args[0], normal(-part.args[0])):
+                                found.setdefault(signed, []).extend((bound, -bound))
     return found
 
 

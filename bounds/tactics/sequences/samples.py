@@ -166,6 +166,7 @@ class Samples:
         value = np.where(self._random.random(shape) < 0.7, size, -size)
         if sort == Sort.BOOL:
             return np.sign(value)
+        value *= self._random.random(shape) > 0.06  # Or a square would seem to be positive.
         return np.round(2 * value) if sort == Sort.INT else value
 
     def _margin(self, formula: Term) -> Array:

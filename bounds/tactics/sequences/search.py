@@ -110,10 +110,11 @@ def _approaches(situation: Situation, scope: Leeway) -> Iterator[tuple[Approach,
         return
     if is_first := scope.may_induct and is_recursive(situation):
         yield _inductively, 0.6
+    is_general = situation.has_instances or any(is_a(x, "forall") for x in situation.given.local)
+    if is_about_folds or (is_general and scope.focus is None):
+        yield _by_summing, 0.3
     if is_about_folds:
         yield termwise, 0.6
-    if is_about_folds or any(is_a(x, "forall") for x in situation.given.local):
-        yield _by_summing, 0.4
     if own:
         yield _by_parts, 0.6
         yield exchanged, 0.5

@@ -48,6 +48,9 @@ from bounds.terms.errors import Undecided
 MOST_TRIALS, MOST_CONSTRAINTS = 4, 6
 
 
+Products = tuple[tuple[Term, Excess], ...]  # Facts, each with its multiplier.
+
+
 class Tangent(NamedTuple):
     """A term as the sum of `body` over the range, plus `rest`."""
 
@@ -68,7 +71,7 @@ class Summand:
     """If `body` is nowhere negative, the goal may follow with the help of these products."""
 
     body: Term
-    products: tuple[tuple[Term, Excess], ...] = ()
+    products: Products = ()
     weight: Term = ONE  # The factor by which the goal has been multiplied.
 
 
@@ -184,7 +187,7 @@ def _trials(
     known = [x for x in constraints if x.fact.relation == "=" and x.rest != ZERO]
     weights = [x if (constant(x.rest) or -1) < 0 else _opposite(x) for x in known]
     weights += [counted] if summation.is_occupied else []
-    starts = list(_cancelled(tangent, constraints, summation))
+    starts = list(_cancelled(tangent, constraints, summation.index, seen))
     for (body, rest), products in starts:
         if (share := _share(rest, number)) != ZERO:
             yield Summand(body + share, products)
@@ -224,24 +227,26 @@ def _share(rest: Term, number: Term) -> Term:
 
 
 def _cancelled(
-    tangent: Tangent, constraints: Sequence[SumFact], summation: Summation
-) -> Iterator[tuple[Tangent, tuple[tuple[Term, Excess], ...]]]:
+    tangent: Tangent, constraints: Sequence[SumFact], index: Symbol, seen: Situation
+) -> Iterator[tuple[Tangent, Products]]:
     """The goal, and the goal less multiples of facts that cancel some of its sums or its rest."""
+
+    def factors(goal: Tangent, other: SumFact) -> Iterator[Term]:
+        mine, theirs = (Tangent(seen.translated(x.body), x.rest) for x in (goal, other))
+        found = _ratios(mine, theirs, index)
+        return (x for x in found if other.fact.relation == "=" or (constant(x) or 0) >= 0)
+
+    def less(goal: Tangent, factor: Term, other: SumFact) -> Tangent:
+        body, rest = goal.body - factor * other.body, goal.rest - factor * other.rest
+        return Tangent(normal(body), normal(rest))
+
     yield tangent, ()
-    running, used = tangent, tuple[tuple[Term, Excess], ...]()
-    for fact, body, rest in constraints:
-        for factor in _ratios(tangent, Tangent(body, rest), summation.index):
-            if fact.relation == "=" or (constant(factor) or 0) >= 0:
-                left = Tangent(
-                    normal(tangent.body - factor * body), normal(tangent.rest - factor * rest)
-                )
-                yield left, ((factor, fact),)
-        for factor in islice(_ratios(running, Tangent(body, rest), summation.index), 1):
-            if fact.relation == "=" or (constant(factor) or 0) >= 0:
-                running = Tangent(
-                    normal(running.body - factor * body), normal(running.rest - factor * rest)
-                )
-                used += ((factor, fact),)
+    running, used = tangent, Products()
+    for other in constraints:
+        for factor in factors(tangent, other):
+            yield less(tangent, factor, other), ((factor, other.fact),)
+        for factor in islice(factors(running, other), 1):
+            running, used = less(running, factor, other), (*used, (factor, other.fact))
     if len(used) > 1:
         yield running, used
 
