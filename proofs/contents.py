@@ -11,6 +11,7 @@ from . import (
     counts,
     decaying,
     decomposition,
+    divergences,
     explore_then_commit,
     gaussian_arms,
     heuristics,
@@ -25,6 +26,7 @@ from . import (
 
 CHAPTERS = (
     *(moments, subgaussian, means, bounded, classical, chi_squared, maxima, martingales),
+    divergences,
     *(decomposition, heuristics, decaying, explore_then_commit, tuning, upper_confidence, anytime),
     bandit_errata,
 )

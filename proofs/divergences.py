@@ -3,6 +3,7 @@
 from bounds.logic.sums import cauchy_schwarz
 from bounds.logic.trusted import kernel
 from bounds.logic.writing import *
+from bounds.terms import Binder
 
 p, q = reals("p q", arity=1)
 c, v, x, y = reals("c v x y")
@@ -18,7 +19,7 @@ _DISTRIBUTIONS = [
 ]
 
 
-def S(term: Term) -> Term:
+def S(term: Term) -> Binder:
     return Sum(term, i, 1, K)
 
 
@@ -67,11 +68,15 @@ def bretagnolle_huber(proof: Proof) -> Reasons:
     )
     touching = kernel.instantiate(tangent, {c: -DIVERGENCE / 2})
     jensen = proof.have(affinity >= exp(-DIVERGENCE / 2), by=[touching])
-    is_mean = sqrt(p(i) * q(i)) ** 2 <= Min(p(i), q(i)) * Max(p(i), q(i))
-    each_point = [
-        each(i, 1, K, fact) for fact in (Min(p(i), q(i)) >= 0, Max(p(i), q(i)) >= 0, is_mean)
-    ]
-    squared = proof.have(affinity**2 <= overlap * cover, by=[cauchy_schwarz, *each_point])
+    low, high, mean = Min(p(i), q(i)), Max(p(i), q(i)), sqrt(p(i) * q(i))
+    pointwise_facts = [each(i, 1, K, x) for x in (low >= 0, high >= 0, mean**2 <= low * high)]
+    squared = proof.have(
+        affinity**2 <= overlap * cover,
+        by=[
+            cauchy_schwarz(f=overlap.at, g=cover.at, root=affinity.at, low=1, high=K),
+            *pointwise_facts,
+        ],
+    )
     sign = proof.have(overlap >= 0, by=[termwise])
     at_most_two = proof.have(cover <= S(p(i)) + S(q(i)), by=[termwise])
     return (
