@@ -99,8 +99,8 @@ class Extents:
         """With one length cut, the boldest cuts first."""
         lengths = {**extent.sizes, DIMENSION: extent.dimension, HORIZON: extent.horizon or 0}
         for share in (0.25, 0.55, 0.8, 0.92):
-            for name in (x for x, length in lengths.items() if length > 3):
-                wish = lengths | {name: int(share * lengths[name])}
+            for name in (x for x, length in lengths.items() if length > 1):
+                wish = lengths | {name: max(int(share * lengths[name]), 1)}
                 if (found := self.near(wish, extent.defaults)) and found != extent:
                     yield found
 

@@ -40,7 +40,7 @@ class ModelSearch:
         self.extents = self.problem.extents
         self.populations: list[Population] = []
         self.found: FiniteModel | None = None
-        self._allowed = 0.0
+        self._allowed, self._was_misled = 0.0, False
         self._steps = self._schedule()
 
     @property
@@ -115,6 +115,10 @@ class ModelSearch:
         """A confirmed counterexample, in a smaller extent if one is soon found."""
         if not population.has_counterexample:
             return None
+        # A long model is slow to confirm, but it is as slow to shrink what was only rounding.
+        first = self._confirmed(population) if self._was_misled else None
+        if self._was_misled and first is None:
+            return None
         least, tried = population, list[ModelExtent]()
         for _ in range(0 if self._is_witness else SHRINKINGS):
             extents = (x for x in self.extents.smaller(least.plan.extent) if x not in tried)
@@ -123,7 +127,8 @@ class ModelSearch:
             tried.append(extent)
             if (smaller := self.drawn(extent)) and smaller.has_counterexample:
                 least = smaller
-        return next(filter(None, map(self._confirmed, dict.fromkeys([least, population]))), None)
+        found = None if least is population else self._confirmed(least)
+        return found or first or self._confirmed(population)
 
     def _confirmed(self, population: Population) -> FiniteModel | None:
         for floats in population.counterexamples(0 if self._is_witness else SIMPLIFICATIONS):
@@ -133,6 +138,7 @@ class ModelSearch:
                 if is_model(model, self.formulas, tie_prover):
                     return model
         population.scores[population.scores < 0] = UNDEFINED  # That was only rounding.
+        self._was_misled = True
         return None
 
 

@@ -14,6 +14,7 @@ from bounds.logic.trusted import kernel
 from bounds.logic.trusted.ring import normal
 from bounds.logic.trusted.words import has_vectors
 from bounds.tactics.sequences import guesses
+from bounds.tactics.sequences.induction import induction
 from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, held, inferred, replaced
 from bounds.tactics.sequences.polynomials import (
     constant,
@@ -40,15 +41,13 @@ from bounds.terms import (
 )
 
 EFFORT = 0.6  # Always the same, so that a second turn of the search need not repeat the first.
-COST = 2  # Of a unit of that prover's work.
+COST = 0.7  # Of a unit of that prover's work.
 MOST_FAILED_GUESSES = 3
 
 
 def attempts(situation: Situation, scope: Leeway) -> Iterator[Proved | None]:
     if not any(map(has_vectors, (situation.stated, *situation.known.facts))):
         return
-    from bounds.tactics.sequences.trajectories import consequences
-
     goal = situation.stated
     equations = [scope.guess(x, situation.general) for x in _simplifications(situation)]
     if equations and all(x.proved for x in equations):
@@ -56,8 +55,18 @@ def attempts(situation: Situation, scope: Leeway) -> Iterator[Proved | None]:
         shown = replaced(goal, goal, equations, scope.guess(simpler, situation.general))
         yield situation.concluded(shown.proved)
     yield by_linear_algebra(situation, scope)
-    if scope.depth <= 1:
-        return
+    if scope.depth > 1:
+        yield scope.attempt(
+            lambda x: next(filter(None, _with_consequences(situation, x)), None), 0.5
+        )
+    if vector_sums([goal]) and not folds(goal):
+        yield scope.attempt(partial(induction, goal, situation.given), 0.7)
+
+
+def _with_consequences(situation: Situation, scope: Leeway) -> Iterator[Proved | None]:
+    from bounds.tactics.sequences.trajectories import consequences
+
+    goal = situation.stated
     found = consequences(goal, situation.general, scope)
     situation.general.opened |= found.sources
     situation.given.opened |= found.sources
