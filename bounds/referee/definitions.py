@@ -35,6 +35,9 @@ def as_an_equation(items: Items) -> Items:
     sides, signs = split(items, symbols.RELATIONS | ASSIGNING)
     if len(signs) == 1 and signs[0].text in ASSIGNING and {"_", "^"} & set(texts(sides[0])):
         return [*sides[0], signs[0].like(":="), *sides[1]]
+    if texts(signs) == [r"\in"] and texts(sides[1][:1]) == [r"\partial"] and sides[1][-1].close:
+        # The facts of convexity speak of one subgradient at each point, whichever is taken.
+        return [*sides[0], signs[0].like("="), signs[0].like(r"\nabla"), *sides[1][1:]]
     return items
 
 
@@ -98,6 +101,12 @@ def derivatives_of(definition: Premise, context: TextContext, order: int = 2) ->
             )
             return [first, *derivatives_of(first, context, order - 1)]
     return []
+
+
+def is_of_the_notation(fact: Premise, context: TextContext) -> bool:
+    """`P_X` and `H(X)` have a meaning of their own, so an equation for one is about an example."""
+    tables = fact.topics if fact.defines else ()
+    return any(context.notation.entry(x).variables or x.startswith("H:") for x in tables)
 
 
 def is_a_first_value(fact: Premise, context: TextContext) -> bool:

@@ -14,6 +14,7 @@ from bounds.readers.groups import flat, latex
 from bounds.readers.notation import CONSTANTS
 from bounds.readers.tokens import Token
 from bounds.referee import qualities
+from bounds.referee.braces import annotations
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
 from bounds.referee.definitions import DEFINING, UPDATE, as_an_equation, is_a_name, is_an_update
@@ -78,6 +79,8 @@ class DisplayReader:
         for chain in found:
             self.context.notice(chain.items)
             chain.items = [*as_an_equation(chain.items)]
+        for items in annotations(display.tokens):
+            self.read_annotation(items, mention)
         with_remarks = [chain for chain in found if chain.remarks]
         is_shared = len(with_remarks) == 1 and with_remarks[0] in (found[0], found[-1])
         if self.is_solving(found):
@@ -98,6 +101,15 @@ class DisplayReader:
             for chain in ordered:
                 self.context.time += 1
                 self.read_under(chain.remarks, [chain], mention)
+
+    def read_annotation(self, items: Items, mention: Mention) -> None:
+        sides, signs = split(items, symbols.RELATIONS)
+        if signs[0].text == ":=":
+            tone = mention.tone._replace(for_the_section=True)
+            self.hypotheses.assume(items, Mention(Cue.DEFINE, tone, signs[0].place))
+        else:
+            with self.ledger.chain(is_a_reason=True):
+                self.ledger.add(sides[0], signs[0], sides[1], mention.caveat, is_inline=True)
 
     def read_under(
         self, remarks: Sequence[str | Items], qualified: Sequence[DisplayChain], mention: Mention
@@ -142,7 +154,8 @@ class DisplayReader:
             self.hypotheses.assume(
                 items, replace(remark, quantified=mention.quantified, restricts=True)
             )
-            mention = replace(mention, is_a_case=mention.is_a_case or cue is Cue.IF)
+            if cue is Cue.IF:
+                mention = replace(mention, is_a_case=True, conditions=(*mention.conditions, items))
             is_quoted = any(map(is_a_law, self.context.sole_reading(items) or ()))
             if is_quoted and any(word == "for" for word in remarks[at + 1 : at + 2]):
                 break  # In `since 1 + x <= exp(x) for all x`, the range is the law's.
@@ -181,12 +194,20 @@ class DisplayReader:
                 case _:
                     return False
             if is_cued or not (earlier := self.definition_of(left)):
-                return True
+                return is_cued or not self.is_a_value(left, mention)
             is_near = self.context.time - earlier.time <= _RECENT
             is_in_a_proof = scope.open_frames[-1].role in (BlockRole.PROOF, BlockRole.STATEMENT)
             is_derived = is_in_a_proof or mention.tone.concludes
             return not (is_near or (is_derived and earlier.topics != earlier.subjects))
         return False
+
+    def is_a_value(self, left: Items, mention: Mention) -> bool:
+        """Such as `h(2)`, worked out from what the text has said of `h`."""
+        [[term]] = self.context.as_written(left)
+        said = self.context.scope.on(name_of(term))
+        is_numeric = any(isinstance(argument, Number) for argument in children(term))
+        is_known = any(fact.law or fact.defines for fact in said)
+        return is_numeric and is_known and (mention.tone.concludes or is_group(left[-1], "("))
 
     def is_a_range(self, items: Items) -> bool:
         """Such as `m >= ...` or `0 < x <= ...`, of a name that is not defined."""
@@ -279,8 +300,7 @@ class DisplayReader:
                             general = self.context.general(fact)
                             defined = children(general.formula)[0]
                             letters = {*general.variables, *general.indices}
-                            is_a_start = letters and offset(children(term)[-1])[0] is None
-                            is_a_start = is_a_start and not general.variables
+                            is_a_start = general.indices and isinstance(children(term)[-1], Number)
                             if match(defined, term, letters, {}) is not None and not is_a_start:
                                 return fact
         return None

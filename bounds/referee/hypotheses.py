@@ -40,7 +40,7 @@ from bounds.referee.ranges import (
 )
 from bounds.referee.scope import BlockRole, Force, Lifetime, Premise, doubted
 from bounds.referee.skeletons import is_unknown
-from bounds.terms import TRUE, Apply, Symbol, Term, children, conjuncts, heads
+from bounds.terms import TRUE, Apply, Symbol, Term, all_of, children, conjuncts, heads
 from bounds.terms import symbols as symbols_of
 
 _LEAVING_FREE = (*INTRODUCING, Cue.ANY)
@@ -60,6 +60,7 @@ _WHY_FIXED = {
 class Hypotheses:
     def __init__(self, context: TextContext) -> None:
         self.context, self.scope = context, context.scope
+        self.cases: dict[Term, list[Term]] = {}  # Those in which each thing has been defined.
 
     def declare(self, formulas: Iterable[Term], place: Place | None) -> None:
         """Take in what a comment or the command line gives. Later prose does not override it."""
@@ -136,6 +137,24 @@ class Hypotheses:
             facts += [doubted(replace(fact, formula=strict(fact.formula))) for fact in facts]
         self.record(facts, mention)
         self.describe(subjects, mention)
+        if mention.is_a_case and mention.cue in LASTING and texts(signs) in (["="], [":="]):
+            self.define_a_case(links[0], mention)
+
+    def define_a_case(self, link: Term, mention: Mention) -> None:
+        """Of `h(x) = ... if ...`, and of the `h(x) = ... otherwise` that follows it."""
+        meaning = self.context.skeletons.meaning
+        defined = children(equation := meaning(link))[0]
+        read = [self.context.sole_reading(condition) for condition in mention.conditions]
+        conditions = [meaning(link) for links in read for link in links or ()]
+        if read and all(read):
+            self.cases[defined] = [*self.cases.get(defined, ()), all_of(conditions)]
+        elif read or defined not in self.cases:
+            self.cases.pop(defined, None)
+            return
+        else:
+            conditions = [~case for case in self.cases.pop(defined)]
+        if letters := self.context.indices_of(defined):
+            self.assume_in_general(TextFact(equation, (*letters,), (), (*conditions,)), mention)
 
     def assume_unread(
         self, items: Items, subjects: Sequence[str], links: Sequence[Term], mention: Mention
@@ -314,6 +333,8 @@ class Hypotheses:
             known = [o for o in older if o.force is Force.GIVEN and declared_by(fact) in o.subjects]
             is_first = definitions.is_a_first_value(fact, self.context)
             lifetime = lifetime_of(fact, mention, known, scope, is_a_first_value=is_first)
+            if definitions.is_of_the_notation(fact, self.context):
+                lifetime = Lifetime.SECTION if scope.blocks else Lifetime.PARAGRAPH
             if not is_assumed(fact, mention, scope):
                 if mention.cue is Cue.EITHER:
                     self.fix([*fact.subjects], "is restricted by alternatives", mention)

@@ -19,6 +19,7 @@ from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import BoundsError
 from bounds.vocabulary.laws import LAWS
 
+_OF_VECTORS = (Bearer.VECTOR_FUNCTION, Bearer.PROJECTION, Bearer.SET)
 _ANY = r"\mathfrak"  # The font of a letter that stands for anything.
 
 
@@ -50,16 +51,17 @@ def of_a_law(variable: Term, law: Apply) -> Iterator[Term]:
 def meanings(subject: Items, said: Sequence[Property], context: TextContext) -> Iterator[TextFact]:
     """Each formula that a property stands for, if it suits what the subject is."""
     for member in members(subject):
-        if is_group(member[-1], "(") and len(member) > 1:
-            member = member[:-1]
-        with suppress(BoundsError), failing_as_unreadable():
-            term = context.as_written(member)[0][0]
-            bearers = _bearers(term, context) if name_of(term) else set()
-            for known in (known for known in said if known.bearer in bearers):
-                with suppress(BoundsError), failing_as_unreadable():
-                    yield from _facts(
-                        member, term, known, Bearer.VECTOR_FUNCTION in bearers, context
+        is_applied = is_group(member[-1], "(") and len(member) > 1
+        for known in said:
+            bearer = member[:-1] if is_applied and known.bearer is not Bearer.NUMBER else member
+            with suppress(BoundsError), failing_as_unreadable():
+                term = context.as_written(bearer)[0][0]
+                bearers = _bearers(term, context) if name_of(term) else set()
+                if known.bearer in bearers:
+                    takes_vectors = known.bearer in _OF_VECTORS or (
+                        known.bearer is Bearer.POINT and Bearer.VECTOR in bearers
                     )
+                    yield from _facts(bearer, term, known, takes_vectors, context)
 
 
 def tables_of(term: Term, context: TextContext) -> list[str]:
@@ -76,11 +78,22 @@ def _bearers(term: Term, context: TextContext) -> set[Bearer]:
     if has_a_gradient or table in notation.entries:
         arguments = notation.letters.get(table, [set()])[-1]
         takes_vectors = has_a_gradient or Rank.VECTOR in map(notation.shape, arguments)
-        return {Bearer.FUNCTION, Bearer.VECTOR_FUNCTION if takes_vectors else Bearer.REAL_FUNCTION}
-    if (shape := notation.shape(name)) in (Rank.MATRIX, Rank.VECTOR):
-        return {Bearer.MATRIX if shape is Rank.MATRIX else Bearer.VECTOR}
-    found = {Bearer.RANDOM} if notation.has(name, Usage.RANDOM) else set()
-    return found | ({Bearer.SEQUENCE} if names.layout(name) == "_#" else set())
+        kind = Bearer.VECTOR_FUNCTION if takes_vectors else Bearer.REAL_FUNCTION
+        return {Bearer.FUNCTION, Bearer.PROJECTION, kind}
+    if (rank := notation.shape(name)) is Rank.MATRIX:
+        return {Bearer.MATRIX}
+    if rank is Rank.VECTOR:
+        return {Bearer.VECTOR, Bearer.POINT}
+    is_random, is_a_sequence = notation.has(name, Usage.RANDOM), names.layout(name) == "_#"
+    suits = {
+        Bearer.RANDOM: is_random,
+        Bearer.SEQUENCE: is_a_sequence,
+        Bearer.PROCESS: is_random and is_a_sequence,
+        Bearer.NUMBER: is_random or bool(names.layout(name)),
+        Bearer.POINT: True,
+        Bearer.SET: not names.layout(name),
+    }
+    return {bearer for bearer, is_suited in suits.items() if is_suited}
 
 
 def _facts(
@@ -89,7 +102,9 @@ def _facts(
     font = _ANY + r"\mathbf" * takes_vectors
     letters = {name: grouped(tokenize(f"{font} {name.lower()}")) for name in "XY"}
     following = Token("{", items=(*member[-1:], Token("+"), Token("1")), close="}")
-    letters |= {"F": [*member], "G": [*member[:-1], following]}
+    letters |= {"F": [*member], "G": [*member[:-1], following], "T": [*member[-1:]]}
+    other = Token("k" if "j" in flat(member) else "j")
+    letters |= {"J": [other], "H": [*member[:-1], other]}
     spelled = {name: _ungrouped(items) for name, items in letters.items()}
     [terms] = context.as_written(grouped(known.written(**spelled)))
     for formula in (link for each in terms for link in conjuncts(each)):
@@ -102,7 +117,8 @@ def _facts(
             conditions += (link for link in ranges if not symbols_of(link).isdisjoint(anything))
         match formula:
             case Apply("or", (Apply("not", (condition,)), formula)):
-                conditions.append(condition)
+                conditions += conjuncts(condition)
+        anything += [Symbol(other.text)] * ("J" in known.formula)
         indices = [x for x in children(term)[1:] if isinstance(x, Symbol) and is_a_letter(x)]
         yield TextFact(formula, (*anything, *(x for x in indices if x in used)), (), (*conditions,))
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bounds.language.claims import Place
+from bounds.readers.cursor import Items
 from bounds.referee import ordinary
 from bounds.referee.cues import Cue
 from bounds.referee.properties import Property
@@ -39,6 +40,7 @@ class Mention:
     properties: Sequence[Property] = ()
     quantified: frozenset[str] = frozenset()  # The letters of its sentence's `for all`.
     is_a_case: bool = False  # It holds only under a condition beside it.
+    conditions: tuple[Items, ...] = ()  # Those of its case. None if it says `otherwise`.
     is_of_a_law: bool = False  # It is the range of a quoted inequality.
     restricts: bool = False  # It is part of a quantifier, as in `for every i with a_i > 0`.
 

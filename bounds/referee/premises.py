@@ -32,7 +32,8 @@ def in_scope(names: Iterable[str], context: TextContext) -> list[Premise]:
                 if fact.force is Force.GIVEN:
                     general = context.general(fact)
                     own = {letter.name for letter in general.variables}
-                    waiting += sorted(general.formula.names - own - {*waiting})
+                    used = all_of([general.formula, *general.conditions]).names
+                    waiting += sorted(used - own - {*waiting})
     return [*found]
 
 

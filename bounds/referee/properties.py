@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from bounds.readers.cursor import texts
 from bounds.readers.documents import Formula
 from bounds.readers.tokens import Token, tokenize
 from bounds.referee.prose import Parts, is_an_interval, is_display, words_of
@@ -23,13 +24,21 @@ class Bearer(Enum):
     VECTOR = auto()
     MATRIX = auto()
     RANDOM = auto()
+    PROCESS = auto()  # A sequence of random variables.
+    NUMBER = auto()  # A random one, an entry, or a function's value.
+    POINT = auto()
+    PROJECTION = auto()
+    SET = auto()
 
 
-# In a formula, `F` is what has the property and `K` is its constant. `X` and `Y` are any arguments.
+# In a formula, `F` is what has the property, `G` its next term and `K` its constant, with the
+# square `S`. `X` and `Y` are any arguments, and `T` is the subscript of `F`, and `H` has the
+# subscript `J` in its place.
 _ANY, _REAL, _OF_VECTORS = Bearer.FUNCTION, Bearer.REAL_FUNCTION, Bearer.VECTOR_FUNCTION
 _K = r"\$(?P<constant>\d+)"
 _WITH_K = rf"(?: function)? with (?:\w+ ){{0,2}}?(?:constant|parameter|modulus) {_K}"
 _NO_SET = r"(?! (?:and \w+ )?(?:sets?|subsets?|hull|combination|conjugate|body|cone|domain))"
+_MEAN = r"\mathbb{E}"
 _STRONGLY = r"(?<!strongly )"
 
 
@@ -44,6 +53,10 @@ def _tangent(sign: str, rest: str = "") -> dict[str, Bearer]:
 
 def _monotone(sign: str) -> dict[str, Bearer]:
     return {rf"X \le Y \implies F(X) {sign} F(Y)": _REAL, f"F {sign} G": Bearer.SEQUENCE}
+
+
+def _conditionally(sign: str, value: str) -> dict[str, Bearer]:
+    return {rf"\mathbb{{E}}[G \mid \mathcal F_T] {sign} {value}": Bearer.PROCESS}
 
 
 def _with_constant(words: str) -> tuple[str, str]:
@@ -78,6 +91,37 @@ _MEANINGS: dict[tuple[str, ...], dict[str, Bearer]] = {
     (r"zero mean|mean (?:zero|0)\b|cent(?:e?red)",): {r"\mathbb{E}[F] = 0": Bearer.RANDOM},
     (rf"variance {_K}",): {r"\mathrm{Var}[F] = K": Bearer.RANDOM},
     (rf"variance (?:at most|bounded by) {_K}",): {r"\mathrm{Var}[F] \le K": Bearer.RANDOM},
+    (r"(?<!conditionally )(?:independent(?! of)|i i d|iid)\b",): {
+        rf"T \ne J \implies {_MEAN}[F \cdot H] = {_MEAN}[F] \cdot {_MEAN}[H]": Bearer.PROCESS
+    },
+    (r"rademacher",): {"F^2 = 1": Bearer.NUMBER, r"\mathbb{E}[F] = 0": Bearer.RANDOM},
+    (r"standard (?:normal|gaussian)(?! (?:cdf|density|distribution function))",): {
+        r"\mathbb{E}[F] = 0": Bearer.RANDOM,
+        r"\mathbb{E}[F^2] = 1": Bearer.RANDOM,
+    },
+    (r"(?<!super )(?<!sub )martingale(?! diff)",): _conditionally("=", "F"),
+    (r"super ?martingale",): _conditionally(r"\le", "F"),
+    (r"sub ?martingale",): _conditionally(r"\ge", "F"),
+    (r"martingale diff",): _conditionally("=", "0"),
+    (rf"(?:variables?|values|valued|bounded|supported|lying|losses|rewards) [io]n {_K}",): {
+        r"F \in K": Bearer.NUMBER
+    },
+    (rf"^(?:\w+ )?bounded (?:in (?:norm|absolute value) )?by {_K}",): {
+        r"F \le K": Bearer.NUMBER,
+        r"\|F\| \le K": Bearer.VECTOR,
+    },
+    (r"^the (?:total )?number of",): dict.fromkeys(
+        (r"F \in \mathbb{Z}", r"F \ge 0"), Bearer.NUMBER
+    ),
+    (rf"minimi[sz]er of {_K}",): {r"K(F) \le K(X)": Bearer.POINT},
+    (rf"maximi[sz]er of {_K}",): {r"K(F) \ge K(X)": Bearer.POINT},
+    (rf"(?<!bregman )projection (?:\S+ ){{0,3}}?on(?: ?to)? (?:[a-z]+ ){{0,3}}{_K}",): {
+        r"Y \in K \implies \|F(X) - Y\| \le \|X - Y\|": Bearer.PROJECTION,
+        r"\|F(X) - F(Y)\| \le \|X - Y\|": Bearer.PROJECTION,
+    },
+    (rf"diameter (?:at most |bounded by )?{_K}",): {
+        r"X \in F, Y \in F \implies \|X - Y\| \le K": Bearer.SET
+    },
     _with_constant("sub ?gaussian"): {
         r"\mathbb{E}[\exp(X \cdot (F - \mathbb{E}[F]))] \le \exp(X^2 S / 2)": Bearer.RANDOM
     },
@@ -93,13 +137,19 @@ _REST = (
     rf"(?:(?!(?:then|let|where|such|if|iff|when|so|we|it|there|suppose|assume|that|;) |{_SUBJECT})"
     r"\S+ ){0,16}"
 )
-_NOUN = r"(?:function|loss|losse|map|sequence|matrix|matrice|vector|variable|size|rate|number)s?"
+_NOUN = (
+    r"(?:function|losse?|map|sequence|matrix|matrice|vector|variable|size|rate|number|set|"
+    r"martingale)s?"
+)
 _DESCRIBED = (
-    re.compile(rf"{_LIST} (?:, which |that )?(?:is|are|be|has|have|being) (?P<words>{_REST})"),
+    re.compile(
+        rf"{_LIST} (?:, which |that )?(?:is|are|be|has|have|being|denotes?|takes?) "
+        rf"(?P<words>{_REST})"
+    ),
     re.compile(
         r"(?P<before>(?:(?!(?:of|on|for|over|in|to|let|is|be) )(?:[a-z,]+|\$\d+(?= [ls])) ){0,6})"
-        rf"(?:{_NOUN} (?:of (?:\w+ ){{0,2}}{_NOUN} )?|(?<=convex )|(?<=convexity )of )"
-        rf"{_LIST} (?P<words>(?:(?:with|on) {_REST})?)"
+        rf"(?P<noun>{_NOUN} (?:of (?:\w+ ){{0,2}}{_NOUN} )?|(?<=convex )|(?<=convexity )of )"
+        rf"{_LIST} (?P<words>(?:(?:with|on|in|taking) {_REST})?)"
     ),
 )
 # It is a definition of the word, is not asserted, or holds in a sense that is not the usual one.
@@ -118,10 +168,15 @@ class Property(NamedTuple):
 
     def written(self, **letters: list[Token]) -> list[Token]:
         """The formula with these in place of its letters."""
-        constant = [Token("{"), *self.constant, Token("}")]
+        is_bare = r"\in K" in self.formula or "K(" in self.formula
+        constant = [*self.constant] if is_bare else [Token("{"), *self.constant, Token("}")]
         is_squared = [t.text for t in self.constant if t.text not in "{}"][-2:] == ["^", "2"]
         letters |= {"K": constant, "S": constant if is_squared else [*constant, *tokenize("^2")]}
-        return [x for token in tokenize(self.formula) for x in letters.get(token.text, [token])]
+        written: list[Token] = []
+        for token in tokenize(self.formula):
+            is_in_a_font = texts(written[-1:]) == [r"\mathcal"]
+            written += [token] if is_in_a_font else letters.get(token.text, [token])
+        return written
 
 
 def properties(parts: Parts) -> dict[int, list[Property]]:
@@ -132,7 +187,7 @@ def properties(parts: Parts) -> dict[int, list[Property]]:
         start = 0
         while phrase := pattern.search(text, start):
             start = phrase.end("list")
-            words = f"{phrase.groupdict().get('before', '')}{phrase['words']}"
+            words = "".join(phrase.groupdict().get(key, "") for key in ("before", "noun", "words"))
             if re.match(r"iff? ", text[phrase.end() :]) or _QUALIFIED.search(words):
                 continue
             listed = [int(at) for at in re.findall(r"\d+", phrase["list"])]
@@ -149,6 +204,7 @@ def _said_by(words: str, parts: Parts) -> Iterator[Property]:
             continue
         constant = _tokens(parts, phrase.groupdict().get("constant"))
         where = _DOMAIN.search(words, phrase.end())
+        where = where if Bearer.REAL_FUNCTION in meaning.values() else None
         domain = _tokens(parts, where and where[1])
         if where and not is_an_interval(parts[int(where[1])]):
             if any(token.text in "<>" or token.text[:3] in (r"\le", r"\ge") for token in domain):

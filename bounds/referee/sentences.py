@@ -93,10 +93,14 @@ class SentenceReader:
             if cues[at] in QUANTIFYING and not formula.environment:
                 with suppress(BoundsError):
                     quantified |= self.context.quantified_by(formula.items)
+        first_case = Cue.IF
         is_assumed = self.context.scope.setting is BlockRole.ASSUMPTION
         for at, formula in formulas.items():
             cue = Cue.ASSUME if is_assumed and cues[at] in (Cue.THEN, Cue.NONE) else cues[at]
             is_a_case = any(word in _CONDITIONING for word in parts[at + 1 : at + 2])
+            if is_a_case and cue is Cue.IF:  # `A if B, and C otherwise`
+                cue = first_case
+            first_case = cue if is_a_case else first_case
             mention = Mention(
                 cue,
                 tone,
@@ -105,10 +109,18 @@ class SentenceReader:
                 description=described.get(at, qualities.NOTHING),
                 properties=said.get(at, ()),
                 quantified=frozenset(quantified),
+                conditions=(*self.conditions_after(at),),
                 restricts=self.restricts(at, cues),
                 is_a_case=is_a_case and not formula.environment and cue not in QUANTIFYING,
             )
             yield at, mention
+
+    def conditions_after(self, at: int) -> Iterator[Items]:
+        """The `B` of `A if B`."""
+        match self.parts[at + 1 : at + 4]:
+            case ["if" | "when" | "whenever", Formula(environment="") as condition, *rest]:
+                with suppress(BoundsError):
+                    yield from [condition.items] * all(x in (",", ";", "and") for x in rest)
 
     def restricts(self, at: int, cues: Mapping[int, Cue]) -> bool:
         """Whether a formula narrows the quantifier just before it."""

@@ -49,7 +49,7 @@ def cited(jobs):
         ),
         (r"Let $f$ be Lipschitz with constant $G$.", r"f(a) - f(b) \le G |a - b|"),
         (
-            r"Let $\ell_1, \dots, \ell_T$ be convex and $G$-Lipschitz.",
+            r"Let $\ell_1, \dots, \ell_T$ be convex and $G$-Lipschitz, and $x_t \in \mathbb{R}^d$.",
             r"\|\nabla \ell_t(x_t)\|^2 \le G^2",
         ),
         (r"Let $h$ be increasing on $[0, 1]$.", r"h(1/4) \le h(1/2)"),
@@ -71,6 +71,33 @@ def cited(jobs):
         (
             r"\begin{assumption} We have §\|g_t\| \le G.§ \end{assumption} \section{Analysis}",
             r"\sum_{s=1}^T \|g_s\|^2 \le T G^2",
+        ),
+        (
+            r"Let $X_1, \dots, X_n$ be i.i.d. random variables in $[0, 1]$ with mean $\mu$.",
+            r"\mathbb{E}[X_i^2] \le \mu",
+        ),
+        (r"Let $s_1, \dots, s_n$ be Rademacher variables.", r"\sum_{i=1}^n s_i^2 = n"),
+        (r"Let $Z$ be a standard Gaussian variable.", r"\mathbb{E}[2 Z^2] = 2"),
+        (r"Let $(M_t)$ be a martingale.", r"\mathbb{E}[M_{t+1} \mid \mathcal{F}_t] \le M_t"),
+        (r"Assume that $g_t$ is bounded by $G$ in norm.", r"\|g_t\|^2 \le G^2"),
+        (r"Let $N_i(t)$ denote the number of pulls.", r"N_i(t) \le N_i(t)^2"),
+        (r"Let $x^*$ be a minimizer of $f$.", r"f(x^*) \le f(x_t)"),
+        (
+            r"Let $\Pi$ be the projection onto $\mathcal{K}$, and fix $u \in \mathcal{K}$.",
+            r"\|\Pi(y) - u\|^2 \le \|y - u\|^2",
+        ),
+        (
+            r"Suppose $\mathcal{K}$ has diameter $D$, and let $u, v \in \mathcal{K}$.",
+            r"\|u - v\|^2 \le D^2",
+        ),
+        (
+            r"Let $f$ be convex and let $g_t \in \partial f(x_t)$.",
+            r"f(x_t) - f(u) \le \langle g_t, x_t - u \rangle",
+        ),
+        (r"Let $h(x) = x^2$ if $x \le 1$, and $h(x) = 2x - 1$ otherwise.", r"h(2) = 3 h(1)"),
+        (
+            r"We split §\underbrace{a_t^2}_{T_1} + \underbrace{b^2}_{=: B}.§",
+            r"T_1 + B = b^2 + a_t^2",
         ),
         (r"Assume $f(x) \le 2x$ for all $x$.", r"f(a + 1) \le 2a + 2"),
     ],
@@ -229,6 +256,16 @@ def test_a_case_of_a_proof_is_of_one_index(steps, decide):
 def test_a_condition_on_a_quantifier_is_not_true_of_everything(steps, decide):
     text = r"For every $x$ such that $f(x) \le 1$, we have §f(2x) \le 1.§"
     assert decide(steps(text)[-1]).verdict is not Verdict.PROVED
+
+
+def test_a_bound_under_a_brace_is_a_premise(steps, decide):
+    [step] = steps(r"§a_t + \underbrace{b_t - c_t}_{\le 0} \le a_t§")
+    assert decide(step).verdict is Verdict.PROVED
+
+
+def test_independent_terms_are_uncorrelated(steps):
+    [step] = steps(r"Let $X_1, \dots, X_n$ be independent. §\mathbb{E}[X_1 X_2] = 0§")
+    assert formulas(problem(step).assumptions) == {"E(X[i]*X[j]) = E(X[i])*E(X[j])"}
 
 
 def test_a_goal_is_no_premise_of_its_own_proof(steps):
