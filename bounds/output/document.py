@@ -1,13 +1,14 @@
 """Writes results and derivations as a LaTeX document."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from bounds.output.findings import continuation, effort, location, stated_at, unstated
 from bounds.output.formulas import clauses
 from bounds.output.layout import LINE, escaped, fitted, width, wrapped
-from bounds.output.statements import Math, Sentence, Wording
+from bounds.output.statements import Math, Sentence, Wording, named
+from bounds.output.trees import Listing, listing
 from bounds.results import SUPPOSE, Derivation, Result, Role, Step, Verdict
 from bounds.results.outcomes import ALARMS, Results
 from bounds.terms import RELATIONS, Apply, Term
@@ -58,6 +59,25 @@ def _display(statement: Wording, formula: Term) -> str:
         rows[-1] += ","
     rows[-1] = rows[-1][:-1] + "."
     return rf"\[ {rows[0]} \]" if len(rows) == 1 else _aligned([f"&{row}" for row in rows])
+
+
+def _table(statement: Wording, table: Listing) -> str:
+    def cells(terms: Iterable[Term]) -> list[str]:
+        return [" ".join(statement.tex.pieces(term)) for term in terms]
+
+    heading = [r"\text{probability}", *cells(map(named, table.columns))]
+    rows = [heading, *map(cells, table.rows)]
+    size = sum(1 + max(map(width, column)) for column in zip(*rows, strict=True))
+    first, *lines = (" & ".join(row) + r" \\[2pt]" for row in rows)
+    array = "\n".join(
+        [rf"\begin{{array}}{{r|{'r' * len(table.columns)}}}", first, r"\hline", *lines]
+    )
+    array += "\n\\end{array}"
+    return (
+        rf"\[ {array} \]"
+        if size < LINE
+        else rf"\[ \resizebox{{{int(LINE)}em}}{{!}}{{${array}$}} \]"
+    )
 
 
 def _grounds(step: Result, statement: Wording) -> Iterator[str]:
@@ -159,11 +179,16 @@ class _Writer:
         if result.reason:
             yield escaped(f"Reason: {result.reason.partition(chr(10))[0]}.")
         if result.verdict in ALARMS and (found := result.counterexample):
-            at = [" at ", *statement.assignments(found.values)] if found.values else []
+            table = listing(found.values)
+            at = [" at ", *statement.assignments(table.fixed)] if table.fixed else []
+            at += [" on the outcomes below"] * bool(table.rows)
             sides = f": the left side is {found.left} and the right {found.right}" * bool(
                 found.left
             )
             yield _prose(["This fails", *at, f"{sides}."])
+            if result.claim and result.claim.is_random and not result.claim.is_iid:
+                yield escaped(f"Checked: {found.method}.")  # It may hold a stopping rule.
+            yield from [_table(statement, table)] if table.rows else []
         elif result.evidence:
             yield escaped(f"No counterexample was found in {effort(result.evidence)}.")
         if result.role is Role.ERRATUM and result.uses:

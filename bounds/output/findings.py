@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from bounds.language.claims import Place
+from bounds.output import trees
 from bounds.output.formulas import clauses
 from bounds.output.statements import assignment
 from bounds.results import SUPPOSE, Estimate, Evidence, Result, Role, Step, Verdict
@@ -45,7 +46,9 @@ def by_clause(formula: Term) -> str:
 
 
 def setting(values: Mapping[str, Term]) -> str:
-    return ", ".join(str(assignment(name, value)) for name, value in values.items())
+    found = trees.listing(values)
+    fixed = ", ".join(str(assignment(name, value)) for name, value in found.fixed.items())
+    return "\n".join(filter(None, [fixed, *trees.as_text(found)]))
 
 
 def interval(estimate: Estimate) -> str:

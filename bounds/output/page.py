@@ -10,7 +10,8 @@ from markupsafe import Markup
 from bounds.output import curves, findings, plots
 from bounds.output.formulas import clauses
 from bounds.output.mathml import mathml
-from bounds.output.statements import Math, Sentence, Wording
+from bounds.output.statements import Math, Sentence, Wording, named
+from bounds.output.trees import listing
 from bounds.results import SUPPOSE, Derivation, Entrant, Result, Role, Step
 from bounds.results.outcomes import Results, passes
 from bounds.terms import Term
@@ -63,6 +64,7 @@ def templates() -> Environment:
     environment.globals.update(
         Wording=Wording, prose=_prose, formula=_formula, lines=_lines, passes=passes,
         reproduction=_reproduction, findings=findings, plots=plots, clauses=clauses,
+        listing=listing, named=named,
     )  # fmt: skip
     return environment
 

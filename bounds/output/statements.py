@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
@@ -126,4 +127,15 @@ class Wording:
 
 def assignment(name: str, value: Term) -> Term:
     is_law = isinstance(value, Apply) and value.head in LAWS
-    return call("~", Symbol(name), value) if is_law else equal(Symbol(name), value)
+    return call("~", named(name), value) if is_law else equal(named(name), value)
+
+
+def named(name: str) -> Term:
+    """A name in a list of values, which may be that of an entry, such as `a[1]`."""
+    if past := re.fullmatch(r"past\((\d+)\)", name):
+        return call("past", int(past[1]))
+    table, _, indices = name.removesuffix("]").partition("[")
+    parts = indices.split(", ")
+    if not all(re.fullmatch(r"\w+", part) for part in parts):
+        return Symbol(name)
+    return Symbol(table, arity=len(parts))(*(int(x) if x.isdigit() else Symbol(x) for x in parts))

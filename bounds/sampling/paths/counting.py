@@ -42,7 +42,7 @@ class PathCount:
         return self.between(4 * isqrt(self.last) + 4, rigorous=False)[0]
 
     def enclosure(self) -> tuple[float, float]:
-        width = max(CELLS // self.last, 8 * isqrt(self.last))
+        width = min(max(CELLS // self.last, 8 * isqrt(self.last)), self.last + 1)
         low, high = self.between(width, rigorous=True)
         slack = (self.last + width) * STEP_ERROR
         return max(0, low * (1 - slack) - UNDERFLOW), min(1, high * (1 + slack) + UNDERFLOW)

@@ -13,9 +13,11 @@ from bounds.numerics.rigorous import approximate, sides
 from bounds.results import PROBABILITY, Counterexample
 from bounds.sampling.trees.trusted.confirmation import TreeModel
 from bounds.terms import (
+    INFINITY,
     RELATIONS,
     ZERO,
     Apply,
+    Binder,
     Number,
     Symbol,
     Term,
@@ -23,9 +25,11 @@ from bounds.terms import (
     children,
     conjuncts,
     heads,
+    subterms,
 )
 from bounds.terms.errors import Undecided, Undefined
 
+CUT_SHORT = ". The sides count only the first times, and later ones can but widen the gap"
 Column = tuple[str, list[Term]]  # A random term, and its value at each outcome.
 
 
@@ -114,7 +118,13 @@ def counterexample(found: TreeModel) -> Counterexample:
                     closed = part.rebuilt(map(value, part.args))
                     (left, right), number = sides(closed), approximate(closed.args[0])
                 break
-    return Counterexample(values(found), link, left, right, method(found), number)
+    how = method(found) + CUT_SHORT * (endless(found.reduced.weakened) < endless(tree.claim.goal))
+    return Counterexample(values(found), link, left, right, how, number)
+
+
+def endless(formula: Term) -> int:
+    """How many of its folds have no end."""
+    return sum(isinstance(x, Binder) and INFINITY in x.limits for x in subterms(formula))
 
 
 def method(found: TreeModel) -> str:

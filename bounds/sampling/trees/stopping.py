@@ -29,6 +29,7 @@ from bounds.sampling.adversary.settings import SearchSpace, Setting
 from bounds.sampling.paths.counting import PathCount, path_count
 from bounds.sampling.paths.horizons import weakened, with_entries
 from bounds.sampling.paths.simulation import PathExperiment
+from bounds.sampling.trees.description import CUT_SHORT, endless
 from bounds.sampling.trees.stationary import TIME, Stationary, special_case, stationary
 from bounds.sampling.trees.trusted.tree import constant_member
 from bounds.terms import (
@@ -120,7 +121,8 @@ def refute(claim: Claim, options: Options) -> Iterator[Result]:
         strategies = _ranked(list(islice(drawn, most)), bound, rng)
         counted = [x for x in strategies if x.count and x.gap > 0]  # These need no test.
         if strategies and (found := _confirmed((counted or strategies)[0], bound, options)):
-            yield Result.of(claim, Verdict.REFUTED, counterexample=found)
+            method = found.method + CUT_SHORT * (endless(goal) < endless(claim.goal))
+            yield Result.of(claim, Verdict.REFUTED, counterexample=replace(found, method=method))
             return
         if tried := [strategy for strategy in strategies if strategy.gap > -inf]:
             evidence = Evidence(len(tried), sum(x.paths for x in tried), options.seed)
