@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from bounds.algebra.refutation.margins import negation
 from bounds.checking.claims import CONFLICT
-from bounds.language.claims import Claim
+from bounds.language.claims import AVERAGES, Claim, random_part
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import off_the_clock
 from bounds.sampling.trees import faults, findings
@@ -74,11 +75,22 @@ def _first_look(claim: Claim, options: Options, *, is_met: bool) -> Result | Non
     if fault := faults.undefined(claim, options.seed):
         return fault
     plain = Claim(tuple(filter(claim.is_plain, claim.assumptions)), ZERO < ONE)
-    if faults.fail_far_out(claim) or _proof(replace(claim, show=ONE < ZERO), MIDDLING):
+    if faults.fail_far_out(claim) or any(_proof(x, MIDDLING) for x in _denials(claim)):
         return Result.of(claim, Verdict.INVALID, reason=CONTRADICTORY)
     if (fault := structured.vet(plain, options)) and fault.verdict is Verdict.INVALID:
         return Result.of(claim, Verdict.INVALID, reason=fault.reason)
     return None
+
+
+def _denials(claim: Claim) -> Iterator[Claim]:
+    """Claims of which any one, if it is true, shows that the givens cannot all hold."""
+    for place, given in enumerate(claim.given):
+        is_fixed = not random_part(claim.inline(given), claim.random_names)
+        if is_fixed and heads(given) & AVERAGES and given.names.isdisjoint(claim.definitions):
+            others = (*claim.given[:place], *claim.given[place + 1 :])
+            if (denial := Claim(others, negation(given))).definitions == claim.definitions:
+                yield denial
+    yield replace(claim, show=ONE < ZERO)
 
 
 def _undefined_off_trees(claim: Claim, options: Options) -> Result | None:
