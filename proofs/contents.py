@@ -19,6 +19,7 @@ from . import (
     maxima,
     means,
     moments,
+    potential,
     subgaussian,
     tuning,
     upper_confidence,
@@ -26,7 +27,7 @@ from . import (
 
 CHAPTERS = (
     *(moments, subgaussian, means, bounded, classical, chi_squared, maxima, martingales),
-    divergences,
+    *(divergences, potential),
     *(decomposition, heuristics, decaying, explore_then_commit, tuning, upper_confidence, anytime),
     bandit_errata,
 )

@@ -32,9 +32,10 @@ def _is_evident(need: Obligation) -> bool:
 
 
 def _proof(claim: Claim, effort: float) -> Result | None:
+    from bounds.logic.abbreviations import abbreviated
     from bounds.tactics.sequences import prove_claim
 
-    return prove_claim(claim, effort)
+    return (proved := prove_claim(claim, effort)) and abbreviated(proved)
 
 
 def _values(model: FiniteModel, formula: Term) -> dict[str, Term]:

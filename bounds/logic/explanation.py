@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from bounds.language.claims import Claim
 from bounds.logic import expectation, sums
+from bounds.logic.abbreviations import abbreviated
 from bounds.logic.lemmas import Lemma, Proved, place_of, summary_of
 from bounds.logic.trusted.axioms import STATEMENTS
 from bounds.logic.trusted.bandits import HYPOTHESES
@@ -63,7 +64,7 @@ def explained(
         f"model: {model[fact]}: {displayed(fact)}" for fact in model if fact in theorem.hypotheses
     ]
     lemmas = [lemma for lemma in dict.fromkeys(_lemmas(proved, suite)) if lemma.name not in suite]
-    return Result.of(
+    found = Result.of(
         claim,
         Verdict.PROVED,
         proof=steps(proved, lambda term: _in_words(term, claim.variables)),
@@ -71,6 +72,7 @@ def explained(
         rests_on=(*axioms, *facts),
         uses=uses(proved),
     )
+    return abbreviated(found)
 
 
 def _lemmas(proved: Proved, suite: Collection[str]) -> Iterator[Lemma]:

@@ -40,7 +40,8 @@ from bounds.terms import (
     symbols,
 )
 
-EFFORT = 0.6  # Always the same, so that a second turn of the search need not repeat the first.
+# For a short search and for any other. There are only two, so that later turns can reuse answers.
+EFFORTS = (0.15, 0.6)
 COST = 0.7  # Of a unit of that prover's work.
 MOST_FAILED_GUESSES = 3
 
@@ -160,17 +161,17 @@ def _is_doubtful(situation: Situation, formulas: list[Term]) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _implied(goal: Term, facts: tuple[Term, ...]) -> tuple[Proved | None, float]:
+def _implied(goal: Term, facts: tuple[Term, ...], effort: float) -> tuple[Proved | None, float]:
     from bounds.tactics import vectors
 
-    return vectors.prove(goal, [*map(kernel.assume, facts)], EFFORT)
+    return vectors.prove(goal, [*map(kernel.assume, facts)], effort)
 
 
 def _shown(goal: Term, facts: list[Deduction], scope: Leeway) -> Proved | None:
     """Only the facts that it needs are then proved."""
     for _ in range(MOST_FAILED_GUESSES):
         usable = {x.formula: x for x in facts if not x.has_failed}
-        found, work = _implied(goal, tuple(usable))
+        found, work = _implied(goal, tuple(usable), EFFORTS[scope.effort > EFFORTS[0]])
         if found is None:
             scope.work.spend(COST * work)
             break

@@ -154,6 +154,7 @@ class Situation:
             from bounds.tactics.vectors.samples import VectorSamples
 
             universals = [x.formula for x in self.known if is_a(x.formula, "forall")]
+            self._work.spend(4 + len(facts))
             return VectorSamples([*facts, *universals], self.goal)
         return Samples(facts)
 

@@ -83,14 +83,28 @@ def _over_rounds(fact: Deduction, whole: Term, known: Facts, scope: Leeway) -> I
     assert fold is not None
     summation = Summation(fold, known, scope, whole)
     index, sizes = summation.index, _sizes(whole, summation.index)
+    totals = (x for x in parts(whole) if isinstance(x, Binder) and x.limits == fold.limits)
+    masses = (x for x in totals if is_a(x.body, "at") and is_number(x))
+    weights = [x.at(index) for x in dict.fromkeys(masses) if known.evident(equal(x, 1))]
     for relation in summation.inside.add(instance(fact, index)):
         if excess(relation.formula) and has_vectors(relation.formula):
-            yield summation.summed(relation).told("summing over the range")
-        for square in map(summation.guess, rounds.squares(relation.formula, index, sizes)):
-            yield summation.summed(square).told("summing over the range")
+            yield from _summed(summation, relation, weights)
+        for square in rounds.squares(relation.formula, index, sizes):
+            yield from _summed(summation, summation.guess(square), weights)
         step, is_forward = rounds.step_of(relation.formula, index), known.evident(length(fold) >= 0)
         if step and is_forward and sort_of(step[0]) == Sort.VECTOR:
             yield _unrolled(summation, *step)
+
+
+def _summed(summation: Summation, fact: Deduction, weights: list[Term]) -> Iterator[Deduction]:
+    """Where there are probabilities, its mean."""
+    if not weights:
+        yield summation.summed(fact).told("summing over the range")
+    for weight in weights:
+        assert isinstance(fact.formula, Apply)
+        weighted = fact.formula.rebuilt(weight * side for side in fact.formula.args)
+        if not is_a(weighted, "<", ">"):
+            yield summation.summed(summation.guess(weighted)).told("averaging")
 
 
 def _unrolled(summation: Summation, entry: Term, step: Term) -> Deduction:

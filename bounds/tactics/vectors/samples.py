@@ -11,7 +11,7 @@ from bounds.language.sorts import is_number
 from bounds.logic.matching import is_a, parts
 from bounds.logic.trusted.solvers import Abstraction
 from bounds.models.extents import DIMENSION
-from bounds.models.floats import NOISE, ModelBatch, ModelCell, TooLong, unit
+from bounds.models.floats import NOISE, ModelBatch, ModelCell, TooLong, least_eigenvalue, unit
 from bounds.models.populations import ModelProblem, Population
 from bounds.numerics.floats import Array
 from bounds.terms import Apply, Binder, Sort, Symbol, Term, all_of, call, heads, subterms, symbols
@@ -45,6 +45,9 @@ class _GrowingBatch(ModelBatch):
         batch, problem = population.batch(population.columns), population.problem
         super().__init__(batch.extent, batch.cells)
         is_modest = (abs(population.values) < LARGEST).all(axis=0)
+        for cell, x in batch.cells.items():
+            if cell.name.name in problem.definite:
+                is_modest &= least_eigenvalue(x) > 1 / LARGEST
         self.valid, self.rng = is_modest & (problem.shortfall(batch) == 0), problem.rng
 
     def default(self, cell: ModelCell) -> Array:
