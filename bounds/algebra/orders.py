@@ -23,6 +23,7 @@ from bounds.terms.binders import BINDERS
 
 Method = Callable[[Claim], Iterator[Result]]
 CONSTANTS = (1, 2, 4, 10, 30, 100, 1000, 10**4, 10**6, 10**9)
+LONGEST_RATE = 60  # Characters.
 OPEN = "found no constant for which it is proved, nor points at which none is enough"
 
 
@@ -112,7 +113,8 @@ def _along_a_ray(claim: Claim) -> Result | None:
         for first in (2, 100):
             family = Family(values, k, first, rate)
             if family.refutes(given, claim.goal, partial(prove, effort=2 * QUICK)):
-                how = f"for each integer {k} >= {first}, the constant must be at least {rate}"
+                least = rate if len(str(rate)) <= LONGEST_RATE else "a term"
+                how = f"for each integer {k} >= {first}, it must be at least {least}"
                 reason = f"no constant is enough: {how}, which grows without bound"
                 found = Counterexample(values, method="the prover, and a limit")
                 return Result.of(claim, Verdict.REFUTED, counterexample=found, reason=reason)

@@ -3,7 +3,7 @@
 The methods are imported where they are used: only a worker needs them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -16,6 +16,7 @@ from bounds.vocabulary.laws import validity
 
 GLANCE, REPAIR_EFFORT, REMARK_EFFORT = 0.05, 0.2, 0.02
 EFFORTS = {1: 0.25, 3: 1.0}  # The proof attempts that follow so many stages of the attack.
+OPEN = Verdict.SUPPORTED, Verdict.UNKNOWN
 CONFLICT = "the kernel proved it, yet the search for counterexamples disagrees: please report this"
 
 
@@ -79,27 +80,34 @@ def is_proved(claim: Claim, options: Options) -> bool:
     return any(result.verdict is Verdict.PROVED for result in results)
 
 
-def _plain_stages(claim: Claim, options: Options, effort: float = 1.0) -> Iterator[Result]:
-    """A finite sum or product that the scalar prover leaves open may yet yield to induction."""
+def _plain_methods(claim: Claim) -> list[Callable[[Claim, Options, float], Iterator[Result]]]:
+    """The scalar prover knows no table or vector, and the other knows little of limits."""
     from bounds.algebra import decide
     from bounds.numerics.quadrature import limits_in
 
-    has_limits = claim.is_about_numbers and limits_in(all_of([*claim.assumptions, claim.goal]))
-    is_open = False
-    if not (claim.is_scalar or has_limits):
-        from bounds.checking import structured
+    written = all_of([*claim.assumptions, claim.goal])
+    if claim.is_scalar or (claim.is_about_numbers and limits_in(written)):
+        return [decide.stages]
+    from bounds.checking import structured
 
-        for result in structured.stages(claim, options, effort):
-            is_open = result.verdict in (Verdict.SUPPORTED, Verdict.UNKNOWN)
-            yield result
-        if is_open and claim.is_about_numbers:
-            results = decide.stages(claim, options, effort)
-            yield from (x for x in results if x.verdict not in (Verdict.SUPPORTED, Verdict.UNKNOWN))
-        return
-    for result in decide.stages(claim, options, effort):
-        is_open = result.verdict in (Verdict.SUPPORTED, Verdict.UNKNOWN)
+    if not claim.is_about_numbers:
+        return [structured.stages]
+    methods = [structured.stages, decide.stages]
+    return methods[::-1] if "inf" in heads(written) else methods
+
+
+def _plain_stages(claim: Claim, options: Options, effort: float = 1.0) -> Iterator[Result]:
+    """A finite sum or product that the scalar prover leaves open may yet yield to induction."""
+    from bounds.algebra import decide
+
+    first, *others = _plain_methods(claim)
+    is_open = False
+    for result in first(claim, options, effort):
+        is_open = result.verdict in OPEN
         yield result
-    if is_open and heads(claim.goal) & {"sum", "prod"}:
+    for method in others if is_open else ():
+        yield from (x for x in method(claim, options, effort) if x.verdict not in OPEN)
+    if is_open and first is decide.stages and not others and heads(claim.goal) & {"sum", "prod"}:
         from bounds.tactics.sequences import prove_claim
 
         if (proved := prove_claim(claim, effort)) and decide.vet(claim, options) is None:

@@ -210,7 +210,11 @@ def described(inference, at):
     return f"{[to_formula(fact) for fact in facts]} |- {to_formula(goal)} fails at {at}"
 
 
-@pytest.mark.parametrize("rule", sorted(RULES, key=lambda r: r.__name__), ids=lambda r: r.__name__)
+# Those for other binders than finite sums have an oracle of their own, in `test_binders.py`.
+PLAIN_RULES = sorted((rule for rule in RULES if hasattr(Steps, rule.__name__)), key=str)
+
+
+@pytest.mark.parametrize("rule", PLAIN_RULES, ids=lambda rule: rule.__name__)
 def test_a_rule_leaves_something_false_of_a_false_problem(rule):
     with ctx.workprec(PRECISION):
         for steps, inference in accepted_steps(rule, seed=0, trials=TRIALS):

@@ -293,7 +293,8 @@ def described(goal: Term, point: Exact) -> Counterexample:
     """A confirmed counterexample, with the link that fails and its two sides."""
     *others, link = conjuncts(goal) or [goal]
     link = next((other for other in others if confirm(~other, point)), link)
-    left, right, method = "", "", "exact or ball arithmetic"
+    left, right = "", ""
+    method = "the prover" if limits_in(link) else "exact or ball arithmetic"
     with suppress(Undecided, Undefined):
         left, right = _estimated_sides(link, point) if limits_in(link) else sides(link, point)
     return Counterexample(point, link, left, right, method)

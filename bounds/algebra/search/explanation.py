@@ -12,7 +12,7 @@ from typing import Any, cast
 from bounds.algebra.search.moves import is_convergence
 from bounds.algebra.trusted.analysis import End
 from bounds.algebra.trusted.checker import Inference, ProofTree
-from bounds.algebra.trusted.normal import HALF, cancel, divide, opened
+from bounds.algebra.trusted.normal import HALF, cancel, divide, rewrite
 from bounds.algebra.trusted.polynomials import (
     ABSURD,
     BINDING,
@@ -29,7 +29,7 @@ from bounds.algebra.trusted.polynomials import (
     variable,
 )
 from bounds.results import SUPPOSE, Step
-from bounds.terms import EULER, FALSE, INFINITY, Apply, Number, Symbol, Term, call, children
+from bounds.terms import EULER, FALSE, INFINITY, Apply, Number, Symbol, Term, call, children, fresh
 
 MOST_STEPS = 24
 SILENT = ("evident", "simplify", "strip", "keep", "forget", "isolate")
@@ -38,7 +38,8 @@ ROLES = {"monotone": "the slope, ", "induct": "the step, "}  # Of the last premi
 
 def _atom_term(atom: Atom) -> Term:
     if atom.head in BINDING:
-        index, poly = opened(atom, frozenset())
+        index = fresh("x" if atom.head.startswith("integra") else "k", atom.names).name
+        poly = rewrite(atom.args[0], {atom.label: variable(index)})
         body = _event(poly) if atom.head == "exists" else to_term(poly)
         low, high, *_ = *map(to_term, atom.operands), INFINITY
         head = {"series": "sum", "summable": "sum", "integrable": "integral"}.get(atom.head)
@@ -131,7 +132,9 @@ def _reason(inference: Inference) -> str:
         case "substitute", (name, value):
             return f"with {name} = {to_term(value)}"
         case "abbreviate", (atom, name):
-            return f"with {name} for {_atom_term(atom)}"
+            facts = [fact for fact in inference.premises[-1].facts if name in fact.poly.names]
+            known = f", so that {to_formula(facts[-1])}" if facts and atom.head in BINDING else ""
+            return f"with {name} for {_atom_term(atom)}{known}"
         case "change", (_, _, new, meaning, _):
             return f"with {new} for {to_term(meaning)}"
         case "decompose", (first, second, *_):
@@ -175,7 +178,7 @@ def _reason(inference: Inference) -> str:
             return f"comparing the product up to {index} with {to_term(partial)}, by induction"
         case "attained", (_, index):
             return f"with {index} for an index at which it is attained"
-        case "instance", (_, place):
+        case "at_index", (_, place):
             return f"by the index {to_term(place)}"
         case "rescale", (_, shift, scale):
             return f"with {to_term(shift + scale * variable('u'))} for the variable of integration"
@@ -211,11 +214,23 @@ def _is_routine(proof: ProofTree) -> bool:
     return inference.rule.__name__ in SILENT and all(map(_is_routine, proof.proofs))
 
 
+def _evaluation(proof: ProofTree) -> tuple[Poly, ProofTree] | None:
+    """An atom that is named only to be replaced by its value: that value, and the second step."""
+    if proof.inference.rule.__name__ == "abbreviate":
+        following = proof.proofs[-1].inference
+        if following.rule.__name__ == "substitute" and following.args[0] == proof.inference.args[1]:
+            return cast(Poly, following.args[1]), proof.proofs[-1]
+    return None
+
+
 def _steps(proof: ProofTree, depth: int, role: str = "") -> Iterator[Step]:
     while proof.inference.rule.__name__ in SILENT and proof.proofs:
         proof = proof.proofs[-1]
     inference, rule = proof.inference, proof.inference.rule.__name__
-    yield Step(to_formula(inference.problem.goal), role + _reason(inference), depth)
+    reason = _reason(inference)
+    if value := _evaluation(proof):
+        reason, proof = f"it is {to_term(value[0])}", value[1]
+    yield Step(to_formula(inference.problem.goal), role + reason, depth)
     if rule == "split":
         fact = cast(Fact, inference.args[0])
         for condition, case in zip((fact, fact.negation), proof.proofs[-2:], strict=True):

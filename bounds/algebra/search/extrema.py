@@ -56,7 +56,7 @@ def _tried(s: Opened, place: Poly) -> Move:
     """An index is of use only where the range is not empty."""
     empty = [high < s.low for high in s.atom.operands[1:]]
     aside = (move(rules.split, fact) for fact in empty if not s.problem.signs.shows(fact.negation))
-    step = move(analysis.instance, s.atom, _clamped(s, place))
+    step = move(analysis.at_index, s.atom, _clamped(s, place))
     return chain(*aside, step) if s.atom.head == "exists" else step
 
 

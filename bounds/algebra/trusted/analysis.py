@@ -233,7 +233,7 @@ def attained(problem: Problem, atom: Atom, index: str) -> list[Problem]:
     return [problem.replacing(atom, ZERO), problem.assuming(*found).replacing(atom, ONE)]
 
 
-def instance(problem: Problem, atom: Atom, place: Poly) -> list[Problem]:
+def at_index(problem: Problem, atom: Atom, place: Poly) -> list[Problem]:
     """A greatest value is at least that at any index, and so is that of `exists`."""
     index = problem.fresh("k", place)
     value = rewrite(body_of(problem, atom, index, *EXTREMA), {index: place})

@@ -64,7 +64,7 @@ RULES: frozenset[Rule] = frozenset(
         analysis.logarithms,
         analysis.telescope_product,
         analysis.attained,
-        analysis.instance,
+        analysis.at_index,
         integrals.cut,
         integrals.rescale,
         integrals.integral_test,
