@@ -41,6 +41,7 @@ LAYERS = [
     "running",
     "queries",
     "output",
+    "editor",
     "frontends",
     "proofs.derivations __init__ __main__",
 ]

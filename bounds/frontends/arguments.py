@@ -47,6 +47,13 @@ _OPTIONS = {
     "--simulate": _flag("set exact formulas aside"),
     "--arms": _value("LAWS", "separated by commas; repeats", action="append", default=[]),
     "--horizon": _value("N", "the rounds to play (default: 10000)"),
+    "--format": _value(
+        "KIND",
+        "text (default), or github for annotations",
+        choices=("text", "github"),
+        default="text",
+    ),
+    "--stdin-name": _value("FILE", "what `-` stands for (default: LaTeX, or claims)", type=Path),
     "--solve": _value("NAME", "invert a relation for this name", default=None),
     "--minimize": _value("NAME", "minimise an expression over this name", default=None),
     "--best": _value("NAME", "the best constant for which a claim holds", default=None),
@@ -55,10 +62,13 @@ _OPTIONS = {
     "--fragment": _flag("no preamble, for \\input"),
 }
 _RUNNING = "--given --json --timeout --jobs --seed"
-_CHECKING = f"{_RUNNING} --only --no-repair --no-cache --scheduler"
+_CHECKING = f"{_RUNNING} --only --no-repair --no-cache --scheduler --stdin-name"
 _WRITING = "--output --force"
 _COMMANDS = {
-    "check": ("check the bundled suite, claim files or documents", f"PATH --explain {_CHECKING}"),
+    "check": (
+        "check the bundled suite, claim files or documents",
+        f"PATH --explain --format {_CHECKING}",
+    ),
     "prove": ("check one claim", f"SHOW --explain --no-repair {_RUNNING}"),
     "estimate": (
         "the value of a probability, expectation or regret",
@@ -70,6 +80,7 @@ _COMMANDS = {
     ),
     "latex": ("write a LaTeX document of the results", f"PATH {_WRITING} --fragment {_CHECKING}"),
     "report": ("write one HTML page of the results", f"PATH {_WRITING} {_CHECKING}"),
+    "lsp": ("serve an editor, over standard input and output", "--timeout --jobs --seed"),
     "compare": (
         "write a page of policies' regret curves and proved bounds",
         f"POLICY --arms --horizon {_WRITING} --samples --confidence --timeout --jobs --seed "

@@ -34,7 +34,7 @@ def main(words: Sequence[str] | None = None) -> int:
 def _execute(words: Sequence[str]) -> int:
     if sys.stdout is None:
         raise BoundsError("standard output is closed")
-    if words and words[0] in ("prove", "check", "derive", "latex", "report"):
+    if words and words[0] in ("prove", "check", "derive", "latex", "report", "lsp"):
         workers.start_one()
     from bounds.frontends.arguments import parse_arguments
 

@@ -3,27 +3,31 @@
 import _thread
 import re
 import shlex
+import sys
 import threading
 from argparse import Namespace
 from contextlib import ExitStack
 from dataclasses import asdict, fields, replace
+from importlib.util import find_spec
+from pathlib import Path
 
 from bounds.frontends import api
 from bounds.output import records, terminal
+from bounds.output.annotations import annotations
 from bounds.queries import deriving
 from bounds.readers.claims import read_terms
 from bounds.results import Derivation, Options, Result, Verdict
 from bounds.results.jobs import Job
 from bounds.results.outcomes import Results, exit_status
 from bounds.running.dispatch import run
-from bounds.storage import outputs
+from bounds.storage import drafts, outputs
 from bounds.terms.errors import BoundsError, Undecided
 
 
 def execute(arguments: Namespace) -> int:
     chosen = {f.name: getattr(arguments, f.name) for f in fields(Options) if f.name in arguments}
-    commands = {f.__name__: f for f in (check, prove, estimate, derive, latex, report, compare)}
-    return commands[arguments.command](arguments, Options(**chosen))
+    known = (check, prove, estimate, derive, latex, report, compare, lsp)
+    return {f.__name__: f for f in known}[arguments.command](arguments, Options(**chosen))
 
 
 def _jobs(arguments: Namespace) -> list[Job]:
@@ -31,12 +35,26 @@ def _jobs(arguments: Namespace) -> list[Job]:
 
     if arguments.given and not arguments.targets:
         raise BoundsError("--given needs a claim file or a document")
-    jobs, files = collect(arguments.targets, arguments.given)
+    piped = _piped(arguments) if "-" in arguments.targets else {}
+    targets = [next(iter(piped)) if target == "-" else target for target in arguments.targets]
+    with drafts.reading(piped):
+        jobs, files = collect(targets, arguments.given)
     if output := getattr(arguments, "output", None):
         outputs.check_writable(output, files, force=arguments.force)
     if missing := set(arguments.only) - {job.first.name for job in jobs}:
         raise BoundsError(f"no claim is named `{min(missing)}`")
     return [job for job in jobs if not arguments.only or job.first.name in arguments.only]
+
+
+def _piped(arguments: Namespace) -> dict[Path, str]:
+    from bounds.readers.tex import MAX_BYTES
+    from bounds.running.collecting import has_claims
+
+    if sys.stdin is None:
+        raise BoundsError("standard input is closed")
+    content = sys.stdin.buffer.read(4 * MAX_BYTES + 1)  # Still too long, once decoded.
+    name = Path("stdin.toml" if has_claims(content) else "stdin.tex")
+    return {getattr(arguments, "stdin_name", name): content.decode(errors="replace")}
 
 
 def _checked(jobs: list[Job], arguments: Namespace, options: Options) -> Results:
@@ -55,6 +73,8 @@ def _checked(jobs: list[Job], arguments: Namespace, options: Options) -> Results
 def _show(results: Results, arguments: Namespace) -> int:
     if arguments.json:
         print(records.dumps(records.results_record(results)))
+    elif getattr(arguments, "format", "text") == "github":
+        print(*annotations(results), sep="\n")
     else:
         terminal.show_results(results, explain=arguments.explain)
     return results.status
@@ -141,6 +161,15 @@ def compare(arguments: Namespace, options: Options) -> int:
         raise BoundsError("--horizon needs policies and --arms")
     horizon = {"horizon": arguments.horizon} if "horizon" in arguments else {}
     return _write(api.compare(arguments.policies, arms, **horizon, **asdict(options)), arguments)
+
+
+def lsp(arguments: Namespace, options: Options) -> int:
+    if find_spec("pygls") is None:
+        raise BoundsError("the language server needs pygls: install the `editor` extra")
+    from bounds.editor.server import serve
+
+    serve(options)
+    return 0
 
 
 def latex(arguments: Namespace, options: Options) -> int:

@@ -1,5 +1,6 @@
 """Collects claim files and documents as tests. It imports the verifier only when it meets one."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -21,3 +22,14 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     from bounds.frontends.pytest_items import ClaimFile, DocumentFile
 
     return (ClaimFile if has_claims else DocumentFile).from_parent(parent, path=file_path)
+
+
+def pytest_pycollect_makeitem(
+    collector: pytest.Module, name: str, obj: object
+) -> pytest.Item | None:
+    """Each lemma, theorem and erratum that a test module states."""
+    if "bounds.logic.statements" not in sys.modules:
+        return None
+    from bounds.frontends.pytest_proofs import proof_item
+
+    return proof_item(collector, name, obj)

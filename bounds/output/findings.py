@@ -148,6 +148,18 @@ def heading(result: Result) -> str:
     return f"{result.verdict}{name}"
 
 
+def alarm(result: Result) -> str:
+    """In one line, for a margin."""
+    parts, found = [result.reason.partition("\n")[0]], result.counterexample
+    if found and found.values and result.verdict is not Verdict.INVALID:
+        parts.append(f"fails at {setting(found.values)}")
+    if found and found.left:
+        parts.append(f"the sides are {found.left} and {found.right}")
+    if result.repair:
+        parts.append(result.repair.change)
+    return printable(": ".join(filter(None, (heading(result), "; ".join(filter(None, parts))))))
+
+
 def plain(result: Result) -> str:
     lines = [f"{location(result.place)}: {heading(result)}" if result.place else heading(result)]
     for label, text in findings(result):

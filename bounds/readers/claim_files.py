@@ -13,6 +13,7 @@ from bounds.language.claims import Claim, Place
 from bounds.language.wellformed import make_claim
 from bounds.readers.claims import read_terms
 from bounds.results import Result, Verdict
+from bounds.storage.drafts import draft_of
 from bounds.terms import Term
 from bounds.terms.errors import Unreadable
 
@@ -28,16 +29,17 @@ _SCANNER = re.compile(
 
 def read_claim_file(path: Path, given: Sequence[str | Term] = ()) -> list[Claim | Result]:
     """The claims in order, with an `invalid` result in place of each that cannot be read."""
-    whole = _ClaimText(str(path), "", 1)
+    whole, draft = _ClaimText(str(path), "", 1), draft_of(path)
     try:
-        if path.stat().st_size > LARGEST_FILE:
+        if (path.stat().st_size if draft is None else len(draft)) > LARGEST_FILE:
             return [whole.fault(f"too large: the limit is {LARGEST_FILE:,} bytes")]
-        text = path.read_text(encoding="utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")
+        text = path.read_text(encoding="utf-8-sig") if draft is None else draft
     except OSError as error:
         return [whole.fault(f"cannot be opened: {error.strerror}")]
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start)
         return [whole.fault("not UTF-8: save the file with that encoding", line)]
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     found = [entry for part in _claim_texts(str(path), text) for entry in part.entries(given)]
     return found or [whole.fault("no claims: each starts with a line [[claim]]")]
 

@@ -12,6 +12,7 @@ from bounds.readers.macros import PER_TOKEN, Expander, Fault
 from bounds.readers.markdown import markdown_tokens, notebook_tokens
 from bounds.readers.symbols import commands
 from bounds.readers.tokens import Stream, Token, blank, tokenize
+from bounds.storage.drafts import draft_of
 from bounds.terms.errors import BoundsError
 
 MAX_BYTES = 20_000_000
@@ -38,13 +39,14 @@ _PART_OF_TEX = frozenset(("glyphtounicode", "epsf", "psfig", "xy", "xypic", "ams
 
 
 def read_source(path: Path) -> str:
+    draft = draft_of(path)
     try:
-        if not os.path.isfile(path):
+        if draft is None and not os.path.isfile(path):
             raise BoundsError("there is no such file")
-        if path.stat().st_size > MAX_BYTES:
+        if (path.stat().st_size if draft is None else len(draft)) > MAX_BYTES:
             raise BoundsError(f"the file is larger than {MAX_BYTES // 10**6} MB")
         # Accents in another encoding cost nothing, as they are no part of a formula.
-        source = path.read_text(encoding="utf-8-sig", errors="replace")
+        source = path.read_text(encoding="utf-8-sig", errors="replace") if draft is None else draft
     except OSError as error:
         raise BoundsError(f"cannot read the file: {error.strerror}") from error
     if "\0" in source:
@@ -62,7 +64,7 @@ TOKENIZERS = {".tex": tex_tokens, ".ipynb": notebook_tokens} | dict.fromkeys(
 )
 
 
-def _project_folders(folder: Path) -> list[Path]:
+def project_folders(folder: Path) -> list[Path]:
     """`folder` and those above it, up to the working folder or the enclosing repository."""
     above = [folder.resolve(), *folder.resolve().parents]
     repository = next((path for path in above if os.path.exists(path / ".git")), None)
@@ -73,7 +75,7 @@ def _project_folders(folder: Path) -> list[Path]:
 class ProjectExpander(Expander):
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self.folders = _project_folders(path.parent)
+        self.folders = project_folders(path.parent)
         self.reading: list[Path] = []
         self.opened = 0
         self.seen: set[Path] = set()

@@ -17,6 +17,7 @@ from bounds.readers.claims import read_givens
 from bounds.readers.documents import SUFFIXES, read_documents
 from bounds.results import Result, Verdict
 from bounds.results.jobs import Job
+from bounds.storage.drafts import draft_of
 from bounds.storage.outputs import is_generated
 from bounds.terms import Term
 
@@ -29,11 +30,14 @@ class Collected(NamedTuple):
     files: set[Path]  # All that were read, even those that gave no job.
 
 
-def collect(targets: Sequence[str | Path], given: Givens = ()) -> Collected:
-    """A target is a file, a folder or the name of a bundled theorem. None is the whole suite."""
+def collect(targets: Sequence[str | Path], given: Givens = (), must_find: bool = True) -> Collected:
+    """A target is a file, a folder or the name of a bundled theorem. None is the whole suite.
+
+    With `must_find`, a target that holds nothing to check is a fault.
+    """
     if not targets:
         return Collected(_suite(), set())
-    return _joined(_target(Path(target), given) for target in targets)
+    return _joined(_target(Path(target), given, must_find) for target in targets)
 
 
 def _joined(parts: Iterable[Collected]) -> Collected:
@@ -55,7 +59,7 @@ def _fault(path: Path, reason: str) -> Collected:
     return Collected([Job(result)], {path})
 
 
-def _target(path: Path, given: Givens) -> Collected:
+def _target(path: Path, given: Givens, must_find: bool) -> Collected:
     if os.path.isdir(path):
         found, nothing = _folder(path, given), "the folder holds nothing to check"
     elif path.suffix.lower() in (".toml", *SUFFIXES):
@@ -68,7 +72,7 @@ def _target(path: Path, given: Givens) -> Collected:
             return Collected([bundled[str(path)]], set())
         hint = "".join(f"; did you mean `{n}`?" for n in get_close_matches(str(path), bundled, n=1))
         return _fault(path, f"no such file, folder or bundled theorem{hint}")
-    return found if found.jobs else _joined([found, _fault(path, nothing)])
+    return found if found.jobs or not must_find else _joined([found, _fault(path, nothing)])
 
 
 def _file(path: Path, given: Givens) -> Collected:
@@ -98,11 +102,16 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _is_claim_file(path: Path) -> bool:
+def has_claims(content: bytes) -> bool:
+    return bool(_HEADER.search(content))
+
+
+def is_claim_file(path: Path) -> bool:
     if path.suffix.lower() != ".toml":
         return False
     try:
-        return ".claims." in path.name.lower() or bool(_HEADER.search(path.read_bytes()))
+        is_named, draft = ".claims." in path.name.lower(), draft_of(path)
+        return is_named or has_claims(path.read_bytes() if draft is None else draft.encode())
     except OSError:
         return True  # Its reader will say what is wrong.
 
@@ -123,7 +132,7 @@ def _folder(folder: Path, given: Givens) -> Collected:
     documents = [p for p in paths if p.suffix.lower() in SUFFIXES and not is_generated(p)]
     return _joined(
         [
-            *(_file(path, given) for path in paths if _is_claim_file(path)),
+            *(_file(path, given) for path in paths if is_claim_file(path)),
             _documents(documents, given),
             *(_fault(Path(e.filename), f"cannot be opened: {e.strerror}") for e in errors),
         ]

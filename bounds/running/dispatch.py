@@ -4,12 +4,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from bounds.checking.claims import prepare
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import Job
-from bounds.results.outcomes import Results, without_flagged_premises
+from bounds.results.outcomes import ALARMS, Results, without_flagged_premises
 from bounds.running import registered
 from bounds.running.cache import StepCache
 from bounds.running.workers import Outcome, Task, TimedOut, Unfinished, cores, perform
@@ -20,16 +20,26 @@ Progress = Callable[[int, int], None]
 _LABELS = ("name", "place", "role", "kind", "source", "bundled")
 
 
+class Watcher(NamedTuple):
+    """Whoever follows a run as it goes."""
+
+    urgency: Callable[[Job], float] = lambda job: 0  # The least is checked first.
+    is_stale: Callable[[], bool] = bool  # Then the run ends early.
+    on_alarm: Callable[[Results], object] | None = None  # Takes the results so far.
+
+
 def run(
     jobs: Sequence[Job],
     options: Options,
     progress: Progress | None = None,
     on_interrupt: Callable[[Results], object] | None = None,
+    watcher: Watcher = Watcher(),  # noqa: B008
 ) -> Results:
     """The jobs' results in order. Ctrl-C is raised, once `on_interrupt` has had those so far."""
     cache = StepCache(options)
     outcomes = {n: found for n, job in enumerate(jobs) if (found := cache.load(job))}
-    pending = {n: job.stages for n, job in enumerate(jobs) if job.stages and n not in outcomes}
+    in_turn = sorted(enumerate(jobs), key=lambda pair: watcher.urgency(pair[1]))
+    pending = {n: job.stages for n, job in in_turn if job.stages and n not in outcomes}
     numbers, loaded = list(pending), len(outcomes)
     workers = options.jobs or cores()
     inner = replace(options, jobs=max(1, workers // max(1, len(pending))), scheduler=None)
@@ -37,7 +47,7 @@ def run(
     if options.scheduler:
         finished = _on_cluster(tasks, options.timeout, options.scheduler)
     else:
-        finished = perform(tasks, options.timeout, workers)
+        finished = perform(tasks, options.timeout, workers, watcher.is_stale)
 
     def results(why_missing: str) -> Results:
         missing: Outcome[Result] = Outcome(error=Unfinished(why_missing))
@@ -55,6 +65,9 @@ def run(
                 cache.store(jobs[numbers[position]], outcome)
                 if progress:
                     progress(len(outcomes) - loaded, len(pending))
+                is_alarm = outcome.answer and outcome.answer.verdict in ALARMS
+                if is_alarm and watcher.on_alarm and not watcher.is_stale():
+                    watcher.on_alarm(results("it is yet to be checked"))
     except KeyboardInterrupt:
         if on_interrupt:
             on_interrupt(results("interrupted before it was checked"))

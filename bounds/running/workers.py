@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import inf
 from queue import Empty, SimpleQueue
 from subprocess import DEVNULL, PIPE, Popen
 from threading import Thread
@@ -22,6 +23,7 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 from bounds.terms.errors import BoundsError, Undecided
 
 T = TypeVar("T")
+GRACE = 0.5  # Seconds.
 LONGEST_PREPARATION = 600.0
 _PROGRAM = "import sys; sys.path = sys.argv[1:]; from bounds.running.serving import serve; serve()"
 
@@ -135,14 +137,22 @@ def _worker_for(task: Task[Any]) -> _Worker:
 
 
 def perform(
-    tasks: Sequence[Task[T]], timeout: float, workers: int
+    tasks: Sequence[Task[T]], timeout: float, workers: int, is_stale: Callable[[], bool] = bool
 ) -> Generator[tuple[int, Outcome[T]], None, None]:
-    """Each task's position and outcome, as it finishes."""
+    """Each task's position and outcome, as it finishes.
+
+    Once `is_stale`, no task starts, and those under way get a moment to spare their workers.
+    """
+    abandoned = inf
     waiting = deque(enumerate(tasks))
     busy: dict[_Worker, int] = {}
     inbox: Inbox = SimpleQueue()
     try:
-        while waiting or busy:
+        while (waiting or busy) and monotonic() < abandoned:
+            if abandoned == inf and is_stale():
+                waiting.clear()
+                abandoned = monotonic() + GRACE
+                continue
             while waiting and len(busy) < workers:
                 position, task = waiting.popleft()
                 busy[worker := _worker_for(task)] = position

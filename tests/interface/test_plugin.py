@@ -45,3 +45,27 @@ def test_a_setting_says_whether_supported_passes(pytester, setting, outcome):
 def test_a_run_without_claims_does_not_load_the_verifier(pytester):
     pytester.makepyfile("import sys\ndef test(): assert 'bounds.language' not in sys.modules")
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+PROOFS = """
+from bounds.logic.writing import *
+from bounds.proofs.moments import markov
+
+X, (Y,), (a,) = source("X"), randoms("Y"), reals("a")
+
+
+@theorem("half", given=["X ~ Bounded(0, 1, 1/4)"], show="P(X >= 1/2) <= 1/2")
+def half(proof):
+    return [markov, X(1) >= 0]
+
+
+@lemma(given=[L1(Y), a > 0], show=P(Y >= a) <= E(Y) / a)
+def careless(proof):
+    return proof.have(P(Y >= a) <= E(Y) / a, by=[markov])
+"""
+
+
+def test_each_written_proof_of_a_module_is_a_test(pytester):
+    result = pytester.runpytest_subprocess(pytester.makepyfile(my_proofs=PROOFS))
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["*cannot show Y >= 0*"])
