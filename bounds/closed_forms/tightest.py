@@ -18,7 +18,7 @@ from bounds.results import Derivation, Step, Verdict
 from bounds.sampling.enclosed import decided, has_named_laws
 from bounds.sampling.exact.sweep import sweep
 from bounds.sampling.exact.values import abstracted
-from bounds.terms import Apply, Number, Symbol, all_of, substitute
+from bounds.terms import Apply, Number, Symbol, all_of, call, substitute
 from bounds.terms.errors import BoundsError, Undecided
 
 BLOCK = 500  # The sizes in one sweep, at a fraction of a millisecond each.
@@ -79,7 +79,7 @@ def threshold(claim: Claim, name: str) -> Derivation | None:
         Step(claim.show, f"it only gets easier as {name} {'rises' if direction > 0 else 'falls'}"),
     ]
     reason = f"by {EXACTLY}; the best possible, as it fails at {shown(edge.fails)}"
-    return _answer(claim, name, x >= end if direction > 0 else x <= end, steps, reason)
+    return _answer(claim, name, call(">=" if direction > 0 else "<=", x, end), steps, reason)
 
 
 def least_size(claim: Claim, name: str, enough: Derivation, deadline: float) -> Derivation:
@@ -107,7 +107,7 @@ def least_size(claim: Claim, name: str, enough: Derivation, deadline: float) -> 
         Step(None, f"{EXACTLY} at each {name} from {least} to {top - 1}; from {top} on:"),
         *(replace(step, depth=step.depth + 1) for step in enough.steps),
     ]
-    return _answer(claim, name, x >= least, steps, f"{reason}; {remark}")
+    return _answer(claim, name, call(">=", x, least), steps, f"{reason}; {remark}")
 
 
 def _downwards(

@@ -50,6 +50,9 @@ def ranges(closed: Claim, name: str, claim: Claim) -> Iterator[Apply]:
         return bool(np.all(array(formula, {**columns, name: np.float64(x)})))
 
     allowed = [x for x in LADDER if is_allowed(claim, name, x)]
-    if settings and np.mean(array(applies, columns)) > 0.5 and (edge := find_edge(seems_to_hold, allowed, name in claim.integers)):
-        end = shown(edge.holds)
-        yield Symbol(name) >= end if edge.holds > edge.fails else Symbol(name) <= end
+    if (
+        settings
+        and np.mean(array(applies, columns)) > 0.5
+        and (edge := find_edge(seems_to_hold, allowed, name in claim.integers))
+    ):
+        yield call(">=" if edge.holds > edge.fails else "<=", Symbol(name), shown(edge.holds))

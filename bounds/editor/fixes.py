@@ -20,8 +20,18 @@ MOST_TRIALS = 8
 _SIGN = re.compile(r"\\[lg]eq?(?:slant)?(?![a-z])|[<>=≤≥]")
 _NUMERAL = re.compile(r"\d+(?:\.\d+)?")
 _SPELLINGS = {
-    **{"<=": r"\le ", ">=": r"\ge ", "<": "<", ">": ">", "=": "=", "+": "+", "-": "-", "neg": "-"},
-    **{"min": r"\min", "max": r"\max", "least": r"\min", "greatest": r"\max"},
+    "<=": r"\le ",
+    ">=": r"\ge ",
+    "<": "<",
+    ">": ">",
+    "=": "=",
+    "+": "+",
+    "-": "-",
+    "neg": "-",
+    "min": r"\min",
+    "max": r"\max",
+    "least": r"\min",
+    "greatest": r"\max",
 }
 _STRING = r"""(?:"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')"""
 
@@ -83,7 +93,9 @@ def _in_latex(
 ) -> Iterator[Fix]:
     """The edits of one line that may be the repair."""
     if repaired.show == claim.show:
-        yield from _assuming([x for x in repaired.given if x not in claim.given], source, start, path)
+        yield from _assuming(
+            [x for x in repaired.given if x not in claim.given], source, start, path
+        )
         return
     before, after = _marks(claim.show), _marks(repaired.show)
     lost, gained = [*before - after], [*after - before]
@@ -92,6 +104,8 @@ def _in_latex(
     for old, new in product(lost, gained):
         if isinstance(old, Fraction) and isinstance(new, Fraction):
             yield from (Fix(*x.span(), _written(new)) for x in numerals if Fraction(x[0]) == old)
+        elif isinstance(old, Fraction) or isinstance(new, Fraction):
+            continue
         elif new in RELATIONS and new in _SPELLINGS:
             yield from (Fix(*sign.span(), _SPELLINGS[new]) for sign in signs)
         elif old in _SPELLINGS and new in _SPELLINGS and old not in RELATIONS:
@@ -108,7 +122,9 @@ def _in_latex(
 
 def _marks(term: Term) -> Counter[Fraction | str]:
     """Its numbers and its heads, with repeats."""
-    own = [term.value] if isinstance(term, Number) else [term.head] if isinstance(term, Apply) else []
+    own = (
+        [term.value] if isinstance(term, Number) else [term.head] if isinstance(term, Apply) else []
+    )
     return sum(map(_marks, children(term)), Counter[Fraction | str](own))
 
 
