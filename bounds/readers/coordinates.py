@@ -21,6 +21,7 @@ from bounds.terms import (
     call,
     equal,
     fresh,
+    replace,
     symbols,
 )
 from bounds.terms.errors import Undecided
@@ -28,6 +29,7 @@ from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.linear_algebra import OPERATIONS
 
 _ENTRYWISE = {"product": "*", "quotient": "/", **{head: head for head in FUNCTIONS}}
+BASIS = "e:_#"
 
 
 def has_matrices(term: Term) -> bool:
@@ -47,7 +49,7 @@ def needs_coordinates(part: Term) -> bool:
 
 
 def _is_a_basis(part: Term) -> bool:
-    is_named = name_of(part) in ("e:_#", "e_bf:_#") and symbol_of(part).sort == Sort.VECTOR
+    is_named = name_of(part) in (BASIS, "e_bf:_#") and symbol_of(part).sort == Sort.VECTOR
     return is_named and names.stem(name_of(arguments_of(part)[0])).lower() in ("i", "j", "a")
 
 
@@ -137,6 +139,12 @@ class Coordinates:
                 return self.of(x, at[0]) * self.of(y, at[1])
             case Apply("identity"):
                 return call("indicator", equal(*at))
+            case Binder(body=Apply("*", (factor, unit)), limits=ends) if (
+                _is_a_basis(unit)
+                and arguments_of(unit) == (term.index,)
+                and ends == (ONE, self.size)
+            ):
+                return self.written_out(replace(factor, {term.index: at[0]}))
             case Binder():
                 index, body = term.opened(all_of(at).names)
                 return call(

@@ -6,6 +6,7 @@ from contextlib import suppress
 from bounds.language.calculus import derivative
 from bounds.language.sorts import is_number, sort_of
 from bounds.readers import names
+from bounds.readers.coordinates import BASIS
 from bounds.readers.entries import applied, parameters
 from bounds.terms import (
     ONE,
@@ -50,6 +51,8 @@ def gradient(term: Term, x: Symbol, weight: Term = ONE) -> Term:
             parts = of(a, times(2 * a))
         case Apply("^", (Apply("norm_by", (a, matrix)), Number(2))):
             parts = of(call("dot", a, matrix * a))
+        case Apply("apply", (Symbol("of:_#" | "of:(#)"), owner, index)) if is_number(weight):
+            parts = of(owner, times(applied(BASIS, [index], Sort.VECTOR)))
         case Binder(head="sum") if term.index.name not in weight.names | {x.name}:
             parts = [term.over(part) for part in of(term.body)]
         case Apply("apply", (Symbol(name, sort=Sort.REAL), *others, last)) if _is_a_function(name):

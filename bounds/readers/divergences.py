@@ -49,7 +49,7 @@ class Divergences(Quantities):
         values = [*map(self.expression, laws)]
         if any(not name_of(x) or self.notation.shape(name_of(x)) is Rank.NUMBER for x in values):
             is_natural = is_relative and self.log_base(r"\log") == EULER
-            return call("kl", *values) if is_natural and title != "D" else None
+            return call("kl", *values) if is_natural else None
         index = self.new_index("x", flat(inside))
         with self.binding([index]):
             p, q = (self.weight(law, (), index) for law in laws)

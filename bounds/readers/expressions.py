@@ -328,7 +328,8 @@ class Arithmetic(Numerals):
     def group(self, cursor: Cursor) -> Term:
         before, token, after = cursor.peek(-1), cursor.take(), cursor.peek()
         start, inside = cursor.at - 1, unbraced(token.items)
-        if token.text == "|" and len(inside) == 1 and is_group(inside[0], "|"):
+        is_doubled = token.text == "|" and len(inside) == 1 and is_group(inside[0], "|")
+        if is_doubled and (self.notation.in_document or after.text == "_"):
             return self.norm(inside[0].items, cursor)
         if token.text == r"\|":
             return self.norm(inside, cursor)

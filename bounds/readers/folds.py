@@ -113,7 +113,7 @@ class Folds(Limits):
         if variable.high is not None:
             self.notation.amend(index.name, assumption=f"${index}$ starts at 1")
             return body, (ONE, variable.high), TRUE
-        if is_a_label or ranges.usual(slots, [letter]):
+        if is_a_label or ranges.usual(slots, letter):
             return body, self.unstated(index, body), TRUE
         home = [Token(r"\mathcal"), Token(letter.capitalize())]
         return self.over_members(variable, home, body), self.notation.space(letter), TRUE

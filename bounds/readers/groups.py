@@ -225,7 +225,8 @@ class _Normaliser:
         if bar in _BARS and not size.text.endswith(("big", "Big", "gg")):
             self.stream.take()
             opens, closes = size.text.endswith(("left", "l")), size.text.endswith(("right", "r"))
-            self.emit(size, _BARS[bar][closes] if opens or closes else r"\mid")
+            for text in [_BARS[bar][closes]] if opens or closes else [r"\mid"] * len(bar):
+                self.emit(size, text)
         elif bar in ("<", ">"):
             self.emit(self.stream.take(), r"\langle" if bar == "<" else r"\rangle")
 

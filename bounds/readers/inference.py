@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from bounds.readers import names
 from bounds.readers.entries import factors_of, name_of
-from bounds.readers.notation import Rank
+from bounds.readers.notation import COUNTERS, Rank
 from bounds.terms import RELATIONS, ZERO, Apply, Binder, Term, is_formula
 
 NUMBER, VECTOR, ROW, MATRIX, ARRAY = Rank
@@ -19,7 +19,6 @@ ARGUMENTS = {
 }
 LINEAR = ("+", "-", "neg", "sum", "integral", "E", "E|", "with")  # Shaped as their first argument.
 _SCALARS = frozenset("alpha beta gamma delta eta lambda rho sigma tau c t k n".split())  # noqa: SIM905
-_COUNTERS = frozenset("ijknt")
 
 
 def _leading_name(term: Term) -> str:
@@ -79,7 +78,7 @@ class ShapeInference:
                 shape = VECTOR
             if shape is MATRIX and not (names.is_capital(name) or names.is_a_vector(name)):
                 shape = MATRIX if names.stem(name) == "Term" else None
-            if name in _COUNTERS or names.stem(name) in ("size", "weight", "density"):
+            if name in COUNTERS or names.stem(name) in ("size", "weight", "density"):
                 shape = NUMBER
             known = self.shapes.get(name)
             if (

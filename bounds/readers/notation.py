@@ -15,6 +15,7 @@ from bounds.vocabulary.functions import FUNCTIONS
 MAX_READINGS = 16
 T = TypeVar("T")
 CONSTANTS = {"e": EULER, "pi": PI}
+COUNTERS = frozenset("ijknt")  # Never vectors, and never random.
 FUNCTION_SYMBOLS = {
     function.symbol: head for head, function in FUNCTIONS.items() if function.symbol
 }
@@ -97,7 +98,8 @@ class Notation:
         self.uses[name] = self.uses.get(name, Usage.NONE) | use
 
     def shape(self, name: str) -> Rank | None:
-        return self.declared.get(name) or self.shapes.get(name)
+        shape = self.declared.get(name) or self.shapes.get(name)
+        return Rank.NUMBER if shape and name in COUNTERS else shape
 
     def entry(self, name: str) -> Gloss:
         if name not in self.entries:
@@ -130,8 +132,8 @@ class Notation:
         return ONE, size
 
     def range_of(self, slots: Sequence[TableSlot], letter: str = "") -> Ends:
-        letters = self.ranges.letters_of(slots) or [letter or "x"]
-        return self.ranges.usual(slots, letters) or self.space(letters[0])
+        letter = self.ranges.letter_of(slots) or letter or "x"
+        return self.ranges.usual(slots, letter) or self.space(letter)
 
     def describe_law(self, slot: TableSlot) -> None:
         free, ends = parameters(names.layout(slot.name).count("#")), self.range_of([slot])
@@ -139,6 +141,7 @@ class Notation:
         each = applied(slot.name, [*free[: slot.position - 1], index, *free[slot.position :]])
         facts = call("forall", each >= 0, index, *ends) & equal(call("sum", each, index, *ends), 1)
         self.ranges.laws.add(slot)
+        self.declared[slot.name] = Rank.NUMBER
         self.amend(slot.name, facts=Lambda(free, facts))
 
     def glossary(self, terms: Iterable[Term]) -> dict[str, Gloss]:

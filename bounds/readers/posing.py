@@ -91,7 +91,7 @@ class _Posing:
         ):
             if name in numbers and _COUNTERS.fullmatch(names.stem(name)):
                 found.add(name)
-                self.assumptions.append(f"${self.entries[name].latex}$ is an integer")
+                self.assumptions.append(f"${_filled(self.entries[name].latex, ())}$ is an integer")
         return found & numbers
 
     def found_random(self) -> set[str]:
@@ -108,7 +108,7 @@ class _Posing:
             if found.isdisjoint(average.names):
                 found |= (average.names & free) - self.integers or average.names & free
         if fixed := sorted(inside - found - self.integers):
-            listed = ", ".join(f"${self.entries[name].latex}$" for name in fixed)
+            listed = ", ".join(f"${_filled(self.entries[name].latex, ())}$" for name in fixed)
             self.assumptions.append(f"{listed} {'are' if fixed[1:] else 'is'} not random")
         return found
 

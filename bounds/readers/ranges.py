@@ -4,6 +4,7 @@ The arguments that share an index in such a sum share a range: that of the text'
 them, or else over the same letter.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -45,33 +46,39 @@ class SumRanges:
         self.stated: dict[TableSlot, set[Ends]] = {}  # In this section.
         self.earlier: dict[TableSlot, set[Ends]] = {}
         self.groups: dict[TableSlot, set[TableSlot]] = {}
-        self.letters: dict[TableSlot, set[str]] = {}
+        self.letters: dict[TableSlot, Counter[str]] = {}
+        self.is_open = True  # Until the section has been surveyed.
         self.laws: set[TableSlot] = set()  # The values add up to 1 along these.
 
     def begin_section(self) -> None:
         self.earlier |= self.stated
+        self.is_open = True
         self.stated, self.groups, self.letters, self.laws = {}, {}, {}, set()
 
     def record(self, slots: Iterable[TableSlot], ends: Ends) -> None:
-        for slot in slots:
+        for slot in slots if self.is_open else ():
             self.stated.setdefault(slot, set()).add(ends)
 
     def link(self, slots: Sequence[TableSlot], letter: str) -> None:
+        if not self.is_open:  # Or a sum's range would depend on what was read before it.
+            return
         group = self.group(slots)
         self.groups |= dict.fromkeys(group, group)
         for slot in slots if letter else ():
-            self.letters.setdefault(slot, set()).add(letter)
+            self.letters.setdefault(slot, Counter())[letter] += 1
 
     def group(self, slots: Sequence[TableSlot]) -> set[TableSlot]:
         return set(slots).union(*(self.groups.get(slot, ()) for slot in slots))
 
-    def letters_of(self, slots: Sequence[TableSlot]) -> list[str]:
-        return sorted({x for slot in self.group(slots) for x in self.letters.get(slot, ())})
+    def letter_of(self, slots: Sequence[TableSlot]) -> str:
+        """The one that most often stands for these arguments."""
+        seen = sum((self.letters.get(x, Counter()) for x in self.group(slots)), Counter[str]())
+        return max(sorted(seen), key=seen.__getitem__, default="")
 
-    def usual(self, slots: Sequence[TableSlot], letters: Sequence[str] = ()) -> Ends | None:
+    def usual(self, slots: Sequence[TableSlot], letter: str = "") -> Ends | None:
         """That of the text's sums over these arguments, if they agree."""
         for record in (self.stated, self.earlier):
-            for among in (self.group(slots), slots, [*map(TableSlot, letters)]):
+            for among in (self.group(slots), slots, [TableSlot(letter)]):
                 seen = {ends for slot in among for ends in record.get(slot, ())}
                 counted = {ends for ends in seen if not name_of(ends[1]).startswith("size:")}
                 found = counted or {ends for ends in seen if is_a_space(ends[1])} or seen

@@ -151,7 +151,8 @@ class Rewriting:
     def in_coordinates(self) -> None:
         """Arrays are written out, if the goal has the coordinates of one."""
         whole = all_of(self.formulas)
-        arrays = {(names.base(x.name), x.arity): x for x in symbols(whole) if x.sort in _DEPTHS}
+        ordered = sorted(symbols(whole), key=lambda x: (x in symbols(self.formulas[-1]), x.name))
+        arrays = {(names.base(x.name), x.arity): x for x in ordered if x.sort in _DEPTHS}
         if not arrays:
             return
         tables: dict[Symbol, tuple[Symbol, int]] = {}  # Of each array, and where its index stands.
@@ -166,10 +167,13 @@ class Rewriting:
                     is_needed |= formula is self.formulas[-1]
                     ends = (x.limits for x in around if x.index in arguments_of(part)[at:])
                     sizes += [limits[1] for limits in ends if limits[:1] == (ONE,)][-1:]
-        declared = [
-            x for array in arrays.values() if (x := self.entries[array.name].dimension) is not None
-        ]
-        if not is_needed or len({*declared}) > 1:
+        own = (
+            self.entries[x.name].dimension
+            for x in arrays.values()
+            if x in symbols(self.formulas[-1])
+        )
+        declared = [dimension for dimension in own if dimension is not None]
+        if not is_needed:
             return
         size = next(iter(sizes + declared), Symbol("dim:"))
 

@@ -71,19 +71,20 @@ def with_sorts(terms: list[Term], notation: Notation) -> list[Term]:
     has_arrays = any(heads(term) & ARRAY_HEADS for term in terms)
     if not (related or has_arrays) and all(shape is NUMBER for shape in scope.values()):
         return [Elaboration({}, notation).column(term) for term in terms]
-    declared = {name: shape for name in own if (shape := notation.declared.get(name))}
+    declared = {name: scope[name] for name in own & notation.declared.keys()}
     matrices = {x: shape for x, shape in (related | scope).items() if shape is MATRIX}
-    firm = {x: shape for x, shape in declared.items() if notation.entry(x).is_opaque}
+    laws = {slot.name for slot in notation.ranges.laws}
+    firm = {x: y for x, y in declared.items() if notation.entry(x).is_opaque or x in laws}
     unmixed = {x: shape for x, shape in matrices.items() if not notation.has(x, Usage.NUMBER)}
     vectors = {x: shape for x, shape in (related | scope).items() if shape is VECTOR}
     attempts = [related | scope, scope | matrices, matrices | declared, vectors | declared]
     stated = {x: shape for x, shape in declared.items() if shape is MATRIX and x not in firm}
-    attempts += [unmixed | firm, stated | firm if len(stated) > 1 else firm]  # One matrix commutes.
+    attempts += [unmixed, stated if len(stated) > 1 else {}]  # One matrix commutes.
     faults = []
     for at, known in enumerate(attempts if notation.in_document else [scope]):
         try:
             if known not in attempts[:at]:
-                return elaborated(terms, inferred(terms, known), notation)
+                return elaborated(terms, inferred(terms, known | firm), notation)
         except Refused as fault:
             faults.append(fault)
     raise Unreadable(str(faults[0]))

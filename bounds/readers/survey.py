@@ -10,7 +10,7 @@ from bounds.readers.entries import all_names, is_an_average, name_of, outside_av
 from bounds.readers.formulas import Statements, failing_as_unreadable
 from bounds.readers.groups import latex
 from bounds.readers.inference import ARRAYS, bold_shapes, inferred
-from bounds.readers.notation import Forks, Habit, Notation, Rank, Usage
+from bounds.readers.notation import COUNTERS, Forks, Habit, Notation, Rank, Usage
 from bounds.readers.ranges import TableSlot, is_a_space
 from bounds.readers.sorting import elaborated
 from bounds.readers.symbols import RELATIONS
@@ -53,7 +53,6 @@ _GRAM = re.compile(
 )  # `X'X`
 _PARAMETERS = frozenset("alpha beta gamma delta Delta eta lambda mu sigma theta".split())  # noqa: SIM905
 _NEVER_RANDOM = frozenset(("size", "support", "norm", "metric", "in", "weight", "ones"))
-_COUNTERS = frozenset("ijkmnt")
 _RANKS = (Rank.NUMBER, Rank.ARRAY, Rank.MATRIX, Rank.VECTOR)  # A later one overrides.
 
 
@@ -108,8 +107,11 @@ def survey(
 def _begin_section(notation: Notation, shapes: dict[str, Rank]) -> None:
     for slot in notation.ranges.laws:
         notation.amend(slot.name, facts=None)
-    for name in [name for name, entry in notation.entries.items() if entry.ranges]:
-        notation.amend(name, ranges=())
+    for name, gloss in list(notation.entries.items()):
+        is_of_a_letter = bool(gloss.assumption) and not names.layout(name)
+        if gloss.ranges or gloss.may_be_random or is_of_a_letter:
+            assumption = "" if is_of_a_letter else gloss.assumption
+            notation.amend(name, ranges=(), may_be_random=False, assumption=assumption)
     notation.ranges.begin_section()
     notation.uses, notation.letters = {}, {}
     notation.habits -= {Habit.ANY_NORM, Habit.EUCLIDEAN}
@@ -137,6 +139,7 @@ def _note_habits(formulas: Collection[str], notation: Notation) -> None:
 def _settle_ranges(notation: Notation) -> None:
     """Now that all sums are seen, give each law its range, and each table those of its indices."""
     ranges = notation.ranges
+    ranges.is_open = False
     for name, letters in notation.letters.items():
         if notation.has(names.base(name), Usage.LAW) and notation.shape(name) not in ARRAYS:
             outcomes = [at for at, seen in enumerate(letters, 1) if seen & set("aijkxy")]
@@ -193,7 +196,7 @@ def _likelihood(name: str, notation: Notation) -> int:
     letter, *marks = names.base(name).split("_")
     layout = names.layout(name)
     is_a_count = notation.has(name, Usage.INDEX) and not layout
-    if is_a_count or letter in _NEVER_RANDOM or name.startswith("H:H") or name in _COUNTERS:
+    if is_a_count or letter in _NEVER_RANDOM or name.startswith("H:H") or name in COUNTERS:
         return 0
     if re.fullmatch("[UVWXYZ]|xi", letter) or {"hat", "tilde"} & set(marks):
         return 3
