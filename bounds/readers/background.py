@@ -4,7 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from bounds.language.sorts import is_number
 from bounds.readers import names
-from bounds.readers.entries import applied, arguments_of, closed, name_of, occurrences, symbol_of
+from bounds.readers.entries import (
+    applied,
+    arguments_of,
+    closed,
+    is_an_average,
+    name_of,
+    occurrences,
+    outside_averages,
+    symbol_of,
+)
 from bounds.readers.notation import Gloss, Glossary
 from bounds.readers.owners import resolved
 from bounds.readers.witnesses import is_a_witness
@@ -19,6 +28,7 @@ from bounds.terms import (
     conjuncts,
     replace,
     substitute,
+    subterms,
     symbols,
 )
 
@@ -38,29 +48,42 @@ def background(terms: Iterable[Term], glossary: Glossary) -> list[Term]:
             closed(resolved(fact), binders)
             for site in dict.fromkeys(site for term in waiting for site in occurrences(term))
             if (entry := glossary.get(name_of(site[0])))
-            for fact, binders in (*_facts(site, entry, points), *_ranges(site, entry))
+            for fact, binders in (*_facts(site, glossary, points), *_ranges(site, entry))
         ]
         waiting = [fact for fact in dict.fromkeys(stated) if fact not in found]
         found |= dict.fromkeys(waiting)
     return list(found)
 
 
-def _facts(site: Site, entry: Gloss, points: Sequence[Site]) -> Iterator[Site]:
+def _facts(site: Site, glossary: Glossary, points: Sequence[Site]) -> Iterator[Site]:
     part, around = site
-    if entry.facts is None or len(entry.facts.parameters) != len(arguments_of(part)):
+    own, facts = symbol_of(part), glossary[name_of(part)].facts
+    if facts is None or len(facts.parameters) != len(arguments_of(part)):
         return
-    own = symbol_of(part)
-    body = replace(
-        entry.facts.body, {x: own for x in symbols(entry.facts.body) if x.name == own.name}
-    )
-    pairs = zip(entry.facts.parameters, arguments_of(part), strict=True)
+    body = replace(facts.body, {x: own for x in symbols(facts.body) if x.name == own.name})
+    pairs = zip(facts.parameters, arguments_of(part), strict=True)
     for fact in conjuncts(substitute(body, {x.name: value for x, value in pairs})):
-        if is_a_witness(part) and isinstance(fact, Binder) and not fact.limits:
-            for rival, more in [*dict.fromkeys(_rivals(part, fact, points))][:_MOST_RIVALS]:
-                indices = {binder.index for binder in around}
-                binders = (*around, *(x for x in more if x.index not in indices))
-                yield from ((x, binders) for x in _compared(fact, rival))
-        yield fact, around
+        if not (is_a_witness(part) and isinstance(fact, Binder) and not fact.limits):
+            yield fact, around
+            continue
+        # The best of some means is no bound on the mean at a random point.
+        is_of_means = any(is_an_average(x) and fact.index in symbols(x) for x in subterms(fact))
+        rivals = dict.fromkeys(_rivals(part, fact, points))
+        kept = [site for site in rivals if not is_of_means or _is_fixed(site[0], glossary)]
+        for rival, more in kept[:_MOST_RIVALS]:
+            indices = {binder.index for binder in around}
+            binders = (*around, *(x for x in more if x.index not in indices))
+            yield from ((x, binders) for x in _compared(fact, rival))
+        yield from [(fact, around)] * (not is_of_means)
+
+
+def _is_fixed(point: Term, glossary: Glossary) -> bool:
+    gloss = glossary.get(name := name_of(point), Gloss(""))
+    if is_a_witness(point) and gloss.facts:
+        others = {*outside_averages(gloss.facts.body)} - {name}
+        tables = (x for x in others if names.layout(x) and not x.startswith(("in:", "size:")))
+        return not (gloss.is_random or any(tables))
+    return not (gloss.is_random or arguments_of(point) or {"hat", "tilde"} & {*name.split("_")})
 
 
 def _rivals(witness: Term, law: Binder, points: Sequence[Site]) -> Iterator[Site]:

@@ -20,6 +20,11 @@ _TOTAL_VARIATION = re.compile(r"(?:(?:[Dd]|delta)_)?TV\^?")
 _ACCENTS = (r"\hat", r"\tilde", r"\bar")
 _VARIABLE = re.compile(r"(?:\\(?:hat|tilde|bar) )?[A-OR-Z](?: '| [_^] (?:\{ [^{}]* \}|\S+))*")
 _COUNTER = re.compile(r"(?<![\\\w])[a-z](?!\w)")
+_LAWS = r" \( (?:\\mathbf )?\\?[A-Za-z]+ (?:[,;|]|\\\||\\mid| )+ (?:\\mathbf )?\\?[A-Za-z]+ \) :?= "
+UNUSUAL_DIVERGENCE = re.compile(  # With no logarithm, or without the half.
+    rf"(?:\S _ )?(?:(?:kl|KL){_LAWS}(?!0$|.*(?:\\log|\\ln|kl|KL|infty|[DHI] ))"
+    rf"|TV{_LAWS}(?:\\\||\\sum))"
+)
 _BARS = ("|", r"\mid")
 _MOST_VARIABLES = 4  # For which Shannon's inequalities are written out.
 

@@ -47,6 +47,10 @@ def _simplified(term: Term) -> Term:
     match term := term.rebuilt(map(_simplified, term.args)):
         case Apply("+", (Number(a), Number(b))):
             return Number(a + b)
+        case Apply("*", (Number(a), Number(b))):
+            return Number(a * b)
+        case Apply("^", (Number(a), Number(2))):
+            return Number(a * a)
         case Apply("-", (Number(a), Number(b))):
             return Number(a - b)
         case Apply("^", (_, Number(0))) | Apply("^", (Number(1), _)) | Apply("sqrt", (Number(1),)):

@@ -53,6 +53,7 @@ _ENDS_A_PRODUCT = frozenset(("", "/", *SIGNS, *_TIMES, *LATTICE))
 _ENCLOSED = {"|": "abs", r"\lceil": "ceil", r"\lfloor": "floor"}
 _FRACTIONS = {r"\frac": "/", r"\binom": "binomial", r"\over": "/", r"\choose": "binomial"}
 _TRANSPOSES = ([r"\top"], [r"\intercal"])
+_CONSTANT_LETTERS = symbols.GREEK | {*"abckmnpqtKNT"}
 
 
 def within_limits(term: Term) -> Term:
@@ -309,18 +310,26 @@ class Arithmetic(Numerals):
         cursor.at = end_of_product(cursor.items, start)
         if len(top) == 1 and len(bottom) == 2:
             with suppress(Undecided, Unreadable):
-                body = self.expression(cursor.since(start + 3))
+                body, name = self.expression(cursor.since(start + 3)), bottom[1].text
                 is_one_term = cursor.at == start + 4 or cursor.at == len(cursor.items)
-                if is_one_term and bottom[1].text in body.names and not self.may_hide(body):
-                    return derivative(body, bottom[1].text)
+                is_plain = heads(body) <= {*"+-*/^", "neg", "e", "pi", "sum", *FUNCTIONS}
+                are_fixed = (
+                    x in _CONSTANT_LETTERS and self.notation.in_document
+                    for x in body.names - {name}
+                )
+                if is_one_term and is_plain and all(are_fixed) and self.shows_all_of(name, body):
+                    return derivative(body, name)
         if not self.notation.in_document:
             raise Unreadable("cannot read a derivative")
         return self.opaque(cursor.since(start))
 
-    def may_hide(self, body: Term) -> bool:
-        """Whether it has a part that may vary unseen, or is more than arithmetic."""
-        is_plain = heads(body) <= {*"+-*/^", "neg", "e", "pi", "sum", *FUNCTIONS}
-        return not is_plain or any(":" in name for name in body.names)
+    def shows_all_of(self, variable: str, body: Term) -> bool:
+        """Whether it has the variable, and no name that an equation gives from the variable."""
+        sources = self.notation.sources
+        reached = body.names - {variable}
+        for _ in range(3):
+            reached = reached.union(*(sources.get(name, ()) for name in reached))
+        return variable in body.names and variable not in reached
 
     def script_or_bracket(self, cursor: Cursor) -> Items:
         return [cursor.take()] if is_group(cursor.peek(), "(") else self.script(cursor)

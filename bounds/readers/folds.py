@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bounds.readers import names
-from bounds.readers.cursor import Cursor, Items, is_group, texts
+from bounds.readers.cursor import END, Cursor, Items, braced, is_group, texts, unbraced
 from bounds.readers.entries import all_names, applied, name_of, occurrences, product_of
 from bounds.readers.groups import compact, flat, latex
 from bounds.readers.limits import Domain, Limits, Variable
@@ -55,6 +55,8 @@ class Folds(Limits):
             holds = call("indicator", condition)
             return holds * term if head == "sum" else 1 + holds * (term - 1)
 
+        if heads(all_of(domain.others)) == {"!="}:  # What it leaves out is in its range.
+            self.notation.ranges.closed.update(slots_of(domain.variables[0].index, body))
         body = guarded(body, all_of(domain.others))
         for variable in reversed(domain.variables):
             body, ends, condition = self.ranged(variable, body)
@@ -171,7 +173,14 @@ class Folds(Limits):
         return False
 
     def integral(self, cursor: Cursor, start: int, limits: dict[str, Items]) -> Term:
-        body, depth = cursor.at, 1
+        body, depth, top = cursor.at, 1, unbraced([cursor.peek(1)])
+        if (
+            cursor.peek().text == r"\frac"
+            and texts(top[-2:-1]) == ["d"]
+            and cursor.peek(2) is not END
+        ):
+            numerator = braced(top[:-2] or [Token("1")])  # `\frac{dx}{x}`
+            cursor.items[body + 1 : body + 3] = [numerator, cursor.peek(2), *top[-2:]]
         while depth and cursor.at < len(cursor.items):
             token, following = cursor.take(), cursor.peek()
             is_last = token.text == "d" and (

@@ -77,6 +77,10 @@ class Scripts(Letters):
                 raise Unreadable("an asymptotic term has no value")
             return call("O", self.expression(cursor.take().items))
         if letter.parts[0] in "01":
+            if letter.parts[0] == "1" and not self.notation.in_document:
+                raise Unreadable(
+                    "the claim language has no vector of ones: write a sum of coordinates"
+                )
             term = (
                 ZERO if letter.parts[0] == "0" else self.shaped([Token("1")], Rank.VECTOR, "ones")
             )
@@ -324,7 +328,7 @@ class Scripts(Letters):
         elif title == "gradient" and len(below) == 1 and is_bracket(cursor.peek()):
             body, point = self.expression(cursor.take().items), Symbol(below[0].text)
             is_whole = cursor.peek().text in ("", "+", "-") and self.notation.in_document
-            if is_whole and point.name in body.names and not self.is_hidden(point, body):
+            if is_whole and self.shows_all_of(point.name, body) and not self.is_hidden(point, body):
                 return call("gradient", body, point)
         cursor.at = end_of_product(cursor.items, start)
         return self.shaped(cursor.since(start), shape)

@@ -59,6 +59,7 @@ class Gloss:
     is_opaque: bool = False  # The text ties its value in ways that were not read.
     is_random: bool = False
     is_integer: bool = False
+    is_approached: bool = False  # Of the point of a supremum, which may not exist.
     may_be_random: bool = False  # Unless a claim has it outside its expectations.
     assumption: str = ""  # What its reading takes for granted.
     hidden: tuple[str, ...] = ()  # The letters that it depends on, apart from its arguments.
@@ -86,6 +87,7 @@ class Notation:
     habits: set[Habit] = field(default_factory=set)
     ranges: SumRanges = field(default_factory=SumRanges)
     letters: dict[str, list[set[str]]] = field(default_factory=dict)  # Seen in each argument.
+    sources: dict[str, set[str]] = field(default_factory=dict)  # What equations give each from.
     entries: dict[str, Gloss] = field(default_factory=dict)
     # Only in a claim: the letters declared with `~`, and the names of those that have indices.
     variables: Container[str] = ()

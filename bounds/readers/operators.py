@@ -2,14 +2,14 @@ r"""The grammar of `\sum`, `\max`, `\int` and the other operators that bind a va
 
 import re
 
-from bounds.readers import names
+from bounds.readers import names, symbols
 from bounds.readers.cursor import Cursor, Items, is_bracket, split, texts, unbraced
 from bounds.readers.entries import name_of
 from bounds.readers.folds import Folds, is_only_a_label
 from bounds.readers.groups import compact, flat, latex
 from bounds.readers.limits import Domain, Variable
 from bounds.readers.notation import Rank, Usage
-from bounds.readers.parts import bound_in, end_of_product, is_a_statement, stands_in
+from bounds.readers.parts import BINDING, bound_in, end_of_product, is_a_statement, stands_in
 from bounds.readers.ranges import slots_of
 from bounds.readers.tokens import Token
 from bounds.terms import (
@@ -59,7 +59,7 @@ class Operators(Folds):
             return self.opaque(cursor.since(start))
         domain = self.domain(lower, limits.get("^"), cursor.items[body:])
         indices = [variable.index for variable in domain.variables]
-        self.extend(cursor, {names.stem(index.name) for index in indices})
+        self.settle_reach(cursor, body, {names.stem(index.name) for index in indices})
         with self.binding(indices):
             term = domain.with_plain_letters(self.expression(cursor.since(body)))
         hidden = [index for index in indices if self.is_hidden(index, term)]
@@ -77,8 +77,15 @@ class Operators(Folds):
         is_clear = len(letters) == 1 and "_" in spelled and self.notation.in_document
         return [Token(letters.pop())] if is_clear else ()
 
-    def extend(self, cursor: Cursor, letters: set[str]) -> None:
-        r"""In `\sum_t a_t - b_t` the operator may reach over the later terms with its index."""
+    def settle_reach(self, cursor: Cursor, body: int, letters: set[str]) -> None:
+        r"""It stops at another operator with its index. In `\sum_t a_t - b_t` it may go on."""
+        for at in range(body + 1, cursor.at):
+            before = cursor.items[at - 1].text
+            is_an_operand = before in symbols.APPLIED or before in BINDING or before == "-"
+            if letters & bound_in(cursor.items[at : at + 3]) and not is_an_operand:
+                if letters & {*flat(cursor.items[body:at])}:
+                    cursor.at = at - (before in ("/", r"\cdot"))
+                return
         end = at = cursor.at
         while at < len(cursor.items) and cursor.items[at].text in ("+", "-"):
             start, at = at, end_of_product(cursor.items, at + 1)

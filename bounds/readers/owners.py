@@ -37,7 +37,8 @@ def with_owner(term: Term, owner: Symbol, notation: Notation) -> Term:
             return call("apply", symbol, *arguments) if arguments else part
         gloss = notation.entry(symbol.name)
         written = "#" + names.as_latex("f" + name[2:])[1:] if name.count(":") == 1 else gloss.latex
-        notation.entries[name] = Gloss(written, gloss.is_opaque, notation.is_random(symbol.name))
+        is_random = notation.is_random(symbol.name) or notation.entry(name).is_random
+        notation.entries[name] = Gloss(written, gloss.is_opaque, is_random)
         return applied(name, [owner, *arguments], symbol.sort)
 
     return visit(term)

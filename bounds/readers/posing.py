@@ -18,6 +18,7 @@ from bounds.readers.entries import (
 )
 from bounds.readers.notation import Glossary
 from bounds.readers.rewriting import Rewriting
+from bounds.readers.witnesses import is_a_witness
 from bounds.terms import (
     TRUE,
     Apply,
@@ -107,6 +108,15 @@ class _Posing:
         for average in averages:
             if found.isdisjoint(average.names):
                 found |= (average.names & free) - self.integers or average.names & free
+        for _ in range(2):  # The best point of a random function is random, and may define another.
+            for name in sorted(free - found):
+                facts = self.entries[name].facts
+                if (
+                    is_a_witness(Symbol(name))
+                    and facts
+                    and not found.isdisjoint(outside_averages(facts.body))
+                ):
+                    found.add(name)
         if fixed := sorted(inside - found - self.integers):
             listed = ", ".join(f"${_filled(self.entries[name].latex, ())}$" for name in fixed)
             self.assumptions.append(f"{listed} {'are' if fixed[1:] else 'is'} not random")

@@ -107,7 +107,10 @@ class Quantities(Events):
                 return drawn
         time = self.time_in(subscript) if measure == [*subscript] and not conditions else None
         known = [] if time is None else [self.after(time)]
-        if measure and time is None and self.is_averaging:  # It leaves the rest random.
+        is_partial = self.is_averaging or (
+            self.names_variables(measure) and self.has_a_rival(measure)
+        )
+        if measure and time is None and is_partial:  # It leaves the rest random.
             known = [self.opaque(measure, "rest")]
         if time is not None or self.names_variables(measure):
             measure = []
@@ -163,6 +166,12 @@ class Quantities(Events):
         outer = [x for before, x in pairs if before not in ("_", "^")]
         letters = {text for text in flat(outer) if text.isalpha()}
         return bool(letters) and letters <= _VARIABLES and not has_relation(subscript)
+
+    def has_a_rival(self, subscript: Items) -> bool:
+        """Whether an outermost mean of the formula is over other variables."""
+        items, own = self.formula, {*filter(str.isalpha, flat(subscript))}
+        marks = [at for at in range(len(items) - 2) if latex(items[at : at + 2]) == "E _"]
+        return any(own.isdisjoint(flat([items[at + 2]])) for at in marks if at - 4 not in marks)
 
     def past(self, items: Items) -> Term | None:
         r"""`\mathcal{F}_{t-1}` is the past before `t`."""

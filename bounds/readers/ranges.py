@@ -48,11 +48,12 @@ class SumRanges:
         self.groups: dict[TableSlot, set[TableSlot]] = {}
         self.letters: dict[TableSlot, Counter[str]] = {}
         self.is_open = True  # Until the section has been surveyed.
+        self.closed: set[TableSlot] = set()  # Only a member of the range can stand in these.
         self.laws: set[TableSlot] = set()  # The values add up to 1 along these.
 
     def begin_section(self) -> None:
         self.earlier |= self.stated
-        self.is_open = True
+        self.is_open, self.closed = True, set()
         self.stated, self.groups, self.letters, self.laws = {}, {}, {}, set()
 
     def record(self, slots: Iterable[TableSlot], ends: Ends) -> None:

@@ -55,6 +55,7 @@ class Rewriting:
         self.opaque: set[str] = set()
         self.known: list[Term] = []
         self.formulas = [resolved(self.with_draws(formula)) for formula in formulas]
+        self.refuse_strictness()
         self.under_one_law()
         self.with_a_joint_law()
         self.in_coordinates()
@@ -80,6 +81,13 @@ class Rewriting:
                 self.entries[drawn] = Gloss(self.entries[name].latex, is_opaque=True)
                 changes[part] = applied(drawn, [*arguments_of(part), value], symbol_of(part).sort)
         return replace(body, changes)
+
+    def refuse_strictness(self) -> None:
+        """What holds at points near a supremum holds at it too, unless it is strict."""
+        goal = self.formulas[-1]
+        is_strict = isinstance(goal, Apply) and goal.head in ("<", ">", "!=")
+        if is_strict and any(self.entries[name].is_approached for name in goal.names):
+            raise Undecided("it is strict, and its supremum or infimum may not be attained")
 
     def under_one_law(self) -> None:
         r"""If each `\mathbb{E}` and `\mathbb{P}` has the same subscript, it can be left out."""

@@ -199,6 +199,8 @@ class Elaboration:
         head = term.head
         sorts = [self.sort(arg) if arg not in _ENDS else Sort.REAL for arg in args]
         if head in _ORDERS and Sort.VECTOR in sorts and (ZERO in args or sorts[0] == sorts[1]):
+            if not self.notation.in_document:
+                raise Refused(f"`{term}` compares vectors: compare their norms or coordinates")
             low, high = args if "<" in head else args[::-1]
             gap = high if low == ZERO else -low if high == ZERO else high - low
             return call(_ORDERS[head], self.function("least", Sort.REAL, gap), 0)

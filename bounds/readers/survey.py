@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from bounds.readers import names
 from bounds.readers.cursor import Items, split
+from bounds.readers.divergences import UNUSUAL_DIVERGENCE
 from bounds.readers.entries import all_names, is_an_average, name_of, outside_averages
 from bounds.readers.formulas import Statements, failing_as_unreadable
 from bounds.readers.groups import latex
@@ -42,11 +43,6 @@ _HABITS = {"euclidean": Habit.EUCLIDEAN, "norm": Habit.ANY_NORM}
 _DEFINED = re.compile(r"\\?([A-Za-z]+) \( \\?[A-Za-z]+ \) :?= (?![Oo] \()")
 _ITERATE = re.compile(r"(?:\\hat )?\\?([uvwxyz]|theta|beta|lambda|pi) \^ (?:\{ [tk] \+ 1 \} =|0)")
 _JOINT_LAW = re.compile(r"\b[pP] \( [xyz] (?:,|\||\\mid) [xyz] \)")
-_LAWS = r" \( (?:\\mathbf )?\\?[A-Za-z]+ (?:[,;|]|\\\||\\mid| )+ (?:\\mathbf )?\\?[A-Za-z]+ \) :?= "
-_UNUSUAL_DIVERGENCE = re.compile(  # With no logarithm, or without the half.
-    rf"(?:\S _ )?(?:(?:kl|KL){_LAWS}(?!0$|.*(?:\\log|\\ln|kl|KL|infty|[DHI] ))"
-    rf"|TV{_LAWS}(?:\\\||\\sum))"
-)
 _APPLIED = re.compile(r"(?<![_^] )(?<![A-Za-z])([A-Za-z]+) \( \\?[A-Za-z]+ \)(?! \^)")  # `f(x)`
 _GRAM = re.compile(
     r"((?:\\(?:mathbf|vec) \S+|\b[A-Z])(?: _ \S+)?) (?:(?:\^ )?' \1 |\1 (?:\^ )?')"
@@ -95,6 +91,9 @@ def survey(
     terms = [link for terms in read for term in terms for link in conjuncts(term)]
     for term in terms:
         _note_indices(term, notation)
+        match term:
+            case Apply("=", (left, right)) if name_of(left):
+                notation.sources.setdefault(name_of(left), set()).update(right.names)
     _note_randomness(terms, notation)
     _settle_ranges(notation)
     for name, use in uses.items():
@@ -132,7 +131,7 @@ def _note_habits(formulas: Collection[str], notation: Notation) -> None:
         for pattern, use in ((_DEFINED, Usage.DEFINED), (_ITERATE, Usage.RAISED)):
             if found := pattern.match(written):
                 notation.note(found[1], use)
-        if _UNUSUAL_DIVERGENCE.match(written):
+        if UNUSUAL_DIVERGENCE.match(written):
             notation.habits.add(Habit.OWN_DIVERGENCES)
 
 
@@ -151,7 +150,7 @@ def _settle_ranges(notation: Notation) -> None:
         ends = notation.range_of([slot]) if slot in of_laws else ranges.usual([slot])
         if slot.position and not slot.is_a_time and ends and ends[0] == ONE:
             known = [x for x in notation.entry(slot.name).ranges if x[0] != slot.position]
-            is_closed = slot in of_laws or is_a_space(ends[1])
+            is_closed = slot in of_laws or slot in ranges.closed or is_a_space(ends[1])
             notation.amend(slot.name, ranges=(*known, (slot.position, ends, is_closed)))
 
 

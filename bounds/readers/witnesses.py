@@ -62,7 +62,7 @@ def letters_in(function: Lambda, notation: Notation) -> tuple[str, ...]:
 
 def _witness(extreme: Binder, notation: Notation, *, is_assumed: bool) -> Term:
     """A function of the free variables, so that equal problems have the same one."""
-    random = {name for name in extreme.names if notation.is_random(name)}
+    random = {x for x in extreme.names if notation.is_random(x) or notation.entry(x).may_be_random}
     arguments, function = generalised(extreme, notation)
     general, problem = function.parameters, function.body
     assert isinstance(problem, Binder) and isinstance(problem.body, Apply)
@@ -83,6 +83,7 @@ def _witness(extreme: Binder, notation: Notation, *, is_assumed: bool) -> Term:
         is_opaque=True,
         is_random=bool(random_part(problem, random)),
         assumption=", and ".join(assumed),
+        is_approached=is_assumed,
         hidden=letters_in(function, notation),
         facts=Lambda(general, all_of([replace(condition, {index: point}), law])),
     )
