@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bounds.closed_forms.templates import assuming, templates
 from bounds.language.claims import Claim
-from bounds.language.sorts import is_number
+from bounds.language.sorts import is_number, sort_of
 from bounds.models.search import find, unrefuted
 from bounds.results import Repair
 from bounds.terms import (
@@ -15,23 +15,32 @@ from bounds.terms import (
     Apply,
     Binder,
     Number,
+    Sort,
     Symbol,
     Term,
     call,
     conjuncts,
+    heads,
     is_formula,
+    is_infinite,
     subterms,
     symbols,
 )
 from bounds.terms import replace as replaced
 
-MOST_CONSTANTS, MOST_SEARCHES = 6, 24
+MOST_CONSTANTS, MOST_PARTS, MOST_SEARCHES = 6, 60, 24
 GLANCE, PROBE = 0.004, 0.1  # Efforts of the search for a counterexample.
 
 
 def neighbours(claim: Claim) -> Iterator[Repair]:
     """Those to which no counterexample is soon found, the mildest change first."""
-    proposals = [*_signs(claim), *_constants(claim), *_shifts(claim), *_assumptions(claim)]
+    proposals = [
+        *_signs(claim),
+        *_constants(claim),
+        *_shifts(claim),
+        *_slips(claim),
+        *_assumptions(claim),
+    ]
     repairs = [repair for _, repair in sorted(proposals, key=lambda proposal: proposal[0])]
     goals = [x.claim.goal for x in repairs if x.claim.given == claim.given]
     left = set(unrefuted(claim.assumptions, goals))
@@ -91,6 +100,39 @@ def _shifts(claim: Claim) -> Iterator[tuple[float, Repair]]:
     for show, old, new in _shifted(claim.show, claim.integers):
         cost = 1.2 if isinstance(old, Binder) else 0.9
         yield cost, Repair(replace(claim, show=show), f"holds with {new} in place of {old}")
+
+
+def _mended(term: Term) -> Iterator[Term]:
+    """What was meant, if a sign, an inverse or a square has slipped."""
+    match term:
+        case Apply("+", (a, b)):
+            yield a - b
+        case Apply("-", (a, b)):
+            yield from (a + b, b - a)
+        case Apply("neg" | "inverse" | "transpose", (inner,)):
+            yield inner
+        case Apply("norm_by", (x, weight)) if "inverse" not in heads(weight):
+            yield call("norm_by", x, call("inverse", weight))
+        case Apply("norm_1" | "norm_inf" as head, (x,)):
+            yield from (call(other, x) for other in ("norm_1", "norm", "norm_inf") if other != head)
+        case Apply("norm", (x,)) if sort_of(x) == Sort.VECTOR:
+            yield from (call("norm_1", x), call("norm_inf", x))
+        case Apply("/", (a, b)) if is_number(a) and a.names and b.names:
+            yield a**2 / b**2
+
+
+def _is_trivial(new: Term, parts: list[Term]) -> bool:
+    """One norm on both sides leaves nothing worth claiming."""
+    return isinstance(new, Apply) and new.head.startswith("norm") and new in parts
+
+
+def _slips(claim: Claim) -> Iterator[tuple[float, Repair]]:
+    parts = list(dict.fromkeys(subterms(claim.show)))
+    for old in parts[:MOST_PARTS]:
+        for new in _mended(old):
+            show = replaced(claim.show, {old: new})
+            if show != claim.show and not is_infinite(old) and not _is_trivial(new, parts):
+                yield 1.3, Repair(replace(claim, show=show), f"holds with {new} in place of {old}")
 
 
 def _assumptions(claim: Claim) -> Iterator[tuple[float, Repair]]:

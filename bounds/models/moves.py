@@ -66,7 +66,13 @@ class Slide(NamedTuple):
         return {cell: 0 * x if self.anchor == ZERO else x - 1 for cell, x in start.items()}
 
 
-Move = Solution | Slide
+class Projection(NamedTuple):
+    """All the cells of a name move at once, to meet several equations that are linear in it."""
+
+    target: Term
+
+
+Move = Solution | Slide | Projection
 
 
 @cached

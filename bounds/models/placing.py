@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Set
+from functools import partial
 
 import numpy as np
 
 from bounds.models.floats import ModelBatch, ModelCell, magnitude, stacked, unit
 from bounds.models.moves import Slide, Solution
 from bounds.models.plans import Constraint, Construction, Placement
+from bounds.models.systems import project
 from bounds.numerics.floats import Array
 from bounds.terms import Sort
 
@@ -32,6 +34,14 @@ def placed(
     batch = ModelBatch(plan.extent, dict(wishes))
     for placement in plan.placements:
         cell = placement.cells[0]
+        if placement.is_projection:
+            project(
+                batch.cells,
+                placement.cells,
+                plan.extent.dimension,
+                partial(_lack, batch, placement),
+            )
+            continue
         if not any(isinstance(move, Slide) and move.is_of_table for _, move in placement.moves):
             if cell.name.name in definite:
                 batch.cells[cell] = _definite(batch.cells[cell])
@@ -40,6 +50,12 @@ def placed(
         if placement.moves:
             _place(batch, placement, digits)
     return batch
+
+
+def _lack(batch: ModelBatch, placement: Placement) -> Array:
+    count = max(np.shape(np.atleast_1d(x))[-1] for x in batch.cells.values())
+    gaps = (batch.values(x.indices)(x.gap) * np.ones(count) for x, _ in placement.moves)
+    return np.vstack([gap.reshape(-1, count) for gap in gaps])
 
 
 def _definite(wish: Array) -> Array:

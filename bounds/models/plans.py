@@ -16,8 +16,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bounds.language.sorts import is_number
 from bounds.models.floats import ModelCell, ModelExtent, Survey
-from bounds.models.moves import Move, Slide, Solution, moves, simplified, table_moves
+from bounds.models.moves import Move, Projection, Slide, Solution, moves, simplified, table_moves
+from bounds.models.systems import MOST_UNKNOWNS, degree
 from bounds.terms import ZERO, Apply, Binder, Number, Sort, Symbol, Term, all_of, symbols
 
 UNSOLVED = 10.0  # The cost of leaving a relation to chance.
@@ -37,12 +39,20 @@ class Constraint:
     def is_equation(self) -> bool:
         return self.relation.head == "="
 
+    @property
+    def gap(self) -> Term:
+        return self.relation.args[0] - self.relation.args[1]
+
 
 class Placement(NamedTuple):
     """One cell, or the entries of a table that move together, and what they are to meet."""
 
     cells: tuple[ModelCell, ...]
     moves: tuple[tuple[Constraint, Move], ...]
+
+    @property
+    def is_projection(self) -> bool:
+        return any(isinstance(move, Projection) for _, move in self.moves)
 
 
 class Construction:
@@ -132,6 +142,17 @@ class Construction:
                     assert isinstance(move.target, Symbol)
                     yield cost + self.tastes[move.target], Placement(cells, ((constraint, move),))
 
+    def _projections(self, name: Symbol) -> Iterator[tuple[float, Placement]]:
+        cells = tuple(x for x in self.cells if x.name == name and self.readers[x])
+        readers = dict.fromkeys(x for cell in cells for x in self.readers[cell] if x.is_equation)
+        unknowns = sum(self.extent.dimension**cell.rank for cell in cells)
+        is_coupled = len(readers) > 1 or any(not is_number(x.relation.args[0]) for x in readers)
+        is_linear = all(degree(x.relation, name) == 1 for x in readers)
+        if is_coupled and is_linear and unknowns <= MOST_UNKNOWNS and name.sort != Sort.INT:
+            # Where there are no more equations than cells, they can seldom do without each other.
+            cost = 3 + self.tastes[name] + 2 * (len(cells) > len(readers))
+            yield cost, Placement(cells, tuple((x, Projection(name)) for x in readers))
+
     @cached_property
     def placements(self) -> list[Placement]:
         place = {cell: k for k, cell in enumerate(self.cells)}
@@ -144,10 +165,12 @@ class Construction:
             if costs.get(cell := cells[-k]) != cost:
                 heapq.heappop(queue)
                 continue
-            tables = self._table_placements(summing[-8:]) if cost > 2.5 else ()
+            tables = [*self._table_placements(summing[-8:])] if cost > 2.5 else []
+            if cost > 3 and len(self.cells) <= 4 * MOST_UNKNOWNS:
+                tables += [x for name in self.tastes for x in self._projections(name)]
             best = min(tables, key=lambda entry: entry[0], default=None)
             if best and best[0] < cost:
-                placement, done = best[1], [best[1].moves[0][0]]
+                placement, done = best[1], [constraint for constraint, _ in best[1].moves]
             else:
                 done = list(self.readers[cell])
                 solved = tuple((x, x.moves[cell]) for x in done if cell in x.moves)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from math import isqrt
 
 import numpy as np
@@ -15,8 +16,9 @@ from bounds.algebra.trusted.models import ModelValues
 from bounds.models.extents import indices_of
 from bounds.models.floats import ModelCell
 from bounds.models.moves import Slide, Solution
-from bounds.models.plans import Constraint, Construction
+from bounds.models.plans import Constraint, Construction, Placement
 from bounds.models.populations import ModelProblem
+from bounds.models.systems import solve
 from bounds.numerics.floats import Array
 from bounds.numerics.rigorous import approximate
 from bounds.numerics.simplify import simplified
@@ -50,6 +52,9 @@ class ExactCells:
     def model(self) -> FiniteModel:
         """It is not yet confirmed. This may raise `Undefined` or `Undecided`."""
         for placement in self.plan.placements:
+            if placement.is_projection:
+                lack = partial(self.lack, placement)
+                solve(self.cells, placement.cells, self.plan.extent.dimension, lack)
             for constraint, move in placement.moves:
                 with suppress(Undefined):
                     if constraint.is_equation and isinstance(move, Solution):
@@ -77,10 +82,12 @@ class ExactCells:
                 point[cell.name.name].entries[tuple(map(as_term, cell.indices))] = x
         return Listing(self, FiniteModel(point, extent.dimension))
 
+    def lack(self, placement: Placement) -> ExactValue:
+        return np.hstack([np.ravel(self.values(x.indices)(x.gap)) for x, _ in placement.moves])
+
     def slide(self, moved: tuple[ModelCell, ...], constraint: Constraint, move: Slide) -> None:
         """Along the line that floats took, whose direction is often plainer than its end."""
-        small, large = constraint.relation.args
-        if not order(self.values(constraint.indices)(small - large)):
+        if not order(self.values(constraint.indices)(constraint.gap)):
             return
         start = {cell: self.cells[cell] for cell in moved}
         anchors = move.anchors(start, self.values(constraint.indices))
@@ -91,7 +98,7 @@ class ExactCells:
         def gap_at(distance: ExactValue) -> ExactValue:
             for cell, step in steps.items():
                 self.cells[cell] = combined("+", anchors[cell], combined("*", step, distance))
-            return self.values(constraint.indices)(small - large)
+            return self.values(constraint.indices)(constraint.gap)
 
         c, middle, far = (gap_at(Fraction(k)) for k in range(3))
         a = (far + c) / 2 - middle
@@ -101,6 +108,7 @@ class ExactCells:
             gap_at(_plain(-b / (2 * a) + side * _root(_plain((b * b - 4 * a * c) / (4 * a * a)))))
         else:
             gap_at(_plain(closed(as_term(c) / (c - middle))))
+        self.cells |= {cell: np.frompyfunc(_plain, 1, 1)(self.cells[cell]) for cell in moved}
 
 
 def _plain(x: ExactValue) -> ExactValue:

@@ -11,8 +11,11 @@ from bounds.logic.lemmas import Proved
 from bounds.logic.matching import is_a, parts
 from bounds.logic.trusted import folds as rules
 from bounds.logic.trusted import kernel
+from bounds.logic.trusted.notation import displayed
 from bounds.logic.trusted.ring import normal
 from bounds.logic.trusted.words import has_vectors
+from bounds.numerics.simplify import folded
+from bounds.results import Step
 from bounds.tactics.sequences import guesses
 from bounds.tactics.sequences.induction import induction
 from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, held, inferred, replaced
@@ -122,7 +125,12 @@ def by_linear_algebra(situation: Situation, scope: Leeway) -> Proved | None:
         return None
     universals = [x for x in situation.known if is_a(x.formula, "forall")]
     shown = _shown(goal, [*_cuts(formulas, situation.known), *facts, *universals], scope)
-    return situation.concluded(shown) if is_plain else shown and situation.finished(held(shown))
+    if is_plain or shown is None:
+        return situation.concluded(shown)
+    steps, normal_goal = list(shown.steps), folded(displayed(goal))
+    if steps and steps[-1].formula == normal_goal and not steps[-1].depth:
+        steps[-1] = Step(folded(displayed(situation.stated)), steps[-1].reason)
+    return situation.finished(held(shown._replace(steps=tuple(steps))))
 
 
 @cached
