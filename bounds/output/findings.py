@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 
 from bounds.language.claims import Place
 from bounds.output import trees
@@ -96,8 +97,11 @@ def findings(result: Result, *, explain: bool = False) -> Iterator[tuple[str, st
         yield "source", " ".join(result.source.split())
     if claim := result.claim:
         if result.origins:
-            for given, origin in zip(claim.given, result.origins, strict=False):
-                yield "given", f"{given}   ({origin})"
+            pairs = zip(claim.given, result.origins, strict=False)
+            for origin, run in groupby(pairs, key=lambda pair: pair[1]):
+                listed = [str(given) for given, _ in run]
+                lines = listed if _STATED.match(origin) else ["; ".join(listed)]
+                yield from (("given", f"{line}   ({origin})") for line in lines)
         elif claim.given:
             yield "given", "; ".join(map(str, claim.given))
         if result.role is Role.STEP and result.verdict is not Verdict.UNKNOWN and result.uses:

@@ -295,6 +295,8 @@ class _Walker:
                 parts += [*stream.argument(), token.like(r"\state")]
             has_a_body = sum(part.text == r"\state" for part in parts) > 1
             stream.push([*parts, *[token.like(r"\endif")] * (has_a_body and command not in _LOOPS)])
+        elif command in (r"\to", r"\kwto"):
+            self.parts.append("to")
         elif command in _LINES or command == "\\\\":
             self.end_sentence()
         return command != r"\ensuremath" and token.text not in _SILENT

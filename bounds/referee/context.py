@@ -1,6 +1,6 @@
 """All that a text has said so far: its notation, its conventions and the facts in scope."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,7 +18,7 @@ from bounds.referee.layout import chains
 from bounds.referee.matching import TextFact, offset, unfolded
 from bounds.referee.prose import Parts
 from bounds.referee.qualities import descriptions, norms_named
-from bounds.referee.scope import Force, Premise, Scope
+from bounds.referee.scope import Force, Premise, Scope, is_a_membership
 from bounds.referee.skeletons import Skeletons
 from bounds.terms import TRUE, Apply, Symbol, Term, conjuncts, subterms
 from bounds.terms import symbols as symbols_of
@@ -86,9 +86,9 @@ class TextContext:
         """What a premise says, beyond its skeleton."""
         if known := fact.law or self.generalised.get(fact):
             return known
-        letters = fact.indices if fact.defines else (*fact.indices, *fact.parameters)
-        said = (f for x in letters for f in self.scope.history[x.name][-_LONGEST_LIST:])
-        ranges = [*fact.ranges, *(f for f in said if f.time == fact.time and f is not fact)]
+        letters = {*fact.indices, *(() if fact.defines else fact.parameters)}
+        beside = (f for f in self.scope.by_time[fact.time] if letters and f is not fact)
+        ranges = [*fact.ranges, *(f for f in beside if self.is_a_range_of(f, letters, fact))]
         conditions = (f.formula for f in ranges if f.force is Force.GIVEN and f.formula != TRUE)
         formula, meaning = fact.formula, self.skeletons.meaning
         found = TextFact(
@@ -97,6 +97,16 @@ class TextContext:
         if fact.time < self.time:  # Until its sentence is over, a range may yet follow.
             self.generalised[fact] = found
         return found
+
+    def is_a_range_of(self, condition: Premise, letters: Set[Symbol], fact: Premise) -> bool:
+        r"""An argument of a function is taken to lie in its domain, unlike `x` in `\|x\| \le B`."""
+        if any(letter.name in condition.subjects for letter in letters):
+            return True
+        meaning = self.skeletons.meaning
+        used = {x.name for x in symbols_of(meaning(condition.formula))} & {x.name for x in letters}
+        if is_a_membership(condition):
+            return bool(used - {x.name for x in self.indices_of(meaning(fact.formula))})
+        return bool(used) and condition.is_a_restriction
 
     def indices_of(self, term: Term) -> list[Symbol]:
         """The letters that stand as an index or an argument, and are not defined."""

@@ -19,6 +19,7 @@ from bounds.referee.mentions import (
     HYPOTHETICAL,
     INTRODUCING,
     LASTING,
+    QUANTIFYING,
     Mention,
     declared_by,
     is_assumed,
@@ -91,6 +92,10 @@ class Hypotheses:
             self.assume_relations(items, mention)
         else:
             self.mention_names(items, mention)
+        for law in laws.of_a_box(items, self.context) if mention.cue not in _UNASSERTED else ():
+            self.assume_in_general(
+                law, replace(mention, cue=Cue.IF if mention.cue is Cue.IF else Cue.LET)
+            )
         if mention.properties and mention.cue not in _UNASSERTED and not mention.tone.hedge:
             for law in laws.meanings(items, mention.properties, self.context):
                 self.assume_in_general(law, mention)
@@ -213,7 +218,8 @@ class Hypotheses:
         context, subjects = self.context, frozenset(subjects)
         meaning = context.skeletons.meaning(formula)
         indices = [x for x in context.indices_of(meaning) if not self.is_particular(x, mention)]
-        is_stated_of_all = meaning != formula and not mention.restricts
+        is_quantifying = mention.cue in QUANTIFYING and "in:" in "".join(meaning.names)
+        is_stated_of_all = meaning != formula and not (mention.restricts or is_quantifying)
         quantified = [
             letter
             for letter in sorted(symbols_of(meaning), key=str)
@@ -222,15 +228,19 @@ class Hypotheses:
         ranges = [old for x in (*indices, *quantified) for old in self.scope.about(x.name)]
         if _is_a_range_of_entries(meaning, indices):
             quantified, ranges = [*dict.fromkeys((*quantified, *indices))], []
+        topics = frozenset[str]().union(*map(context.skeletons.topics, subjects))
+        if topics <= (bound := {letter.name for letter in quantified}):
+            topics = meaning.names - bound  # `norm(x - y) <= D` for all `x` and `y` is about `D`.
         return Premise(
             formula,
             subjects,
             mention.place,
             is_weak=mention.cue not in LASTING,
             is_chosen=mention.cue is Cue.LET,
+            is_a_restriction=mention.restricts,
             is_pinned=mention.tone.for_good,
             time=context.time,
-            topics=frozenset[str]().union(*map(context.skeletons.topics, subjects)),
+            topics=topics,
             parameters=(*quantified,),
             indices=(*(index for index in indices if index not in quantified),),
             ranges=(*ranges,),
@@ -367,13 +377,12 @@ class Hypotheses:
 
 
 def _is_a_range_of_entries(formula: Term, indices: Sequence[Symbol]) -> bool:
-    """Such as `x_t <= 1`, which is meant of `x_s` too."""
+    """Such as `x_t <= 1` or `x_t in K`, which is meant of `x_s` too."""
     sides = [side for side in children(formula) if not symbols_of(side).isdisjoint(indices)]
     match sides:
-        case [Apply("apply", (_, *arguments))] | [
-            Apply("norm", (Apply("apply", (_, *arguments)),))
-        ]:
-            return all(argument in indices for argument in arguments)
+        case [Apply("norm", (entry,)) | Apply("apply", (_, Apply("apply") as entry)) | entry]:
+            is_an_entry = isinstance(entry, Apply) and entry.head == "apply"
+            return is_an_entry and all(argument in indices for argument in children(entry)[1:])
     return False
 
 
@@ -403,8 +412,10 @@ def _is_not_real(sign: Token, right: Items, *, is_read: bool) -> bool:
 
 
 def _as_a_set(items: Items) -> Items:
-    r"""`t = 1, \dots, T` as `t \in \{1, \dots, T\}`."""
+    r"""`t = 1, \dots, T` as `t \in \{1, \dots, T\}`, and `x \in K \subset L` as `x \in K`."""
     sides, signs = split(items, symbols.RELATIONS)
+    if texts(signs) in ([r"\in", r"\subseteq"], [r"\in", r"\subset"]):
+        return [*sides[0], signs[0], *sides[1]]
     if texts(signs) == ["="] and "," in texts(sides[1]):
         listed = Token(r"\{", items=(*sides[1],), close=r"\}")
         return [*sides[0], signs[0].like(r"\in"), listed]

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, is_bracket, is_group, split, texts, unbraced
-from bounds.readers.expressions import name_of
+from bounds.readers.expressions import applied, name_of
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import flat, grouped
 from bounds.readers.notation import Rank, Usage
@@ -14,12 +14,14 @@ from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
 from bounds.referee.matching import TextFact
 from bounds.referee.properties import Bearer, Property
-from bounds.terms import Apply, Symbol, Term, call, children, conjuncts
+from bounds.terms import ZERO, Apply, Symbol, Term, call, children, conjuncts
 from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import BoundsError
 from bounds.vocabulary.laws import LAWS
 
 _OF_VECTORS = (Bearer.VECTOR_FUNCTION, Bearer.PROJECTION, Bearer.SET)
+_OF_FUNCTIONS = (Bearer.FUNCTION, Bearer.REAL_FUNCTION, Bearer.VECTOR_FUNCTION)
+_FUNCTION_LETTERS = ("f", "F", "ell", "phi", "psi")
 _ANY = r"\mathfrak"  # The font of a letter that stands for anything.
 
 
@@ -46,6 +48,27 @@ def of_a_law(variable: Term, law: Apply) -> Iterator[Term]:
         for sign, end in ((">=", record.low), ("<=", record.high)):
             if end:
                 yield call(sign, variable, end(*law.args))
+
+
+def of_a_box(items: Items, context: TextContext) -> Iterator[TextFact]:
+    r"""The range of each coordinate of `x \in [0, 1]^d`, however the text comes to write one."""
+    sides, signs = split(items, symbols.RELATIONS)
+    if texts(signs) != [r"\in"] or "^" not in texts(sides[1]):
+        return
+    is_a_cone = "R" in flat(sides[1][:2]) and not {"+", ">="}.isdisjoint(flat(sides[1]))
+    ends = split(sides[1][0].items, (",",))[0] if is_bracket(sides[1][0]) else []
+    if not is_a_cone and (len(ends) != 2 or r"\infty" in flat(sides[1])):
+        return
+    with suppress(BoundsError), failing_as_unreadable():
+        limits = [ZERO] if is_a_cone else [context.as_written(end)[0][0] for end in ends]
+        for member in members(items):
+            name = name_of(context.as_written(member)[0][0])
+            own = names.layout(name)
+            for added in ("(#)", "[#]", "^#", ",#" if own else "_#") if name else ():
+                indices = [Symbol(f"{x}_frak") for x in "ijkl"[: (own + added).count("#")]]
+                entry = applied(f"{names.base(name)}:{own}{added}", [*indices])
+                for sign, limit in zip((">=", "<="), limits, strict=False):
+                    yield TextFact(call(sign, entry, limit), (*indices,))
 
 
 def meanings(subject: Items, said: Sequence[Property], context: TextContext) -> Iterator[TextFact]:
@@ -90,7 +113,9 @@ def _bearers(term: Term, context: TextContext) -> set[Bearer]:
         Bearer.SEQUENCE: is_a_sequence,
         Bearer.PROCESS: is_random and is_a_sequence,
         Bearer.NUMBER: is_random or bool(names.layout(name)),
-        Bearer.POINT: True,
+        **dict.fromkeys((Bearer.POINT, Bearer.PROJECTION), True),
+        # It may be applied only in a later section.
+        **dict.fromkeys(_OF_FUNCTIONS, names.stem(name) in _FUNCTION_LETTERS and not is_random),
         Bearer.SET: not names.layout(name),
     }
     return {bearer for bearer, is_suited in suits.items() if is_suited}
@@ -102,9 +127,11 @@ def _facts(
     font = _ANY + r"\mathbf" * takes_vectors
     letters = {name: grouped(tokenize(f"{font} {name.lower()}")) for name in "XY"}
     following = Token("{", items=(*member[-1:], Token("+"), Token("1")), close="}")
-    letters |= {"F": [*member], "G": [*member[:-1], following], "T": [*member[-1:]]}
+    letters |= {"F": [*member], "G": [*member[:-1], following], "T": []}
     other = Token("k" if "j" in flat(member) else "j")
     letters |= {"J": [other], "H": [*member[:-1], other]}
+    if texts(member[-2:-1]) == ["_"]:
+        letters["T"] = [*unbraced(member[-1:])]
     spelled = {name: _ungrouped(items) for name, items in letters.items()}
     [terms] = context.as_written(grouped(known.written(**spelled)))
     for formula in (link for each in terms for link in conjuncts(each)):

@@ -18,7 +18,7 @@ from bounds.referee.ranges import (
     is_a_parity,
     is_integrality,
 )
-from bounds.referee.scope import BlockRole, Force, Lifetime, Premise, Scope
+from bounds.referee.scope import BlockRole, Force, Lifetime, Premise, Scope, is_a_membership
 from bounds.referee.skeletons import is_unknown
 from bounds.terms import TRUE, heads
 
@@ -100,6 +100,8 @@ def lifetime_of(
         return Lifetime.SENTENCE if mention.leads_to_a_display else Lifetime.PARAGRAPH
     if mention.is_of_a_law:
         return Lifetime.PARAGRAPH
+    if is_a_membership(fact) and not mention.restricts:
+        return Lifetime.SECTION if fact.is_weak and not fact.parameters else Lifetime.CHAPTER
     is_casual = cue not in LASTING or (cue is Cue.NONE and not fact.defines)
     if is_casual and any(map(is_unknown, fact.subjects)):
         return local

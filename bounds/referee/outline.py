@@ -102,9 +102,11 @@ class Outline:
         if role_of(kind) is BlockRole.ALGORITHM:
             for branch in self.scope.blocks[setting.depth :][:1]:
                 self.scope.end_blocks(branch)
-        for label in setting.labels:
-            self.scope.labelled[label] = self.scope.said[setting.start :]
         self.end_paragraph(kind)
+        said = self.scope.said[setting.start :]
+        if role_of(kind) is not BlockRole.DEFINITION:  # To cite one is to say that it applies.
+            said = [*filter(self.scope.is_live, said)]
+        self.scope.labelled |= dict.fromkeys(setting.labels, said)
 
     def begin_section(self, heading: Boundary) -> None:
         self.end_bold_block()

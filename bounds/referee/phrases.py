@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from bounds.readers import symbols
 from bounds.readers.cursor import split
 from bounds.readers.documents import Formula
-from bounds.readers.tokens import Token
+from bounds.readers.tokens import Token, tokenize
 from bounds.referee.prose import Parts, is_an_interval, is_display, words_of
 
 _LONGEST_NAME = 6  # Symbols.
@@ -41,7 +41,7 @@ Rewrite = tuple[int, int, list[str | Formula]]  # The first and last parts, and 
 
 
 def with_signs_for_words(parts: Parts) -> Parts:
-    for rewrites in (_quantifiers, _numerals, _choices, _comparisons):
+    for rewrites in (_quantifiers, _loops, _numerals, _choices, _comparisons):
         done = [*parts]
         for first, last, replacement in [*rewrites(parts)][::-1]:
             done[first : last + 1] = replacement
@@ -60,6 +60,19 @@ def _quantifiers(parts: Parts) -> Iterator[Rewrite]:
                 rewritten += [*words, *([Formula((*piece,), part.place)] if piece else [])]
             if signs and "{" not in (token.text.lstrip("\\") for token in pieces[0]):
                 yield at, at, rewritten
+
+
+def _loops(parts: Parts) -> Iterator[Rewrite]:
+    r"""`for $t = 1$ to $T$`, and `for $t = 1 : T$`, as `for $t = 1, \dots, T$`."""
+    for at, part in enumerate(parts):
+        if isinstance(part, str) or is_display(part) or "for" not in parts[max(at - 3, 0) : at]:
+            continue
+        sides, signs = split(part.tokens, ("=", r"\gets", r"\leftarrow", ":"))
+        is_spelled = "to" in parts[at + 1 : at + 2] and at + 2 < len(parts)
+        sides += [[*_tokens(parts[at + 2])]] if is_spelled else []
+        if len(sides) == 3 and all(sides) and signs[0].text != ":" and _is_a_name(sides[0]):
+            listed = [*sides[1], *tokenize(r", \dots,"), *sides[2]]
+            yield at, at + 2 * is_spelled, [_joined(sides[0], "=", listed)]
 
 
 def _numerals(parts: Parts) -> Iterator[Rewrite]:

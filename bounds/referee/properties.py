@@ -117,6 +117,9 @@ _MEANINGS: dict[tuple[str, ...], dict[str, Bearer]] = {
     (rf"maximi[sz]er of {_K}",): {r"K(F) \ge K(X)": Bearer.POINT},
     (rf"(?<!bregman )projection (?:\S+ ){{0,3}}?on(?: ?to)? (?:[a-z]+ ){{0,3}}{_K}",): {
         r"Y \in K \implies \|F(X) - Y\| \le \|X - Y\|": Bearer.PROJECTION,
+    },
+    (r"(?<!bregman )projection",): {
+        r"Y \in T \implies \|F(X) - Y\| \le \|X - Y\|": Bearer.PROJECTION,
         r"\|F(X) - F(Y)\| \le \|X - Y\|": Bearer.PROJECTION,
     },
     (rf"diameter (?:at most |bounded by )?{_K}",): {
@@ -142,6 +145,7 @@ _NOUN = (
     r"martingale)s?"
 )
 _DESCRIBED = (
+    re.compile(rf"(?:denote by|write|use) {_LIST} (?:for |to denote )?(?P<words>the {_REST})"),
     re.compile(
         rf"{_LIST} (?:, which |that )?(?:is|are|be|has|have|being|denotes?|takes?) "
         rf"(?P<words>{_REST})"

@@ -72,6 +72,7 @@ class Premise:
     is_decisive: bool = False  # Whether a step may well depend on the value that fixes them.
     is_weak: bool = False  # Said by `for ...`, which the next `for ...` overrides.
     is_chosen: bool = False  # Said by `let` or `fix`.
+    is_a_restriction: bool = False  # Said by the `such that` of a quantifier.
     is_pinned: bool = False  # Said to hold throughout.
     time: int = 0  # The number of its sentence.
     topics: frozenset[str] = frozenset()  # The tables, functions and names that it is about.
@@ -152,6 +153,7 @@ class Scope:
         self.by_topic: defaultdict[str, list[_Entry]] = defaultdict(list)
         self.history: defaultdict[str, list[Premise]] = defaultdict(list)  # By subject, in order.
         self.places: defaultdict[Premise, list[_Entry]] = defaultdict(list)
+        self.by_time: defaultdict[int, list[Premise]] = defaultdict(list)
         self.said: list[Premise] = []
         self.labelled: dict[str, list[Premise]] = {}  # What a display or an environment said.
         self.is_setting_up = (
@@ -204,6 +206,7 @@ class Scope:
     def add(self, fact: Premise, lifetime: Lifetime) -> None:
         self.keep(fact, lifetime)
         self.said.append(fact)
+        self.by_time[fact.time].append(fact)
         for name in fact.subjects:
             self.history[name].append(fact)
 
@@ -322,6 +325,11 @@ def _are_rivals(later: Premise, earlier: Premise) -> bool:
     """Whether two facts about one thing cannot be meant together."""
     is_defined = bool(later.defines or earlier.defines) and later.is_usable
     return is_defined or contradict(later.formula, earlier.formula)
+
+
+def is_a_membership(fact: Premise) -> bool:
+    """In a set that is only named."""
+    return any(topic.startswith("in:") for topic in fact.topics)
 
 
 def doubted(fact: Premise) -> Premise:

@@ -97,6 +97,9 @@ class SentenceReader:
         is_assumed = self.context.scope.setting is BlockRole.ASSUMPTION
         for at, formula in formulas.items():
             cue = Cue.ASSUME if is_assumed and cues[at] in (Cue.THEN, Cue.NONE) else cues[at]
+            is_supposed = is_assumed or "assume" in parts[:at] or "suppose" in parts[:at]
+            if cue is Cue.EXISTS and is_supposed and "such" in parts[:at]:
+                cue = Cue.ASSUME
             is_a_case = any(word in _CONDITIONING for word in parts[at + 1 : at + 2])
             if is_a_case and cue is Cue.IF:  # `A if B, and C otherwise`
                 cue = first_case

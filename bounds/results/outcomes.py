@@ -81,15 +81,17 @@ def without_flagged_premises(results: Iterable[Result]) -> Iterator[Result]:
     def key(place: Place | None) -> object:
         return place and (place, place.column)
 
-    flagged: dict[object, Result] = {}
+    results = [*results]
+    # A lemma may be stated after the proof that cites it.
+    flagged = {key(r.place): r for r in results if r.role is Role.STEP and r.verdict in ALARMS}
     for result in results:
         if cause := next(filter(None, map(flagged.get, map(key, result.premises))), None):
             reason = f"it depends on {cause.place}, which is {cause.verdict}"
             unproved = replace(result, proof=(), counterexample=None, repair=None, reason=reason)
-            result = replace(unproved, verdict=Verdict.UNKNOWN)
-        if cause or (result.role is Role.STEP and result.verdict in ALARMS):
-            flagged[key(result.place)] = cause or result
-        yield result
+            flagged[key(result.place)] = cause
+            yield replace(unproved, verdict=Verdict.UNKNOWN)
+        else:
+            yield result
 
 
 def plural(count: int, noun: str) -> str:

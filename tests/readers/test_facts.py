@@ -58,6 +58,10 @@ def cited(jobs):
             r"1/\eta_t \le 1/\eta_{t+1}",
         ),
         (r"Let $f(x) = \frac12 \|x - b\|^2$.", r"\nabla f(y) = y - b"),
+        (r"Let $\ell_t \in [0, 1]^K$.", r"\ell_{t,i}^2 \le \ell_{t,i}"),
+        (r"The losses are $c \in [-1, 1]^K$.", r"\sum_{i=1}^K c(i)^2 \le K"),
+        (r"Let $u \in X$. Suppose that for all $x \in X$, $\|x\| \le B$.", r"\|u\|^2 \le B^2"),
+        (r"Let $f$ be convex. \section{B}", r"f(x) - f(y) \le \nabla f(x)^\top (x - y)"),
         (r"Let $A$ be a symmetric matrix.", r"x^\top A y = y^\top A x"),
         (r"Let $A$ be positive semidefinite.", r"x^\top A x \ge 0"),
         (r"Let $u$ be a unit vector.", r"\langle u, x \rangle \le \|x\|"),
@@ -266,6 +270,22 @@ def test_a_bound_under_a_brace_is_a_premise(steps, decide):
 def test_independent_terms_are_uncorrelated(steps):
     [step] = steps(r"Let $X_1, \dots, X_n$ be independent. §\mathbb{E}[X_1 X_2] = 0§")
     assert formulas(problem(step).assumptions) == {"E(X[i]*X[j]) = E(X[i])*E(X[j])"}
+
+
+def test_a_bound_on_a_set_is_of_its_members_alone(steps, decide):
+    text = r"Suppose that $\|x\| \le B$ for all $x \in X$. Then §\|g\| \le B.§"
+    assert decide(steps(text)[-1]).verdict is not Verdict.PROVED
+
+
+def test_a_lemma_may_be_stated_after_the_proof_that_cites_it(steps):
+    proof, lemma = PROOF % r"By \ref{a}, §a_t \le 2 b_t§", r"\begin{lemma}\label{a} §a_t \le b_t§"
+    first, _ = steps(proof + lemma + r"\end{lemma}")
+    assert cited([first]) == {"a[t] <= b[t]"}
+
+
+def test_a_loop_gives_its_counter_a_range_and_no_value(steps):
+    box = r"\begin{algorithm} \label{a} \FOR{$t = 1$ \TO $T$} \ENDFOR \end{algorithm}"
+    assert defined(steps(box + r"By \ref{a}, §x_t \le t§")) == set()
 
 
 def test_a_goal_is_no_premise_of_its_own_proof(steps):
