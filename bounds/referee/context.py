@@ -52,7 +52,9 @@ class TextContext:
             for at, formula in found.items():
                 with suppress(BoundsError):
                     if formula.environment:
-                        formulas += (chain.items for chain in chains(formula))
+                        for chain in chains(formula):
+                            remarks = (x for x in chain.remarks if not isinstance(x, str))
+                            formulas += (chain.items, *remarks)
                         continue
                     formulas.append(formula.items)
                     described += ((formulas[-1], x) for x in (said[at].sorts if at in said else ()))
