@@ -18,6 +18,7 @@ from bounds.terms.errors import Unreadable
 
 _OF_MATRICES = {r"\det": "det", r"\tr": "trace"}
 _NORMS = {"": "norm", "2": "norm", "1": "norm_1", r"\infty": "norm_inf", "op": "norm"}
+_OF_FUNCTIONS = re.compile(r"mathcal|^L\b|^T ?V$|[A-Z]{2}|^\\psi")
 _AVERAGE = re.compile(r"\\frac 1 [A-Za-z]")  # Before a sum.
 _DUALS = {"1": r"\infty", r"\infty": "1"}
 _ANY_NORM = re.compile(r"|[tk]([+-]1)?|\(")
@@ -98,6 +99,8 @@ class Applications(Arithmetic):
         script = [x for x in script if not (is_dual and x.text in ("*", ","))]
         above = above[texts(above[:1]) == ["*"] :]
         term = self.norm_of(body, script, is_dual=is_dual)
+        if texts(above) == ["2"] and isinstance(term, Apply) and term.head == "sqrt":
+            return term.args[0]
         return term ** self.expression(above) if above else term
 
     def norm_of(self, body: Term, script: Items, *, is_dual: bool) -> Term:
@@ -111,11 +114,12 @@ class Applications(Arithmetic):
             return call("sqrt", call("trace", call("transpose", body) * body))
         letters = [text for text in flat(script) if text.isalpha()] or ["?"]
         is_a_matrix = names.is_capital(letters[0]) or r"\nabla" in texts(script[:1])
-        if is_a_matrix and not re.search(r"mathcal|^L|[A-Z]{2}", latex(script)):
+        if is_a_matrix and not _OF_FUNCTIONS.search(latex(script)):
             matrix = self.expression(script)
             return call("norm_by", body, matrix**-ONE if is_dual else matrix)
         written = [Token(r"\|\cdot\|"), *([Token("_"), braced(script)] if script else [])]
-        term = self.opaque([*written, *[Token("^*")] * is_dual], "norm", [call("array", body)])
+        argument = body if _OF_FUNCTIONS.search(latex(script)) else call("array", body)
+        term = self.opaque([*written, *[Token("^*")] * is_dual], "norm", [argument])
         self.notation.describe(term, lambda value, *_: value >= 0)
         self.notation.declared[name_of(term)] = Rank.NUMBER
         if not self.notation.in_document or not _ANY_NORM.fullmatch(kind):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from bounds.language.sorts import is_number, sort_of
+from bounds.numerics.constants import times
 from bounds.readers import names
 from bounds.readers.entries import arguments_of, name_of, symbol_of
 from bounds.readers.owners import COORDINATES
@@ -19,6 +20,7 @@ from bounds.terms import (
     Term,
     all_of,
     call,
+    children,
     equal,
     fresh,
     replace,
@@ -30,6 +32,7 @@ from bounds.vocabulary.linear_algebra import OPERATIONS
 
 _ENTRYWISE = {"product": "*", "quotient": "/", **{head: head for head in FUNCTIONS}}
 BASIS = "e:_#"
+_P_NORM = r"norm:\|\cdot\|_#@"
 
 
 def has_matrices(term: Term) -> bool:
@@ -42,7 +45,8 @@ def needs_coordinates(part: Term) -> bool:
     if name in COORDINATES:
         return not is_number(arguments_of(part)[0])
     return (
-        name.startswith(("ones:", "least_of:"))
+        name.startswith(("ones:", "least_of:", "diag_of:", _P_NORM))
+        or names.BLANK in name
         or _is_a_basis(part)
         or (sort == Sort.VECTOR and "_of:" in name)
     )
@@ -64,7 +68,7 @@ class Coordinates:
     def written_out(self, term: Term) -> Term:
         match term:
             case Apply("dot", (x, y)):
-                return self.over("sum", lambda i, inner: inner.of(x, i) * inner.of(y, i))
+                return self.over("sum", lambda i, inner: times(inner.of(x, i), inner.of(y, i)))
             case Apply("^", (Apply("norm", (x,)), Number(2))) if sort_of(x) == Sort.VECTOR:
                 return self.over("sum", lambda i, inner: inner.of(x, i) ** 2)
             case Apply("norm", (x,)) if sort_of(x) == Sort.VECTOR:
@@ -74,6 +78,15 @@ class Coordinates:
             case Apply("norm_1" | "norm_inf" as head, (x,)):
                 fold = "sum" if head == "norm_1" else "greatest"
                 return self.over(fold, lambda i, inner: call("abs", inner.of(x, i)))
+            case Apply("apply", (Symbol(name), p, x)) if name == _P_NORM:
+                return self.over("sum", lambda i, inner: call("abs", inner.of(x, i)) ** p) ** (
+                    1 / p
+                )
+            case Apply("^", (Apply("apply", (Symbol(name), p, _)) as norm, q)) if (name, p) == (
+                _P_NORM,
+                q,
+            ):
+                return children(self.written_out(norm))[0]
             case Apply("trace", (x,)):
                 return self.over("sum", lambda i, inner: inner.of(x, i, i))
             case Apply("dim"):
@@ -119,6 +132,8 @@ class Coordinates:
         if name := name_of(term):
             if name.startswith("ones:"):
                 return ONE
+            if name.startswith("diag_of:"):
+                return call("indicator", equal(*at)) * self.of(arguments_of(term)[0], at[0])
             if _is_a_basis(term):
                 return call("indicator", equal(arguments_of(term)[0], at[0]))
             if (
@@ -129,6 +144,10 @@ class Coordinates:
                 return call(head, *(self.of(x, *at) for x in arguments_of(term)))
             return self.entry(self.written_out(term), at)
         match term:
+            case Apply("*", (Apply("apply", (Symbol(name), x)), b)) if name[
+                :8
+            ] == "diag_of:" and not is_number(b):
+                return self.of(x, at[0]) * self.of(b, *at)
             case Apply("*", (a, b)) if not (is_number(a) or is_number(b)):
                 return self.over(
                     "sum", lambda k, inner: inner.of(a, at[0], k) * inner.of(b, k, *at[1:])

@@ -55,6 +55,16 @@ def is_bracket(token: Token) -> bool:
     return token.text + token.close in ("()", "[]", r"\{\}")
 
 
+def is_a_point(bracket: Token, following: Token) -> bool:
+    """Such as `(s)` or `(s_0, a)`, which nobody writes as a factor."""
+    pieces = split(bracket.items, (",",))[0] if is_group(bracket, "(") else []
+    are_letters = all(
+        x and x[0].text.isalpha() and texts(x[1:2]) in ([], ["_"], ["'"]) and len(x) < 4
+        for x in pieces
+    )
+    return bool(pieces) and are_letters and following.text not in ("^", "_")
+
+
 def is_applied(items: Items) -> bool:
     r"""Whether a formula is a letter with letters as arguments, as `\psi_n(u)` is."""
     if len(items) not in (2, 4) or not items[0].text.isalpha() or not is_group(items[-1], "("):

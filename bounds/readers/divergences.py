@@ -47,9 +47,10 @@ class Divergences(Quantities):
         is_barred = bool(re.search(r"\\\||(\||\\mid) (\||\\mid)", " ".join(texts(inside))))
         is_relative = bool(_RELATIVE_ENTROPY.fullmatch(title)) or (title == "D" and is_barred)
         is_a_distance = bool(_TOTAL_VARIATION.fullmatch(title))
+        is_chi_squared = title == "chi^2" and is_barred
         laws = [unbraced(x) for x in split(inside, (",", ";", r"\|", *_BARS))[0] if x]
         is_usual = Habit.OWN_DIVERGENCES not in self.notation.habits
-        if not (is_usual and (is_relative or is_a_distance)) or len(laws) != 2:
+        if not (is_usual and (is_relative or is_a_distance or is_chi_squared)) or len(laws) != 2:
             return None
         values = [*map(self.expression, laws)]
         if any(not name_of(x) or self.notation.shape(name_of(x)) is Rank.NUMBER for x in values):
@@ -60,6 +61,8 @@ class Divergences(Quantities):
             p, q = (self.weight(law, (), index) for law in laws)
         self.support(q, index, p)
         ends = self.support(p, index, q)
+        if is_chi_squared:
+            return call("sum", (p - q) ** 2 / q, index, *ends)
         if is_a_distance:
             return call("sum", call("abs", p - q), index, *ends) / 2
         logarithm = self.value_of(r"\log", p / q, None)

@@ -16,6 +16,7 @@ from bounds.readers.cursor import (
     END,
     Cursor,
     Items,
+    is_a_point,
     is_bracket,
     is_group,
     split,
@@ -190,7 +191,9 @@ class Arithmetic(Numerals):
             for letter in letters
         )
         is_plain = first.text == "{" and not is_inverse
-        if is_plain or not (letters and are_functions and is_group(bracket, "(")) or "(" in spelled:
+        are_functions &= bool(letters) and "(" not in spelled and is_group(bracket, "(")
+        is_evaluated = first.text == "(" and not is_inverse and is_a_point(bracket, cursor.peek(2))
+        if is_plain or not (are_functions or (is_evaluated and letters)):
             return None
         cursor.at += 4 if is_inverse else 2
         arguments = [*map(self.expression, split(bracket.items, (",",))[0])]
@@ -278,6 +281,12 @@ class Arithmetic(Numerals):
 
     def primary(self, cursor: Cursor) -> Term:
         token = cursor.peek()
+        if texts(cursor.items[cursor.at : cursor.at + 2]) == ["1", "_"]:  # An indicator.
+            cursor.items.insert(cursor.at, Token(r"\mathbb"))
+            return self.named(cursor)
+        if token.text == r"\#" and (count := self.size([cursor.peek(1)])) is not None:
+            cursor.at += 2
+            return count
         if is_digit(token) or (token.text == "." and is_digit(cursor.peek(1))):
             return self.number(cursor)
         if token.close:
@@ -356,7 +365,13 @@ class Arithmetic(Numerals):
         is_a_set = token.text == r"\{" and (len(inside) < 2 or {",", ":"} & set(texts(inside)))
         is_a_tuple = is_bracket(token) and {",", ";", "|", r"\mid"} & set(texts(inside)) - {"|"}
         if is_a_set or is_a_tuple or token.text.startswith((r"\begin", r"\langle")):
-            term = self.opaque([token])
+            if (
+                is_a_tuple
+                and after.text == "^"
+                and texts(unbraced([cursor.peek(1)])) in (*_TRANSPOSES, ["T"])
+            ):
+                cursor.at += 2  # It only stands the list upright.
+            term = self.opaque(cursor.since(start))
             if re.match(r"\\begin\{(array|[pbB]?matrix)", token.text):
                 self.notation.declared[name_of(term)] = Rank.ARRAY
             return term

@@ -145,6 +145,12 @@ class Folds(Limits):
         return substitute(body, {name: member})
 
     def size(self, items: Items) -> Term | None:
+        if (
+            len(items) == 1
+            and is_group(items[0], r"\{")
+            and {":", r"\mid"} & {*texts(items[0].items)}
+        ):
+            return self.folded("sum", self.domain(items[0].items), ONE)
         is_a_set = texts(items[:1]) in ([r"\mathcal"], [r"\mathscr"])
         is_summed = self.notation.has("set:" + latex(items), Usage.INDEX)
         return (

@@ -4,7 +4,16 @@ import re
 from dataclasses import dataclass, field, replace
 
 from bounds.readers import names, symbols
-from bounds.readers.cursor import Cursor, Items, is_bracket, is_group, members, texts, unbraced
+from bounds.readers.cursor import (
+    Cursor,
+    Items,
+    is_a_point,
+    is_bracket,
+    is_group,
+    members,
+    texts,
+    unbraced,
+)
 from bounds.readers.entries import applied, name_of
 from bounds.readers.groups import flat, latex
 from bounds.readers.letters import (
@@ -19,12 +28,14 @@ from bounds.readers.notation import CONSTANTS, Habit, Rank, Usage
 from bounds.readers.parts import end_of_product
 from bounds.readers.ranges import TableSlot
 from bounds.readers.tokens import Gap, Token
-from bounds.terms import ZERO, Lambda, Sort, Symbol, Term, call, fresh
+from bounds.terms import ZERO, Lambda, Sort, Symbol, Term, call, equal, fresh
 from bounds.terms.errors import Unreadable
 
 _ASYMPTOTIC = frozenset(("O", "o", "Omega", "omega", "Theta"))
 _OPERATIONS = symbols.commands("frac sqrt") | symbols.OPERATORS | symbols.APPLIED | {*"+-/"}
 _ITERATES = frozenset(("x", "y", "z", "u", "v", "w", "theta"))
+_DIAGONAL = re.compile(r"\( \\?[a-z]+(?: _ t)? \)")
+_COEFFICIENTS = frozenset(("alpha", "beta", "gamma", "eta", "epsilon", "varepsilon"))
 _NEAR_A_COUNTER = re.compile(rf"{COUNTER}(?:[+-]\d|\^\*|'|_.)?")
 _RANDOM_LABELS = frozenset("UVWXYZ")  # As in `P_X`, which does not depend on the value of `X`.
 _DERIVATIVES = {
@@ -119,6 +130,14 @@ class Scripts(Letters):
         self.notation.declared[name_of(term)] = Rank.NUMBER
         return term
 
+    def sign(self, argument: Term) -> Term:
+        """Authors disagree on its value at 0."""
+        term = applied("sign:(#)", [argument])
+        self.notation.describe(
+            term, lambda s, x: equal(s * x, call("abs", x)) & (call("abs", s) <= 1)
+        )
+        return term
+
     def in_a_document(self, letter: WrittenLetter, cursor: Cursor, start: int) -> Term:
         """Takes from `letter` the superscript that is no exponent."""
         if label := self.label(letter):
@@ -127,6 +146,10 @@ class Scripts(Letters):
         is_extreme = "".join(texts(letter.subscript)).lstrip("\\") in ("min", "max")
         if letter.base == "lambda" and is_extreme and _has_a_matrix(cursor.peek()):
             return self.eigenvalue(letter, cursor.take())
+        if letter.base in ("diag", "Diag") and _DIAGONAL.fullmatch(latex([cursor.peek()])):
+            return call("diag", self.expression(cursor.take().items))
+        if letter.base in ("sign", "sgn") and is_bracket(cursor.peek()):
+            return self.sign(self.expression(cursor.take().items))
         self.settle_prime(letter, cursor)
         read = self.indexed(letter)
         plain = read.name
@@ -153,6 +176,8 @@ class Scripts(Letters):
             if _OPERATIONS.isdisjoint(texts(cursor.peek().items)) and not self.is_guessing:
                 self.notation.note(plain, Usage.APPLIED)
             self.add_arguments(read, cursor.take())
+            if is_a_point(cursor.peek(), cursor.peek(1)):  # Its value is a function.
+                self.add_arguments(read, cursor.take())
         if read.arguments and not self.is_guessing:
             seen = self.notation.letters.setdefault(read.name, [set() for _ in read.arguments])
             for letters, argument in zip(seen, read.arguments, strict=True):
@@ -165,7 +190,7 @@ class Scripts(Letters):
                 is_opaque=is_opaque or is_derived,
                 derivative_of=read.name.replace("_prime", "", 1) if is_derived else "",
             )
-        return self.of_a_set_of_outcomes(read) if has_arguments else read.term
+        return self.of_a_set_of_outcomes(read) if has_arguments and read.arguments else read.term
 
     def of_a_set_of_outcomes(self, read: Indexed) -> Term:
         """`p(S)` is a sum, if `p` is a law."""
@@ -219,7 +244,11 @@ class Scripts(Letters):
         pieces, signs = self.listed(unbraced(bracket.items))
         if len(first := members(pieces[0])) > 1:  # `\ell((x, y), h)`
             pieces[:1], signs = first, [","] * (len(first) - 1) + signs
-        read.layout += "(" + "".join(sign + "#" for sign in ["", *signs]) + ")"
+        marks = [names.BLANK if texts(piece) == [r"\cdot"] else "#" for piece in pieces]
+        read.layout += "(" + "".join(x + y for x, y in zip(["", *signs], marks, strict=True)) + ")"
+        pieces = [piece for piece in pieces if texts(piece) != [r"\cdot"]]
+        if marks.count(names.BLANK) == 1:
+            self.notation.declared[read.name] = Rank.VECTOR
         is_usual = "pi" in self.notation.standard  # Then `f(\pi)` is at the constant.
         read.arguments += [
             self.expression(piece) if is_usual and texts(piece) == ["pi"] else self.argument(piece)
@@ -291,6 +320,9 @@ class Scripts(Letters):
             return stem in FUNCTION_LETTERS  # No function is its own argument: `p(1-p)`.
         is_applied = notation.has(name, Usage.APPLIED)
         is_function = is_applied or stem in FUNCTION_LETTERS
+        is_a_coefficient = stem in _COEFFICIENTS and not notation.has(name, Usage.DEFINED)
+        if is_a_coefficient and signs & {"+", "-"} and not (is_a_counter and is_applied):
+            return False
         is_a_value = notation.shape(name) in (Rank.NUMBER, Rank.MATRIX) or name in self.indices
         is_bare = name == stem and stem in self.bare
         is_defined = notation.has(name, Usage.DEFINED) and notation.shape(name) is not Rank.MATRIX
@@ -340,7 +372,8 @@ class Scripts(Letters):
         sign += "^2" * (title in ("hessian", "second_partial"))
         written, letters = names.as_latex(read.name), [x for x in flat(below) if x.isalpha()]
         is_a_coordinate = title in ("gradient", "partial") and letters[:1] in (["i"], ["j"])
-        is_the_point = letters == [names.stem(name_of(read.arguments[-1]))] and shape is not None
+        points = [names.stem(name_of(x)) for x in read.arguments[-1:]]
+        is_the_point = letters == points and shape is not None
         if is_a_coordinate or (is_the_point and read.layout.endswith("(#)")):
             title, shape = ("gradient", Rank.VECTOR) if is_a_coordinate else (title, shape)
             index, below = below, ()

@@ -11,7 +11,7 @@ NUMBER, VECTOR, ROW, MATRIX, ARRAY = Rank
 ARRAYS = (VECTOR, ROW, MATRIX, ARRAY)
 ARGUMENTS = {
     **dict.fromkeys(("norm", "array"), (ARRAY,)),
-    **dict.fromkeys(("norm_1", "norm_inf"), (VECTOR,)),
+    **dict.fromkeys(("norm_1", "norm_inf", "diag"), (VECTOR,)),
     **dict.fromkeys(("det", "trace", "matrix"), (MATRIX,)),
     **dict.fromkeys(("outer", "entrywise"), (VECTOR, VECTOR)),
     "norm_by": (VECTOR, MATRIX),
@@ -22,11 +22,13 @@ _SCALARS = frozenset("alpha beta gamma delta eta lambda rho sigma tau c t k n".s
 
 
 def _leading_name(term: Term) -> str:
-    """That of `A`, `-A`, `A^{-1}` or `A + B`."""
+    """That of `A`, `-A`, `A^{-1}`, `2A` or `A + B`."""
     while (
-        not name_of(term) and isinstance(term, Apply) and term.head in (*LINEAR, "^", "transpose")
+        not name_of(term)
+        and isinstance(term, Apply)
+        and term.head in (*LINEAR, "^", "transpose", "*")
     ):
-        term = term.args[0]
+        term = term.args[term.head == "*"]
     return name_of(term)
 
 
@@ -50,7 +52,7 @@ class ShapeInference:
                 return next((x for x in (VECTOR, ROW, MATRIX, ARRAY, NUMBER) if x in found), None)
             case Apply("gradient" | "entrywise"):
                 return VECTOR
-            case Apply("outer"):
+            case Apply("outer" | "diag"):
                 return MATRIX
             case Apply("/", (_, divisor)) if self.shape(divisor) is VECTOR:
                 return VECTOR
@@ -124,6 +126,8 @@ class ShapeInference:
             case Apply("dot", args):
                 for arg in args:
                     self.expect(arg, MATRIX if MATRIX in map(self.shape, args) else VECTOR)
+            case Apply("norm_1" | "norm_inf", (Apply("^", (base, _)),)) if _is_capital(base):
+                self.expect(base, MATRIX)
             case Apply(head, args) if head in ARGUMENTS:
                 for arg, expected in zip(args, ARGUMENTS[head], strict=True):
                     self.expect(arg, expected)

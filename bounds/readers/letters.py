@@ -40,8 +40,14 @@ class Letters(Divergences):
         super().__init__(notation, forks, formula)
         spelled = flat(formula)
         # A letter that stands somewhere without an argument is a number.
-        pairs = zip(spelled, [*spelled[1:], ""], strict=False)
-        self.bare = {a for a, b in pairs if b != "(" and not (notation.in_document and b == "_")}
+        self.bare = {
+            letter
+            for before, letter, after in zip(
+                ["", *spelled], spelled, [*spelled[1:], ""], strict=False
+            )
+            if after != "(" and not (notation.in_document and after == "_")
+            if not (letter in "PQ" and {before, after} <= {*"()", *SEPARATORS})  # `KL(P, Q)`
+        }
 
     def letter(self, cursor: Cursor) -> WrittenLetter:
         decorations: list[str] = []
@@ -196,7 +202,7 @@ def is_a_word(script: Items) -> bool:
     if len(script) == 1:
         is_text = spelled.isalpha() and len(spelled) > 1 and spelled not in symbols.GREEK
         return is_text or spelled in symbols.EXTREMA or spelled.startswith(symbols.QUOTE)
-    if re.fullmatch(r"0\d+", spelled):
+    if re.fullmatch(r"0-?\d+", spelled):
         return True
     is_letters = all(len(text) == 1 and text.isalpha() for text in texts(script))
     return is_letters and not re.fullmatch(rf"{COUNTER}{{2,3}}", spelled)

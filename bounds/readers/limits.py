@@ -130,7 +130,8 @@ class Limits(Applications):
     ) -> None:
         sides, signs = split(clause, symbols.RELATIONS)
         taken = [*self.indices, *(variable.index.name for variable in domain.variables)]
-        found = [*map(self.variable, self.listed_in(clause, taken, body))]
+        is_further = bool(domain.variables) and texts(signs) == ["!="]  # `j = 1, j \ne i`
+        found = [] if is_further else [*map(self.variable, self.listed_in(clause, taken, body))]
         is_new = [x is not None and x.written is None and x.index.name not in taken for x in found]
         if domain.variables and signs and not any(is_new) and texts(signs) != [r"\in"]:
             found = []  # A further condition.

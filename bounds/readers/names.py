@@ -14,6 +14,7 @@ from bounds.readers.tokens import Token
 from bounds.terms import Symbol
 
 MARKS = {"*": "star", "'": "prime", r"\prime": "prime", r"\dagger": "dagger", r"\circ": "circ"}
+BLANK = "·"  # In the layout of `P(·|s)`, which is the vector of the values `P(x|s)`.
 _SIGNS = MARKS | {"+": "plus", "-": "minus", "_": "sub", "^": "sup", ":": "to", "/": "over"}
 _DECORATIONS = frozenset((*MARKS.values(), *symbols.FONTS.values())) | {
     accent[1:] for accent in symbols.ACCENTS
@@ -79,7 +80,7 @@ def as_latex(name: str) -> str:
             written = {"star": f"{written}^*", "prime": f"{written}'"}.get(
                 mark, f"{{{written}}}_{{{mark}}}"
             )
-    return written + re.sub(r"([_^])([^_^(\[]+)", r"\1{\2}", layout(name))
+    return written + re.sub(r"([_^])([^_^(\[]+)", r"\1{\2}", layout(name)).replace(BLANK, r"\cdot ")
 
 
 def spelling(subscript: Sequence[Token]) -> str | None:

@@ -59,6 +59,7 @@ class Gloss:
     is_opaque: bool = False  # The text ties its value in ways that were not read.
     is_random: bool = False
     is_integer: bool = False
+    is_a_law: bool = False  # Of a vector whose coordinates are probabilities.
     is_approached: bool = False  # Of the point of a supremum, which may not exist.
     may_be_random: bool = False  # Unless a claim has it outside its expectations.
     assumption: str = ""  # What its reading takes for granted.
@@ -155,6 +156,8 @@ class Notation:
                 entry = self.entry(name)
                 if not entry.is_random and self.is_random(name):
                     entry = replace(entry, is_random=True)
+                if self.has(names.base(name).removesuffix("_best"), Usage.LAW):
+                    entry = replace(entry, is_a_law=True)
                 found[name] = entry
                 waiting += [entry.facts.body] if entry.facts else []
                 waiting += (end for _, ends, _ in entry.ranges for end in ends)

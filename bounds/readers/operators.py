@@ -59,7 +59,10 @@ class Operators(Folds):
             return self.opaque(cursor.since(start))
         domain = self.domain(lower, limits.get("^"), cursor.items[body:])
         indices = [variable.index for variable in domain.variables]
-        self.settle_reach(cursor, body, {names.stem(index.name) for index in indices})
+        if head.startswith("arg"):
+            cursor.at = len(cursor.items)
+        else:
+            self.settle_reach(cursor, body, {names.stem(index.name) for index in indices})
         with self.binding(indices):
             term = domain.with_plain_letters(self.expression(cursor.since(body)))
         hidden = [index for index in indices if self.is_hidden(index, term)]

@@ -118,6 +118,8 @@ class Quantities(Events):
         try:
             if head == "P":
                 bodies = [self.event(inside)]
+            elif head == "E" and len(parts := split(inside, (";",))[0]) == 2:  # `E[X; A]`
+                bodies = [self.expression(parts[0]) * call("indicator", self.event(parts[1]))]
             else:
                 bodies = [*map(self.expression, split(inside, (",",))[0])]
             if len(bodies) != 1 + (head == "Cov"):
@@ -288,7 +290,7 @@ class Quantities(Events):
 
     def weight(self, law: Items, variable: Items, index: Symbol) -> Term:
         """The probability of `index` under a law, written as the text writes it, if it does."""
-        at = Token(index.name)
+        at = braced(variable) if "_" in index.name and variable else Token(index.name)
         if (
             is_bracket(law[-1])
             and (first := _given(law[-1].items)[0])

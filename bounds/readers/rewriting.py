@@ -1,12 +1,9 @@
 """Puts the formulas of one claim on a common footing: one law, and one set of coordinates."""
 
-import dataclasses
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 
 from bounds.readers import names
-from bounds.readers.coordinates import Coordinates, needs_coordinates
 from bounds.readers.divergences import law_of, letter_of
 from bounds.readers.entries import (
     all_names,
@@ -16,18 +13,20 @@ from bounds.readers.entries import (
     logarithm,
     name_of,
     occurrences,
+    parameters,
     symbol_of,
 )
 from bounds.readers.groups import compact
 from bounds.readers.notation import Gloss, Glossary
 from bounds.readers.owners import resolved
 from bounds.readers.ranges import is_a_space
+from bounds.readers.unrolling import Unrolling
 from bounds.terms import (
     ONE,
+    TRUE,
     Apply,
     Binder,
     Lambda,
-    Sort,
     Symbol,
     Term,
     all_of,
@@ -43,7 +42,7 @@ from bounds.terms import (
 from bounds.terms.errors import Undecided
 
 _MOST_VARIABLES = 3  # Of a joint law.
-_DEPTHS = {Sort.VECTOR: 1, Sort.MATRIX: 2}
+_ROOT = "sqrt_of:Matrix(1)"
 
 
 class Rewriting:
@@ -58,7 +57,9 @@ class Rewriting:
         self.refuse_strictness()
         self.under_one_law()
         self.with_a_joint_law()
-        self.in_coordinates()
+        self.with_roots()
+        known, self.formulas = Unrolling(self.formulas, self.entries).written_out()
+        self.known += known
         self.with_sizes()
 
     def with_draws(self, term: Term) -> Term:
@@ -156,69 +157,29 @@ class Rewriting:
         self.known += [over("forall", joint > 0, listed), equal(marginal(()), 1)]
         self.assumptions.append("no outcome has probability 0")
 
-    def in_coordinates(self) -> None:
-        """Arrays are written out, if the goal has the coordinates of one."""
-        whole = all_of(self.formulas)
-        ordered = sorted(symbols(whole), key=lambda x: (x in symbols(self.formulas[-1]), x.name))
-        arrays = {(names.base(x.name), x.arity): x for x in ordered if x.sort in _DEPTHS}
-        if not arrays:
-            return
-        tables: dict[Symbol, tuple[Symbol, int]] = {}  # Of each array, and where its index stands.
-        sizes: list[Term] = []
-        is_needed = False
-        for formula in reversed(self.formulas):
-            for part, around in occurrences(formula):
-                array, at = _array_of(part, arrays)
-                if array is not None:
-                    tables.setdefault(array, (symbol_of(part), at))
-                if array is not None or needs_coordinates(part):
-                    is_needed |= formula is self.formulas[-1]
-                    ends = (x.limits for x in around if x.index in arguments_of(part)[at:])
-                    sizes += [limits[1] for limits in ends if limits[:1] == (ONE,)][-1:]
-        own = (
-            self.entries[x.name].dimension
-            for x in arrays.values()
-            if x in symbols(self.formulas[-1])
-        )
-        declared = [dimension for dimension in own if dimension is not None]
-        if not is_needed:
-            return
-        size = next(iter(sizes + declared), Symbol("dim:"))
-
-        def entry(array: Term, indices: Sequence[Term]) -> Term:
-            own, arguments = symbol_of(array), arguments_of(array)
-            new = Symbol(
-                f"{names.base(own.name)}:{names.layout(own.name)}[{'#' * len(indices)}]",
-                arity=own.arity + len(indices),
-            )
-            known = self.entries[own.name]
-            written = known.latex + f"({', '.join('#' * len(indices))})"
-            self.entries[new.name] = Gloss(written, known.is_opaque, known.is_random)
-            table, at = tables.get(own, (new, own.arity))
-            if known.is_random:
-                self.entries[table.name] = dataclasses.replace(
-                    self.entries[table.name], is_random=True
+    def with_roots(self) -> None:
+        """A matrix whose root stands in the goal is the square of a positive definite one."""
+        found = (x for x, _ in occurrences(self.formulas[-1]) if name_of(x) == _ROOT)
+        for matrix in dict.fromkeys(arguments_of(x)[0] for x in found):
+            if name_of(matrix):
+                old = symbol_of(matrix)
+                new, free = (
+                    old.renamed(f"{names.base(old.name)}_root:{names.layout(old.name)}"),
+                    parameters(old.arity),
                 )
-            return call("apply", table, *arguments[:at], *indices, *arguments[at:])
-
-        coordinates = Coordinates(entry, size, frozenset(all_names(self.formulas)))
-        with suppress(Undecided):
-            self.formulas[-1] = coordinates.written_out(self.formulas[-1])
-            for at, given in enumerate(self.formulas[:-1]):
-                with suppress(Undecided):
-                    self.formulas[at] = coordinates.written_out(given)
-            self.entries.setdefault("dim:", Gloss(r"\dim"))
-            self.known += [size >= 1, *self.free_coordinates(tables.values(), size)]
-
-    def free_coordinates(self, tables: Iterable[tuple[Symbol, int]], size: Term) -> Iterator[Term]:
-        """The `i` of a step about `x_i` is one of the coordinates."""
-        places, goal = dict(tables), self.formulas[-1]
-        for part, _ in occurrences(goal):
-            is_new = name_of(part).endswith("#]")
-            if is_new or symbol_of(part) in places:
-                index = arguments_of(part)[places.get(symbol_of(part), -1)]
-                if isinstance(index, Symbol) and index in symbols(goal):
-                    yield from (call("integer", index), index >= 1, index <= size)
+                gloss, root = self.entries[old.name], applied(new.name, free, new.sort)
+                self.entries[new.name] = Gloss(
+                    f"{{{gloss.latex}}}^{{1/2}}", is_random=gloss.is_random
+                )
+                square = {old: Lambda(free, root * root) if free else root * root}
+                self.formulas = [
+                    TRUE
+                    if x.names == {old.name} and "in" in heads(x)
+                    else _without_roots(replace(x, square))
+                    for x in self.formulas
+                ]
+                self.known.append(call("in", new, Apply("PositiveDefinite")))
+                self.assumptions.append("a matrix with a square root is positive definite")
 
     def with_sizes(self) -> None:
         r"""`S` counts `\mathcal{S}`, unless the text says how they are tied."""
@@ -243,14 +204,10 @@ def _density_in(average: Term) -> Term | None:
     return None
 
 
-def _array_of(part: Term, arrays: Mapping[tuple[str, int], Symbol]) -> tuple[Symbol | None, int]:
-    """The array of which a value is an entry, and the place of its first index."""
-    table, arguments = symbol_of(part), arguments_of(part)
-    for sort, depth in _DEPTHS.items() if table.sort == Sort.REAL else ():
-        array = arrays.get((names.base(table.name), table.arity - depth))
-        if array is not None and array.sort == sort:
-            counted = [at for at, x in enumerate(arguments) if name_of(x) in ("i", "j")]
-            is_last = "(" in names.layout(table.name) or depth > 1 or len(counted) != 1
-            is_a_time = not array.arity and "t" in arguments[0].names
-            return None if is_a_time else array, array.arity if is_last else counted[0]
-    return None, 0
+def _without_roots(term: Term) -> Term:
+    match term:
+        case Apply("apply", (Symbol(name), Apply("*", (a, b)))) if name == _ROOT and a == b:
+            return a if "_root:" in name_of(a) else term
+        case Apply(_, args) if _ROOT in term.names:
+            return term.rebuilt(map(_without_roots, args))
+    return term

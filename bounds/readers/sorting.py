@@ -11,7 +11,15 @@ from itertools import pairwise
 from bounds.language.sorts import small_power, sort_of
 from bounds.readers import names
 from bounds.readers.derivatives import gradient
-from bounds.readers.entries import all_names, applied, factors_of, name_of, product_of, symbol_of
+from bounds.readers.entries import (
+    all_names,
+    applied,
+    factors_of,
+    name_of,
+    occurrences,
+    product_of,
+    symbol_of,
+)
 from bounds.readers.inference import (
     ARGUMENTS,
     ARRAY,
@@ -47,6 +55,7 @@ from bounds.vocabulary.functions import FUNCTIONS
 
 ARRAY_HEADS = frozenset(("transpose", "dot", "gradient", *ARGUMENTS))
 _SORTS = {VECTOR: Sort.VECTOR, MATRIX: Sort.MATRIX, ARRAY: Sort.MATRIX}
+_EXTREMES = tuple(f"Term:\\{word}" for word in ("max", "min", "sup", "inf"))
 _ORDERS = {"<": ">", ">": ">", "<=": ">=", ">=": ">="}  # Between vectors, of each coordinate.
 
 
@@ -66,14 +75,16 @@ def with_sorts(terms: list[Term], notation: Notation) -> list[Term]:
     """The scope's sorts come first. A formula that they do not fit may reuse a letter."""
     own = all_names(terms)
     scope = bold_shapes(own) | {name: shape for name in own if (shape := notation.shape(name))}
-    related = {x: y for x in own if notation.in_document and (y := _of_relatives(x, notation))}
+    counted = {name_of(x) for term in terms for x, _ in occurrences(term) if x.names & {"i", "j"}}
+    others = own if notation.in_document else set()
+    related = {x: y for x in others if (y := _of_relatives(x, notation, is_counted=x in counted))}
     related |= dict.fromkeys(_commuted(terms, notation), MATRIX)
     has_arrays = any(heads(term) & ARRAY_HEADS for term in terms)
     if not (related or has_arrays) and all(shape is NUMBER for shape in scope.values()):
         return [Elaboration({}, notation).column(term) for term in terms]
     declared = {name: scope[name] for name in own & notation.declared.keys()}
     matrices = {x: shape for x, shape in (related | scope).items() if shape is MATRIX}
-    laws = {slot.name for slot in notation.ranges.laws}
+    laws = {slot.name for slot in notation.ranges.laws if "(" in slot.name}
     firm = {x: y for x, y in declared.items() if notation.entry(x).is_opaque or x in laws}
     unmixed = {x: shape for x, shape in matrices.items() if not notation.has(x, Usage.NUMBER)}
     vectors = {x: shape for x, shape in (related | scope).items() if shape is VECTOR}
@@ -102,12 +113,13 @@ def _commuted(terms: list[Term], notation: Notation) -> set[str]:
     return set() if any(notation.shape(x) is NUMBER for x in found) else found
 
 
-def _of_relatives(name: str, notation: Notation) -> Rank | None:
+def _of_relatives(name: str, notation: Notation, *, is_counted: bool) -> Rank | None:
     """If `x` is a vector, so may be `x^*` and `x_t`. What is made of a matrix may be one."""
     entry = notation.entries.get(name)
     if entry and entry.is_opaque and names.base(name) == "Term":
-        return MATRIX if MATRIX in map(notation.shape, entry.hidden) else None
-    if "(" in names.layout(name):
+        is_a_number = name.startswith(_EXTREMES)
+        return MATRIX if MATRIX in map(notation.shape, entry.hidden) and not is_a_number else None
+    if "(" in names.layout(name) or is_counted:  # `x_i` may be a coordinate.
         return None
     stem = names.stem(name)
     found = {notation.shape(relative) for relative in (stem, names.base(name), stem + ":_#")}
@@ -237,6 +249,8 @@ class Elaboration:
                 return self.whole(term.rebuilt(args), sorts[1])
             case "matrix", _:
                 return args[0]
+            case "diag", [Sort.VECTOR]:
+                return self.function(head, Sort.MATRIX, *args)
             case "entrywise", _:
                 return self.function("product", sorts[0], *args)
             case "/", [Sort.VECTOR | Sort.REAL, Sort.VECTOR]:
@@ -252,13 +266,18 @@ class Elaboration:
         return term.rebuilt(args)
 
     def power(self, base: Term, exponent: Term, *, is_wide: bool) -> Term:
-        is_negative = isinstance(exponent, Apply) and exponent.head == "neg"
-        count = small_power(
-            exponent.args[0] if isinstance(exponent, Apply) and is_negative else exponent
-        )
-        if not count or count > 4:
+        match exponent:
+            case Apply("neg", (size,)):
+                pass
+            case Apply("/", (Apply("neg", (top,)), bottom)):
+                size = top / bottom
+            case _:
+                size = exponent
+        if size == ONE / 2:
+            base, count = self.function("sqrt", Sort.MATRIX, base), 1
+        elif not 0 < (count := small_power(size) or 0) < 5:
             return self.function("power", Sort.MATRIX, base, exponent)
-        if is_negative:
+        if size != exponent:
             base = self.function("inverse", Sort.MATRIX, base) if is_wide else call("inverse", base)
         return product_of([base] * count)
 
@@ -294,6 +313,8 @@ class Elaboration:
                 arrays.append((part * right, False))
             elif sort == Sort.VECTOR and is_column and (is_row or is_dotted):
                 scalars.insert(0, call("dot", part, right))
+            elif is_column and not is_row and "_of:Vector" in name_of(right):  # `x \log x`
+                arrays.append((self.function("product", Sort.VECTOR, part, right), False))
             elif is_row and self.sort(right) == Sort.MATRIX:
                 arrays.append((call("transpose", right) * part, True))
             elif sort == Sort.VECTOR and right_is_row and not is_row:

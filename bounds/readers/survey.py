@@ -41,7 +41,10 @@ _USES = {
 }  # fmt: skip
 _HABITS = {"euclidean": Habit.EUCLIDEAN, "norm": Habit.ANY_NORM}
 _DEFINED = re.compile(r"\\?([A-Za-z]+) \( \\?[A-Za-z]+ \) :?= (?![Oo] \()")
-_ITERATE = re.compile(r"(?:\\hat )?\\?([uvwxyz]|theta|beta|lambda|pi) \^ (?:\{ [tk] \+ 1 \} =|0)")
+_ITERATE = re.compile(  # `x^{t+1} = ...`, `\hat y^{t+1}` or `x^0`
+    r"(?:^(?=.{,25}\} =)|\\(?:hat|bar|tilde) |(?=\\theta)|(?<![\w\\])(?=\S+ \^ 0))"
+    r"\\?([uvwxyz]|theta|beta|lambda|pi) \^ (?:\{ [tk] \+ 1 \}|0)"
+)
 _JOINT_LAW = re.compile(r"\b[pP] \( [xyz] (?:,|\||\\mid) [xyz] \)")
 _APPLIED = re.compile(r"(?<![_^] )(?<![A-Za-z])([A-Za-z]+) \( \\?[A-Za-z]+ \)(?! \^)")  # `f(x)`
 _GRAM = re.compile(
@@ -128,9 +131,10 @@ def _note_habits(formulas: Collection[str], notation: Notation) -> None:
     for written in formulas:
         for letter in _APPLIED.findall(written):
             notation.note(letter, Usage.APPLIED)
-        for pattern, use in ((_DEFINED, Usage.DEFINED), (_ITERATE, Usage.RAISED)):
-            if found := pattern.match(written):
-                notation.note(found[1], use)
+        for letter in _ITERATE.findall(written) if "^" in written else ():
+            notation.note(letter, Usage.RAISED)
+        if found := _DEFINED.match(written):
+            notation.note(found[1], Usage.DEFINED)
         if UNUSUAL_DIVERGENCE.match(written):
             notation.habits.add(Habit.OWN_DIVERGENCES)
 
