@@ -26,6 +26,7 @@ from bounds.terms import (
     Sort,
     Symbol,
     Term,
+    all_of,
     children,
     subterms,
     symbols,
@@ -98,12 +99,13 @@ class Suspicion:
         if len(loose := self.loose(grounds)) > 2:
             return []
         nearby = [*[x.formula for x in grounds.given if x.tier is Tier.NEAR][:2], goal]
+        unread = {x for x in all_of(nearby).names - link.names if self.problem.gloss(x).is_opaque}
         earlier = [fact.formula for fact in self.problem.premises if not fact.is_cited]
         uses = _occurrences(link)
         most = NEIGHBOURS_WORK // len([*subterms(goal)])
         found: list[Edit] = []
         for edit in neighbours(link, [*map(conclusion, nearby)]):
-            if link.names <= edit.whole.names and not any(is_same(x, edit.whole) for x in earlier):
+            if link.names <= edit.whole.names and unread.isdisjoint(edit.whole.names) and not any(is_same(x, edit.whole) for x in earlier):
                 if not loose or all(_occurrences(edit.whole)[x] > uses[x] for x in loose & {*uses}):
                     found.append(edit)
         return found[: min(max(most, FEWEST_NEIGHBOURS), MOST_NEIGHBOURS)]
