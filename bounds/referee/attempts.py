@@ -11,6 +11,7 @@ from bounds.language.domains import condition, in_range
 from bounds.readers.notation import Gloss
 from bounds.readers.posing import pose
 from bounds.referee import unstated
+from bounds.referee.congruence import MEANS
 from bounds.referee.givens import DEFINED, factored
 from bounds.referee.grounds import NOTATION, Grounds, Tier
 from bounds.referee.matching import quantified, sites, sort_or_none, unfolded
@@ -36,7 +37,6 @@ from bounds.terms import (
 )
 
 USUAL, MEANT, STRIPPED = "not stated, but usual", "may be meant", "in the part that was compared"
-_MEANS = {"E", "E|", "P", "P|", "Var", "Cov"}
 
 
 class Attempt(NamedTuple):
@@ -68,7 +68,7 @@ def attempt(
     origins = [*[NOTATION] * (len(claim.given) - len(given)), *given.values()]
     pairs: list[tuple[Term | None, str]] = [*zip(claim.given, origins, strict=True)]
     show = claim.show
-    if claim.random_names or heads(claim.formula) & _MEANS:
+    if claim.random_names or heads(claim.formula) & MEANS:
         space = on_a_finite_space(claim, is_pointwise=goal.is_pointwise)
         pairs = [*((x, NOTATION) for x in space.facts), *zip(space.given, origins, strict=True)]
         show = space.goal
@@ -99,7 +99,7 @@ class Hiding:
 
     def __init__(self, glossary: Mapping[str, Gloss], whole: Term) -> None:
         self.glossary, self.names = dict(glossary), dict[Term, str]()
-        self.is_scalar = heads(whole).isdisjoint({"apply", "forall", *_MEANS})
+        self.is_scalar = heads(whole).isdisjoint({"apply", "forall", *MEANS})
         self.is_safe = "with" not in heads(whole)  # A name would not change with the draw.
 
     def __call__(self, term: Term, bound: tuple[Symbol, ...] = ()) -> Term:
@@ -110,7 +110,7 @@ class Hiding:
         part = term if is_an_integral else term.rebuilt(self(arg, inner) for arg in term.args)
         if is_formula(part) or (sort_or_none(part) and not is_an_integral):
             return part
-        if part.head not in ("integral", *_MEANS, "dot", "norm", "norm_by", "trace", "det"):
+        if part.head not in ("integral", *MEANS, "dot", "norm", "norm_by", "trace", "det"):
             return part  # It may be no number.
         indices = [index for index in bound if index in symbols(term)]
         name = self.names.setdefault(Apply("list", [term, *indices]), f"Part:{len(self.names)}")

@@ -5,7 +5,7 @@ Trusted: wherever a step is defined, it holds if every goal of one of its reduct
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
@@ -36,6 +36,7 @@ from bounds.vocabulary.linear_algebra import OPERATIONS
 DEEPEST, MOST_PAIRS = 12, 3
 _POINTWISE = {*"+-*/^", "neg", "apply", *FUNCTIONS, *OPERATIONS}  # Equal arguments, equal values.
 _NEVER_NEGATIVE = {"P", "P|", "Var", "indicator", "norm", "norm_1", "norm_inf", "norm_by"}
+MEANS = {"E", "E|", "P", "P|", "Var", "Cov"}
 _JUMPING = {"indicator", "P", "P|", "floor", "ceil", "apply", "with"}
 Signed = list[tuple[int, Term]]  # Summands with their signs, or factors with their exponents.
 
@@ -121,6 +122,11 @@ def _rules(goal: Goal, taken: Set[str], arrays: Set[str]) -> Iterator[tuple[list
     if (finite := _truncated(link, last := fresh("horizon", taken))) != link:
         ranges = (*goal.ranges, call("integer", last), last >= 2)
         yield [replace(goal, formula=finite, indices=(*goal.indices, last), ranges=ranges)], True
+    if named := _shared_unknowns(low, high, taken, arrays):
+        signs = [x >= 0 for part, x in named.items() if is_never_negative(part)]
+        signs += (x <= 1 for part, x in named.items() if _head(part) in ("P", "P|"))
+        general = replace(goal, formula=_with_names(link, named), ranges=(*goal.ranges, *signs))
+        yield [replace(general, indices=(*goal.indices, *named.values()))], True
     left, right = summands(low), summands(high)
     if 1 < len(left) <= MOST_PAIRS and [x for x, _ in left] == [x for x, _ in right]:
         pairs = zip(left, right, strict=True)
@@ -157,6 +163,34 @@ def _truncated(term: Term, last: Term, *, jumps: bool = False) -> Term:
         if has_a_limit and not term.limits[0].names:
             return term.between(term.limits[0], last)
     return term
+
+
+def _outermost(term: Term) -> Iterator[Term]:
+    """The sums, means and the like that no other encloses."""
+    if isinstance(term, Binder) or _head(term) in MEANS:
+        yield term
+    elif _head(term) != "with":
+        yield from (part for child in children(term) for part in _outermost(child))
+
+
+def _shared_unknowns(
+    low: Term, high: Term, taken: Set[str], arrays: Set[str]
+) -> dict[Term, Symbol]:
+    """A name for each, if the sides have the same ones."""
+    parts = dict.fromkeys(_outermost(low))
+    if (
+        parts.keys() != {*_outermost(high)}
+        or any(map(is_formula, parts))
+        or not _are_numbers(arrays, *parts)
+    ):
+        return {}
+    return {part: fresh(f"shared{at + 1}", taken) for at, part in enumerate(parts)}
+
+
+def _with_names(term: Term, named: Mapping[Term, Symbol]) -> Term:
+    if term in named or not isinstance(term, Apply) or term.head == "with":
+        return named.get(term, term)
+    return term.rebuilt(_with_names(arg, named) for arg in term.args)
 
 
 def _head(term: Term) -> str:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from bounds.referee import congruence
 from bounds.referee.matching import offset, shifted, sort_or_none
 from bounds.terms import (
-    MIRRORED,
     ONE,
     ZERO,
     Apply,
@@ -49,7 +48,7 @@ def neighbours(link: Apply, nearby: Sequence[Term] = ()) -> list[Edit]:
     left, right = link.args
     found = []
     if link.head not in ("=", "!="):
-        turned = Apply(MIRRORED[link.head], link.args)
+        turned = Apply(">=" if "<" in link.head else "<=", link.args)
         found.append(Edit(2, link, turned, turned))
     others = [side for formula in nearby for side in children(formula)]
     for side, other in ((right, left), (left, right)):
@@ -84,7 +83,7 @@ def _factors(term: Term) -> Iterator[Term]:
 
 def _edits(term: Term, parent: str, palette: Palette, free: frozenset[str]) -> Iterator[Edit]:
     if not is_formula(term) and (sort := sort_or_none(term)):
-        factors = [x for x in palette.factors if x.names <= free and x != term][:MOST_FACTORS]
+        factors = [x for x in palette.factors if x.names <= free and x != term]
         changes = (*_changes(term, parent, palette), *_scalings(term, sort, parent, factors))
         yield from (Edit(cost, term, new, new) for cost, new in changes)
     if not isinstance(term, Apply):
@@ -104,6 +103,8 @@ def _edits(term: Term, parent: str, palette: Palette, free: frozenset[str]) -> I
         is_an_exponent = (term.head, at) == ("^", 1) and arg.names
         if (at >= first_index or is_an_exponent) and sort_or_none(arg) is Sort.REAL:
             edits += (Edit(1, arg, shifted(arg, by), shifted(arg, by)) for by in (1, -1))
+        if term.head == "apply" and str(term.args[0]).endswith("(#)"):
+            edits.append(Edit(1, arg, -arg, -arg))
         for cost, old, new, part in edits:
             whole = term.rebuilt((*term.args[:at], part, *term.args[at + 1 :]))
             is_bare = old is arg and (at >= first_index or not isinstance(old, Apply))
@@ -115,22 +116,25 @@ def _changes(term: Term, parent: str, palette: Palette) -> Iterator[tuple[int, T
     match term:
         case Number(value):
             near = (value + 1, value - 1, 2 * value, value / 2, 4 * value, value / 4)
-            yield from ((1, Number(new)) for new in near if new > 0)
+            is_a_power = parent == "^" and value.denominator == 1
+            yield from (
+                (0, Number(x)) for x in near if x > 0 and (x.denominator == 1 or not is_a_power)
+            )
             yield from ((2, number) for number in palette.numbers[:MOST_FACTORS] if number != ZERO)
         case Apply("neg" | "sqrt" | "inverse" | "transpose", (inner,)):
-            yield 0, inner
+            yield 1, inner
         case Apply("*", (left, right)):
-            yield from ((2 * bool(right.names), left), (2 * bool(left.names), right))
+            yield from ((1 + bool(right.names), left), (1 + bool(left.names), right))
         case Apply("/", (top, bottom)):
-            yield from ((2 * bool(bottom.names), top), (2, bottom / top))
+            yield from ((1 + bool(bottom.names), top), (2, bottom / top))
         case Apply("^", (base, _)):
             yield 1, base
         case Apply("-", (left, right)):
             yield 1, right - left
     if isinstance(term, Apply) and term.head in _OPPOSITES:
-        yield 0, Apply(_OPPOSITES[term.head], term.args)
+        yield 1, Apply(_OPPOSITES[term.head], term.args)
     if parent not in (*_IN_A_PRODUCT, "+", "-", "<="):
-        yield 1, -term
+        yield 2, -term
 
 
 def _scalings(
@@ -139,21 +143,27 @@ def _scalings(
     """With a power, a factor or a letter that may have been lost."""
     is_a_product = isinstance(term, Apply) and term.head in _IN_A_PRODUCT
     is_a_leaf = isinstance(term, Symbol) or (isinstance(term, Apply) and term.head == "apply")
-    alike = [x for x in factors if sort_or_none(x) is sort]
+    alike, numbers, matrices = (
+        [x for x in factors if sort_or_none(x) is kind][:MOST_FACTORS]
+        for kind in (sort, Sort.REAL, Sort.MATRIX)
+    )
     if sort is Sort.MATRIX and not is_a_product:
         yield 2, call("inverse", term)
-    if sort is Sort.REAL and term.names and not is_a_product and parent != "^":
+    if sort is Sort.REAL and term.names and (not is_a_product or parent == "/") and parent != "^":
         yield from ((2, term**2), *[(3, call("sqrt", term))] * is_a_leaf)
     if is_a_leaf:
-        yield from ((4, other) for other in alike)
-        yield from ((4, term + by) for by in (1, -1) if isinstance(term, Symbol) and alike)
+        yield from (
+            (4, other) for other in alike if len(children(other)) <= len(children(term)) + 1
+        )
+        yield from ((5, term + by) for by in (1, -1) if isinstance(term, Symbol) and alike)
     if sort is not Sort.REAL and is_a_leaf:
-        yield from ((4, x * term) for x in factors if sort_or_none(x) is Sort.MATRIX)
+        yield from ((3, x * term) for x in matrices)
     if parent not in _IN_A_PRODUCT:
-        yield from ((1, 2 * term), (1, term / 2), (2, 4 * term), (2, term / 4))
+        yield from ((2, 2 * term), (2, term / 2), (3, 4 * term), (3, term / 4))
         if parent in ("=", "<="):
             yield 3, call("sqrt", 2) * term
-        for factor in (x for x in factors if sort_or_none(x) is Sort.REAL):
-            yield 3, factor if term == ONE else factor * term
+        cost = 3 if parent in ("+", "-", "=", "<=", "sum", "E") else 4
+        for factor in numbers:
+            yield cost, factor if term == ONE else factor * term
             if all(factor != own for _, own in congruence.factors(term)):
-                yield 3, term / factor
+                yield cost, term / factor

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property
+from sys import maxsize
 from typing import NamedTuple
 
 from bounds.language.domains import in_range
 from bounds.readers.posing import background
-from bounds.referee.congruence import Goal
+from bounds.referee.congruence import MEANS, Goal
 from bounds.referee.instantiation import instances, triggers
 from bounds.referee.matching import TextFact, sort_or_none, unfolded
 from bounds.referee.ranges import is_same
@@ -30,7 +32,7 @@ from bounds.terms import (
     symbols,
 )
 
-MOST_GIVENS = 40
+MOST_GIVENS, MOST_UNEVEN = 40, 5
 NOTATION = "by the notation"
 Unit = tuple[Term | None, ...]  # A name, or a table and its indices. None stands for any index.
 
@@ -47,7 +49,7 @@ class Tier(IntEnum):
 
 class Unfolding(IntEnum):
     NONE = 0
-    UNEVEN = 1  # The definitions of what only one side has.
+    UNEVEN = 1  # Only what brings the two sides together.
     ALL = 2
 
 
@@ -134,20 +136,22 @@ class FactPool:
 
     @cached_property
     def uneven(self) -> list[TextFact]:
-        """Written out until the sides speak of the same things, if they ever do."""
+        """Those that bring the sides nearest to speaking of the same things."""
+        definitions = [*filter(_ends, self.problem.definitions)]
         chosen: list[TextFact] = []
-        while len(sides := children(self.written(chosen))) == 2:
-            left, right = ({*symbols(x), *(part for part, _ in triggers(x))} for x in sides)
-            lone = [x for x in left ^ right if isinstance(x, Symbol) or _is_an_entry(x)]
-            new = [
-                d
-                for d in self.problem.definitions
-                if d not in chosen and any(_defines(d, x) for x in lone) and _ends(d)
-            ]
-            if not new:
+        best, fewest = chosen, maxsize
+        goal = self.goal.formula
+        while fewest and len(chosen) < MOST_UNEVEN and _lone(goal):
+            choices = ([d for d in definitions if d is new or d in chosen] for new in definitions)
+            written = {self.written(choice): choice for choice in choices if choice != chosen}
+            written.pop(goal, None)
+            if not written:
                 break
-            chosen.append(new[0])
-        return [d for d in self.problem.definitions if d in chosen]
+            goal = min(written, key=_lone)
+            chosen = written[goal]
+            if _lone(goal) < fewest:
+                best, fewest = chosen, _lone(goal)
+        return best
 
     def grounds(
         self, unfolding: Unfolding, tier: Tier, without: Collection[TextFact] = ()
@@ -176,6 +180,9 @@ class FactPool:
         """Those that are linked to the goal, and speak of nothing that no other formula has."""
         glossary = self.problem.glossary
         own = _units(all_of([goal.formula, *goal.ranges]))
+        if not (goal.is_pointwise or _means(goal.formula)):  # Then a mean is just a number.
+            counts = Counter(mean for x in given for mean in _means(x.formula))
+            given = [x for x in given if all(counts[mean] > 1 for mean in _means(x.formula))]
 
         def is_tied(unit: Unit, others: Iterable[Unit]) -> bool:
             name = unit[0].names if unit[0] is not None else frozenset()
@@ -222,6 +229,10 @@ def conclusion(formula: Term) -> Term:
     return formula
 
 
+def _means(term: Term) -> set[Term]:
+    return {part for part, _ in triggers(term) if isinstance(part, Apply) and part.head in MEANS}
+
+
 def _is_quantified(formula: Term) -> bool:
     return "forall" in heads(formula)
 
@@ -256,11 +267,15 @@ def _says_something(formula: Term) -> bool:
     return bool(formula.names) and (len(sides) != 2 or sides[0] != sides[1])
 
 
-def _defines(definition: TextFact, term: Term) -> bool:
-    defined = children(definition.formula)[0]
-    if isinstance(defined, Symbol) or isinstance(term, Symbol):
-        return defined == term
-    return children(defined)[0] == children(term)[0] and unfolded(term, [definition])[0] != term
+@cached
+def _lone(relation: Term) -> int:
+    """How many things only one side speaks of."""
+    sides = [_units(side) for side in children(relation)]
+    if len(sides) != 2:
+        return 0
+    return sum(
+        not any(_overlap(x, y) for y in other) for own, other in (sides, sides[::-1]) for x in own
+    )
 
 
 def _is_a_recurrence(definition: TextFact) -> bool:

@@ -218,4 +218,9 @@ def _value(definition: TextFact, term: Term) -> Term | None:
     if any(offset(old)[1] not in (0, offset(new)[1]) and old.names for old, new in pairs):
         return None
     bindings = match(defined, term, {*definition.variables, *definition.indices}, {})
-    return None if bindings is None else with_values(body, bindings)
+    if bindings is None:
+        return None
+    match value := with_values(body, bindings):
+        case Binder(limits=(Number(low), Number(high))) if high < low:
+            return value if sort_or_none(term) is Sort.REAL else None  # `V_0` is seldom meant as 0.
+    return value

@@ -1,10 +1,11 @@
 """The provers and the model finder, at the effort that one step of a paper is given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import TypeVar
+from statistics import median
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,11 +20,11 @@ from bounds.models.search import FULL_EFFORT, ModelSearch, find
 from bounds.numerics.floats import Array
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
-from bounds.terms import Apply, Term
+from bounds.terms import Apply, Term, children
 from bounds.terms.errors import BoundsError
 
 GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.15  # Efforts.
-CLEAR_MARGIN, FEWEST_EXAMPLES = 1e-6, 10
+CLEAR_MARGIN, WIDE_MARGIN, FEWEST_EXAMPLES = 1e-6, 1e-5, 10
 # Papers have terms that no method foresaw. That costs a claim its finding, and no more.
 FAILURES = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
 T = TypeVar("T")
@@ -58,7 +59,7 @@ class ClaimTrial:
     """What is found of one claim. Each search runs at most once."""
 
     def __init__(self, claim: Claim, seed: int) -> None:
-        self.claim, self.seed = claim, seed
+        self.claim, self.seed, self.is_broken = claim, seed, False
 
     @cached_property
     def search(self) -> FloatSearch:
@@ -71,7 +72,12 @@ class ClaimTrial:
         return _found(lambda: refute(given, claim.goal, SEARCH, self.seed, names))
 
     def model(self, effort: float) -> FiniteModel | None:
-        return _found(lambda: self.search.run(effort))
+        if not self.is_broken:
+            self.is_broken = True  # A search that has raised cannot go on.
+            with suppress(BoundsError, *FAILURES):
+                found, self.is_broken = self.search.run(effort), False
+                return found
+        return None
 
     def fails(self, effort: float = GLANCE) -> bool:
         return (self.point if self.claim.is_scalar else self.model(effort)) is not None
@@ -88,7 +94,7 @@ class ClaimTrial:
     def has_models(self) -> bool:
         """As far as floats tell."""
         return self.claim.is_scalar or (
-            not self.fails(SEARCH) and bool(_found(lambda: self.search.examples))
+            not self.fails(SEARCH) and not self.is_broken and self.search.examples > 0
         )
 
     @cached_property
@@ -104,7 +110,7 @@ class ClaimTrial:
         """None unless it survives a longer search, in models that are not all degenerate."""
         if self.claim.is_scalar:
             return self.scalar_result.evidence
-        if self.fails(SEARCH) or not _found(lambda: self.search.has_rich_models):
+        if self.fails(SEARCH) or self.is_broken or not self.search.has_rich_models:
             return None
         return evidence(self.search)
 
@@ -121,28 +127,45 @@ class ClaimTrial:
         return (result, [*self.claim.given]) if result.verdict is Verdict.PROVED else None
 
 
-def slacks(claim: Claim, candidates: Sequence[Term], seed: int) -> dict[int, float]:
-    """The positions of those that fail in no small model of the givens, with their usual margins."""
-    left = {at: claim.inline(candidate) for at, candidate in enumerate(candidates)}
-    margins: dict[int, float] = {}
+class Slack(NamedTuple):
+    """The gap between a relation's sides, in proportion to them."""
+
+    least: float
+    usual: float
+
+
+def slacks(claim: Claim, seed: int) -> dict[int, Slack]:
+    """The conclusion lists a step and its rivals. Gives those that hold in small models, by position."""
+    step, *rivals = children(claim.goal)
+    margins: dict[int, list[float]] = {at: [] for at in range(len(rivals))}
     for scale in (2, 3, 1):
-        # Within an indicator, the candidates are read and no equation of theirs is built in.
-        read = Apply("indicator", [Apply("or", left.values())])
-        problem = ModelProblem(claim.assumptions, read, seed + scale)
-        for extent in islice(problem.extents.of_scale(scale, formulas=False), bool(left)):
-            with np.errstate(all="ignore"), suppress(TooLong):
-                population = Population(problem, problem.plan(extent, FULL_EFFORT // 5))
-                batch = population.batch(population.columns)
-                is_met, values = (
-                    (problem.shortfall(batch) == 0) & _are_moderate(population.values),
-                    batch.values(),
-                )
-                for at, candidate in [*left.items()]:
-                    margin = np.atleast_1d(
-                        np.where(is_met, values.margin(problem.typed(candidate)), np.nan)
-                    )
-                    if (margin < -CLEAR_MARGIN).any():
-                        del left[at]
-                    elif (defined := margin[~np.isnan(margin)]).size:
-                        margins.setdefault(at, float(defined.mean()))
-    return {at: margins[at] for at in left if at in margins}
+        formulas = [step, *(rivals[at] for at in margins)]
+        for own, *found in _margins(claim.assumptions, formulas, scale, seed) if margins else ():
+            for at, margin in zip([*margins], found, strict=True):
+                margin = margin[~np.isnan(own)]
+                is_undefined = np.isnan(margin)
+                if (
+                    margin < -WIDE_MARGIN
+                ).sum() > margin.size / 50 or is_undefined.sum() > margin.size / 4:
+                    del margins[at]
+                else:
+                    margins[at] += margin[~is_undefined].tolist()
+    return {at: Slack(min(found), median(found)) for at, found in margins.items() if found}
+
+
+def _margins(
+    given: Sequence[Term], formulas: Sequence[Term], scale: int, seed: int
+) -> Iterator[list[Array]]:
+    """Those of each formula, in one batch of models of the givens."""
+    # Within an indicator, the formulas are read and no equation of theirs is built in.
+    problem = ModelProblem(given, Apply("indicator", [Apply("or", formulas)]), seed + scale)
+    for extent in islice(problem.extents.of_scale(scale, formulas=False), 1):
+        with np.errstate(all="ignore"), suppress(TooLong):
+            population = Population(problem, problem.plan(extent, FULL_EFFORT // 5))
+            batch = population.batch(population.columns)
+            is_met = (problem.shortfall(batch) == 0) & _are_moderate(population.values)
+            values, found = batch.values(), []
+            for formula in formulas:
+                batch.bulk = 0.0
+                found.append(np.broadcast_to(values.margin(problem.typed(formula)), is_met.shape))
+            yield [margin[is_met] for margin in found]

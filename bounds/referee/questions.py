@@ -61,7 +61,8 @@ def job_of(
     short = short_names([*step.links, *(fact.formula for fact in step.facts)])
     readings: list[StepReading] = []
     for link, (problem, _, caveat) in zip(step.links, step.problems, strict=True):
-        scalar, caveat = None, "" if any(map(is_unknown, link.names)) else caveat
+        is_an_identity = link.head == "=" and len(link.args[0].names & link.args[1].names) > 1
+        scalar, caveat = None, "" if any(map(is_unknown, link.names)) or is_an_identity else caveat
         with suppress(BoundsError), failing_as_unreadable():
             if all(symbol.sort in NUMBERS for symbol in symbols(link)):
                 scalar, origins = _pose(link, freedom(occurrences(link)), short, step.caveat)

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from itertools import islice
 
-from bounds.referee.attempts import Attempt, attempt
-from bounds.referee.congruence import Goal
+from bounds.referee.attempts import attempt
+from bounds.referee.congruence import MEANS, Goal
 from bounds.referee.edits import Edit, neighbours
 from bounds.referee.examination import Examination, outcome
 from bounds.referee.grounds import Grounds, Tier, Unfolding, conclusion
+from bounds.referee.instantiation import triggers
 from bounds.referee.matching import sites, sort_or_none, unfolded
-from bounds.referee.methods import SEARCH, slacks
+from bounds.referee.methods import SEARCH, Slack, slacks
 from bounds.referee.ranges import is_same
 from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import spelled
@@ -22,26 +23,33 @@ from bounds.terms import (
     RELATIONS,
     ZERO,
     Apply,
+    Binder,
     Number,
     Sort,
     Symbol,
     Term,
     all_of,
-    children,
+    heads,
     subterms,
     symbols,
 )
 from bounds.terms.errors import BoundsError
 
-NEIGHBOURS_WORK = 5000  # Their number times the step's size.
-FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 40, 250
-MOST_SURVIVORS, MOST_MENDS = 8, 2  # That are looked at closely, and that go to the provers.
+NEIGHBOURS_WORK = 10_000  # Their number times the step's size.
+FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 60, 300
+MOST_SURVIVORS, MOST_MENDS = 8, 3  # That are looked at closely, and that go to the provers.
+LOOSEST = 0.1  # The least gap between the sides of a neighbour, in proportion to them.
+SEARCHED = (
+    (Unfolding.UNEVEN, Tier.RANGES),
+    (Unfolding.UNEVEN, Tier.NEAR),
+    (Unfolding.ALL, Tier.FAR),
+)
 # All that was read, and less of it if that has no model to speak of.
 RETREAT = (
     (Unfolding.ALL, Tier.FAR),
     (Unfolding.ALL, Tier.NEAR),
     (Unfolding.ALL, Tier.RANGES),
-    (Unfolding.NONE, Tier.RANGES),
+    (Unfolding.UNEVEN, Tier.RANGES),
 )
 
 
@@ -50,82 +58,110 @@ class Suspicion:
         self.examination, self.problem = examination, examination.problem
         self.link = self.problem.link
 
-    @cached_property
-    def grounds(self) -> Grounds | None:
-        """The fullest under which the step is found to fail."""
-        examination = self.examination
+    def failing(self) -> Iterator[Grounds]:
+        """Those under which the step is found to fail, the fullest first."""
         for choice in RETREAT:
-            grounds = examination.grounds(Goal(self.link), *choice)
-            if found := examination.attempt(grounds):
-                trial = examination.trial(found.claim)
+            grounds = self.examination.grounds(Goal(self.link), *choice)
+            if found := self.examination.attempt(grounds):
+                trial = self.examination.trial(found.claim)
                 if trial.fails(SEARCH):
-                    return grounds
+                    yield grounds
+                elif trial.evidence:
+                    return
+
+    def failure(self) -> Result | None:
+        """A model in which the step fails, and that meets all that the text may mean."""
+        examination = self.examination
+        doubts = examination.grounds(Goal(self.link), Unfolding.ALL, Tier.DOUBTS).given
+        for grounds in self.failing():
+            given = (*grounds.given, *(x for x in doubts if x.tier is Tier.DOUBTS))
+            if wary := examination.attempt(grounds._replace(given=given), is_wary=True):
+                trial = examination.trial(wary.claim)
+                if trial.fails(SEARCH) and (example := trial.counterexample):
+                    reason = "it fails under all that was read, and is proved after one edit"
+                    return replace(outcome(wary, Verdict.SUSPECT, reason), counterexample=example)
                 if trial.evidence:
                     break
         return None
 
-    def wary(self, grounds: Grounds) -> Attempt | None:
-        """The step under all that the text may mean."""
-        doubts = self.examination.grounds(Goal(self.link), Unfolding.ALL, Tier.DOUBTS).given
-        given = (*grounds.given, *(x for x in doubts if x.tier is Tier.DOUBTS))
-        return self.examination.attempt(grounds._replace(given=given), is_wary=True)
-
     def result(self, *, needs_a_line: bool) -> Result | None:
         """If it `needs a line`, the neighbour must follow from an earlier step."""
-        examination, grounds = self.examination, self.grounds
-        if grounds is None or (needs_a_line and all(x.tier < Tier.NEAR for x in grounds.given)):
-            return None
-        if not (edits := self.edits(grounds)) or (wary := self.wary(grounds)) is None:
-            return None
-        if not examination.trial(wary.claim).fails(SEARCH):
-            return None
         lines = {f"#{fact.origin}" for fact in self.problem.premises}
-        for edit in self.mends(edits, grounds)[:MOST_MENDS]:
-            if (proved := examination.proof(Goal(edit.whole))) and proved.claim:
-                uses = (*dict.fromkeys((*proved.uses, *(o for o in proved.origins if "#" in o))),)
-                if needs_a_line and lines.isdisjoint(use.partition(",")[0] for use in uses):
+        tried: list[Edit] = []
+        for grounds in self.searched(needs_a_line=needs_a_line):
+            for edit in self.mends(self.edits(grounds), grounds):
+                if edit in tried or len(tried) == MOST_MENDS:
                     continue
-                if not (failure := examination.trial(wary.claim).counterexample):
-                    return None
-                repair = Repair(proved.claim, self.change(edit))
-                reason = "it fails under all that was read, and is proved after one edit"
-                suspect = outcome(wary, Verdict.SUSPECT, reason)
-                return replace(suspect, counterexample=failure, repair=repair, uses=uses)
+                tried.append(edit)
+                if (proved := self.examination.proof(Goal(edit.whole))) and proved.claim:
+                    uses = (
+                        *dict.fromkeys((*proved.uses, *(x for x in proved.origins if "#" in x))),
+                    )
+                    if not needs_a_line or any(use.partition(",")[0] in lines for use in uses):
+                        failure, repair = self.failure(), Repair(proved.claim, self.change(edit))
+                        return failure and replace(failure, repair=repair, uses=uses)
         return None
 
+    def searched(self, *, needs_a_line: bool) -> Iterator[Grounds]:
+        """Where to seek a neighbour: under the notation, then under the facts of the text."""
+        seen = []
+        for choice in SEARCHED:
+            grounds = self.examination.grounds(Goal(self.link), *choice)
+            has_a_line = any(given.tier >= Tier.NEAR for given in grounds.given)
+            facts = {x.formula for x in grounds.given}
+            if self.link.head == "=":  # Only an equation can mend one.
+                facts = {x for x in facts if "=" in heads(x)}
+            if (content := (grounds.goal, facts)) not in seen and (has_a_line or not needs_a_line):
+                seen.append(content)
+                if len(self.loose(grounds)) <= (self.link.head == "="):
+                    yield grounds
+
     def edits(self, grounds: Grounds) -> list[Edit]:
-        """Those that keep every name, tie up the loose ones, and do not just repeat the text."""
+        """Those that keep every name, tie up a loose one, and do not just repeat the text."""
         link, goal = self.link, grounds.goal.formula
-        if len(loose := self.loose(grounds)) > 2:
-            return []
         nearby = [*[x.formula for x in grounds.given if x.tier is Tier.NEAR][:2], goal]
         unread = {x for x in all_of(nearby).names - link.names if self.problem.gloss(x).is_opaque}
         earlier = [fact.formula for fact in self.problem.premises if not fact.is_cited]
-        uses = _occurrences(link)
-        most = NEIGHBOURS_WORK // len([*subterms(goal)])
-        found: list[Edit] = []
-        for edit in neighbours(link, [*map(conclusion, nearby)]):
-            if link.names <= edit.whole.names and unread.isdisjoint(edit.whole.names) and not any(is_same(x, edit.whole) for x in earlier):
-                if not loose or all(_occurrences(edit.whole)[x] > uses[x] for x in loose & {*uses}):
-                    found.append(edit)
-        return found[: min(max(most, FEWEST_NEIGHBOURS), MOST_NEIGHBOURS)]
+        loose, averaged = self.loose(grounds), self.averaged(link)
+
+        def may_mend(edit: Edit) -> bool:
+            names = edit.whole.names
+            is_tied = all(_occurrences(edit.new)[x] > _occurrences(edit.old)[x] for x in loose)
+            is_new = not any(is_same(formula, edit.whole) for formula in earlier)
+            return (
+                link.names <= names
+                and unread.isdisjoint(names)
+                and is_tied
+                and is_new
+                and self.averaged(edit.whole) <= averaged
+            )
+
+        most = min(
+            max(NEIGHBOURS_WORK // len([*subterms(goal)]), FEWEST_NEIGHBOURS), MOST_NEIGHBOURS
+        )
+        return [*islice(filter(may_mend, neighbours(link, [*map(conclusion, nearby)])), most)]
+
+    def averaged(self, term: Term) -> set[bool | frozenset[str]]:
+        """True for a mean of what is known to be random. In another, any name may be."""
+        means = (x for x, _ in triggers(term) if isinstance(x, Apply) and x.head in MEANS)
+        return {
+            any(self.problem.gloss(name).is_random for name in x.names) or x.names for x in means
+        }
 
     def loose(self, grounds: Grounds) -> set[Symbol]:
-        """What the step has just once, and no fact ties to anything else."""
-        goal, gloss = grounds.goal.formula, self.problem.gloss
-        facts = [symbols(given.formula) for given in grounds.given]
-        once = {x for x, count in _occurrences(goal).items() if count == 1 and x in symbols(goal)}
-        if self.link.head != "=":  # A parameter may only give some slack.
-            once = {
-                x for x in once if x.arity or gloss(x.name).is_opaque or gloss(x.name).is_random
-            }
-        return once.difference(*(names for names in facts if len(names) > 1))
+        """What the step has just once, not as an index, and no fact ties to anything else."""
+        goal = grounds.goal.formula
+        once = {x for x, count in _occurrences(goal).items() if count == 1} & symbols(goal)
+        indices = (x for part, _ in sites(goal) for x in _indices(part) if isinstance(x, Symbol))
+        facts = (symbols(given.formula) for given in grounds.given)
+        return once.difference(indices, *(names for names in facts if len(names) > 1))
 
     def mends(self, edits: Sequence[Edit], grounds: Grounds) -> list[Edit]:
         """The neighbours that hold in every small model, the tightest and likeliest first."""
         link = self.link
-        slack = self.slacks([edit.whole for edit in edits], grounds)
-        order = sorted(slack, key=lambda at: slack[at] + edits[at].cost / 20)
+        slack = self.slacks([edit.whole for edit in edits], grounds) if edits else {}
+        tight = [at for at in slack if slack[at].least < LOOSEST]
+        order = sorted(tight, key=lambda at: slack[at].usual + edits[at].cost / 5)
         edits = [edits[at] for at in order[:MOST_SURVIVORS]]
         if not edits or link.head == "=" or sort_or_none(link.args[0]) is not Sort.REAL:
             return [*edits]
@@ -137,10 +173,10 @@ class Suspicion:
             x for x in edits if x not in idle and (never_holds or not self.is_trite(x, grounds))
         ]
 
-    def slacks(self, rivals: Sequence[Term], grounds: Grounds) -> dict[int, float]:
+    def slacks(self, rivals: Sequence[Term], grounds: Grounds) -> dict[int, Slack]:
         with suppress(BoundsError):
             together = attempt(self.problem, grounds, rivals=rivals).claim
-            return slacks(together, children(together.show)[1:], self.examination.seed)
+            return slacks(together, self.examination.seed)
         return {}
 
     def is_trite(self, edit: Edit, grounds: Grounds) -> bool:
@@ -158,6 +194,8 @@ class Suspicion:
             return atoms.setdefault(term, Symbol(f"atom_{len(atoms)}"))
 
         core = self.examination.reductions(Goal(edit.whole))[-1][0].formula
+        if not core.names:
+            return True
         for formula in (core, unfolded(core, grounds.definitions)[0]):
             if isinstance(formula, Apply) and formula.head in RELATIONS:
                 outlined = formula.rebuilt(map(outline, formula.args))
@@ -173,6 +211,12 @@ class Suspicion:
 
 def _occurrences(term: Term) -> Counter[Symbol]:
     return Counter(part for part, _ in sites(term) if isinstance(part, Symbol))
+
+
+def _indices(term: Term) -> Sequence[Term]:
+    if isinstance(term, Binder):
+        return term.limits
+    return term.args[1:] if isinstance(term, Apply) and term.head == "apply" else ()
 
 
 def _turned(inequality: Apply) -> Term:

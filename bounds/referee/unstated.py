@@ -11,7 +11,21 @@ from bounds.referee.readings import StepProblem
 from bounds.terms import Apply, Binder, Sort, Symbol, Term, call, children, heads
 
 _POSITIVE = {
-    *["alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "eta", "sigma", "kappa", "L", "G"]
+    *[
+        "alpha",
+        "beta",
+        "gamma",
+        "delta",
+        "epsilon",
+        "varepsilon",
+        "eta",
+        "sigma",
+        "kappa",
+        "lambda",
+        "H",
+        "L",
+        "G",
+    ]
 }
 _NOT_NEGATIVE = {*["p", "q", "pi", "Delta", "N", "T", "n", "B", "D", "R", "C", "c"]}
 _DEFINITE = {"Sigma", "Lambda", "V", "Gamma"}
