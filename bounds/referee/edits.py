@@ -123,7 +123,13 @@ def _changes(term: Term, parent: str, palette: Palette) -> Iterator[tuple[int, T
             yield from ((2, number) for number in palette.numbers[:MOST_FACTORS] if number != ZERO)
         case Apply("neg" | "sqrt" | "inverse" | "transpose", (inner,)):
             yield 1, inner
+        case Apply("*", (Number(2), Apply("*", (a, b)))) | Apply(
+            "*", (Apply("*", (Number(2), a)), b)
+        ) if sort_or_none(a) is sort_or_none(b) is Sort.MATRIX:
+            yield 1, a * b + b * a
         case Apply("*", (left, right)):
+            if sort_or_none(left) is sort_or_none(right) is Sort.MATRIX:
+                yield 1, right * left
             yield from ((1 + bool(right.names), left), (1 + bool(left.names), right))
         case Apply("/", (top, bottom)):
             yield from ((1 + bool(bottom.names), top), (2, bottom / top))

@@ -38,11 +38,12 @@ MOST_FAILURES, MOST_PARINGS = 3, 14  # For one step: of the provers, and of sear
 class Examination:
     def __init__(self, problem: StepProblem, seed: int) -> None:
         self.problem, self.seed = problem, seed
+        self.obstacle = ""  # Why the last claim could not be made.
         self.trials: dict[Term, ClaimTrial] = {}
         self.pool = cache(lambda goal: FactPool(problem, goal))
         self.stands = cache(self._stands)
         self.attempt = cache(self._attempt)
-        self.proof_of = cache(self._proof_of)
+        self.proof_of, self.pared = cache(self._proof_of), cache(self._pared)
         self.proofs_left, self.parings_left = MOST_FAILURES, MOST_PARINGS
 
     def trial(self, claim: Claim) -> ClaimTrial:
@@ -63,9 +64,11 @@ class Examination:
         return self.pool(goal).grounds(unfolding, tier, fallen) if fallen else grounds
 
     def _attempt(self, grounds: Grounds, *, is_wary: bool = False) -> Attempt | None:
-        with suppress(BoundsError):
+        try:
             return attempt(self.problem, grounds, is_wary=is_wary)
-        return None
+        except BoundsError as error:
+            self.obstacle = str(error)
+            return None
 
     def rung(self, goal: Goal, unfolding: Unfolding, tier: Tier) -> Attempt | None:
         return self.attempt(self.grounds(goal, unfolding, tier))
@@ -121,7 +124,7 @@ class Examination:
                 break
         return None
 
-    def pared(self, found: Attempt) -> Attempt:
+    def _pared(self, found: Attempt) -> Attempt:
         """Without the long facts that it survives without, which would only slow the provers."""
         claim = found.claim
         origins = dict(zip(claim.given, found.origins, strict=True))
@@ -164,7 +167,7 @@ class Examination:
     def support(self) -> Result | None:
         """The step as supported, if the models of some choice of its facts all meet it."""
         goal = self.reductions(Goal(self.problem.link))[-1][0]
-        found = islice(self.surviving(goal), MOST_PROOFS)
+        found = map(self.pared, islice(self.surviving(goal), MOST_PROOFS))
         return next(filter(None, map(self.supported, found)), None)
 
     def supported(self, found: Attempt) -> Result | None:

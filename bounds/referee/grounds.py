@@ -102,6 +102,7 @@ class FactPool:
         found: dict[Term, Given] = {}
         own = [self.goal.formula, *self.goal.ranges]
         targets = [*own, self.written(self.uneven), self.written(self.explicit)]
+        known = {x.formula for x in self.problem.assumptions if not x.conditions}
         for _ in range(2):
             names = all_of(targets).names
             notation = [(_general(x), Tier.RANGES) for x in self.background(targets)]
@@ -111,7 +112,7 @@ class FactPool:
                 ):
                     continue
                 if _speaks_of(fact, names) or self.unfolds_into(fact, names):
-                    for formula, ranges in instances(fact, targets, self.goal.indices):
+                    for formula, ranges in instances(fact, targets, self.goal.indices, known):
                         if self.is_usable(formula, fact):
                             found.setdefault(formula, Given(formula, fact, tier, ranges))
             new = [x.formula for x in found.values() if x.tier < Tier.DOUBTS]

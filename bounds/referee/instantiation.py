@@ -40,7 +40,7 @@ def _is_a_trigger(term: Term) -> bool:
 
 
 def instances(
-    fact: TextFact, targets: Sequence[Term], freed: Collection[Symbol]
+    fact: TextFact, targets: Sequence[Term], freed: Collection[Symbol], known: Collection[Term]
 ) -> list[FactInstance]:
     """The best fitting first. One under a sum holds for each index, as one at a `freed` index does."""
     general = {*fact.variables, *fact.indices}
@@ -56,7 +56,9 @@ def instances(
     fits: dict[FactInstance, tuple[int, int]] = {}
     for bindings, around in (*islice(_matches(patterns, places, general), MOST_MATCHES), ({}, ())):
         values = [bindings.get(x, x) for x in fact.variables]
-        if len(set(values)) == len(values) and (one := _instance(fact, bindings, around, freed)):
+        if len(set(values)) == len(values) and (
+            one := _instance(fact, bindings, around, freed, known)
+        ):
             missing = sum(with_values(part, bindings) not in present for part in patterns)
             if bindings or not missing or (not fits and general <= mentioned):
                 fits.setdefault(one, (missing, sum(x != y for x, y in bindings.items())))
@@ -115,7 +117,11 @@ def _shape(around: Binders) -> tuple[tuple[Term, ...], ...]:
 
 
 def _instance(
-    fact: TextFact, bindings: Bindings, around: Binders, freed: Collection[Symbol]
+    fact: TextFact,
+    bindings: Bindings,
+    around: Binders,
+    freed: Collection[Symbol],
+    known: Collection[Term],
 ) -> FactInstance | None:
     bound = {binder.index for binder in around}
     for index in fact.indices:
@@ -128,6 +134,8 @@ def _instance(
     unless, ranges = list[Term](), list[Term]()
     for condition in fact.conditions:
         needed = with_values(condition, bindings)
+        if needed in known and bound.isdisjoint(symbols(needed)):
+            continue
         is_a_range = any(_is_a_range(condition, x, bindings) for x in (*counters, *fact.indices))
         is_granted = is_a_range and symbols(needed).isdisjoint((*bound, *freed))
         (ranges if is_granted else unless).append(needed)

@@ -91,7 +91,7 @@ def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
         return found
     whole = examination.rung(Goal(problem.link), *RUNGS[-1])
     if whole is None:
-        return Result("step", Verdict.UNKNOWN, reason="its terms do not fit together")
+        return Result("step", Verdict.UNKNOWN, reason=examination.obstacle)
     reason = "found no proof, and no model in which to test it"
     if examination.fails(whole):
         reason = caveat or reading.reservation or "it does not follow from what was read"

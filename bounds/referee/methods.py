@@ -20,11 +20,11 @@ from bounds.models.search import FULL_EFFORT, ModelSearch, find
 from bounds.numerics.floats import Array
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
-from bounds.terms import Apply, Term, children
+from bounds.terms import Apply, Binder, Term, cached, children
 from bounds.terms.errors import BoundsError
 
 GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.15  # Efforts.
-CLEAR_MARGIN, WIDE_MARGIN, FEWEST_EXAMPLES = 1e-6, 1e-5, 10
+CLEAR_MARGIN, WIDE_MARGIN, FEWEST_EXAMPLES = 1e-6, 1e-5, 40
 # Papers have terms that no method foresaw. That costs a claim its finding, and no more.
 FAILURES = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
 T = TypeVar("T")
@@ -48,6 +48,12 @@ class FloatSearch(ModelSearch):
     def _smallest(self, population: Population) -> FiniteModel | None:
         fails = (population.scores < -CLEAR_MARGIN) & _are_moderate(population.values)
         return FiniteModel({}) if fails.any() else None
+
+
+@cached
+def bulk(term: Term) -> int:
+    """About how many operations it takes to evaluate in a small model."""
+    return (1 + sum(map(bulk, children(term)))) * (2 if isinstance(term, Binder) else 1)
 
 
 def _are_moderate(models: Array) -> Array:

@@ -78,7 +78,7 @@ class FiniteSpace:
             case Apply("E", (body,)) if _is_fixed(body, self.random):
                 return inner(body)
             case Apply("Var", (x,)):
-                return inner(call("E", x**2) - call("E", x) ** 2)
+                return inner(call("E", (x - call("E", x)) ** 2))
             case Apply("E" | "E|", (body, *condition)):
                 if depth == len(self.indices) - 1:
                     raise Unreadable("its expectations are nested too deeply")

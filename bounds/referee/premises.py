@@ -41,7 +41,7 @@ def assertions_of(
     steps: Sequence[DocumentStep], chain: int, context: TextContext
 ) -> Iterator[Assertion]:
     """Each link of a chain that is plainly asserted, and its two ends."""
-    plain = [step for step in steps if len(step.problems) == 1 and not step.caveat]
+    plain = [step for step in steps if _has_a_reading(step) and not step.caveat]
     runs = [[step] for step in plain] + [plain] * (len(plain) == len(steps) > 1)
     for run in runs:
         if (link := joined([step.problems[0].problem.link for step in run])) is None:
@@ -68,6 +68,11 @@ def assertions_of(
         is_whole = len(run) == len(steps)
         is_displayed = not run[0].is_inline
         yield Assertion(fact, places, hypotheses, home, chain, context.time, is_displayed, is_whole)
+
+
+def _has_a_reading(step: DocumentStep) -> bool:
+    """Where only notation is in doubt, as in `f_i(mK)`, the first reading will do."""
+    return len(step.links) == 1 or any("apply" in heads(x.problem.link) for x in step.problems[:1])
 
 
 def is_self_contained(link: Term) -> bool:
@@ -135,7 +140,10 @@ def _as_it_holds_here(assertion: Assertion, is_cited: bool, context: TextContext
         if hypothesis.law:
             continue  # Like those that were not read, hypotheses in words are taken to hold.
         if not hypothesis.defines:
-            conditions += [stated.formula] * bool(is_particular or not is_live)
+            is_idle = (
+                "=" in heads(stated.formula) and not stated.formula.names <= fact.formula.names
+            )
+            conditions += [stated.formula] * bool(is_particular or not (is_live or is_idle))
         elif is_particular or (not is_live and any(old.force is Force.GIVEN for old in live)):
             definitions.append(stated)  # The name has another meaning here.
         elif not is_live and _is_a_choice(hypothesis):

@@ -113,7 +113,8 @@ class Suspicion:
                 facts = {x for x in facts if "=" in heads(x)}
             if (content := (grounds.goal, facts)) not in seen and (has_a_line or not needs_a_line):
                 seen.append(content)
-                if len(self.loose(grounds)) <= (self.link.head == "="):
+                is_tied = len(self.loose(grounds)) <= (self.link.head == "=")
+                if is_tied and self.examination.fails(self.examination.attempt(grounds)):
                     yield grounds
 
     def edits(self, grounds: Grounds) -> list[Edit]:
@@ -153,7 +154,10 @@ class Suspicion:
         goal = grounds.goal.formula
         once = {x for x, count in _occurrences(goal).items() if count == 1} & symbols(goal)
         indices = (x for part, _ in sites(goal) for x in _indices(part) if isinstance(x, Symbol))
-        facts = (symbols(given.formula) for given in grounds.given)
+        facts = [symbols(given.formula) for given in grounds.given]
+        if self.link.head != "=":  # Nor can a table cancel that only one side has.
+            left, right = map(symbols, children(goal))
+            once |= {x for x in left ^ right if x.arity}.difference(*facts)
         return once.difference(indices, *(names for names in facts if len(names) > 1))
 
     def mends(self, edits: Sequence[Edit], grounds: Grounds) -> list[Edit]:

@@ -72,7 +72,7 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
             found = [_definite(part)]
         elif own.sort is Sort.REAL and name in problem.unranged:
             found = ordinary.conventional(name)
-            if not found and not (is_plain and not problem.premises):
+            if not found and (not is_plain or problem.premises or stem == "Delta"):
                 is_a_weight = name in weights and not problem.gloss(name).is_random
                 is_a_size = is_a_weight or stem in _NOT_NEGATIVE
                 found = [part > 0] if stem in _POSITIVE else [part >= 0] * is_a_size
