@@ -28,6 +28,7 @@ from bounds.terms import (
     heads,
     is_formula,
     is_infinite,
+    subterms,
 )
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.functions.record import INCREASING
@@ -119,6 +120,12 @@ def _rules(goal: Goal, taken: Set[str], arrays: Set[str]) -> Iterator[tuple[list
             is_another_table = head == "apply" and old[0] != new[0]
             if len(old) == len(new) and len(changed) == 1 and not is_another_table:
                 yield [related(*changed[0])], True
+    if (folds := (_as_one_sum(low), _as_one_sum(high))) != (low, high) and _are_numbers(
+        arrays, low, high
+    ):
+        match folds:
+            case Binder(head="sum") as a, Binder(head="sum") as b if a.limits == b.limits:
+                yield from _under_a_binder(goal, sign, a, b, taken)
     if (finite := _truncated(link, last := fresh("horizon", taken))) != link:
         ranges = (*goal.ranges, call("integer", last), last >= 2)
         yield [replace(goal, formula=finite, indices=(*goal.indices, last), ranges=ranges)], True
@@ -149,6 +156,24 @@ def _under_a_binder(
     inner = goal.to(call(sign, low.at(index), high.at(index)))
     inner = replace(inner, indices=(*goal.indices, index), ranges=(*goal.ranges, *ranges))
     yield [inner, *sides], True
+
+
+def _as_one_sum(term: Term) -> Term:
+    """A combination of multiples of sums over one range, as a single sum. Another term stays."""
+    bodies: Signed = []
+    ranges = set()
+    index = fresh("k", (x.name for x in subterms(term) if isinstance(x, Symbol)))
+    for sign, summand in summands(term):
+        parts = factors(summand)
+        match [(power, x) for power, x in parts if _head(x) == "sum"]:
+            case [(1, Binder() as inner)]:
+                ranges.add(inner.limits)
+                bodies.append(
+                    (sign, _product([(k, inner.at(index) if x is inner else x) for k, x in parts]))
+                )
+            case _:
+                return term
+    return Binder("sum", (_total(bodies), index, *ranges.pop())) if len(ranges) == 1 else term
 
 
 def _truncated(term: Term, last: Term, *, jumps: bool = False) -> Term:

@@ -42,7 +42,7 @@ def _is_a_trigger(term: Term) -> bool:
 def instances(
     fact: TextFact, targets: Sequence[Term], freed: Collection[Symbol], known: Collection[Term]
 ) -> list[FactInstance]:
-    """The best fitting first. One under a sum holds for each index, as one at a `freed` index does."""
+    """The best fitting first. One under a sum, or at a `freed` index, holds for each index."""
     general = {*fact.variables, *fact.indices}
     places = [*dict.fromkeys(site for target in targets for site in triggers(target))]
     patterns = [
@@ -87,10 +87,14 @@ def _matches(
                 for part, inner in alike[pattern]:
                     used = (*(b for b in inner if b.index in symbols(part)),)
                     short, long = sorted((around, inner[: _depth(inner, used)]), key=len)
-                    if _shape(long[: len(short)]) == _shape(short):
-                        if (more := match(pattern, part, general, known)) and more != known:
-                            is_complete = False
-                            yield from extended(more, long)
+                    is_nested = _shape(long[: len(short)]) == _shape(short)
+                    if (
+                        is_nested
+                        and (more := match(pattern, part, general, known))
+                        and more != known
+                    ):
+                        is_complete = False
+                        yield from extended(more, long)
                 if known and not is_complete:
                     return
         if known and is_complete:

@@ -141,7 +141,7 @@ class Slack(NamedTuple):
 
 
 def slacks(claim: Claim, seed: int) -> dict[int, Slack]:
-    """The conclusion lists a step and its rivals. Gives those that hold in small models, by position."""
+    """The conclusion lists a step and its rivals. Gives those that hold in models."""
     step, *rivals = children(claim.goal)
     margins: dict[int, list[float]] = {at: [] for at in range(len(rivals))}
     for scale in (2, 3, 1):

@@ -143,6 +143,16 @@ def _as_it_holds_here(assertion: Assertion, is_cited: bool, context: TextContext
             is_idle = (
                 "=" in heads(stated.formula) and not stated.formula.names <= fact.formula.names
             )
+            # The range of a typical entry, as in `Delta_i in (0, 1]`, is taken for every index.
+            if (
+                is_live
+                and fact.indices
+                and any(
+                    b.number is not None and b.sign != "!=" for b in bounds_in(hypothesis.formula)
+                )
+                and "apply" in heads(stated.formula)
+            ):
+                continue
             conditions += [stated.formula] * bool(is_particular or not (is_live or is_idle))
         elif is_particular or (not is_live and any(old.force is Force.GIVEN for old in live)):
             definitions.append(stated)  # The name has another meaning here.

@@ -13,7 +13,7 @@ from bounds.referee.examination import Examination, outcome
 from bounds.referee.grounds import Grounds, Tier, Unfolding, conclusion
 from bounds.referee.instantiation import triggers
 from bounds.referee.matching import sites, sort_or_none, unfolded
-from bounds.referee.methods import SEARCH, Slack, slacks
+from bounds.referee.methods import SEARCH, Slack, bulk, slacks
 from bounds.referee.ranges import is_same
 from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import spelled
@@ -29,6 +29,7 @@ from bounds.terms import (
     Symbol,
     Term,
     all_of,
+    children,
     heads,
     subterms,
     symbols,
@@ -165,7 +166,9 @@ class Suspicion:
         link = self.link
         slack = self.slacks([edit.whole for edit in edits], grounds) if edits else {}
         tight = [at for at in slack if slack[at].least < LOOSEST]
-        order = sorted(tight, key=lambda at: slack[at].usual + edits[at].cost / 5)
+        order = sorted(
+            tight, key=lambda at: slack[at].usual + edits[at].cost / 5 + bulk(edits[at].old) / 1000
+        )
         edits = [edits[at] for at in order[:MOST_SURVIVORS]]
         if not edits or link.head == "=" or sort_or_none(link.args[0]) is not Sort.REAL:
             return [*edits]
@@ -184,7 +187,7 @@ class Suspicion:
         return {}
 
     def is_trite(self, edit: Edit, grounds: Grounds) -> bool:
-        """Whether it holds by signs alone. Then the step may well rest on a size that was unread."""
+        """Whether it holds by signs alone. Then the step may rest on a size that was unread."""
         atoms: dict[Term, Term] = {}
 
         def outline(term: Term) -> Term:

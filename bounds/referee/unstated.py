@@ -1,4 +1,4 @@
-"""What a text leaves unsaid: the signs that a proof may assume, and all that a failure must survive."""
+"""What a text leaves unsaid: the signs that a proof may assume, and that a failure must meet."""
 
 from collections.abc import Iterator
 
@@ -6,38 +6,23 @@ from bounds.language.domains import literal
 from bounds.readers import names
 from bounds.referee import ordinary
 from bounds.referee.congruence import factors, summands
-from bounds.referee.matching import quantified, sites, sort_or_none
+from bounds.referee.matching import Binders, quantified, sites, sort_or_none
 from bounds.referee.readings import StepProblem
-from bounds.terms import Apply, Binder, Sort, Symbol, Term, call, children, heads
+from bounds.terms import ZERO, Apply, Binder, Sort, Symbol, Term, call, children, heads
 
-_POSITIVE = {
-    *[
-        "alpha",
-        "beta",
-        "gamma",
-        "delta",
-        "epsilon",
-        "varepsilon",
-        "eta",
-        "sigma",
-        "kappa",
-        "lambda",
-        "H",
-        "L",
-        "G",
-    ]
-}
-_NOT_NEGATIVE = {*["p", "q", "pi", "Delta", "N", "T", "n", "B", "D", "R", "C", "c"]}
+_SMALL = {"gamma", "delta", "epsilon", "varepsilon", "eta"}
+_POSITIVE = {*_SMALL, "alpha", "beta", "sigma", "kappa", "lambda", *"GHL"}
+_NOT_NEGATIVE = {"pi", "Delta", *"BCDNRTcnpq"}
 _DEFINITE = {"Sigma", "Lambda", "V", "Gamma"}
 
 
-def _values(term: Term) -> Iterator[tuple[Term, Symbol, tuple[Binder, ...]]]:
+def _values(term: Term) -> Iterator[tuple[Term, Symbol, Binders]]:
     """Each free name and entry, with its symbol and the binders around it."""
     for part, around in sites(term):
         own = part.args[0] if isinstance(part, Apply) and part.head == "apply" else part
-        if isinstance(own, Symbol) and (own is not part or not own.arity):
-            if all(own != binder.index for binder in around):
-                yield part, own, around
+        is_free = all(own != binder.index for binder in around)
+        if isinstance(own, Symbol) and is_free and (own is not part or not own.arity):
+            yield part, own, around
 
 
 def _weights(link: Term) -> set[str]:
@@ -64,7 +49,7 @@ def _weights(link: Term) -> set[str]:
 def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
     """What a proof may assume of the names in a term, and then says that it does."""
     is_plain = heads(problem.link).isdisjoint(("apply", "E", "E|", "P", "norm", "dot"))
-    weights = _weights(problem.link)
+    weights, is_a_sign = _weights(problem.link), ZERO in children(problem.link)
     for part, own, around in _values(term):
         name, stem = own.name, names.stem(own.name)
         found: list[Term] = []
@@ -72,7 +57,7 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
             found = [_definite(part)]
         elif own.sort is Sort.REAL and name in problem.unranged:
             found = ordinary.conventional(name)
-            if not found and (not is_plain or problem.premises or stem == "Delta"):
+            if not (found or is_a_sign) and (not is_plain or problem.premises or stem == "Delta"):
                 is_a_weight = name in weights and not problem.gloss(name).is_random
                 is_a_size = is_a_weight or stem in _NOT_NEGATIVE
                 found = [part > 0] if stem in _POSITIVE else [part >= 0] * is_a_size
@@ -96,7 +81,7 @@ def wary(term: Term, problem: StepProblem) -> Iterator[Term]:
             if ordinary.use_of(own.name):
                 yield from ordinary.typical(own.name)
             elif not problem.gloss(own.name).is_random:
-                is_small = stem in ("eta", "epsilon", "varepsilon", "delta", "gamma", "p", "q")
+                is_small = stem in (*_SMALL, "p", "q")
                 yield from _closed([part > 0, *[part < 1] * is_small], around)
     for part, around in sites(term):
         if isinstance(part, Binder) and part.limits and not around and part.head != "integral":
@@ -110,7 +95,7 @@ def _definite(matrix: Term) -> Term:
     return call("in", own, Apply("PositiveDefinite"))
 
 
-def _closed(facts: list[Term], around: tuple[Binder, ...]) -> Iterator[Term]:
+def _closed(facts: list[Term], around: Binders) -> Iterator[Term]:
     for fact in facts:
         if (closed := quantified(fact, around)) is not None and sort_or_none(closed):
             yield closed
