@@ -33,6 +33,7 @@ class TextContext:
     scope: Scope = field(default_factory=Scope)
     notation: Notation = field(default_factory=lambda: Notation(in_document=True))
     cached: dict[object, list[list[Term]]] = field(default_factory=dict)  # A section's readings.
+    events: dict[str, Items] = field(default_factory=dict)  # What holds on each, by its name.
     generalised: dict[Premise, TextFact] = field(default_factory=dict)
     is_a_level: bool = False  # Whether `1 - delta` has been seen.
     time: int = 0  # Sentences and displays so far.

@@ -1,22 +1,24 @@
 """Which equations define something, how generally, and which older ones they replace."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from bounds.readers import names, symbols
-from bounds.readers.cursor import Items, split, texts
+from bounds.readers.cursor import Items, is_group, split, texts, unbraced
 from bounds.readers.derivatives import derived_definition
 from bounds.readers.expressions import name_of, within_limits
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import flat, grouped, latex
-from bounds.readers.tokens import tokenize
+from bounds.readers.symbols import QUOTE
+from bounds.readers.tokens import Token, tokenize
 from bounds.referee import laws
 from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue
 from bounds.referee.matching import offset
 from bounds.referee.mentions import INTRODUCING, Mention
+from bounds.referee.qualities import Quality
 from bounds.referee.scope import Force, Lifetime, Premise
 from bounds.terms import Apply, Number, Symbol, Term, children
 from bounds.terms import symbols as symbols_of
@@ -47,6 +49,21 @@ def is_a_name(side: Items) -> bool:
     return first.isalpha()
 
 
+def event_in(sides: Sequence[Items], signs: Items) -> Items | None:
+    r"""What holds on `E`, if this is `E = \{...\}` or `E = \bigcap_t \{...\}`."""
+    if texts(signs) not in (["="], [":="]) or not (sides[1] and is_group(sides[1][-1], r"\{")):
+        return None
+    inside, before = sides[1][-1].items, texts(sides[1][:-1])
+    if before[:2] == [r"\bigcap", "_"] and len(before) in (3, 5):
+        index = split(unbraced(sides[1][2:3]), symbols.RELATIONS)[0][0]
+        return [*inside, Token(","), Token(r"\forall"), *index]
+    is_a_set = texts(inside[:1]) != [r"\forall"] and not {":", r"\mid", "|"}.isdisjoint(
+        item.text for item in inside if not item.close
+    )
+    is_plain = {r"\exists", QUOTE + "or", QUOTE + "some"}.isdisjoint(texts(inside))
+    return inside if is_plain and not (before or is_a_set) else None
+
+
 def is_an_update(left: Items, right: Items, mention: Mention) -> bool:
     """Such as `w = w - g`."""
     is_a_variable = is_a_name(left) and texts(left[1:2]) in ([], ["_"]) and len(left) <= 3
@@ -60,7 +77,7 @@ def can_define(link: Term, context: TextContext) -> bool:
     defined = context.skeletons.meaning(left)
     is_repeated = defined in symbols_of(context.skeletons.meaning(body)) or left in symbols_of(body)
     written = tokenize(context.notation.entry(name).latex) if (name := name_of(defined)) else []
-    return is_a_name(grouped(written)) and not is_repeated
+    return is_a_name(grouped(written)) and not (is_repeated or name.startswith("in:"))
 
 
 def of(fact: Premise, mention: Mention, context: TextContext) -> Premise:
@@ -74,7 +91,10 @@ def of(fact: Premise, mention: Mention, context: TextContext) -> Premise:
     letters = [
         x
         for x in free
-        if isinstance(x, Symbol) and is_a_letter(x) and x in bases
+        if isinstance(x, Symbol)
+        and is_a_letter(x)
+        and x in bases
+        and x.name not in mention.particular
         if x in shown or x.name in mention.quantified or (is_cued and _is_an_index(x, context))
     ]
     is_restricted = mention.cue in (Cue.NONE, Cue.IF) and any(
@@ -148,7 +168,8 @@ def introduce(items: Items, mention: Mention, context: TextContext) -> None:
             tables = laws.tables_of(term, context) if is_a_function and name_of(term) else []
             tables += [name_of(term)] if r"\dots" in texts(items) else []
             old = (fact for table in tables for fact in _said_of(table, context))
-            stale = [fact for fact in old if not _is_recent(fact, context)]
+            is_another = Quality.ARBITRARY in mention.description.qualities
+            stale = [fact for fact in old if is_another or not _is_recent(fact, context)]
             context.scope.hide(stale, Lifetime.CHAPTER)
 
 

@@ -19,7 +19,7 @@ from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
 from bounds.referee.definitions import DEFINING, UPDATE, as_an_equation, is_a_name, is_an_update
 from bounds.referee.hypotheses import Hypotheses
-from bounds.referee.layout import IMPLICATION, DisplayChain, chains
+from bounds.referee.layout import IMPLICATION, DisplayChain, chains, chains_in
 from bounds.referee.ledger import Ledger
 from bounds.referee.matching import match, offset
 from bounds.referee.mentions import QUANTIFYING, Mention
@@ -74,6 +74,8 @@ class DisplayReader:
     def read(self, display: Formula, mention: Mention) -> None:
         found, self.rows = chains(display), _Rows(display)
         self.context.scope.recall_labelled(self.rows.cites, Lifetime.SENTENCE)
+        if not found:  # The next display may go on from it.
+            self.last_side = [item for item in display.items if item.text not in ".,&"]
         if not found and _holds_a_relation(display.items):
             self.ledger.skip(display.place, display.tokens, "its layout cannot be read")
         for chain in found:
@@ -101,6 +103,14 @@ class DisplayReader:
             for chain in ordered:
                 self.context.time += 1
                 self.read_under(chain.remarks, [chain], mention)
+
+    def assume_event(self, event: Items, mention: Mention) -> None:
+        """Of `on the event E`."""
+        for chain in chains_in(event):
+            with self.context.scope.clause():
+                supposed = self.read_remarks(chain.remarks, replace(mention, cue=Cue.ASSUME))
+                if not chain.caveat:
+                    self.hypotheses.assume(chain.items, supposed)
 
     def read_annotation(self, items: Items, mention: Mention) -> None:
         sides, signs = split(items, symbols.RELATIONS)

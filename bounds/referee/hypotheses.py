@@ -8,7 +8,7 @@ from bounds.language.claims import Place
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, split, texts
 from bounds.readers.expressions import name_of
-from bounds.readers.groups import flat
+from bounds.readers.groups import flat, latex
 from bounds.readers.tokens import Token
 from bounds.referee import definitions, laws, ordinary
 from bounds.referee.assertions import is_a_letter
@@ -82,20 +82,22 @@ class Hypotheses:
         """Take in a formula that is no step: an assumption, a definition or a mere name."""
         items = _as_a_set(definitions.as_an_equation(items))
         sides, signs = split(items, symbols.RELATIONS)
+        lasting = mention if mention.cue is Cue.IF else replace(mention, cue=Cue.LET)
         definitions.introduce(items, mention, self.context)
         redefined = self.context.conventions.introduce(sides, signs, mention.cue)
         if redefined and mention.cue not in HYPOTHETICAL:
             self.fix(redefined, "may be the usual constant", mention)
         if Quality.ARBITRARY in mention.description.qualities and mention.cue in LASTING:
             mention = replace(mention, cue=Cue.LET)
-        if signs and texts(sides[0][1:2]) != [":"]:
+        if ordering := [*laws.of_an_ordering(items, self.context)]:
+            for law in ordering if mention.cue not in _UNASSERTED else ():
+                self.assume_in_general(law, lasting)
+        elif signs and texts(sides[0][1:2]) != [":"]:
             self.assume_relations(items, mention)
         else:
             self.mention_names(items, mention)
         for law in laws.of_a_box(items, self.context) if mention.cue not in _UNASSERTED else ():
-            self.assume_in_general(
-                law, replace(mention, cue=Cue.IF if mention.cue is Cue.IF else Cue.LET)
-            )
+            self.assume_in_general(law, lasting)
         if mention.properties and mention.cue not in _UNASSERTED and not mention.tone.hedge:
             for law in laws.meanings(items, mention.properties, self.context):
                 self.assume_in_general(law, mention)
@@ -125,13 +127,15 @@ class Hypotheses:
         links = context.sole_reading(items)
         if links is None and signs[0].text in ("=", ":="):  # Perhaps `u = ...` alone can be read.
             links = context.sole_reading([*sides[0], signs[0], *sides[1]])
+        if (event := definitions.event_in(sides, signs)) is not None:
+            self.context.events[latex(sides[0])] = event
         subjects = self.subjects(sides, signs, is_plural=mention.description.is_plural)
         if _is_not_real(signs[-1], sides[-1], is_read=links is not None):
             self.take_for_no_number(subjects, mention)
         if links is None or any("~" in heads(link) for link in links):
             self.assume_unread(items, subjects, links or (), mention)
             return
-        facts = self.facts_of(links, mention, may_define=r"\in" not in texts(signs))
+        facts = self.facts_of(links, mention)
         if mention.cue is Cue.EXISTS and mention.is_displayed:
             facts = [*map(self.about_its_constants, facts)]
         if not links:  # Only said to be real.
@@ -248,6 +252,8 @@ class Hypotheses:
 
     def is_particular(self, index: Symbol, mention: Mention) -> bool:
         """Whether `a_i > 0` speaks of one `i`: the one just chosen, or that of a case."""
+        if index.name in mention.particular:
+            return True
         if index.name in mention.quantified:
             return mention.restricts
         frame = self.scope.open_frames[-1]
@@ -256,9 +262,7 @@ class Hypotheses:
         is_chosen = mention.cue in _SUPPOSING and any(old.is_chosen for old in said)
         return is_a_case or is_chosen or mention.is_a_case
 
-    def facts_of(
-        self, links: Sequence[Term], mention: Mention, *, may_define: bool = True
-    ) -> list[Premise]:
+    def facts_of(self, links: Sequence[Term], mention: Mention) -> list[Premise]:
         facts: list[Premise] = []
         bodies: list[Term] = []
         for written in (link for link in links if link.names):
@@ -266,9 +270,7 @@ class Hypotheses:
             link = written if is_literal else ordinary.as_meant(written)
             fact = self.fact(link, subjects_of(link), mention)
             match link:
-                case Apply("=", (Symbol(name), body)) if may_define and definitions.can_define(
-                    link, self.context
-                ):
+                case Apply("=", (Symbol(name), body)) if definitions.can_define(link, self.context):
                     fact = definitions.of(self.fact(link, {name}, mention), mention, self.context)
                     bodies.append(body)
                 case Apply(_, (left, _)) if left in bodies and not is_a_letter(left):

@@ -14,7 +14,7 @@ from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
 from bounds.referee.matching import TextFact
 from bounds.referee.properties import Bearer, Property
-from bounds.terms import ZERO, Apply, Symbol, Term, call, children, conjuncts
+from bounds.terms import ZERO, Apply, Number, Symbol, Term, call, children, conjuncts
 from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import BoundsError
 from bounds.vocabulary.laws import LAWS
@@ -22,6 +22,7 @@ from bounds.vocabulary.laws import LAWS
 _OF_VECTORS = (Bearer.VECTOR_FUNCTION, Bearer.PROJECTION, Bearer.SET)
 _OF_FUNCTIONS = (Bearer.FUNCTION, Bearer.REAL_FUNCTION, Bearer.VECTOR_FUNCTION)
 _FUNCTION_LETTERS = ("f", "F", "ell", "phi", "psi")
+_INEQUALITIES = {"<", "<=", ">", ">="}
 _ANY = r"\mathfrak"  # The font of a letter that stands for anything.
 
 
@@ -69,6 +70,30 @@ def of_a_box(items: Items, context: TextContext) -> Iterator[TextFact]:
                 entry = applied(f"{names.base(name)}:{own}{added}", [*indices])
                 for sign, limit in zip((">=", "<="), limits, strict=False):
                     yield TextFact(call(sign, entry, limit), (*indices,))
+
+
+def of_an_ordering(items: Items, context: TextContext) -> Iterator[TextFact]:
+    r"""Of `a_1 \ge a_2 \ge \dots \ge a_n > 0`."""
+    sides, signs = split(items, symbols.RELATIONS)
+    if [r"\dots"] not in map(texts, sides) or not set(texts(signs)) <= _INEQUALITIES:
+        return
+    with suppress(BoundsError), failing_as_unreadable():
+        terms = [ZERO if texts(x) == [r"\dots"] else context.as_written(x)[0][0] for x in sides]
+        dots = [*map(texts, sides)].index([r"\dots"])
+        table = name_of(terms[dots - 1])
+        inside = [at for at, term in enumerate(terms) if name_of(term) == table]
+        if len(children(terms[dots - 1])) == 2 and isinstance(
+            children(terms[inside[0]])[1], Number
+        ):
+            i, j, last = Symbol("i_frak"), Symbol("j_frak"), children(terms[inside[-1]])[1]
+            first, second = applied(table, [i]), applied(table, [j])
+            ends = (children(terms[inside[0]])[1] <= i, *[j <= last] * (inside[-1] > dots))
+            ordered = call(signs[dots - 1].text[0] + "=", first, second)
+            yield TextFact(ordered, (i, j), (), (*ends, i <= j))
+            if inside[0]:
+                yield TextFact(call(signs[inside[0] - 1].text, terms[inside[0] - 1], first), (i,))
+            if dots < inside[-1] < len(signs):
+                yield TextFact(call(signs[inside[-1]].text, first, terms[inside[-1] + 1]), (i,))
 
 
 def meanings(subject: Items, said: Sequence[Property], context: TextContext) -> Iterator[TextFact]:

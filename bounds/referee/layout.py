@@ -2,7 +2,7 @@ r"""Cuts a display into its chains of relations and the remarks beside them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bounds.readers import symbols
@@ -39,11 +39,14 @@ class DisplayChain:
 
 
 def chains(display: Formula) -> list[DisplayChain]:
-    items = display.items
+    return chains_in(display.items, wraps="multline" in display.environment)
+
+
+def chains_in(items: Items, *, wraps: bool = False) -> list[DisplayChain]:
     while len(items) == 1 and is_group(items[0], "{", r"\begin{array}"):
         inside = items[0].items
         items = [*(inside if items[0].text == "{" else inside[1:])]
-    cutter = _Cutter(wraps="multline" in display.environment)
+    cutter = _Cutter(wraps=wraps)
     for row in split(items, ("\\\\",))[0]:
         cutter.add_row(row)
     if cutter.found:
@@ -160,7 +163,11 @@ class _Cutter:
             is_remark = _is_a_remark(words, formula, has_chain=has_chain, goes_on=bool(remarks))
             # In `\forall x > 0, x < 2y`, the last formula is what is said of `x`.
             is_said = formula is last and not self.found and _CONDITIONS.isdisjoint(words)
-            if is_remark and not has_arrow and not (is_said and _has_a_range(remarks or ())):
+            if (
+                is_remark
+                and not has_arrow
+                and not (is_said and _is_quantified(remarks or (), words))
+            ):
                 if remarks is None:
                     remarks = self.found[-1].remarks if has_chain else self.waiting
                     remarks += ["for"] if _CONDITIONS.isdisjoint(words) else []
@@ -203,8 +210,10 @@ def _is_a_remark(words: list[str], formula: Items, *, has_chain: bool, goes_on: 
     return goes_on and (not has_relation(formula) or _is_a_range(formula))
 
 
-def _has_a_range(remarks: Iterable[str | Items]) -> bool:
-    return any(not isinstance(part, str) and has_relation(part) for part in remarks)
+def _is_quantified(remarks: Sequence[str | Items], words: list[str]) -> bool:
+    """Whether the remarks so far are a whole quantifier, unlike the `x` of `x, y > 0`."""
+    has_a_range = any(not isinstance(part, str) and has_relation(part) for part in remarks)
+    return has_a_range or (bool(remarks) and ":" in words) or "all" in remarks[:2]
 
 
 def _is_a_tag(formula: Items) -> bool:

@@ -39,6 +39,7 @@ class Mention:
     is_displayed: bool = False
     properties: Sequence[Property] = ()
     quantified: frozenset[str] = frozenset()  # The letters of its sentence's `for all`.
+    particular: frozenset[str] = frozenset()  # Those of its `for some` and `for every odd`.
     is_a_case: bool = False  # It holds only under a condition beside it.
     conditions: tuple[Items, ...] = ()  # Those of its case. None if it says `otherwise`.
     is_of_a_law: bool = False  # It is the range of a quoted inequality.
@@ -96,6 +97,8 @@ def lifetime_of(
         if is_a_value and not is_a_first_value:  # `Let every loss be 1` starts an example.
             return local
         return Lifetime.DOCUMENT if scope.setting is BlockRole.DEFINITION else Lifetime.CHAPTER
+    if fact.defines and fact.indices and cue is Cue.THEN and not (tone.concludes or is_a_value):
+        return Lifetime.CHAPTER  # `In each round, the learner plays A_t = ...`
     if cue in QUANTIFYING and (fact.defines or not all(old.is_weak for old in known)):
         return Lifetime.SENTENCE if mention.leads_to_a_display else Lifetime.PARAGRAPH
     if mention.is_of_a_law:

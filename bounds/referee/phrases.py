@@ -2,14 +2,18 @@ r"""Relations said in words, as formulas: `$p$ lies in $[0, 1]$` becomes `$p \in
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from bounds.readers import symbols
 from bounds.readers.cursor import split
 from bounds.readers.documents import Formula
+from bounds.readers.parts import has_relation
 from bounds.readers.tokens import Token, tokenize
 from bounds.referee.prose import Parts, is_an_interval, is_display, words_of
+from bounds.terms.errors import BoundsError
 
-_LONGEST_NAME = 6  # Symbols.
+_LONGEST_NAME = 9  # Symbols.
 _SIGNS = {
     r"\in": r"(?:in|to|over|from)(?: the(?: open| closed| half open)? (?:interval|range|set))?",
     ">=": r"at least|not? (?:less|smaller) than|(?:greater|larger) than or equal to",
@@ -33,6 +37,8 @@ _CHOSEN = re.compile(
     r"\b(?:(?:tak|choos|pick|set|let|defin|put|with)\w* \$(\d+) (?:to be|(?:be )?equal(?: to)?|"
     r"to|as|denote)|replac\w+ \$(\d+) (?:by|with)|writ\w+ \$(\d+) for|"
     r"the (?:best|optimal) \$(\d+) is|"
+    r"(?<=\$)(\d+) (?:is (?:given by|defined (?:as|by|to be)|equal to)|equals|stands for)|"
+    r"(?<=let \$)(\d+) (?:be|denote) the (?:matrix|vector|quantity|sum|number|ratio|function)|"
     r"denote by \$(\d+) the (?:ratio|quantity|number|value)) \$(?P<value>\d+)"
     r"(?=$| [,;:]| (?:and|so|we|then|in|to|gives|yields|turns|makes|shows|leaves|balances)\b)"
 )
@@ -87,9 +93,16 @@ def _numerals(parts: Parts) -> Iterator[Rewrite]:
 def _choices(parts: Parts) -> Iterator[Rewrite]:
     for phrase in _CHOSEN.finditer(words_of(parts)):
         at, last = map(int, filter(None, phrase.groups()))
-        name, value = _tokens(parts[at]), _tokens(parts[last])
-        if _is_a_name(name) and value and not is_an_interval(parts[last]):
-            yield at, last, [_joined(name, "=", value)]
+        name, value = _tokens(parts[at]), parts[last]
+        if not (_is_a_name(name) and isinstance(value, Formula)) or is_an_interval(value):
+            continue
+        if _tokens(value):
+            yield at, last, [_joined(name, "=", value.tokens)]
+        elif is_display(value):
+            with suppress(BoundsError):
+                if not has_relation(value.items):
+                    sign = Token(":=", value.place)
+                    yield at, last, [replace(value, tokens=(*name, sign, *value.tokens))]
 
 
 def _comparisons(parts: Parts) -> Iterator[Rewrite]:

@@ -161,6 +161,7 @@ _QUALIFIED = re.compile(
     r"\b(?:respect to|w r t|wrt|conditional\w*|given|neither|nor|or|locally|relative|not|"
     r"said|called)\b"
 )
+_OF_ANOTHER = re.compile(r"(?<!sequence )(?<!family )(?<!collection )\b(?:of|whose|plus)\b")
 _DOMAIN = re.compile(r"\b(?:on|for|in|over|whenever) (?:[a-z]+ ){0,2}\$(\d+)")
 
 
@@ -204,7 +205,8 @@ def properties(parts: Parts) -> dict[int, list[Property]]:
 
 def _said_by(words: str, parts: Parts) -> Iterator[Property]:
     for pattern, meaning in _PATTERNS:
-        if not (phrase := pattern.search(words)):
+        phrase = pattern.search(words)
+        if not phrase or _OF_ANOTHER.search(words, 0, phrase.start()):
             continue
         constant = _tokens(parts, phrase.groupdict().get("constant"))
         where = _DOMAIN.search(words, phrase.end())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from bounds.readers.documents import Formula
@@ -70,6 +71,19 @@ _BORROWS = re.compile(
     r"\b(?:(?:assumptions?|hypothes[ei]s|conditions?|setting|setup|notation) (?:as )?(?:of|in)|"
     rf"(?:\$\d+|be) as in) {_STATEMENT}"
 )
+_SUPPOSES_AN_EVENT = re.compile(
+    r"\b(?:on|under|given|assum(?:e|ing)|suppose|if|when(?:ever)?)"
+    r"(?: that| the| good| clean| events?| \$ and)*$"
+)
+_INDUCTIVELY = re.compile(
+    r"\b(?:assum\w+|suppose) (?:\w+ ){0,5}(?:holds|true) (?:for|at) (?:[a-z]+ ){0,2}\$(\d+)"
+)
+_QUANTIFIERS = frozenset(("for", "all", "every", "each", "any", "some", "exists"))
+_PLAIN = re.compile(
+    r"(?:arm|round|time|step|timestep|index|indice|iteration|state|action|integer|real|number|"
+    r"point|vector|epoch|episode|stage|phase|coordinate|expert|pair|value|agent|client|node|"
+    r"sample|polic(?:y|ie)|two|the|of|fixed|given|positive|and|,)s?"
+)
 _DENIALS = frozenset(
     ("not", "false", "fails", "unlike", "without", "instead", "violated", "either")
 )
@@ -94,6 +108,26 @@ def begins_a_proof(parts: Parts) -> bool:
 
 def borrows_hypotheses(parts: Parts) -> bool:
     return bool(_BORROWS.search(words_of(parts)))
+
+
+def is_narrowed(parts: Parts, at: int) -> bool:
+    """Whether words leave only some values to a letter, as in `for every suboptimal arm $i$`."""
+    before = takewhile(lambda part: isinstance(part, str), reversed(parts[max(at - 5, 0) : at]))
+    words = [str(word) for word in before]
+    opening = next((n for n, word in enumerate(words) if word in _QUANTIFIERS), None)
+    if opening is None:
+        return False
+    return words[opening] in ("some", "exists") or not all(map(_PLAIN.fullmatch, words[:opening]))
+
+
+def supposes_an_event(parts: Parts, at: int) -> bool:
+    before = " ".join(p if isinstance(p, str) else "$" for p in parts[max(at - 7, 0) : at])
+    return bool(_SUPPOSES_AN_EVENT.search(before)) and not denies(parts)
+
+
+def induction_hypothesis(parts: Parts) -> int | None:
+    """Where the `n - 1` of `suppose that the claim holds for n - 1` stands."""
+    return int(found[1]) if (found := _INDUCTIVELY.search(words_of(parts))) else None
 
 
 def denies(parts: Parts) -> bool:

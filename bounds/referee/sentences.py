@@ -8,6 +8,7 @@ from bounds.readers import symbols
 from bounds.readers.claims import read_terms
 from bounds.readers.cursor import Items, split, texts
 from bounds.readers.documents import Boundary, Formula, Sentence
+from bounds.readers.groups import latex
 from bounds.referee import prose, qualities
 from bounds.referee.context import TextContext
 from bounds.referee.cues import Cue, as_trailing, cues_of
@@ -15,13 +16,15 @@ from bounds.referee.definitions import UPDATE, is_an_update
 from bounds.referee.displays import DisplayReader
 from bounds.referee.hypotheses import Hypotheses
 from bounds.referee.ledger import Ledger
+from bounds.referee.matching import TextFact, offset
 from bounds.referee.mentions import QUANTIFYING, Mention
 from bounds.referee.outline import Outline, is_a_statement
 from bounds.referee.phrases import with_signs_for_words
 from bounds.referee.properties import properties
+from bounds.referee.prose import Tone
 from bounds.referee.ranges import bounds_in, is_a_law
 from bounds.referee.scope import BlockRole, Lifetime
-from bounds.terms import TRUE, Term, is_formula
+from bounds.terms import TRUE, Symbol, Term, is_formula, substitute
 from bounds.terms.errors import BoundsError
 
 _ASSERTING = (Cue.THEN, Cue.SINCE, Cue.NONE)
@@ -53,6 +56,8 @@ class SentenceReader:
         context.conventions.notice(parts, is_local=bool(context.scope.blocks))
         if prose.leaves_the_case(parts):
             context.scope.end_cases()
+        if (at := prose.induction_hypothesis(parts)) is not None:
+            self.assume_inductively(parts[at])
         self.unread = dict(self.mentions())
         for at, formula in enumerate(parts):
             if isinstance(formula, Formula) and at in self.unread:
@@ -80,6 +85,20 @@ class SentenceReader:
         scope.recall_labelled((*cites, *self.carried), lasts)
         self.carried = () if any(map(prose.is_display, parts)) else cites
 
+    def assume_inductively(self, index: str | Formula) -> None:
+        """The statement being proved, at `n` or `n - 1` alone."""
+        assert isinstance(index, Formula)
+        with suppress(BoundsError):
+            value = [TRUE, *self.context.as_written(index.items)[0]][-1]
+            letter, theorems = offset(value)[0], self.context.scope.open_frames[-1].proves
+            stated = (
+                a for x in theorems for a in self.ledger.assertions.stated_in[x] if a.is_whole
+            )
+            for formula in (assertion.fact.formula for assertion in stated):
+                if isinstance(letter, Symbol) and letter.name in formula.names:
+                    law = TextFact(substitute(formula, {letter.name: value}))
+                    self.hypotheses.assume_in_general(law, Mention(Cue.ASSUME, Tone(), index.place))
+
     def mentions(self) -> Iterator[tuple[int, Mention]]:
         parts = self.parts
         formulas = {at: part for at, part in enumerate(parts) if isinstance(part, Formula)}
@@ -88,11 +107,13 @@ class SentenceReader:
         tone, cues = prose.tone_of(parts), cues_of(parts)
         described, said = qualities.descriptions(parts), properties(parts)
         last_display = max((at for at, part in formulas.items() if part.environment), default=-1)
-        quantified: set[str] = set()
+        quantified, particular = set[str](), set[str]()
         for at, formula in formulas.items():
-            if cues[at] in QUANTIFYING and not formula.environment:
+            is_narrowed = prose.is_narrowed(parts, at)
+            if (cues[at] in QUANTIFYING or is_narrowed) and not formula.environment:
                 with suppress(BoundsError):
-                    quantified |= self.context.quantified_by(formula.items)
+                    letters = self.context.quantified_by(formula.items)
+                    (particular if is_narrowed else quantified).update(letters)
         first_case = Cue.IF
         is_assumed = self.context.scope.setting is BlockRole.ASSUMPTION
         for at, formula in formulas.items():
@@ -111,7 +132,8 @@ class SentenceReader:
                 leads_to_a_display=at <= last_display,
                 description=described.get(at, qualities.NOTHING),
                 properties=said.get(at, ()),
-                quantified=frozenset(quantified),
+                quantified=frozenset(quantified - particular),
+                particular=frozenset(particular),
                 conditions=(*self.conditions_after(at),),
                 restricts=self.restricts(at, cues),
                 is_a_case=is_a_case and not formula.environment and cue not in QUANTIFYING,
@@ -149,6 +171,11 @@ class SentenceReader:
     def read_inline(self, formula: Formula, at: int) -> None:
         mention, items = self.unread.pop(at), formula.items
         self.context.notice(items)
+        event = self.context.events.get(latex(items)) if self.context.events else None
+        if event and prose.supposes_an_event(self.parts, at):
+            is_in_a_block = bool(self.context.scope.blocks)
+            tone = mention.tone._replace(in_passing=not is_in_a_block)
+            self.displays.assume_event(event, Mention(Cue.ASSUME, tone, mention.place))
         is_unqualified = all(word in _AFTER_A_CLAIM for word in self.parts[at + 1 : at + 2])
         is_asserted = mention.cue is Cue.SINCE or (mention.cue in _ASSERTING and is_unqualified)
         is_asserted &= self.context.scope.setting is not BlockRole.ALGORITHM
@@ -186,7 +213,8 @@ class SentenceReader:
     def claims_in(self, items: Items, mention: Mention) -> dict[int, Term]:
         """The links of a formula in the prose that are more than a range or a definition."""
         sides, signs = split(items, symbols.RELATIONS)
-        links = self.context.sole_reading(items) if signs and "," not in texts(items) else None
+        is_whole = "," not in texts(items) and [r"\dots"] not in map(texts, sides)
+        links = self.context.sole_reading(items) if signs and is_whole else None
         if not links or len(links) != len(signs) or not symbols.ORDERS.issuperset(texts(signs)):
             return {}
         defines = signs[0].text == "=" and self.displays.is_definable(sides[0], mention)

@@ -32,7 +32,7 @@ def test_json_has_columns_kinds_and_unstated_assumptions(command, paper):
     assert suspect["counterexample"]
     assert suspect["repair"]["change"]
     assert (definition["kind"], proved["kind"]) == ("definition", "claim")
-    assert "m >= 1" in proved["unstated"]
+    assert "m in Integers" in proved["unstated"]
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,20 @@ def cited(jobs):
         (r"The losses are $c \in [-1, 1]^K$.", r"\sum_{i=1}^K c(i)^2 \le K"),
         (r"Let $u \in X$. Suppose that for all $x \in X$, $\|x\| \le B$.", r"\|u\|^2 \le B^2"),
         (r"Let $f$ be convex. \section{B}", r"f(x) - f(y) \le \nabla f(x)^\top (x - y)"),
+        (r"The bonus $c_i(t)$ is given by $2/t$.", r"t \cdot c_i(t) = 2"),
+        (r"Let $V_t$ denote the sum §\sum_{s=1}^t x_s.§", r"V_t - V_{t-1} = x_t"),
+        (r"Let $a_1 \ge a_2 \ge \dots \ge a_n > 0$.", r"\sum_{i=1}^n a_i \le n a_1"),
+        (r"At round $t$ we play $A_t \in \arg\max_i U_i(t)$.", r"U_1(t) \le U_{A_t}(t)"),
+        (
+            r"Let $\mathcal{G} = \{\forall i : |a_i - b_i| \le c\}$. \begin{proof}"
+            r"We work on the event $\mathcal{G}$.",
+            r"a_1 \le b_1 + c",
+        ),
+        (
+            THEOREM % r"We have §a_t \le 2^t.§"
+            + r"\begin{proof} Assume that it holds for $t - 1$.",
+            r"2 a_{t-1} \le 2^t",
+        ),
         (r"Let $A$ be a symmetric matrix.", r"x^\top A y = y^\top A x"),
         (r"Let $A$ be positive semidefinite.", r"x^\top A x \ge 0"),
         (r"Let $u$ be a unit vector.", r"\langle u, x \rangle \le \|x\|"),
@@ -122,6 +136,8 @@ def test_a_step_follows_from_a_quality_and_not_without_it(steps, decide, hypothe
         r"If $f$ is convex, we are done.",
         r"We ask whether $f$ is convex.",
         r"Let $f$ be a function on a convex set.",
+        r"Let $f$ be the difference of convex functions.",
+        r"Let $f$ be convex. Now let $f$ be any function.",
         r"Let $g$ be convex and let $f$ be bounded.",
         r"Note that $f$ is convex for $x > 1$.",
         r"Let $f$ be $1$-Lipschitz with respect to another metric.",
@@ -252,9 +268,20 @@ def test_a_relation_is_told_by_what_it_does(steps, text, kind):
     assert steps(text)[-1].first.kind is kind
 
 
-def test_a_case_of_a_proof_is_of_one_index(steps, decide):
-    text = PROOF % r"Suppose $a_t > 0$. Then §\sum_{t=1}^n a_t \le 2 \sum_{t=1}^n a_t.§"
-    assert decide(steps(text)[-1]).verdict is not Verdict.PROVED
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\begin{proof} Suppose $a_t \ge 1$.",
+        r"Suppose $a_t \ge 1$ for some $t$.",
+        r"Suppose $a_t \ge 1$ for every bad round $t$.",
+        r"Let $a_t = 1$ for even $t$.",
+        r"Suppose $a_t \ge 1$ for all $t \ge 2$.",
+        r"Let $t$ be the first time with $a_t \ge 1$.",
+    ],
+)
+def test_what_holds_of_some_indices_is_not_taken_for_all(steps, decide, text):
+    step = steps(text + r" Then §\sum_{t=1}^n a_t \ge n.§")[-1]
+    assert decide(step).verdict is not Verdict.PROVED
 
 
 def test_a_condition_on_a_quantifier_is_not_true_of_everything(steps, decide):
@@ -286,6 +313,11 @@ def test_a_lemma_may_be_stated_after_the_proof_that_cites_it(steps):
 def test_a_loop_gives_its_counter_a_range_and_no_value(steps):
     box = r"\begin{algorithm} \label{a} \FOR{$t = 1$ \TO $T$} \ENDFOR \end{algorithm}"
     assert defined(steps(box + r"By \ref{a}, §x_t \le t§")) == set()
+
+
+def test_an_event_is_not_assumed_by_naming_it(steps):
+    text = r"Let $G = \{a_t \le c\}$. \begin{proof} Suppose $G$ fails. Then §a_t \le 2c.§"
+    assert not problem(steps(text)[-1]).assumptions
 
 
 def test_a_goal_is_no_premise_of_its_own_proof(steps):

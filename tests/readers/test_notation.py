@@ -192,6 +192,7 @@ def test_no_verdict_rests_on_a_guess_from_a_letter(verdicts, text):
         (r"@\forall x \ge 0, \quad 2x + 1 \le x@", REFUTED),
         (r"Let $y > 1$. @\forall x \in (0, 1), \quad x \le 2y@", PROVED),
         (r"@\forall x > 0 \; x \le 2x@", PROVED),
+        (r"@\forall x, \quad |\sin x| \le 1@", PROVED),
         (r"@\forall x > 0 : x^2 \le x@", REFUTED),
         (r"Let $x \in ]0, 1[$. @x^2 < x@", PROVED),
         (r"Let $x \in \left]0; 1\right]$. @x^2 < x@", REFUTED),
