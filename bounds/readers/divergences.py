@@ -22,7 +22,7 @@ _VARIABLE = re.compile(r"(?:\\(?:hat|tilde|bar) )?[A-OR-Z](?: '| [_^] (?:\{ [^{}
 _COUNTER = re.compile(r"(?<![\\\w])[a-z](?!\w)")
 _LAWS = r" \( (?:\\mathbf )?\\?[A-Za-z]+ (?:[,;|]|\\\||\\mid| )+ (?:\\mathbf )?\\?[A-Za-z]+ \) :?= "
 UNUSUAL_DIVERGENCE = re.compile(  # With no logarithm, or without the half.
-    rf"(?:\S _ )?(?:(?:kl|KL){_LAWS}(?!0$|.*(?:\\log|\\ln|kl|KL|infty|[DHI] ))"
+    rf"^(?:\S _ )?(?:(?:kl|KL){_LAWS}(?!0$|.*(?:\\log|\\ln|kl|KL|infty|[DHI] ))"
     rf"|TV{_LAWS}(?:\\\||\\sum))"
 )
 _BARS = ("|", r"\mid")

@@ -25,7 +25,7 @@ from bounds.readers.cursor import (
 )
 from bounds.readers.entries import applied, name_of
 from bounds.readers.groups import MAX_DEPTH, flat, latex
-from bounds.readers.notation import Gloss, Rank, Usage
+from bounds.readers.notation import Gloss, Habit, Rank, Usage
 from bounds.readers.numerals import Numerals
 from bounds.readers.parts import (
     DECORATIONS,
@@ -253,6 +253,11 @@ class Arithmetic(Numerals):
         is_array = bool(shapes - {None, Rank.NUMBER}) or any(map(names.is_a_vector, own))
         is_a_factor = following.text.isalpha() or following.text in (*DECORATIONS, r"\nabla", "(")
         next_shapes = {self.notation.shape(following.text + layout) for layout in ("", ":_#")}
+        if mark == ["t"] and Habit.T_TRANSPOSES in self.notation.habits:
+            is_array |= any(
+                x[0].isupper() or names.stem(x) in ("theta", "mu", *"uvwxyz") for x in own
+            )
+            return is_array
         if mark != ["T"]:
             is_array |= mark == ["t"] and Rank.MATRIX in next_shapes and Rank.NUMBER not in shapes
             return is_array and (is_a_factor or not name_of(term))

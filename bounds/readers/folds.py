@@ -114,7 +114,8 @@ class Folds(Limits):
             return body, (variable.low, INFINITY), TRUE
         if variable.high is not None:
             self.notation.amend(index.name, assumption=f"${index}$ starts at 1")
-            return body, (ONE, variable.high), TRUE
+            variable.low = ONE
+            return self.ranged(variable, body)
         if is_a_label or ranges.usual(slots, letter):
             return body, self.unstated(index, body), TRUE
         home = [Token(r"\mathcal"), Token(letter.capitalize())]

@@ -24,7 +24,7 @@ from bounds.readers.letters import (
     WrittenLetter,
     is_a_word,
 )
-from bounds.readers.notation import CONSTANTS, Habit, Rank, Usage
+from bounds.readers.notation import CONSTANTS, COUNTERS, Habit, Rank, Usage
 from bounds.readers.parts import end_of_product
 from bounds.readers.ranges import TableSlot
 from bounds.readers.tokens import Gap, Token
@@ -266,6 +266,9 @@ class Scripts(Letters):
     def argument(self, piece: Items) -> Term:
         if texts(piece) in (["e"], ["pi"]):
             return names.as_a_variable(piece[0].text)
+        if len(piece) == 1 and piece[0].text in COUNTERS:  # The commonest case, so it is quick.
+            self.notation.note(piece[0].text, Usage.ALONE)
+            return Symbol(piece[0].text)
         if len(piece) > 2 and all(x.text.isupper() and not x.gap for x in piece):
             return Symbol("".join(texts(piece)))  # The name of an algorithm.
         try:

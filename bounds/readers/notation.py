@@ -23,6 +23,7 @@ FUNCTION_SYMBOLS = {
 
 class Habit(Enum):
     PRIMES_TRANSPOSE = auto()
+    T_TRANSPOSES = auto()  # A small `t` does.
     ANY_NORM = auto()  # A plain norm need not be Euclidean.
     EUCLIDEAN = auto()  # The prose says that it is.
     OWN_DIVERGENCES = auto()  # It defines one in an unusual way.

@@ -17,6 +17,7 @@ from bounds.readers.entries import (
     symbol_of,
 )
 from bounds.readers.notation import Glossary
+from bounds.readers.randomness import likelihood
 from bounds.readers.rewriting import Rewriting
 from bounds.readers.witnesses import is_a_witness
 from bounds.terms import (
@@ -107,7 +108,9 @@ class _Posing:
         found.update(name for name in only_inside if self.entries[name].may_be_random)
         for average in averages:
             if found.isdisjoint(average.names):
-                found |= (average.names & free) - self.integers or average.names & free
+                candidates = (average.names & free) - self.integers or average.names & free
+                best = min(max(map(likelihood, candidates), default=0), 2)
+                found.update(name for name in candidates if likelihood(name) >= best)
         for _ in range(2):  # The best point of a random function is random, and may define another.
             for name in sorted(free - found):
                 facts = self.entries[name].facts

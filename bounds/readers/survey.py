@@ -7,11 +7,12 @@ from contextlib import suppress
 from bounds.readers import names
 from bounds.readers.cursor import Items, split
 from bounds.readers.divergences import UNUSUAL_DIVERGENCE
-from bounds.readers.entries import all_names, is_an_average, name_of, outside_averages
+from bounds.readers.entries import all_names, name_of
 from bounds.readers.formulas import Statements, failing_as_unreadable
 from bounds.readers.groups import latex
 from bounds.readers.inference import ARRAYS, bold_shapes, inferred
-from bounds.readers.notation import COUNTERS, Forks, Habit, Notation, Rank, Usage
+from bounds.readers.notation import Forks, Habit, Notation, Rank, Usage
+from bounds.readers.randomness import note_randomness
 from bounds.readers.ranges import TableSlot, is_a_space
 from bounds.readers.sorting import elaborated
 from bounds.readers.symbols import RELATIONS
@@ -22,7 +23,6 @@ from bounds.terms import (
     Term,
     all_of,
     conjuncts,
-    heads,
     subterms,
 )
 from bounds.terms.errors import Unreadable
@@ -50,9 +50,16 @@ _APPLIED = re.compile(r"(?<![_^] )(?<![A-Za-z])([A-Za-z]+) \( \\?[A-Za-z]+ \)(?!
 _GRAM = re.compile(
     r"((?:\\(?:mathbf|vec) \S+|\b[A-Z])(?: _ \S+)?) (?:(?:\^ )?' \1 |\1 (?:\^ )?')"
 )  # `X'X`
-_PARAMETERS = frozenset("alpha beta gamma delta Delta eta lambda mu sigma theta".split())  # noqa: SIM905
-_NEVER_RANDOM = frozenset(("size", "support", "norm", "metric", "in", "weight", "ones"))
+_SMALL_T = re.compile(
+    r"(?<!\S)(\S+(?: _ \S+)?) (?:\1 \^ t\b|\^ t \\?[A-Z].{,20} \1(?! \^))"
+)  # `x x^t`
 _RANKS = (Rank.NUMBER, Rank.ARRAY, Rank.MATRIX, Rank.VECTOR)  # A later one overrides.
+_SIGNS = {
+    Habit.PRIMES_TRANSPOSE: _GRAM,
+    Habit.T_TRANSPOSES: _SMALL_T,
+    Habit.ARGUMENTS_NAME_LAWS: _JOINT_LAW,
+    Habit.OWN_DIVERGENCES: UNUSUAL_DIVERGENCE,
+}
 
 
 def _first_reading(items: Items, notation: Notation) -> list[Term]:
@@ -97,7 +104,7 @@ def survey(
         match term:
             case Apply("=", (left, right)) if name_of(left):
                 notation.sources.setdefault(name_of(left), set()).update(right.names)
-    _note_randomness(terms, notation)
+    note_randomness(terms, notation)
     _settle_ranges(notation)
     for name, use in uses.items():
         is_still_random = Usage.RANDOM in use and not notation.has(name, Usage.FIXED)
@@ -116,18 +123,13 @@ def _begin_section(notation: Notation, shapes: dict[str, Rank]) -> None:
             notation.amend(name, ranges=(), may_be_random=False, assumption=assumption)
     notation.ranges.begin_section()
     notation.uses, notation.letters = {}, {}
-    notation.habits -= {Habit.ANY_NORM, Habit.EUCLIDEAN}
+    notation.habits -= {Habit.ANY_NORM, Habit.EUCLIDEAN, Habit.T_TRANSPOSES}
     notation.shapes = {name: shape for name, shape in shapes.items() if shape in ARRAYS}
     notation.declared = {x: y for x, y in notation.declared.items() if notation.entry(x).is_opaque}
 
 
 def _note_habits(formulas: Collection[str], notation: Notation) -> None:
-    for pattern, habit in (
-        (_GRAM, Habit.PRIMES_TRANSPOSE),
-        (_JOINT_LAW, Habit.ARGUMENTS_NAME_LAWS),
-    ):
-        if any(map(pattern.search, formulas)):
-            notation.habits.add(habit)
+    notation.habits.update(x for x, sign in _SIGNS.items() if any(map(sign.search, formulas)))
     for written in formulas:
         for letter in _APPLIED.findall(written):
             notation.note(letter, Usage.APPLIED)
@@ -135,8 +137,6 @@ def _note_habits(formulas: Collection[str], notation: Notation) -> None:
             notation.note(letter, Usage.RAISED)
         if found := _DEFINED.match(written):
             notation.note(found[1], Usage.DEFINED)
-        if UNUSUAL_DIVERGENCE.match(written):
-            notation.habits.add(Habit.OWN_DIVERGENCES)
 
 
 def _settle_ranges(notation: Notation) -> None:
@@ -192,45 +192,3 @@ def _note_indices(term: Term, notation: Notation) -> None:
         if isinstance(part, Binder) and part.limits and part.head != "integral":
             for name in (part.index.name, *all_of(part.limits).names):
                 notation.note(name, Usage.INDEX)
-
-
-def _likelihood(name: str, notation: Notation) -> int:
-    """How like a random variable a name looks. From 2 it is one, unless it is seen to be fixed."""
-    letter, *marks = names.base(name).split("_")
-    layout = names.layout(name)
-    is_a_count = notation.has(name, Usage.INDEX) and not layout
-    if is_a_count or letter in _NEVER_RANDOM or name.startswith("H:H") or name in COUNTERS:
-        return 0
-    if re.fullmatch("[UVWXYZ]|xi", letter) or {"hat", "tilde"} & set(marks):
-        return 3
-    if letter in _PARAMETERS or "star" in marks or layout.startswith("("):
-        return 1
-    return 2 if layout or "bar" in marks or re.fullmatch("[A-Z]", letter) else 1
-
-
-def _note_randomness(terms: list[Term], notation: Notation) -> None:
-    bodies: list[frozenset[str]] = []
-    for term in terms:
-        averages = [x for x in subterms(term) if is_an_average(x)]
-        bodies += [average.names for average in averages]
-        if averages and "E|" not in heads(term):
-            for name in outside_averages(term):
-                notation.note(name, Usage.FIXED)
-    for body in bodies:
-        ranks = {name: _likelihood(name, notation) for name in body}
-        chosen = [
-            name
-            for name, rank in ranks.items()
-            if rank - notation.has(name, Usage.FIXED) >= 2 or notation.is_random(name)
-        ]
-        for name in (x for x, rank in ranks.items() if rank >= 2 and names.layout(x)):
-            notation.amend(name, may_be_random=True)
-        likeliest = [x for x, rank in ranks.items() if rank == max(ranks.values())]
-        for name in chosen or likeliest:
-            notation.note(name, Usage.RANDOM)
-    equations = [x.args for x in terms if isinstance(x, Apply) and x.head == "="]
-    for _ in range(3):  # What is defined by something random is random.
-        for left, right in equations:
-            is_random = any(notation.has(x, Usage.RANDOM) for x in outside_averages(right))
-            if (name := name_of(left)) and is_random and not notation.has(name, Usage.FIXED):
-                notation.note(name, Usage.RANDOM)
