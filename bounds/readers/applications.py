@@ -1,9 +1,11 @@
 """The grammar of standard functions, norms and cases."""
 
 import re
+from contextlib import suppress
 from functools import reduce
 from operator import add, mul
 
+from bounds.language.calculus import derivative
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Cursor, Items, braced, is_bracket, is_group, split, texts
 from bounds.readers.dots import continued
@@ -11,13 +13,15 @@ from bounds.readers.entries import arguments_of, factors_of, logarithm, name_of,
 from bounds.readers.expressions import Arithmetic
 from bounds.readers.groups import flat, latex
 from bounds.readers.notation import Habit, Rank
-from bounds.readers.parts import LATTICE
+from bounds.readers.parts import LATTICE, end_of_product
 from bounds.readers.tokens import Gap, Token
-from bounds.terms import EULER, ONE, ZERO, Apply, Number, Sort, Symbol, Term, all_of, call
-from bounds.terms.errors import Unreadable
+from bounds.terms import EULER, ONE, ZERO, Apply, Number, Sort, Symbol, Term, all_of, call, heads
+from bounds.terms.errors import Undecided, Unreadable
+from bounds.vocabulary.functions import FUNCTIONS
 
 _OF_MATRICES = {r"\det": "det", r"\tr": "trace"}
 _NORMS = {"": "norm", "2": "norm", "1": "norm_1", r"\infty": "norm_inf", "op": "norm"}
+_CONSTANT_LETTERS = symbols.GREEK | {*"abckmnpqtKNT"}
 _OF_FUNCTIONS = re.compile(r"mathcal|^L\b|^T ?V$|[A-Z]{2}|^\\psi")
 _AVERAGE = re.compile(r"\\frac 1 [A-Za-z]")  # Before a sum.
 _DUALS = {"1": r"\infty", r"\infty": "1"}
@@ -170,6 +174,32 @@ class Applications(Arithmetic):
                 ) is not None:
                     return reduce(add if is_a_sum else mul, [*first[:start], fold])
         return self.unread(items, Unreadable("cannot tell what the dots leave out"))
+
+    def derivative(self, cursor: Cursor, top: Items, bottom: Items) -> Term:
+        start = cursor.at - 3
+        cursor.at = end_of_product(cursor.items, start)
+        if len(top) == 1 and len(bottom) == 2:
+            with suppress(Undecided, Unreadable):
+                body, name = self.expression(cursor.since(start + 3)), bottom[1].text
+                is_one_term = cursor.at == start + 4 or cursor.at == len(cursor.items)
+                is_plain = heads(body) <= {*"+-*/^", "neg", "e", "pi", "sum", *FUNCTIONS}
+                are_fixed = (
+                    x in _CONSTANT_LETTERS and self.notation.in_document
+                    for x in body.names - {name}
+                )
+                if is_one_term and is_plain and all(are_fixed) and self.shows_all_of(name, body):
+                    return derivative(body, name)
+        if not self.notation.in_document:
+            raise Unreadable("cannot read a derivative")
+        return self.opaque(cursor.since(start))
+
+    def shows_all_of(self, variable: str, body: Term) -> bool:
+        """Whether it has the variable, and no name that an equation gives from the variable."""
+        sources = self.notation.sources
+        reached = body.names - {variable}
+        for _ in range(3):
+            reached = reached.union(*(sources.get(name, ()) for name in reached))
+        return variable in body.names and variable not in reached
 
 
 def _is_run(factors: list[Term], following: Token) -> bool:

@@ -46,16 +46,18 @@ def read_givens(given: Iterable[str | Term]) -> list[Term]:
 
 def _read(sources: list[str | Term]) -> list[list[Term]]:
     """The statements of each source. Declarations that LaTeX leaves implicit come first."""
-    read = [
-        x.strip() if _is_latex(x) else [x if isinstance(x, Term) else parse(x)] for x in sources
-    ]
-    if not any(isinstance(x, str) for x in read):
-        return read
+    read = [*map(_parsed, sources)]
+    plain = [terms for terms in read if not isinstance(terms, str)]
+    if len(plain) == len(read):
+        return plain
     from bounds.readers.latex_claims import read_latex
 
     return read_latex(read)
 
 
-def _is_latex(source: str | Term) -> bool:
-    stripped = source.strip() if isinstance(source, str) else ""
-    return len(stripped) > 1 and stripped[0] == stripped[-1] == "$"
+def _parsed(source: str | Term) -> str | list[Term]:
+    """LaTeX stays text, since a claim's LaTeX is read together."""
+    if isinstance(source, Term):
+        return [source]
+    stripped = source.strip()
+    return stripped if len(stripped) > 1 and stripped[0] == stripped[-1] == "$" else [parse(source)]

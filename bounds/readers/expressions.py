@@ -7,9 +7,7 @@ terms have no sorts yet, and some heads of their own: see `sorting`.
 import re
 from abc import abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
 
-from bounds.language.calculus import derivative
 from bounds.language.parser import DEEPEST_TERM
 from bounds.readers import names, symbols
 from bounds.readers.cursor import (
@@ -43,10 +41,8 @@ from bounds.terms import (
     Symbol,
     Term,
     call,
-    heads,
 )
-from bounds.terms.errors import Undecided, Unreadable
-from bounds.vocabulary.functions import FUNCTIONS
+from bounds.terms.errors import Unreadable
 
 _TIMES = (r"\cdot", "*")
 _PRODUCTS = {r"\otimes": "outer", r"\odot": "entrywise"}
@@ -54,7 +50,6 @@ _ENDS_A_PRODUCT = frozenset(("", "/", *SIGNS, *_TIMES, *LATTICE))
 _ENCLOSED = {"|": "abs", r"\lceil": "ceil", r"\lfloor": "floor"}
 _FRACTIONS = {r"\frac": "/", r"\binom": "binomial", r"\over": "/", r"\choose": "binomial"}
 _TRANSPOSES = ([r"\top"], [r"\intercal"])
-_CONSTANT_LETTERS = symbols.GREEK | {*"abckmnpqtKNT"}
 
 
 def within_limits(term: Term) -> Term:
@@ -76,6 +71,9 @@ class Arithmetic(Numerals):
 
     @abstractmethod
     def with_dots(self, items: Items) -> Term: ...
+
+    @abstractmethod
+    def derivative(self, cursor: Cursor, top: Items, bottom: Items) -> Term: ...
 
     @abstractmethod
     def function(self, cursor: Cursor) -> Term: ...
@@ -318,32 +316,6 @@ class Arithmetic(Numerals):
         if token.text in symbols.APPLIED:
             return self.function(cursor)
         return self.named(cursor)
-
-    def derivative(self, cursor: Cursor, top: Items, bottom: Items) -> Term:
-        start = cursor.at - 3
-        cursor.at = end_of_product(cursor.items, start)
-        if len(top) == 1 and len(bottom) == 2:
-            with suppress(Undecided, Unreadable):
-                body, name = self.expression(cursor.since(start + 3)), bottom[1].text
-                is_one_term = cursor.at == start + 4 or cursor.at == len(cursor.items)
-                is_plain = heads(body) <= {*"+-*/^", "neg", "e", "pi", "sum", *FUNCTIONS}
-                are_fixed = (
-                    x in _CONSTANT_LETTERS and self.notation.in_document
-                    for x in body.names - {name}
-                )
-                if is_one_term and is_plain and all(are_fixed) and self.shows_all_of(name, body):
-                    return derivative(body, name)
-        if not self.notation.in_document:
-            raise Unreadable("cannot read a derivative")
-        return self.opaque(cursor.since(start))
-
-    def shows_all_of(self, variable: str, body: Term) -> bool:
-        """Whether it has the variable, and no name that an equation gives from the variable."""
-        sources = self.notation.sources
-        reached = body.names - {variable}
-        for _ in range(3):
-            reached = reached.union(*(sources.get(name, ()) for name in reached))
-        return variable in body.names and variable not in reached
 
     def script_or_bracket(self, cursor: Cursor) -> Items:
         return [cursor.take()] if is_group(cursor.peek(), "(") else self.script(cursor)

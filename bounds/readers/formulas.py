@@ -6,10 +6,9 @@ from itertools import pairwise
 
 from bounds.readers import names, sets, symbols
 from bounds.readers.cursor import Items, is_bracket, members, split, texts, unbraced
-from bounds.readers.entries import name_of
+from bounds.readers.entries import arguments_of, name_of
 from bounds.readers.expressions import within_limits
 from bounds.readers.groups import compact, flat, latex
-from bounds.readers.indexing import Scripts
 from bounds.readers.notation import Forks, Notation, Rank, Usage, every_reading
 from bounds.readers.owners import with_parameters
 from bounds.readers.parts import has_relation, is_a_statement
@@ -17,6 +16,7 @@ from bounds.readers.ranges import TableSlot
 from bounds.readers.sorting import with_sorts
 from bounds.readers.symbols import QUOTE, RELATIONS
 from bounds.readers.tokens import Gap, Token
+from bounds.readers.values import Values
 from bounds.readers.witnesses import with_witnesses
 from bounds.terms import (
     ONE,
@@ -89,7 +89,7 @@ def _leaks(term: Term) -> bool:
     return any(isinstance(x, Binder) and x.index.name in term.names for x in subterms(term))
 
 
-class Statements(Scripts):
+class Statements(Values):
     is_in_an_event = False
 
     def statement_of_an_event(self, items: Items) -> Term:
@@ -173,6 +173,8 @@ class Statements(Scripts):
         head, rest = _QUANTIFIERS.get(items[at].text, "forall"), items[at + 1 :]
         if rest and rest[0].text in (*_EVERY, QUOTE + "some"):
             head, rest = "forall" if rest[0].text in _EVERY else "exists", rest[1:]
+        limits: Items
+        body: Items
         if any(item.text not in _SEPARATORS for item in items[:at]):
             body = [item for item in items[:at] if item.text != r"\quad"]
             limits = [item for item in rest if item.text not in (r"\quad", r"\forall")]
@@ -252,7 +254,8 @@ class Statements(Scripts):
             index = self.new_index(letter, flat(law))
             low, high = self.support(self.weight(law, (), index), index, ONE, letter)
             return [call("integer", subject), subject >= low, subject <= high]
-        return [call("~", subject, sets.law(law, self.expression))]
+        with self.binding([x for x in arguments_of(subject) if isinstance(x, Symbol)]):
+            return [call("~", subject, sets.law(law, self.expression))]
 
     def chain(self, items: Items) -> list[Term]:
         sides, signs = split(items, RELATIONS)

@@ -236,8 +236,8 @@ def _takes_an_end(variable: Variable, link: Term) -> bool:
         case Apply("integer", (subject,)) if subject == index:
             variable.is_integer = True
             return True
-        case Apply("<" | "<=" | ">" | ">=" as sign, (left, right)) if index in (left, right):
-            sign, end = (sign, right) if left == index else (MIRRORED[sign], left)
+        case Apply("<" | "<=" | ">" | ">=" as head, (left, right)) if index in (left, right):
+            sign, end = (head, right) if left == index else (MIRRORED[head], left)
             if index.name in end.names or not _is_whole(end):
                 return False
             if sign[0] == ">" and variable.low is None:

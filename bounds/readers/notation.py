@@ -1,6 +1,6 @@
 """What a text has shown of its notation, and the ways a reader can go where readers disagree."""
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, Flag, auto
 from typing import Any, TypeAlias, TypeVar
@@ -92,7 +92,7 @@ class Notation:
     sources: dict[str, set[str]] = field(default_factory=dict)  # What equations give each from.
     entries: dict[str, Gloss] = field(default_factory=dict)
     # Only in a claim: the letters declared with `~`, and the names of those that have indices.
-    variables: Container[str] = ()
+    variables: Collection[str] = ()
     tables: dict[str, str] = field(default_factory=dict)
 
     def has(self, name: str, use: Usage) -> bool:

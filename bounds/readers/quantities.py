@@ -215,7 +215,7 @@ class Quantities(Events):
             return call("P|", *bodies, all_of(events)) if events else call(head, *bodies)
         if len(known) > 1:
             known = [self.opaque(conditions, "history", known[:1])]
-        weights = [call("indicator", all_of(events))] if events else []
+        weights: list[Term] = [call("indicator", all_of(events))] if events else []
         if measure:
             weights.append(self.density(measure))
 

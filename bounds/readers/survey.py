@@ -167,7 +167,7 @@ def _shapes_in(formulas: list[list[Term]], notation: Notation) -> dict[str, Rank
             notation.note(name, Usage.NUMBER if shape is Rank.NUMBER else Usage.NONE)
     named = [(terms, all_names(terms)) for terms in formulas]
     for terms, own in named * 2:
-        known = {x: shape for x in own if (shape := notation.declared.get(x) or found.get(x))}
+        known = {x: rank for x in own if (rank := notation.declared.get(x) or found.get(x))}
         is_open = len(known) < len(own) or Rank.ARRAY in known.values()
         if is_open and any(shape in ARRAYS for shape in known.values()):
             found |= _evidence(terms, known, notation)

@@ -7,7 +7,8 @@ from dataclasses import replace
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, is_group, split, texts, unbraced
 from bounds.readers.derivatives import derived_definition
-from bounds.readers.expressions import name_of, within_limits
+from bounds.readers.entries import name_of
+from bounds.readers.expressions import within_limits
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import flat, grouped, latex
 from bounds.readers.symbols import QUOTE

@@ -8,10 +8,10 @@ from bounds.readers import symbols
 from bounds.readers.citations import cited_in, labels_in
 from bounds.readers.cursor import Items, is_group, split, texts
 from bounds.readers.documents import Formula
-from bounds.readers.expressions import name_of
-from bounds.readers.formulas import has_relation
+from bounds.readers.entries import name_of
 from bounds.readers.groups import flat, latex
 from bounds.readers.notation import CONSTANTS
+from bounds.readers.parts import has_relation
 from bounds.readers.tokens import Token
 from bounds.referee import qualities
 from bounds.referee.braces import annotations

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, is_bracket, is_group, split, texts, unbraced
-from bounds.readers.expressions import applied, name_of
+from bounds.readers.entries import applied, name_of
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import flat, grouped
 from bounds.readers.notation import Rank, Usage

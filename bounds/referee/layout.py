@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from bounds.readers import symbols
 from bounds.readers.cursor import Items, is_group, split, texts
 from bounds.readers.documents import Formula
-from bounds.readers.formulas import has_relation
 from bounds.readers.groups import flat
+from bounds.readers.parts import has_relation
 from bounds.readers.symbols import QUOTE, RELATIONS
 from bounds.readers.tokens import Gap, Token
 

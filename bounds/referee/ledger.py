@@ -8,7 +8,7 @@ from bounds.language.claims import Place
 from bounds.language.sorts import sort_of
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, texts
-from bounds.readers.expressions import name_of
+from bounds.readers.entries import name_of
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import compact, latex
 from bounds.readers.macros import Fault
