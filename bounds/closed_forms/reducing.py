@@ -39,10 +39,10 @@ from bounds.vocabulary.functions import FUNCTIONS
 
 Derive = Callable[[Term, str, Sequence[Term]], list[Derivation]]
 _ON_NUMBERS = {"+", "-", "*", "/", "^", "neg", *RELATIONS, *FUNCTIONS}
-MOST_SUMMANDS = 64
+MOST_ADDENDS = 64
 
 
-class Summand(NamedTuple):
+class Addend(NamedTuple):
     """A number, times a power of the unknown, times factors that are free of it."""
 
     number: Fraction
@@ -58,43 +58,43 @@ class Summand(NamedTuple):
         return reduce(mul, factors) if factors else ONE
 
 
-def _products(a: Term, b: Term, name: str) -> list[tuple[Summand, Term, Term]]:
-    pairs = list(product(_summands(a, name), _summands(b, name)))
-    if len(pairs) > MOST_SUMMANDS:
+def _products(a: Term, b: Term, name: str) -> list[tuple[Addend, Term, Term]]:
+    pairs = list(product(_addends(a, name), _addends(b, name)))
+    if len(pairs) > MOST_ADDENDS:
         raise Undecided(f"{a * b} is too long to multiply out")
     return [
-        (Summand(x.number * y.number, x.power + y.power, x.factors + y.factors), x.rest, y.rest)
+        (Addend(x.number * y.number, x.power + y.power, x.factors + y.factors), x.rest, y.rest)
         for x, y in pairs
     ]
 
 
-def _summands(term: Term, name: str) -> list[Summand]:
+def _addends(term: Term, name: str) -> list[Addend]:
     """Of a polynomial in the unknown."""
     match term:
         case Number(value):
-            return [Summand(value)]
+            return [Addend(value)]
         case _ if name not in term.names:
-            return [Summand(Fraction(1), 0, (term,))]
+            return [Addend(Fraction(1), 0, (term,))]
         case Symbol():
-            return [Summand(Fraction(1), 1)]
+            return [Addend(Fraction(1), 1)]
         case Apply("+", (a, b)):
-            return _summands(a, name) + _summands(b, name)
+            return _addends(a, name) + _addends(b, name)
         case Apply("-", (a, b)):
-            return _summands(a + Number(-1) * b, name)
+            return _addends(a + Number(-1) * b, name)
         case Apply("neg", (a,)):
-            return _summands(Number(-1) * a, name)
+            return _addends(Number(-1) * a, name)
         case Apply("*", (a, b)):
             return [x for x, _, _ in _products(a, b, name)]
         case Apply("/", (a, b)) if name not in b.names:
-            return _summands((Number(1 / b.value) if isinstance(b, Number) else 1 / b) * a, name)
+            return _addends((Number(1 / b.value) if isinstance(b, Number) else 1 / b) * a, name)
         case Apply("^", (Apply("norm", (x,)), two)) if two == Number(2):
-            return _summands(call("dot", x, x), name)
+            return _addends(call("dot", x, x), name)
         case Apply("^", (a, two)) if two == Number(2):
-            return _summands(a * a, name)
+            return _addends(a * a, name)
         case Apply("dot", (a, b)):
             return [x._replace(factors=(_dot(u, v),)) for x, u, v in _products(a, b, name)]
         case Binder(head="sum", limits=(low, high)) if name not in low.names | high.names:
-            parts = _summands(term.body, name)
+            parts = _addends(term.body, name)
             totals = (term.over(x.rest) if x.factors else high - low + 1 for x in parts)
             return [x._replace(factors=(total,)) for x, total in zip(parts, totals, strict=True)]
     raise Undecided(f"{term} is not a polynomial in {name}")
@@ -114,7 +114,7 @@ def _expanded(term: Term, name: str) -> Term:
         return term
     if term.head in _ON_NUMBERS and not (term.head == "^" and "norm" in terms.heads(term)):
         return term.rebuilt(_expanded(arg, name) for arg in term.args)
-    parts = (Number(x.number) * Symbol(name) ** x.power * x.rest for x in _summands(term, name))
+    parts = (Number(x.number) * Symbol(name) ** x.power * x.rest for x in _addends(term, name))
     return reduce(add, parts)
 
 

@@ -106,7 +106,9 @@ class CounterexampleSearch:
             self.explore(rows=20_000, chains=72, rounds=rounds, suspects=80, precise_rounds=24)
             for _ in range(math.ceil(effort))
         )
-        return self.first(chain(self.modelled(effort), *explorations, self.beyond_floats()))
+        return self.first(
+            chain(self.roughly(), self.modelled(effort), *explorations, self.beyond_floats())
+        )
 
     def evaluate(self, genes: Genes, scale: Array = SIDES) -> Batch:
         env, rows = self.space.place(genes), np.zeros(genes.shape[2])
@@ -228,6 +230,17 @@ class CounterexampleSearch:
         with np.errstate(all="ignore"):
             longest = Margins(batch.env).longest_sum(all_of([*self.given, self.goal]))
         return np.broadcast_to(longest <= SHORT_SUM, batch.low.shape)
+
+    def roughly(self) -> Iterator[Exact]:
+        """Where it fails with closed forms or integrals in place of sums that are too long."""
+        from bounds.algebra.search.unbinding import unbound
+
+        if self.has_sums and (rough := unbound(self.goal, self.given, roughly=True)) != self.goal:
+            search = CounterexampleSearch(self.given, rough, self.space.names, self.seed)
+            batch = search.sample(3000)
+            rows = search.simplest(batch, batch.failing)
+            for row in rows[:1] + rows[len(rows) // 2 :][:1]:
+                yield search.space.exact(batch.env, row)
 
     def modelled(self, effort: float) -> Iterator[Exact]:
         from bounds.algebra.refutation.models import model  # z3 is slow to load.

@@ -30,6 +30,7 @@ from bounds.vocabulary.functions import FUNCTIONS
 
 MOST_STEPS = 8
 LARGEST_IMAGE = 200
+_WAVES = sorted(head for head, function in FUNCTIONS.items() if function.is_wave)  # Two.
 _ALGEBRAIC_SLOPES = [
     head
     for head, function in FUNCTIONS.items()
@@ -141,7 +142,7 @@ def _is_coupled(monomial: Monomial) -> bool:
     powers = (
         pair for atom, _ in monomial if atom.head == "exp" for pair in powers_in(atom.args[0])
     )
-    is_wave = any(atom.head in ("sin", "cos") for atom, _ in monomial)
+    is_wave = any(atom.head in _WAVES for atom, _ in monomial)
     return is_wave or any(atom.names and e == HALF for atom, e in powers)
 
 
@@ -151,8 +152,8 @@ def _canonical(poly: Poly, name: str, signs: Signs) -> Poly:
     for monomial, c in separate(poly, name).items():
         term = product_of(monomial)
         for atom, e in monomial:
-            if atom.head == "cos" and isinstance(e, int) and e > 1:
-                square = 1 - normal.apply("sin", atom.args) ** 2
+            if atom.head == _WAVES[0] and isinstance(e, int) and e > 1:
+                square = 1 - normal.apply(_WAVES[1], atom.args) ** 2
                 term = divide(term, atom.poly ** (e - e % 2)) * square ** (e // 2)
         terms.append(term * normal.cancel(c, signs))
     return total(terms)

@@ -27,6 +27,8 @@ from bounds.algebra.trusted.polynomials import (
 from bounds.algebra.trusted.problems import Problem, defined
 from bounds.terms.errors import Refused
 
+_BY_SQUARES = ("the series of cosh", "the series of sinh", "the series of odd powers in log")
+
 
 def _always(need: Problem) -> bool:
     """A strict sign must be plain at every point, since it tends to fail by a tie."""
@@ -97,10 +99,11 @@ def _known_series(s: Opened, body: Poly, side: int) -> Iterator[Move]:
             if s.index not in n.names
         ),
     ]
-    for x in ratios if tops else ():
+    bases = [a.args[0] for a in body.atoms if a.head == "^" and a.args[0].names]
+    for x in ratios:
         with suppress(Refused):
-            root = normal.power(x, HALF, s.problem.signs)
-            options += [("the series of cosh", (root,)), ("the series of sinh", (root,))]
+            root = next(iter(bases), None) or normal.power(x, HALF, s.problem.signs)
+            options += [(name, (root,)) for name in _BY_SQUARES]
     bottoms = [*tops, *(atom.poly for atom in body.atoms if atom.head == "base")]
     offsets = [n - k for n in bottoms if s.index not in (n - k).names]
     for (name, args), shift in product(options, dict.fromkeys([ZERO, *offsets, -ONE])):

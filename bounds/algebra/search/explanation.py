@@ -154,6 +154,8 @@ def _reason(inference: Inference) -> str:
             return "by polynomial arithmetic" + (f" and the lemmas: {used}" if used else "")
         case "branch_and_bound", _:
             return "by interval arithmetic on boxes that cover the domain"
+        case "nonnegative_form", _:
+            return "with the names in any order, no coefficient in their differences is negative"
         case "monotone", (name, end, *_):
             verb = "grows" if end.side > 0 else "falls"
             how = "in the limit at" if end.open or end.value is None else "at"

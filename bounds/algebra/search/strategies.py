@@ -6,6 +6,7 @@ from bounds.algebra.search import (
     enclosing,
     estimates,
     extrema,
+    forms,
     improper,
     majorants,
     products,
@@ -36,7 +37,9 @@ ORDINARY: list[Strategy] = [
     (0, tidying.signs_of_factors),
     (0, estimates.rounding),
     (0, calculus.elimination),
+    (0, forms.by_differences),
     (0, solving.algebra),
+    (0, forms.name_by_name),
     (0, tidying.hidden_signs),
     (0, tidying.cases),
     (0, sums.closed_forms),
@@ -52,6 +55,7 @@ ORDINARY: list[Strategy] = [
     (0, discrete.gamma_at_integers),
     (0.25, estimates.from_facts),
     (0.25, sums.by_integrals),
+    (0.25, sums.shifts),
     (0.25, sums.comparisons),
     (0.25, solving.with_lemmas),
     (0.25, tidying.plainer_facts),
@@ -66,6 +70,7 @@ ORDINARY: list[Strategy] = [
     (0.5, calculus.extremes),
     (0.75, estimates.from_lemmas),
     (1, discrete.induction),
+    (1, sums.remainders),
     (1.5, solving.refinement),
 ]
 _BOTH = sorted([*FOR_BINDERS, *ORDINARY], key=lambda strategy: strategy[0])

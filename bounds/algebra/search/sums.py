@@ -8,16 +8,19 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import permutations
 
-from bounds.algebra.search.antiderivatives import integral, partial_sum
-from bounds.algebra.search.moves import Move, Offers, chain, grouped, move
+from bounds.algebra.search.antiderivatives import integral, partial_sum, tail_sum
+from bounds.algebra.search.evaluations import exact_value
+from bounds.algebra.search.moves import PREFERRED, Move, Offers, chain, grouped, move
 from bounds.algebra.search.opened import Opened
 from bounds.algebra.trusted import analysis, integrals, normal, rules
 from bounds.algebra.trusted.derivatives import derivative
+from bounds.algebra.trusted.factors import content
 from bounds.algebra.trusted.lemmas import SERIES
 from bounds.algebra.trusted.normal import HALF, divide, rewrite
 from bounds.algebra.trusted.polynomials import (
     ONE,
     ZERO,
+    Fact,
     Poly,
     product_of,
     separate,
@@ -51,12 +54,14 @@ def _series(s: _OpenedSum) -> Iterator[Move]:
     k, binomial = variable(s.index), "the binomial theorem"
     tops = [a.args[0] for a in s.body.all_atoms if a.head in ("factorial", "binomial")]
     tops = [n for n in tops if s.index not in n.names]
-    ratios = s.ratios()
+    # A shift of the index leaves a factor, which belongs to a neighbouring binomial.
+    is_shifted = any(atom.head == "base" and s.index in atom.names for atom in s.body.atoms)
+    uppers, ratios = [n + d for n in tops for d in (0, -1, 1)[: 1 + 2 * is_shifted]], s.ratios()
     options: list[tuple[str, tuple[Poly, ...]]] = [
         ("the sum of inverse squares", ()),
         ("the sum of inverse fourth powers", ()),
         *((name, (x,)) for x in ratios for name in ("the series of exp", "the series of log")),
-        *((binomial, (n, x)) for n in tops for x in ratios),
+        *((binomial, (n, x)) for n in uppers for x in dict.fromkeys(ratios)),
     ]
     for name, args in options:
         with suppress(Refused):
@@ -77,6 +82,10 @@ def _series(s: _OpenedSum) -> Iterator[Move]:
 
 def closed_forms(problem: Problem) -> Offers:
     for s in _sums(problem)[:2]:
+        for power in (a.args[1] for a in s.body.atoms if a.head == "^" and a.args[0] == ZERO):
+            # Only the term whose exponent is 0 counts, at one end or the other.
+            middle = s.low if s.at(power, s.low) == ZERO else s.high - 1
+            yield PREFERRED, chain(s.with_terms(1), move(analysis.regroup, s.atom, middle, ZERO))
         if (partial := partial_sum(s.body, s.index, s.signs)) is not None:
             yield from ((0, s.telescoped(partial, exact, 0)) for exact in (0, 1))
         yield from ((0, step) for step in _series(s))
@@ -93,6 +102,29 @@ def alignment(problem: Problem) -> Offers:
             yield 0, move(analysis.regroup, s.atom, other.high, ZERO)
         elif shift != ZERO and shows(shift >= 0) and shows(other.low <= s.high):
             yield 0.25, move(analysis.regroup, s.atom, other.low - 1, ZERO)
+
+
+def shifts(problem: Problem) -> Offers:
+    """Shift the index, so that `k/k!` or `1/((k + 1)*k!)` is one factorial."""
+    for s in _sums(problem)[:1]:
+        k = variable(s.index)
+        if normal.apply("factorial", [k]).as_atom in s.body.atoms and s.low == ZERO:
+            powers = dict(content(s.body))
+            if powers.get(k.as_atom, 0) > 0:
+                yield 0.25, move(analysis.regroup, s.atom, ZERO, -ONE)
+            if powers.get((k + 1).as_atom, 0) < 0:
+                yield 0.25, move(analysis.regroup, s.atom, s.high, ONE)
+
+
+def remainders(problem: Problem) -> Offers:
+    """Write the start of a known series as its total, less its tail."""
+    for s in _sums(problem)[:1]:
+        if s.low.is_number and s.high.names and s.index in s.body.names:
+            whole = normal.binding("series", s.body, s.index, [s.low], problem.signs)
+            series = Opened(problem.showing(whole >= 0), whole.as_atom, s.index)
+            if tail_sum(series.body, s.index, series.signs) is None:
+                known = move(rules.have, Fact(whole - exact_value(series, series.body), "="))
+                yield 1, s.named(known, move(integrals.cut, series.atom, s.high))
 
 
 def _from_the_goal(s: _OpenedSum) -> Iterator[tuple[float, Poly]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bounds.algebra.search.forms import homogeneous
 from bounds.algebra.search.moves import (
     LOG_LIKE,
     PREFERRED,
@@ -31,7 +32,7 @@ from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
 
 def forced(problem: Problem) -> Offers:
     """The first of these is taken with no going back."""
-    for find in (_test_alone, _simplified, _equation, _idle_name, _stripped, _ceiling):
+    for find in (_test_alone, _simplified, homogeneous, _equation, _idle_name, _stripped, _ceiling):
         if step := find(problem):
             yield 0, step
             return
@@ -129,7 +130,9 @@ def cases(problem: Problem) -> Offers:
         fact = _deciding_fact(atom, problem)
         if fact and fact.poly.names <= problem.names:
             is_urgent = (
-                atom in problem.goal.poly.all_atoms or Atom("log", atom.poly) in problem.atoms
+                atom in problem.goal.poly.all_atoms
+                or Atom("log", atom.poly) in problem.atoms
+                or (atom.head == "^" and atom not in problem.atoms)
             )
             yield PREFERRED if is_urgent else 0.5, move(rules.split, fact)
             return

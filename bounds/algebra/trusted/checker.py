@@ -54,6 +54,7 @@ RULES: frozenset[Rule] = frozenset(
         rules.lemma,
         rules.solver,
         rules.branch_and_bound,
+        rules.nonnegative_form,
         analysis.monotone,
         analysis.extremes,
         analysis.induct,

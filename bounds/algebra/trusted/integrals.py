@@ -25,6 +25,7 @@ from bounds.algebra.trusted.polynomials import (
 from bounds.algebra.trusted.problems import Problem, defined
 from bounds.algebra.trusted.rules import all_defined, require
 from bounds.algebra.trusted.signs import Signs
+from bounds.vocabulary.functions import FUNCTIONS
 
 Closed = tuple[bool, bool]  # At each end, whether a function is read there, or else in the limit.
 
@@ -118,7 +119,7 @@ def comparison_test(problem: Problem, atom: Atom, closed: Closed) -> list[Proble
 def _amplitude(body: Poly, index: str, signs: Signs) -> Poly:
     """Without one factor that is a steady wave, which is large on a fixed share of each period."""
     for atom, e in content(body):
-        if atom.head in ("sin", "cos") and e > 0:
+        if atom.head in FUNCTIONS and FUNCTIONS[atom.head].is_wave and e > 0:
             slopes = separate(atom.args[0], index)
             slopes.pop((), ZERO)
             frequency = slopes.pop(variable(index).items[0][0], ZERO)

@@ -111,6 +111,11 @@ INFINITE_SERIES: dict[str, Callable[..., KnownSeries]] = SERIES | {
     "the series of log": lambda k, x: KnownSeries(
         (x > -1, x < 1), real_power(x, k) * power(k, -1), -log(1 - x), ONE
     ),
+    "the series of odd powers in log": lambda k, x: KnownSeries(
+        (x > -1, x < 1),
+        real_power(x, 2 * k + 1) * power(2 * k + 1, -1),
+        (log(1 + x) - log(1 - x)) / 2,
+    ),
     "the negative binomial series": lambda k, n, x: KnownSeries(
         (Fact(n, "integer"), n >= 0, x > -1, x < 1),
         binomial(k + n, k) * real_power(x, k),

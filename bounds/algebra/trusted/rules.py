@@ -3,7 +3,7 @@
 The last of them carries the argument on; those before it are side conditions.
 """
 
-from bounds.algebra.trusted import boxes, normal, smt
+from bounds.algebra.trusted import boxes, differences, normal, smt
 from bounds.algebra.trusted.lemmas import Implication, lemma_at
 from bounds.algebra.trusted.polynomials import ABSURD, Atom, Fact, Poly, as_poly, variable
 from bounds.algebra.trusted.problems import (
@@ -175,3 +175,12 @@ def branch_and_bound(problem: Problem, most: int) -> list[Problem]:
     require(problem.goal.is_inequality, "the goal is not an inequality")
     boxes.cover(problem, most)
     return []
+
+
+def nonnegative_form(
+    problem: Problem, form: Poly, values: tuple[tuple[str, Poly], ...], most: int
+) -> list[Problem]:
+    """A polynomial is nonnegative at these values, as it is at all that have the same signs."""
+    names, polys = zip(*values, strict=True)
+    differences.cover(form, names, [not problem.signs.shows(poly >= 0) for poly in polys], most)
+    return [*all_defined(problem, *polys), problem.assuming(at(form >= 0, dict(values)))]

@@ -83,6 +83,7 @@ class Function:
 
     continuous: bool = False
     integer_valued: bool = False
+    is_wave: bool = False  # It is a sine, up to a shift.
     # With one, it is analytic wherever the inequalities of its domain hold strictly.
     derivative: Callable[[Term], Term] | None = None
     range: Range = field(default_factory=Range)

@@ -43,6 +43,7 @@ FUNCTIONS = {
         array=np.sin,
         derivative=cos,
         range=Range(-1, 1),
+        is_wave=True,
         monotone=(
             MonotonePiece(-1, -3 * RIGHT_ANGLE, -RIGHT_ANGLE),
             MonotonePiece(1, -RIGHT_ANGLE, RIGHT_ANGLE),
@@ -76,6 +77,7 @@ FUNCTIONS = {
         array=np.cos,
         derivative=lambda x: -sin(x),
         range=Range(-1, 1),
+        is_wave=True,
         monotone=(MonotonePiece(1, -PI, 0), MonotonePiece(-1, 0, PI), MonotonePiece(1, PI, 2 * PI)),
         inverse=lambda y: [RIGHT_ANGLE - asin(y), asin(y) - RIGHT_ANGLE, 3 * RIGHT_ANGLE + asin(y)],
         values={PI / 6: sqrt(3) / 2, PI / 4: sqrt(2) / 2, PI / 3: HALF},
