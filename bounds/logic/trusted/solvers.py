@@ -184,6 +184,8 @@ class _Script:
             ):
                 index = self.write(term.index, Sort.INT)
                 return f"(forall (({index} Int)) {self.write(term.body, Sort.BOOL)})"
+            case Apply("=", (a, b)) if self.theory is Theory.QUICK and _is_nonlinear(term):
+                return self.write((a <= b) & (a >= b), Sort.BOOL)  # Or z3 would factor it.
         if is_opaque(term):
             return self.unknown(*shape_of(term), sort_of(term))
         assert isinstance(term, Apply)
@@ -210,6 +212,10 @@ class _Script:
         signature = " ".join(sort for _, sort in args)
         self.lines[f"(declare-fun |{name}:{sort}| ({signature}) {self.native(sort)})"] = None
         return f"(|{name}:{sort}| {written})" if args else f"|{name}:{sort}|"
+
+
+def _is_nonlinear(equation: Apply) -> bool:
+    return sort_of(equation.args[0]) in NUMBERS and not heads(equation).isdisjoint("*/^")
 
 
 def _expanded(term: Apply) -> Term | None:

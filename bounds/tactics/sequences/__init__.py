@@ -15,6 +15,7 @@ from bounds.logic.trusted.model import ClaimModel
 from bounds.logic.trusted.statements import check_claim, prerequisites
 from bounds.results import Result, Step, Verdict
 from bounds.tactics.sequences.knowledge import Facts, assumed
+from bounds.tactics.sequences.narration import shown
 from bounds.tactics.sequences.outcomes import Freezer
 from bounds.tactics.sequences.scope import Leeway, OutOfWork, Work
 from bounds.tactics.sequences.search import search
@@ -69,7 +70,9 @@ def prove_from(claim: Claim, effort: float = 1.0) -> tuple[Result, list[Term]] |
         check_claim(claim, proved.theorem, earlier)
         hypotheses = set(proved.theorem.hypotheses)
         used = [x for x in claim.given if hypotheses & set(map(model.term, claim.assumed(x)))]
-        steps = proved.steps or (Step(claim.show, "the givens"),)
+        steps = proved.steps
+        if not steps or steps[-1].depth or steps[-1].formula != shown(model.term(claim.goal)):
+            steps += (Step(claim.show, "the above" if steps else "the givens"),)
         return Result.of(claim, Verdict.PROVED, proof=steps), used
     return None
 

@@ -90,6 +90,7 @@ def _evaluated(fold: Binder, known: Facts) -> Deduction | None:
     return None
 
 
+@cached
 def _picked(total: Binder) -> Deduction | None:
     """A sum whose terms test for one index is a sum without the test, and that one term."""
     index, body = total.opened()
@@ -166,6 +167,7 @@ def _reindexed(fold: Binder, offset: Term, backwards: bool) -> Binder:
     return next(x.args[1] for x in outer_parts(conclusion) if is_a(x, "="))
 
 
+@cached
 def _bodies(fold: Binder) -> set[Term]:
     """Its basic folds, over a range that is the same for all."""
     anywhere = normal(fold.between(ZERO, call("ceil", call("pi"))))
@@ -184,6 +186,8 @@ def _shifted(fold: Binder, present: Sequence[Binder], known: Facts) -> Deduction
             if _bodies(moved) & _bodies(twin) and _bodies(fold) != _bodies(other):
                 return held(rules.reindex(fold, offset, backwards=backwards))
     if any(_bodies(fold) == _bodies(other) for other in others):
+        return None
+    if is_closed_form(fold) and any(other.limits == fold.limits for other in others):
         return None
     for other in others:
         offset = normal(fold.limits[0] - other.limits[0])

@@ -7,12 +7,12 @@ from dataclasses import replace as changed
 from bounds.logic.lemmas import Proved
 from bounds.logic.matching import match
 from bounds.logic.trusted.notation import Abs, Max, Min, exp, log, sqrt
-from bounds.logic.trusted.ring import normal
+from bounds.logic.trusted.ring import expansion, normal, written
 from bounds.logic.trusted.syntax import implies, substitute
 from bounds.tactics.sequences import laws, leaves
-from bounds.tactics.sequences.knowledge import Facts, by_logic, held, replaced
+from bounds.tactics.sequences.knowledge import Facts, by_logic, held, replaced, restated
 from bounds.tactics.sequences.laws import VARIABLES, w, x, y, z
-from bounds.tactics.sequences.polynomials import folds, outer_parts
+from bounds.tactics.sequences.polynomials import excess, folds, outer_parts
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.terms import Apply, Call, Symbol, Term, all_of, call, equal, replace
@@ -40,10 +40,13 @@ SHARED: list[Law] = [
     (call("floor", x) <= call("floor", y), [x <= y]),
 ]
 # These lose nothing.
-UNDONE: list[Law] = [
+CORNERS: list[Law] = [
     (Abs(x) <= y, [x <= y, -x <= y]),
     (Max(x, z) <= y, [x <= y, z <= y]),
     (y <= Min(x, z), [y <= x, y <= z]),
+]
+UNDONE: list[Law] = [
+    *CORNERS,
     (x / z <= y, [z > 0, x <= y * z]),
     (y <= x / z, [z > 0, y * z <= x]),
     (log(x) <= y, [x > 0, x <= exp(y)]),
@@ -75,7 +78,24 @@ def by_laws(table: list[Law], goal: Term, known: Facts, scope: Leeway) -> Proved
             is_likely = not any(scope.doubts(need.formula, known) for need in needs)
             if is_likely and all(need.proved for need in needs):
                 law = laws.instantiated(implies(all_of(conditions), conclusion), values)
-                return by_logic(goal, law, *needs).told("monotonicity").proved
+                reason = "both bounds" if (conclusion, conditions) in CORNERS else "monotonicity"
+                return by_logic(goal, law, *needs).told(reason).proved
+    return None
+
+
+def by_factoring(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
+    """Drops the factors of all its monomials that are known not to be negative: weights, mostly."""
+    if (said := excess(goal)) is None or len(polynomial := expansion(said.term)) < 2:
+        return None
+    sign = ">" if said.relation == ">" else ">="
+    for atom, power in sorted(frozenset.intersection(*polynomial), key=str):
+        positive = known.evident(call(sign, atom, 0))
+        if power == 1 and (positive or said.relation == "="):
+            left = written({factors - {(atom, 1)}: c for factors, c in polynomial.items()})
+            rest = changed(scope, depth=scope.depth + 1).guess(call(said.relation, left, 0), known)
+            law = {"=": laws.NULL_PRODUCT, ">": laws.POSITIVE, ">=": laws.PRODUCT}[said.relation]
+            signs = [positive] if positive else []
+            return restated(goal, rest, laws.applied(law, atom, left), *signs).proved
     return None
 
 

@@ -165,7 +165,7 @@ def _vanishing(summation: Summation, signs: dict[Term, Deduction]) -> Iterator[D
 
 
 def _either(formula: Term, strict: Deduction, weak: Deduction) -> Deduction:
-    """Samples seldom hit 0, so a term that seems positive may only be at least 0."""
+    """A term that seems positive may only be at least 0."""
     if strict.formula == formula:
         return strict
     return Deduction(formula, lambda: by_logic(formula, strict).proved or weak.proved)

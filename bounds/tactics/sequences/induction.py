@@ -167,6 +167,7 @@ def _invariants(goal: Term, n: Symbol, direction: int, known: Facts) -> Iterator
         if not all(map(is_index, unknowns(fact))) and fact not in known.guesses
     ]
     if premises:
+        yield all_of([*premises, goal])
         yield implies(all_of(premises), goal)
 
 
@@ -203,7 +204,7 @@ def _inductively(
         shown = restated(onward, held(supposing(hypothesis, proved))).proved
         return shown and generalized(k, shown)
 
-    base = restated(claim(first), scope.guess(at(first), known))
+    base = restated(claim(first), scope.guess(at(first), known).told("the givens"))
     onward = Deduction(ForAll(k, implies(k >= first, implies(claim(k), claim(k + 1)))), step)
     result = ForAll(k, implies(k >= first, claim(k)))
     always = by_rule(result, lambda: kernel.induct(k, first, claim(k)), [base, onward])

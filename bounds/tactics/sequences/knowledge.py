@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -13,12 +12,10 @@ from bounds.logic.lemmas import Proved
 from bounds.logic.matching import is_a
 from bounds.logic.trusted import equality, kernel
 from bounds.logic.trusted.kernel import Theorem
-from bounds.logic.trusted.notation import displayed
 from bounds.logic.trusted.ring import CONSTANT, Factors, Monomials, expansion, normal
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import implies, unused
-from bounds.numerics.simplify import folded
-from bounds.results import SUPPOSE, Step
+from bounds.tactics.sequences import narration
 from bounds.tactics.sequences.polynomials import excess, is_integer
 from bounds.terms import OPPOSITE, TRUE, Apply, Symbol, Term, all_of, call, conjuncts, symbols
 from bounds.terms.errors import Refused
@@ -75,8 +72,7 @@ def inferred(
             if premise.has_failed or premise.proved is None:
                 return None
             shown.append(premise.proved)
-        steps = dict.fromkeys(step for part in shown for step in part.steps)
-        return Proved(rule([part.theorem for part in shown]), tuple(steps))
+        return Proved(rule([x.theorem for x in shown]), narration.joined(x.steps for x in shown))
 
     return Deduction(formula, derive)
 
@@ -112,17 +108,14 @@ def replaced(
 
 def told(proved: Proved, reason: str) -> Proved:
     """With a line for a reader."""
-    line = Step(folded(displayed(proved.theorem.conclusion)), reason)
-    if proved.steps and proved.steps[-1].formula == line.formula and not proved.steps[-1].depth:
-        return proved
-    return proved._replace(steps=(*proved.steps, line))
+    steps = narration.with_line(proved.steps, proved.theorem.conclusion, reason)
+    return proved._replace(steps=steps)
 
 
 def supposing(condition: Term, proved: Proved) -> Proved:
     """What was shown under the condition, as an implication."""
-    steps = tuple(replace(step, depth=step.depth + 1) for step in proved.steps)
-    opening = (Step(folded(displayed(condition)), SUPPOSE),) if steps else ()
-    return Proved(kernel.discharge(condition, proved.theorem), opening + steps)
+    theorem = kernel.discharge(condition, proved.theorem)
+    return Proved(theorem, narration.under(condition, proved.steps))
 
 
 def on_condition(condition: Term, fact: Deduction) -> Deduction:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import permutations
+from itertools import combinations, combinations_with_replacement, permutations, product
 
 from bounds.language.sorts import small_power
 from bounds.logic.lemmas import Proved
@@ -20,14 +20,15 @@ from bounds.logic.trusted.solvers import is_closed_form
 from bounds.logic.trusted.syntax import implies, substitute
 from bounds.tactics.sequences.knowledge import Deduction
 from bounds.tactics.sequences.polynomials import Excess, excess, outer_parts
-from bounds.terms import EULER, ONE, Apply, Term, cached, equal, symbols
+from bounds.terms import EULER, ONE, Apply, Term, all_of, cached, call, equal, symbols
 from bounds.vocabulary.functions import FUNCTIONS
 
 x, y, z, w = VARIABLES = reals("x y z w")
 
 PRODUCT = implies((x >= 0) & (y >= 0), x * y >= 0)
+POSITIVE = implies((x > 0) & (y > 0), x * y > 0)
 NULL_PRODUCT = implies(equal(y, 0), equal(x * y, 0))
-CANCEL = implies((x > 0) & (x * y >= 0), y >= 0) & implies((x > 0) & (x * y > 0), y > 0)
+CANCEL = all_of(implies((x > 0) & call(by, x * y, 0), call(by, y, 0)) for by in (">=", ">", "<="))
 
 _QUOTIENT = implies(unequal(x, 0), equal(x * y / x, y))
 _ROOT = implies(x >= 0, (sqrt(x) >= 0) & equal(sqrt(x) ** 2, x))
@@ -44,7 +45,16 @@ _OF_TWO = {
     "exp": implies(x <= y, exp(x) <= exp(y)),
     "log": implies((x > 0) & (x <= y), log(x) <= log(y)),
 }
+_INVERSES = [
+    implies((x > 0) & (x <= exp(y)), log(x) <= y),
+    implies(exp(y) <= x, y <= log(x)),
+    implies((x > 0) & (log(x) <= y), x <= exp(y)),
+    implies((x > 0) & (y <= log(x)), exp(y) <= x),
+]
+_LOGARITHM_ADDS = implies((x > 0) & (y > 0) & equal(z, x * y), equal(log(z), log(x) + log(y)))
+_EXPONENT_ADDS = equal(exp(x + y), exp(x) * exp(y))
 _POWER = [implies(x > 0, x**y > 0), implies((x >= 0) & (y >= 0), x**y >= 0)]
+_POWER_ADDS = implies((x > 0) | ((x >= 0) & (y >= 0) & (z >= 0)), equal(x ** (y + z), x**y * x**z))
 _NEXT_POWER = implies((x > 0) | ((x >= 0) & (y >= 0)), equal(x ** (y + 1), x * x**y))
 _EULER = (EULER * 1000 > 2718) & (EULER * 1000 < 2719)
 MOST_OF_A_KIND = 4
@@ -92,18 +102,27 @@ def about_functions(formulas: Sequence[Term]) -> Iterator[Deduction]:
     """What z3 should be told of the roots, logarithms and powers in them."""
     parts = dict.fromkeys(part for formula in formulas for part in outer_parts(formula))
     found = [part for part in parts if isinstance(part, Apply)]
+    arguments = {head: [part.args[0] for part in found if part.head == head] for head in OF_ONE}
     for head, laws in OF_ONE.items():
-        arguments = [part.args[0] for part in found if part.head == head]
-        yield from (applied(law, argument) for argument in arguments for law in laws)
+        yield from (applied(law, argument) for argument in arguments[head] for law in laws)
         if head in _OF_TWO:
-            pairs = permutations(arguments[:MOST_OF_A_KIND], 2)
+            pairs = permutations(arguments[head][:MOST_OF_A_KIND], 2)
             yield from (applied(_OF_TWO[head], *pair) for pair in pairs)
-    for power in filter(is_transcendental, found):
-        if power.head == "^":
-            base, exponent = power.args
-            yield from (applied(law, base, exponent) for law in _POWER)
-            if base ** normal(exponent + ONE) in parts:
-                yield applied(_NEXT_POWER, base, exponent)
+    logs, exponents = (arguments[head][:MOST_OF_A_KIND] for head in ("log", "exp"))
+    yield from (applied(law, *pair) for pair in product(logs, exponents) for law in _INVERSES)
+    for a, b in combinations(logs, 2):
+        yield from (applied(_LOGARITHM_ADDS, a, b, c) for c in logs if c not in (a, b))
+    for a, b in combinations_with_replacement(arguments["exp"], 2):
+        if exp(normal(a + b)) in parts:
+            yield applied(_EXPONENT_ADDS, a, b).normal
+    powers = [part.args for part in found if part.head == "^" and is_transcendental(part)]
+    for base, exponent in powers:
+        yield from (applied(law, base, exponent) for law in _POWER)
+        if base ** normal(exponent + ONE) in parts:
+            yield applied(_NEXT_POWER, base, exponent)
+    for (base, a), (other, b) in combinations(powers, 2):
+        if base == other and base ** normal(a + b) in parts:
+            yield applied(_POWER_ADDS, base, a, b).normal
     if EULER in parts:
         yield applied(_EULER)
 

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a
 from bounds.logic.routine import by_prover
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.solvers import Theory, z3_core
+from bounds.logic.trusted.syntax import is_closing
 from bounds.tactics.sequences import laws
 from bounds.tactics.sequences.instances import quantifiers
 from bounds.tactics.sequences.knowledge import Deduction, inferred
-from bounds.tactics.sequences.polynomials import outer_parts
+from bounds.tactics.sequences.polynomials import folds, outer_parts
 from bounds.tactics.sequences.samples import Samples
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
-from bounds.terms import Term, all_of, heads
+from bounds.terms import Term, all_of, cached, heads
 from bounds.terms.errors import Refused
 
 COSTS = {Theory.QUICK: 3, Theory.GROUND: 15, Theory.POLYNOMIAL: 30}
-PROVER_COSTS = {0.04: 80, 0.3: 500}  # Of a failure, at each effort.
-SAMPLING_COST = 8
+GLANCE = 0.04
+PROVER_COSTS = {GLANCE: 120, 0.3: 700}  # Of a failure, at each effort.
+MOST_DROPPED = 10
 MOST_FAILED_GUESSES = 4
 
 
@@ -39,7 +39,6 @@ def linearly(situation: Situation, scope: Leeway) -> Proved | None:
 def thoroughly(situation: Situation, scope: Leeway) -> Proved | None:
     """From as few of the facts as samples say may be enough."""
     goal = situation.goal
-    scope.work.spend(SAMPLING_COST)
     if situation.samples.refute(goal):
         return None
     layers = (layer for layer in situation.layers if _may_suffice(layer, situation, scope))
@@ -50,9 +49,9 @@ def thoroughly(situation: Situation, scope: Leeway) -> Proved | None:
 
 
 def _may_suffice(facts: Sequence[Deduction], situation: Situation, scope: Leeway) -> bool:
-    scope.work.spend(SAMPLING_COST)
-    formulas = [fact.formula for fact in facts if not fact.has_failed]
-    return not Samples(formulas).refute(situation.goal)
+    samples = Samples([fact.formula for fact in facts if not fact.has_failed])
+    scope.work.spend(1 + samples.work)
+    return not samples.refute(situation.goal)
 
 
 def _nonlinearly(goal: Term, facts: list[Deduction], scope: Leeway) -> Deduction | None:
@@ -91,18 +90,41 @@ def _smt(goal: Term, premises: list[Theorem], theory: Theory) -> Theorem:
 
 
 def _by_prover(goal: Term, facts: Sequence[Deduction], scope: Leeway) -> Deduction | None:
-    """A glance, and then in earnest if there is work left for that."""
-    plain = (fact for fact in facts if not quantifiers(fact.formula, True))
-    usable = [fact for fact in plain if not is_a(fact.formula, "L1", "Known", "~") and fact.proved]
-    is_slow = "inf" in heads(all_of([goal, *(fact.formula for fact in usable)]))
+    """A glance, and then in earnest if there is work left. Guesses are proved only if it helps."""
+    plain = [x for x in facts if not quantifiers(x.formula, True) and not is_closing(x.formula)]
+    is_slow = "inf" in heads(all_of([goal, *(fact.formula for fact in plain)]))
     for effort, cost in PROVER_COSTS.items():
-        if (is_slow or cost > scope.work.left) and effort > min(PROVER_COSTS):
+        if (is_slow or cost > scope.work.left) and effort > GLANCE:
             break
-        shown = _if_proved(goal, usable, partial(by_prover, goal, effort=effort))
-        if shown:
-            return shown
+        usable = [fact for fact in plain if not fact.has_failed]
+        if _implication(goal, tuple(fact.formula for fact in usable), effort):
+            needed = [fact for fact in _fewer(goal, usable) if fact.proved]
+            if rule := _implication(goal, tuple(fact.formula for fact in needed), effort):
+                return _if_proved(goal, needed, lambda shown: kernel.detach(goal, [rule, *shown]))
         scope.work.spend(cost)
     return None
+
+
+def _fewer(goal: Term, facts: list[Deduction]) -> list[Deduction]:
+    """Without each fact about folds that samples and a glance agree is not needed."""
+    kept = facts
+    for fact in reversed([x for x in facts if folds(x.formula)][:MOST_DROPPED]):
+        others = [x for x in kept if x is not fact]
+        if not Samples([x.formula for x in others]).refute(goal):
+            kept = others
+    formulas = tuple(fact.formula for fact in kept)
+    return kept if kept is facts or _implication(goal, formulas, GLANCE) else facts
+
+
+@cached
+def _implication(goal: Term, facts: tuple[Term, ...], effort: float) -> Theorem | None:
+    try:
+        theorem = by_prover(goal, [*map(kernel.assume, facts)], effort)
+    except Refused:
+        return None
+    for fact in theorem.hypotheses:
+        theorem = kernel.discharge(fact, theorem)
+    return theorem
 
 
 def _if_proved(

@@ -87,6 +87,7 @@ def coefficient(term: Term, atom: Term) -> tuple[Term, Term] | None:
     return None if not slope or any(atom in parts(x) for x in found) else found
 
 
+@cached
 def is_unknown(term: Term) -> bool:
     """Whether algebra takes it as a name."""
     return isinstance(term, Symbol) or is_a(term, *ENTRIES) or is_opaque(term)

@@ -28,6 +28,7 @@ from bounds.vocabulary.functions import FUNCTIONS
 ROUNDING = 1e-9
 MARGIN = 1e-6  # A formula is taken to fail only by more than this.
 FEWEST = 12  # Points, below which a guess is not worth trying.
+MOST_WORK, MOST_OPTIONS = 40, 3
 UNKNOWN = np.float64(np.nan)
 
 Line = tuple[Term, Term, Term]  # An unknown, its slope in some term, and the rest of that term.
@@ -46,6 +47,7 @@ class Samples:
     draws, enough, sweeps, spread = 400, 200, 8, 1.2
 
     def __init__(self, facts: Sequence[Term]) -> None:
+        self.work = 0.0  # In the search's units.
         self._random = np.random.default_rng(0)
         self._is_loose: Array = np.True_  # Whether a repair may overshoot.
         self._columns: dict[Term, Array] = {}
@@ -54,7 +56,7 @@ class Samples:
         with np.errstate(all="ignore"):
             self.valid: Array = self._meeting(facts)
             for _ in range(self.sweeps):
-                if np.count_nonzero(self.valid) > self.enough:
+                if np.count_nonzero(self.valid) > self.enough or self.work > MOST_WORK:
                     break
                 self._sweep(facts)
                 self.valid = self._meeting(facts)
@@ -126,23 +128,28 @@ class Samples:
 
     def _solve(self, fact: Apply, term: Term, relation: str, unmet: Array) -> None:
         """Moves one unknown to where the fact is tight, or a little further."""
-        options = self._preferred(_lines(term), fact)
+        options = self._preferred(_lines(term), fact)[:MOST_OPTIONS]
         if not options:
             for atom in unknowns(term):
                 anew = self._drawn(sort_of(atom), unmet.shape)
                 self._move(atom, anew, unmet & (self._random.random(unmet.shape) < 0.6))
             return
-        choice = self._choice(fact, len(options))
+        choice, moves = self._choice(fact, len(options)), []
         for number, (atom, slope, rest) in enumerate(options):
             root = -self._value(rest) / self._value(slope)
             share = self._random.random(unmet.shape) ** 2 * (relation != "=") * self._is_loose
             if relation == ">=":
                 share *= self._random.random(unmet.shape) > 0.15
             value = root + share * self._overshoot(root, self._value(atom))
+            if relation != "=":  # What only creeps towards 0 would pass for it within rounding.
+                value = np.where(abs(value) < 1e-4, 0, value)
             if is_integer(atom):
                 up = self._value(slope) > 0
                 value = np.where(up, np.ceil(value - ROUNDING), np.floor(value + ROUNDING))
-            self._move(atom, value, unmet & (choice == number) & np.isfinite(value))
+            moves.append((atom, value, unmet & (choice == number) & np.isfinite(value)))
+        for move in moves:
+            self.work += 0.1
+            self._move(*move)
 
     def _overshoot(self, root: Array, value: Array) -> Array:
         """Short of a change of sign, which another fact is likely to forbid."""
@@ -161,6 +168,10 @@ class Samples:
         self._columns[atom] = np.where(where, value, self._column(atom))
         self._values, self._margins = {}, {}
 
+    def _counted(self, value: Array) -> Array:
+        self.work += 0.012 + np.size(value) / 200_000
+        return value
+
     def _drawn(self, sort: Sort, shape: tuple[int, ...]) -> Array:
         size = np.exp(self._random.normal(0, self.spread, shape))
         value = np.where(self._random.random(shape) < 0.7, size, -size)
@@ -172,7 +183,7 @@ class Samples:
     def _margin(self, formula: Term) -> Array:
         """Negative where it fails, by how much relative to its sides. NaN where that is unclear."""
         if formula not in self._margins:
-            self._margins[formula] = self._judged(formula)
+            self._margins[formula] = self._counted(self._judged(formula))
         return self._margins[formula]
 
     def _judged(self, formula: Term) -> Array:
@@ -215,7 +226,7 @@ class Samples:
 
     def _value(self, term: Term) -> Array:
         if term not in self._values:
-            self._values[term] = self._computed(term)
+            self._values[term] = self._counted(self._computed(term))
         return self._values[term]
 
     def _computed(self, term: Term) -> Array:

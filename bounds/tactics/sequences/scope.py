@@ -59,12 +59,17 @@ class Leeway:
         return Deduction(goal, lambda: self.prove(goal, known, share))
 
     def doubts(self, formula: Term, known: Facts) -> bool:
-        self.work.spend(1)
-        return self.worlds().verdict(formula, known.suppositions) is False
+        return self._verdict(formula, known) is False
 
     def believes(self, formula: Term, known: Facts) -> bool:
-        self.work.spend(1)
-        return self.worlds().verdict(formula, known.suppositions) is True
+        return self._verdict(formula, known) is True
+
+    def _verdict(self, formula: Term, known: Facts) -> bool | None:
+        worlds = self.worlds()
+        verdict = worlds.verdict(formula, known.suppositions)
+        spent, worlds.work = worlds.work, 0
+        self.work.spend(0.3 + spent)
+        return verdict
 
     def under(self, index: Symbol) -> Leeway:
         return replace(self, focus=index)

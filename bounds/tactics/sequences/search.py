@@ -26,7 +26,8 @@ from bounds.tactics.sequences.knowledge import (
     supposing,
     told,
 )
-from bounds.tactics.sequences.polynomials import folds, outer_parts, sums
+from bounds.tactics.sequences.narration import ROUTINE
+from bounds.tactics.sequences.polynomials import folds, is_integer, outer_parts, sums
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.termwise import termwise
@@ -67,12 +68,14 @@ def _by_logic(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
         case Apply("not", (inner,)) if negated(inner) != goal:
             proved = search(negated(inner), known, scope)
             return proved and by_logic(goal, held(proved)).proved
+        case Apply("integer", (x,)) if is_integer(x):
+            return by_logic(goal).proved
         case Apply("converges", (Binder() as total,)):
             if proved := series.convergence(total, known, scope):
                 return proved
     for proved in _attempts(goal, known, scope):
         if proved:
-            return told(proved, "the above" if proved.steps else "algebra")
+            return told(proved, "the above" if proved.steps else ROUTINE)
     return None
 
 
@@ -85,6 +88,10 @@ def _attempts(goal: Term, known: Facts, scope: Leeway) -> Iterator[Proved | None
     yield from geometry.attempts(plain, scope)
     yield scope.attempt(partial(congruence.by_laws, congruence.SHARED, goal, known), 0.7)
     yield scope.attempt(partial(congruence.by_arguments, goal, known), 0.7)
+    factored = scope.attempt(partial(congruence.by_factoring, goal, plain.known), 0.7)
+    yield plain.concluded(factored)
+    if any(map(scope.attends_to, sums(plain.goal))):
+        yield scope.attempt(partial(congruence.by_laws, congruence.CORNERS, goal, known), 0.7)
 
     situation = guesses.informed(plain, scope) if scope.depth > 0 else plain
     if situation is not plain:

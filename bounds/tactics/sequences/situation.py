@@ -86,7 +86,7 @@ class Situation:
             for _, equations in self._rewrites:
                 added = [_rewritten(fact, equations) for fact in added]
             self.written, self.facts = [*self.written, *findings], [*self.facts, *added]
-            self._work.spend(1 + len(added) * (1 + len(self._rewrites)) / 20)
+            self._work.spend(1 + len(added) * (2 + len(self._rewrites)) / 12)
             if not (findings := self._grounding.about(self._aligned())):
                 break
 
@@ -97,7 +97,7 @@ class Situation:
             formulas = [self.goal, *(fact.formula for fact in self.facts)]
             if not (equations := alignment.equations(formulas, self.known)):
                 break
-            self._work.spend(1 + len(self.facts) / 10)
+            self._work.spend(1 + len(equations) + len(self.facts) / 5)
             self.facts = [_rewritten(fact, equations) for fact in self.facts]
             self._rewrites.append((self.goal, equations))
             self.goal = normal(replace(self.goal, _sides(equations)))
@@ -149,14 +149,15 @@ class Situation:
     @cached_property
     def samples(self) -> Samples | VectorSamples:
         facts = [fact.formula for fact in self.facts if not fact.has_failed]
-        self._work.spend(2 + len(facts) / 2)
         if any(map(has_vectors, (self.goal, *facts))):
             from bounds.tactics.vectors.samples import VectorSamples
 
             universals = [x.formula for x in self.known if is_a(x.formula, "forall")]
             self._work.spend(4 + len(facts))
             return VectorSamples([*facts, *universals], self.goal)
-        return Samples(facts)
+        samples = Samples(facts)
+        self._work.spend(1 + samples.work)
+        return samples
 
 
 @cached

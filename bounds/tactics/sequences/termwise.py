@@ -45,7 +45,7 @@ from bounds.terms import ONE, ZERO, Binder, Symbol, Term, all_of, call, symbols
 from bounds.terms import replace as replaced
 from bounds.terms.errors import Undecided
 
-MOST_TRIALS, MOST_CONSTRAINTS = 4, 6
+MOST_TRIALS, MOST_IDENTITIES, MOST_CONSTRAINTS = 4, 8, 6
 
 
 Products = tuple[tuple[Term, Excess], ...]  # Facts, each with its multiplier.
@@ -77,7 +77,7 @@ class Summand:
 
 def termwise(situation: Situation, scope: Leeway) -> Proved | None:
     goal = excess(situation.goal)
-    if goal is None or goal.relation == "=":
+    if goal is None:
         return None
     groups = by_range([x for x in sums(goal.term) if scope.attends_to(x)])
     if not groups:  # The goal may follow from a fact about sums.
@@ -90,6 +90,10 @@ def termwise(situation: Situation, scope: Leeway) -> Proved | None:
     return None
 
 
+def _weak(goal: Excess) -> str:
+    return "=" if goal.relation == "=" else ">="
+
+
 def _remainder(trial: Summand, goal: Excess, summation: Summation) -> Term:
     products = added(factor * fact.term for factor, fact in trial.products)
     return normal(trial.weight * goal.term - summation.total(trial.body) - products)
@@ -100,9 +104,9 @@ def _tried(
 ) -> Proved | None:
     known, left = situation.general, _remainder(trial, goal, summation)
     is_strict = goal.relation == ">" and not scope.believes(left > 0, known)
-    each = scope.under(summation.index).guess(
-        trial.body > 0 if is_strict else trial.body >= 0, summation.inside
-    )
+    relation = ">=" if is_strict else goal.relation
+    claim = call(">" if is_strict else _weak(goal), normal(trial.body), 0)
+    each = scope.under(summation.index).guess(claim, summation.inside)
     facts = [summation.summed(each).told("term by term")]
     for factor, fact in trial.products:
         facts += laws.multiple(factor, fact, scope.guess(factor >= 0, known))
@@ -111,7 +115,6 @@ def _tried(
         facts += [scope.guess(trial.weight > 0, known)]
     if (found := leaves.linearly(situation.extended(facts), scope)) or each.has_failed:
         return found
-    relation = ">=" if is_strict else goal.relation
     own = {x for x in sums(goal.term) if x.limits == summation.fold.limits}
     simpler = scope if own.isdisjoint(sums(left)) else replace(scope, depth=1)
     rest = simpler.guess(call(relation, left, 0), known.plus(situation.written))
@@ -155,16 +158,20 @@ def _likely(situation: Situation, summation: Summation, goal: Excess) -> Iterato
     if (tangent := _tangent(goal.term, summation)) is None:
         return
     constraints, tried = _constraints(situation, summation), set()
+    constraints = [x for x in constraints if goal.relation != "=" or x.fact.relation == "="]
     steps = telescoped(tangent.rest, summation)
     others = (Tangent(normal(tangent.body + x), normal(tangent.rest - own)) for x, own in steps)
     for variant in chain([tangent], others):
         seen = probe(summation, [variant.body, variant.rest, *(x.body for x in constraints)])
-        for trial in _trials(variant, constraints, summation, seen):
-            if trial in tried or not _may_hold(trial.body >= 0, seen, summation):
+        trials = _trials(variant, constraints, summation, seen)
+        for trial in islice(trials, MOST_IDENTITIES if goal.relation == "=" else None):
+            if (each := call(_weak(goal), normal(trial.body), 0)) in tried:
                 continue
-            tried.add(trial)
+            tried.add(each)
+            if not _may_hold(each, seen, summation):
+                continue
             signs = (factor >= 0 for factor, fact in trial.products if fact.relation != "=")
-            needs = all_of([*signs, _remainder(trial, goal, summation) >= 0])
+            needs = all_of([*signs, call(_weak(goal), _remainder(trial, goal, summation), 0)])
             if not summation.scope.doubts(needs, summation.outside):
                 yield trial
 
