@@ -15,10 +15,13 @@ import z3
 from bounds.algebra.trusted.checker import Prover, certifies
 from bounds.language.domains import domain
 from bounds.language.sorts import NUMBERS, small_power
+from bounds.logic.trusted.ring import expansion, normal, rank
 from bounds.logic.trusted.syntax import is_closing, is_fixed, is_opaque, sort_of
 from bounds.terms import (
     ENTRIES,
+    ONE,
     TRUE,
+    ZERO,
     Apply,
     Binder,
     Number,
@@ -48,6 +51,7 @@ class Theory(Enum):
     """How much z3 is told, with its budget of steps."""
 
     QUICK = 30_000  # As GROUND, but a product of unknowns is an unknown of its own.
+    LINEAR = 40_000  # As QUICK, after the normal form of `ring`.
     POLYNOMIAL = 400_000  # Real numbers only, for which z3 has a complete method.
     GROUND = 60_000  # Integers and unknown functions; a quantified formula is an unknown truth.
     QUANTIFIED = 1_000_000  # As GROUND, and the meaning of quantifiers over the integers.
@@ -58,7 +62,7 @@ def z3_derives(goal: Term, facts: Sequence[Term], theory: Theory) -> bool:
     for formula in (*facts, ~goal):
         script.require(formula)
     answer = _answer(script, z3.main_ctx())
-    if answer == z3.unknown and theory is not Theory.QUICK:
+    if answer == z3.unknown and theory not in (Theory.QUICK, Theory.LINEAR):
         # z3's search depends on what it was asked before. A new context does not, but is slow.
         answer = _answer(script, z3.Context())
     return bool(answer == z3.unsat)
@@ -69,7 +73,7 @@ def z3_core(goal: Term, facts: Sequence[Term], theory: Theory) -> list[int] | No
     script = _Script(theory)
     script.require(~goal)
     for place, fact in enumerate(facts):
-        written = script.write(fact, Sort.BOOL)
+        written = script.formula(fact)
         script.lines[f"(declare-const p{place} Bool) (assert (=> p{place} {written}))"] = None
     solver = _solver(script, z3.main_ctx())
     solver.set(unsat_core=True, timeout=1000)
@@ -90,7 +94,7 @@ def _answer(script: _Script, context: z3.Context) -> z3.CheckSatResult:
 def _solver(script: _Script, context: z3.Context) -> z3.Solver:
     method = "qfnra-nlsat" if script.theory is Theory.POLYNOMIAL else "smt"
     solver = z3.Then(z3.With("simplify", som=True, ctx=context), method, ctx=context).solver()
-    if script.theory is Theory.QUICK:
+    if script.theory in (Theory.QUICK, Theory.LINEAR):
         solver.set("arith.solver", 2, "arith.nl", False)
     # Steps make the answer independent of the load, but one step on algebraic numbers can be long.
     solver.set(rlimit=script.theory.value, timeout=3000, ctrl_c=False)
@@ -157,7 +161,10 @@ class _Script:
         self.written: dict[Term, str] = {}
 
     def require(self, formula: Term) -> None:
-        self.lines[f"(assert {self.write(formula, Sort.BOOL)})"] = None
+        self.lines[f"(assert {self.formula(formula)})"] = None
+
+    def formula(self, formula: Term) -> str:
+        return self.write(normal(formula) if self.theory is Theory.LINEAR else formula, Sort.BOOL)
 
     def native(self, sort: Sort) -> Sort:
         return Sort.REAL if sort == Sort.INT and self.theory is Theory.POLYNOMIAL else sort
@@ -184,8 +191,8 @@ class _Script:
             ):
                 index = self.write(term.index, Sort.INT)
                 return f"(forall (({index} Int)) {self.write(term.body, Sort.BOOL)})"
-            case Apply("=", (a, b)) if self.theory is Theory.QUICK and _is_nonlinear(term):
-                return self.write((a <= b) & (a >= b), Sort.BOOL)  # Or z3 would factor it.
+            case Apply("*" | "^") if self.theory is Theory.LINEAR and _is_product(term):
+                return self.polynomial(term)
         if is_opaque(term):
             return self.unknown(*shape_of(term), sort_of(term))
         assert isinstance(term, Apply)
@@ -205,6 +212,22 @@ class _Script:
         )
         return f"({_SMT_HEADS[head]} {' '.join(written)})"
 
+    def polynomial(self, term: Term) -> str:
+        """Multiplied out, with each monomial as an unknown function of its atoms."""
+        sort, monomials = sort_of(term), [self.write(ZERO, sort_of(term))]
+        for factors, c in expansion(term).items():
+            atoms = sorted((atom for atom, power in factors for _ in range(power)), key=rank)
+            product = self.monomial(atoms, sort)
+            monomials.append(f"(* {self.write(Number(c), sort)} {product})")
+        return f"(+ {' '.join(monomials)})"
+
+    def monomial(self, atoms: Sequence[Term], sort: Sort) -> str:
+        if len(atoms) < 2:
+            return self.write(atoms[0] if atoms else ONE, sort)
+        own = Sort.REAL if Sort.REAL in map(sort_of, atoms) else Sort.INT
+        product = self.unknown(f"product{len(atoms)}", [(x, own) for x in atoms], own)
+        return product if own == sort else f"(to_real {product})"
+
     def unknown(self, name: str, args: Sequence[tuple[Term, Sort]], sort: Sort) -> str:
         written = " ".join(self.write(*arg) for arg in args)
         if self.theory is Theory.POLYNOMIAL:  # Each application is a variable of its own.
@@ -214,8 +237,9 @@ class _Script:
         return f"(|{name}:{sort}| {written})" if args else f"|{name}:{sort}|"
 
 
-def _is_nonlinear(equation: Apply) -> bool:
-    return sort_of(equation.args[0]) in NUMBERS and not heads(equation).isdisjoint("*/^")
+def _is_product(term: Apply) -> bool:
+    is_whole_power = term.head == "^" and small_power(term.args[1]) is not None
+    return sort_of(term) in NUMBERS and (term.head == "*" or is_whole_power)
 
 
 def _expanded(term: Apply) -> Term | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace as changed
 
 from bounds.logic.lemmas import Proved
@@ -10,9 +11,17 @@ from bounds.logic.trusted.notation import Abs, Max, Min, exp, log, sqrt
 from bounds.logic.trusted.ring import expansion, normal, written
 from bounds.logic.trusted.syntax import implies, substitute
 from bounds.tactics.sequences import laws, leaves
-from bounds.tactics.sequences.knowledge import Facts, by_logic, held, replaced, restated
+from bounds.tactics.sequences.knowledge import Facts, by_logic, held, replaced
 from bounds.tactics.sequences.laws import VARIABLES, w, x, y, z
-from bounds.tactics.sequences.polynomials import excess, folds, outer_parts
+from bounds.tactics.sequences.polynomials import (
+    coefficient,
+    constant,
+    excess,
+    factors_of,
+    folds,
+    is_unknown,
+    outer_parts,
+)
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.terms import Apply, Call, Symbol, Term, all_of, call, equal, replace
@@ -83,6 +92,18 @@ def by_laws(table: list[Law], goal: Term, known: Facts, scope: Leeway) -> Proved
     return None
 
 
+def isolated(goal: Term, scope: Leeway) -> Iterator[Term]:
+    """The same inequality, with a function of some folds alone on one side."""
+    if (said := excess(goal)) is None or said.relation != ">=":
+        return
+    for atom in factors_of(expansion(said.term)):
+        is_around = not is_unknown(atom) and any(map(scope.attends_to, folds(atom)))
+        line = coefficient(said.term, atom) if is_around else None
+        if line and (slope := constant(line[0])):
+            other = normal(-line[1] / slope)
+            yield other <= atom if slope > 0 else atom <= other
+
+
 def by_factoring(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
     """Drops the factors of all its monomials that are known not to be negative: weights, mostly."""
     if (said := excess(goal)) is None or len(polynomial := expansion(said.term)) < 2:
@@ -95,7 +116,7 @@ def by_factoring(goal: Term, known: Facts, scope: Leeway) -> Proved | None:
             rest = changed(scope, depth=scope.depth + 1).guess(call(said.relation, left, 0), known)
             law = {"=": laws.NULL_PRODUCT, ">": laws.POSITIVE, ">=": laws.PRODUCT}[said.relation]
             signs = [positive] if positive else []
-            return restated(goal, rest, laws.applied(law, atom, left), *signs).proved
+            return by_logic(goal, rest, laws.applied(law, atom, left), *signs).proved
     return None
 
 

@@ -10,7 +10,7 @@ from bounds.logic.sums import product_is_exponential
 from bounds.logic.trusted import folds as rules
 from bounds.logic.trusted.notation import exp, log
 from bounds.logic.trusted.ring import normal
-from bounds.tactics.sequences.knowledge import Deduction, by_rule, held, restated
+from bounds.tactics.sequences.knowledge import Deduction, by_logic, by_rule, held
 from bounds.tactics.sequences.polynomials import coefficient, folds, sums
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
@@ -33,7 +33,7 @@ def swaps(total: Binder) -> list[Deduction]:
             assert isinstance(rule.conclusion, Apply)
             before, after = map(normal, rule.conclusion.args)
             if before == total != after:
-                found.append(restated(equal(total, after), held(rule)))
+                found.append(by_logic(equal(total, after), held(rule)))
     return [equation.told("exchanging the sums") for equation in found]
 
 

@@ -29,7 +29,7 @@ from bounds.tactics.sequences.polynomials import (
 )
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
-from bounds.tactics.sequences.summing import restated
+from bounds.tactics.sequences.summing import by_logic
 from bounds.terms import (
     Apply,
     Binder,
@@ -97,7 +97,7 @@ def _from_bound(situation: Situation, bound: Deduction, scope: Leeway) -> Proved
     if (stronger := replace(goal, {normal(total): most})) == goal:
         return None
     lemma = scope.guess(stronger, situation.general)
-    return restated(situation.stated, bound, lemma).proved
+    return by_logic(situation.stated, bound, lemma).proved
 
 
 def _simplifications(situation: Situation) -> Iterator[Term]:

@@ -15,10 +15,10 @@ from bounds.tactics.sequences.instances import instance, quantifiers
 from bounds.tactics.sequences.knowledge import (
     Deduction,
     Facts,
+    by_logic,
     by_rule,
     generalized,
     held,
-    restated,
     supposing,
 )
 from bounds.tactics.sequences.polynomials import (
@@ -47,9 +47,11 @@ from bounds.terms import (
     all_of,
     cached,
     call,
+    children,
     subterms,
     symbols,
 )
+from bounds.vocabulary.functions import FUNCTIONS
 
 MOST_MONOMIALS = 4  # Under a sum, a longer goal is a trial that only algebra could settle.
 
@@ -158,16 +160,14 @@ def _invariants(goal: Term, n: Symbol, direction: int, known: Facts) -> Iterator
         ahead = _looking_ahead(found.term, n)
         if ahead != ZERO:
             yield call(found.relation, found.term - ahead, 0)
-    yield goal
     ground = (x for x in known.facts if n in symbols(x) and not quantifiers(x, True))
-    ground = (x for x in ground if known.witnesses.isdisjoint(symbols(x)))
-    premises = [
-        fact
-        for fact in ground
-        if not all(map(is_index, unknowns(fact))) and fact not in known.guesses
-    ]
+    stated = (x for x in ground if x not in known.guesses and not known.witnesses & symbols(x))
+    premises = [x for x in stated if not all(map(is_index, unknowns(x)))]
+    inner = {x.args[0] for x in subterms(goal) if isinstance(x, Apply) and x.head in FUNCTIONS}
+    if domains := [x for x in premises if not inner.isdisjoint(children(x))]:
+        yield all_of([*domains, goal])  # The step may need that the goal is defined before it.
+    yield goal
     if premises:
-        yield all_of([*premises, goal])
         yield implies(all_of(premises), goal)
 
 
@@ -201,13 +201,13 @@ def _inductively(
         if (proved := scope.prove(at(k + 1), known.assuming(hypothesis), share=0.8)) is None:
             return None
         onward = implies(k >= first, implies(claim(k), claim(k + 1)))
-        shown = restated(onward, held(supposing(hypothesis, proved))).proved
+        shown = by_logic(onward, held(supposing(hypothesis, proved))).proved
         return shown and generalized(k, shown)
 
-    base = restated(claim(first), scope.guess(at(first), known).told("the givens"))
+    base = by_logic(claim(first), scope.guess(at(first), known))
     onward = Deduction(ForAll(k, implies(k >= first, implies(claim(k), claim(k + 1)))), step)
     result = ForAll(k, implies(k >= first, claim(k)))
     always = by_rule(result, lambda: kernel.induct(k, first, claim(k)), [base, onward])
     reached = known.evident(last >= first)
     assert reached  # The start was read off a fact.
-    return restated(formula, instance(always, last), reached).told(f"induction on {n}")
+    return by_logic(formula, instance(always, last), reached).told(f"induction on {n}")

@@ -164,6 +164,6 @@ def without_witness(universal: Binder, witness: Symbol, proved: Proved) -> Prove
     if case not in proved.theorem.hypotheses:
         return proved
     conditional = kernel.discharge(case, proved.theorem)
-    there = kernel.smt(implies(~goal, body_at(universal, witness)), [conditional], Theory.QUICK)
+    there = kernel.smt(implies(~goal, body_at(universal, witness)), [conditional], Theory.LINEAR)
     premises = [conditional, kernel.generalize(witness, there)]
-    return proved._replace(theorem=kernel.smt(goal, premises, Theory.QUICK))
+    return proved._replace(theorem=kernel.smt(goal, premises, Theory.LINEAR))

@@ -83,13 +83,13 @@ def by_rule(formula: Term, rule: Callable[[], Theorem], premises: Sequence[Deduc
 
 
 def by_logic(formula: Term, *premises: Deduction) -> Deduction:
-    """By propositional logic and linear arithmetic."""
+    """By propositional logic and linear arithmetic, once all is multiplied out."""
 
     def rule(shown: list[Theorem]) -> Theorem:
         try:
             return kernel.detach(formula, shown)
         except Refused:
-            return kernel.smt(formula, shown, Theory.QUICK)
+            return kernel.smt(formula, shown, Theory.LINEAR)
 
     return inferred(formula, premises, rule)
 
@@ -238,8 +238,7 @@ class Facts:
         needs = [self._chain(*need, LONGEST_CHAIN, ()) for need in _at_least_zero(formula)]
         if not needs or None in needs:
             return None
-        used = [fact.normal for chain in needs for fact in chain or ()]
-        return from_normal(formula, by_logic(normal(formula), *used))
+        return by_logic(formula, *(fact for chain in needs for fact in chain or ()))
 
     def _chain(
         self, rest: Monomials, is_strict: bool, most: int, used: tuple[Deduction, ...]
@@ -270,8 +269,3 @@ def from_normal(formula: Term, shown: Deduction) -> Deduction:
     if shown.formula == formula:
         return shown
     return by_rule(formula, lambda: equality.normalize(formula), [shown])
-
-
-def restated(formula: Term, *findings: Deduction) -> Deduction:
-    """What follows linearly once all is multiplied out."""
-    return from_normal(formula, by_logic(normal(formula), *(x.normal for x in findings)))

@@ -21,7 +21,7 @@ from bounds.tactics.sequences.situation import Situation
 from bounds.terms import Term, all_of, cached, heads
 from bounds.terms.errors import Refused
 
-COSTS = {Theory.QUICK: 3, Theory.GROUND: 15, Theory.POLYNOMIAL: 30}
+COSTS = {Theory.LINEAR: 3, Theory.GROUND: 15, Theory.POLYNOMIAL: 30}
 GLANCE = 0.04
 PROVER_COSTS = {GLANCE: 120, 0.3: 700}  # Of a failure, at each effort.
 MOST_DROPPED = 10
@@ -32,7 +32,7 @@ def linearly(situation: Situation, scope: Leeway) -> Proved | None:
     """With each product as an unknown of its own."""
     formulas = (situation.goal, *(fact.formula for fact in situation.facts))
     cancelled = (law for formula in formulas for law in laws.cancellations(formula))
-    shown = by_z3(situation.goal, [*situation.facts, *cancelled], Theory.QUICK, scope)
+    shown = by_z3(situation.goal, [*situation.facts, *cancelled], Theory.LINEAR, scope)
     return shown and situation.finished(shown)
 
 

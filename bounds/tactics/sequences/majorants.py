@@ -56,7 +56,8 @@ def majorants(body: Term, summation: Summation, *, sign: int) -> list[Term]:
         gap = seen.translated(sign * (candidate - body))
         if seen.samples.support(gap >= 0):
             left = frozenset(entries(normal(candidate), index))
-            slack = float(np.nanmean(np.tanh(seen.samples.of(gap))))
+            gaps = seen.samples.of(gap)
+            slack = float(np.nanmean(gaps / (1 + abs(gaps))))
             if left not in best or slack < best[left][0]:
                 best[left] = slack, candidate
     return [best[left][1] for left in sorted(best, key=len)]

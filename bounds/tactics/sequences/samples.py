@@ -146,7 +146,7 @@ class Samples:
             if is_integer(atom):
                 up = self._value(slope) > 0
                 value = np.where(up, np.ceil(value - ROUNDING), np.floor(value + ROUNDING))
-            moves.append((atom, value, unmet & (choice == number) & np.isfinite(value)))
+            moves.append((atom, value, unmet & (choice == number) & (abs(value) < 1e6)))
         for move in moves:
             self.work += 0.1
             self._move(*move)

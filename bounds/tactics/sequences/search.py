@@ -148,7 +148,10 @@ def _in_parallel(situation: Situation, scope: Leeway) -> Proved | None:
 
 def _undone(situation: Situation, scope: Leeway) -> Proved | None:
     goal, known = situation.stated, situation.general
-    return situation.concluded(congruence.by_laws(congruence.UNDONE, goal, known, scope))
+    for form in dict.fromkeys([goal, *congruence.isolated(goal, scope)]):
+        if proved := congruence.by_laws(congruence.UNDONE, form, known, scope):
+            return situation.concluded(by_logic(goal, held(proved)).proved)
+    return None
 
 
 def _by_summing(situation: Situation, scope: Leeway) -> Proved | None:

@@ -11,9 +11,9 @@ from bounds.tactics.sequences.instances import instance
 from bounds.tactics.sequences.knowledge import (
     Deduction,
     Facts,
+    by_logic,
     by_rule,
     generalized,
-    restated,
     supposing,
 )
 from bounds.tactics.sequences.scope import Leeway
@@ -53,7 +53,7 @@ class Summation:
     ) -> tuple[Deduction, Deduction]:
         """That the sum is at least 0, and at least each term, since by the fact none is negative."""
         total = self.total(body)
-        each = self.everywhere(restated(body >= 0, fact))
+        each = self.everywhere(by_logic(body >= 0, fact))
         both = (total >= 0, rules.everywhere(total, self.index, body <= total))
         first, second = (by_rule(x, lambda: rules.positive(total), [each, *more]) for x in both)
         return first, second
@@ -72,7 +72,7 @@ class Summation:
             reasons = [instance(terms, low), instance(self.everywhere(fact), low), self.is_occupied]
         elif head in ("<", ">"):
             head += "="
-        return restated(call(head, self.total(left), self.total(right)), *reasons)
+        return by_logic(call(head, self.total(left), self.total(right)), *reasons)
 
     def multiplied(self, sign: Deduction, below: Deduction) -> Deduction:
         """An order between factors that are not negative, as one between their products."""
