@@ -4,14 +4,14 @@ from bounds.logic.expectation import squeezed
 from bounds.logic.trusted import conditioning, folds, kernel, limits
 from bounds.logic.trusted.syntax import substitute
 from bounds.logic.writing import *
-from bounds.terms import INFINITY, Symbol, call, children, conjuncts
+from bounds.terms import INFINITY, Binder, Symbol, call, children, conjuncts
 
 U, V, W, G, g = randoms("U V W G g")
 Y, Z = randoms("Y Z", arity=1)
 B, C = randoms("B C", arity=1, sort=Sort.BOOL)
 (d,) = reals("d", arity=1)
 (N,) = randoms("N", sort=Sort.INT)
-a, c = reals("a c")
+a, c, theta = reals("a c theta")
 i, j, k, n, low = integers("i j k n low")
 ZERO, ONE = Number(0), Number(1)
 
@@ -289,3 +289,75 @@ def below_the_series(proof: Proof) -> Reasons:
             by=[folds.split(_series, n), folds.positive(rest), later],
         )
     return [long, folds.positive(_series), signs, kernel.unfold(Sum(d(j), j, low, n))]
+
+
+_residual = U - Given(U, G)
+
+
+@lemma(given=[L1(U)], show=equal(Given(_residual, G), 0))
+def residual(proof: Proof) -> Reasons:
+    """No known event tells that what is left has a mean above 0, or below."""
+    mean, reasons = Given(_residual, G), []
+    proof.have(L1(_residual), by=[tower().apply(proof)])
+    for sign in (1, -1):
+        test = indicator(sign * mean > 0)
+        same = [known_factor(W=test, U=x).apply(proof) for x in (U, _residual)]
+        none = proof.have(E(sign * (test * mean)) <= 0, by=[*same, multiplied_out])
+        exists = proof.have(L1(sign * (test * mean)), by=same)
+        reasons += [none, exists, granting(proof, limits.null(sign * (test * mean)))]
+    return reasons
+
+
+_means_am_gm = by_calculus(
+    "weighted-am-gm",
+    U**theta * V ** (1 - theta)
+    <= a**theta * c ** (1 - theta) * (theta * U / a + (1 - theta) * V / c),
+    *(U >= 0, V >= 0, a > 0, c > 0, theta > 0, theta < 1),
+)
+_geometric = U**theta * V ** (1 - theta)
+
+
+@lemma(
+    given=[U >= 0, V >= 0, theta > 0, theta < 1, W <= _geometric, L1(U), L1(V), L1(W)],
+    show=E(W) <= E(U) ** theta * E(V) ** (1 - theta),
+)
+def hoelder(proof: Proof) -> Reasons:
+    bound = E(U) ** theta * E(V) ** (1 - theta)
+    reasons = [proof.have(E(x) >= 0, by=[pointwise]) for x in (U, V)]
+    sign = proof.have(bound >= 0, by=reasons)
+    with proof.assuming(E(U) > 0, E(V) > 0):
+        below = _means_am_gm(a=E(U), c=E(V)).apply(proof)
+        line = bound * theta / E(U), bound * (1 - theta) / E(V)
+        order = proof.have(W <= line[0] * U + line[1] * V, by=[below])
+        mean = monotonicity(U=W, V=line[0] * U + line[1] * V).apply(proof, [order])
+        reasons.append(proof.have(E(W) <= bound, by=[mean, multiplied_out]))
+    for x in (U, V):
+        with proof.assuming(E(x) <= 0):
+            zero = proof.have(equal(x, 0), by=[granting(proof, limits.null(x))])
+            none = proof.have(equal(_geometric, 0), by=[zero])
+            reasons.append(proof.have(E(W) <= 0, by=[pointwise, none]))
+    return [*reasons, sign]
+
+
+def _all(end: Term) -> Term:
+    return each(j, low, end, B(j))
+
+
+def _multiplies(end: Term) -> Term:
+    return equal(P(_all(end)), Binder("prod", (P(B(j)), j, low, end)))
+
+
+@lemma(
+    given=[each(k, low - 1, n - 1, Indep(indicator(_all(k)), indicator(B(k + 1)))), n >= low - 1],
+    show=_multiplies(n),
+)
+def all_of_independent(proof: Proof) -> Reasons:
+    none = proof.have(equal(P(_all(low - 1)), 1), by=[pointwise, proof.have(_all(low - 1))])
+    claim = implies(k <= n, _multiplies(k))
+    with proof.assuming(k >= low - 1, claim, k + 1 <= n):
+        both = indicator(_all(k)) * indicator(B(k + 1))
+        joined = proof.have(equal(indicator(_all(k + 1)), both))
+        factored = proof.have(equal(E(both), P(_all(k)) * P(B(k + 1))), by=[independence])
+        same = same_mean(U=indicator(_all(k + 1)), V=both).apply(proof, [joined])
+        longer = proof.have(_multiplies(k + 1), by=[same, factored, unfolding])
+    return proof.at(proof.induction(k, low - 1, claim, base=[none, unfolding], step=[longer]), n)

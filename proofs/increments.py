@@ -4,7 +4,8 @@ The law's parameters, the weight and the rate are constants here. Frozen, they m
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import combinations
 from typing import NamedTuple
 
 from bounds.logic.matching import is_a
@@ -323,28 +324,38 @@ _gamma_grows = by_calculus(
 
 
 def _sub_gamma(law: Apply) -> Iterator[Cumulant]:
-    for membership in LIGHT_TAILS.get(law.head, ()):
-        if sign := {"above": 1, "below": -1}.get(membership.kind):
-            value, scale, why = _member(law, membership)
-            size = w if sign > 0 else -w
+    """For a weight of each sign; then of either, where the two sides have one variance."""
+    sides = [
+        _one_side(law, x) for x in LIGHT_TAILS.get(law.head, ()) if x.kind in ("above", "below")
+    ]
+    yield from sides
+    for up, down in combinations(sides, 2):
+        if up.variance == down.variance and up.conditions != down.conditions:
+            scales, why = up.scales + down.scales, partial(_by_sign, (up, down))
+            yield up._replace(scales=scales, conditions=(), why=why)
 
-            def reasons(
-                proof: Proof,
-                at: tuple[Term, Term, Term, int, Why] = (value, scale, size, sign, why),
-            ) -> list[Reason]:
-                value, scale, size, sign, why = at
-                grows = _gamma_grows(w=size, s=scale, z=value).apply(proof)
-                same = mgf_rewritten(
-                    W=Y - mean_of(law) if sign > 0 else mean_of(law) - Y,
-                    t=l * size,
-                    d=rates.gamma(l * size, scale) * value,
-                )
-                return [*why(proof), grows, proof.have(l * size >= 0), same]
 
-            spread, signs = w**2 * value, (size >= 0,)
-            yield Cumulant(
-                "sub-gamma", law, rates.SUB_GAMMA, spread, (size * scale,), signs, reasons
+def _by_sign(sides: Sequence[Cumulant], proof: Proof) -> list[Reason]:
+    cases: list[Reason] = []
+    for side in sides:
+        with proof.assuming(*side.conditions):
+            cases.append(
+                proof.have(MgfAtMost(side.term, l, rates.gamma(l, c) * u), by=side.why(proof))
             )
+    return cases
+
+
+def _one_side(law: Apply, membership: Membership) -> Cumulant:
+    value, scale, why = _member(law, membership)
+    size, centred = (w, Y - mean_of(law)) if membership.kind == "above" else (-w, mean_of(law) - Y)
+
+    def reasons(proof: Proof) -> list[Reason]:
+        grows = _gamma_grows(w=size, s=scale, z=value).apply(proof)
+        same = mgf_rewritten(W=centred, t=l * size, d=rates.gamma(l * size, scale) * value)
+        return [*why(proof), grows, proof.have(l * size >= 0), same]
+
+    shape, scales = rates.SUB_GAMMA, (size * scale,)
+    return Cumulant("sub-gamma", law, shape, w**2 * value, scales, (size >= 0,), reasons)
 
 
 def _subexponential(law: Apply) -> Iterator[Cumulant]:

@@ -28,51 +28,44 @@ def _below_the_sum(proof: Proof) -> Reasons:
     return [all_short, greatest_is_attained(f=Z, low=1, last=n)]
 
 
-a, mu = reals("a mu")
+a, c, mu = reals("a c mu")
 _tilted = exp(l * Z(j))
 
 
+def _tilts(bound: Term) -> Term:
+    return each(j, 1, n, L1(_tilted) & (E(_tilted) <= bound))
+
+
+@lemma(given=[n >= 1, a > 0, L1(M), _tilts(a * exp(c))], show=l * E(M) <= log(a * n) + c)
+def soft_maximum(proof: Proof) -> Reasons:
+    """In place of Jensen's inequality: exp lies above its tangent at the bound."""
+    bound, total = log(a * n) + c, Sum(_tilted, j, 1, n)
+    below = [exp_above_tangent(x=bound, y=l * M), _below_the_sum().apply(proof)]
+    return (
+        proof.chain(exp(bound) * (1 + l * E(M) - bound))
+        .le(E(total), by=[pointwise, *below])
+        .eq(Sum(E(_tilted), j, 1, n), by=[linearity])
+        .le(n * (a * exp(c)), by=[termwise])
+        .eq(exp(bound), by=[exp_of_sum(z=bound, x=log(a * n), y=c), exp_of_log(x=a * n)])
+        .qed()
+    )
+
+
+_exponent = l * mu + l**2 * v / 2
+
+
 @lemma(
-    given=[
-        n >= 1,
-        v > 0,
-        a >= 1,
-        L1(M),
-        ForAll(
-            l,
-            implies(
-                l > 0, each(j, 1, n, L1(_tilted) & (E(_tilted) <= a * exp(l * mu + l**2 * v / 2)))
-            ),
-        ),
-    ],
+    given=[n >= 1, v > 0, a >= 1, L1(M), ForAll(l, implies(l > 0, _tilts(a * exp(_exponent))))],
     show=E(M) <= mu + sqrt(2 * v * log(a * n)),
 )
 def finite_class(proof: Proof) -> Reasons:
     """Massart's lemma. An absolute value counts as two terms, for which a is 2."""
-    exponent, total = l * mu + l**2 * v / 2, Sum(_tilted, j, 1, n)
-    bound = log(a * n) + exponent
     with proof.assuming(l > 0):
-        factored = [exp_of_sum(z=bound, x=log(a * n), y=exponent), exp_of_log(x=a * n)]
-        soft = (
-            proof.chain(exp(bound) * (1 + l * E(M) - bound))
-            .le(
-                E(total),
-                by=[pointwise, exp_above_tangent(x=bound, y=l * M), _below_the_sum().apply(proof)],
-            )
-            .eq(Sum(E(_tilted), j, 1, n), by=[linearity])
-            .le(n * (a * exp(exponent)), by=[termwise])
-            .eq(exp(bound), by=factored)
-            .qed()
-        )
-        each_rate = proof.have(l * E(M) <= bound, by=[soft])
-    every = proof.have(ForAll(l, implies(l > 0, l * E(M) <= bound)), by=[each_rate])
+        soft = soft_maximum(c=_exponent).apply(proof)
+    every = proof.have(ForAll(l, implies(l > 0, soft.conclusion)), by=[soft])
+    best = kernel.specialize(every.conclusion, (E(M) - mu) / v)
     root = root_squared(x=2 * v * log(a * n)).apply(proof)
-    return [
-        every,
-        kernel.specialize(every.conclusion, (E(M) - mu) / v),
-        root,
-        proof.have(log(a * n) >= 0),
-    ]
+    return [every, best, root, proof.have(log(a * n) >= 0)]
 
 
 @lemma(given=[*_terms, v > 0], show=L1(M) & (E(M) <= sqrt(2 * v * log(n))))

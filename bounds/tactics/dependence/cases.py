@@ -15,6 +15,7 @@ from bounds.logic.trusted.ring import expansion, normal
 from bounds.logic.trusted.syntax import body_at, implies, is_fixed, substitute
 from bounds.proofs import events
 from bounds.proofs.walks import Passage, Rounds
+from bounds.tactics.dependence import means
 from bounds.tactics.dependence.ranges import Ceilings, is_random
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import gap, outermost, split
@@ -31,6 +32,7 @@ from bounds.terms import (
     children,
     conjuncts,
     equal,
+    heads,
     symbols,
 )
 from bounds.terms import replace as replaced
@@ -137,6 +139,8 @@ def cover(proof: ModelProof, event: Term, *, sides: bool) -> Cover:
                 return _whole(event)
             return _joined(event, found, *(implication for _, implication in covers))
         case Apply("<" | "<=" | ">" | ">="):
+            if "E" in heads(event) and (valued := means.with_values(proof, event))[1]:
+                return through(valued[0], *valued[1])
             if found := _unfolded(proof, event, sides):
                 return found
             simpler = _undone(event, sides)
@@ -238,9 +242,9 @@ def _unfolded(proof: ModelProof, event: Term, sides: bool) -> Cover | None:
 
 def _undone(relation: Apply, sides: bool) -> Term | None:
     """A weaker formula, without the function that stands around the random part."""
-    heads = ("abs", "max", "min") if sides else ("max",)
+    corners = ("abs", "max", "min") if sides else ("max",)
     for corner in outermost(relation, lambda x: is_random(x) and not is_a(x, *_LINEAR)):
-        if is_a(corner, *heads):
+        if is_a(corner, *corners):
             values = (
                 children(corner)
                 if not is_a(corner, "abs")

@@ -11,8 +11,8 @@ from bounds.logic.trusted.ring import normal
 from bounds.logic.trusted.syntax import Known, is_fixed
 from bounds.proofs.increments import Increment
 from bounds.tactics.dependence.setting import ModelProof
-from bounds.tactics.dependence.shapes import outermost, powers
-from bounds.terms import ONE, Kind, Symbol, Term, all_of, children, replace, symbols
+from bounds.tactics.dependence.shapes import in_place, outermost, powers
+from bounds.terms import ONE, Kind, Symbol, Term, all_of, children, symbols
 
 _NOISE = Symbol("#noise")
 
@@ -57,7 +57,7 @@ def centred(proof: ModelProof, term: Term) -> Iterator[tuple[Increment, dict[int
     """The term as a polynomial, with known coefficients, in one cell's deviation from its mean."""
     for cell in cells(proof, normal(term)):
         mean = mean_of(increment(proof, cell).law)
-        found = powers(replace(normal(term), {cell: _NOISE + mean}), _NOISE)
+        found = powers(in_place(normal(term), cell, _NOISE + mean), _NOISE)
         if found and max(found) and (step := latest(proof, cell, *(found[q] for q in found if q))):
             yield step, found
 

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from bounds.language.calculus import derivative
 from bounds.logic.expectation import in_linear_form
 from bounds.logic.matching import is_a
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.linearity import linear_form
-from bounds.logic.trusted.notation import ite
 from bounds.logic.trusted.syntax import E
 from bounds.tactics.dependence import cells, inequalities, means, shapes
-from bounds.tactics.dependence.inequalities import expected
-from bounds.tactics.dependence.means import linearly
+from bounds.tactics.dependence.means import expected, linearly
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import added, gap, outermost
 from bounds.terms import (
@@ -48,16 +45,22 @@ def compare(proof: ModelProof, goal: Term) -> Theorem:
     formulas = all_of([goal, *(fact.conclusion for fact in stated)])
     variables = shapes.expectations(formulas)
 
+    usual = partial(means.conditioned, exact=is_a(goal, "="))
+
     def stages() -> Iterator[list[Theorem]]:
         yield inequalities.signs(proof, variables)
-        yield inequalities.of_events(proof, variables)
+        yield inequalities.of_events(proof, variables, [*facts, *stated])
+        yield inequalities.of_extremes(proof, variables)
+        yield inequalities.of_squares(proof, variables)
+        yield inequalities.given_convex(proof, variables)
         yield inequalities.of_pairs(proof, variables)
         yield inequalities.spread_of_a_sum(proof, variables)
+        yield inequalities.of_powers(proof, goal, variables)
 
-    def with_values(more: list[Theorem], exact: bool = is_a(goal, "=")) -> Theorem:
+    def with_values(more: list[Theorem], rule: means.Rule = usual) -> Theorem:
         facts.extend(more)
         in_sight = all_of([formulas, *(fact.conclusion for fact in facts)])
-        shown = linearly(proof, goal, *facts, *stated, *_values(proof, in_sight, exact))
+        shown = linearly(proof, goal, *facts, *stated, *_values(proof, in_sight, rule))
         return proof.note(shown, "linearity of E")
 
     if found := proof.evident(linear_form(goal), *map(in_linear_form, stated)):
@@ -66,18 +69,27 @@ def compare(proof: ModelProof, goal: Term) -> Theorem:
     if not (cells.reads_a_sequence(proof, goal) or "Given" in heads(goal)):
         ways.reverse()
     elif "exp" in heads(all_of(x >= 0 for x in variables)):
-        ways.append(lambda: with_values([], exact=True))
+        ways.append(lambda: with_values([], partial(means.conditioned, exact=True)))
+    ways += [partial(with_values, [], partial(means.bounded, sign=x)) for x in _directions(goal)]
     return proof.any_of(*ways, lambda: proof.first(with_values, filter(None, stages())))
 
 
-def _values(proof: ModelProof, formula: Term, exact: bool) -> list[Theorem]:
+def _directions(goal: Term) -> list[int]:
+    """1 if it asks its means to be small, and -1 if large."""
+    if not is_a(goal, "<", "<=", ">", ">=") or "sum" not in heads(goal):
+        return []
+    small, large = children(goal) if is_a(goal, "<", "<=") else children(goal)[::-1]
+    return [sign for sign, side in ((1, small), (-1, large)) if "E" in heads(side)][:1]
+
+
+def _values(proof: ModelProof, formula: Term, rule: means.Rule) -> list[Theorem]:
     """What the laws say of the expectations in it."""
     found: list[Theorem] = []
-    for rule in (inequalities.doob, inequalities.largest, inequalities.by_tail, means.diagonal):
-        new = [x for U in shapes.expectations(formula) if (x := proof.tried(rule, proof, U))]
+    for special in (inequalities.doob, inequalities.largest, inequalities.by_tail, means.diagonal):
+        new = [x for U in shapes.expectations(formula) if (x := proof.tried(special, proof, U))]
         formula = all_of([formula, *(fact.conclusion for fact in new)])
         found += new
-    return [*found, *means.evaluations(proof, formula, partial(means.conditioned, exact=exact))]
+    return [*found, *means.evaluations(proof, formula, rule)]
 
 
 def at_each_outcome(proof: ModelProof, goal: Term, stated: list[Theorem]) -> Theorem:
@@ -147,15 +159,5 @@ def _change(term: Term) -> Term:
     names = {x: Symbol(f"#{place}") for place, x in enumerate(hidden)}
     plain, back = replace(term, names), {name: x for x, name in names.items()}
     return added(
-        [replace(_slope(plain, names[x]), back) * _change(x) for x in hidden if _is_mean(x)]
+        [replace(shapes.slope(plain, names[x]), back) * _change(x) for x in hidden if _is_mean(x)]
     )
-
-
-def _slope(term: Term, name: Symbol) -> Term:
-    """At a corner, that of one side."""
-    for corner in outermost(term, lambda x: is_a(x, "abs", "min", "max") and name in symbols(x)):
-        first, *others = children(corner)
-        second = -first if not others else others[0] if len(others) == 1 else corner.rebuilt(others)  # type: ignore[attr-defined]
-        test = first <= second if is_a(corner, "min") else first >= second
-        return ite(test, *(_slope(replace(term, {corner: x}), name) for x in (first, second)))
-    return derivative(term, name.name)

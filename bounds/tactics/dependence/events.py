@@ -11,11 +11,11 @@ from bounds.logic.quantifiers import by_logic, for_all
 from bounds.logic.sums import termwise
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
-from bounds.logic.trusted.notation import P, Sum, floor, indicator
+from bounds.logic.trusted.notation import P, Sum, indicator
 from bounds.logic.trusted.ring import expansion, normal
 from bounds.logic.trusted.syntax import E, ForAll, implies, sort_of, substitute
 from bounds.proofs import expectations
-from bounds.tactics.dependence import cells, comparison, shapes, tails
+from bounds.tactics.dependence import cells, comparison, means, shapes, tails
 from bounds.tactics.dependence.cases import Occasion, at_some_value, cover, included, inside
 from bounds.tactics.dependence.ranges import Ceilings, is_random
 from bounds.tactics.dependence.setting import ModelProof
@@ -35,10 +35,12 @@ from bounds.terms import (
     Apply,
     Binder,
     Sort,
+    Symbol,
     Term,
     call,
     children,
     equal,
+    heads,
     symbols,
 )
 from bounds.terms.errors import Refused
@@ -74,6 +76,16 @@ def by_events(proof: ModelProof, goal: Term) -> Theorem:
 
 def at_most(proof: ModelProof, event: Term, bound: Term) -> Theorem:
     """`P(event) <= bound`."""
+    if "E" in heads(bound) and cells.reads_a_sequence(proof, bound):
+        valued, steps = means.with_values(proof, bound >= 0)
+        if steps:
+            value = children(valued)[0]
+            return comparison.linearly(
+                proof,
+                P(event) <= bound,
+                at_most(proof, event, value),
+                proof.show(equal(bound, value)),
+            )
     splits = (True,) if cells.reads_a_sequence(proof, event) else (False, True)
     covers = [cover(proof, event, sides=sides) for sides in splits]
     covers = [x for place, x in enumerate(covers) if not place or x[0] != covers[0][0]]
@@ -132,10 +144,10 @@ def _of_occasions(
             lambda: _by_union(proof, first, bound),
         )
 
+    ways = [alone, lambda: on_both_sides(tails.by_variance)]
     return proof.any_of(
         lambda: on_both_sides(tails.by_mixture),
-        alone,
-        lambda: on_both_sides(tails.by_variance),
+        *(ways if any(x.bets for x in at_once) else ways[::-1]),
         lambda: proof.first(lambda x: _by_count(x, bound), at_once if len(occasions) == 1 else ()),
     )
 
@@ -200,7 +212,12 @@ def _by_union(proof: ModelProof, occasion: Occasion, bound: Term) -> Theorem:
 
     def shares() -> Iterator[Term]:
         found = linear_in(
-            bound, lambda x: isinstance(x, Binder) and x.head == "sum" and x.limits[0] == low
+            bound,
+            lambda x: (
+                isinstance(x, Binder)
+                and x.head == "sum"
+                and x.limits == (low, INFINITY if high is None else high)
+            ),
         )
         if found.terms:
             yield normal(
@@ -235,26 +252,25 @@ def _by_count(barrier: tails.Barrier, bound: Term) -> Theorem:
     """A level that depends on a random count is fixed for each value of that."""
     proof, event = barrier.proof, barrier.occasion.event
 
+    def is_count(term: Term) -> bool:
+        is_whole = is_a(term, "sum") or (isinstance(term, Symbol) and term.sort == Sort.INT)
+        return is_whole and is_random(term) and not cells.reads_a_sequence(proof, term)
+
     def by(total: Term) -> Theorem:
         ranges = Ceilings(proof, also=barrier.occasion.formulas)
         low, high = ranges.high(-total), ranges.high(total)
         if low is None or high is None:
             raise Refused(f"{total} is not bounded")
-        index = (proof.fresh("j", event, bound), *(shapes.whole(neat(x)) for x in (-low, high)))
-        assert isinstance(total, Binder)
-        whole = expectations.whole_sum(Y=total.at, low=total.limits[0], n=total.limits[1]).apply(
-            proof
-        )
-        some = at_some_value(proof, event, total, index, floor(total), whole)
+        index = proof.fresh("j", event, bound), shapes.whole(neat(-low)), shapes.whole(neat(high))
+        facts = []
+        if isinstance(total, Binder):
+            whole = expectations.whole_sum(Y=total.at, low=total.limits[0], n=total.limits[1])
+            facts.append(whole.apply(proof))
+        some = at_some_value(proof, event, total, index, shapes.whole(total), *facts)
         larger = children(some.conclusion)[1]
         return by_logic(P(event) <= bound, included(proof, some), at_most(proof, larger, bound))
 
-    counts = outermost(
-        event, lambda x: is_a(x, "sum") and is_random(x) and not cells.reads_a_sequence(proof, x)
-    )
-    return proof.first(
-        by, counts if barrier.varies(barrier.level) and not barrier.occasion.indices else ()
-    )
+    return proof.first(by, () if barrier.occasion.indices else outermost(barrier.level, is_count))
 
 
 def _stated_bound(proof: ModelProof, event: Term, given: Term) -> Term | None:

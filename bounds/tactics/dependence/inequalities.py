@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
+from functools import partial
 from itertools import combinations, permutations
 
 from bounds.logic.expectation import in_linear_form
 from bounds.logic.matching import is_a
 from bounds.logic.quantifiers import by_logic, for_all
+from bounds.logic.routine import by_algebra
 from bounds.logic.trusted import kernel, limits
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.linearity import linear_form
 from bounds.logic.trusted.notation import PAST, Sum, exp, indicator, within
 from bounds.logic.trusted.ring import normal
-from bounds.logic.trusted.syntax import L1, E, implies, is_fixed, substitute
-from bounds.proofs import expectations, maxima, second_moments
+from bounds.logic.trusted.syntax import L1, E, Given, implies, is_fixed, substitute
+from bounds.proofs import expectations, integrable, maxima, second_moments
 from bounds.proofs.walks import Rounds
 from bounds.tactics.dependence import cells, martingales, means, shapes
+from bounds.tactics.dependence.means import expected
 from bounds.tactics.dependence.ranges import Ceilings, is_random
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import (
@@ -34,10 +38,12 @@ from bounds.terms import (
     CONNECTIVES,
     ONE,
     OPPOSITE,
+    ZERO,
     Apply,
     Binder,
     Number,
     Sort,
+    Symbol,
     Term,
     all_of,
     call,
@@ -52,16 +58,6 @@ from bounds.terms import (
 from bounds.terms.errors import Refused
 
 MOST_EVENTS, MOST_VARIABLES = 5, 8
-
-
-def expected(proof: ModelProof, relation: Term, *facts: Theorem) -> Theorem:
-    """A weak relation at each outcome, between the means of its sides."""
-    shown = proof.algebra(relation, *facts)
-    left, right = children(relation)
-    if is_a(relation, "="):
-        return expectations.same_mean(U=left, V=right).apply(proof, [shown])
-    U, V = (left, right) if is_a(relation, "<=") else (right, left)
-    return expectations.monotonicity(U=U, V=V).apply(proof, [by_logic(U <= V, shown)])
 
 
 def _if_evident(
@@ -89,11 +85,11 @@ def signs(proof: ModelProof, variables: Sequence[Term]) -> list[Theorem]:
     return [in_linear_form(fact) for fact in found] + found
 
 
-def of_events(proof: ModelProof, variables: Sequence[Term]) -> list[Theorem]:
+def of_events(proof: ModelProof, variables: Sequence[Term], facts: list[Theorem]) -> list[Theorem]:
     events = [event for U in variables if (event := event_of(U)) is not None]
     found = _partition(proof, events) if len(events) > 1 else []
     for event in events:
-        found += _by_moments(proof, event, variables)
+        found += _by_moments(proof, event, variables, facts)
         found += filter(None, [proof.tried(_bonferroni, proof, event)])
     return found
 
@@ -119,19 +115,21 @@ def _partition(proof: ModelProof, events: Sequence[Term]) -> list[Theorem]:
     return found
 
 
-def _by_moments(proof: ModelProof, event: Term, variables: Sequence[Term]) -> list[Theorem]:
+def _by_moments(
+    proof: ModelProof, event: Term, variables: Sequence[Term], facts: list[Theorem]
+) -> list[Theorem]:
     """For an event `U >= a`: Markov for each function of U, Cantelli, and Paley and Zygmund."""
     match event:
         case Apply("not", (Apply(head, args),)) if head in OPPOSITE:
             slack = gap(Apply(OPPOSITE[head], args))
         case _:
-            slack = None if is_a(event, "=") else gap(event)
+            slack = gap(event)
     if slack is None:
         return []
     pieces = [(c, product(factors)) for c, factors in split(slack, is_random) if factors]
     U = normal(added([c * x for c, x in pieces]))
     a, found = normal(U - slack), []
-    facts = [x for x in proof.facts if "E" in heads(x.conclusion)]
+    facts = [*facts, *proof.signs(all_of(x >= 0 for x in (U, *variables)))]
     for sign, A in ((1, indicator(event)), (-1, 1 - indicator(event))):
         W, level = normal(sign * U), normal(sign * a)
         inner = _unsigned(event, W)
@@ -142,7 +140,7 @@ def _by_moments(proof: ModelProof, event: Term, variables: Sequence[Term]) -> li
                 if (top := Ceilings(proof).high(V)) is not None:
                     found += _if_evident(proof, "the good event", V <= value + (top - value) * A)
         if inner == W and not is_a(W, "neg"):
-            found += _if_evident(proof, "", W <= level + W * A) or []
+            found += _if_evident(proof, "", W <= level + W * A, by=facts)
         if inner == W and proof.evident(
             level > linear_form(E(W)), *facts, *map(in_linear_form, facts)
         ):
@@ -162,21 +160,10 @@ def _at_level(variable: Term, term: Term, level: Term) -> Term | None:
         return level**2
     for _, factors in split(term, is_random):
         if len(factors) == 1 and (own := line(term, atom := product(factors))):
-            value = _outside(variable, atom, neat((level - own[1]) / own[0]))
+            value = shapes.in_place(normal(variable), atom, neat((level - own[1]) / own[0]))
             if is_fixed(value):
                 return value
     return None
-
-
-def _outside(term: Term, atom: Term, value: Term) -> Term:
-    """With the value in place of the atom, outside any expectation."""
-    if is_fixed(term) or not isinstance(term, Apply) or normal(term) == atom:
-        return value if normal(term) == atom else term
-    return (
-        term
-        if isinstance(term, Binder)
-        else term.rebuilt(_outside(x, atom, value) for x in term.args)
-    )
 
 
 def _cantelli(proof: ModelProof, A: Term, W: Term, level: Term, facts: list[Theorem]) -> Theorem:
@@ -333,3 +320,103 @@ def by_tail(proof: ModelProof, variable: Term) -> Theorem:
                     facts = [expectations.granting(proof, rule), proof.show(L1(variable))]
                     return proof.note(by_logic(children(rule.conclusion)[1], *facts), "tail")
     raise Refused("no tail is integrated")
+
+
+def of_extremes(proof: ModelProof, variables: Sequence[Term]) -> list[Theorem]:
+    """An extreme bounds each term, and a greatest term is below the soft maximum."""
+    found: list[Theorem | None] = []
+    for fold in variables:
+        if (
+            isinstance(fold, Binder)
+            and fold.head in ("greatest", "least")
+            and all(map(is_fixed, fold.limits))
+        ):
+            j = proof.fresh(fold.index.name, fold)
+            order = fold.at(j) <= fold if fold.head == "greatest" else fold.at(j) >= fold
+            each = partial(expected, proof, order)
+            found.append(proof.tried(for_all, proof, j, within(j, *fold.limits), each))
+            with proof.assuming(within(j, *fold.limits)):
+                givens = [x.conclusion for x in proof.stated(fold.at(j), proof.facts)]
+            found += [proof.tried(_softly, proof, fold, j, given) for given in givens]
+    return [fact for fact in found if fact]
+
+
+def _softly(proof: ModelProof, fold: Binder, index: Symbol, given: Term) -> Theorem:
+    match given:
+        case Apply("<=", (Apply("E", (Apply("exp", (exponent,)),)), bound)):
+            a, c = (ONE, children(bound)[0]) if is_a(bound, "exp") else (bound, ZERO)
+            rate = neat(exponent / fold.at(index))
+            lemma = maxima.soft_maximum(Z=fold.at, n=fold.limits[1], l=rate, a=a, c=c)
+            return proof.note(lemma.apply(proof), lemma.name)
+    raise Refused(f"{given} bounds no exponential moment")
+
+
+def of_squares(proof: ModelProof, variables: Sequence[Term]) -> list[Theorem]:
+    """The chord over a bounded range, and that a residual is orthogonal to all that is known."""
+    roots = [children(U)[0] for U in variables if is_a(U, "^") and children(U)[1] == Number(2)]
+    found = []
+    for root in roots:
+        U = normal(added([c * product(x) for c, x in split(root, is_random) if x]))
+        high, low = Ceilings(proof).high(U), Ceilings(proof).high(-U)
+        if high is not None and low is not None:
+            found += _if_evident(proof, "the chord", (high - U) * (U + low) >= 0)
+    for root, other in permutations(roots, 2):
+        match root:
+            case Apply("-", (U, Apply("Given", (same, G)))) if U == same:
+                found += proof.tried(_pythagoras, proof, U, G, other) or []
+    return found
+
+
+def given_convex(proof: ModelProof, variables: Sequence[Term]) -> list[Theorem]:
+    """Jensen's inequality for a function of one conditional mean."""
+    found = (proof.tried(_conditional_tangent, proof, U) for U in variables if "Given" in heads(U))
+    return [fact for facts in found for fact in facts or ()]
+
+
+def _conditional_tangent(proof: ModelProof, variable: Term) -> list[Theorem]:
+    mean, *_ = [*outermost(variable, lambda x: is_a(x, "Given")), variable]
+    if mean == variable:
+        raise Refused(f"{variable} is no function of a conditional mean")
+    (U, G), name = children(mean), Symbol("#mean")
+    function = shapes.in_place(variable, mean, name)
+    W = replace(shapes.slope(function, name), {name: mean})
+    same = expectations.known_factor(W=W, U=U, G=G).apply(proof)
+    proof.known.append(same)
+    there, tangent = replace(function, {name: U}), variable + (W * U - W * mean)
+    order = proof.first(partial(expected, proof), (tangent <= there, tangent >= there))
+    return [same, proof.note(order, "Jensen's tangent")]
+
+
+def _pythagoras(proof: ModelProof, U: Term, G: Term, other: Term) -> list[Theorem]:
+    left, W = U - Given(U, G), normal(other - (U - Given(U, G)))
+    square = integrable.below_a_sum(2)(W=W, U=other, V=left).apply(proof)
+    centred = expectations.residual(U=U, G=G).apply(proof)
+    lemma = second_moments.orthogonal_to_the_past(W=W, U=left, G=G)
+    return [
+        proof.note(lemma.apply(proof, [square, centred]), lemma.name),
+        expected(proof, W**2 >= 0),
+    ]
+
+
+def of_powers(proof: ModelProof, goal: Term, variables: Sequence[Term]) -> list[Theorem]:
+    """Hoelder's inequality, with the powers to which the goal raises its means."""
+    exponents = {}
+    for part in subterms(goal):
+        match part:
+            case Apply("^", (Apply("E", (U,)), exponent)):
+                exponents[U] = exponent
+            case Apply("sqrt", (Apply("E", (U,)),)):
+                exponents[U] = Number(Fraction(1, 2))
+    found = []
+    for W in variables if exponents else ():
+        U, *others = [x for x in variables if x != W] or [W]
+        theta = neat(exponents.get(U, ONE) / exponents.get(W, ONE))
+        if U != W and len(others) < 2 and proof.evident((theta > 0) & (theta < 1)):
+            V = others[0] if others else ONE
+            below = proof.tried(
+                by_algebra, W <= U**theta * V ** (1 - theta), [], proof.facts, proof.effort
+            )
+            if below:
+                lemma = expectations.hoelder(U=U, V=V, W=W, theta=theta)
+                found.append(proof.note(lemma.apply(proof, [below]), lemma.name))
+    return found

@@ -10,7 +10,7 @@ from bounds.logic.matching import is_a, routes
 from bounds.logic.trusted import axioms, equality, kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import Abs, Sum
-from bounds.logic.trusted.ring import normal
+from bounds.logic.trusted.ring import expansion, normal
 from bounds.logic.trusted.syntax import L1, is_fixed
 from bounds.proofs import expectations, increments, integrable
 from bounds.proofs.increments import Increment
@@ -30,8 +30,9 @@ def exists(proof: ModelProof, variable: Term) -> Theorem:
     if is_fixed(variable):
         return kernel.detach(L1(variable), [axioms.constant(variable)])
     base, p = _as_power(variable)
-    if p > HIGHEST_MOMENT:
-        raise Refused(f"the moment of order {p} is not sought")
+    degrees = (sum(q for x, q in factors if is_random(x)) for factors in expansion(variable))
+    if max([p, *degrees]) > HIGHEST_MOMENT:
+        raise Refused(f"the degree of {variable} is too high")
     found = proof.first(lambda way: way(), _ways(proof, variable, base, p))
     if found.conclusion != L1(variable):
         found = _same(L1(variable), found)
@@ -132,7 +133,7 @@ def _halves(W: Term) -> list[tuple[Term, Term]]:
 
 def _by_factors(proof: ModelProof, W: Term, p: int) -> Iterator[Way]:
     for U, V in _halves(W)[:1]:
-        if is_random(U):
+        if is_random(U) and 2 * p <= HIGHEST_MOMENT:
             yield partial(integrable.product(p)(W=W, U=U, V=V).apply, proof)
 
 

@@ -60,11 +60,21 @@ def running_sum(proof: ModelProof, term: Term, *others: Term, exactly: bool = Fa
         found = linear_in(term, lambda part: cells.is_cell(proof, part))
         found = found.mapped(lambda x: Sum(x.rebuilt((x.args[0], t)), t, x.args[1], x.args[1]))  # type: ignore[attr-defined]
     sums = [(c, total) for c, total in found.terms if isinstance(total, Binder)]
+    sums = _window(sums) or sums
     if len({tuple(map(normal, total.limits)) for _, total in sums}) != 1:
         raise Refused(f"{term} is not one sum of random terms")
     scale = ONE if exactly else _size(proof, sums[0][0])
     summand = added([neat(c / scale) * total.at(t) for c, total in sums])
     return RunningSum(t, *sums[0][1].limits, summand, neat(found.constant / scale))
+
+
+def _window(sums: list[tuple[Term, Binder]]) -> list[tuple[Term, Binder]]:
+    """A sum less the same to an earlier end, as the terms between."""
+    match sums:
+        case [(c, long), (opposite, short)] if normal(c + opposite) == ZERO and long != short:
+            if long.between(long.limits[0], short.limits[1]) == short:
+                return [(c, long.between(short.limits[1] + 1, long.limits[1]))]
+    return []
 
 
 def _size(proof: ModelProof, coefficient: Term) -> Term:
@@ -131,7 +141,7 @@ def bets(proof: ModelProof, found: Differences) -> Iterator[list[Bet]]:
         for bound in increments.cumulants(step.general_law):
             signs = (x for x in bound.conditions if symbols(x).isdisjoint((rates.l, rates.c)))
             if proof.evident(step.at(all_of(signs))):
-                own.append(Bet(step, bound, share, normal(step.at(bound.variance))))
+                own.append(Bet(step, bound, share, normal(neat(step.at(bound.variance)))))
         options.append(own)
     for first in options[0]:
         alike = ([x for x in own if x.bound.shape is first.bound.shape] for own in options[1:])

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from bounds.language.domains import in_range
 from bounds.logic.expectation import in_linear_form
@@ -13,17 +14,19 @@ from bounds.logic.sums import termwise
 from bounds.logic.trusted import equality, kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.linearity import linear_form, linearize
-from bounds.logic.trusted.notation import Sum
+from bounds.logic.trusted.notation import P, indicator
 from bounds.logic.trusted.ring import expansion, normal
-from bounds.logic.trusted.syntax import L1, E, Given, Known, is_fixed
+from bounds.logic.trusted.syntax import L1, E, Given, Known, is_fixed, substitute
+from bounds.numerics.simplify import size
 from bounds.proofs import expectations, increments, second_moments
 from bounds.proofs.increments import Increment
 from bounds.proofs.walks import Rounds
-from bounds.tactics.dependence import cells, integrability, products
+from bounds.tactics.dependence import cells, integrability, products, shapes
 from bounds.tactics.dependence.ranges import Ceilings
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import added, neat, outermost, product
 from bounds.terms import (
+    ONE,
     ZERO,
     Apply,
     Binder,
@@ -31,6 +34,7 @@ from bounds.terms import (
     Symbol,
     Term,
     all_of,
+    as_term,
     call,
     children,
     conjuncts,
@@ -40,6 +44,7 @@ from bounds.terms import (
     replace,
 )
 from bounds.terms.errors import Refused
+from bounds.vocabulary.laws import LAWS
 
 MOST_EVALUATIONS = 24
 Rule = Callable[[ModelProof, Term], Theorem]  # Relates the mean of a variable to a simpler term.
@@ -62,7 +67,8 @@ def _means(term: Term) -> list[Term]:
     if is_a(term, "converges"):
         return _means(children(term)[0])
     return outermost(
-        term, lambda x: is_a(x, "E") or (is_a(x, "sum", "greatest", "least") and "E" in heads(x))
+        term,
+        lambda x: is_a(x, "E") or (is_a(x, "sum", "prod", "greatest", "least") and "E" in heads(x)),
     )
 
 
@@ -85,11 +91,14 @@ def _evaluated(proof: ModelProof, term: Term, rule: Rule) -> Theorem:
         )
 
     each = for_all(proof, index, inside, each_term)
-    if term.head != "sum" or any(map(is_infinite, term.limits)):
+    if term.head not in ("sum", "prod") or any(map(is_infinite, term.limits)):
         return each
     relation = children(each.conclusion.body)[1]  # type: ignore[attr-defined]
-    summed = relation.rebuilt(Sum(side, index, *term.limits) for side in relation.args)
-    return proof.note(proof.show(summed, [termwise(each)]), "term by term")
+    joined = relation.rebuilt(Binder(term.head, (x, index, *term.limits)) for x in relation.args)
+    shown = (
+        proof.show(joined, [termwise(each)]) if term.head == "sum" else proof.algebra(joined, each)
+    )
+    return proof.note(shown, "term by term")
 
 
 def _without_corners(proof: ModelProof, term: Term) -> Term:
@@ -103,17 +112,118 @@ def _without_corners(proof: ModelProof, term: Term) -> Term:
 
 def conditioned(proof: ModelProof, variable: Term, *, exact: bool = False) -> Theorem:
     """The rule for a product of atoms."""
-    if is_a(variable, "exp", "prod"):
+
+    def of_product() -> Theorem:
         found = products.mean(proof, variable, exact=exact)
         return kernel.detach(conjuncts(found.conclusion)[-1], [found])
-    return proof.any_of(
-        lambda: proof.first(
-            lambda x: _tower(proof, variable, x), outermost(variable, lambda x: is_a(x, "Given"))
-        ),
-        lambda: proof.first(
-            lambda x: _by_moments(proof, variable, *x), cells.centred(proof, variable)
-        ),
-    )
+
+    def ways() -> Iterator[Callable[[], Theorem]]:
+        if "/" in heads(variable) and size(plain := normal(neat(variable))) < size(variable):
+            yield partial(_as, proof, variable, plain)
+        if is_a(variable, "exp", "prod"):
+            yield of_product
+        for mean in outermost(variable, lambda x: is_a(x, "Given")):
+            yield partial(_tower, proof, variable, mean)
+        for given in _conditional_givens(proof, variable):
+            yield partial(_by_given_mean, proof, variable, given)
+        for step, weights in cells.centred(proof, variable):
+            yield partial(_by_moments, proof, variable, step, weights)
+        for cell in cells.cells(proof, variable):
+            yield partial(_on_two_points, proof, variable, cell)
+        if (event := shapes.event_of(variable)) is not None and cells.reads_a_sequence(
+            proof, event
+        ):
+            yield partial(_by_distribution, proof, event)
+            yield partial(_of_independent, proof, event)
+
+    return proof.first(lambda way: way(), ways())
+
+
+def _as(proof: ModelProof, variable: Term, same: Term) -> Theorem:
+    means = expected(proof, equal(variable, same))
+    return linearly(proof, equal(E(variable), linear_form(E(same))), means)
+
+
+def _on_two_points(proof: ModelProof, variable: Term, cell: Term) -> Theorem:
+    """Any function of a term that is 0 or 1 is linear in it."""
+    if shapes.powers(variable, cell) or not proof.evident(equal(cell, 0) | equal(cell, 1)):
+        raise Refused(f"{cell} has other values")
+    no, yes = (shapes.in_place(variable, cell, x) for x in (ZERO, ONE))
+    no, yes = (next((x for x in (ZERO, ONE) if proof.evident(equal(y, x))), y) for y in (no, yes))
+    return _as(proof, variable, no + (yes - no) * cell)
+
+
+def _by_distribution(proof: ModelProof, event: Term) -> Theorem:
+    """Of one independent term of a named law, on a half-line."""
+    for cell in filter(cells.is_independent, cells.cells(proof, event)):
+        law, slack = cells.increment(proof, cell).law, shapes.gap(event)
+        if (cdf := LAWS[law.head].cdf) and slack is not None and (own := shapes.line(slack, cell)):
+            below = cell <= (x := neat(-own[1] / own[0]))
+            fact = proof.recall(equal(P(below), cdf(x, *law.args)), proof.assumed, ())
+            for value in (indicator(below), 1 - indicator(below)) if fact else ():
+                if fact and proof.evident(equal(indicator(event), value)):
+                    result = replace(
+                        linear_form(E(value)), {linear_form(P(below)): as_term(cdf(x, *law.args))}
+                    )
+                    return linearly(
+                        proof,
+                        equal(P(event), result),
+                        fact,
+                        expected(proof, equal(indicator(event), value)),
+                    )
+    raise Refused(f"the probability of {event} is not known")
+
+
+def _of_independent(proof: ModelProof, event: Term) -> Theorem:
+    """That each of some independent events holds, or not."""
+    match event:
+        case Apply("not", (Binder() as always,)):
+            each = _of_independent(proof, always)
+            value = 1 - children(each.conclusion)[1]
+            return linearly(
+                proof,
+                equal(P(event), value),
+                each,
+                expected(proof, equal(indicator(event), 1 - indicator(always))),
+            )
+        case Binder(body=Apply("implies", (Apply("and", (start, end)), body))):
+            lemma = expectations.all_of_independent(
+                B=lambda j: substitute(body, {event.index: j}),
+                low=children(start)[1],
+                n=children(end)[1],
+            )
+            return proof.note(lemma.apply(proof), "independence")
+    raise Refused(f"{event} joins no independent events")
+
+
+def bounded(proof: ModelProof, variable: Term, *, sign: int) -> Theorem:
+    """As `conditioned`, or else by the variable's range: from above if the sign is 1."""
+    if found := proof.tried(conditioned, proof, variable):
+        return found
+    if (end := Ceilings(proof).high(sign * variable)) is None:
+        raise Refused(f"{variable} is not bounded")
+    head, end = "<=" if sign > 0 else ">=", normal(sign * end)
+    return linearly(proof, call(head, E(variable), end), expected(proof, call(head, variable, end)))
+
+
+def _conditional_givens(proof: ModelProof, variable: Term) -> Iterator[Theorem]:
+    givens = [fact for fact in proof.facts if "Given" in heads(fact.conclusion)]
+    for fact in proof.stated(variable, givens):
+        if is_a(fact.conclusion, "=", "<=", ">=") and is_a(children(fact.conclusion)[0], "Given"):
+            yield fact
+
+
+def _by_given_mean(proof: ModelProof, variable: Term, given: Theorem) -> Theorem:
+    """For a known multiple of a variable whose conditional mean is given, or is bounded."""
+    relation = given.conclusion
+    assert isinstance(relation, Apply)
+    (U, G), value = children(relation.args[0]), relation.args[1]
+    if not proof.attempt(Known(W := normal(neat(variable / U)), G)):
+        raise Refused(f"{W} is not known")
+    same = expectations.known_factor(W=W, U=U, G=G).apply(proof)
+    weighted = expected(proof, relation.rebuilt(W * side for side in relation.args), given)
+    result = relation.rebuilt((E(variable), linear_form(E(W * value))))
+    return proof.note(linearly(proof, result, same, weighted), "tower rule")
 
 
 def _tower(proof: ModelProof, variable: Term, mean: Term) -> Theorem:
@@ -130,21 +240,59 @@ def _tower(proof: ModelProof, variable: Term, mean: Term) -> Theorem:
 
 def linearly(proof: ModelProof, goal: Term, *facts: Theorem) -> Theorem:
     """By algebra, once each E has gone through sums, and has its value if a fact gives that."""
-    steps, known, left = [linearize(goal)], [*map(in_linear_form, facts)], linear_form(goal)
-    if shown := proof.evident(left, *known):
-        return kernel.detach(goal, [shown, *steps])
-    values = {
-        children(x.conclusion)[0]: x
-        for x in known
-        if is_a(x.conclusion, "=") and is_fixed(x.conclusion)
-    }
-    while mean := [x for x in _means(left) if x in values]:
-        equation = values.pop(mean[0])
-        steps.append(equality.rewrite(left, [equation]))
-        left = replace(left, {mean[0]: children(equation.conclusion)[1]})
+    known = [*map(in_linear_form, facts)]
+    if shown := proof.evident(linear_form(goal), *known):
+        return kernel.detach(goal, [shown, linearize(goal)])
+    left, steps = _rewritten(goal, known)
+    if "E" not in heads(left):
+        return kernel.detach(goal, [proof.algebra(left), *steps])
+    bounds = {children(x.conclusion)[0]: x for x in known if is_a(x.conclusion, "<=", ">=")}
+
+    def by_bounds() -> Theorem:
+        used = {x: children(bounds[x].conclusion)[1] for x in _means(left) if x in bounds}
+        if "E" in heads(plain := replace(left, used)):
+            raise Refused(f"{plain} still holds a mean")
+        return proof.algebra(left, proof.algebra(plain), *(bounds[x] for x in used))
+
     return kernel.detach(
-        goal, [proof.algebra(left, *(known if "E" in heads(left) else ())), *steps]
+        goal, [proof.any_of(by_bounds, lambda: proof.algebra(left, *known)), *steps]
     )
+
+
+def expected(proof: ModelProof, relation: Term, *facts: Theorem) -> Theorem:
+    """A weak relation at each outcome, between the means of its sides."""
+    shown = proof.algebra(relation, *facts)
+    left, right = children(relation)
+    if is_a(relation, "="):
+        return expectations.same_mean(U=left, V=right).apply(proof, [shown])
+    U, V = (left, right) if is_a(relation, "<=") else (right, left)
+    return expectations.monotonicity(U=U, V=V).apply(proof, [by_logic(U <= V, shown)])
+
+
+def _rewritten(formula: Term, facts: Sequence[Theorem]) -> tuple[Term, list[Theorem]]:
+    """Its linear form with the values that the facts give, and the equivalences on the way."""
+    equations = (x for x in facts if is_a(x.conclusion, "=") and is_fixed(x.conclusion))
+    equations = (
+        x for x in equations if children(x.conclusion)[0] not in _means(children(x.conclusion)[1])
+    )
+    values = {children(x.conclusion)[0]: x for x in equations}
+    steps, formula = [linearize(formula)], linear_form(formula)
+    while (mean := [x for x in _means(formula) if x in values]) and len(steps) < MOST_EVALUATIONS:
+        equation = values[mean[0]]
+        steps.append(equality.rewrite(formula, [equation]))
+        formula = replace(formula, {mean[0]: children(equation.conclusion)[1]})
+    return formula, steps
+
+
+def with_values(proof: ModelProof, formula: Term) -> tuple[Term, list[Theorem]]:
+    """With the exact means that the laws give. It is the formula itself if they give none."""
+    variables = [x for x in shapes.expectations(formula) if cells.reads_a_sequence(proof, x)]
+    facts = [fact for x in variables if (fact := proof.tried(diagonal, proof, x))]
+    facts += evaluations(
+        proof, all_of([formula, *(x.conclusion for x in facts)]), partial(conditioned, exact=True)
+    )
+    rewritten, steps = _rewritten(formula, [*map(in_linear_form, facts)])
+    return (rewritten, steps) if len(steps) > 1 else (formula, [])
 
 
 def _by_moments(
@@ -215,8 +363,19 @@ def diagonal(proof: ModelProof, variable: Term) -> Theorem:
                 rounds = Rounds(t, *limits)
                 tables = {"Y": rounds.table(Y - E(Y)), "Z": rounds.table(Z - E(Z))}
                 lemma = expectations.orthogonal_terms(low=limits[0], n=limits[1], **tables)
-                return proof.note(lemma.apply(proof), "uncorrelated terms")
+                return proof.note(_solved(proof, lemma.apply(proof)), "uncorrelated terms")
     raise Refused(f"{variable} is not a product of sums")
+
+
+def _solved(proof: ModelProof, equation: Theorem) -> Theorem:
+    """For its double sum, if it has just one."""
+    linear = in_linear_form(equation)
+    left, right = children(linear.conclusion)
+    double = [x for x in _means(left) if isinstance(x, Binder) and is_a(x.body, "sum")]
+    if len(double) == 1 and (own := shapes.line(left, double[0])) and isinstance(own[0], Number):
+        solved = equal(double[0], normal((right - own[1]) / own[0]))
+        return linearly(proof, solved, linear)
+    return equation
 
 
 def summand(term: Term, index: Symbol) -> tuple[Term, tuple[Term, ...]]:

@@ -52,6 +52,8 @@ def exists(proof: ModelProof, variable: Term) -> Theorem:
 
 def mean(proof: ModelProof, variable: Term, *, exact: bool = False) -> Theorem:
     """That it is integrable, and a bound on its mean or the mean. `exact` prefers the mean."""
+    if L1(variable) in (fact.conclusion for fact in proof.assumed[len(proof.given) :]):
+        raise Refused(f"{variable} is the product so far")
     match variable:
         case Binder(head="prod", limits=(low, high)) if is_fixed(low + high):
             rounds = Rounds(proof.fresh("t", variable), low, high)

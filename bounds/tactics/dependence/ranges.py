@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from bounds.language.domains import in_range
 from bounds.logic.trusted.notation import Abs, Max, sqrt
@@ -63,9 +64,10 @@ class Ceilings:
         if (whole, sign) in self.pending:
             return None
         inner = replace(self, pending=self.pending | {(whole, sign)})
-        for bound in inner._stated(whole, sign):
-            if (found := inner.high(bound)) is not None:
-                return found
+        stated = inner._stated(whole, sign)
+        for bounds in ([x for x in stated if not self.varies(x)], stated):
+            if ends := [end for end in map(inner.high, bounds) if end is not None]:
+                return reduce(lambda a, b: b if self.sign(normal(b - a)) < 0 else a, ends)
         if [power for _, power in pairs] == [1]:
             return inner._by_form(whole, sign)
         if sign < 0 and self.proof.evident(whole >= 0):
@@ -89,7 +91,6 @@ class Ceilings:
         return [*self.also, *(x.conclusion for x in self.proof.stated(term, self.proof.facts))]
 
     def _stated(self, monomial: Term, sign: int) -> list[Term]:
-        """Those that are free of what varies first."""
         found = []
         for formula in self._formulas(monomial):
             match formula:
@@ -99,7 +100,7 @@ class Ceilings:
                         found.append(call("max", *(end[0] for end in ends)))
                 case _:
                     found += self._solved(formula, monomial, sign)
-        return sorted(map(_evaluated, found), key=self.varies)
+        return list(dict.fromkeys(map(_evaluated, found)))
 
     def _solved(self, formula: Term, monomial: Term, sign: int) -> Iterator[Term]:
         for slack in _slacks(formula):

@@ -19,7 +19,7 @@ from bounds.tactics.dependence.shapes import event_of, outermost
 from bounds.terms import Apply, Term, all_of, call, children, conjuncts, heads
 from bounds.terms.errors import Refused
 
-DEEPEST = 40
+DEEPEST = 24
 
 
 class Inquiry(ModelProof):
@@ -29,6 +29,8 @@ class Inquiry(ModelProof):
         match goal:
             case Apply("Known", (variable, given)):
                 return by_form(self, goal, cited) or self._known_before(variable, given)
+            case Apply("Indep"):
+                return by_form(self, goal, cited) or self.algebra(goal)
             case Apply("L1", (variable,)) if self.effort:
                 self.known += [x for x in cited if is_a(x.conclusion, "L1")]
                 with self.pursuing(goal):
@@ -38,11 +40,13 @@ class Inquiry(ModelProof):
                 if met := [in_force[x] for x in conjuncts(condition) if x in in_force]:
                     rest = all_of(x for x in conjuncts(condition) if x not in in_force)
                     return by_logic(goal, self.show(provided(rest, consequence), cited), *met)
+        if is_a(goal, "~", "L1"):
+            raise Unproved(goal)
         if found := self.evident(goal, *cited):
             return found
         if is_a(goal, "!=") and (found := self.tried(self.show, call(">", *children(goal)), cited)):
             return by_logic(goal, found)
-        if not (self.effort and is_fixed(goal) and "E" in heads(goal)) or is_a(goal, "~", "L1"):
+        if not (self.effort and is_fixed(goal) and "E" in heads(goal)):
             return self.algebra(goal, *cited)
         with self.pursuing(goal):
             return self._of_means(goal, cited)

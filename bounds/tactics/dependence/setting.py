@@ -91,7 +91,8 @@ class ModelProof(Proof):
         with suppress(Unproved):
             return by_algebra(goal, [*cited, *universal], facts, effort=0)
         if self.effort:
-            if found := self._in_earnest(goal, [*cited, *self._signs(goal)], facts):
+            instances = self.stated(goal, [x for x in facts if is_a(x.conclusion, "forall")])
+            if found := self._in_earnest(goal, [*cited, *self.signs(goal), *instances], facts):
                 return found
             self._failed.add(key)
             self.failures_left -= 1
@@ -116,7 +117,7 @@ class ModelProof(Proof):
                 return by_algebra(goal, cited, facts, self.effort)
         return None
 
-    def _signs(self, goal: Term) -> Iterator[Theorem]:
+    def signs(self, goal: Term) -> Iterator[Theorem]:
         """Of its sums whose terms are evidently not negative, and perhaps positive."""
         for total in parts(goal):
             if isinstance(total, Binder) and total.head == "sum" and not folds.is_series(total):

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
+from bounds.language.calculus import derivative
 from bounds.logic.matching import is_a
-from bounds.logic.trusted.notation import exp, floor
+from bounds.logic.trusted.notation import exp, floor, ite
 from bounds.logic.trusted.ring import Factors, expansion, normal, rank, written
-from bounds.logic.trusted.syntax import is_opaque, sort_of
+from bounds.logic.trusted.syntax import is_closing, is_opaque, sort_of
 from bounds.numerics.simplify import folded, simplified
 from bounds.terms import (
     ONE,
@@ -24,6 +25,7 @@ from bounds.terms import (
     is_infinite,
     replace,
     subterms,
+    symbols,
 )
 
 Predicate = Callable[[Term], bool]
@@ -87,7 +89,30 @@ def split(term: Term, varies: Predicate) -> Iterator[tuple[Term, Factors]]:
 def powers(term: Term, atom: Term) -> dict[int, Term] | None:
     """The coefficient of each power of the atom, if the term is a polynomial in it."""
     found = {dict(x).get(atom, 0): c for c, x in split(term, lambda part: part == atom)}
-    return None if any(atom in set(subterms(c)) for c in found.values()) else found
+    return None if any(atom in _outside_means(c) for c in found.values()) else found
+
+
+def _outside_means(term: Term) -> Iterator[Term]:
+    yield term
+    for part in () if is_closing(term) else children(term):
+        yield from _outside_means(part)
+
+
+def in_place(term: Term, old: Term, new: Term) -> Term:
+    """With the new term in place of the old, but not under an expectation."""
+    hidden = {x: x for x in subterms(term) if is_closing(x)}
+    return replace(term, {**hidden, old: new})
+
+
+def slope(term: Term, name: Symbol) -> Term:
+    """The derivative. At a corner, that of one side."""
+    for corner in outermost(term, lambda x: is_a(x, "abs", "min", "max") and name in symbols(x)):
+        assert isinstance(corner, Apply)
+        first, *others = corner.args
+        second = corner.rebuilt(others) if others[1:] else others[0] if others else -first
+        test = first <= second if corner.head == "min" else first >= second
+        return ite(test, *(slope(replace(term, {corner: x}), name) for x in (first, second)))
+    return derivative(term, name.name)
 
 
 def line(term: Term, atom: Term) -> tuple[Term, Term] | None:

@@ -73,6 +73,12 @@ class Barrier:
             replaced(level, {left: right for left, right in equations if is_a(left, "sum")})
         )
 
+    @cached_property
+    def lowest(self) -> Term:
+        """The level, with what is random in it at its least if that is known."""
+        least = Ceilings(self.proof, also=self.occasion.formulas).high(-self.level)
+        return self.level if least is None or is_fixed(self.level) else neat(-least)
+
     def varies(self, term: Term) -> bool:
         return self.occasion.varies(term)
 
@@ -82,7 +88,7 @@ class Barrier:
     @cached_property
     def bets(self) -> list[list[Bet]]:
         with self.in_a_round():
-            return [*martingales.bets(self.proof, self.noise)]
+            return self.proof.tried(list, martingales.bets(self.proof, self.noise)) or []
 
     def within(
         self, passage: Passage, *occasions: Occasion, by: Sequence[Theorem] = ()
@@ -215,7 +221,7 @@ def estimates(barrier: Barrier) -> Iterator[tuple[str, Term]]:
 
 def by_best_rate(barrier: Barrier, bound: Term) -> Theorem:
     """For a fixed level. Hoeffding, Azuma, Bernstein, Bennett and Freedman all come this way."""
-    proof, level = barrier.proof, barrier.level
+    proof, level = barrier.proof, barrier.lowest
     if barrier.varies(level):
         raise Refused(f"{level} is not fixed")
 
