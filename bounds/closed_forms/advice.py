@@ -12,7 +12,7 @@ from bounds.algebra.decide import vet
 from bounds.algebra.prover import prove
 from bounds.algebra.refutation.roots import roots
 from bounds.algebra.refutation.space import decimal_number
-from bounds.closed_forms import forms, tightest
+from bounds.closed_forms import forms, sequential, tightest
 from bounds.closed_forms.working import Givens, number
 from bounds.closed_forms.worst_cases import ranges, with_variances
 from bounds.language.claims import Claim
@@ -51,6 +51,8 @@ Method = Callable[[Claim, str, Claim], Iterator[tuple[Term, Claim]]]
 def advise(quantity: Term, given: Sequence[Term], options: Options) -> list[Derivation]:
     """Each upper bound that the kernel proves, the best first; then the true value, if known."""
     claim = _posed(quantity <= 0, given, options)
+    if not claim.is_iid:
+        return sequential.tails(claim, options)
     found = []
     for bound in _in_time(survey(claim, claim.inline(quantity), 1), options):
         givens = (*claim.given, *bound.conditions)
@@ -74,6 +76,8 @@ def advise(quantity: Term, given: Sequence[Term], options: Options) -> list[Deri
 def solve(relation: Term, name: str, given: Sequence[Term], options: Options) -> list[Derivation]:
     """The tightest sample size or threshold that is proved; then what each bound shows."""
     deadline, claim = monotonic() + options.timeout * 3 / 4, _posed(relation, given, options)
+    if not claim.is_iid:
+        return sequential.widths(claim, name, options)
     is_exact = tightest.is_exact_in(claim, name) and _is_meaningful(claim, options)
     exact = tightest.threshold(claim, name) if is_exact else None
     found = [exact] if exact else []
@@ -153,10 +157,12 @@ def _posed(show: Term, given: Sequence[Term], options: Options) -> Claim:
             "the library's bounds on regret are for `bounds prove` and `bounds check`"
         )
     sizes = (x.args[1] for x in subterms(show) if isinstance(x, Apply) and x.head in STATISTICS)
-    loose = [x for x in sizes if isinstance(x, Symbol) and x.name not in all_of(given).names]
+    loose = [
+        x for x in sizes if isinstance(x, Symbol) and x.name in show.names - all_of(given).names
+    ]
     counts = (formula for x in dict.fromkeys(loose) for formula in (call("integer", x), x >= 1))
     claim = Claim((*counts, *given), show)
-    if (fault := vet(claim, options)) and fault.verdict is Verdict.INVALID:
+    if claim.is_iid and (fault := vet(claim, options)) and fault.verdict is Verdict.INVALID:
         raise BoundsError(fault.reason)
     return claim
 
@@ -219,6 +225,8 @@ def _by_each_bound(
     method: Method, relation: Term, name: str, given: Sequence[Term], options: Options
 ) -> Iterator[Derivation]:
     claim = _posed(relation, given, options)
+    if not claim.is_iid:
+        raise BoundsError("--best is for i.i.d. variables: try --solve, or leave both out")
     head, quantity, limit = _sides(relation, claim)
     bounds = survey(claim, quantity, SIDE[head])
 

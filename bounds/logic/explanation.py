@@ -14,6 +14,7 @@ from bounds.logic.trusted.axioms import STATEMENTS
 from bounds.logic.trusted.bandits import HYPOTHESES
 from bounds.logic.trusted.notation import displayed
 from bounds.logic.trusted.statements import as_claim
+from bounds.logic.trusted.vectors import FACTS
 from bounds.results import Result, Step, Verdict
 from bounds.terms import Apply, Number, Symbol, Term, call
 
@@ -60,6 +61,7 @@ def explained(
     axioms = [
         f"axiom {name}: {says}" for name, says in STATEMENTS.items() if name in theorem.axioms
     ]
+    axioms += [f"fact of vectors: {name}" for name in FACTS if name in theorem.axioms]
     facts = [
         f"model: {model[fact]}: {displayed(fact)}" for fact in model if fact in theorem.hypotheses
     ]

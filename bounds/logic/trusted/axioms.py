@@ -125,7 +125,11 @@ def _cells(term: Term, spare: Iterator[Symbol]) -> Iterator[_Cell]:
             require_fixed(*limits)
             index = next(spare)
             within = all_of([limits[0] <= index, index <= limits[1]] if limits else [])
-            for cell in _cells(body_at(term, index), spare):
+            body = body_at(term, index)
+            match body:
+                case Apply("implies", (condition, consequence)) if is_fixed(condition):
+                    within, body = all_of([within, condition]), consequence
+            for cell in _cells(body, spare):
                 yield cell._replace(ranges=((index, within), *cell.ranges))
         case Apply(_, args):
             for arg in args:

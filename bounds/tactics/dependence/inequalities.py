@@ -280,6 +280,7 @@ def largest(proof: ModelProof, variable: Term) -> Theorem:
             total = added([exp(rate * x) for x in sides])
             below = proof.algebra(exp(rate * Z) <= total)
             exists = expectations.dominated(U=exp(rate * Z), V=total).apply(proof, [below])
+            proof.known.append(exists)
             facts += [exists, expected(proof, below.conclusion, below)]
             return kernel.detach(
                 exists.conclusion & (E(exp(rate * Z)) <= len(sides) * bound),
@@ -390,6 +391,7 @@ def _conditional_tangent(proof: ModelProof, variable: Term) -> list[Theorem]:
 def _pythagoras(proof: ModelProof, U: Term, G: Term, other: Term) -> list[Theorem]:
     left, W = U - Given(U, G), normal(other - (U - Given(U, G)))
     square = integrable.below_a_sum(2)(W=W, U=other, V=left).apply(proof)
+    proof.known.append(square)
     centred = expectations.residual(U=U, G=G).apply(proof)
     lemma = second_moments.orthogonal_to_the_past(W=W, U=left, G=G)
     return [

@@ -10,9 +10,23 @@ from bounds.language.domains import in_range
 from bounds.logic.trusted.notation import Abs, Max, sqrt
 from bounds.logic.trusted.ring import Factors, normal
 from bounds.logic.trusted.syntax import is_fixed
+from bounds.numerics.simplify import folded
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import Predicate, added, atoms, product, split
-from bounds.terms import ONE, ZERO, Apply, Binder, Number, Term, all_of, call, is_infinite, symbols
+from bounds.terms import (
+    ONE,
+    ZERO,
+    Apply,
+    Binder,
+    Number,
+    Term,
+    all_of,
+    as_term,
+    call,
+    is_infinite,
+    symbols,
+)
+from bounds.vocabulary.functions import FUNCTIONS
 
 
 def is_random(term: Term) -> bool:
@@ -115,15 +129,15 @@ class Ceilings:
                 if ends and atom.head == ("min" if sign > 0 else "max"):
                     return ends[0]
                 return _evaluated(call("max", *ends)) if len(ends) == len(values) else None
-            case Apply("abs" | "sqrt" | "exp") if sign < 0:
-                return ZERO
+            case Apply(head) if (
+                head in FUNCTIONS and (end := _end_of_range(head, sign)) is not None
+            ):
+                return end
             case Apply("abs", (inner,)):
                 return self.size(inner)
             case Apply("sqrt" | "exp" | "log" as head, (inner,)):
                 end = self.high(sign * inner)
                 return None if end is None else sign * call(head, normal(sign * end))
-            case Apply("sin" | "cos" | "tanh" | "erf"):
-                return ONE
             case Apply("/", (_, bottom)) if (low := self.high(-bottom)) is not None:
                 if self.proof.evident(low < 0):
                     return ZERO if sign < 0 else 1 / normal(-low)
@@ -146,6 +160,11 @@ class Ceilings:
         return Binder("sum" if fold.head == "sum" else "greatest", (end, index, *longest.limits))
 
 
+def _end_of_range(head: str, sign: int) -> Term | None:
+    end = FUNCTIONS[head].range.high if sign > 0 else FUNCTIONS[head].range.low
+    return None if end is None else normal(sign * as_term(end))
+
+
 def _slacks(formula: Term) -> list[Term]:
     """Terms that it says are not negative."""
     match formula:
@@ -164,5 +183,5 @@ def _slacks(formula: Term) -> list[Term]:
 def _evaluated(term: Term) -> Term:
     match term:
         case Apply("max", ends) if all(isinstance(end, Number) for end in ends):
-            return max(ends, key=lambda end: end.value)  # type: ignore[attr-defined]
+            return folded(term)
     return term

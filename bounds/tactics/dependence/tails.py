@@ -139,7 +139,7 @@ def _decays(proof: ModelProof, L: Term, bound: Term) -> Theorem:
 
 
 @dataclass(frozen=True)
-class Allowance:
+class Wager:
     """Bets whose variances add up to at most `variance` on the occasion, it is hoped."""
 
     bets: list[Bet]
@@ -155,7 +155,7 @@ class Allowance:
         return substitute(self.bets[0].bound.shape.exponent, values)
 
 
-def allowances(barrier: Barrier, L: Term | None = None) -> Iterator[Allowance]:
+def wagers(barrier: Barrier, L: Term | None = None) -> Iterator[Wager]:
     """For a subgaussian tail that is to be `exp(-L)`, also the most variance that would do."""
     for chosen in barrier.bets:
         with barrier.in_a_round():
@@ -171,7 +171,7 @@ def allowances(barrier: Barrier, L: Term | None = None) -> Iterator[Allowance]:
                 totals.setdefault(total, bets)
         if L is not None and chosen[0].bound.shape is rates.SUBGAUSSIAN:
             totals.setdefault(neat(barrier.level**2 / (2 * L)), chosen)
-        yield from (Allowance(x, scale, v) for v, x in totals.items() if not barrier.varies(v))
+        yield from (Wager(x, scale, v) for v, x in totals.items() if not barrier.varies(v))
 
 
 def _relaxed(proof: ModelProof, rounds: Rounds, chosen: list[Bet]) -> list[list[Bet]]:
@@ -215,8 +215,8 @@ def _has_sum(term: Term) -> bool:
 def estimates(barrier: Barrier) -> Iterator[tuple[str, Term]]:
     """What each bound on the cumulants would give."""
     if not barrier.varies(barrier.level):
-        for allowance in allowances(barrier):
-            yield allowance.bets[0].bound.name, decay(allowance.exponent(barrier.level))
+        for wager in wagers(barrier):
+            yield wager.bets[0].bound.name, decay(wager.exponent(barrier.level))
 
 
 def by_best_rate(barrier: Barrier, bound: Term) -> Theorem:
@@ -225,24 +225,20 @@ def by_best_rate(barrier: Barrier, bound: Term) -> Theorem:
     if barrier.varies(level):
         raise Refused(f"{level} is not fixed")
 
-    def by(allowance: Allowance, L: Term, small: Theorem | None) -> Theorem:
-        steps = martingales.martingale(
-            barrier.rounds, barrier.noise, allowance.bets, allowance.scale
-        )
-        values = allowance.values(level)
+    def by(wager: Wager, L: Term, small: Theorem | None) -> Theorem:
+        steps = martingales.martingale(barrier.rounds, barrier.noise, wager.bets, wager.scale)
+        values = wager.values(level)
         enough = [proof.algebra(x) for x in conjuncts(steps.shape.suffices(L=L, **values))]
         small = small or proof.algebra(exp(-L) <= bound)
-        passage = steps.reaching(level, allowance.variance)
+        passage = steps.reaching(level, wager.variance)
         inside = barrier.within(passage)
-        tail = steps.tail(proof, level, allowance.variance, L, *enough, r=values["r"])
+        tail = steps.tail(proof, level, wager.variance, L, *enough, r=values["r"])
         return _concluded(proof, barrier.occasion.event, bound, passage, inside, tail, small)
 
-    def choices() -> Iterator[tuple[Allowance, Term, Theorem | None]]:
+    def choices() -> Iterator[tuple[Wager, Term, Theorem | None]]:
         for L, small in exponents(proof, barrier.occasion.body, bound):
-            yield from ((allowance, L, small) for allowance in allowances(barrier, L))
-        yield from (
-            (allowance, allowance.exponent(level), None) for allowance in allowances(barrier)
-        )
+            yield from ((wager, L, small) for wager in wagers(barrier, L))
+        yield from ((wager, wager.exponent(level), None) for wager in wagers(barrier))
 
     return proof.first(lambda choice: by(*choice), choices())
 
@@ -273,12 +269,12 @@ def by_one_rate(barrier: Barrier, bound: Term) -> Theorem:
         )
         return _concluded(proof, barrier.occasion.event, bound, passage, inside, tail, small)
 
-    lines = [*_lines(barrier)]
-    levels = exponents(proof, barrier.occasion.body, bound) if lines else ()
-    return proof.first(lambda choice: by(*choice), ((*x, *L) for L in levels for x in lines))
+    straight = [*lines(barrier)]
+    levels = exponents(proof, barrier.occasion.body, bound) if straight else ()
+    return proof.first(lambda choice: by(*choice), ((*x, *L) for L in levels for x in straight))
 
 
-def _lines(barrier: Barrier) -> Iterator[tuple[Term, Term]]:
+def lines(barrier: Barrier) -> Iterator[tuple[Term, Term]]:
     """The level as a fixed start, and what each round adds to it."""
     total, start, slopes = barrier.total, [], []
     for c, factors in split(
