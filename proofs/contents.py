@@ -37,6 +37,13 @@ STATEMENTS: dict[str, Statement | Erratum] = {
     **{x.name: x for x in _entries if isinstance(x, Erratum)},
 }
 
+# The path from Markov's inequality to UCB. The other theorems are what a reader meets next.
+_core = (
+    *(moments, subgaussian, means, bounded, decomposition, heuristics, decaying),
+    *(explore_then_commit, tuning, upper_confidence),
+)
+CORE = {x.name for chapter in _core for x in vars(chapter).values() if isinstance(x, Statement)}
+
 # The most useful first. One that assumes a policy's rule is tried for that policy only.
 BANDIT_BOUNDS = (
     heuristics.greedy_linear,

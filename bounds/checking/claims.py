@@ -21,7 +21,18 @@ CONFLICT = "the kernel proved it, yet the search for counterexamples disagrees: 
 
 
 def job(claim: Claim) -> Job:
-    return Job(Result.of(claim, Verdict.UNKNOWN), partial(stages, claim))
+    return Job(Result.of(claim, Verdict.UNKNOWN), partial(_reported, claim))
+
+
+def _reported(claim: Claim, options: Options) -> Iterator[Result]:
+    result = None
+    for result in stages(claim, options):
+        yield result
+    if options.plots and result:
+        with off_the_clock.get()():
+            from bounds.sampling.adversary.profiles import with_profile
+
+        yield with_profile(result, claim)
 
 
 def prepare(claim: Claim | None = None, *, bundled: bool = False) -> None:

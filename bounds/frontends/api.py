@@ -13,7 +13,7 @@ from bounds.language.claims import Claim
 from bounds.language.wellformed import make_claim
 from bounds.queries import deriving
 from bounds.readers.claims import read_claim, read_terms
-from bounds.results import Derivation, Estimate, Options, Result, Verdict
+from bounds.results import Derivation, Estimate, Options, Result, Verdict, described
 from bounds.results.jobs import Job
 from bounds.results.outcomes import Results
 from bounds.running.dispatch import Progress, run, values_of
@@ -178,6 +178,13 @@ def _contents(subject: Any) -> tuple[Results, list[Derivation]]:
     parts = [subject] if isinstance(subject, Result | Derivation) else list(subject)
     results = Results(part for part in parts if isinstance(part, Result))
     return results, [part for part in parts if isinstance(part, Derivation)]
+
+
+@described.register(Result | Results | Derivation)
+def _as_the_terminal_shows(subject: Result | Results | Derivation) -> str:
+    from bounds.output.terminal import as_text
+
+    return as_text(subject)
 
 
 if "IPython" in sys.modules:

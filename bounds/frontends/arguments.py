@@ -76,7 +76,7 @@ _COMMANDS = {
     ),
     "derive": (
         "closed forms: bounds, widths, minimisers, best constants",
-        f"SUBJECT --solve --minimize --best {_RUNNING}",
+        f"SUBJECT --solve --minimize --best --explain {_RUNNING}",
     ),
     "latex": ("write a LaTeX document of the results", f"PATH {_WRITING} --fragment {_CHECKING}"),
     "report": ("write one HTML page of the results", f"PATH {_WRITING} {_CHECKING}"),

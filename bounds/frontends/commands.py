@@ -127,7 +127,7 @@ def derive(arguments: Namespace, options: Options) -> int:
     if arguments.json:
         print(records.dumps(records.derivations_record(found)))
     else:
-        terminal.show_derivations(found)
+        terminal.show_derivations(found, explain=arguments.explain)
     verdicts = [x.verdict for x in found if not x.is_estimate] or [Verdict.UNKNOWN]
     return exit_status(verdict for verdict in verdicts if verdict is not Verdict.PROVED)
 
@@ -179,8 +179,9 @@ def latex(arguments: Namespace, options: Options) -> int:
 
 
 def report(arguments: Namespace, options: Options) -> int:
-    results = _checked(_jobs(arguments), arguments, replace(options, test_proved=True))
+    results = _checked(_jobs(arguments), arguments, replace(options, test_proved=True, plots=True))
     given = (word for text in arguments.given for word in ("--given", text))
     words = ["bounds", "check", *arguments.targets, *given, "--seed", str(options.seed)]
+    words += ["--timeout", f"{options.timeout:g}"] * ("timeout" in arguments)
     content = api.report(_with_derivations(results, options), shlex.join(words))
     return _write(content, arguments, results)

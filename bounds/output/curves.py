@@ -1,24 +1,49 @@
-"""Lays out curves that rise from the origin. A template draws them as SVG."""
+"""Lays out curves. A template draws them as SVG, with places in hundredths of the chart."""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+_DECADES = 12  # The most that a logarithmic axis spans.
 
 
 @dataclass(frozen=True)
 class Ruler:
-    """From 0 to `end`. Places are in hundredths of its length."""
-
     end: float
+    start: float = 0.0
+    is_logarithmic: bool = False
+
+    @staticmethod
+    def around(values: Sequence[float], may_be_logarithmic: bool = False) -> Ruler:
+        low, high = min(values), max(values)
+        least = min((x for x in values if x > 0), default=high)
+        if may_be_logarithmic and low >= 0 and high > 300 * least:
+            top = math.ceil(math.log10(high))
+            bottom = max(math.floor(math.log10(least)), top - _DECADES)
+            return Ruler(10.0 ** min(top, 308), 10.0 ** max(bottom, -307), is_logarithmic=True)
+        start, end = min(low, 0.0), max(high, 0.0)
+        return Ruler(end if end > start else start + 1, start)
 
     def place(self, value: float) -> float:
-        return round(100 * min(value / self.end, 1.1), 2)
+        """What is off the chart stays near it."""
+        x, start, end = value, self.start, self.end
+        if self.is_logarithmic:
+            x, start, end = (math.log10(max(each, 1e-320)) for each in (x, start, end))
+        return round(100 * max(-1, min((x - start) / (end - start), 2)), 2)
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        decade = 10.0 ** math.floor(math.log10(self.end / 5))
-        step = next(k * decade for k in (1, 2, 5, 10, 20) if self.end / (k * decade) <= 5.001)
-        values = (number * step for number in range(int(self.end / step + 1e-9) + 1))
+        if self.is_logarithmic:
+            low, high = round(math.log10(self.start)), round(math.log10(self.end))
+            values = [10.0**power for power in range(high, low - 1, -math.ceil((high - low) / 5))]
+        else:
+            length = self.end - self.start
+            decade = 10.0 ** math.floor(math.log10(length / 4))
+            step = next(k * decade for k in (1, 2, 5, 10, 20) if length / (k * decade) <= 4.001)
+            counts = range(math.ceil(self.start / step), math.floor(self.end / step + 1e-9) + 1)
+            values = [count * step for count in counts]
         return [(self.place(value), _short(value)) for value in values]
 
 
@@ -37,4 +62,7 @@ def with_interval(value: float, low: float, high: float) -> str:
 
 
 def _short(value: float) -> str:
-    return f"{value:.3g}".replace("e+0", "e").replace("e+", "e") if value >= 1e5 else f"{value:g}"
+    if value == 0 or 1e-3 <= abs(value) < 1e5:
+        return f"{value:g}"
+    mantissa, exponent = f"{value:.2e}".split("e")
+    return f"{float(mantissa):g}e{int(exponent)}"

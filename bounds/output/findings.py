@@ -57,6 +57,13 @@ def interval(estimate: Estimate) -> str:
     return f"{estimate.value:.4g}" + (" in [{}, {}]".format(*ends) if ends[0] != ends[1] else "")
 
 
+def tightness(result: Result) -> str:
+    trial = result.evidence and result.evidence.tightest
+    if not trial or result.verdict is Verdict.REFUTED:
+        return ""
+    return f"{trial.tightness:.0%}" if trial.is_inequality else "equal"
+
+
 def effort(evidence: Evidence) -> str:
     samples = f" and {evidence.samples:,} draws or runs" if evidence.samples else ""
     return f"{plural(evidence.examples, 'setting')}{samples}, seed {evidence.seed}"

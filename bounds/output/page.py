@@ -3,17 +3,19 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from bounds.output import curves, findings, plots
+from bounds.language.claims import Place
+from bounds.output import curves, findings
 from bounds.output.formulas import clauses
 from bounds.output.mathml import mathml
 from bounds.output.statements import Math, Sentence, Wording, named
 from bounds.output.trees import listing
-from bounds.results import SUPPOSE, Derivation, Entrant, Result, Role, Step
-from bounds.results.outcomes import Results, passes
+from bounds.results import SUPPOSE, Derivation, Entrant, Profile, Result, Role, Step
+from bounds.results.outcomes import ALARMS, Results, passes
 from bounds.terms import Term
 
 
@@ -52,6 +54,24 @@ def _reproduction(result: Result, command: str) -> str:
     return f"{command} --only={shlex.quote(result.name)}" if is_selectable else command
 
 
+def _printable(value: object) -> object:
+    """Users' text with its control and direction characters spelt out."""
+    is_text = isinstance(value, str | Place | Term) and not isinstance(value, Markup)
+    return findings.printable(str(value)) if is_text else value
+
+
+def _rulers(profile: Profile) -> tuple[curves.Ruler, curves.Ruler]:
+    heights = [y for sample in profile.samples for y in (sample.bound, sample.estimate.value)]
+    across = curves.Ruler.around([sample.place for sample in profile.samples])
+    return across, curves.Ruler.around(heights, may_be_logarithmic=True)
+
+
+def _index(results: Results) -> list[tuple[int, Result]]:
+    """The alarms first. Of a document's steps, only they are listed."""
+    listed = [(n, x) for n, x in enumerate(results, 1) if x.role is not Role.STEP or not passes(x)]
+    return sorted(listed, key=lambda pair: (passes(pair[1]), pair[1].verdict not in ALARMS))
+
+
 @cache
 def templates() -> Environment:
     environment = Environment(
@@ -60,18 +80,33 @@ def templates() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=_printable,
     )
     environment.globals.update(
         Wording=Wording, prose=_prose, formula=_formula, lines=_lines, passes=passes,
-        reproduction=_reproduction, findings=findings, plots=plots, clauses=clauses,
-        listing=listing, named=named,
+        reproduction=_reproduction, findings=findings, curves=curves, points=curves.points, zip=zip,
+        clauses=clauses,
+        rulers=_rulers, index=_index, listing=listing, named=named,
     )  # fmt: skip
     return environment
 
 
 def page(results: Results, derivations: Sequence[Derivation], command: str) -> str:
     template = templates().get_template("report.jinja")
-    return Page(template.render(results=results, derivations=derivations, command=command))
+    anchors: dict[str, str] = {}  # By a claim's name, and by a step's file and line.
+    for number, result in enumerate(results, 1):
+        is_step = result.role is Role.STEP and result.place
+        anchors.setdefault(_line(result.place) if is_step else result.name, f"c{number}")
+    files = [*dict.fromkeys(Path(x.place.file).name for x in results if x.place and not x.bundled)]
+    subject = ", ".join(files[:3]) + " and others" * (len(files) > 3)
+    if not subject and any(result.bundled for result in results):
+        subject = "the bundled theorems"
+    shown = {"derivations": derivations, "command": command, "anchors": anchors, "subject": subject}
+    return Page(template.render(results=results, **shown))
+
+
+def _line(place: Place | None) -> str:
+    return f"{Path(place.file).name}:{place.line}" if place else ""
 
 
 def contest(entrants: Sequence[Entrant], confidence: float) -> Page:
@@ -88,9 +123,7 @@ def contest(entrants: Sequence[Entrant], confidence: float) -> Page:
             confidence=confidence,
             across=curves.Ruler(entrants[0].times[-1]),
             up=curves.Ruler(1.05 * top),
-            points=curves.points,
             with_interval=curves.with_interval,
-            zip=zip,
         )
     )
     return Page(html)

@@ -5,11 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from functools import singledispatch
+from typing import Any, NamedTuple
 
 from bounds.language.claims import Claim, Place
-from bounds.terms import Term
+from bounds.terms import Apply, Term
 from bounds.terms.errors import BoundsError
+
+
+@singledispatch
+def described(subject: object) -> str:
+    """As the terminal shows it. `output` says how, since it lies above this package."""
+    return repr(subject)
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,7 @@ class Options:
     simulate: bool = False  # Set exact formulas aside.
     scheduler: str | None = None  # The address of a Dask scheduler.
     test_proved: bool = False  # Property-test a claim even when it is proved.
+    plots: bool = False  # Measure each tested claim along a parameter, for a report.
     repair: bool = True  # Look for a repair of a refuted claim.
     cache: bool = True  # Reuse the verdicts on documents' steps that have not changed.
 
@@ -121,6 +129,28 @@ class Trial:
     bound: float
     estimate: Estimate
     tightness: float  # Near 0 the bound is slack; at 1 it is attained.
+    link: Term | None = None  # The relation that was measured.
+
+    @property
+    def is_inequality(self) -> bool:
+        return not (isinstance(self.link, Apply) and self.link.head in ("=", "!="))
+
+
+class Sample(NamedTuple):
+    place: float
+    bound: float
+    estimate: Estimate
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The two sides of a relation along one parameter."""
+
+    parameter: str
+    others: Mapping[str, Term]
+    link: Term
+    measured: int  # The side that is bounded: 0 for the left.
+    samples: tuple[Sample, ...]
 
 
 @dataclass(frozen=True)
@@ -144,7 +174,8 @@ class Evidence:
 
     @property
     def tightest(self) -> Trial | None:
-        return max(self.trials, key=lambda trial: trial.tightness, default=None)
+        """An equation is always tight, so it counts only where there is nothing else."""
+        return max(self.trials, key=lambda x: (x.is_inequality, x.tightness), default=None)
 
 
 @dataclass(frozen=True)
@@ -162,6 +193,7 @@ class Result:
     uses: tuple[str, ...] = ()  # The theorems that it cites; for an erratum, its correction.
     witness: Mapping[str, Term] | None = None  # Values and laws that meet the hypotheses.
     evidence: Evidence | None = None
+    profile: Profile | None = None
     role: Role = Role.CLAIM
     origins: tuple[str, ...] = ()  # For a document's step, where each given came from.
     source: str = ""  # For a document's step, its LaTeX.
@@ -172,6 +204,10 @@ class Result:
     seconds: float = 0.0
     unfinished: bool = False  # Cut short by the timeout, Ctrl-C or the loss of its worker.
     bundled: bool = False  # It comes from the suite.
+    is_core: bool = False  # In the suite, it is one of the textbook's own.
+
+    def __str__(self) -> str:
+        return described(self)
 
     @staticmethod
     def of(claim: Claim, verdict: Verdict, **details: Any) -> Result:
@@ -190,6 +226,10 @@ class Derivation:
     value: float | None = None  # If the givens fix every name.
     reason: str = ""  # Why it is not proved, or a remark.
     is_estimate: bool = False  # The true value, shown beside the bounds. It claims nothing.
+    meaning: str = ""  # What the expression is, if the name does not say.
+
+    def __str__(self) -> str:
+        return described(self)
 
 
 @dataclass(frozen=True)

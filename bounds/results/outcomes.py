@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from bounds.language.claims import Place
-from bounds.results import Result, Role, StepKind, Verdict
+from bounds.results import Result, Role, StepKind, Verdict, described
 
 ALARMS = (Verdict.REFUTED, Verdict.SUSPECT)
 _EXPECTED = {Role.CLAIM: Verdict.PROVED, Role.ERRATUM: Verdict.REFUTED}
@@ -36,6 +36,9 @@ class Results(tuple[Result, ...]):
         """The command's exit status."""
         status = exit_status(result.verdict for result in self if not _is_acceptable(result))
         return status or (0 if all(map(passes, self)) else 4)
+
+    def __str__(self) -> str:
+        return described(self)
 
     def named(self, name: str) -> Result:
         return {result.name: result for result in self}[name]

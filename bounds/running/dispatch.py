@@ -17,7 +17,7 @@ from bounds.terms import Term
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
-_LABELS = ("name", "place", "role", "kind", "source", "bundled")
+_LABELS = ("name", "place", "role", "kind", "source", "bundled", "is_core")
 
 
 class Watcher(NamedTuple):

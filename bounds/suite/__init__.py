@@ -14,7 +14,7 @@ from bounds.language.claims import Claim
 from bounds.logic.explanation import explained
 from bounds.logic.statements import Erratum, Statement
 from bounds.logic.trusted.statements import members, prerequisites
-from bounds.proofs.contents import STATEMENTS
+from bounds.proofs.contents import CORE, STATEMENTS
 from bounds.results import Options, Result, Role, Verdict
 from bounds.results.jobs import Job
 from bounds.terms import Term, substitute
@@ -32,7 +32,7 @@ def jobs() -> list[Job]:
 
 
 def _first(entry: Statement | Erratum) -> Result:
-    first = Result.of(entry.claim, Verdict.UNKNOWN)
+    first = Result.of(entry.claim, Verdict.UNKNOWN, is_core=entry.name in CORE)
     if first.place:  # A report that is sent on should not show where the package is installed.
         chapter = f"proofs/{Path(first.place.file).name}"
         first = replace(first, place=replace(first.place, file=chapter))
@@ -52,6 +52,7 @@ def stages(entry: Statement | Erratum, options: Options) -> Iterator[Result]:
     if isinstance(entry, Erratum):
         for result in _tested(entry.claim, replace(options, test_proved=False)):
             yield _as_erratum(result, entry)
+        yield from (_as_erratum(x, entry) for x in _plotted(result, entry.claim, options))
         return
     yield (result := _proved(entry, options))
     for instance in entry.instances if result.verdict is Verdict.PROVED else ():
@@ -65,6 +66,15 @@ def stages(entry: Statement | Erratum, options: Options) -> Iterator[Result]:
         elif test.evidence:
             evidence = result.evidence + test.evidence if result.evidence else test.evidence
             yield (result := replace(result, evidence=evidence))
+            for plotted in () if result.profile else _plotted(test, instance, options):
+                yield (result := replace(result, profile=plotted.profile))
+
+
+def _plotted(result: Result, claim: Claim, options: Options) -> Iterator[Result]:
+    if options.plots:
+        from bounds.sampling.adversary.profiles import with_profile
+
+        yield with_profile(result, claim)
 
 
 def _proved(statement: Statement, options: Options) -> Result:

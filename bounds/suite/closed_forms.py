@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TypeAlias
 
 from bounds import terms
@@ -220,15 +221,25 @@ def ucb_threshold(**values: Premise) -> Derivation:
     return _first(minimize(regret, "t", [n >= 2, *given, K >= 1, t > 0]), "ucb-gap-free")
 
 
-# The closed forms that belong to each theorem.
-FORMS: dict[str, list[Callable[[], Derivation]]] = {
-    "markov": [markov],
-    "chebyshev": [chebyshev],
-    "chebyshev-mean": [chebyshev_sample_size],
-    "subgaussian-tail": [subgaussian_tail],
-    "confidence-interval": [confidence_width],
-    "etc-optimal-m": [etc_exploration, etc_constant],
-    "etc-gap-free": [etc_rate],
-    "ucb-pulls": [ucb_pulls],
-    "ucb-gap-free": [ucb_threshold],
+def _meaning(form: Callable[[], Derivation], meaning: str) -> Derivation:
+    return replace(form(), meaning=meaning)
+
+
+# The closed forms that belong to each theorem, each with what it is.
+_FORMS: dict[str, dict[Callable[[], Derivation], str]] = {
+    "markov": {markov: "bounds P(X >= eps)"},
+    "chebyshev": {chebyshev: "bounds P(abs(X - mu) >= eps)"},
+    "chebyshev-mean": {chebyshev_sample_size: "samples are enough"},
+    "subgaussian-tail": {subgaussian_tail: "bounds P(X >= eps)"},
+    "confidence-interval": {confidence_width: "is the interval's half-width"},
+    "etc-optimal-m": {
+        etc_exploration: "is the m with the least bound",
+        etc_constant: "times sqrt(n) is that bound at the worst gap",
+    },
+    "etc-gap-free": {etc_rate: "bounds the regret at m = n^(2/3)"},
+    "ucb-pulls": {ucb_pulls: "pulls make the width half of the gap"},
+    "ucb-gap-free": {ucb_threshold: "is where to split the gaps"},
+}
+FORMS = {
+    name: [partial(_meaning, *pair) for pair in forms.items()] for name, forms in _FORMS.items()
 }

@@ -4,7 +4,9 @@ const margin = { left: 48, right: 20, top: 10, bottom: 24 };
 function read(name) {
   const slider = byId(name);
   const value = JSON.parse(slider.dataset.values)[slider.valueAsNumber];
-  byId(`${name}-value`).value = value < 0.001 ? value.toExponential() : value;
+  const shown = value < 0.001 ? value.toExponential() : String(value);
+  byId(`${name}-value`).value = shown;
+  slider.setAttribute("aria-valuetext", shown);
   return { position: slider.valueAsNumber, value };
 }
 
@@ -23,7 +25,8 @@ function draw() {
   // A loose bound leaves the chart, so that it cannot flatten the simulated curves.
   const atEnd = (line) => Math.max(...chosen.map((curve) => curve[line][count - 1]));
   const simulated = Math.max(atEnd("mean"), atEnd("high"));
-  const ceiling = 1.05 * Math.max(simulated, Math.min(atEnd("bound"), 6 * simulated));
+  const near = chosen.map((curve) => curve.bound[count - 1]).filter((bound) => bound <= 2 * simulated);
+  const ceiling = 1.05 * Math.max(simulated, ...near);
   const { width, height } = byId("chart").getBoundingClientRect();
   const x = (t) => margin.left + (t / horizon) * (width - margin.left - margin.right);
   const y = (r) => height - margin.bottom - (r / ceiling) * (height - margin.top - margin.bottom);
@@ -73,4 +76,5 @@ function tabulate(chosen, time, horizon) {
 
 addEventListener("input", draw);
 addEventListener("resize", draw);
+addEventListener("pageshow", draw);
 draw();

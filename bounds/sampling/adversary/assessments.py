@@ -92,6 +92,11 @@ class Assessment:
     def refutes(self) -> bool:
         return self.broken and self.certain
 
+    @property
+    def is_equation(self) -> bool:
+        """One that holds is always tight, and so tells nothing."""
+        return isinstance(self.link, Apply) and self.link.head == "="
+
     @cached_property
     def score(self) -> float:
         """It rises to 0 as the link gets tight, and past 0 as it breaks."""

@@ -29,7 +29,17 @@ from bounds.sampling.adversary.settings import Setting, closed
 from bounds.sampling.estimate import estimate
 from bounds.sampling.exact.model import unrolled
 from bounds.sampling.exact.values import abstracted, exact_term
-from bounds.terms import RELATIONS, Apply, Chain, Term, equal, heads, substitute, subterms
+from bounds.terms import (
+    RELATIONS,
+    Apply,
+    Chain,
+    Term,
+    conjuncts,
+    equal,
+    heads,
+    substitute,
+    subterms,
+)
 from bounds.terms.errors import BoundsError, Undecided, Undefined
 
 PRECISIONS = (64, 512)  # Sides that overlap at the last settle nothing, unless proved equal.
@@ -85,6 +95,17 @@ class Measurement:
             raise Undecided("a quantity is too slow to simulate")
         return found if premises.certain else replace(found, certain=False)
 
+    def comparison_at(self, link: Term) -> Comparison | None:
+        """Of one relation of the goal. None if a given seems to fail, or a guard sets it aside."""
+        space = self.setting.space
+        is_met = self._formula(negation(space.premises)).broken
+        for clause in conjuncts(space.goal) if is_met else ():
+            if link in map(space.as_written, subterms(clause)) or link in subterms(clause):
+                found = self._formula(clause)
+                if link in (found.link, space.as_written(found.link)):
+                    return found.comparison
+        return None
+
     def is_estimated(self, term: Term) -> bool:
         return any(quantity in self.estimates for quantity in self._abstracted(term)[1].values())
 
@@ -123,7 +144,7 @@ class Measurement:
             if guarded and (last.refutes if is_and else not last.broken):
                 break
         if is_and:
-            shown = max(assessments, key=lambda one: (one.refutes, one.broken, one.score))
+            shown = max(assessments, key=lambda x: (x.refutes, x.broken, not x.is_equation, x.score))
         else:
             shown = min(assessments, key=lambda one: one.score) if last.broken else last
         decides = shown.broken == is_and  # The other parts then make no difference.

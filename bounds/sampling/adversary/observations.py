@@ -61,7 +61,7 @@ class Observation:
             return None
         estimate = self.measurement.interval(compared, compared.bounded)
         bound = float(ball(compared.sides[1 - compared.bounded]))
-        return Trial(self.setting.values, bound, estimate, self._tightness(compared))
+        return Trial(self.setting.values, bound, estimate, self._tightness(compared), compared.link)
 
     def _tightness(self, compared: Comparison) -> float:
         """A simulated side counts at the end of its interval that flatters the claim."""
