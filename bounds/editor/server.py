@@ -100,7 +100,9 @@ class Server(LanguageServer):
         own = self.results.get(path, []) if path else []
         document = self.workspace.get_text_document(uri)
         found = [x for x in own if _line_of(x, document) == position.line]
-        return sorted(found, key=lambda x: abs(((x.place and x.place.column) or 0) - position.character))
+        return sorted(
+            found, key=lambda x: abs(((x.place and x.place.column) or 0) - position.character)
+        )
 
 
 def _path(uri: str) -> Path | None:
@@ -155,9 +157,15 @@ def serve(options: Options) -> None:
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     def hover(params: lsp.HoverParams) -> lsp.Hover | None:
         found = server.at(params.text_document.uri, params.position)
-        return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.PlainText, plain(found[0]))) if found else None
+        return (
+            lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.PlainText, plain(found[0])))
+            if found
+            else None
+        )
 
-    @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix]))
+    @server.feature(
+        lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix])
+    )
     @server.thread()
     def quick_fixes(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         uri, actions = params.text_document.uri, []
@@ -165,7 +173,9 @@ def serve(options: Options) -> None:
             if result.repair and (path := _path(uri)) and is_in(result, path):
                 change = server.change(path, params.range.start.line + 1)
                 if fix := fix_for(result, change, server.checker):
-                    document = TextDocument(uri, change.drafts[path], position_codec=server.workspace.position_codec)
+                    document = TextDocument(
+                        uri, change.drafts[path], position_codec=server.workspace.position_codec
+                    )
                     ends = map(document.client_position_at_offset, (fix.start, fix.end))
                     edit = lsp.WorkspaceEdit({uri: [lsp.TextEdit(lsp.Range(*ends), fix.text)]})
                     title = f"Repair: it {result.repair.change}"

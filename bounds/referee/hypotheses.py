@@ -7,8 +7,8 @@ from dataclasses import replace
 from bounds.language.claims import Place
 from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, split, texts
-from bounds.readers.groups import flat, latex
 from bounds.readers.entries import name_of
+from bounds.readers.groups import flat, latex
 from bounds.readers.tokens import Token
 from bounds.referee import definitions, laws, ordinary
 from bounds.referee.assertions import is_a_letter

@@ -36,13 +36,17 @@ def values_of(result):
 def test_a_false_claim_is_refuted(name):
     result = checked(name)
     assert result.verdict is Verdict.REFUTED
-    assert reference.is_counterexample(CLAIMS[name]["given"], CLAIMS[name]["show"], values_of(result))
+    assert reference.is_counterexample(
+        CLAIMS[name]["given"], CLAIMS[name]["show"], values_of(result)
+    )
 
 
 def test_a_counterexample_is_as_small_as_it_can_be():
     assert values_of(checked("orthogonal-increments"))["n"] == "3"
     assert values_of(checked("three-errors-squared")) == dict.fromkeys("xyz", "[1]")
-    assert values_of(checked("trace-by-operator-norm")) == {"V": "[[1, 0, 0], [0, 1, 0], [0, 0, 1]]"}
+    assert values_of(checked("trace-by-operator-norm")) == {
+        "V": "[[1, 0, 0], [0, 1, 0], [0, 0, 1]]"
+    }
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,9 @@ def test_one_member_of_a_family_speaks_for_the_others(verdicts):
 
 
 def test_a_name_can_be_a_number_again(verdicts):
-    assert verdicts(r"Let $x$ be a vector. Now let $x$ be a positive number. @x \le 2x@") == [PROVED]
+    assert verdicts(r"Let $x$ be a vector. Now let $x$ be a positive number. @x \le 2x@") == [
+        PROVED
+    ]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,18 @@ from bounds.logic.trusted.vectors import (
     transpose,
 )
 from bounds.logic.trusted.words import IDENTITY, normal_forms
-from bounds.terms import Apply, Binder, Number, Sort, Symbol, call, conjuncts, equal, replace, subterms
+from bounds.terms import (
+    Apply,
+    Binder,
+    Number,
+    Sort,
+    Symbol,
+    call,
+    conjuncts,
+    equal,
+    replace,
+    subterms,
+)
 from bounds.terms.errors import Refused
 
 a, b = Symbol("a"), Symbol("b")

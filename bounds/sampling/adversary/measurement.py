@@ -144,7 +144,9 @@ class Measurement:
             if guarded and (last.refutes if is_and else not last.broken):
                 break
         if is_and:
-            shown = max(assessments, key=lambda x: (x.refutes, x.broken, not x.is_equation, x.score))
+            shown = max(
+                assessments, key=lambda x: (x.refutes, x.broken, not x.is_equation, x.score)
+            )
         else:
             shown = min(assessments, key=lambda one: one.score) if last.broken else last
         decides = shown.broken == is_and  # The other parts then make no difference.
