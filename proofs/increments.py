@@ -111,7 +111,9 @@ def moment(law: Apply, order: int, positive: bool) -> Moment | None:
     """Of `w*(Y - mean)^order`. With `positive`, w is not negative and the lemma says that too."""
     record, mean = LAWS[law.head], mean_of(law)
     power = Y - mean if order == 1 else (Y - mean) ** order
-    given, is_exact, why = list(_given(law)), True, None
+    given, is_exact = list(_given(law)), True
+    value: Term
+    why: Why | None = None
     if record.moments_below:
         given.append(as_term(record.moments_below(*law.args)) > order)
     if order == 1:
@@ -440,7 +442,7 @@ def _mixed(proof: Proof) -> Reasons:
     same = proof.have(equal(exp(mixed_gain(s, v, Y, u)), exp(square - discount)))
     return [
         fair,
-        proof.have(L1(same.conclusion.args[0]), by=[fair]),
+        proof.have(L1(children(same.conclusion)[0]), by=[fair]),
         same_mean(U=exp(mixed_gain(s, v, Y, u)), V=exp(square - discount)).apply(proof),
     ]
 

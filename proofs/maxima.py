@@ -40,7 +40,7 @@ def _tilts(bound: Term) -> Term:
 def soft_maximum(proof: Proof) -> Reasons:
     """In place of Jensen's inequality: exp lies above its tangent at the bound."""
     bound, total = log(a * n) + c, Sum(_tilted, j, 1, n)
-    below = [exp_above_tangent(x=bound, y=l * M), _below_the_sum().apply(proof)]
+    below: list[Reason] = [exp_above_tangent(x=bound, y=l * M), _below_the_sum().apply(proof)]
     return (
         proof.chain(exp(bound) * (1 + l * E(M) - bound))
         .le(E(total), by=[pointwise, *below])

@@ -141,7 +141,7 @@ class TailShape(NamedTuple):
         return substitute(asked, {Symbol(name): value for name, value in values.items()})
 
 
-_SIGNS = {
+_SIGNS: dict[Psi, Lemma] = {
     gaussian: by_calculus("sign", gaussian(l, c) >= 0),
     gamma: by_calculus("sign", gamma(l, c) >= 0, SMALL_RATE),
     poisson: by_calculus("sign", poisson(l, c) >= 0, c > 0),

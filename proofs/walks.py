@@ -10,6 +10,7 @@ from bounds.logic.trusted.notation import PAST
 from bounds.logic.trusted.syntax import substitute, unused
 from bounds.logic.writing import *
 from bounds.terms import Binder, Symbol, symbols
+from bounds.terms.errors import Refused
 
 from . import rates, supermartingales
 from .events import at_most_certain
@@ -24,6 +25,12 @@ class Rounds:
     index: Symbol
     low: Term
     high: Term | None
+
+    @property
+    def last(self) -> Term:
+        if self.high is None:
+            raise Refused("the rounds have no end")
+        return self.high
 
     def holds(self, time: Term, start: Term) -> Term:
         return time >= start if self.high is None else within(time, start, self.high)

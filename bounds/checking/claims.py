@@ -3,7 +3,7 @@
 The methods are imported where they are used: only a worker needs them.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -91,7 +91,7 @@ def is_proved(claim: Claim, options: Options) -> bool:
     return any(result.verdict is Verdict.PROVED for result in results)
 
 
-def _plain_methods(claim: Claim) -> list[Callable[[Claim, Options, float], Iterator[Result]]]:
+def _plain_methods(claim: Claim) -> Sequence[Callable[[Claim, Options, float], Iterator[Result]]]:
     """The scalar prover knows no table or vector, and the other knows little of limits."""
     from bounds.algebra import decide
     from bounds.numerics.quadrature import limits_in

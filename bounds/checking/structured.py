@@ -51,7 +51,7 @@ class Validity:
         # A reader who checks a model by hand needs a value for every name.
         named = [x for x in sorted(symbols(claim.formula), key=str) if x.name in claim.parameters]
         stated = all_of([*claim.assumptions, claim.goal])
-        unread = [x for x in named if x.name not in stated.names and not x.arity]
+        unread: list[Term] = [x for x in named if x.name not in stated.names and not x.arity]
         unread += [x for x in claim.definitions.values() if x not in terms.subterms(stated)]
         given = (*claim.assumptions, *(equal(x, x) for x in unread))
         self.given = tuple(filter(claim.is_plain, given))

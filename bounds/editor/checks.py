@@ -1,4 +1,4 @@
-"""Checks the text in an editor again and again: the edited step first, and only while it is fresh."""
+"""Checks the text in an editor at each change: the edited step first, and only while fresh."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress

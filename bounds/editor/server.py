@@ -1,4 +1,4 @@
-"""Speaks the Language Server Protocol: alarms as diagnostics, verdicts on hover, repairs as fixes."""
+"""The language server: alarms as diagnostics, verdicts on hover and repairs as quick fixes."""
 
 from __future__ import annotations
 

@@ -89,7 +89,7 @@ def _fold_condition(binder: Binder, low: Term, high: Term) -> Term:
     That includes that an integrand is defined at all but finitely many points.
     """
     fold, ends = BINDERS[binder.head], [end for end in (low, high) if not is_infinite(end)]
-    needs = [call("integer", end) for end in ends if fold.over_integers]
+    needs: list[Term] = [call("integer", end) for end in ends if fold.over_integers]
     if not fold.is_quantifier and fold.empty is None:
         needs.append(low <= high)
     if not fold.is_quantifier and (len(ends) < 2 or not fold.over_integers):

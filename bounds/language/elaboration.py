@@ -94,8 +94,8 @@ def _with_tables_bound(formulas: Sequence[Term]) -> Iterator[Term]:
                 are_new = mentioned.isdisjoint(entry.names) and name not in body.names
                 are_names = all(isinstance(index, Symbol) for index in indices)
                 if are_new and are_names and len(set(indices)) == len(indices):
-                    for index in reversed(indices):
-                        formula = call("forall", formula, index)
+                    for bound in reversed(indices):
+                        formula = call("forall", formula, bound)
         mentioned |= formula.names
         yield formula
     yield formulas[-1]

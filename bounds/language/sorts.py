@@ -26,7 +26,7 @@ _OF_FORMULAS = {
     **dict.fromkeys(CONNECTIVES, Sort.BOOL), "indicator": Sort.INT, "P": Sort.REAL, "P|": Sort.REAL
 }  # fmt: skip
 _PRODUCTS = {(Sort.MATRIX, Sort.MATRIX): Sort.MATRIX, (Sort.MATRIX, Sort.VECTOR): Sort.VECTOR}
-_ADVICE = {
+_ADVICE: dict[tuple[str, ...], str] = {
     ("*", Sort.VECTOR, Sort.VECTOR): "write dot(x, y) or outer(x, y)",
     ("*", Sort.VECTOR, Sort.MATRIX): "write A*x or transpose(A)*x",
     ("^", Sort.VECTOR, Sort.REAL): "write norm(x)^2",

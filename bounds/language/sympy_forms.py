@@ -51,7 +51,7 @@ def random_variable(name: str, head: str, *parameters: Expression) -> Expression
 
 def law_of(variable: Expression) -> tuple[str, Sequence[Expression]]:
     """The head and parameters that `random_variable` would have been given."""
-    distribution = getattr(variable.pspace, "distribution", None)
+    distribution: Expression = getattr(variable.pspace, "distribution", None)
     if head := getattr(distribution, "head", None):
         return head, distribution.args
     for head, law in LAWS.items():

@@ -1,7 +1,7 @@
 """Reads users' SymPy expressions, with all that their symbols assume."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import sympy
 from sympy.core.facts import InconsistentAssumptions
@@ -114,7 +114,7 @@ def _facts(symbol: Expression, expression: Expression, declared: set[frozenset[s
     return facts
 
 
-def _is_declaration(given: Term) -> bool:
+def _is_declaration(given: Term) -> TypeGuard[Apply]:
     return isinstance(given, Apply) and given.head in ("~", "in")
 
 

@@ -68,9 +68,10 @@ def by_form(proof: Proof, goal: Term, cited: Sequence[Theorem]) -> Theorem | Non
     assert isinstance(goal, Apply)
     if proof.is_pursuing(goal):
         return None
-    ways = {"L1": _integrability, "Indep": _independence, "Known": _measurability}[goal.head]
+    ways: dict[str, Callable[..., Iterator[_Way]]]
+    ways = {"L1": _integrability, "Indep": _independence, "Known": _measurability}
     with proof.pursuing(goal):
-        for needed, conclude in ways(proof, cited, *goal.args):
+        for needed, conclude in ways[goal.head](proof, cited, *goal.args):
             if met := proof.attempt(needed, cited):
                 return kernel.detach(goal, [met, *conclude(met)])
     return None

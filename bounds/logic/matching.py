@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from bounds.logic.trusted.kernel import Theorem, specialize
 from bounds.logic.trusted.syntax import (
@@ -89,7 +89,7 @@ def named(term: Term, names: Mapping[Term, Term]) -> Term:
     return term.rebuilt(named(arg, names) for arg in term.args)
 
 
-def is_a(term: Term, *heads: str) -> bool:
+def is_a(term: Term, *heads: str) -> TypeGuard[Apply]:
     return isinstance(term, Apply) and term.head in heads
 
 

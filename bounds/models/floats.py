@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,7 +47,7 @@ class ModelCell(NamedTuple):
     """
 
     name: Symbol
-    indices: tuple[Hashable, ...] = ()
+    indices: tuple[Any, ...] = ()
 
     @property
     def rank(self) -> int:
@@ -217,7 +217,7 @@ class FloatValues(FloatArrays):
         found = np.nan * unit(ModelCell(name).rank, self.axis)
         usable = ((indices % 1 == 0) & (abs(indices) <= 2 * self.batch.extent.window)).all(axis=0)
         for key in set(map(tuple, indices[:, usable].T.astype(int).tolist())):
-            is_here = (key == indices.T).all(axis=1)
+            is_here = np.equal(key, indices.T).all(axis=1)
             found = np.where(is_here, self.batch.read(ModelCell(name, key)), found)
         return found
 
@@ -380,7 +380,7 @@ class FloatValues(FloatArrays):
 
 def _joined(margins: list[Array], *, every: bool, guarded: bool) -> Array:
     """Failures add up, so that a search is rewarded for mending any of them."""
-    total = np.float64(1 if every else -1)
+    total = np.asarray(1.0 if every else -1.0)
     for margin in margins:
         if every:
             joined = np.where((total < 0) & (margin < 0), total + margin, np.minimum(total, margin))

@@ -63,7 +63,7 @@ class Slide(NamedTuple):
         """For the cells that move from these values, in any number type."""
         if not self.is_of_table:
             return dict.fromkeys(start, evaluate(self.anchor))
-        return {cell: 0 * x if self.anchor == ZERO else x - 1 for cell, x in start.items()}
+        return {cell: x * 0 if self.anchor == ZERO else x - 1 for cell, x in start.items()}
 
 
 class Projection(NamedTuple):
@@ -148,9 +148,9 @@ def _affine(term: Term, x: Term) -> tuple[Term, Term] | None:
         case Apply("*" | "/" as head, (a, b)):
             if head == "*" and _holds(b, x):
                 a, b = b, a
-            if is_number(b) and b != ZERO and not _holds(b, x) and (inner := _affine(a, x)):
+            if is_number(b) and b != ZERO and not _holds(b, x) and (line := _affine(a, x)):
                 join = times if head == "*" else over
-                return join(inner[0], b), join(inner[1], b)
+                return join(line[0], b), join(line[1], b)
     return None
 
 

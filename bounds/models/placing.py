@@ -95,7 +95,7 @@ def _place(batch: ModelBatch, placement: Placement, digits: Array) -> None:
 
 def _between(x: Array, bounds: list[tuple[bool, Array, Array]], slack: Array, whole: bool) -> Array:
     """A number that is out of range goes to the end, or near it if the end is ruled out."""
-    low, high = -np.inf, np.inf
+    low, high = np.asarray(-np.inf), np.asarray(np.inf)
     for _, slope, root in bounds:
         low = np.fmax(low, np.where(slope < 0, root, -np.inf))
         high = np.fmin(high, np.where(slope > 0, root, np.inf))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from math import isqrt
+from typing import Any
 
 import numpy as np
 
@@ -77,9 +78,9 @@ class ExactCells:
         for x in self.tables:
             identity = Lambda(indices_of(x), ONE) if x.name in self.problem.definite else None
             point[x.name] = Table({}, extent.defaults.get(x.name, identity))
-        for cell, x in self.cells.items() if listed or extent.horizon is not None else ():
+        for cell, entry in self.cells.items() if listed or extent.horizon is not None else ():
             if cell.indices and cell.is_plain:
-                point[cell.name.name].entries[tuple(map(as_term, cell.indices))] = x
+                point[cell.name.name].entries[tuple(map(as_term, cell.indices))] = entry
         return Listing(self, FiniteModel(point, extent.dimension))
 
     def lack(self, placement: Placement) -> ExactValue:
@@ -108,7 +109,8 @@ class ExactCells:
             gap_at(_plain(-b / (2 * a) + side * _root(_plain((b * b - 4 * a * c) / (4 * a * a)))))
         else:
             gap_at(_plain(closed(as_term(c) / (c - middle))))
-        self.cells |= {cell: np.frompyfunc(_plain, 1, 1)(self.cells[cell]) for cell in moved}
+        plainly: Callable[[Any], Any] = np.frompyfunc(_plain, 1, 1)
+        self.cells |= {cell: plainly(self.cells[cell]) for cell in moved}
 
 
 def _plain(x: ExactValue) -> ExactValue:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import groupby, product
+from typing import Any
 
 import numpy as np
 
@@ -106,7 +107,7 @@ class Wishes:
         k = np.arange(length)[:, None]
         spot = self._some(np.array([0, length - 1, *self.rng.integers(length, size=2)]), count)
         base = self._some(BASES, count)
-        patterns = [
+        patterns: list[Any] = [
             self._some(RATIOS, count) ** k,
             (k + 1.0) ** self._some(POWERS, count),
             np.where(k == spot, 1, base),

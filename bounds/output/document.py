@@ -8,7 +8,7 @@ from bounds.output.findings import continuation, effort, location, stated_at, un
 from bounds.output.formulas import clauses
 from bounds.output.layout import LINE, escaped, fitted, width, wrapped
 from bounds.output.statements import Math, Sentence, Wording, named
-from bounds.output.trees import Listing, listing
+from bounds.output.trees import TreeTable, listing
 from bounds.results import SUPPOSE, Derivation, Result, Role, Step, Verdict
 from bounds.results.outcomes import ALARMS, Results
 from bounds.terms import RELATIONS, Apply, Term
@@ -61,7 +61,7 @@ def _display(statement: Wording, formula: Term) -> str:
     return rf"\[ {rows[0]} \]" if len(rows) == 1 else _aligned([f"&{row}" for row in rows])
 
 
-def _table(statement: Wording, table: Listing) -> str:
+def _table(statement: Wording, table: TreeTable) -> str:
     def cells(terms: Iterable[Term]) -> list[str]:
         return [" ".join(statement.tex.pieces(term)) for term in terms]
 

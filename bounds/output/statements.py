@@ -76,7 +76,7 @@ class Wording:
                 return [self.math(variable), ", given the past, is ", *self.member(law)]
             case Binder(body=Apply("~", (_, Apply(head))) as declaration):
                 alone = "" if head == "Conditionally" else ", independently"
-                every = [" for each ", self.math(given.index >= 1), alone]
+                every: Sentence = [" for each ", self.math(given.index >= 1), alone]
                 return [*self.condition(declaration), *every]
             case Apply("in", (name, Apply(home))) if home in KINDS:
                 return [self.math(name), f" is {KINDS[home]}"]

@@ -130,9 +130,9 @@ def _rules(goal: Goal, taken: Set[str], arrays: Set[str]) -> Iterator[tuple[list
         ranges = (*goal.ranges, call("integer", last), last >= 2)
         yield [replace(goal, formula=finite, indices=(*goal.indices, last), ranges=ranges)], True
     if named := _shared_unknowns(low, high, taken, arrays):
-        signs = [x >= 0 for part, x in named.items() if is_never_negative(part)]
-        signs += (x <= 1 for part, x in named.items() if _head(part) in ("P", "P|"))
-        general = replace(goal, formula=_with_names(link, named), ranges=(*goal.ranges, *signs))
+        ends = [x >= 0 for part, x in named.items() if is_never_negative(part)]
+        ends += (x <= 1 for part, x in named.items() if _head(part) in ("P", "P|"))
+        general = replace(goal, formula=_with_names(link, named), ranges=(*goal.ranges, *ends))
         yield [replace(general, indices=(*goal.indices, *named.values()))], True
     left, right = summands(low), summands(high)
     if 1 < len(left) <= MOST_PAIRS and [x for x, _ in left] == [x for x, _ in right]:

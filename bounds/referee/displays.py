@@ -178,7 +178,7 @@ class DisplayReader:
             return sign.text in symbols.DEFINING
         if len(left) == 1 and left[0].text in flat(right):
             return False
-        if (self.context.sole_reading(left) or [None])[0] in CONSTANTS.values():
+        if (read := self.context.sole_reading(left)) and {read[0]} & {*CONSTANTS.values()}:
             has_names = any(term.names for term in self.context.sole_reading(right) or ())
             return mention.cue in DEFINING or has_names
         return self.is_definable(left, mention)
@@ -244,7 +244,7 @@ class DisplayReader:
             caveat = "it is part of an algorithm"
         elif mention.cue is Cue.DEFINE and texts(signs) == ["="]:
             caveat = "it is an equation that the text sets up"
-        elif texts(signs) == ["="] and is_an_update(*sides, mention):
+        elif texts(signs) == ["="] and is_an_update(sides[0], sides[1], mention):
             caveat = UPDATE
         cites, labels = self.ledger.cites, self.rows.labels_of(chain.items)
         with self.under_its_premise(chain, mention), self.labelling(labels, mention):

@@ -16,7 +16,7 @@ from bounds.referee.matching import TextFact
 from bounds.referee.methods import SEARCH, ClaimTrial
 from bounds.referee.readings import StepProblem
 from bounds.results import Result, Verdict
-from bounds.terms import Sort, Symbol, Term, all_of, heads, subterms
+from bounds.terms import Apply, Sort, Symbol, Term, all_of, heads, subterms
 from bounds.terms.errors import BoundsError
 
 # From the fewest facts to the most.
@@ -51,6 +51,7 @@ class Examination:
 
     def _stands(self, premise: TextFact) -> bool:
         """A lemma that needs nothing more to be true must not fail in a model."""
+        assert isinstance(premise.formula, Apply)
         assumptions = (*self.problem.assumptions, *map(TextFact, premise.conditions))
         alone = replace(self.problem, link=premise.formula, assumptions=assumptions, premises=())
         with suppress(BoundsError):
@@ -171,9 +172,10 @@ class Examination:
         return next(filter(None, map(self.supported, found)), None)
 
     def supported(self, found: Attempt) -> Result | None:
-        evidence = self.trial(found.claim).evidence
+        if not (evidence := self.trial(found.claim).evidence):
+            return None
         reason = "found neither a proof nor a counterexample"
-        return evidence and replace(outcome(found, Verdict.SUPPORTED, reason), evidence=evidence)
+        return replace(outcome(found, Verdict.SUPPORTED, reason), evidence=evidence)
 
 
 def _is_optional(origin: str) -> bool:

@@ -284,7 +284,7 @@ class Hypotheses:
 
     def describe(self, subjects: Sequence[str], mention: Mention) -> None:
         qualities, scope = mention.description.qualities, self.scope
-        facts = []
+        facts: list[Premise] = []
         for name in subjects:
             just_said = [f.formula for f in scope.about(name) if f.time == self.context.time]
             is_bounded = bool(bounds_on(name, just_said))

@@ -35,12 +35,12 @@ def judge(readings: Sequence[StepReading], options: Options) -> Iterator[Result]
 
 
 def _unknown(result: Result, reason: str) -> Result:
-    details = {"reason": reason, "origins": result.origins, "uses": result.uses}
-    return replace(Result(result.name, Verdict.UNKNOWN, result.claim), **details)
+    unknown = Result(result.name, Verdict.UNKNOWN, result.claim)
+    return replace(unknown, reason=reason, origins=result.origins, uses=result.uses)
 
 
 def _guarded(reading: StepReading, options: Options) -> Iterator[Result]:
-    result = Result("step", Verdict.UNKNOWN, reading.scalar and reading.scalar.claim)
+    result = Result("step", Verdict.UNKNOWN, reading.scalar.claim if reading.scalar else None)
     try:
         for result in _judged(reading, options):
             yield result

@@ -181,9 +181,9 @@ def unfolded(
             for at, definition in enumerate(definitions):
                 if at in active or len(active) >= DEEPEST_DEFINITION:
                     continue
-                if (body := _value(definition, part)) is not None:
+                if (value := _value(definition, part)) is not None:
                     used.add(at)
-                    return visit(body, active | {at})
+                    return visit(value, active | {at})
         if isinstance(part, Apply):
             return part.rebuilt(visit(arg, active) for arg in part.args)
         return part

@@ -116,8 +116,8 @@ def lifetime_of(
         return Lifetime.DOCUMENT
     if not fact.defines and any(map(is_unknown, fact.names)):
         return lifetime_of_a_quality(mention, scope)
-    is_special_case = is_a_value and (known or ordinary.use_of(fact.defines))
-    is_special_case = is_special_case or fact.defines in _VARIABLES
+    is_redefined = is_a_value and (known or ordinary.use_of(fact.defines))
+    is_special_case = is_redefined or fact.defines in _VARIABLES
     is_shadowing = cue in INTRODUCING and not fact.defines and any(map(scope.is_outer, known))
     return (
         Lifetime.SECTION

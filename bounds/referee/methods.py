@@ -94,7 +94,7 @@ class ClaimTrial:
             return self.point
         claim = self.claim
         model = _found(lambda: find(claim.assumptions, claim.goal, SEARCH, self.seed))
-        return model and described(self.claim.goal, model, flat(model, defaults=False))
+        return described(claim.goal, model, flat(model, defaults=False)) if model else None
 
     @property
     def has_models(self) -> bool:

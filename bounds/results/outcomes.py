@@ -67,7 +67,9 @@ class Results(tuple[Result, ...]):
 def _summary_of_steps(steps: Sequence[Result]) -> str:
     """A statement counts as a claim if it was decided."""
     undecided = Counter(step.kind for step in steps if step.verdict is Verdict.UNKNOWN)
-    verdicts = Counter(step.verdict for step in steps if step.verdict is not Verdict.UNKNOWN)
+    verdicts = Counter[Verdict](
+        step.verdict for step in steps if step.verdict is not Verdict.UNKNOWN
+    )
     shown = (v for v in Verdict if verdicts[v] or v in (Verdict.PROVED, Verdict.REFUTED))
     counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in shown)
     text = f"{plural(len(steps), 'step')}: {counts}, {undecided.total()} skipped"

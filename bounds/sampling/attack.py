@@ -48,7 +48,7 @@ def undefined(claim: Claim, seed: int) -> Result | None:
     """The `invalid` result, if a short search finds a setting at which the claim is undefined."""
     adversary = Adversary(SearchSpace(claim), seed)
     adversary.finding = find_undefined(adversary, rows=BATCH)
-    return adversary.finding and _result(claim, adversary)
+    return _result(claim, adversary) if adversary.finding else None
 
 
 def _passes(adversary: Adversary, options: Options) -> Iterator[None]:

@@ -83,7 +83,6 @@ def test_a_named_law_has_the_same_mean_in_sympy(head):
         stats.Expectation(stats.Normal("X", 0, 1) - stats.Normal("X", 0, 2)) > 0,
         stats.Expectation(stats.Normal("t", 0, 1)) > t,
     ],
-    ids=str,
 )
 def test_a_variable_that_cannot_be_told_is_refused(show):
     assert bounds.prove(show).verdict == "invalid"

@@ -108,10 +108,9 @@ def _traded(monomial: Monomial, name: str, signs: Signs) -> Poly:
     factors = [(atom, e) for atom, e in monomial if atom.head in ("name", "base")]
     for (u, d), (v, e) in permutations(factors, 2):
         if v.head == "base" and (e < 0 or e.denominator > 1) and d.denominator == 1:
-            for degree in (1, 2) if u.head == "name" and abs(d) > 1 else (1,):
-                slope = _constant_ratio(
-                    *(derivative(x, name) for x in (v.poly, u.poly**degree)), name, signs
-                )
+            for degree in (1, 2) if u.head == "name" and abs(int(d)) > 1 else (1,):
+                rise, run = derivative(v.poly, name), derivative(u.poly**degree, name)
+                slope = _constant_ratio(rise, run, name, signs)
                 if slope is None:
                     continue
                 rest = normal.cancel(v.poly - slope * u.poly**degree, signs)

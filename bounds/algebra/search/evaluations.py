@@ -133,7 +133,7 @@ def _changes(s: Opened, body: Poly) -> Iterator[tuple[str, Poly]]:
     for atom in body.all_atoms:
         if atom.head == "log" and s.index in atom.names:
             u = atom.args[0]
-            if (constant := separate(u, s.index).get(())) is not None:
+            if (constant := separate(u, s.index).get((), ZERO)) != ZERO:
                 yield "the Beta integral", divide(u, constant, s.signs)
                 yield "the Beta integral", divide(constant, u, s.signs)
     if len(s.atom.operands) == 2:

@@ -42,7 +42,10 @@ def _simpler_bodies(s: Improper) -> Iterator[Poly]:
         values = [*atom.args] if atom.head == "max" else []
         if atom.head == "base":
             terms = [product_of(m) * c for m, c in separate(atom.poly, s.index).items()]
-            values += [*terms, *([2 * normal.maximum(*terms)] if len(terms) == 2 else [])]
+            values += [
+                *terms,
+                *([2 * normal.maximum(terms[0], terms[1])] if len(terms) == 2 else []),
+            ]
         if atom.head == "indicator":
             values += [ZERO, ONE]
         if atom.head == "ceil":

@@ -426,7 +426,8 @@ def convergence(term: Binder) -> Poly:
     pieces = _pieces(term)
     if any(head not in CONVERGENCE for head, *_ in pieces):
         raise Refused(f"{term} is finite")
-    return math.prod((binding(CONVERGENCE[head], *rest) for head, *rest in pieces), start=ONE)
+    tests = (binding(CONVERGENCE[head], body, index, ends) for head, body, index, ends in pieces)
+    return math.prod(tests, start=ONE)
 
 
 def to_fact(formula: Term, convert: Callable[[Term], Poly] = to_poly) -> Fact:

@@ -91,7 +91,7 @@ def split(fold: Binder, middle: Term) -> Theorem:
     ends = [(low, middle + 1 >= low), (high, middle <= high)]
     inside = all_of(condition for end, condition in ends if not is_infinite(end))
     whole, pieces = _convergence(fold), _convergence(first, second)
-    joined = equal(fold, call(BINDERS[fold.head].join, first, second))
+    joined: Term = equal(fold, call(BINDERS[fold.head].join, first, second))
     if is_series(fold):
         joined = implies(whole, pieces & joined) & implies(pieces, whole)
     return _theorem(provided(inside, joined))

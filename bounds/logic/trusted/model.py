@@ -6,7 +6,7 @@ Of a random variable it asserts the definition of its class, or the facts of its
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Set
-from functools import cached_property, reduce
+from functools import cached_property
 
 from bounds.language.claims import QUANTITIES, Claim, unconditional
 from bounds.language.domains import in_range, obligations
@@ -253,9 +253,11 @@ class ClaimModel:
             case Binder():
                 return self._fold(term, indices)
             case Apply("in", (Symbol(arity=arity) as table, home)) if arity:
-                at = [unused(Symbol(name, Sort.INT), [table]) for name in "ijkl"[:arity]]
-                formula: Term = call("in", call("at", self.term(table), *at), home)
-                return reduce(lambda body, index: ForAll(index, body), at, formula)
+                every = [unused(Symbol(name, Sort.INT), [table]) for name in "ijkl"[:arity]]
+                formula: Term = call("in", call("at", self.term(table), *every), home)
+                for index in every:
+                    formula = ForAll(index, formula)
+                return formula
             case Apply("indicator", (event,)):
                 return indicator(self.term(event, indices))
             case Apply("total" | "mean" | "maximum" as head, (Symbol() as X, size)):

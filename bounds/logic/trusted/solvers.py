@@ -361,5 +361,5 @@ def prover_derives(goal: Term, facts: Sequence[Term], prover: Prover, glance: Pr
 
 
 def _definedness(fact: Term) -> Term:
-    """The domain of a fold has a quantifier, but the prover shows of any goal that it is defined."""
+    """The domain of a fold has a quantifier, but the prover shows any goal to be defined."""
     return domain(fact) if heads(fact).isdisjoint(BINDERS) else fact | ~fact

@@ -91,7 +91,7 @@ def _places(space: SearchSpace, point: Mapping[str, Term], name: str) -> list[Fr
     """Even steps past the value in hand, within the givens."""
     own = Fraction(f"{approximate(point[name]):.3g}")
     is_count = name in space.claim.integers
-    end = max(4 * own, 10 * STEPS) if is_count else 3 * own or Fraction(3)
+    end = max(4 * own, Fraction(10 * STEPS)) if is_count else 3 * own or Fraction(3)
     for reach in (end, end / 4, end / 16):
         steps = {reach * step / STEPS for step in range(1, STEPS + 1)}
         allowed = []

@@ -6,6 +6,7 @@ them took the first value. So the paths are added up on a lattice, one time afte
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -94,7 +95,7 @@ def path_count(event: Term, laws: Mapping[str, Lambda]) -> PathCount | None:
     """None unless it reads one i.i.d. sequence with two values, and only by its running sums."""
     match event:
         case Apply("not", (inner,)) if found := path_count(inner, laws):
-            return PathCount(**vars(found) | {"is_avoided": not found.is_avoided})
+            return dataclasses.replace(found, is_avoided=not found.is_avoided)
         case Apply("<" | "<=" | ">" | ">=" as sign, (Binder(head="greatest") as top, level)):
             index, body = top.opened(level.names)
             head = "exists" if ">" in sign else "forall"

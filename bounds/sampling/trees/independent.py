@@ -58,7 +58,7 @@ class FewTerms(NamedTuple):
         if (model := find([*pins, *plain], FALSE, EXTENSION_EFFORT, 0)) is None:
             return None
         found = TreeModel(self.problem, model, tie_prover)
-        laws = {x.name: found.closed(law) for x, law in tree.variables.items()}
+        laws: dict[str, Term] = {x.name: found.closed(law) for x, law in tree.variables.items()}
         laws |= {name: law for name, law in values.items() if name in drawn}
         terms = {f"{name}[{len(path) - 1}]": x for (name, path), x in tree.terms.items()}
         return description.values(found) | terms | laws

@@ -103,7 +103,7 @@ def _fitted(claim: Claim, depth: int, small: Set[str]) -> Sizes:
     for name in _integers(claim):
         wishes = range(1, depth + 3) if name in small else range(depth, depth + 3)
         for wish in (*wishes, *range(depth - 1, -1, -1)):
-            point = {x: Number(k) for x, k in {**sizes, name: wish}.items()}
+            point: dict[str, Term] = {x: Number(k) for x, k in {**sizes, name: wish}.items()}
             if meets((x for x in claim.assumptions if name in x.names <= point.keys()), point):
                 sizes[name] = wish
                 break

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, product
 
 from bounds.logic.matching import is_a
 from bounds.logic.quantifiers import by_logic, exists, supposing, whichever
@@ -42,7 +42,7 @@ MOST_OCCASIONS = 8
 Index = tuple[Symbol, Term, Term | None]  # With its first and last values, which are fixed.
 
 
-def inside(index: Symbol, low: Term, high: Term | None) -> Term:
+def inside(index: Term, low: Term, high: Term | None) -> Term:
     return index >= low if high is None else within(index, low, high)
 
 
@@ -81,7 +81,9 @@ class Occasion:
         each = supposing(
             proof, inside(*self.indices[0]), lambda: self.inner.implying(proof, result, derive)
         )
-        return whichever(children(self.event)[0], self.indices[0][0], result, each)
+        never = children(self.event)[0]
+        assert isinstance(never, Binder)
+        return whichever(never, self.indices[0][0], result, each)
 
     def passes(
         self,
@@ -134,15 +136,16 @@ def cover(proof: ModelProof, event: Term, *, sides: bool) -> Cover:
             return _at_some_index(proof, universal, (index, *limits), formula, sides)
         case Apply("or" | "and" as head, members):
             covers = [cover(proof, member, sides=sides) for member in members]
-            found = [occasion for own, _ in covers for occasion in own]
-            if head == "and" and (found := _together([own for own, _ in covers])) is None:
+            members_own = [own for own, _ in covers]
+            found = _together(members_own) if head == "and" else [*chain(*members_own)]
+            if found is None:
                 return _whole(event)
             return _joined(event, found, *(implication for _, implication in covers))
         case Apply("<" | "<=" | ">" | ">="):
             if "E" in heads(event) and (valued := means.with_values(proof, event))[1]:
                 return through(valued[0], *valued[1])
-            if found := _unfolded(proof, event, sides):
-                return found
+            if unfolded := _unfolded(proof, event, sides):
+                return unfolded
             simpler = _undone(event, sides)
             if simpler is not None and (
                 step := proof.tried(proof.algebra, implies(event, simpler))
@@ -226,17 +229,12 @@ def _unfolded(proof: ModelProof, event: Term, sides: bool) -> Cover | None:
         event, lambda x: is_a(x, "at") and not all(map(is_fixed, children(x)[1:]))
     ):
         chosen = next(x for x in children(entry)[1:] if is_random(x))
-        low, high = Ceilings(proof).high(-chosen), Ceilings(proof).high(chosen)
-        if low is not None:
-            index = proof.fresh("j", event)
-            some = exists(
-                index, inside(index, normal(-low), high), replaced(event, {chosen: index})
-            )
+        if (depth := Ceilings(proof).high(-chosen)) is not None:
+            index, ends = proof.fresh("j", event), (normal(-depth), Ceilings(proof).high(chosen))
+            some = exists(index, inside(index, *ends), replaced(event, {chosen: index}))
             there = kernel.specialize(children(some)[0], chosen)
             found, implication = cover(proof, some, sides=sides)
-            return _joined(
-                event, found, implication, there, proof.algebra(inside(chosen, normal(-low), high))
-            )
+            return _joined(event, found, implication, there, proof.algebra(inside(chosen, *ends)))
     return None
 
 
@@ -267,5 +265,7 @@ _LINEAR = ("+", "-", "*", "/", "neg", "<", "<=", ">", ">=")
 
 def _is_large_side(relation: Apply, part: Term) -> bool:
     """As it is written, the relation asks the part to be large."""
-    slopes = [c for c, factors in split(gap(relation), lambda x: x == normal(part)) if factors]
+    if (excess := gap(relation)) is None:
+        return False
+    slopes = [c for c, factors in split(excess, lambda x: x == normal(part)) if factors]
     return any(c > 0 for slope in slopes for c in expansion(slope).values())

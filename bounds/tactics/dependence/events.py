@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, permutations
+from typing import Any
 
 from bounds.logic.linear import linear_in
 from bounds.logic.matching import is_a
@@ -64,11 +65,9 @@ def by_events(proof: ModelProof, goal: Term) -> Theorem:
         if sign < 0:
             return proof.algebra(goal, at_most(proof, event, neat(rest / -slope)))
         others = proof.note(
-            comparison.expected(proof, equal(indicator(event), 1 - indicator(~event))), "complement"
+            means.expected(proof, equal(indicator(event), 1 - indicator(~event))), "complement"
         )
-        return comparison.linearly(
-            proof, goal, others, at_most(proof, ~event, neat(1 + rest / slope))
-        )
+        return means.linearly(proof, goal, others, at_most(proof, ~event, neat(1 + rest / slope)))
 
     signed = [(Ceilings(proof).sign(normal(c)), probability) for c, probability in found.terms]
     return proof.first(by, [x for x in signed if x[0] < 0 or (x[0] and len(signed) == 1)][:2])
@@ -80,7 +79,7 @@ def at_most(proof: ModelProof, event: Term, bound: Term) -> Theorem:
         valued, steps = means.with_values(proof, bound >= 0)
         if steps:
             value = children(valued)[0]
-            return comparison.linearly(
+            return means.linearly(
                 proof,
                 P(event) <= bound,
                 at_most(proof, event, value),
@@ -166,9 +165,9 @@ def _by_parts(proof: ModelProof, occasions: list[Occasion], event: Term, bound: 
         enough = proof.algebra(added([*shares]) <= bound)
         each = [of_occasion(proof, *pair) for pair in zip(occasions, shares, strict=True)]
         order = indicator(event) <= added([indicator(x.event) for x in occasions])
-        union = comparison.expected(proof, order, by_logic(order))
+        union = means.expected(proof, order, by_logic(order))
         return proof.note(
-            comparison.linearly(proof, P(event) <= bound, union, enough, *each), "union bound"
+            means.linearly(proof, P(event) <= bound, union, enough, *each), "union bound"
         )
 
     def choices() -> Iterator[Sequence[Term]]:
@@ -199,7 +198,7 @@ def _by_union(proof: ModelProof, occasion: Occasion, bound: Term) -> Theorem:
             return by_logic(P(~~inner.event) <= share, same, of_occasion(proof, inner, share))
 
         each = for_all(proof, index, inside(index, low, high), each_one)
-        values = {
+        values: dict[str, Any] = {
             "B": lambda j: substitute(~inner.event, {index: j}),
             "d": lambda j: substitute(share, {index: j}),
             "low": low,

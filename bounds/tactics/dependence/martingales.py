@@ -65,7 +65,8 @@ def running_sum(proof: ModelProof, term: Term, *others: Term, exactly: bool = Fa
         raise Refused(f"{term} is not one sum of random terms")
     scale = ONE if exactly else _size(proof, sums[0][0])
     summand = added([neat(c / scale) * total.at(t) for c, total in sums])
-    return RunningSum(t, *sums[0][1].limits, summand, neat(found.constant / scale))
+    low, high = sums[0][1].limits
+    return RunningSum(t, low, high, summand, neat(found.constant / scale))
 
 
 def _window(sums: list[tuple[Term, Binder]]) -> list[tuple[Term, Binder]]:

@@ -52,7 +52,7 @@ Rule = Callable[[ModelProof, Term], Theorem]  # Relates the mean of a variable t
 
 def evaluations(proof: ModelProof, formula: Term, rule: Rule) -> list[Theorem]:
     """What the rule says of each mean in the formula's linear form, and of those it brings."""
-    pending, found = _means(linear_form(formula)), []
+    pending, found = _means(linear_form(formula)), list[Theorem]()
     for term in pending:
         if len(found) < MOST_EVALUATIONS and (fact := proof.tried(_evaluated, proof, term, rule)):
             found.append(fact)
@@ -93,7 +93,8 @@ def _evaluated(proof: ModelProof, term: Term, rule: Rule) -> Theorem:
     each = for_all(proof, index, inside, each_term)
     if term.head not in ("sum", "prod") or any(map(is_infinite, term.limits)):
         return each
-    relation = children(each.conclusion.body)[1]  # type: ignore[attr-defined]
+    relation = children(children(each.conclusion)[0])[1]
+    assert isinstance(relation, Apply)
     joined = relation.rebuilt(Binder(term.head, (x, index, *term.limits)) for x in relation.args)
     shown = (
         proof.show(joined, [termwise(each)]) if term.head == "sum" else proof.algebra(joined, each)

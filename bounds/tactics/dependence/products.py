@@ -80,7 +80,7 @@ def _multiplied(
     before = rounds.table(M)(rounds.index - 1)
     each = rounds.each(proof, lambda: supposing(proof, L1(before), lambda: grows(before)))
     tables = {name: rounds.table(x) for name, x in {"M": M, "L": L, "m": m, "d": d}.items()}
-    lemma = supermartingales.mean_of_product(low=rounds.low, n=rounds.high, **tables)
+    lemma = supermartingales.mean_of_product(low=rounds.low, n=rounds.last, **tables)
     return proof.note(lemma.apply(proof, [each, *by]), lemma.name)
 
 
@@ -96,16 +96,14 @@ def _exactly(proof: ModelProof, rounds: Rounds, fold: Binder) -> Theorem:
     def grows(before: Term) -> Theorem:
         return proof.show(L1(before * factor) & equal(E(before * factor), d * E(before)))
 
-    if d == ONE:
-        m = ONE
-    return _multiplied(proof, rounds, M, factor, m, d, grows, *facts)
+    return _multiplied(proof, rounds, M, factor, ONE if d == ONE else m, d, grows, *facts)
 
 
 def _at_most_one(proof: ModelProof, rounds: Rounds, fold: Binder) -> Theorem:
     M = fold.between(rounds.low, rounds.index)
     fair = rounds.each(proof, lambda: fair_factor(proof, rounds, fold.at(rounds.index)))
     lemma = supermartingales.mean_fortune(
-        M=rounds.table(M), L=fold.at, F=PAST, low=rounds.low, n=rounds.high
+        M=rounds.table(M), L=fold.at, F=PAST, low=rounds.low, n=rounds.last
     )
     return proof.note(lemma.apply(proof, [fair, *recursion(rounds, M)]), lemma.name)
 
@@ -134,7 +132,7 @@ def _grown(
     exponent: Term,
     level: Term,
 ) -> Theorem:
-    instance = lemma(Z=rounds.table(Z), F=PAST, low=rounds.low, n=rounds.high, Q=exponent, a=level)
+    instance = lemma(Z=rounds.table(Z), F=PAST, low=rounds.low, n=rounds.last, Q=exponent, a=level)
     return proof.note(instance.apply(proof, [fair]), lemma.name)
 
 

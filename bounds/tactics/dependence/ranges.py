@@ -105,7 +105,7 @@ class Ceilings:
         return [*self.also, *(x.conclusion for x in self.proof.stated(term, self.proof.facts))]
 
     def _stated(self, monomial: Term, sign: int) -> list[Term]:
-        found = []
+        found: list[Term] = []
         for formula in self._formulas(monomial):
             match formula:
                 case Apply("or", cases):

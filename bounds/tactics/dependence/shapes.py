@@ -123,7 +123,8 @@ def line(term: Term, atom: Term) -> tuple[Term, Term] | None:
 
 def added(terms: Iterator[Term] | list[Term]) -> Term:
     first, *others = [*terms] or [ZERO]
-    return sum(others, first)
+    total: Term = sum(others, first)
+    return total
 
 
 def count(low: Term, high: Term) -> Term:

@@ -337,7 +337,7 @@ def by_mixture(
     return proof.first(lambda choice: by(*choice), ((*x, *L) for L in levels for x in priors))
 
 
-def _priors(barrier: Barrier, spent: Term, logs: list[Term]) -> list[Term]:
+def _priors(barrier: Barrier, spent: Term, logs: Sequence[Term]) -> list[Term]:
     """Each rho such that a multiple of `spent + rho` stands under a logarithm."""
     found = []
     for part in (x for term in logs for x in parts(term) if is_a(x, "+")):

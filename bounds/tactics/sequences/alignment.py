@@ -164,7 +164,9 @@ def centred(fold: Binder) -> tuple[Term, bool, Binder] | None:
 
 def _reindexed(fold: Binder, offset: Term, backwards: bool) -> Binder:
     conclusion = rules.reindex(fold, offset, backwards=backwards).conclusion
-    return next(x.args[1] for x in outer_parts(conclusion) if is_a(x, "="))
+    shifted = next(x.args[1] for x in outer_parts(conclusion) if is_a(x, "="))
+    assert isinstance(shifted, Binder)
+    return shifted
 
 
 @cached

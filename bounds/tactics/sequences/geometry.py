@@ -29,7 +29,6 @@ from bounds.tactics.sequences.polynomials import (
 )
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
-from bounds.tactics.sequences.summing import by_logic
 from bounds.terms import (
     Apply,
     Binder,
@@ -55,7 +54,7 @@ def attempts(situation: Situation, scope: Leeway) -> Iterator[Proved | None]:
     goal = situation.stated
     equations = [scope.guess(x, situation.general) for x in _simplifications(situation)]
     if equations and all(x.proved for x in equations):
-        simpler = replace(goal, dict(children(x.formula) for x in equations))
+        simpler = replace(goal, {children(x.formula)[0]: children(x.formula)[1] for x in equations})
         shown = replaced(goal, goal, equations, scope.guess(simpler, situation.general))
         yield situation.concluded(shown.proved)
     yield by_linear_algebra(situation, scope)

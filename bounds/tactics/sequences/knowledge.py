@@ -55,7 +55,7 @@ class Deduction:
 
 
 def held(proof: Theorem | Proved) -> Deduction:
-    proved = Proved(proof) if isinstance(proof, Theorem) else proof
+    proved = proof if isinstance(proof, Proved) else Proved(proof)
     return Deduction(proved.theorem.conclusion, lambda: proved)
 
 

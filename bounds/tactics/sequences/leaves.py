@@ -33,7 +33,7 @@ def linearly(situation: Situation, scope: Leeway) -> Proved | None:
     formulas = (situation.goal, *(fact.formula for fact in situation.facts))
     cancelled = (law for formula in formulas for law in laws.cancellations(formula))
     shown = by_z3(situation.goal, [*situation.facts, *cancelled], Theory.LINEAR, scope)
-    return shown and situation.finished(shown)
+    return situation.finished(shown) if shown else None
 
 
 def thoroughly(situation: Situation, scope: Leeway) -> Proved | None:

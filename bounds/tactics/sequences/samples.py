@@ -69,7 +69,7 @@ class Samples:
     def support(self, formula: Term) -> bool:
         with np.errstate(all="ignore"):
             holding = self.valid & (self._margin(formula) >= -MARGIN)
-        return np.count_nonzero(holding) >= FEWEST and not self.refute(formula)
+        return int(holding.sum()) >= FEWEST and not self.refute(formula)
 
     def of(self, term: Term) -> Array:
         """Its values at the points that meet the facts."""

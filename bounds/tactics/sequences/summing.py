@@ -51,7 +51,7 @@ class Summation:
     def positive(
         self, body: Term, fact: Deduction, *more: Deduction
     ) -> tuple[Deduction, Deduction]:
-        """That the sum is at least 0, and at least each term, since by the fact none is negative."""
+        """That the sum is at least 0, and at least each term: by the fact, none is negative."""
         total = self.total(body)
         each = self.everywhere(by_logic(body >= 0, fact))
         both = (total >= 0, rules.everywhere(total, self.index, body <= total))

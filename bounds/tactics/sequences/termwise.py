@@ -260,7 +260,7 @@ def _cancelled(
 
 def _ratios(goal: Tangent, fact: Tangent, index: Symbol) -> Iterator[Term]:
     """The factors, free of the index, by which a monomial of the fact becomes the goal's."""
-    found = {}
+    found: dict[Term, None] = {}
     for mine, theirs in zip(goal, fact, strict=True):
         for small in monomials(theirs):
             ((factors, c),) = expansion(small).items()

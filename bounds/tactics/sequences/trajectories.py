@@ -14,16 +14,16 @@ from bounds.logic.trusted.ring import normal
 from bounds.logic.trusted.syntax import body_at, sort_of
 from bounds.logic.trusted.words import NORMS, has_vectors
 from bounds.tactics.sequences.geometry import vector_sums
-from bounds.tactics.sequences.guesses import range_of
 from bounds.tactics.sequences.instances import instance
 from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, held, inferred
-from bounds.tactics.sequences.polynomials import excess, length
+from bounds.tactics.sequences.polynomials import excess, length, range_of
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
 from bounds.tactics.vectors import rounds, sums
 from bounds.tactics.vectors.numbers import oriented
 from bounds.terms import (
+    ONE,
     Apply,
     Binder,
     Sort,
@@ -111,7 +111,7 @@ def _unrolled(summation: Summation, entry: Term, step: Term) -> Deduction:
     total, index = summation.total(step), summation.index
     equation = partial(rounds.unrolled, total, entry)
     low, high = total.limits
-    each = summation.guess(rounds.unrolled(total.between(index, index), entry, lambda x: x, 1))
+    each = summation.guess(rounds.unrolled(total.between(index, index), entry, lambda x: x, ONE))
     is_forward = summation.scope.guess(high >= low - 1, summation.outside)
 
     def rule(shown: Sequence[Theorem]) -> Theorem:

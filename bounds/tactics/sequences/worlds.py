@@ -6,8 +6,9 @@ to the indices and witnesses that a proof brings in on its way. They prove nothi
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ WIDTH = LAST - FIRST + 1
 DEEPEST = 3  # Binders within binders.
 GUESTS = 4  # The values in each world of a name that is not among the givens.
 TIGHT_SWEEPS = 4
-_JOINS = {
+_JOINS: dict[str, tuple[Callable[..., Any], float]] = {
     "sum": (np.sum, 0.0),
     "prod": (np.prod, 1.0),
     "greatest": (np.max, -np.inf),

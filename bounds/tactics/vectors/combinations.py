@@ -1,6 +1,6 @@
 """An inequality as a sum of known ones, each times a multiplier that depends on the parameters.
 
-Floats at one choice of the parameters pick the facts. Their multipliers are then solved for exactly.
+Floats at one choice of the parameters pick the facts. Their multipliers are then found exactly.
 """
 
 from __future__ import annotations
@@ -139,8 +139,8 @@ def _points(plain: Abstraction, formulas: Sequence[Term]) -> dict[str, Array]:
     met = np.zeros(DRAWS)
     for formula in formulas:
         match formula:
-            case Apply("=", (Symbol(name), value)) | Apply("=", (value, Symbol(name))):
-                columns[name] = array(value, columns) * np.ones(DRAWS)
+            case Apply("=", (Symbol(defined), value)) | Apply("=", (value, Symbol(defined))):
+                columns[defined] = array(value, columns) * np.ones(DRAWS)
     for formula in formulas:
         met += array(formula, columns)
     best = np.argsort(-met, kind="stable")[:SAMPLES]

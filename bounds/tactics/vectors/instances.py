@@ -298,9 +298,9 @@ class Instances:
                 if signs := self.known.aside().prove((a >= 0) & (b > 0)):
                     square, form = self.square(gap, v).theorem, inner(v, metric.matrix, v)
                     small = self.known.rules.restated(square, form <= c * norm(v) ** 2)
-                    conditions = signs, theorem, at(fact("Euclidean norm"), x=v), small
+                    conditions = [signs, theorem, at(fact("Euclidean norm"), x=v), small]
                     values = {"a": a, "b": b, "p": size, "q": norm(v), "r": c, "s": form}
-                    conditions += (self._equality(c * b, a),)
+                    conditions.append(self._equality(c * b, a))
                     bound = at(lemmas.scaled_roots(), *conditions, **values)
                     yield reasoned(bound, "the order of the weights")
 

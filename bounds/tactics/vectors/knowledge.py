@@ -117,6 +117,9 @@ class Knowledge(ABC):
         self.depth, self.splits_sums = 0, False
         self._tried: dict[tuple[Term, float], Theorem | None] = {}
 
+    @abstractmethod
+    def prove(self, goal: Term) -> Theorem | None: ...
+
     def aside(self, effort: float = SIDE_EFFORT) -> Self:
         """A copy, for a side condition. What it learns is not kept."""
         other = copy.copy(self)

@@ -79,8 +79,8 @@ class VectorSamples:
         problem, self._populations = ModelProblem(given, goal, seed=0), list[Population]()
         self._typed = problem.typed
         for dimension, longest in SHAPES if problem.extents.rank else SHAPES[:2]:
-            names = problem.extents.names
-            lengths = {x: int(problem.rng.integers(longest // 2, longest + 1)) for x in names}
+            sizes = problem.extents.names
+            lengths = {x: int(problem.rng.integers(longest // 2, longest + 1)) for x in sizes}
             if extent := problem.extents.near({**lengths, DIMENSION: dimension}, {}):
                 with np.errstate(all="ignore"), suppress(TooLong):
                     self._populations.append(Population(problem, problem.plan(extent, MOST_WORK)))
@@ -118,7 +118,7 @@ class VectorSamples:
 
     def support(self, formula: Term) -> bool:
         failures = self._gathered(formula, _GrowingBatch.fails)
-        return np.count_nonzero(failures == 0) >= FEWEST and not (failures == 1).any()
+        return int((failures == 0).sum()) >= FEWEST and not (failures == 1).any()
 
     def break_goal(self) -> bool:
         """As `refute`, after a short descent towards where the goal fails."""
@@ -138,7 +138,7 @@ class VectorSamples:
 
 def _declarations(fact: Term) -> list[Term]:
     """That a name or a table is positive definite."""
-    found = []
+    found: list[Term] = []
     for part in subterms(fact):
         match part:
             case Apply("in", (Symbol() as name, home) | (Apply("at", (name, *_)), home)):

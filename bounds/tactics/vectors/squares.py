@@ -1,9 +1,9 @@
-"""Completes squares: which vectors' squared lengths make up the goal, once facts are taken from it."""
+"""Completes squares: which vectors' squared lengths make up the goal, less the facts."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +32,7 @@ class Gram(NamedTuple):
 
     metric: Metric
     vectors: Sequence[Term]
-    entries: dict[tuple[int, int], Monomial]  # On and below the diagonal.
+    entries: Mapping[tuple[int, int], Monomial]  # On and below the diagonal.
 
 
 def completed(

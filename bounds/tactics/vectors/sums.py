@@ -145,7 +145,7 @@ def termwise(
     return by_length(
         sums,
         formula,
-        lambda end, zeros: expand(*children(formula(end)), zeros),
+        lambda end, zeros: expand(children(formula(end))[0], children(formula(end))[1], zeros),
         longer,
         k,
         is_forward,
@@ -244,11 +244,11 @@ def learn_sum(known: Knowledge, total: Binder) -> None:
     model, inner = _at_each_index(known, total)
     _learn_order(known, model, inner)
     index, body, (low, high) = model.index, model.body, model.limits
-    for equation in inner.numbers:
-        match equation.formula:
+    for number in inner.numbers:
+        match number.formula:
             case Apply("=", (Apply("at") as entry, _)) if sort_of(entry) == Sort.REAL:
                 if entry in parts(body):
-                    inner.rules.define(equation.theorem)
+                    inner.rules.define(number.theorem)
     form, sort = inner.form(body), sort_of(body)
     is_forward = by_solver(high >= low - 1, known.plain, Theory.QUICK)
 
