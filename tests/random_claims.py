@@ -51,7 +51,8 @@ def true_claims():
         c for p in paths for c in tomllib.loads(p.read_text(encoding="utf-8")).get("claim", [])
     ]
     texts = [(c.get("given", []), c["show"]) for c in claims if c["expect"] == "true"]
-    return [(g, s) for g, s in texts if not re.search(r"[~$]|regret|pulls", " ".join([*g, s]))]
+    not_scalar = re.compile(r"[~$[]|regret|pulls|Vectors|Matrices|Definite|Random")
+    return [(g, s) for g, s in texts if not not_scalar.search(" ".join([*g, s]))]
 
 
 def expression(rng, depth):

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from bounds.algebra.refutation.margins import negation
 from bounds.checking.claims import CONFLICT
 from bounds.language.claims import AVERAGES, Claim, random_part
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import off_the_clock
 from bounds.sampling.trees import faults, findings
 from bounds.sampling.trees.search import TreeSearch
-from bounds.terms import ONE, ZERO, heads
+from bounds.terms import ONE, ZERO, Term, heads
 
 GLANCE, MIDDLING = 0.05, 0.25  # Efforts at a proof.
 FIRST_SHAPES = 4
@@ -83,14 +82,13 @@ def _first_look(claim: Claim, options: Options, *, is_met: bool) -> Result | Non
 
 
 def _denials(claim: Claim) -> Iterator[Claim]:
-    """Claims of which any one, if it is true, shows that the givens cannot all hold."""
-    for place, given in enumerate(claim.given):
-        is_fixed = not random_part(claim.inline(given), claim.random_names)
-        if is_fixed and heads(given) & AVERAGES and given.names.isdisjoint(claim.definitions):
-            others = (*claim.given[:place], *claim.given[place + 1 :])
-            if (denial := Claim(others, negation(given))).definitions == claim.definitions:
-                yield denial
-    yield replace(claim, show=ONE < ZERO)
+    from bounds.checking.structured import denials
+
+    def is_about_averages(given: Term) -> bool:
+        is_random = random_part(claim.inline(given), claim.random_names)
+        return not is_random and bool(heads(given) & AVERAGES)
+
+    return denials(claim, is_about_averages)
 
 
 def _undefined_off_trees(claim: Claim, options: Options) -> Result | None:

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from bounds import terms
+from bounds.algebra.refutation.margins import links, negation
 from bounds.algebra.trusted.finite import FiniteModel
 from bounds.checking.claims import CONFLICT
 from bounds.language.claims import Claim
 from bounds.language.domains import Obligation, obligations
-from bounds.language.sorts import sort_of
+from bounds.language.sorts import is_number, sort_of
+from bounds.logic.trusted.words import has_vectors
 from bounds.models.extents import integers_in
 from bounds.models.reports import described, evidence, flat
 from bounds.models.search import ModelSearch
 from bounds.results import Counterexample, Options, Result, Verdict
-from bounds.terms import FALSE, Apply, Sort, Symbol, Term, all_of, equal, heads, symbols
+from bounds.terms import FALSE, ONE, ZERO, Apply, Sort, Symbol, Term, all_of, equal, heads, symbols
 
 # Shares of the effort, for each turn: of the search, and then of the prover.
 TURNS = ((0.015, 0.05), (0.12, 0.25), (0.6, 1.0))
@@ -36,6 +38,17 @@ def _proof(claim: Claim, effort: float) -> Result | None:
     from bounds.tactics.sequences import prove_claim
 
     return (proved := prove_claim(claim, effort)) and abbreviated(proved)
+
+
+def denials(claim: Claim, is_worth_denying: Callable[[Term], bool]) -> Iterator[Claim]:
+    """Claims of which any one, if it is true, shows that the givens cannot all hold."""
+    yield replace(claim, show=ONE < ZERO)
+    for place, given in enumerate(claim.given):
+        is_ordered = all(is_number(link.args[0]) for link in links(given))  # Matrices are not.
+        if is_ordered and is_worth_denying(given) and given.names.isdisjoint(claim.definitions):
+            others = (*claim.given[:place], *claim.given[place + 1 :])
+            if (denial := Claim(others, negation(given))).definitions == claim.definitions:
+                yield denial
 
 
 def _values(model: FiniteModel, formula: Term) -> dict[str, Term]:
@@ -73,7 +86,8 @@ class Validity:
         return None
 
     def contradictory(self, search_effort: float, effort: float) -> Result | None:
-        if self.witness.run(search_effort) or not _proof(Claim(self.given, FALSE), effort):
+        attempts = denials(Claim(self.given, FALSE), lambda x: has_vectors(x) and bool(links(x)))
+        if self.witness.run(search_effort) or not any(_proof(x, effort) for x in attempts):
             return None
         reason = "the givens contradict each other: no values meet them all"
         return Result.of(self.claim, Verdict.INVALID, reason=reason)

@@ -22,7 +22,7 @@ from bounds.results import Derivation, Options, Result, Verdict
 from bounds.sampling.enclosed import TRUSTED
 from bounds.tactics.claims import FoundProof, find_proof, prove_by_plan
 from bounds.tactics.planner import hardness
-from bounds.tactics.plans import TRIVIAL
+from bounds.tactics.plans import EXACT, TRIVIAL
 from bounds.tactics.rewriting import SIDE
 from bounds.tactics.survey import CreditedBound, survey
 from bounds.tactics.witnesses import can_be_met
@@ -141,7 +141,9 @@ def _for_every_law(
 
 
 def _credit(proved: FoundProof) -> str:
-    theorems = " and ".join(sorted(set(proved.credits) - {TRIVIAL})) or "moments"
+    if set(proved.credits) - {TRIVIAL} == {EXACT}:
+        return "by the distribution function"
+    theorems = " and ".join(sorted(set(proved.credits) - {EXACT, TRIVIAL})) or "moments"
     return f"by {theorems}, which need not be tight"
 
 

@@ -139,8 +139,8 @@ class Notation:
         letter = self.ranges.letter_of(slots) or letter or "x"
         return self.ranges.usual(slots, letter) or self.space(letter)
 
-    def describe_law(self, slot: TableSlot) -> None:
-        free, ends = parameters(names.layout(slot.name).count("#")), self.range_of([slot])
+    def describe_law(self, slot: TableSlot, letter: str = "") -> None:
+        free, ends = parameters(names.layout(slot.name).count("#")), self.range_of([slot], letter)
         index = fresh("i", all_of(ends).names)
         each = applied(slot.name, [*free[: slot.position - 1], index, *free[slot.position :]])
         facts = call("forall", each >= 0, index, *ends) & equal(call("sum", each, index, *ends), 1)

@@ -328,5 +328,5 @@ class Quantities(Events):
         slots, letter = [*own, *slots_of(index, body)], names.stem(letter)
         self.notation.ranges.link(slots, letter)
         for slot in own if len(own) == 1 else ():
-            self.notation.describe_law(slot)
+            self.notation.describe_law(slot, letter)
         return self.notation.range_of(slots, letter)

@@ -129,7 +129,8 @@ def test_sigterm_lets_the_command_reap_its_worker(tmp_path):
 
 def test_every_import_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    requirements = project["dependencies"] + project["optional-dependencies"]["dask"]
+    extras = project["optional-dependencies"]
+    requirements = project["dependencies"] + extras["dask"] + extras["editor"]
     declared = {re.match(r"[\w-]+", line)[0] for line in requirements}
     imported = set()
     for path in (*ROOT.glob("bounds/**/*.py"), *ROOT.glob("proofs/*.py")):

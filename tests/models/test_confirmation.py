@@ -99,7 +99,7 @@ def test_all_vectors_have_the_model_s_dimension():
 
 
 def test_an_index_and_an_entry_of_an_integer_table_are_integers():
-    assert not accepts(["a[n] = 0"], {"a": table({}), "n": Fraction(1, 2)})
+    assert not accepts(["a[n] >= 0"], {"a": table({}), "n": Fraction(1, 2)})
     given = ["A in Integers", "A[1] > 0"]
     assert accepts(given, {"A": table({1: Fraction(2)})})
     assert not accepts(given, {"A": table({1: Fraction(1, 2)})})

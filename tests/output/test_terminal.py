@@ -25,12 +25,10 @@ def test_a_terminal_without_unicode_gets_escapes(claim_file):
     assert rb"\xe9" in output
 
 
-def test_the_table_gives_bound_estimate_and_tightness(command):
+def test_the_table_says_how_near_the_tests_came(command):
     header, _, markov, *_ = command("check", "markov", "chebyshev")[1].splitlines()
-    assert header.split() == ["verdict", "claim", "statement", "bound", "estimate", "tightness"]
-    bound, estimate, tightness = markov.split()[-3:]
-    assert float(estimate) <= float(bound)
-    assert float(tightness.rstrip("%")) > 90  # A two-point law attains Markov's bound.
+    assert header.split() == ["verdict", "claim", "statement", "tightness"]
+    assert 90 < float(markov.split()[-1].rstrip("%")) <= 100  # A two-point law attains the bound.
 
 
 def test_long_work_shows_a_progress_bar_on_a_terminal():

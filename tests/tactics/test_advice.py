@@ -66,13 +66,17 @@ def test_an_equation_of_probabilities_is_refused():
 
 def test_each_answer_is_credited_to_the_theorem_that_its_proof_uses():
     relation = "P(abs(mean(X, n)) >= 0.1) <= 0.05"
-    found = derived(relation, "X ~ Normal(0, 1)", "solve", "n")
+    found = derived(relation, "X ~ SubGaussian(0, 1)", "solve", "n")
     credited = {x.reason.removeprefix("by ").partition(",")[0]: x for x in found}
     assert credited["mean-tail"].value == math.ceil(200 * math.log(40))
     assert credited["chebyshev"].value == 2000
     for name, answer in credited.items():
-        cited = {step.reason for step in answer.steps}
-        assert name in cited or (name == "exact" and "the distribution function of Normal" in cited)
+        assert name in {step.reason for step in answer.steps}
+
+
+def test_an_exact_probability_may_have_thousands_of_digits():
+    found = derived("P(abs(mean(X, 400) - 0.1) >= 0.05)", "X ~ Bernoulli(0.1)")
+    assert found[0].verdict == "proved"
 
 
 def test_a_parameter_of_a_law_is_solved_for():

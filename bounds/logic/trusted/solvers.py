@@ -11,6 +11,7 @@ from enum import Enum
 from functools import reduce
 
 import z3
+from flint import fmpz
 
 from bounds.algebra.trusted.checker import Prover, certifies
 from bounds.language.domains import domain
@@ -179,10 +180,9 @@ class _Script:
 
     def translate(self, term: Term) -> str:
         match term:
-            case Number(value) if self.native(sort_of(term)) == Sort.INT:
-                return str(value) if value >= 0 else f"(- {-value})"
             case Number(value):
-                size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+                p, q = map(fmpz, abs(value).as_integer_ratio())  # Python won't print long integers.
+                size = str(p) if self.native(sort_of(term)) == Sort.INT else f"(/ {p}.0 {q}.0)"
                 return size if value >= 0 else f"(- {size})"
             case Symbol():
                 return self.unknown(_spelling(term), (), term.sort)
