@@ -41,7 +41,7 @@ class Ruler:
         else:
             length = self.end - self.start
             decade = 10.0 ** math.floor(math.log10(length / 4))
-            step = next(k * decade for k in (1, 2, 5, 10, 20) if length / (k * decade) <= 4.001)
+            step = next(k * decade for k in (1, 2, 5, 10, 20) if length / (k * decade) <= 6.001)
             counts = range(math.ceil(self.start / step), math.floor(self.end / step + 1e-9) + 1)
             values = [count * step for count in counts]
         return [(self.place(value), _short(value)) for value in values]

@@ -54,6 +54,13 @@ OPERATIONS = {
     "!=": operator.ne,
     "not": operator.not_,
 }
+FOLDS = {
+    "forall": all,
+    "sum": sum,
+    "prod": math.prod,
+    "greatest": lambda xs: max(xs, default=5),
+    "least": lambda xs: min(xs, default=5),
+}
 
 
 class Space:
@@ -105,14 +112,23 @@ class Space:
                 if term.limits:
                     span = range(int(value(term.limits[0])), int(value(term.limits[1])) + 1)
                 values = (self.value(term.body, outcome, (*bound, (term.index, k))) for k in span)
-                fold = {"forall": all, "sum": sum, "greatest": lambda xs: max(xs, default=5)}
-                return fold[head](values)
+                return FOLDS[head](values)
             case Apply("at", (table, *indices)):
                 return self.cell(table, tuple(map(value, indices)), outcome)
             case Apply("E", args):
                 return sum(x * chance for (x,), chance in self.law(args, bound).items())
             case Apply("L1"):
                 return True
+            case Apply("Given", (_, G) as args):
+                law = {x: p for (x, g), p in self.law(args, bound).items() if g == value(G)}
+                return sum(x * p for x, p in law.items()) / sum(law.values())
+            case Apply("Known", args):
+                return len(self.law(args, bound)) == len(self.law(args[1:], bound))
+            case Apply("~", (variable, Apply("Conditionally", (Apply("Bounded", law), G)))):
+                low, high, mean = law
+                is_within = (low <= variable) & (variable <= high)
+                is_centred = call("=", call("Given", variable, G), mean)
+                return all(self.value(is_within & is_centred, x, bound) for x in self.outcomes)
             case Apply("Indep", args):
                 joint, left, right = (self.law(part, bound) for part in (args, args[:1], args[1:]))
                 pairs = product(left.items(), right.items())

@@ -12,7 +12,7 @@ from logic.finite import T, U, W, X, Y, Z, a, b, f, i, j, n
 
 import bounds
 from bounds.logic.routine import by_prover
-from bounds.logic.trusted import axioms, kernel
+from bounds.logic.trusted import axioms, conditioning, equality, folds, kernel, limits
 from bounds.logic.trusted.kernel import Theorem, assume
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import Entry, substitute
@@ -31,12 +31,58 @@ from bounds.logic.writing import (
     sqrt,
     unequal,
 )
-from bounds.terms import FALSE, TRUE, Apply, Binder, Number, call, symbols
+from bounds.terms import FALSE, INFINITY, TRUE, Apply, Binder, Number, call, symbols
 from bounds.terms.errors import Refused
 
 V = source("V")
 IDENTITY = Entry((a,), a)
+SERIES = Sum(f(j), j, 1, INFINITY)
+
+
+def frozen(F=Y, bound=b, values=(), variable=Y, hypothesis=FALSE):
+    """A bound on `E(F)`, taken over to Z given W. With the defaults it is accepted."""
+    premise = kernel.smt(L1(F) & (E(F) <= bound), [assume(FALSE), assume(hypothesis)])
+    law = call("NonNegative", b)
+    return conditioning.freezing(premise, variable, law, {variable: Z, **dict(values)}, W)
+
+
+def test_a_bound_on_one_variable_may_be_frozen():
+    assert "freezing" in frozen().axioms
+
+
 REFUSALS = {
+    "freeze what bounds no expectation": lambda: conditioning.freezing(
+        assume(a > 0), Y, call("NonNegative", b), {Y: Z}, W
+    ),
+    "freeze a source": lambda: frozen(F=W, variable=W),
+    "freeze a table": lambda: frozen(values={f: U}),
+    "freeze under a random bound": lambda: frozen(bound=Z),
+    "freeze a random parameter": lambda: frozen(values={T: T}),
+    "freeze under an assumed expectation": lambda: frozen(hypothesis=E(Y) > 1),
+    "freeze under a random hypothesis": lambda: frozen(hypothesis=Y > 1),
+    "freeze with a second random variable": lambda: frozen(F=Y * Z),
+    "freeze with an inner expectation": lambda: frozen(F=Y - E(Y)),
+    "take a limit below a random level": lambda: limits.monotone(n, Y, Z, Y),
+    "take a limit along the reals": lambda: limits.monotone(a, Y, Z, b),
+    "take a limit that moves with the index": lambda: limits.monotone(n, U(n), U(n), b),
+    "take a limit below a moving level": lambda: limits.monotone(n, U(n), Z, f(n)),
+    "mix over a random variance": lambda: limits.mixing(Y, a, Z, b),
+    "reverse a series": lambda: folds.reindex(SERIES, n, backwards=True),
+    "shift a sum by a real": lambda: folds.reindex(Sum(f(j), j, 1, n), a),
+    "split a sum at a real": lambda: folds.split(Sum(f(j), j, 1, n), a),
+    "exchange a sum with a series": lambda: folds.exchange(Sum(SERIES, i, 1, n)),
+    "exchange sums over a triangle": lambda: folds.exchange(Sum(Sum(f(j), j, 1, i), i, 1, n)),
+    "compare series over two ranges": lambda: folds.dominated(SERIES, Sum(f(j), j, 2, INFINITY)),
+    "combine series over two ranges": lambda: folds.linear_series(
+        SERIES, [(a, Sum(f(j), j, 2, INFINITY))]
+    ),
+    "rewrite by a random equation": lambda: equality.rewrite(E(Y) > 0, [assume(equal(Y, Z))]),
+    "rewrite a series where it is to converge": lambda: equality.rewrite(
+        call("converges", SERIES), [assume(equal(SERIES, Sum(0, j, 1, INFINITY)))]
+    ),
+    "take to an outcome what has a hypothesis": lambda: equality.at_each_outcome(
+        assume(a > 0), {a: Y}
+    ),
     "assume a number": lambda: assume(a + 1),
     "assume an unknown function": lambda: assume(call("mystery", a) > 0),
     "assume a real index": lambda: assume(X(a) > 0),

@@ -8,13 +8,15 @@ from logic.finite import Space, T, Terms, U, W, X, Y, Z, a, b, f, i, j, m, n
 
 from bounds.logic.matching import is_atom, parts
 from bounds.logic.routine import by_prover
-from bounds.logic.trusted import axioms, kernel
+from bounds.logic.trusted import axioms, conditioning, equality, folds, kernel, limits, linearity
+from bounds.logic.trusted.distributions import law_facts
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import Entry, sort_of, substitute
 from bounds.logic.writing import Abs, E, ForAll, Greatest, Sum, equal, implies, indicator
 from bounds.terms import Number, Sort, all_of, call
 from bounds.terms.errors import Refused
 
+CLASS = call("Bounded", -9, 9, b)
 SPACES = [Space(seed) for seed in range(3)]
 
 
@@ -137,10 +139,79 @@ def blocks(terms):
     return axioms.blocks(block(), block())
 
 
+def fold(terms, *heads):
+    body = terms.pick(terms.number(1), Abs(terms.leaf()), f(j) * U(j))
+    return call(terms.pick(*heads), body, j, terms.integer(), terms.integer())
+
+
+def rewrite(terms):
+    left = terms.pick(a, n, f(n), Y)
+    equation = kernel.assume(equal(left, terms.pick(left + 0, terms.integer, left * 1)))
+    return equality.rewrite(terms.formula() | (E(left * Z) >= left), [equation])
+
+
+def at_each_outcome(terms):
+    truth = terms.pick(
+        lambda: folds.positive(Sum(f(j) * a, j, 1, n)), lambda: axioms.constant(a + f(n))
+    )
+    return equality.at_each_outcome(truth, terms.pick({a: Y}, {n: T}, {f: Entry((i,), U(i))}))
+
+
+def information(terms):
+    """From nothing to the whole outcome."""
+    return terms.pick(Number(0), W, X(1), X(1) + 10 * X(2), Y, T)
+
+
+def measurable(terms):
+    G = information(terms)
+    known = terms.pick(G * a, E(Y) + G, Sum(X(j), j, 1, terms.integer()), f(T), terms.number)
+    return conditioning.measurable(known, G)
+
+
+def tower(terms):
+    G = information(terms)
+    return conditioning.tower(terms.pick(G, G * G + a, terms.leaf), terms.number(1), G)
+
+
+def scaled_mean():
+    """`E(a*Y) = a*b` for any variable of a class with mean b."""
+    facts = [kernel.assume(fact) for _, fact in law_facts(CLASS, Y)]
+    known, scaled = [axioms.linear(a, Y, Number(0), Y), *facts], a * Y + 0 * Y
+    return kernel.smt(call("L1", scaled) & equal(E(scaled), a * b), known, Theory.POLYNOMIAL)
+
+
+def freezing(terms):
+    G, variable = information(terms), terms.leaf()
+    mean = terms.pick(call("Given", variable, G), E(variable), variable)
+    values = {Y: variable, a: terms.pick(G, G + 1, terms.leaf), b: mean}
+    return conditioning.freezing(scaled_mean(), Y, CLASS, values, G)
+
+
+def monotone(terms):
+    rising = terms.pick(Abs(Y) * indicator(j >= T), Abs(Y) * indicator(j <= T), Abs(Z))
+    return limits.monotone(j, rising, terms.pick(Abs(Y), Abs(Y) / 2, Y), terms.pick(a, E(Abs(Y))))
+
+
 RULES = {
     rule.__name__: rule
-    for rule in (cut, discharge, generalize, specialize, instantiate, congruence, smt, real, detach)
+    for rule in (
+        *(cut, discharge, generalize, specialize, instantiate, congruence, smt, real, detach),
+        *(rewrite, at_each_outcome, measurable, tower, freezing, monotone),
+    )
 } | {
+    "normalize": lambda terms: equality.normalize(terms.relation(2)),
+    "linearize": lambda terms: linearity.linearize(E(terms.number()) >= terms.number(1)),
+    "positive": lambda terms: folds.positive(fold(terms, "sum", "sum", "prod")),
+    "split": lambda terms: folds.split(fold(terms, "sum", "prod", "least"), terms.integer()),
+    "reindex": lambda terms: folds.reindex(
+        fold(terms, "sum", "prod"), terms.integer(), backwards=terms.pick(True, False)
+    ),
+    "exchange": lambda terms: folds.exchange(
+        Sum(fold(terms, "sum", "prod"), i, 1, terms.integer())
+    ),
+    "extreme": lambda terms: folds.extreme(fold(terms, "greatest", "least", "sum")),
+    "transitive": lambda terms: conditioning.transitive(*(information(terms) for _ in range(3))),
+    "null": lambda terms: limits.null(terms.pick(indicator(terms.formula(0)), terms.leaf)),
     "induct": lambda terms: kernel.induct(j, terms.integer(), terms.formula()),
     "unfold": lambda terms: kernel.unfold(
         terms.rng.choice((Sum, Greatest))(terms.number(1), j, terms.integer(), terms.integer())
@@ -172,6 +243,9 @@ def test_the_oracle_tells_the_usual_fallacies_from_theorems():
         implies(Y >= 0, E(Y) >= 0),
         equal(E(X(1) * X(1)), E(X(1)) * E(X(1))),
         call("Indep", X(T), X(1)),
+        call("Known", X(1) + X(2), X(1)),
+        equal(call("Given", X(1) * X(2), X(1)), E(X(1) * X(2))),
+        equal(E(X(2) * call("Given", X(2), X(1))), E(X(2) ** 2)),
         equal(E(X(T)), Sum(indicator(equal(T, j)) * E(X(j)), j, 0, 2)),
     ]
     for fallacy in fallacies:

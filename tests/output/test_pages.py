@@ -3,6 +3,16 @@ import pytest
 import bounds
 
 PHONE = {"viewport": {"width": 360, "height": 740}}
+CLASHING_LABELS = """[...document.querySelectorAll('.chart')].flatMap(chart => {
+  const labels = [...chart.querySelectorAll('svg text')];
+  const boxes = labels.map(label => label.getBoundingClientRect());
+  const meet = (a, b) =>
+    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  return labels
+    .filter((_, i) => boxes[i].left < 0 || boxes[i].right > innerWidth
+                      || boxes.slice(0, i).some(box => meet(box, boxes[i])))
+    .map(label => label.textContent);
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +29,26 @@ def test_the_report_shows_each_claim_with_its_evidence(visit, report, suite_resu
     for expected in ("proved", f"{examples} settings", "Ranges", "Tightest", "--only=markov"):
         assert expected in card.inner_text()
     assert card.locator(".display mfrac").first.bounding_box()["height"] > 20
-    assert card.locator("svg .dots").bounding_box()["width"] > 50
     assert not page.locator("math", has_text="\\").count()
+
+
+@pytest.mark.parametrize(
+    ("show", "given", "legend"),
+    [
+        ("log(1 + x) <= x", ["x > 0"], "log"),
+        ("P(X >= t) <= exp(-t^2/2)", ["X ~ Normal(0, 1)", "t >= 0"], "X"),
+        ("P(abs(X) >= t) <= exp(-t^2)", ["X ~ Normal(0, 1)", "t >= 0"], "X"),
+    ],
+)
+def test_a_plot_follows_both_sides_along_a_parameter(visit, show, given, legend):
+    result = bounds.prove(show, given, test_proved=True, plots=True)
+    is_held = all(x.estimate.low <= x.bound for x in result.profile.samples)
+    assert is_held == (result.verdict == "proved")
+    page = visit(bounds.report([result]), **PHONE)
+    assert legend in page.text_content(".key.measured")
+    assert page.text_content(".axis.across") == result.profile.parameter
+    assert page.locator("polyline.mean").bounding_box()["width"] > 150
+    assert page.evaluate(CLASHING_LABELS) == []
 
 
 def test_users_text_stays_text(visit, report, hostile):

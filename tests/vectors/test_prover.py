@@ -1,15 +1,13 @@
-"""True claims about vectors are proved in every dimension, and no near miss of one is."""
-
-from collections import Counter
+"""True claims about vectors are proved in every dimension."""
 
 import pytest
-from vectors.near_misses import outcomes, true_claims
+from near_misses import true_claims
 
 from bounds.checking.claims import stages
 from bounds.readers.claims import read_claim
 from bounds.results import Options, Verdict
 
-CLAIMS = {claim["name"]: claim for claim in true_claims()}
+CLAIMS = {claim["name"]: claim for claim in true_claims("vectors")}
 
 
 def checked(name):
@@ -22,13 +20,6 @@ def test_a_true_claim_is_proved(name):
     result = checked(name)
     assert result.verdict is Verdict.PROVED
     assert result.witness is not None
-
-
-def test_no_near_miss_gets_a_wrong_verdict():
-    found = list(outcomes(count=30, seed=0))
-    assert [entry for entry in found if entry[0].isupper()] == []
-    tally = Counter(outcome for outcome, *_ in found)
-    assert tally["refuted"] >= 10 and tally["proved"] >= 2
 
 
 def test_a_proof_names_its_square():

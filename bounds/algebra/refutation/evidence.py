@@ -47,5 +47,5 @@ def _trials(search: CounterexampleSearch) -> list[Trial]:
                 }
                 quantity, bound = (float(side[row]) for side in (low, high)[:: 1 if upper else -1])
                 estimate = Estimate(quantity, quantity, quantity, "floating point")
-                trials.append(Trial(values, bound, estimate, float(tightness[row])))
+                trials.append(Trial(values, bound, estimate, float(tightness[row]), link))
     return trials

@@ -84,7 +84,8 @@ def _along(space: SearchSpace, values: Mapping[str, Term], link: Term, name: str
         return None
     others = {x: value for x, value in values.items() if x != name}
     assert isinstance(link, Apply)
-    return Profile(name, others, space.as_written(link), bounded_side(link), tuple(samples))
+    measured = bounded_side(link) if space.claim.is_random else 0
+    return Profile(name, others, space.as_written(link), measured, tuple(samples))
 
 
 def _places(space: SearchSpace, point: Mapping[str, Term], name: str) -> list[Fraction]:

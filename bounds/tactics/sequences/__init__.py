@@ -35,7 +35,7 @@ def show(goal: Term, facts: Sequence[Theorem], effort: float = 1.0) -> Theorem |
 def explain(goal: Term, facts: Sequence[Theorem], effort: float = 1.0) -> Proved | None:
     """As `show`, with the steps for a reader. An effort of 1 is a few seconds at most."""
     frozen = Freezer(symbols(all_of([goal, *(fact.conclusion for fact in facts)])))
-    with suppress(OutOfWork, Refused):
+    with suppress(OutOfWork, Refused, RecursionError):  # A long polynomial is a deep term.
         given = {frozen(fact.conclusion): fact for fact in facts}
         worlds = cache(lambda: Worlds([x for fact in given for x in conjuncts(fact)]))
         scope = Leeway(search, worlds, Work(FULL_WORK * effort), effort)

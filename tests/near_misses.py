@@ -1,6 +1,4 @@
-"""Edits true claims about vectors, and holds the prover and the finder against the reference.
-
-    PYTHONPATH=tests python tests/vectors/near_misses.py COUNT SEED
+"""Edits true claims about tables, vectors and random sequences, and attacks what is proved of them.
 
 The prover is asked even where there is a counterexample, and for every other claim it has no
 samples to warn it. So a false claim does reach the kernel.
@@ -8,10 +6,9 @@ samples to warn it. So a false claim does reach the kernel.
 
 import random
 import re
-import sys
 import tomllib
-from collections import Counter
 from contextlib import ExitStack, suppress
+from itertools import islice
 from pathlib import Path
 from unittest.mock import patch
 
@@ -21,12 +18,20 @@ from bounds.checking.structured import Validity
 from bounds.models.reports import flat
 from bounds.models.search import find
 from bounds.readers.claims import read_claim
+from bounds.sampling.trees import faults, findings
+from bounds.sampling.trees.search import TreeSearch
+from bounds.tactics import dependence
 from bounds.tactics.sequences import prove_claim
 from bounds.terms import call, equal
 from bounds.terms.errors import BoundsError
 
-TESTS = Path(__file__).parents[1]
-EFFORT, SEARCH_EFFORT, MODELS = 0.15, 0.03, 2
+TESTS = Path(__file__).parent
+FAMILIES = {
+    "sequences": ["corpus/sequences.toml"],
+    "vectors": ["corpus/vectors.toml", "vectors/true.toml"],
+    "dependence": ["corpus/dependence.toml", "corpus/trees.toml"],
+}
+EFFORT, SEARCH_EFFORT, MODELS, SHAPES = 0.15, 0.03, 2, 3
 FILTERS = {
     "bounds.tactics.vectors.samples.VectorSamples.break_goal": False,
     "bounds.tactics.vectors.inequalities.may_follow": True,
@@ -58,13 +63,27 @@ EDITS = [
     ("PositiveDefinite", "Matrices"),
     (r"\[(\w+)\]", r"[\1 + 1]"),
     (r"\[(\w+) [+-] 1\]", r"[\1]"),
+    (r", (\w+)\)", r", \1 + 1)"),
+    (r", (\w+)\)", r", \1 - 1)"),
+    ("sum|prod", "greatest"),
+    ("greatest", "least"),
+    ("forall", "exists"),
+    ("exists", "forall"),
+    ("Predictable", "Random"),
+    (r"~ (\w+\(.*\))", r"~ Conditionally(\1)"),
+    (r"^(\w+)(\[\w\])? ~ .*", r"\1 in Random"),
+    ("SubGaussian", "FiniteVariance"),
+    (r"past\((\w+)\)", r"past(\1 + 1)"),
 ]
 
 
-def true_claims():
-    paths = (TESTS / "corpus" / "vectors.toml", TESTS / "vectors" / "true.toml")
-    claims = (x for path in paths for x in tomllib.loads(path.read_text("utf-8"))["claim"])
-    return [x for x in claims if x.get("expect", "true") == "true"]
+def true_claims(family):
+    claims = (
+        x
+        for path in FAMILIES[family]
+        for x in tomllib.loads((TESTS / path).read_text("utf-8"))["claim"]
+    )
+    return [x for x in claims if x.get("expect", "true") == "true" and x.get("given")]
 
 
 def edited(lines, rng):
@@ -75,7 +94,7 @@ def edited(lines, rng):
         for old, new in EDITS
         for found in re.finditer(old, line)
     ]
-    if rng.random() < 0.1:
+    if len(lines) > 1 and (rng.random() < 0.1 or not places):
         dropped = rng.randrange(len(lines) - 1)
         return lines[:dropped] + lines[dropped + 1 :]
     number, found, new = rng.choice(places)
@@ -84,8 +103,8 @@ def edited(lines, rng):
     return [*lines[:number], line, *lines[number + 1 :]]
 
 
-def near_misses(seed):
-    rng, claims, seen = random.Random(seed), true_claims(), set()
+def near_misses(family, seed):
+    rng, claims, seen = random.Random(seed), true_claims(family), set()
     while True:
         source = rng.choice(claims)
         lines = [*source["given"], source["show"]]
@@ -99,6 +118,8 @@ def near_misses(seed):
 
 def judged(given, show, claim, *, filtered):
     """What became of it. An outcome in capitals is a fault."""
+    if claim.is_random:
+        return judged_on_trees(claim)
     if claim.defined_tables:
         return "not evaluated"
     with ExitStack() as stack:
@@ -123,16 +144,18 @@ def judged(given, show, claim, *, filtered):
     return "PROVED, YET FALSE" if any(map(fails_at, filter(None, models))) else "proved"
 
 
-def outcomes(count, seed):
-    for number, (given, show, claim) in zip(range(count), near_misses(seed), strict=False):
+def judged_on_trees(claim):
+    """The kernel takes no part in the search for a tree, nor in its evaluation."""
+    is_proved = dependence.prove_claim(claim, EFFORT) is not None
+    if faults.undefined(claim, seed=0):
+        return "PROVED, YET UNDEFINED" if is_proved else "invalid"
+    search = TreeSearch(claim, claim.assumptions, claim.goal, seed=0)
+    found = islice(findings.first_pass(search), None if is_proved else SHAPES)
+    if not any(x.verdict == "refuted" for x in found):
+        return "proved" if is_proved else "open"
+    return "PROVED, YET FALSE" if is_proved else "refuted"
+
+
+def outcomes(family, count, seed):
+    for number, (given, show, claim) in enumerate(islice(near_misses(family, seed), count)):
         yield judged(given, show, claim, filtered=number % 2 == 0), given, show
-
-
-if __name__ == "__main__":
-    tally = Counter()
-    for outcome, given, show in outcomes(*map(int, sys.argv[1:])):
-        tally[outcome] += 1
-        if outcome.isupper():
-            print(outcome, given, show, flush=True)
-    print(dict(tally))
-    sys.exit(any(map(str.isupper, tally)))
