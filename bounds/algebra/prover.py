@@ -27,7 +27,8 @@ class ExplainedCertificate(Certificate):
     def steps(self) -> tuple[Step, ...]:
         if self.proofs is None:
             return (Step(self.goal, "by exact or ball arithmetic"),)
-        return explain(self.goal, self.proofs)
+        with ctx.workprec(PRECISION):
+            return explain(self.goal, self.proofs)
 
 
 def _selections(given: Sequence[Term], goal: Term) -> Iterator[tuple[Term, ...]]:

@@ -126,13 +126,13 @@ def derive(
     return values_of([request], deriving.prepare, settings, [*givens, term])[0]
 
 
-def latex(subject: Any, *, fragment: bool = False) -> str:
+def latex(subject: Any, *, fragment: bool = False, statements: bool = False) -> str:
     """A document of results and derivations; or the formula of one term or string."""
     from bounds.output import document, formulas
 
     if isinstance(subject, str | Term):
         return formulas.latex(read_terms(subject, ())[1])
-    return document.document(*_contents(subject), fragment=fragment)
+    return document.document(*_contents(subject), fragment=fragment, statements=statements)
 
 
 def report(subject: Any, command: str = "") -> str:

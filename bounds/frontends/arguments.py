@@ -59,6 +59,8 @@ _OPTIONS = {
     "--best": _value("NAME", "the best constant for which a claim holds", default=None),
     "--output": _value("FILE", "default: print it", type=Path, default=None),
     "--force": _flag("replace a file that bounds did not write"),
+    "--statements": _flag("leave the proofs out"),
+    "--latex": _flag("print what is found as LaTeX, for \\input"),
     "--fragment": _flag("no preamble, for \\input"),
 }
 _RUNNING = "--given --json --timeout --jobs --seed"
@@ -76,9 +78,12 @@ _COMMANDS = {
     ),
     "derive": (
         "closed forms: bounds, widths, minimisers, best constants",
-        f"SUBJECT --solve --minimize --best --explain {_RUNNING}",
+        f"SUBJECT --solve --minimize --best --explain --latex {_RUNNING}",
     ),
-    "latex": ("write a LaTeX document of the results", f"PATH {_WRITING} --fragment {_CHECKING}"),
+    "latex": (
+        "write a LaTeX document of the results",
+        f"PATH {_WRITING} --fragment --statements {_CHECKING}",
+    ),
     "report": ("write one HTML page of the results", f"PATH {_WRITING} {_CHECKING}"),
     "lsp": ("serve an editor, over standard input and output", "--timeout --jobs --seed"),
     "compare": (

@@ -126,6 +126,8 @@ def derive(arguments: Namespace, options: Options) -> int:
     found = api.derive(arguments.subject, arguments.given, **methods, **asdict(options))
     if arguments.json:
         print(records.dumps(records.derivations_record(found)))
+    elif arguments.latex:
+        print(api.latex(found, fragment=True), end="")
     else:
         terminal.show_derivations(found, explain=arguments.explain)
     verdicts = [x.verdict for x in found if not x.is_estimate] or [Verdict.UNKNOWN]
@@ -174,7 +176,8 @@ def lsp(arguments: Namespace, options: Options) -> int:
 
 def latex(arguments: Namespace, options: Options) -> int:
     results = _checked(_jobs(arguments), arguments, options)
-    content = api.latex(_with_derivations(results, options), fragment=arguments.fragment)
+    form = {"fragment": arguments.fragment, "statements": arguments.statements}
+    content = api.latex(_with_derivations(results, options), **form)
     return _write(content, arguments, results)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from bounds.output.findings import continuation, effort, location, stated_at, unstated
@@ -34,7 +35,12 @@ _WIDEST_LEFT_SIDE = 14.0
 _LONGEST_TAG = 70  # Characters of a reason that fit on a line.
 
 
-def document(results: Results, derivations: Sequence[Derivation], *, fragment: bool) -> str:
+def document(
+    results: Results, derivations: Sequence[Derivation], *, fragment: bool, statements: bool = False
+) -> str:
+    if statements:
+        results = Results(replace(result, proof=(), lemmas=()) for result in results)
+        derivations = [replace(found, steps=()) for found in derivations]
     writer = _Writer(results, derivations)
     body = "\n\n".join(writer.parts(headings=not fragment)) + "\n"
     return _FRAGMENT + body if fragment else f"{_PREAMBLE}\n{body}\n\\end{{document}}\n"
@@ -204,10 +210,12 @@ class _Writer:
         heading = (
             rf"\medskip\noindent\emph{{Derivation for {escaped(found.name)} ({found.verdict}).}}"
         )
+        claim = found.claim
+        stated = [_prose(statement.hypotheses()), _display(statement, claim.show)] if claim else []
         steps = self.steps(found.steps, statement, [name for _, name in self.labels])
-        return "\n".join(
-            [heading, *steps, "The closed form is", _display(statement, found.expression)]
-        )
+        closing = ["The closed form is", _display(statement, found.expression)]
+        note = [escaped(f"Reason: {found.reason}.")] * (found.verdict is not Verdict.PROVED)
+        return "\n".join([heading, *stated, *steps, *closing, *note])
 
     def steps(self, steps: Sequence[Step], statement: Wording, uses: Sequence[str]) -> list[str]:
         """Prose for steps with no formula, a display for each chain, one for a run of facts."""

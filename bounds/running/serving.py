@@ -7,13 +7,17 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from queue import SimpleQueue
 from threading import Thread
 from time import perf_counter
 from typing import Any, BinaryIO
 
 from bounds.checking.claims import prepare
+from bounds.language.claims import Claim
+from bounds.results import Derivation, Result
 from bounds.results.jobs import off_the_clock
+from bounds.results.polishing import polished
 from bounds.running import registered
 from bounds.running.workers import (
     LONGEST_PREPARATION,
@@ -94,4 +98,16 @@ def _perform(task: Task[Any], timeout: float, send: Callable[[Message], None]) -
 
     off_the_clock.set(paused)
     for answer in task.answers():
-        send(Outcome(answer, perf_counter() - start))
+        send(Outcome(_presentable(answer), perf_counter() - start))
+
+
+def _presentable(answer: Any) -> Any:
+    """Every proof passes here on its way to a reader."""
+    match answer:
+        case Result(claim=Claim() as claim):
+            return replace(answer, proof=polished(answer.proof, claim))
+        case Derivation(claim=Claim() as claim) if claim.is_random:
+            return replace(answer, steps=polished(answer.steps, claim))
+        case list():
+            return [*map(_presentable, answer)]
+    return answer

@@ -15,7 +15,7 @@ from bounds.numerics.simplify import folded
 from bounds.results import SUPPOSE, Step
 from bounds.tactics.context import Assumptions
 from bounds.tactics.plans import Plan
-from bounds.terms import Apply, Term, all_of
+from bounds.terms import Term, all_of
 from bounds.terms.errors import Refused
 
 
@@ -31,17 +31,12 @@ def _worded(formula: Term) -> Term:
     return folded(pruned(displayed(formula)))
 
 
-def _is_trivial(formula: Term | None) -> bool:
-    return isinstance(formula, Apply) and len(formula.args) == 2 and len(set(formula.args)) == 1
-
-
 def carried_out(plan: Plan, context: Assumptions) -> Proved:
     theorem = kernel.detach(plan.formula, [plan.carried_out(context, {})])
     told = [step for step in _in_order(plan, set()) if step.reason]
     steps = dict.fromkeys(Step(_worded(step.formula), step.reason) for step in told)
     lemmas = (step.lemma for step in told if step.lemma)
-    said = tuple(step for step in steps if not _is_trivial(step.formula))
-    return Proved(theorem, said, tuple(lemmas), tuple(sorted(plan.credits)))
+    return Proved(theorem, tuple(steps), tuple(lemmas), tuple(sorted(plan.credits)))
 
 
 def supposing(conditions: Sequence[Term], shown: Proved) -> Proved:

@@ -66,3 +66,17 @@ def test_a_fragment_chosen_by_name_can_be_input(command, tmp_path):
     )
     assert "Theorem 1 (chebyshev)" in text
     assert "Theorem 2" not in text
+
+
+def test_statements_come_without_their_proofs(command):
+    _, tex = command("latex", "chebyshev", "--statements")
+    assert r"\begin{theorem}[{chebyshev}]" in tex
+    assert "proof" not in tex and r"\begin{lemma}" not in tex
+
+
+def test_what_is_derived_can_be_pasted(command, tmp_path):
+    given = ["--given", "eps > 0", "--given", "0 < delta < 1"]
+    _, tex = command("derive", "2*exp(-n*eps^2/2) <= delta", "--solve", "n", *given, "--latex")
+    assert r"n \ge \frac{2 \log(2/\delta)}{\varepsilon^2}" in tex
+    preamble = r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}"
+    assert "closed form" in compiled(tmp_path, f"{preamble}\n{tex}\\end{{document}}")[1]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from itertools import groupby
@@ -10,8 +12,10 @@ from operator import add, mul
 from typing import Any, cast
 
 from bounds.algebra.search.moves import is_convergence
+from bounds.algebra.trusted import rules
 from bounds.algebra.trusted.analysis import End
 from bounds.algebra.trusted.checker import Inference, ProofTree
+from bounds.algebra.trusted.lemmas import lemma_at
 from bounds.algebra.trusted.normal import HALF, cancel, divide, rewrite
 from bounds.algebra.trusted.polynomials import (
     ABSURD,
@@ -28,12 +32,29 @@ from bounds.algebra.trusted.polynomials import (
     exponent_of,
     variable,
 )
+from bounds.algebra.trusted.rules import Instance
 from bounds.results import SUPPOSE, Step
-from bounds.terms import EULER, FALSE, INFINITY, Apply, Number, Symbol, Term, call, children, fresh
+from bounds.terms import (
+    EULER,
+    FALSE,
+    INFINITY,
+    Apply,
+    Number,
+    Phrase,
+    Symbol,
+    Term,
+    call,
+    children,
+    fresh,
+)
+from bounds.terms.errors import Refused
 
-MOST_STEPS = 24
+MOST_STEPS, MOST_LEMMAS = 24, 8
 SILENT = ("evident", "simplify", "strip", "keep", "forget", "isolate")
-ROLES = {"monotone": "the slope, ", "induct": "the step, "}  # Of the last premise.
+ROLES = {
+    "monotone": "the sign of the slope, ",
+    "induct": "the inductive step, ",
+}  # Of the last premise.
 
 
 def _atom_term(atom: Atom) -> Term:
@@ -118,6 +139,31 @@ def _place(end: End) -> str:
     return infinity if end.value is None else str(to_term(end.value))
 
 
+def _scaling(divisor: Term) -> str:
+    match divisor:
+        case Apply("/", (Number(1), factor)):
+            return f"multiplying by {factor}"
+    return f"dividing by {divisor}" if divisor.names else ""
+
+
+def _telling(instances: Sequence[Instance]) -> list[Instance]:
+    """That a function is monotone goes without saying."""
+    return [x for x in instances if not re.search(r" (in|de)creases", x[0])]
+
+
+def _cited(inference: Inference) -> list[Instance] | None:
+    """The lemmas that a call of z3 cannot do without. None if they are too many to sift."""
+    instances, *settings = cast(Any, inference.args)
+    if len(telling := _telling(instances)) > MOST_LEMMAS:
+        return None
+    for instance in reversed(telling):
+        with suppress(Refused):
+            fewer = tuple(x for x in instances if x != instance)
+            rules.solver(inference.problem, fewer, *settings)
+            instances = fewer
+    return _telling(instances)
+
+
 def _reason(inference: Inference) -> str:
     args: Any = inference.args
     match inference.rule.__name__, args:
@@ -140,7 +186,7 @@ def _reason(inference: Inference) -> str:
         case "decompose", (first, second, *_):
             rest = inference.problem.goal.poly - first.poly * second.poly
             if cancel(rest) == ZERO:
-                return f"dividing by {to_term(first.poly)}"
+                return _scaling(to_term(first.poly))
             if first.poly == ONE:
                 return "it is enough to show what follows"
             return f"since {to_formula(second)}"
@@ -150,8 +196,8 @@ def _reason(inference: Inference) -> str:
         case "lemma", (name, _):
             return f"by {name}" if name.endswith(("bound", "inequality")) else f"as {name}"
         case "solver", (instances, *_):
-            used = ", ".join(dict.fromkeys(name for name, _ in instances))
-            return "by polynomial arithmetic" + (f" and the lemmas: {used}" if used else "")
+            used = " and ".join(dict.fromkeys(name for name, _ in _telling(instances)))
+            return f"by algebra, using: {used}" if used else "by algebra"
         case "branch_and_bound", _:
             return "by interval arithmetic on boxes that cover the domain"
         case "nonnegative_form", _:
@@ -210,10 +256,15 @@ def _is_routine(proof: ProofTree) -> bool:
     if is_convergence(inference.problem):
         return True
     if inference.rule.__name__ == "solver":
-        return inference.problem.goal.poly.size <= 6
+        return inference.problem.goal.poly.size <= 6 and not _telling(cast(Any, inference.args[0]))
     if inference.rule.__name__ == "abbreviate":
         return _is_routine(proof.proofs[-1])
     return inference.rule.__name__ in SILENT and all(map(_is_routine, proof.proofs))
+
+
+def _is_plain(proof: ProofTree) -> bool:
+    """Signs and ranges settle it."""
+    return proof.inference.rule.__name__ in SILENT and all(map(_is_plain, proof.proofs[-1:]))
 
 
 def _evaluation(proof: ProofTree) -> tuple[Poly, ProofTree] | None:
@@ -232,16 +283,29 @@ def _steps(proof: ProofTree, depth: int, role: str = "") -> Iterator[Step]:
     reason = _reason(inference)
     if value := _evaluation(proof):
         reason, proof = f"it is {to_term(value[0])}", value[1]
-    yield Step(to_formula(inference.problem.goal), role + reason, depth)
+    if not reason:  # Only a constant factor is dropped.
+        yield from _steps(proof.proofs[-1], depth, role)
+        return
+    goal, cited = inference.problem.goal, _cited(inference) if rule == "solver" else None
+    lemmas = [Step(to_formula(lemma_at(*x).conclusion), x[0], depth + 1) for x in cited or ()]
+    if [x.formula for x in lemmas] == [to_formula(goal)]:
+        reason = f"as {lemmas.pop().reason}"
+    elif cited is not None:
+        reason = "by algebra" + ", from what follows" * bool(cited)
+    yield Step(to_formula(goal), role + reason, depth)
+    yield from lemmas
     if rule == "split":
         fact = cast(Fact, inference.args[0])
         for condition, case in zip((fact, fact.negation), proof.proofs[-2:], strict=True):
-            yield Step(to_formula(condition), SUPPOSE, depth)
-            yield from _steps(case, depth + 1)
+            if _is_plain(case):
+                yield Step(Phrase("The case {} is immediate", [to_formula(condition)]), "", depth)
+            else:
+                yield Step(to_formula(condition), SUPPOSE, depth)
+                yield from _steps(case, depth + 1)
     elif rule != "each":
         for part in proof.proofs:
             is_last = part is proof.proofs[-1]
-            if is_last and rule in ROLES:
+            if is_last and rule in ROLES and not _is_plain(part):
                 yield from _steps(part, depth, ROLES[rule])
             elif not _is_routine(part):
                 yield from _steps(part, depth + (not is_last))
@@ -251,9 +315,14 @@ def _merged(steps: Iterator[Step]) -> list[Step]:
     """One line for all the reasons that are given for one formula."""
     runs = groupby(steps, key=lambda step: (step.formula, step.depth, step.reason == SUPPOSE))
     return [
-        Step(formula, "; ".join(step.reason for step in run), depth)
+        Step(formula, _joined([step.reason for step in run]), depth)
         for (formula, depth, _), run in runs
     ]
+
+
+def _joined(reasons: Sequence[str]) -> str:
+    text = "; ".join(dict.fromkeys(reasons))
+    return text.replace("as ceil rounds up; as ceil adds less than 1", "as x <= ceil(x) < x + 1")
 
 
 def explain(goal: Term, proofs: tuple[ProofTree, ...]) -> tuple[Step, ...]:

@@ -26,9 +26,9 @@ from bounds.tactics.dependence.shapes import (
     event_of,
     gap,
     line,
-    neat,
     outermost,
     product,
+    reduced,
 )
 from bounds.terms import (
     INFINITY,
@@ -63,11 +63,13 @@ def by_events(proof: ModelProof, goal: Term) -> Theorem:
             raise Refused(f"{goal} is not linear in {probability}")
         slope, rest = own
         if sign < 0:
-            return proof.algebra(goal, at_most(proof, event, neat(rest / -slope)))
+            return proof.algebra(goal, at_most(proof, event, reduced(rest / -slope)))
         others = proof.note(
             means.expected(proof, equal(indicator(event), 1 - indicator(~event))), "complement"
         )
-        return means.linearly(proof, goal, others, at_most(proof, ~event, neat(1 + rest / slope)))
+        return means.linearly(
+            proof, goal, others, at_most(proof, ~event, reduced(1 + rest / slope))
+        )
 
     signed = [(Ceilings(proof).sign(normal(c)), probability) for c, probability in found.terms]
     return proof.first(by, [x for x in signed if x[0] < 0 or (x[0] and len(signed) == 1)][:2])
@@ -225,7 +227,7 @@ def _by_union(proof: ModelProof, occasion: Occasion, bound: Term) -> Theorem:
                 )
             )
         elif high is not None:
-            yield neat(bound / count(low, high))
+            yield reduced(bound / count(low, high))
         with proof.assuming(inside(index, low, high)):
             guesses = [*islice(estimates(proof, inner), MOST_ESTIMATES)]
         yield from guesses
@@ -260,7 +262,11 @@ def _by_count(barrier: tails.Barrier, bound: Term) -> Theorem:
         low, high = ranges.high(-total), ranges.high(total)
         if low is None or high is None:
             raise Refused(f"{total} is not bounded")
-        index = proof.fresh("j", event, bound), shapes.whole(neat(-low)), shapes.whole(neat(high))
+        index = (
+            proof.fresh("j", event, bound),
+            shapes.whole(reduced(-low)),
+            shapes.whole(reduced(high)),
+        )
         facts = []
         if isinstance(total, Binder):
             whole = expectations.whole_sum(Y=total.at, low=total.limits[0], n=total.limits[1])
@@ -279,7 +285,7 @@ def _stated_bound(proof: ModelProof, event: Term, given: Term) -> Term | None:
         return None
     (slope, rest), sign = own, Ceilings(proof).sign(own[0])
     if sign and proof.evident(normal(implies(event, others[0] if sign < 0 else ~others[0]))):
-        return neat(rest / -slope if sign < 0 else 1 + rest / slope)
+        return reduced(rest / -slope if sign < 0 else 1 + rest / slope)
     return None
 
 
@@ -295,7 +301,7 @@ def estimates(proof: ModelProof, occasion: Occasion) -> Iterator[Term]:
         index, low, _ = occasion.indices[0]
         with proof.assuming(inside(index, low, high)):
             inner = [*islice(estimates(proof, occasion.inner), 1)]
-        yield from (neat(Sum(share, index, low, high)) for share in inner)
+        yield from (reduced(Sum(share, index, low, high)) for share in inner)
 
 
 def estimated(proof: ModelProof, event: Term) -> Theorem:

@@ -29,9 +29,9 @@ from bounds.tactics.dependence.shapes import (
     gap,
     is_indicator,
     line,
-    neat,
     outermost,
     product,
+    reduced,
     split,
 )
 from bounds.terms import (
@@ -160,7 +160,7 @@ def _at_level(variable: Term, term: Term, level: Term) -> Term | None:
         return level**2
     for _, factors in split(term, is_random):
         if len(factors) == 1 and (own := line(term, atom := product(factors))):
-            value = shapes.in_place(normal(variable), atom, neat((level - own[1]) / own[0]))
+            value = shapes.in_place(normal(variable), atom, reduced((level - own[1]) / own[0]))
             if is_fixed(value):
                 return value
     return None
@@ -272,7 +272,7 @@ def largest(proof: ModelProof, variable: Term) -> Theorem:
             )
         if mean is None or variance is None:
             raise Refused("the terms have no common bound")
-        mean, variance = neat(mean), neat(variance)
+        mean, variance = reduced(mean), reduced(variance)
         bound = exp(rate * mean + rate**2 * variance / 2)
 
         def each_term() -> Theorem:
@@ -346,7 +346,7 @@ def _softly(proof: ModelProof, fold: Binder, index: Symbol, given: Term) -> Theo
     match given:
         case Apply("<=", (Apply("E", (Apply("exp", (exponent,)),)), bound)):
             a, c = (ONE, children(bound)[0]) if is_a(bound, "exp") else (bound, ZERO)
-            rate = neat(exponent / fold.at(index))
+            rate = reduced(exponent / fold.at(index))
             lemma = maxima.soft_maximum(Z=fold.at, n=fold.limits[1], l=rate, a=a, c=c)
             return proof.note(lemma.apply(proof), lemma.name)
     raise Refused(f"{given} bounds no exponential moment")
@@ -412,7 +412,7 @@ def of_powers(proof: ModelProof, goal: Term, variables: Sequence[Term]) -> list[
     found = []
     for W in variables if exponents else ():
         U, *others = [x for x in variables if x != W] or [W]
-        theta = neat(exponents.get(U, ONE) / exponents.get(W, ONE))
+        theta = reduced(exponents.get(U, ONE) / exponents.get(W, ONE))
         if U != W and len(others) < 2 and proof.evident((theta > 0) & (theta < 1)):
             V = others[0] if others else ONE
             below = proof.tried(

@@ -18,7 +18,7 @@ from bounds.proofs.walks import Martingale, Rounds
 from bounds.tactics.dependence import cells
 from bounds.tactics.dependence.ranges import Ceilings
 from bounds.tactics.dependence.setting import ModelProof
-from bounds.tactics.dependence.shapes import added, counted, line, neat, product
+from bounds.tactics.dependence.shapes import added, counted, line, product, reduced
 from bounds.terms import (
     ONE,
     ZERO,
@@ -64,9 +64,9 @@ def running_sum(proof: ModelProof, term: Term, *others: Term, exactly: bool = Fa
     if len({tuple(map(normal, total.limits)) for _, total in sums}) != 1:
         raise Refused(f"{term} is not one sum of random terms")
     scale = ONE if exactly else _size(proof, sums[0][0])
-    summand = added([neat(c / scale) * total.at(t) for c, total in sums])
+    summand = added([reduced(c / scale) * total.at(t) for c, total in sums])
     low, high = sums[0][1].limits
-    return RunningSum(t, low, high, summand, neat(found.constant / scale))
+    return RunningSum(t, low, high, summand, reduced(found.constant / scale))
 
 
 def _window(sums: list[tuple[Term, Binder]]) -> list[tuple[Term, Binder]]:
@@ -142,7 +142,7 @@ def bets(proof: ModelProof, found: Differences) -> Iterator[list[Bet]]:
         for bound in increments.cumulants(step.general_law):
             signs = (x for x in bound.conditions if symbols(x).isdisjoint((rates.l, rates.c)))
             if proof.evident(step.at(all_of(signs))):
-                own.append(Bet(step, bound, share, normal(neat(step.at(bound.variance)))))
+                own.append(Bet(step, bound, share, normal(reduced(step.at(bound.variance)))))
         options.append(own)
     for first in options[0]:
         alike = ([x for x in own if x.bound.shape is first.bound.shape] for own in options[1:])
@@ -159,8 +159,8 @@ def _shares(steps: Sequence[Increment]) -> list[Term]:
     if not all(bounds):
         raise Refused("a term has no exponential moment")
     sizes = [normal(step.at(own[0].variance)) for step, own in zip(tied, bounds, strict=True)]
-    roots = [ONE if len(set(sizes)) == 1 else neat(sqrt(size)) for size in sizes]
-    return [*(neat(root / added(roots)) for root in roots), *[ONE] * (len(steps) - len(tied))]
+    roots = [ONE if len(set(sizes)) == 1 else reduced(sqrt(size)) for size in sizes]
+    return [*(reduced(root / added(roots)) for root in roots), *[ONE] * (len(steps) - len(tied))]
 
 
 def total_variance(chosen: Sequence[Bet]) -> Term:
@@ -221,7 +221,7 @@ def martingale(
                 )
                 U += V
             else:
-                theta, stake = neat(stake / (stake + bet.share)), stake + bet.share
+                theta, stake = reduced(stake / (stake + bet.share)), stake + bet.share
                 Q = theta * U + (1 - theta) * V
                 joined, U = supermartingales.stake_shared(U=U, V=V, Q=Q, G=past, theta=theta), Q
             shown = proof.note(joined.apply(proof, both), joined.name)

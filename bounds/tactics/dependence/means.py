@@ -24,7 +24,7 @@ from bounds.proofs.walks import Rounds
 from bounds.tactics.dependence import cells, integrability, products, shapes
 from bounds.tactics.dependence.ranges import Ceilings
 from bounds.tactics.dependence.setting import ModelProof
-from bounds.tactics.dependence.shapes import added, neat, outermost, product
+from bounds.tactics.dependence.shapes import added, outermost, product, reduced
 from bounds.terms import (
     ONE,
     ZERO,
@@ -107,7 +107,7 @@ def _without_corners(proof: ModelProof, term: Term) -> Term:
     for corner in outermost(term, lambda x: is_a(x, "min", "max")):
         for value in children(corner):
             if proof.evident(equal(corner, value)):
-                return _without_corners(proof, neat(replace(term, {corner: value})))
+                return _without_corners(proof, reduced(replace(term, {corner: value})))
     return term
 
 
@@ -119,7 +119,7 @@ def conditioned(proof: ModelProof, variable: Term, *, exact: bool = False) -> Th
         return kernel.detach(conjuncts(found.conclusion)[-1], [found])
 
     def ways() -> Iterator[Callable[[], Theorem]]:
-        if "/" in heads(variable) and size(plain := normal(neat(variable))) < size(variable):
+        if "/" in heads(variable) and size(plain := normal(reduced(variable))) < size(variable):
             yield partial(_as, proof, variable, plain)
         if is_a(variable, "exp", "prod"):
             yield of_product
@@ -159,7 +159,7 @@ def _by_distribution(proof: ModelProof, event: Term) -> Theorem:
     for cell in filter(cells.is_independent, cells.cells(proof, event)):
         law, slack = cells.increment(proof, cell).law, shapes.gap(event)
         if (cdf := LAWS[law.head].cdf) and slack is not None and (own := shapes.line(slack, cell)):
-            below = cell <= (x := neat(-own[1] / own[0]))
+            below = cell <= (x := reduced(-own[1] / own[0]))
             fact = proof.recall(equal(P(below), cdf(x, *law.args)), proof.assumed, ())
             for value in (indicator(below), 1 - indicator(below)) if fact else ():
                 if fact and proof.evident(equal(indicator(event), value)):
@@ -219,7 +219,7 @@ def _by_given_mean(proof: ModelProof, variable: Term, given: Theorem) -> Theorem
     relation = given.conclusion
     assert isinstance(relation, Apply)
     (U, G), value = children(relation.args[0]), relation.args[1]
-    if not proof.attempt(Known(W := normal(neat(variable / U)), G)):
+    if not proof.attempt(Known(W := normal(reduced(variable / U)), G)):
         raise Refused(f"{W} is not known")
     same = expectations.known_factor(W=W, U=U, G=G).apply(proof)
     weighted = expected(proof, relation.rebuilt(W * side for side in relation.args), given)
@@ -388,4 +388,4 @@ def summand(term: Term, index: Symbol) -> tuple[Term, tuple[Term, ...]]:
         or not all(map(is_fixed, sums[0][1].limits))
     ):
         raise Refused(f"{term} is not one sum")
-    return added([neat(c / sums[0][0]) * x.at(index) for c, x in sums]), sums[0][1].limits
+    return added([reduced(c / sums[0][0]) * x.at(index) for c, x in sums]), sums[0][1].limits

@@ -24,8 +24,8 @@ from bounds.tactics.dependence.shapes import (
     events_in,
     gap,
     line,
-    neat,
     outermost,
+    reduced,
 )
 from bounds.tactics.dependence.tails import Barrier
 from bounds.terms import Symbol, Term, children, replace, symbols
@@ -59,7 +59,9 @@ def _variance(barrier: Barrier) -> Term | None:
     for fact in facts:
         mean, bound = children(fact.conclusion)
         value = linear_form(replace(value, {mean: bound}))
-    return neat(value) if barrier.proof.model.claim.random_names.isdisjoint(value.names) else None
+    return (
+        reduced(value) if barrier.proof.model.claim.random_names.isdisjoint(value.names) else None
+    )
 
 
 def tail_bounds(claim: Claim) -> Iterator[Offer]:
@@ -74,7 +76,7 @@ def tail_bounds(claim: Claim) -> Iterator[Offer]:
     def offer(name: str, value: Term, *positive: Term) -> Offer:
         return Offer(
             name,
-            neat(value),
+            reduced(value),
             tuple(x > 0 for x in positive if not proof.tried(proof.algebra, x > 0)),
         )
 
@@ -87,11 +89,11 @@ def tail_bounds(claim: Claim) -> Iterator[Offer]:
             yield offer("kolmogorov", variance / level**2, level)
     for chosen in barrier.bets if barrier.varies(level) else ():
         for start, slope in tails.lines(barrier) if chosen[0].bound.name == "subgaussian" else ():
-            ratio = neat(slope / martingales.total_variance(chosen))
+            ratio = reduced(slope / martingales.total_variance(chosen))
             if is_fixed(ratio) and barrier.rounds.index not in symbols(ratio):
                 yield offer(
                     "exponential-supermartingale",
-                    sides * exp(neat(-2 * start * ratio)),
+                    sides * exp(reduced(-2 * start * ratio)),
                     start,
                     ratio,
                 )
@@ -105,7 +107,7 @@ def widths(claim: Claim, name: str) -> Iterator[tuple[Term, Offer]]:
     if slack is None or len(events) != 1 or not (own := line(slack, normal(P(events[0])))):
         raise BoundsError("this needs one probability against a level, as in P(...) <= 0.05")
     is_rare = bool(proof.evident(own[0] < 0))
-    delta = neat(own[1] / -own[0] if is_rare else 1 + own[1] / own[0])
+    delta = reduced(own[1] / -own[0] if is_rare else 1 + own[1] / own[0])
     barrier, sides = _barrier(proof, events[0] if is_rare else ~events[0])
     unknown = outermost(
         barrier.level, lambda x: name in x.names and (isinstance(x, Symbol) or is_a(x, "at"))
@@ -118,17 +120,17 @@ def widths(claim: Claim, name: str) -> Iterator[tuple[Term, Offer]]:
 
 
 def _fixed(barrier: Barrier, sides: int, delta: Term) -> Iterator[tuple[str, Term]]:
-    L = log(neat(sides / delta))
+    L = log(reduced(sides / delta))
     for wager in tails.wagers(barrier):
-        bound, root = wager.bets[0].bound, sqrt(neat(2 * wager.variance * L))
+        bound, root = wager.bets[0].bound, sqrt(reduced(2 * wager.variance * L))
         if bound.shape is rates.SUBGAUSSIAN:
             yield bound.name, root
         elif bound.shape is rates.SUB_GAMMA:
-            yield bound.name, root + neat(wager.scale * L)
+            yield bound.name, root + reduced(wager.scale * L)
         elif bound.shape is rates.SUBEXPONENTIAL:
-            yield bound.name, Max(root, neat(2 * wager.scale * L))
+            yield bound.name, Max(root, reduced(2 * wager.scale * L))
     if (variance := _variance(barrier)) is not None:
-        yield "kolmogorov", sqrt(neat(variance / delta))
+        yield "kolmogorov", sqrt(reduced(variance / delta))
 
 
 def _anytime(barrier: Barrier, sides: int, delta: Term) -> Iterator[tuple[str, Term]]:
@@ -140,9 +142,9 @@ def _anytime(barrier: Barrier, sides: int, delta: Term) -> Iterator[tuple[str, T
         if is_fixed(variance) and rounds.index not in symbols(variance):
             yield (
                 "method-of-mixtures",
-                sqrt(neat(variance * (k + 1)) * log(neat((k + 1) / delta**2))),
+                sqrt(reduced(variance * (k + 1)) * log(reduced((k + 1) / delta**2))),
             )
         else:
             yield "method-of-mixtures", sqrt((spent + 1) * log((spent + 1) / delta**2))
         looks = k * (k + 1) if rounds.high is None else count(rounds.low, rounds.high)
-        yield "union bound", sqrt(neat(2 * spent) * log(neat(sides * looks / delta)))
+        yield "union bound", sqrt(reduced(2 * spent) * log(reduced(sides * looks / delta)))

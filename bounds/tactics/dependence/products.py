@@ -17,7 +17,7 @@ from bounds.proofs.walks import Rounds
 from bounds.tactics.dependence import cells, martingales
 from bounds.tactics.dependence.ranges import Ceilings
 from bounds.tactics.dependence.setting import ModelProof
-from bounds.tactics.dependence.shapes import counted, neat
+from bounds.tactics.dependence.shapes import counted, reduced
 from bounds.terms import ONE, Apply, Binder, Term, children, equal, replace
 from bounds.terms.errors import Refused
 
@@ -87,7 +87,7 @@ def _multiplied(
 def _exactly(proof: ModelProof, rounds: Rounds, fold: Binder) -> Theorem:
     t, factor = rounds.index, fold.at(rounds.index)
     now = cells.cells(proof, factor)
-    d = neat(replace(factor, {x: mean_of(cells.increment(proof, x).law) for x in now}))
+    d = reduced(replace(factor, {x: mean_of(cells.increment(proof, x).law) for x in now}))
     if not (now and is_fixed(d)):
         raise Refused(f"the mean of {factor} is not fixed")
     M, m = fold.between(rounds.low, t), Binder("prod", (d, t, rounds.low, t))

@@ -139,7 +139,7 @@ def counted(term: Term) -> Term:
 
 
 @cached
-def neat(term: Term) -> Term:
+def reduced(term: Term) -> Term:
     """With fractions cancelled, and the squares of roots taken."""
     term = counted(term)
     hidden = outermost(term, lambda x: is_opaque(x) or is_a(x, "at", "ite"))
@@ -150,14 +150,14 @@ def neat(term: Term) -> Term:
 def decay(exponent: Term) -> Term:
     """`exp(-exponent)`, with each logarithm taken out as a power."""
     result, rest = ONE, []
-    for c, factors in split(neat(exponent), lambda x: is_a(x, "log")):
+    for c, factors in split(reduced(exponent), lambda x: is_a(x, "log")):
         logarithm = product(factors)
         if isinstance(logarithm, Apply) and logarithm.head == "log" and isinstance(c, Number):
             base = logarithm.args[0]
             result = result / base**c if c.value > 0 else result * base ** Number(-c.value)
         else:
             rest.append(c * logarithm)
-    return neat(folded(result * exp(-added(rest))) if rest else folded(result))
+    return reduced(folded(result * exp(-added(rest))) if rest else folded(result))
 
 
 def whole(term: Term) -> Term:

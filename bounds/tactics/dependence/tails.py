@@ -26,9 +26,9 @@ from bounds.tactics.dependence.shapes import (
     counted,
     decay,
     gap,
-    neat,
     outermost,
     product,
+    reduced,
     split,
 )
 from bounds.terms import (
@@ -69,7 +69,7 @@ class Barrier:
         level = counted(-self.total.rest - self.rounds.total(self.noise.drift, self.total.end))
         formulas = [*self.occasion.formulas, *(fact.conclusion for fact in self.proof.facts)]
         equations = (children(normal(x)) for x in formulas if is_a(x, "="))
-        return neat(
+        return reduced(
             replaced(level, {left: right for left, right in equations if is_a(left, "sum")})
         )
 
@@ -77,7 +77,7 @@ class Barrier:
     def lowest(self) -> Term:
         """The level, with what is random in it at its least if that is known."""
         least = Ceilings(self.proof, also=self.occasion.formulas).high(-self.level)
-        return self.level if least is None or is_fixed(self.level) else neat(-least)
+        return self.level if least is None or is_fixed(self.level) else reduced(-least)
 
     def varies(self, term: Term) -> bool:
         return self.occasion.varies(term)
@@ -120,7 +120,7 @@ def exponents(proof: ModelProof, event: Term, bound: Term) -> Iterator[tuple[Ter
             found.append(normal(-children(power)[0] - (ZERO if c == ONE else log(c))))
     logs = (x for x in parts(event) if is_a(x, "log") and is_fixed(x))
     found += [x for x in logs if symbols(bound) <= symbols(x)]
-    for L in dict.fromkeys([*found, -log(neat(bound))]):
+    for L in dict.fromkeys([*found, -log(reduced(bound))]):
         if L not in found and found and any(is_a(x, "exp") for x in subterms(bound)):
             return
         if small := proof.tried(_decays, proof, L, bound):
@@ -147,7 +147,7 @@ class Wager:
     variance: Term
 
     def values(self, level: Term) -> dict[str, Term]:
-        ratio = ZERO if self.variance == ZERO else neat(self.scale * level / self.variance)
+        ratio = ZERO if self.variance == ZERO else reduced(self.scale * level / self.variance)
         return {"c": self.scale, "v": self.variance, "x": level, "r": ratio}
 
     def exponent(self, level: Term) -> Term:
@@ -170,7 +170,7 @@ def wagers(barrier: Barrier, L: Term | None = None) -> Iterator[Wager]:
             for total in _totals(barrier, martingales.total_variance(bets)):
                 totals.setdefault(total, bets)
         if L is not None and chosen[0].bound.shape is rates.SUBGAUSSIAN:
-            totals.setdefault(neat(barrier.level**2 / (2 * L)), chosen)
+            totals.setdefault(reduced(barrier.level**2 / (2 * L)), chosen)
         yield from (Wager(x, scale, v) for v, x in totals.items() if not barrier.varies(v))
 
 
@@ -260,7 +260,7 @@ def by_one_rate(barrier: Barrier, bound: Term) -> Theorem:
     proof, rounds = barrier.proof, barrier.rounds
 
     def by(start: Term, slope: Term, L: Term, small: Theorem) -> Theorem:
-        rate, summand = neat(L / start), barrier.noise.term - slope
+        rate, summand = reduced(L / start), barrier.noise.term - slope
         passage = Passage(rounds, rounds.total(rate * summand, rounds.index) >= L)
         fair = rounds.each(proof, lambda: martingales.fair_exponent(proof, rounds, summand, rate))
         inside = barrier.within(passage)
@@ -304,7 +304,7 @@ def lines(barrier: Barrier) -> Iterator[tuple[Term, Term]]:
     for index, low, _ in barrier.occasion.indices:
         if slopes and index == total.end and is_fixed(slope) and total.index not in symbols(slope):
             waited = count(total.low, low)  # The tangent to the parabola at the first time.
-            yield neat((first + slope * waited) / 2), neat((first / waited + slope) / 2)
+            yield reduced((first + slope * waited) / 2), reduced((first / waited + slope) / 2)
 
 
 def by_mixture(
@@ -346,7 +346,7 @@ def _priors(barrier: Barrier, spent: Term, logs: Sequence[Term]) -> list[Term]:
             for c, factors in split(counted(part), barrier.varies)
         }
         if len(pieces) == 2 and not barrier.varies(
-            rho := neat(pieces[False] * spent / pieces[True])
+            rho := reduced(pieces[False] * spent / pieces[True])
         ):
             found.append(rho)
     return list(dict.fromkeys(found))
@@ -379,7 +379,7 @@ def by_ville(proof: ModelProof, occasion: Occasion, bound: Term) -> Theorem:
         assert isinstance(fortune, Binder)
         t = proof.fresh("t", occasion.body)
         rounds = occasion.rounds(proof, t, *fortune.limits)
-        level, so_far = neat(1 / bound), fortune.between(rounds.low, t)
+        level, so_far = reduced(1 / bound), fortune.between(rounds.low, t)
         passage = Passage(rounds, so_far >= level)
         inside = [occasion.passes(proof, passage, fortune.limits[1])]
         fair = rounds.each(proof, lambda: products.fair_factor(proof, rounds, fortune.at(t)))
