@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
+from bounds.numerics.simplify import folded
 from bounds.referee import congruence
 from bounds.referee.matching import offset, shifted, sort_or_none
 from bounds.terms import (
@@ -52,13 +53,14 @@ def neighbours(link: Apply, nearby: Sequence[Term] = ()) -> list[Edit]:
         found.append(Edit(2, link, turned, turned))
     others = [side for formula in nearby for side in children(formula)]
     for side, other in ((right, left), (left, right)):
-        factors = (x for term in (other, side, *others) for x in _factors(term))
+        factors = (x for term in (other, side, *others) for x in _factors(term) if x != other)
         numbers = (x for term in (other, *others) for x in subterms(term) if isinstance(x, Number))
         palette = Palette([*dict.fromkeys(factors)], [*dict.fromkeys(numbers)], {*subterms(other)})
         free = link.names.union(*(formula.names for formula in nearby))
         for edit in _edits(side, "=" if link.head == "=" else "<=", palette, free):
             whole = link.rebuilt((other, edit.whole) if side is right else (edit.whole, other))
-            if edit.whole != other and sort_or_none(whole) is Sort.BOOL:
+            is_a_copy = folded(edit.whole) == folded(other)
+            if not is_a_copy and folded(edit.new) != ZERO and sort_or_none(whole) is Sort.BOOL:
                 found.append(edit._replace(whole=whole))
     found.sort(key=lambda edit: edit.cost)
     return [*{edit.whole: edit for edit in reversed(found)}.values()][::-1]
@@ -73,15 +75,33 @@ def _factors(term: Term) -> Iterator[Term]:
         case Binder():
             yield from _factors(term.body)
             yield from (end for end in term.limits if isinstance(end, Symbol))
-        case Apply("^", (base, Number())):
-            yield from (term, base)
         case Apply("dot" | "trace", parts):
-            yield from (term, *(x for part in parts for x in _factors(part)))
-        case _ if term.names and not is_formula(term):
-            yield term
+            yield from (x for part in parts for x in _factors(part))
+        case _ if term.names and _is_a_stroke(term):
+            yield from (term, *children(term)[:1]) if _is_a_power(term) else (term,)
+
+
+def _is_a_power(term: Term) -> bool:
+    return isinstance(term, Apply) and term.head == "^"
+
+
+def _is_a_stroke(term: Term) -> bool:
+    """Small enough for a pen to lose: a number, a letter with its indices, or a power of one.
+
+    With more, an edit could copy one side into the other, and mend any step.
+    """
+    match term:
+        case Apply("^", (base, Number())) | Apply("sqrt" | "inverse" | "neg", (base,)):
+            return _is_a_stroke(base)
+        case Apply("apply", (_, *indices)):
+            bases = (offset(index)[0] for index in indices)
+            return all(base is None or _is_a_stroke(base) for base in bases)
+    return isinstance(term, Symbol) or not term.names
 
 
 def _edits(term: Term, parent: str, palette: Palette, free: frozenset[str]) -> Iterator[Edit]:
+    if ZERO in (term, *children(term)[:1]):  # The zero vector is written `0*x`.
+        return
     if not is_formula(term) and (sort := sort_or_none(term)):
         factors = [x for x in palette.factors if x.names <= free and x != term]
         changes = (*_changes(term, parent, palette), *_scalings(term, sort, parent, factors))
@@ -130,9 +150,11 @@ def _changes(term: Term, parent: str, palette: Palette) -> Iterator[tuple[int, T
         case Apply("*", (left, right)):
             if sort_or_none(left) is sort_or_none(right) is Sort.MATRIX:
                 yield 1, right * left
-            yield from ((1 + bool(right.names), left), (1 + bool(left.names), right))
+            for kept, gained in ((left, right), (right, left)):
+                yield from [(1 + bool(gained.names), kept)] * _is_a_stroke(gained)
         case Apply("/", (top, bottom)):
-            yield from ((1 + bool(bottom.names), top), (2, bottom / top))
+            yield from [(1 + bool(bottom.names), top)] * _is_a_stroke(bottom)
+            yield 2, bottom / top
         case Apply("^", (base, _)):
             yield 1, base
         case Apply("-", (left, right)):

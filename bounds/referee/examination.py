@@ -123,7 +123,10 @@ class Examination:
                 tried.append(found.claim)
             if len(tried) == MOST_PROOFS or not self.proofs_left:
                 break
-        return None
+        # It may hold without the lines before it, and yet be far easier with them.
+        near = self.rung(goal, Unfolding.NONE, Tier.NEAR) if tried and self.proofs_left else None
+        is_new = near is not None and near.claim not in tried and not self.fails(near)
+        return self.proof_from(near) if near and is_new else None
 
     def _pared(self, found: Attempt) -> Attempt:
         """Without the long facts that it survives without, which would only slow the provers."""

@@ -74,7 +74,9 @@ def job_of(
                     caveat = caveat or scalar.caveat
                 if scalar.is_plain:
                     caveat = caveat or freedom(occurrences(link)).why_a_condition(scalar.claim)
-        readings.append(StepReading(problem, scalar, step.caveat, caveat))
+        is_general = step.kind is StepKind.STATEMENT and any(map(is_unknown, link.names))
+        hedge = "a theorem's bound rests on its whole proof" * (is_general and link.head != "=")
+        readings.append(StepReading(problem, scalar, step.caveat or hedge, caveat))
     is_plain = bool(readings) and all(r.scalar and not r.scalar.caveat for r in readings)
     if step.is_inline and not is_plain and (step.caveat or not readings):
         return None

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from bounds.numerics.simplify import folded
 from bounds.referee.attempts import attempt
 from bounds.referee.congruence import MEANS, Goal
 from bounds.referee.edits import Edit, neighbours
@@ -89,9 +90,9 @@ class Suspicion:
         """If it `needs a line`, the neighbour must follow from an earlier step."""
         lines = {f"#{fact.origin}" for fact in self.problem.premises}
         tried: list[Edit] = []
-        for grounds in self.searched(needs_a_line=needs_a_line):
+        for choice, grounds in self.searched(needs_a_line=needs_a_line):
             for edit in self.mends(self.edits(grounds), grounds):
-                if edit in tried or len(tried) == MOST_MENDS:
+                if edit in tried or len(tried) == MOST_MENDS or self.overshoots(edit, *choice):
                     continue
                 tried.append(edit)
                 if (proved := self.examination.proof(Goal(edit.whole))) and proved.claim:
@@ -103,7 +104,16 @@ class Suspicion:
                         return failure and replace(failure, repair=repair, uses=uses)
         return None
 
-    def searched(self, *, needs_a_line: bool) -> Iterator[Grounds]:
+    def overshoots(self, edit: Edit, unfolding: Unfolding, tier: Tier) -> bool:
+        """Whether half of the edit would do. Any bound follows once it is loose enough."""
+        link = self.link
+        if link.head == "=" or edit.old == link or sort_or_none(link.args[0]) is not Sort.REAL:
+            return False
+        sides = (old + new for old, new in zip(link.args, children(edit.whole), strict=True))
+        halfway = self.examination.rung(Goal(link.rebuilt(sides)), unfolding, tier)
+        return halfway is not None and not self.examination.trial(halfway.claim).fails(SEARCH)
+
+    def searched(self, *, needs_a_line: bool) -> Iterator[tuple[tuple[Unfolding, Tier], Grounds]]:
         """Where to seek a neighbour: under the notation, then under the facts of the text."""
         seen = []
         for choice in SEARCHED:
@@ -116,7 +126,7 @@ class Suspicion:
                 seen.append(content)
                 is_tied = len(self.loose(grounds)) <= (self.link.head == "=")
                 if is_tied and self.examination.fails(self.examination.attempt(grounds)):
-                    yield grounds
+                    yield choice, grounds
 
     def edits(self, grounds: Grounds) -> list[Edit]:
         """Those that keep every name, tie up a loose one, and do not just repeat the text."""
@@ -135,6 +145,7 @@ class Suspicion:
                 and unread.isdisjoint(names)
                 and is_tied
                 and is_new
+                and spelled(edit.old) != spelled(edit.new)
                 and self.averaged(edit.whole) <= averaged
             )
 
@@ -213,7 +224,7 @@ class Suspicion:
     def change(self, edit: Edit) -> str:
         if edit.old == self.link:
             return "holds the other way round"
-        return f"holds with {spelled(edit.new)} in place of {spelled(edit.old)}"
+        return f"holds with {spelled(folded(edit.new))} in place of {spelled(edit.old)}"
 
 
 def _occurrences(term: Term) -> Counter[Symbol]:
