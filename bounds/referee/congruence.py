@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
 
+from bounds.language.claims import random_part
 from bounds.language.domains import condition, in_range, literal
 from bounds.terms import (
     INFINITY,
@@ -54,15 +55,16 @@ class Goal:
         return replace(self, formula=formula)
 
 
-def reductions(goal: Goal, taken: Set[str], arrays: Set[str]) -> list[list[Goal]]:
+def reductions(goal: Goal, taken: Set[str], arrays: Set[str], random: Set[str]) -> list[list[Goal]]:
     """The deepest first, and last one that is as good as the goal. Each has its main goal first.
 
-    No index gets a name that is `taken`. `arrays` are the names of vectors and matrices.
+    No index gets a name that is `taken`. `arrays` are the names of vectors and matrices, and
+    `random` those that may vary with the outcome.
     """
     found, sides = [[goal]], list[Goal]()
     for _ in range(DEEPEST):
         names = {*taken, *(index.name for index in goal.indices)}
-        if (step := next(_rules(goal, names, arrays), None)) is None:
+        if (step := next(_rules(goal, names, arrays, random), None)) is None:
             break
         (goal, *more), loses = step
         sides += more
@@ -72,7 +74,9 @@ def reductions(goal: Goal, taken: Set[str], arrays: Set[str]) -> list[list[Goal]
     return found[::-1]
 
 
-def _rules(goal: Goal, taken: Set[str], arrays: Set[str]) -> Iterator[tuple[list[Goal], bool]]:
+def _rules(
+    goal: Goal, taken: Set[str], arrays: Set[str], random: Set[str]
+) -> Iterator[tuple[list[Goal], bool]]:
     """What suffices for the goal, and whether that may well fail where the goal holds."""
     if not isinstance(link := goal.formula, Apply) or link.head not in ("<=", ">=", "="):
         return
@@ -120,7 +124,7 @@ def _rules(goal: Goal, taken: Set[str], arrays: Set[str]) -> Iterator[tuple[list
             is_another_table = head == "apply" and old[0] != new[0]
             if len(old) == len(new) and len(changed) == 1 and not is_another_table:
                 yield [related(*changed[0])], True
-    if (folds := (_as_one_sum(low), _as_one_sum(high))) != (low, high) and _are_numbers(
+    if (folds := (as_one_sum(low), as_one_sum(high))) != (low, high) and _are_numbers(
         arrays, low, high
     ):
         match folds:
@@ -134,6 +138,9 @@ def _rules(goal: Goal, taken: Set[str], arrays: Set[str]) -> Iterator[tuple[list
         ends += (x <= 1 for part, x in named.items() if _head(part) in ("P", "P|"))
         general = replace(goal, formula=_with_names(link, named), ranges=(*goal.ranges, *ends))
         yield [replace(general, indices=(*goal.indices, *named.values()))], True
+    below, above = (_under_the_mean(side, random) for side in (low, high))
+    if below is not None and above is not None and below != low and above != high:
+        yield [replace(related(below, above), is_pointwise=True)], True
     left, right = summands(low), summands(high)
     if 1 < len(left) <= MOST_PAIRS and [x for x, _ in left] == [x for x, _ in right]:
         pairs = zip(left, right, strict=True)
@@ -158,7 +165,7 @@ def _under_a_binder(
     yield [inner, *sides], True
 
 
-def _as_one_sum(term: Term) -> Term:
+def as_one_sum(term: Term) -> Term:
     """A combination of multiples of sums over one range, as a single sum. Another term stays."""
     bodies: Signed = []
     ranges = set()
@@ -174,6 +181,28 @@ def _as_one_sum(term: Term) -> Term:
             case _:
                 return term
     return Binder("sum", (_total(bodies), index, *ranges.pop())) if len(ranges) == 1 else term
+
+
+def _under_the_mean(term: Term, random: Set[str]) -> Term | None:
+    """A variable whose mean is the term, if that is a combination of means with fixed weights."""
+    match term:
+        case Apply("E", (variable,)):
+            return variable
+        case Apply("P", (event,)):
+            return call("indicator", event)
+        case _ if random_part(term, random) or "E|" in heads(term):
+            return None
+        case Binder(head="sum") if not any(map(is_infinite, term.limits)):
+            body = _under_the_mean(term.body, random)
+            return None if body is None else term.over(body)
+        case Apply("+" | "-" | "neg", args):
+            parts = [x for arg in args if (x := _under_the_mean(arg, random)) is not None]
+            return term.rebuilt(parts) if len(parts) == len(args) else None
+        case Apply("*" | "/" as head, args):
+            for at in (1, 0) if head == "*" else (0,):  # The other factor is a fixed number.
+                if (inner := _under_the_mean(args[at], random)) is not None and inner != args[at]:
+                    return term.rebuilt((*args[:at], inner, *args[at + 1 :]))
+    return term
 
 
 def _truncated(term: Term, last: Term, *, jumps: bool = False) -> Term:

@@ -32,7 +32,7 @@ RUNGS = (
 )
 MOST_PROOFS = 2  # Attempts on one goal.
 MOST_REDUCTIONS = 3
-MOST_FAILURES, MOST_PARINGS = 3, 14  # For one step: of the provers, and of searches to drop facts.
+MOST_FAILURES, MOST_PARINGS = 5, 14  # For one step: of the provers, and of searches to drop facts.
 
 
 class Examination:
@@ -98,7 +98,12 @@ class Examination:
     def reductions(self, goal: Goal) -> list[list[Goal]]:
         """The deepest, and those nearest to the goal."""
         arrays = {x.name for x in self.named if x.sort in (Sort.VECTOR, Sort.MATRIX)}
-        found = reductions(goal, {*self.problem.glossary, *(x.name for x in self.named)}, arrays)
+        found = reductions(
+            goal,
+            {*self.problem.glossary, *(x.name for x in self.named)},
+            arrays,
+            self.problem.random,
+        )
         return found[:1] + found[1:][1 - MOST_REDUCTIONS :]
 
     def proof(self, goal: Goal) -> Result | None:
@@ -187,7 +192,7 @@ def _is_optional(origin: str) -> bool:
 
 def _is_long(given: Term, origin: str) -> bool:
     """Whether it is a fact of the text, and more than a range."""
-    is_a_range = heads(given) <= {"<", "<=", ">", ">=", "integer", "in", "neg"}
+    is_a_range = heads(given) <= {"<", "<=", ">", ">=", "integer", "in", "neg", "forall", "at"}
     return origin.startswith("#") and not is_a_range and not heads(given) & {"in", "integer"}
 
 

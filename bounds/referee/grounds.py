@@ -13,6 +13,7 @@ from typing import NamedTuple
 from bounds.language.domains import in_range
 from bounds.readers.posing import background
 from bounds.referee.congruence import MEANS, Goal
+from bounds.referee.independence import factorisations
 from bounds.referee.instantiation import instances, triggers
 from bounds.referee.matching import TextFact, sort_or_none, unfolded
 from bounds.referee.ranges import is_same
@@ -25,6 +26,7 @@ from bounds.terms import (
     Term,
     all_of,
     cached,
+    call,
     children,
     conjuncts,
     heads,
@@ -102,7 +104,11 @@ class FactPool:
         found: dict[Term, Given] = {}
         own = [self.goal.formula, *self.goal.ranges]
         targets = [*own, self.written(self.uneven), self.written(self.explicit)]
+        targets += [x for target in targets for x in self.values_beside_slopes(target)]
         known = {x.formula for x in self.problem.assumptions if not x.conditions}
+        for fact in (x for x in self.problem.assumptions if x.is_independence):
+            for formula in factorisations(fact, targets, self.problem.random):
+                found.setdefault(formula, Given(formula, fact, Tier.RANGES))
         for _ in range(2):
             names = all_of(targets).names
             notation = [(_general(x), Tier.RANGES) for x in self.background(targets)]
@@ -118,6 +124,16 @@ class FactPool:
             new = [x.formula for x in found.values() if x.tier < Tier.DOUBTS]
             targets = [*targets, *new, *(unfolded(x, self.explicit)[0] for x in new)]
         return [*found.values()]
+
+    def values_beside_slopes(self, term: Term) -> Iterator[Term]:
+        """A law of a function speaks of its values, even where a step has only its gradients."""
+        for part, around in triggers(term):
+            table = children(part)[0] if _is_an_entry(part) and not around else part
+            if (
+                isinstance(table, Symbol)
+                and (name := table.name.replace("_gradient", "")) != table.name
+            ):
+                yield call("apply", Symbol(name, arity=table.arity), *children(part)[1:])
 
     def unfolds_into(self, fact: TextFact, names: frozenset[str]) -> bool:
         return not unfolded(fact.formula, self.explicit)[0].names.isdisjoint(names)

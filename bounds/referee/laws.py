@@ -136,7 +136,7 @@ def _bearers(term: Term, context: TextContext) -> set[Bearer]:
     suits = {
         Bearer.RANDOM: is_random,
         Bearer.SEQUENCE: is_a_sequence,
-        Bearer.PROCESS: is_random and is_a_sequence,
+        **dict.fromkeys((Bearer.PROCESS, Bearer.FAMILY), is_random and is_a_sequence),
         Bearer.NUMBER: is_random or bool(names.layout(name)),
         **dict.fromkeys((Bearer.POINT, Bearer.PROJECTION), True),
         # It may be applied only in a later section.
@@ -172,7 +172,11 @@ def _facts(
                 conditions += conjuncts(condition)
         anything += [Symbol(other.text)] * ("J" in known.formula)
         indices = [x for x in children(term)[1:] if isinstance(x, Symbol) and is_a_letter(x)]
-        yield TextFact(formula, (*anything, *(x for x in indices if x in used)), (), (*conditions,))
+        variables, is_whole = (
+            (*anything, *(x for x in indices if x in used)),
+            known.bearer is Bearer.FAMILY,
+        )
+        yield TextFact(formula, variables, (), (*conditions,), is_independence=is_whole)
 
 
 def _ungrouped(items: Items) -> list[Token]:

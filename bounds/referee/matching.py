@@ -42,6 +42,7 @@ class TextFact:
     origin: int = -1  # Its number among a step's facts.
     is_cited: bool = False
     is_testable: bool = False  # Then it is not used if it fails in a model.
+    is_independence: bool = False  # The formula is only what that says of pairs.
 
 
 def sites(term: Term, around: Binders = ()) -> Iterator[tuple[Term, Binders]]:

@@ -13,17 +13,20 @@ from bounds.algebra import decide
 from bounds.algebra.refutation.refute import refute, witness
 from bounds.algebra.trusted.finite import FiniteModel
 from bounds.language.claims import Claim
-from bounds.models.floats import TooLong
+from bounds.models.floats import TooLong, magnitude
 from bounds.models.populations import ModelProblem, Population
 from bounds.models.reports import described, evidence, flat
 from bounds.models.search import FULL_EFFORT, ModelSearch, find
 from bounds.numerics.floats import Array
+from bounds.numerics.simplify import size
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
 from bounds.terms import Apply, Binder, Term, cached, children
 from bounds.terms.errors import BoundsError
 
-GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.15  # Efforts.
+GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.2  # Efforts.
+SHORT_CLAIM = 70  # Nodes. Up to this size the prover is given its full effort.
+CLEAR_GAP = 1e-8  # Sides that are nearer may differ only by the rounding that the givens allow.
 CLEAR_MARGIN, WIDE_MARGIN, FEWEST_EXAMPLES = 1e-6, 1e-5, 40
 # Papers have terms that no method foresaw. That costs a claim its finding, and no more.
 FAILURES = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
@@ -47,6 +50,10 @@ class FloatSearch(ModelSearch):
 
     def _smallest(self, population: Population) -> FiniteModel | None:
         fails = (population.scores < -CLEAR_MARGIN) & _are_moderate(population.values)
+        match population.problem.goal:
+            case Apply("<=" | ">=" | "=", (left, right)) if fails.any():
+                values = population.batch(population.columns).values()
+                fails &= magnitude(values(left) - values(right)) > CLEAR_GAP
         return FiniteModel({}) if fails.any() else None
 
 
@@ -128,7 +135,8 @@ class ClaimTrial:
     def proof(self) -> tuple[Result, list[Term]] | None:
         """With the givens that it may have used. Whether they have a model is left open."""
         if not self.claim.is_scalar:
-            return _found(lambda: prove_from(self.claim, PROOF))
+            effort = np.clip(SHORT_CLAIM / size(self.claim.formula), PROOF, 1.0)
+            return _found(lambda: prove_from(self.claim, float(effort)))
         result = self.scalar_result
         return (result, [*self.claim.given]) if result.verdict is Verdict.PROVED else None
 

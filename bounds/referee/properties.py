@@ -25,6 +25,7 @@ class Bearer(Enum):
     MATRIX = auto()
     RANDOM = auto()
     PROCESS = auto()  # A sequence of random variables.
+    FAMILY = auto()  # The same, but the property is of all its terms at once.
     NUMBER = auto()  # A random one, an entry, or a function's value.
     POINT = auto()
     PROJECTION = auto()
@@ -39,6 +40,7 @@ _K = r"\$(?P<constant>\d+)"
 _WITH_K = rf"(?: function)? with (?:\w+ ){{0,2}}?(?:constant|parameter|modulus) {_K}"
 _NO_SET = r"(?! (?:and \w+ )?(?:sets?|subsets?|hull|combination|conjugate|body|cone|domain))"
 _MEAN = r"\mathbb{E}"
+_UNCORRELATED = rf"T \ne J \implies {_MEAN}[F \cdot H] = {_MEAN}[F] \cdot {_MEAN}[H]"
 _STRONGLY = r"(?<!strongly )"
 
 
@@ -91,8 +93,9 @@ _MEANINGS: dict[tuple[str, ...], dict[str, Bearer]] = {
     (r"zero mean|mean (?:zero|0)\b|cent(?:e?red)",): {r"\mathbb{E}[F] = 0": Bearer.RANDOM},
     (rf"variance {_K}",): {r"\mathrm{Var}[F] = K": Bearer.RANDOM},
     (rf"variance (?:at most|bounded by) {_K}",): {r"\mathrm{Var}[F] \le K": Bearer.RANDOM},
-    (r"(?<!conditionally )(?:independent(?! of)|i i d|iid)\b",): {
-        rf"T \ne J \implies {_MEAN}[F \cdot H] = {_MEAN}[F] \cdot {_MEAN}[H]": Bearer.PROCESS
+    (r"\w*wise independent|uncorrelated(?! with)",): {_UNCORRELATED: Bearer.PROCESS},
+    (r"(?<!conditionally )(?<!wise )(?:independent(?! of)|i i d|iid)\b",): {
+        _UNCORRELATED: Bearer.FAMILY
     },
     (r"rademacher",): {"F^2 = 1": Bearer.NUMBER, r"\mathbb{E}[F] = 0": Bearer.RANDOM},
     (r"standard (?:normal|gaussian)(?! (?:cdf|density|distribution function))",): {

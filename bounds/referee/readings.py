@@ -27,6 +27,10 @@ class StepProblem:
     def gloss(self, name: str) -> Gloss:
         return self.glossary.get(name) or Gloss(name)
 
+    @property
+    def random(self) -> set[str]:
+        return {name for name, gloss in self.glossary.items() if gloss.is_random}
+
 
 @dataclass(frozen=True)
 class ScalarReading:
