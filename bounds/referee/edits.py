@@ -59,8 +59,7 @@ def neighbours(link: Apply, nearby: Sequence[Term] = ()) -> list[Edit]:
         free = link.names.union(*(formula.names for formula in nearby))
         for edit in _edits(side, "=" if link.head == "=" else "<=", palette, free):
             whole = link.rebuilt((other, edit.whole) if side is right else (edit.whole, other))
-            is_a_copy = folded(edit.whole) == folded(other)
-            if not is_a_copy and folded(edit.new) != ZERO and sort_or_none(whole) is Sort.BOOL:
+            if folded(edit.whole) != folded(other) and sort_or_none(whole) is Sort.BOOL:
                 found.append(edit._replace(whole=whole))
     found.sort(key=lambda edit: edit.cost)
     return [*{edit.whole: edit for edit in reversed(found)}.values()][::-1]
@@ -101,6 +100,8 @@ def _is_a_stroke(term: Term) -> bool:
 
 def _edits(term: Term, parent: str, palette: Palette, free: frozenset[str]) -> Iterator[Edit]:
     if ZERO in (term, *children(term)[:1]):  # The zero vector is written `0*x`.
+        return
+    if isinstance(term, Apply) and term.head == "=":  # It names an event or a member.
         return
     if not is_formula(term) and (sort := sort_or_none(term)):
         factors = [x for x in palette.factors if x.names <= free and x != term]

@@ -11,7 +11,7 @@ from itertools import chain, islice, takewhile
 from bounds.language.claims import Claim
 from bounds.referee.attempts import STRIPPED, USUAL, Attempt, attempt
 from bounds.referee.congruence import Goal, reductions
-from bounds.referee.grounds import NOTATION, FactPool, Grounds, Tier, Unfolding
+from bounds.referee.grounds import JUST_THE_LINES, NOTATION, FactPool, Grounds, Tier, Unfolding
 from bounds.referee.matching import TextFact
 from bounds.referee.methods import SEARCH, ClaimTrial
 from bounds.referee.readings import StepProblem
@@ -23,7 +23,7 @@ from bounds.terms.errors import BoundsError
 RUNGS = (
     (Unfolding.NONE, Tier.RANGES),
     (Unfolding.UNEVEN, Tier.RANGES),
-    (Unfolding.NONE, Tier.NEAR),
+    JUST_THE_LINES,
     (Unfolding.ALL, Tier.LAWS),
     (Unfolding.UNEVEN, Tier.NEAR),
     (Unfolding.NONE, Tier.FAR),
@@ -32,7 +32,7 @@ RUNGS = (
 )
 MOST_PROOFS = 2  # Attempts on one goal.
 MOST_REDUCTIONS = 3
-MOST_FAILURES, MOST_PARINGS = 5, 14  # For one step: of the provers, and of searches to drop facts.
+MOST_FAILURES, MOST_PARINGS = 4, 14  # For one step: of the provers, and of searches to drop facts.
 
 
 class Examination:
@@ -129,7 +129,7 @@ class Examination:
             if len(tried) == MOST_PROOFS or not self.proofs_left:
                 break
         # It may hold without the lines before it, and yet be far easier with them.
-        near = self.rung(goal, Unfolding.NONE, Tier.NEAR) if tried and self.proofs_left else None
+        near = self.rung(goal, *JUST_THE_LINES) if tried and self.proofs_left else None
         is_new = near is not None and near.claim not in tried and not self.fails(near)
         return self.proof_from(near) if near and is_new else None
 
@@ -150,10 +150,11 @@ class Examination:
 
     def proof_from(self, found: Attempt) -> Result | None:
         """Without the earlier steps and usual ranges that it can do without."""
-        self.proofs_left -= 1
-        if (proof := self.trial(found.claim).proof) is None:
+        trial = self.trial(found.claim)
+        if (proof := trial.proof) is None:
+            is_promising = found.claim.is_scalar or trial.search.has_rich_models
+            self.proofs_left = max(self.proofs_left - (1 if is_promising else 2), 0)
             return None
-        self.proofs_left += 1
         (result, used), claim = proof, found.claim
         origins = dict(zip(claim.given, found.origins, strict=True))
         optional = [x for x in claim.given if _is_optional(origins[x]) and claim.assumed(x)]

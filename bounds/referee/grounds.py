@@ -55,6 +55,9 @@ class Unfolding(IntEnum):
     ALL = 2
 
 
+JUST_THE_LINES = Unfolding.NONE, Tier.NEAR
+
+
 class Given(NamedTuple):
     formula: Term
     fact: TextFact
@@ -184,7 +187,10 @@ class FactPool:
         goal = self.goal
         goal = replace(goal, formula=written(goal.formula), ranges=(*map(written, goal.ranges),))
         goal = replace(goal, defined=(*map(written, goal.defined),))
-        offered = (x for x in self.instances if x.tier <= tier and x.fact not in without)
+        # The instances of a law are many, and would bury the line that a step follows from.
+        left_out = Tier.LAWS if (unfolding, tier) == JUST_THE_LINES else None
+        offered = (x for x in self.instances if x.tier <= tier and x.tier is not left_out)
+        offered = (x for x in offered if x.fact not in without)
         given = [
             x._replace(formula=written(x.formula)) for x in offered if x.fact not in definitions
         ]

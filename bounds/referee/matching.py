@@ -1,12 +1,14 @@
 """Matches patterns against terms, and writes out definitions."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import islice
 
 from bounds.language.sorts import is_number, sort_of
+from bounds.numerics.simplify import size
 from bounds.readers.owners import resolved
 from bounds.terms import (
     Apply,
@@ -22,7 +24,7 @@ from bounds.terms import (
     symbols,
 )
 from bounds.terms.binders import BINDERS
-from bounds.terms.errors import Refused
+from bounds.terms.errors import Refused, Undecided
 
 DEEPEST_DEFINITION = 6
 LARGEST_UNFOLDING = 400  # Distinct subterms.
@@ -184,16 +186,18 @@ def unfolded(
                     continue
                 if (value := _value(definition, part)) is not None:
                     used.add(at)
-                    return visit(value, active | {at})
+                    if size(written := visit(value, active | {at})) > 2 * LARGEST_UNFOLDING:
+                        raise Undecided(f"{part} is too long to write out")
+                    return written
         if isinstance(part, Apply):
             return part.rebuilt(visit(arg, active) for arg in part.args)
         return part
 
-    if not definitions:
-        return term, used
-    written = visit(term, frozenset())
-    is_small = not any(True for _ in islice(subterms(written), largest, None))
-    return (written, used) if is_small else (term, set())
+    with suppress(Undecided):
+        written = visit(term, frozenset())
+        if not used or not any(True for _ in islice(subterms(written), largest, None)):
+            return written, used
+    return term, set()
 
 
 def _defined(definition: TextFact) -> Term:

@@ -24,7 +24,7 @@ from bounds.tactics.sequences import prove_from
 from bounds.terms import Apply, Binder, Term, cached, children
 from bounds.terms.errors import BoundsError
 
-GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.2  # Efforts.
+GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.15  # Efforts.
 SHORT_CLAIM = 70  # Nodes. Up to this size the prover is given its full effort.
 CLEAR_GAP = 1e-8  # Sides that are nearer may differ only by the rounding that the givens allow.
 CLEAR_MARGIN, WIDE_MARGIN, FEWEST_EXAMPLES = 1e-6, 1e-5, 40

@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from bounds.numerics.neatness import neat
 from bounds.numerics.simplify import folded
 from bounds.referee.attempts import attempt
 from bounds.referee.congruence import MEANS, Goal
 from bounds.referee.edits import Edit, neighbours
 from bounds.referee.examination import Examination, outcome
-from bounds.referee.grounds import Grounds, Tier, Unfolding, conclusion
+from bounds.referee.grounds import JUST_THE_LINES, Grounds, Tier, Unfolding, conclusion
 from bounds.referee.instantiation import triggers
 from bounds.referee.matching import sites, sort_or_none, unfolded
 from bounds.referee.methods import SEARCH, Slack, bulk, slacks
@@ -43,6 +44,7 @@ MOST_SURVIVORS, MOST_MENDS = 8, 3  # That are looked at closely, and that go to 
 LOOSEST = 0.1  # The least gap between the sides of a neighbour, in proportion to them.
 SEARCHED = (
     (Unfolding.UNEVEN, Tier.RANGES),
+    JUST_THE_LINES,
     (Unfolding.UNEVEN, Tier.NEAR),
     (Unfolding.ALL, Tier.FAR),
 )
@@ -92,7 +94,10 @@ class Suspicion:
         tried: list[Edit] = []
         for choice, grounds in self.searched(needs_a_line=needs_a_line):
             for edit in self.mends(self.edits(grounds), grounds):
-                if edit in tried or len(tried) == MOST_MENDS or self.overshoots(edit, *choice):
+                if len(tried) == MOST_MENDS:
+                    return None
+                cancels = edit.new.names and not neat(edit.new).names
+                if edit in tried or cancels or self.overshoots(edit, *choice):
                     continue
                 tried.append(edit)
                 if (proved := self.examination.proof(Goal(edit.whole))) and proved.claim:
