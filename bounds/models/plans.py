@@ -80,6 +80,11 @@ class Construction:
                 self.readers[cell].append(constraint)
         self.tastes = {name: rng.random() for name in dict.fromkeys(x.name for x in self.cells)}
 
+    @cached_property
+    def _chooses_cases(self) -> bool:
+        """Many cases taken at random seldom agree, so some plans leave them all to chance."""
+        return bool(self.rng.random() < 0.7)
+
     def _constraints(self, formula: Term, indices: dict[str, int]) -> Iterator[Constraint]:
         """Of a choice between cases, one is taken at random."""
         values = self.survey.values(indices)
@@ -90,7 +95,8 @@ class Construction:
             case Apply("or", parts):
                 values.margin(formula)
                 fixed = {x: values(x) for x in parts if x.names <= values.point.keys()}
-                if 1 not in fixed.values() and (open_ := [x for x in parts if x not in fixed]):
+                open_ = [x for x in parts if x not in fixed]
+                if open_ and 1 not in fixed.values() and self._chooses_cases:
                     yield from self._constraints(open_[self.rng.integers(len(open_))], indices)
             case Binder():
                 span = values.indices(*values.ends(formula))

@@ -82,3 +82,15 @@ def test_an_exact_probability_may_have_thousands_of_digits():
 def test_a_parameter_of_a_law_is_solved_for():
     first, *_ = derived("P(X >= 10) <= 0.05", "X ~ NonNegative(p)", "solve", "p")
     assert (first.value, first.verdict) == (0.5, Verdict.PROVED)
+
+
+def test_a_martingale_s_tail_is_bounded_by_azuma():
+    given = "D[t] ~ Conditionally(Bounded(-1, 1, 0)); n in Integers; n >= 1; x > 0"
+    best, *_ = derived("P(exists(sum(D[t], t, 1, k) >= x, k, 1, n))", given)
+    assert (best.verdict, str(best.expression)) == ("proved", "exp(-x^2/(2*n))")
+
+
+def test_no_constant_width_holds_for_ever():
+    given = "D[t] ~ Conditionally(SubGaussian(0, 1)); 0 < delta < 1"
+    with pytest.raises(BoundsError, match="no bound"):
+        derived("P(exists(sum(D[t], t, 1, k) >= w, k, 1, inf)) <= delta", given, "solve", "w")

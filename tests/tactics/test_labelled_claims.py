@@ -11,7 +11,7 @@ from bounds.results import Options
 from bounds.terms.errors import BoundsError
 
 CORPUS = Path(__file__).parents[1] / "corpus"
-OPEN = ("ucrl-epoch-sum", "hedge-regret", "khintchine-b", "kolmogorov-b", "tail-integration-c")
+OPEN = ("ucrl-epoch-sum", "hedge-regret", "khintchine-b", "kolmogorov-b")
 VERDICTS = {"true": "proved", "false": "refuted", "invalid": "invalid"}
 CLAIMS = [
     claim

@@ -53,8 +53,8 @@ class TreeSearch:
                 self.found = found if is_as_declared(found) else None
 
     def first(self, effort: float, most: int) -> TreeModel | None:
-        """Constants are tried before the first so many shapes."""
-        tried = dict.fromkeys([TreeShape(), *islice(self.shapes, most)])
+        """Constants are tried before the first so many shapes, and after them with new seeds."""
+        tried = [*dict.fromkeys([TreeShape(), *islice(self.shapes, most)]), *[TreeShape()] * most]
         return next(filter(None, (self.attempt(shape, effort) for shape in tried)), None)
 
 

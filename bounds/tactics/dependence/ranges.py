@@ -28,6 +28,8 @@ from bounds.terms import (
 )
 from bounds.vocabulary.functions import FUNCTIONS
 
+LONGEST_CHAIN = 8  # Of bounds by bounds. A recurrence would give one without end.
+
 
 def is_random(term: Term) -> bool:
     return not is_fixed(term)
@@ -75,7 +77,7 @@ class Ceilings:
     def _of_product(self, factors: Factors, sign: int) -> Term | None:
         """A bound on the product times the sign."""
         whole, pairs = product(factors), atoms(factors)
-        if (whole, sign) in self.pending:
+        if (whole, sign) in self.pending or len(self.pending) > LONGEST_CHAIN:
             return None
         inner = replace(self, pending=self.pending | {(whole, sign)})
         stated = inner._stated(whole, sign)

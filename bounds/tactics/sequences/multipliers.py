@@ -34,7 +34,8 @@ def multipliers(
             yield number * scale
     for first, second in combinations(list(steps)[:MOST_PAIRED], 2):
         for small in (*SMALL, *(-x for x in SMALL if is_signed)):
-            left = start - float(small) * steps[first]
+            with np.errstate(all="ignore"):
+                left = start - float(small) * steps[first]
             if number := _simplest(left, steps[second], is_signed=is_signed):
                 yield small * first + number * second
 
