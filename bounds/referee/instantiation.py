@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from bounds.readers import names
+from bounds.readers.entries import name_of
 from bounds.referee.matching import (
     Binders,
     Bindings,
@@ -131,6 +133,8 @@ def _instance(
     for index in fact.indices:
         if not _may_stand_for(index, bindings.get(index, index), {*bound, *freed}):
             return None
+    if _is_a_home(fact) and any(_stem(x) != _stem(bindings.get(x, x)) for x in fact.variables):
+        return None  # "For all x in X" puts `x_t` there, but not `g`.
     said = symbols(Apply("and", (fact.formula, *fact.conditions)))
     if not bound.isdisjoint(said - bindings.keys()):
         return None  # The letter means something else under this binder.
@@ -148,6 +152,16 @@ def _instance(
         formula = Apply("or", (*(~x for x in dict.fromkeys(unless)), formula))
     closed = quantified(formula, around)
     return None if closed is None else FactInstance(closed, (*ranges,))
+
+
+def _is_a_home(fact: TextFact) -> bool:
+    """Whether it only says that its letters lie in a named set."""
+    tables = {x.name for x in symbols(fact.formula) if x.arity}
+    return bool(tables) and not fact.conditions and all(x.startswith("in:") for x in tables)
+
+
+def _stem(term: Term) -> str:
+    return names.stem(name_of(term))
 
 
 def _may_stand_for(index: Symbol, value: Term, bound: Collection[Term]) -> bool:

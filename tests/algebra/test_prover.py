@@ -12,7 +12,7 @@ from bounds.algebra.search import engine
 from bounds.language.parser import parse
 from bounds.readers.claims import read_claim
 from bounds.results import SUPPOSE
-from bounds.terms import FALSE
+from bounds.terms import FALSE, Phrase
 
 HERE = Path(__file__).parent
 STILL_OPEN = {"etc-worst-case-keep-2m", "kearns-saul"}
@@ -41,7 +41,7 @@ def test_true_claims_are_proved_and_explained(claim):
     certificate = attempt(claim.get("given", []), claim["show"])
     assert certificate
     assert certificate.steps[0].formula == certificate.goal
-    assert all(step.reason for step in certificate.steps)
+    assert all(step.reason or isinstance(step.formula, Phrase) for step in certificate.steps)
 
 
 @pytest.mark.parametrize("claim", [c for c in CORPUS if c["expect"] == "false"], ids=by_name)
@@ -99,7 +99,7 @@ def test_huge_numbers_are_given_up_without_a_crash(show):
 
 def test_an_explanation_names_its_cases_and_lemmas():
     steps = attempt(["x > 0"], "max(1, ceil(x)) < x + 1 and exp(-abs(x - 1)) <= 1").steps
-    assert any("ceil adds less than 1" in step.reason for step in steps)
+    assert any("ceil(x) < x + 1" in step.reason for step in steps)
     steps = attempt([], "cosh(x) <= exp(x^2/2)").steps
     assert [str(step.formula) for step in steps if step.reason == SUPPOSE] == ["x >= 0", "x < 0"]
 

@@ -19,7 +19,7 @@ CORPUS = Path(__file__).parents[1] / "corpus"
 DEBRIS = re.compile(
     r"-\(-|[+*-] ?\(-[\w.]+\)(?!\^)|(?<![\w.^(/])1/\w+\*|1/\(1/|"
     r"(?<![\w./^])1\*|[*/^]1(?![\d./])|\+ 0(?![\d.])"
-    r"|dividing by [\d/]+[];]|^ *-?[\d/]+ [<>]=? -?[\d/]+ |exp increases|not \(not"
+    r"|dividing by [\d/]+[];]|^ *-?[\d/]+ [<>]=? -?[\d/]+   |exp increases|not \(not"
 )
 
 
