@@ -13,6 +13,7 @@ from . import (
     decomposition,
     divergences,
     explore_then_commit,
+    exponential_weights,
     gaussian_arms,
     heuristics,
     martingales,
@@ -29,7 +30,7 @@ CHAPTERS = (
     *(moments, subgaussian, means, bounded, classical, chi_squared, maxima, martingales),
     *(divergences, potential),
     *(decomposition, heuristics, decaying, explore_then_commit, tuning, upper_confidence, anytime),
-    bandit_errata,
+    *(exponential_weights, bandit_errata),
 )
 _entries = [x for chapter in CHAPTERS for x in vars(chapter).values()]
 STATEMENTS: dict[str, Statement | Erratum] = {
@@ -65,6 +66,7 @@ BANDIT_BOUNDS = (
     upper_confidence.ucb_pulls_at_any_level,
     anytime.ucb1_regret,
     anytime.ucb1_pulls,
+    exponential_weights.exp3_regret,
     counts.pulls_in_turn,
     heuristics.uniform_linear,
     counts.pulls_after_laps,

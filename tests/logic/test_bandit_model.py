@@ -32,7 +32,9 @@ OPERATIONS = {
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
-    "=": operator.eq,
+    "=": lambda x, y: math.isclose(x, y) if isinstance(x + y, float) else x == y,
+    "neg": operator.neg,
+    "exp": math.exp,
     "ite": lambda test, yes, no: yes if test else no,
     "sqrt": math.sqrt,
     "log": math.log,
@@ -129,6 +131,26 @@ def worlds(policy, means, depth, rate=None, rounds=ROUNDS):
             yield World(policy, table, coins, chance * luck)
 
 
+class DrawnWorld(World):
+    """One outcome of Exp3(1/2), with the arms that its draws happen to give."""
+
+    def __init__(self, table, chance, arms, is_weighted=True):
+        super().__init__(lambda t, *_: arms[min(t, len(arms)) - 1], table, {}, chance)
+        self.is_weighted = is_weighted
+        self.chance *= math.prod(self.Q(arm, t) for t, arm in enumerate(arms))
+
+    def L(self, arm, rounds):
+        own = (t for t in range(1, rounds + 1) if self.A(t) == arm)
+        return sum(
+            (1 - self.X(arm, pull)) / (self.Q(arm, t - 1) if self.is_weighted else 1)
+            for pull, t in enumerate(own, 1)
+        )
+
+    def Q(self, arm, rounds):
+        weights = [math.exp(-self.L(x, rounds) / 2) for x in (1, 2)]
+        return weights[arm - 1] / sum(weights)
+
+
 def evaluator(space, window=WINDOW):
     @cache
     def law(terms, bound):
@@ -157,6 +179,11 @@ def evaluator(space, window=WINDOW):
                 return not value(condition, world, bound) or value(consequence, world, bound)
             case Apply("E", args):
                 return sum(x * p for (x,), p in law(args, tuple(bound.items())).items())
+            case Apply("Given", args):
+                known = value(args[1], world, bound)
+                cell = law(args, tuple(bound.items())).items()
+                cell = [(x, p) for (x, y), p in cell if math.isclose(y, known)]
+                return sum(x * p for x, p in cell) / sum(p for _, p in cell)
             case Apply("Indep", args):
                 both, *alone = (law(x, tuple(bound.items())) for x in (args, args[:1], args[1:]))
                 pairs = product(*(own.items() for own in alone))
@@ -199,6 +226,20 @@ def test_every_fact_about_play_holds_on_every_table(policy, means, depth):
             assert all(value(fact, world) for world in space[: 1 if is_fixed else None]), name
 
 
+@pytest.mark.parametrize("is_weighted", [True, False])
+def test_the_facts_of_exp3_hold_just_if_it_weighs_its_losses(is_weighted):
+    space = [
+        DrawnWorld(world.table, world.chance, arms, is_weighted)
+        for world in worlds(None, TWO, 3)
+        for arms in product((1, 2), repeat=3)
+    ]
+    value = evaluator(space, range(-1, 3))
+    assert sum(world.chance for world in space) == pytest.approx(1)
+    facts = {name: fact for fact, name in facts_of("Exp3(1/2)", TWO).items()}
+    holds = [all(value(facts[fact.name], world) for world in space) for fact in bandits.EXP3.facts]
+    assert holds == [is_weighted, True, True]
+
+
 def test_a_policy_that_peeks_breaks_no_peeking():
     space = list(worlds(peeking, TWO, 3))
     facts = {name: fact for fact, name in facts_of("Greedy()", TWO).items()}
@@ -239,7 +280,7 @@ def test_games_share_no_table_with_each_other_or_with_the_claim():
         f"regret(Greedy(), {arms}, 9) + E(X) <= regret(UCB1(), {arms}, 9)", ["X ~ Normal(A, 1)"]
     )
     names = [x.name for game in ClaimModel(claim).games.values() for x in game.tables.values()]
-    assert len(set(names)) == len(names) == 12
+    assert len(set(names)) == len(names) == 16
     assert not set(names) & {"R", "T", "X", "A"}
 
 

@@ -33,6 +33,7 @@ NEEDS = {
     "ucb-regret": ["the class of the arms", "no peeking"],
     "ucb-gap-free": ["delta = 1/n^2"],
     "ucb1-regret": ["the class of the arms", "the selection rule"],
+    "exp3-regret": ["the class of the arms", "the law of the draw", "the definition of Q"],
 }
 
 

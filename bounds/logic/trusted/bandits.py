@@ -21,6 +21,7 @@ from bounds.logic.trusted.notation import (
     SubG,
     Sum,
     each,
+    exp,
     indicator,
     integers,
     log,
@@ -30,7 +31,7 @@ from bounds.logic.trusted.notation import (
     sqrt,
     within,
 )
-from bounds.logic.trusted.syntax import E, ForAll, Indep, implies, substitute
+from bounds.logic.trusted.syntax import E, ForAll, Given, Indep, implies, substitute
 from bounds.terms import TRUE, Kind, Operand, Phrase, Sort, Symbol, Term, all_of, call, equal
 
 
@@ -59,9 +60,9 @@ X = source("X", arity=2)
 C = Symbol("C", Sort.INT, Kind.SOURCE, arity=1)
 (A,) = randoms("A", arity=1, sort=Sort.INT)
 (T,) = randoms("T", arity=2, sort=Sort.INT)
-(M,) = randoms("M", arity=2)
+M, L, Q = randoms("M L Q", arity=2)
 mu, Delta, R = reals("mu Delta R", arity=1)
-mu_star, c, delta, eps = reals("mu_star c delta eps")
+mu_star, c, delta, eps, eta = reals("mu_star c delta eps eta")
 K, b, i, j, m, n, p, q, s, t = integers("K b i j m n p q s t")
 
 
@@ -102,6 +103,8 @@ BANDIT = NamedHypothesis(
         T: Phrase("{} counts the pulls of arm {} in {} rounds", (T(i, n), i, n)),
         X: Phrase("{} is the reward of pull {} of arm {}", (X(i, s), s, i)),
         M: Phrase("{} is the mean of the first {} rewards of arm {}", (M(i, s), s, i)),
+        L: Phrase("{} is the estimated loss of arm {} in {} rounds", (L(i, t), i, t)),
+        Q: Phrase("{} is the chance of arm {} after {} rounds", (Q(i, t), i, t)),
         C: Phrase("{} is the arm that round {} explores, or 0 for none", (C(t), t)),
     },
 )
@@ -168,6 +171,41 @@ def _coins(rate: Term) -> ModelFact:
     )
 
 
+def drawn(arm: Term, rounds: Term) -> Term:
+    """Whether the round after these plays the arm."""
+    return indicator(equal(A(rounds + 1), arm))
+
+
+def loss(arm: Term, rounds: Term) -> Term:
+    """Of the arm's latest pull, as of the round after these."""
+    return 1 - X(arm, T(arm, rounds + 1))
+
+
+def exp_weight(arm: Term, rounds: Operand) -> Term:
+    return exp(-eta * L(arm, rounds))
+
+
+def _from_the_start(formula: Term) -> Term:
+    return each_arm(ForAll(t, implies(t >= 0, formula)))
+
+
+_seen = drawn(i, t) * loss(i, t)
+estimates = ModelFact(
+    "the definition of L",
+    each_arm(equal(L(i, 0), 0)) & _from_the_start(equal(L(i, t + 1), L(i, t) + _seen / Q(i, t))),
+)
+chances = ModelFact(
+    "the definition of Q",
+    _from_the_start(equal(Q(i, t), exp_weight(i, t) / Sum(exp_weight(j, t), j, 1, K))),
+)
+# Given its chance, an arm is drawn with that chance, and a reward not yet seen has its mean.
+draws = ModelFact(
+    "the law of the draw",
+    _from_the_start(
+        equal(Given(drawn(i, t), Q(i, t)), Q(i, t))
+        & equal(Given(_seen, Q(i, t)), (1 - mu(i)) * Q(i, t))
+    ),
+)
 always_in_turn = ModelFact("the order of play", _order(TRUE))
 each_arm_once = in_turn(K)
 exploration = in_turn(m * K)
@@ -191,5 +229,6 @@ DECAYING_GREEDY = _policy("DecayingGreedy", [c], *_dithering, decaying_coins)
 ETC = _policy("ETC", [m], exploration, commits_for_good, etc_rule)
 UCB = _policy("UCB", [delta], each_arm_once, ucb_rule)
 UCB1 = _policy("UCB1", [], each_arm_once, ucb1_rule)
+EXP3 = _policy("Exp3", [eta], estimates, chances, draws)
 
 HYPOTHESES = (BANDIT, UNIT_ARMS, BOUNDED_ARMS, BERNOULLI_ARMS, *RULES.values())

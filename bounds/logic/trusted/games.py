@@ -27,7 +27,7 @@ from bounds.terms import (
 from bounds.vocabulary.laws import validity
 from bounds.vocabulary.policies import POLICIES
 
-TABLES = (bandits.X, bandits.C, bandits.A, bandits.T, bandits.M, bandits.R)
+TABLES = (bandits.X, bandits.C, bandits.A, bandits.T, bandits.M, bandits.L, bandits.Q, bandits.R)
 
 
 def table(entries: Sequence[Term]) -> Entry:
