@@ -3,7 +3,7 @@ r"""A document as tokens, with the files that it includes."""
 import os
 import re
 from contextlib import suppress
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from bounds.language.claims import Place
@@ -30,6 +30,8 @@ _NOT_TEXT = re.compile(
 # Where the books of Quarto, MyST and R Markdown keep the macros of all their chapters.
 _SETTINGS = ("_quarto.yml", "_metadata.yml", "myst.yml", "_config.yml", "_output.yml", "index.Rmd")
 _ROOT = re.compile(r"^%+ *! *TEX +root *= *(\S+)", re.IGNORECASE | re.MULTILINE)
+_CLASS = re.compile(r"^[ \t]*\\documentclass", re.MULTILINE)
+_INCLUDED = re.compile(r"^[^%\n]*?\\(?:input|include)\{([^{}\n]*?)(?:\.tex)?\}", re.MULTILINE)
 _BARS = r"\DeclarePairedDelimiter\abs\lvert\rvert \DeclarePairedDelimiter\norm\lVert\rVert"
 _PACKAGES = {  # What matters here of those that are not part of a project.
     "physics": _BARS + r"\def\qty{} \def\dd{\mathrm d} \def\grad{\nabla}",
@@ -91,10 +93,9 @@ class ProjectExpander(Expander):
     def read_settings(self, path: Path) -> None:
         """Take the macros that a document has from its project, without naming a file."""
         with suppress(BoundsError):
-            if path.suffix.lower() == ".tex" and (root := _ROOT.search(read_source(path)[:1000])):
-                main = self.locate(root[1], ".tex", Token("", Place(str(path), 1)))
-                if main.resolve() != path.resolve():
-                    self.read(main, only_preamble=True)
+            main = self.main_file(path) if path.suffix.lower() == ".tex" else None
+            if main and main.resolve() != path.resolve():
+                self.read(main, only_preamble=True)
         files = (folder / name for folder in self.folders[::-1] for name in _SETTINGS)
         for file in files if path.suffix.lower() != ".tex" else ():
             with suppress(BoundsError):
@@ -103,6 +104,20 @@ class ProjectExpander(Expander):
                     self.seen.add(file.resolve())
         self.faults.clear()
         self.texts = {path.resolve()}
+
+    def main_file(self, chapter: Path) -> Path | None:
+        """The one that the chapter names, or else the nearest that includes it."""
+        source, start = read_source(chapter), Token("", Place(str(chapter), 1))
+        if root := _ROOT.search(source[:1000]):
+            return self.locate(root[1], ".tex", start)
+        others = (file for folder in self.folders for file in sorted(folder.glob("*.tex")))
+        for file in islice(others, 0 if _CLASS.search(source) else MAX_FILES):
+            with suppress(BoundsError):
+                text = read_source(file) if self.is_inside(file) else ""
+                names = _INCLUDED.findall(text) if _CLASS.search(text) else []
+                if any((file.parent / f"{x}.tex").resolve() == chapter.resolve() for x in names):
+                    return file
+        return None
 
     def read(self, path: Path, *, only_preamble: bool = False) -> list[Token]:
         is_copy = path.resolve() in self.seen

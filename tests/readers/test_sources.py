@@ -59,6 +59,17 @@ def test_macros_and_conditionals_are_expanded(read, preamble, formula):
     assert (shown(found), faults(found)) == (["x <= 2*x"], [])
 
 
+@pytest.mark.parametrize("inclusion", [r"\input{parts/one}", r"  \include{./parts/one.tex}"])
+def test_a_chapter_alone_has_the_macros_of_the_file_that_includes_it(read, tmp_path, inclusion):
+    for folder in (".git", "parts"):
+        (tmp_path / folder).mkdir()
+    for file, value, body in (("a", 3, f"% {inclusion}"), ("b", 2, inclusion)):
+        preamble = rf"\documentclass{{book}} \newcommand{{\tw}}{{{value}}} \begin{{document}}"
+        (tmp_path / f"{file}.tex").write_text(f"{preamble} $$1<0$$\n{body}")
+    found = read("$$x \\le \\tw x$$", "parts/one.tex")
+    assert (shown(found), faults(found)) == (["x <= 2*x"], [])
+
+
 @pytest.mark.parametrize(
     "body",
     [
