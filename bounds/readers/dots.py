@@ -7,6 +7,7 @@ from bounds.terms import (
     ONE,
     ZERO,
     Apply,
+    Binder,
     Number,
     Symbol,
     Term,
@@ -20,6 +21,15 @@ from bounds.terms import (
 
 def continued(head: str, first: Sequence[Term], last: Term) -> Term | None:
     """The fold whose terms start with `first` and end with `last`, if only one does."""
+    if (fold := _rising(head, first, last)) is not None or head != "sum":
+        return fold  # The order of factors may matter.
+    if isinstance(fold := _rising(head, [last], first[0]), Binder):
+        terms = (fold.at(fold.limits[1] - step) for step in range(len(first)))
+        return fold if [*map(_simplified, terms)] == [*map(_simplified, first)] else None
+    return None
+
+
+def _rising(head: str, first: Sequence[Term], last: Term) -> Term | None:
     index = fresh("k", all_names([*first, last]))
     found = set()
     for high in (x for x in subterms(last) if not (isinstance(x, Symbol) and x.arity)):
@@ -53,9 +63,11 @@ def _simplified(term: Term) -> Term:
             return Number(a * a)
         case Apply("-", (Number(a), Number(b))):
             return Number(a - b)
+        case Apply("-", (Apply("-", (x, Number(a))), Number(b))):
+            return x - Number(a + b)
         case Apply("^", (_, Number(0))) | Apply("^", (Number(1), _)) | Apply("sqrt", (Number(1),)):
             return ONE
-        case Apply("+", (x, Number(0))) | Apply("^" | "/" | "*", (x, Number(1))):
+        case Apply("+" | "-", (x, Number(0))) | Apply("^" | "/" | "*", (x, Number(1))):
             return x
         case Apply("*", (Number(1), x)):
             return x

@@ -98,7 +98,7 @@ def problem_of(
         return replace(fact, origin=len(places) - 1)
 
     given = [fact for fact in said if fact.is_usable]
-    given = [fact for fact in given if not is_same(context.general(fact).formula, link)]
+    given = [fact for fact in given if _is_of_use(context.general(fact).formula, link)]
     given.sort(key=lambda fact: (bool(fact.parameters), -fact.time))
     definitions = [placed(context.general(f), f.place) for f in given if f.defines]
     assumptions = [placed(context.general(f), f.place) for f in given[::-1] if not f.defines]
@@ -184,3 +184,8 @@ def _unranged(used: Set[Symbol], said: Sequence[Premise], context: TextContext) 
                 {name} if not is_an_entry else set() if is_positive else children(part)[0].names
             )
     return (*sorted({x.name for x in used} - ranged),)
+
+
+def _is_of_use(formula: Term, link: Term) -> bool:
+    """An order of growth gives no value to write out."""
+    return not is_same(formula, link) and "O" not in heads(formula)

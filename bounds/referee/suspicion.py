@@ -1,12 +1,12 @@
 """A step is suspect if it fails however it is meant, while a neighbour one edit away is proved."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from bounds.numerics.neatness import neat
+from bounds.numerics.neatness import neat, shape
 from bounds.numerics.simplify import folded
 from bounds.referee.attempts import attempt
 from bounds.referee.congruence import MEANS, Goal
@@ -16,11 +16,11 @@ from bounds.referee.grounds import JUST_THE_LINES, Grounds, Tier, Unfolding, con
 from bounds.referee.instantiation import triggers
 from bounds.referee.matching import sites, sort_or_none, unfolded
 from bounds.referee.methods import SEARCH, Slack, bulk, slacks
-from bounds.referee.ranges import is_same
 from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import spelled
 from bounds.results import Repair, Result, Verdict
 from bounds.terms import (
+    MIRRORED,
     ONE,
     RELATIONS,
     ZERO,
@@ -31,6 +31,8 @@ from bounds.terms import (
     Symbol,
     Term,
     all_of,
+    cached,
+    call,
     children,
     heads,
     subterms,
@@ -138,18 +140,17 @@ class Suspicion:
         link, goal = self.link, grounds.goal.formula
         nearby = [*[x.formula for x in grounds.given if x.tier is Tier.NEAR][:2], goal]
         unread = {x for x in all_of(nearby).names - link.names if self.problem.gloss(x).is_opaque}
-        earlier = [fact.formula for fact in self.problem.premises if not fact.is_cited]
+        earlier = {_gist(fact.formula) for fact in self.problem.premises if not fact.is_cited}
         loose, averaged = self.loose(grounds), self.averaged(link)
 
         def may_mend(edit: Edit) -> bool:
             names = edit.whole.names
             is_tied = all(_occurrences(edit.new)[x] > _occurrences(edit.old)[x] for x in loose)
-            is_new = not any(is_same(formula, edit.whole) for formula in earlier)
             return (
                 link.names <= names
                 and unread.isdisjoint(names)
                 and is_tied
-                and is_new
+                and _gist(edit.whole) not in earlier
                 and spelled(edit.old) != spelled(edit.new)
                 and self.averaged(edit.whole) <= averaged
             )
@@ -230,6 +231,29 @@ class Suspicion:
         if edit.old == self.link:
             return "holds the other way round"
         return f"holds with {spelled(folded(edit.new))} in place of {spelled(edit.old)}"
+
+
+def _gist(relation: Term) -> Hashable:
+    """The same for relations whose sides differ only in how they are arranged."""
+    match relation:
+        case Apply("<=" | "<", sides):
+            return (*(shape(_oriented(side)) for side in sides),)
+        case Apply(">=" | ">", sides):
+            return _gist(Apply("<=", sides[::-1]))
+    return frozenset(shape(_oriented(side)) for side in children(relation))
+
+
+@cached
+def _oriented(term: Term) -> Term:
+    """With each event as the sign of a difference."""
+    match term:
+        case Apply("<=" | "<" as sign, (low, high)):
+            return call(sign, ZERO, _oriented(high) - _oriented(low))
+        case Apply(">=" | ">" as sign, (high, low)):
+            return _oriented(call(MIRRORED[sign], low, high))
+        case Apply():
+            return term.rebuilt(map(_oriented, term.args))
+    return term
 
 
 def _occurrences(term: Term) -> Counter[Symbol]:
