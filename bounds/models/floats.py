@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -227,14 +226,16 @@ class FloatValues(FloatArrays):
             return found
         earlier = self.batch.applications.setdefault(cell.name, {})
         if cell not in earlier:
+            noises = [NOISE * magnitude(a) for a in args]
             for others, value in earlier.values():
-                gaps = (
-                    magnitude(a - b) <= NOISE * magnitude(a)
-                    if a.ndim == b.ndim or a.ndim + b.ndim == 1
-                    else False
-                    for a, b in zip(args, others, strict=True)
-                )
-                found = np.where(reduce(np.logical_and, gaps), value, found)
+                is_same: Array = np.True_
+                for a, b, noise in zip(args, others, noises, strict=True):
+                    is_alike = a.ndim == b.ndim or a.ndim + b.ndim == 1
+                    is_same = is_same & (is_alike and magnitude(a - b) <= noise)
+                    if not is_same.any():
+                        break
+                else:
+                    found = np.where(is_same, value, found)
             self.batch.work += len(earlier)
             earlier[cell] = args, found
         return earlier[cell][1]

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property
+from itertools import chain, islice
 from sys import maxsize
 from typing import NamedTuple
 
 from bounds.language.domains import in_range
+from bounds.numerics.simplify import size
 from bounds.readers.posing import background
 from bounds.referee.congruence import MEANS, Goal
 from bounds.referee.independence import factorisations
@@ -90,6 +92,7 @@ class FactPool:
     def __init__(self, problem: StepProblem, goal: Goal) -> None:
         self.problem, self.goal = problem, goal
         self.explicit = [d for d in problem.definitions if not _is_a_recurrence(d)]
+        self.unfoldings: dict[tuple[Term, Unfolding], tuple[Term, set[int]]] = {}
 
     @cached_property
     def facts(self) -> list[tuple[TextFact, Tier]]:
@@ -125,6 +128,7 @@ class FactPool:
                         if self.is_usable(formula, fact):
                             found.setdefault(formula, Given(formula, fact, tier, ranges))
             new = [x.formula for x in found.values() if x.tier < Tier.DOUBTS]
+            new = sorted(new, key=size)[: 2 * MOST_GIVENS] if len(new) > 2 * MOST_GIVENS else new
             targets = [*targets, *new, *(unfolded(x, self.explicit)[0] for x in new)]
         return [*found.values()]
 
@@ -180,7 +184,9 @@ class FactPool:
         used: dict[Term, set[int]] = {}
 
         def written(term: Term) -> Term:
-            result, positions = unfolded(term, definitions)
+            if (key := (term, unfolding)) not in self.unfoldings:
+                self.unfoldings[key] = unfolded(term, definitions)
+            result, positions = self.unfoldings[key]
             used.setdefault(result, positions)
             return result
 
@@ -207,33 +213,39 @@ class FactPool:
             counts = Counter(mean for x in given for mean in _means(x.formula))
             given = [x for x in given if all(counts[mean] > 1 for mean in _means(x.formula))]
 
-        def is_tied(unit: Unit, others: Iterable[Unit]) -> bool:
-            name = unit[0].names if unit[0] is not None else frozenset()
-            is_a_slope = any(
-                "gradient" in x or glossary[x].derivative_of for x in name & {*glossary}
-            )
-            return is_a_slope or any(_overlap(unit, other) for other in others)
+        def is_a_slope(unit: Unit) -> bool:
+            names = unit[0].names & glossary.keys() if unit[0] is not None else ()
+            return any("gradient" in x or glossary[x].derivative_of for x in names)
 
         given = [*{x.formula: x for x in reversed(given)}.values()][::-1]
         while True:
+            uses = Counter(chain(own, *(_units(x.formula) for x in given)))
+            alike = defaultdict(list)
+            for unit in uses:
+                alike[unit[0]].append(unit)
             kept = []
             for x in given:
-                others = own.union(*(_units(y.formula) for y in given if y is not x))
+                units = _units(x.formula)
                 is_meant = x.fact.origin < 0 and x.tier is Tier.RANGES and _is_quantified(x.formula)
-                if is_meant or all(is_tied(unit, others) for unit in _units(x.formula)):
+                if is_meant or all(
+                    uses[unit] > 1
+                    or is_a_slope(unit)
+                    or any(_overlap(unit, y) and uses[y] > (y in units) for y in alike[unit[0]])
+                    for unit in units
+                ):
                     kept.append(x)
             if len(kept) == len(given):
-                return [*_linked(kept, own)][:MOST_GIVENS]
+                return [*islice(_linked(kept, own), MOST_GIVENS)]
             given = kept
 
 
 def _linked(given: Sequence[Given], units: frozenset[Unit]) -> Iterator[Given]:
     """The nearest first. A fact about tables is linked only through a table or a side."""
     waiting = list(given)
-    while found := [x for x in waiting if _links(x.formula, units)]:
-        yield from found
-        waiting = [x for x in waiting if x not in found]
-        units = units.union(*(_units(x.formula) for x in found))
+    while found := {x.formula: x for x in waiting if _links(x.formula, units)}:
+        yield from found.values()
+        waiting = [x for x in waiting if x.formula not in found]
+        units = frozenset[Unit]().union(*map(_units, found))
 
 
 def _links(formula: Term, units: frozenset[Unit]) -> bool:

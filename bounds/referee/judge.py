@@ -19,9 +19,11 @@ def judge(readings: Sequence[StepReading], options: Options) -> Iterator[Result]
     if len(readings) == 1:
         yield from _guarded(readings[0], options)
         return
-    results = []
+    results: list[Result] = []
     for reading in readings:
-        results.append(last := [*_guarded(reading, options)][-1])
+        is_cleared = any(x.verdict in (Verdict.UNKNOWN, Verdict.SUPPORTED) for x in results)
+        caveat = reading.caveat or "another reading of it raises no alarm" * is_cleared
+        results.append(last := [*_guarded(replace(reading, caveat=caveat), options)][-1])
         if last.verdict is Verdict.PROVED and not (reading.scalar and reading.scalar.is_plain):
             yield replace(last, uses=(*last.uses, "one of its readings, which is shown"))
             return

@@ -84,9 +84,16 @@ class Term:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            type(other) is type(self) and self._hash == other._hash and self._key == other._key
-        )
+        if type(other) is not type(self) or self._hash != other._hash:
+            return False
+        if self._key is not other._key:
+            if self._key != other._key:
+                return False
+            # Equal terms come to share one key, so that their trees are compared only once.
+            shared = min(self._key, other._key, key=id)
+            _set(self, "_key", shared)
+            _set(other, "_key", shared)
+        return True
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._key
@@ -179,6 +186,9 @@ class Apply(Term):
         _set(self, "args", args)
         self._freeze((head, args), frozenset().union(*[arg.names for arg in args]))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.head, self.args)
+
     def rebuilt(self, args: Iterable[Term]) -> Apply:
         return type(self)(self.head, args)
 
@@ -215,9 +225,6 @@ class Binder(Apply):
         key = (head, index.sort, _nameless(body, (index,)), *limits)
         self._freeze(key, inside.union(*(limit.names for limit in limits)))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Binder, (self.head, self.args)
-
     def at(self, value: Operand) -> Term:
         return replace(self.body, {self.index: as_term(value)})
 
@@ -233,6 +240,7 @@ class Binder(Apply):
         return index, self.body if index == self.index else self.at(index)
 
 
+@cached
 def _nameless(term: Term, bound: tuple[Symbol, ...]) -> object:
     """The term with de Bruijn's numbers in place of the bound indices, innermost first."""
     if symbols(term).isdisjoint(bound):
