@@ -142,7 +142,7 @@ class Population:
             if intricacy[best := intricacy.argmin()] >= least:
                 break
             least, column = intricacy[best], columns[:, [best]]
-            if not left or least <= 2 * len(column):
+            if not left or not self.wishes.height or least <= 2 * len(column):
                 break
             columns = self.wishes.plainer(column, values[:, [best]], MOST_MODELS // 2)
             values, scores = self.scored(columns)

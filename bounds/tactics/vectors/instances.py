@@ -427,7 +427,7 @@ class Instances:
             for x, y in ((folded(first), p), (folded(second), q))
             if x != ZERO
         ]
-        formula = r <= sum(terms[1:], terms[0])
+        formula = r <= (sum(terms[1:], terms[0]) if terms else ZERO)
         return Reasoned(
             formula, "the triangle inequality", cache(lambda: restated(prove(), formula, rules))
         )
