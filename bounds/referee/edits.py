@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from bounds.numerics.simplify import folded
+from bounds.numerics.simplify import folded, size
 from bounds.referee import congruence
 from bounds.referee.matching import offset, shifted, sort_or_none
 from bounds.terms import (
@@ -59,7 +59,9 @@ def neighbours(link: Apply, nearby: Sequence[Term] = ()) -> list[Edit]:
         free = link.names.union(*(formula.names for formula in nearby))
         for edit in _edits(side, "=" if link.head == "=" else "<=", palette, free):
             whole = link.rebuilt((other, edit.whole) if side is right else (edit.whole, other))
-            if folded(edit.whole) != folded(other) and sort_or_none(whole) is Sort.BOOL:
+            is_worked_out = link.head == "=" and size(edit.whole) < size(other)
+            is_a_copy = folded(edit.whole) == folded(other) and not is_worked_out
+            if not is_a_copy and sort_or_none(whole) is Sort.BOOL:
                 found.append(edit._replace(whole=whole))
     found.sort(key=lambda edit: edit.cost)
     return [*{edit.whole: edit for edit in reversed(found)}.values()][::-1]
@@ -160,10 +162,23 @@ def _changes(term: Term, parent: str, palette: Palette) -> Iterator[tuple[int, T
             yield 1, base
         case Apply("-", (left, right)):
             yield 1, right - left
+    yield from ((2, swapped) for swapped in _exchanged(term))
     if isinstance(term, Apply) and term.head in _OPPOSITES:
         yield 1, Apply(_OPPOSITES[term.head], term.args)
     if parent not in (*_IN_A_PRODUCT, "+", "-", "<="):
         yield 2, -term
+
+
+def _exchanged(term: Term) -> Iterator[Term]:
+    """With a function moved into a sum or a mean, or out of it."""
+    match term:
+        case Apply(head, (Apply(inner_head, (core, *inside)) as inner, *outside)):
+            kinds = {head, inner_head}
+            if kinds & {"sum", "E"} and kinds & {"sqrt", "^", "abs", "log", "exp"}:
+                index = [x.index for x in (term, inner) if isinstance(x, Binder)]
+                power = outside if head == "^" else inside if inner_head == "^" else []
+                if all(x not in symbols(exponent) for x in index for exponent in power):
+                    yield inner.rebuilt((term.rebuilt((core, *outside)), *inside))
 
 
 def _scalings(
@@ -187,7 +202,7 @@ def _scalings(
         yield from ((5, term + by) for by in (1, -1) if isinstance(term, Symbol) and alike)
     if sort is not Sort.REAL and is_a_leaf:
         yield from ((3, x * term) for x in matrices)
-    if parent not in _IN_A_PRODUCT:
+    if parent not in _IN_A_PRODUCT and (term.names or parent != "^"):
         yield from ((2, 2 * term), (2, term / 2), (3, 4 * term), (3, term / 4))
         if parent in ("=", "<="):
             yield 3, call("sqrt", 2) * term

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
 from statistics import median
 from typing import NamedTuple, TypeVar
@@ -13,7 +13,7 @@ from bounds.algebra import decide
 from bounds.algebra.refutation.refute import refute, witness
 from bounds.algebra.trusted.finite import FiniteModel
 from bounds.language.claims import Claim
-from bounds.models.floats import TooLong, magnitude
+from bounds.models.floats import FloatValues, TooLong, magnitude
 from bounds.models.populations import ModelProblem, Population
 from bounds.models.reports import described, evidence, flat
 from bounds.models.search import FULL_EFFORT, ModelSearch, find
@@ -21,7 +21,7 @@ from bounds.numerics.floats import Array
 from bounds.numerics.simplify import size
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
-from bounds.terms import Apply, Binder, Term, cached, children
+from bounds.terms import Apply, Binder, Term, cached, children, conjuncts
 from bounds.terms.errors import BoundsError
 
 GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.15  # Efforts.
@@ -50,11 +50,19 @@ class FloatSearch(ModelSearch):
 
     def _smallest(self, population: Population) -> FiniteModel | None:
         fails = (population.scores < -CLEAR_MARGIN) & _are_moderate(population.values)
-        match population.problem.goal:
-            case Apply("<=" | ">=" | "=", (left, right)) if fails.any():
-                values = population.batch(population.columns).values()
-                fails &= magnitude(values(left) - values(right)) > CLEAR_GAP
+        if fails.any():
+            values = population.batch(population.columns).values()
+            fails &= _margin(population.problem.goal, values) < 0
         return FiniteModel({}) if fails.any() else None
+
+
+def _margin(formula: Term, values: FloatValues) -> Array:
+    """Near 0, sides that are far apart in proportion may yet tie."""
+    margin = values.margin(formula)
+    match formula:
+        case Apply("<=" | ">=" | "=", (left, right)) if (margin < 0).any():
+            return np.where(magnitude(values(left) - values(right)) <= CLEAR_GAP, 0.0, margin)
+    return margin
 
 
 @cached
@@ -152,7 +160,7 @@ def slacks(claim: Claim, seed: int) -> dict[int, Slack]:
     """The conclusion lists a step and its rivals. Gives those that hold in models."""
     step, *rivals = children(claim.goal)
     margins: dict[int, list[float]] = {at: [] for at in range(len(rivals))}
-    for scale in (2, 3, 1):
+    for scale in (2, 3, 1, 6):
         formulas = [step, *(rivals[at] for at in margins)]
         for own, *found in _margins(claim.assumptions, formulas, scale, seed) if margins else ():
             for at, margin in zip([*margins], found, strict=True):
@@ -181,5 +189,7 @@ def _margins(
             values, found = batch.values(), []
             for formula in formulas:
                 batch.bulk = 0.0
-                found.append(np.broadcast_to(values.margin(problem.typed(formula)), is_met.shape))
+                parts = conjuncts(problem.typed(formula))
+                margin = reduce(np.minimum, (_margin(part, values) for part in parts))
+                found.append(np.broadcast_to(margin, is_met.shape))
             yield [margin[is_met] for margin in found]

@@ -97,13 +97,14 @@ def typical(name: str) -> list[Term]:
     return [*usual(name), *([Symbol(name) <= _TYPICAL_TOP[use]] if use in _TYPICAL_TOP else [])]
 
 
-def regimes(unranged: Collection[str]) -> tuple[tuple[Term, ...], ...]:
+def regimes(unranged: Collection[str], whole: Collection[str]) -> tuple[tuple[Term, ...], ...]:
     """Ranges in each of which a step must fail, if it is to be wrong whatever was left unsaid."""
     by_use = {use: [Symbol(n) for n in sorted(unranged) if use_of(n) is use] for use in Use}
     common = [bound for name in sorted(unranged) for bound in typical(name)]
+    by_use[Use.HORIZON] += (x for x in by_use[Use.NUMBER] if x.name in whole)
     common += [x >= 10 for x in by_use[Use.HORIZON]]
     common += [2 * count <= n for count in by_use[Use.COUNT] for n in by_use[Use.HORIZON]]
-    numbers = by_use[Use.NUMBER]
+    numbers = by_use[Use.NUMBER] = [x for x in by_use[Use.NUMBER] if x.name not in whole]
     sizes = [[x <= Fraction(1, 2) for x in numbers], [x >= 2 for x in numbers]]
     found = [common + size + [*_in_order(by_use, step)] for size in sizes for step in (1, -1)]
     return tuple(dict.fromkeys(map(tuple, found)))

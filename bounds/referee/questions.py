@@ -21,7 +21,7 @@ from bounds.referee.scope import Force, Premise
 from bounds.referee.skeletons import is_unknown
 from bounds.results import Result, Role, StepKind, Verdict
 from bounds.results.jobs import Job
-from bounds.terms import Apply, Symbol, heads, symbols
+from bounds.terms import Apply, Symbol, call, heads, symbols
 from bounds.terms.errors import BoundsError
 
 
@@ -126,7 +126,8 @@ def _pose(
     precautions = tuple(freedom.precautions(claim, free))
     caveat = caveat or _why_irrefutable(link, claim, freedom, free)
     silent = [name for name in unranged if not freedom.is_mentioned(name)]
-    regimes = () if caveat else ordinary.regimes(silent)
+    whole = [name for name in silent if call("integer", Symbol(name)) in claim.given]
+    regimes = () if caveat else ordinary.regimes(silent, whole)
     undefined = tuple(freedom.undefined_regions(claim, assumed, precautions))
     is_plain = not any(map(is_unknown, link.names))
     reading = ScalarReading(claim, caveat, is_plain, precautions, least, usual, regimes, undefined)

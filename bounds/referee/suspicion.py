@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from bounds.numerics.neatness import neat, shape
 from bounds.numerics.simplify import folded
+from bounds.readers.names import base
 from bounds.referee.attempts import attempt
 from bounds.referee.congruence import MEANS, Goal
 from bounds.referee.edits import Edit, neighbours
@@ -47,6 +48,7 @@ LOOSEST = 0.1  # The least gap between the sides of a neighbour, in proportion t
 SEARCHED = (
     (Unfolding.UNEVEN, Tier.RANGES),
     JUST_THE_LINES,
+    (Unfolding.ALL, Tier.LAWS),
     (Unfolding.UNEVEN, Tier.NEAR),
     (Unfolding.ALL, Tier.FAR),
 )
@@ -101,6 +103,8 @@ class Suspicion:
                 cancels = edit.new.names and not neat(edit.new).names
                 if edit in tried or cancels or self.overshoots(edit, *choice):
                     continue
+                if not self.examination.may_hold(Goal(edit.whole)):
+                    continue
                 tried.append(edit)
                 if (proved := self.examination.proof(Goal(edit.whole))) and proved.claim:
                     uses = (
@@ -122,9 +126,10 @@ class Suspicion:
 
     def searched(self, *, needs_a_line: bool) -> Iterator[tuple[tuple[Unfolding, Tier], Grounds]]:
         """Where to seek a neighbour: under the notation, then under the facts of the text."""
-        seen = []
-        for choice in SEARCHED:
-            grounds = self.examination.grounds(Goal(self.link), *choice)
+        seen, whole = [], Goal(self.link)
+        core = self.examination.reductions(whole)[-1][0]  # What the sides share draws idle facts.
+        for goal, choice in (*product([whole], SEARCHED), *product([core], SEARCHED[2:4])):
+            grounds = self.examination.grounds(goal, *choice)
             has_a_line = any(given.tier >= Tier.NEAR for given in grounds.given)
             facts = {x.formula for x in grounds.given}
             if self.link.head == "=":  # Only an equation can mend one.
@@ -171,6 +176,8 @@ class Suspicion:
         """What the step has just once, not as an index, and no fact ties to anything else."""
         goal = grounds.goal.formula
         once = {x for x, count in _occurrences(goal).items() if count == 1} & symbols(goal)
+        tables = {base(x.name) for x in symbols(goal) if x.arity}  # `x_i` is a part of `x`.
+        once -= {x for x in once if x.sort is Sort.VECTOR and not x.arity and x.name in tables}
         indices = (x for part, _ in sites(goal) for x in _indices(part) if isinstance(x, Symbol))
         facts = [symbols(given.formula) for given in grounds.given]
         if self.link.head != "=":  # Nor can a table cancel that only one side has.
@@ -186,6 +193,8 @@ class Suspicion:
         order = sorted(
             tight, key=lambda at: slack[at].usual + edits[at].cost / 5 + bulk(edits[at].old) / 1000
         )
+        if link.head != "=":  # Those with the same slack say the same.
+            order = [*{round(slack[at].usual, 9) or at: at for at in order[::-1]}.values()][::-1]
         edits = [edits[at] for at in order[:MOST_SURVIVORS]]
         if not edits or link.head == "=" or sort_or_none(link.args[0]) is not Sort.REAL:
             return [*edits]

@@ -8,12 +8,25 @@ from bounds.referee import ordinary
 from bounds.referee.congruence import factors, summands
 from bounds.referee.matching import Binders, quantified, sites, sort_or_none
 from bounds.referee.readings import StepProblem
-from bounds.terms import ZERO, Apply, Binder, Sort, Symbol, Term, call, children, heads
+from bounds.terms import (
+    ZERO,
+    Apply,
+    Binder,
+    Sort,
+    Symbol,
+    Term,
+    call,
+    children,
+    equal,
+    heads,
+    subterms,
+)
 
 _SMALL = {"gamma", "delta", "epsilon", "varepsilon", "eta"}
 _POSITIVE = {*_SMALL, "alpha", "beta", "sigma", "kappa", "lambda", *"GHL"}
 _NOT_NEGATIVE = {"pi", "Delta", *"BCDNRTcnpq"}
 _DEFINITE = {"Sigma", "Lambda", "V", "Gamma"}
+_SYMMETRIC = {*"HPQR"}  # Where a step has a quadratic form.
 
 
 def _values(term: Term) -> Iterator[tuple[Term, Symbol, Binders]]:
@@ -55,6 +68,8 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
         found: list[Term] = []
         if own.sort is Sort.MATRIX and stem in _DEFINITE:
             found = [_definite(part)]
+        elif own.sort is Sort.MATRIX and stem in _SYMMETRIC:
+            found = [equal(call("transpose", part), part)] * _has_a_quadratic_form(problem.link)
         elif own.sort is Sort.REAL and name in problem.unranged:
             found = ordinary.conventional(name)
             if not (found or is_a_sign) and (not is_plain or problem.premises or stem == "Delta"):
@@ -69,6 +84,16 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
             case Binder(head="sum" | "prod", limits=(low, high)) if not around:
                 if "inf" not in heads(low + high) and (low.names or high.names):
                     yield low <= high + 1
+
+
+def _has_a_quadratic_form(link: Term) -> bool:
+    for part in subterms(link):
+        match part:
+            case Apply("dot", (x, Apply("*", (_, y)))) if x == y:
+                return True
+            case Apply("*", (Apply("*", (Apply("transpose", (x,)), _)), y)) if x == y:
+                return True
+    return False
 
 
 def wary(term: Term, problem: StepProblem) -> Iterator[Term]:
