@@ -22,7 +22,8 @@ _WORDS = {command[1:]: command for command in _OPERATORS | {r"\sqrt"}}
 _WORDS |= {"Tr": r"\tr", "trace": r"\tr", "Trace": r"\tr"}
 _LOOKS_LIKE_A_WORD = re.compile(r"Var|Cov|Pr|KL|(?=.{4})[A-Za-z]*[aiouy][a-z]{2,}")
 _LAYOUT = re.compile(
-    r"\\(begin|end)\{(align(ed)?(at)?|split|gather(ed)?|multline(d)?|equation)\*?\}"
+    r"\\(begin|end)\{(align(ed)?(at)?|split|gather(ed)?|multline(d)?|equation|eqnarray|flalign)"
+    r"\*?\}"
 )
 _TYPED = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 _CLOSERS = {
@@ -155,6 +156,8 @@ class _Normaliser:
             self.gap = Gap.TYPESET
         elif text in (r"\rm", r"\sf") and stream.peek().isalpha():
             self.read_word(token, stream.take().text)
+        elif text == r"\!" and self.is_struck_twice():
+            self.done[-1] = self.done[-1].like(r"\mathbb")
         elif text in symbols.INVISIBLE or text[0] == "%":
             pass
         elif text in symbols.SIZES:
@@ -200,6 +203,11 @@ class _Normaliser:
             if text == "\\\\" and stream.peek() == "[" and not stream.gap():
                 stream.option()
             self.emit(token, text)
+
+    def is_struck_twice(self) -> bool:
+        r"""Of `I\!E` and `1\!\!1`, which look like `\mathbb E` and `\mathbb 1`."""
+        last = self.done[-1].text if self.done else ""
+        return last + self.stream.peek() in ("IE", "IP", "IR", "IN", "11", "1I")
 
     def read_letters(self, token: Token, text: str) -> None:
         in_script = bool(self.done) and self.done[-1].text in ("_", "^")
@@ -306,6 +314,8 @@ def _matched(tokens: list[Token]) -> list[Token]:
         outer = stack[-1].items
         is_a_script = bool(outer) and outer[-1].text in ("^", "_")
         only_spaces = len(top.items) < 2 and all(item.text in _SPACED for item in top.items)
+        is_integrated = len(top.items) == 1 and top.items[0].text == "d"  # `{\rm d}x`
+        only_spaces |= is_integrated and any(item.text == r"\int" for item in outer)
         outer += top.items if opener == "{" and only_spaces and not is_a_script else [group]
 
     def abandon() -> None:

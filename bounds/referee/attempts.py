@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence, Set
 from sys import maxsize
 from typing import NamedTuple
 
 from bounds.language.claims import Claim
 from bounds.language.domains import condition, in_range
+from bounds.language.sorts import NUMBERS
 from bounds.readers.notation import Gloss
 from bounds.readers.posing import pose
 from bounds.referee import unstated
-from bounds.referee.congruence import MEANS
+from bounds.referee.congruence import MEANS, is_never_negative
 from bounds.referee.givens import DEFINED, factored
 from bounds.referee.grounds import NOTATION, Grounds, Tier
-from bounds.referee.matching import quantified, sites, sort_or_none, unfolded
+from bounds.referee.matching import gist, quantified, sites, sort_or_none, unfolded
 from bounds.referee.outcomes import on_a_finite_space
 from bounds.referee.ranges import bounds_in, bounds_on
 from bounds.referee.readings import StepProblem
@@ -24,6 +25,7 @@ from bounds.terms import (
     TRUE,
     Apply,
     Binder,
+    Sort,
     Symbol,
     Term,
     all_of,
@@ -36,6 +38,7 @@ from bounds.terms import (
     symbols,
 )
 
+_WHOLES = {*MEANS, "norm", "norm_1", "norm_inf", "norm_by", "dot", "trace", "det"}
 USUAL, MEANT, STRIPPED = "not stated, but usual", "may be meant", "in the part that was compared"
 
 
@@ -46,9 +49,17 @@ class Attempt(NamedTuple):
 
 
 def attempt(
-    problem: StepProblem, grounds: Grounds, *, is_wary: bool = False, rivals: Sequence[Term] = ()
+    problem: StepProblem,
+    grounds: Grounds,
+    *,
+    is_wary: bool = False,
+    in_outline: bool = False,
+    rivals: Sequence[Term] = (),
 ) -> Attempt:
-    """A wary attempt assumes all that the text may mean. Any `rivals` join the goal in an `and`."""
+    """A wary attempt assumes all that the text may mean. Any `rivals` join the goal in an `and`.
+
+    In outline, each sum and mean is only a number, and no fact is quantified.
+    """
     goal = grounds.goal
     stated = {x.formula: MEANT if x.tier is Tier.DOUBTS else x.origin for x in grounds.given}
     whole = all_of([goal.formula, *goal.ranges, *stated])
@@ -62,9 +73,15 @@ def attempt(
     others = children(unfolded(Apply("and", rivals), grounds.definitions, maxsize)[0])
     show = Apply("and", [goal.formula, *others]) if rivals else goal.formula
 
-    hiding = Hiding(problem.glossary, all_of([*given, show]))
+    hiding = (Outlining if in_outline else Hiding)(problem.glossary, all_of([*given, show]))
+    if isinstance(hiding, Outlining):
+        hiding(show)
+        given = {x: origin for x, origin in given.items() if hiding.reads(x)}
+        given |= dict.fromkeys(hiding.ranges, NOTATION)
     posed = pose([*map(hiding, given)], hiding(show), hiding.glossary)
     claim, assumptions = posed.claim, [*posed.assumptions]
+    hidden = {gloss.latex for name, gloss in hiding.glossary.items() if name.startswith("Part:")}
+    assumptions += (f"`{name}` stands for `{x}`" for name, x in posed.names.items() if x in hidden)
     origins = [*[NOTATION] * (len(claim.given) - len(given)), *given.values()]
     pairs: list[tuple[Term | None, str]] = [*zip(claim.given, origins, strict=True)]
     show = claim.show
@@ -121,6 +138,41 @@ class Hiding:
 
     def is_hard(self, term: Term) -> bool:
         return "integral" in heads(term) or sort_or_none(term) is None
+
+
+class Outlining(Hiding):
+    """Gives a name to each outermost sum and mean, the same for those that are only rearranged."""
+
+    def __init__(self, glossary: Mapping[str, Gloss], whole: Term) -> None:
+        super().__init__(glossary, whole)
+        self.parts: dict[Hashable, tuple[Symbol, Term]] = {}
+
+    def __call__(self, term: Term, bound: tuple[Symbol, ...] = ()) -> Term:
+        if not is_a_whole(term):
+            return term.rebuilt(map(self, term.args)) if isinstance(term, Apply) else term
+        name = Symbol(f"Part:{len(self.parts)}")
+        name, first = self.parts.setdefault(gist(term) if _commutes(term) else term, (name, term))
+        self.glossary[name.name] = Gloss(spelled(first), is_opaque=True)
+        return name
+
+    def reads(self, fact: Term) -> bool:
+        return heads(fact).isdisjoint(("forall", "exists")) and _commutes(self(fact))
+
+    @property
+    def ranges(self) -> list[Term]:
+        parts = [part for _, part in self.parts.values()]
+        chances = (x for x in parts if isinstance(x, Apply) and x.head in ("P", "P|"))
+        return [*(x >= 0 for x in parts if is_never_negative(x)), *(x <= 1 for x in chances)]
+
+
+def _commutes(term: Term) -> bool:
+    return all(symbol.sort in NUMBERS for symbol in symbols(term))
+
+
+def is_a_whole(term: Term) -> bool:
+    """Whether it is a number that is made of many."""
+    is_made = isinstance(term, Binder) or (isinstance(term, Apply) and term.head in _WHOLES)
+    return is_made and sort_or_none(term) is Sort.REAL
 
 
 def _guarded(facts: Sequence[tuple[Term, str]], goal: Term) -> dict[Term, str]:

@@ -97,7 +97,7 @@ def _rules(
         left, right, shared = _apart(factors(low), factors(high))
         signs = [goal.to(x >= 0) for _, x in shared if sign != "=" and not is_never_negative(x)]
         if shared:
-            core = related(_product(left), _product(right))
+            core = related(multiplied(left), multiplied(right))
             events = (children(x)[0] for _, x in shared if _head(x) == "indicator")
             yield [replace(core, ranges=(*core.ranges, *events)), *signs], bool(signs)
     match low, high:
@@ -175,9 +175,8 @@ def as_one_sum(term: Term) -> Term:
         match [(power, x) for power, x in parts if _head(x) == "sum"]:
             case [(1, Binder() as inner)]:
                 ranges.add(inner.limits)
-                bodies.append(
-                    (sign, _product([(k, inner.at(index) if x is inner else x) for k, x in parts]))
-                )
+                opened = [(k, inner.at(index) if x is inner else x) for k, x in parts]
+                bodies.append((sign, multiplied(opened)))
             case _:
                 return term
     return Binder("sum", (_total(bodies), index, *ranges.pop())) if len(ranges) == 1 else term
@@ -330,10 +329,10 @@ def _total(parts: Sequence[tuple[int, Term]]) -> Term:
     return total
 
 
-def _product(parts: Sequence[tuple[int, Term]]) -> Term:
+def multiplied(parts: Sequence[tuple[int, Term]]) -> Term:
     top, bottom = ([x for power, x in parts if power == side] or [ONE] for side in (1, -1))
     if -ONE in top:
         at = parts.index((1, -ONE))
-        return -_product([*parts[:at], *parts[at + 1 :]])
+        return -multiplied([*parts[:at], *parts[at + 1 :]])
     above, below = reduce(Term.__mul__, top), reduce(Term.__mul__, bottom)
     return above if below == ONE else above / below

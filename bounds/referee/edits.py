@@ -162,23 +162,10 @@ def _changes(term: Term, parent: str, palette: Palette) -> Iterator[tuple[int, T
             yield 1, base
         case Apply("-", (left, right)):
             yield 1, right - left
-    yield from ((2, swapped) for swapped in _exchanged(term))
     if isinstance(term, Apply) and term.head in _OPPOSITES:
         yield 1, Apply(_OPPOSITES[term.head], term.args)
     if parent not in (*_IN_A_PRODUCT, "+", "-", "<="):
         yield 2, -term
-
-
-def _exchanged(term: Term) -> Iterator[Term]:
-    """With a function moved into a sum or a mean, or out of it."""
-    match term:
-        case Apply(head, (Apply(inner_head, (core, *inside)) as inner, *outside)):
-            kinds = {head, inner_head}
-            if kinds & {"sum", "E"} and kinds & {"sqrt", "^", "abs", "log", "exp"}:
-                index = [x.index for x in (term, inner) if isinstance(x, Binder)]
-                power = outside if head == "^" else inside if inner_head == "^" else []
-                if all(x not in symbols(exponent) for x in index for exponent in power):
-                    yield inner.rebuilt((term.rebuilt((core, *outside)), *inside))
 
 
 def _scalings(

@@ -9,8 +9,9 @@ from functools import cache, cached_property
 from itertools import chain, islice, takewhile
 
 from bounds.language.claims import Claim
-from bounds.referee.attempts import STRIPPED, USUAL, Attempt, attempt
+from bounds.referee.attempts import STRIPPED, USUAL, Attempt, attempt, is_a_whole
 from bounds.referee.congruence import Goal, reductions
+from bounds.referee.extremes import comparisons
 from bounds.referee.grounds import JUST_THE_LINES, NOTATION, FactPool, Grounds, Tier, Unfolding
 from bounds.referee.matching import TextFact
 from bounds.referee.methods import SEARCH, ClaimTrial
@@ -30,6 +31,8 @@ RUNGS = (
     (Unfolding.ALL, Tier.NEAR),
     (Unfolding.ALL, Tier.FAR),
 )
+SHARED = "what the two sides share is monotone"
+COMPARED = "the two optima are compared point by point"
 MOST_PROOFS = 2  # Attempts on one goal.
 MOST_REDUCTIONS = 3
 MOST_FAILURES, MOST_PARINGS = 4, 14  # For one step: of the provers, and of searches to drop facts.
@@ -64,9 +67,11 @@ class Examination:
         fallen = [x.fact for x in grounds.given if x.fact.is_testable and not self.stands(x.fact)]
         return self.pool(goal).grounds(unfolding, tier, fallen) if fallen else grounds
 
-    def _attempt(self, grounds: Grounds, *, is_wary: bool = False) -> Attempt | None:
+    def _attempt(
+        self, grounds: Grounds, *, is_wary: bool = False, in_outline: bool = False
+    ) -> Attempt | None:
         try:
-            return attempt(self.problem, grounds, is_wary=is_wary)
+            return attempt(self.problem, grounds, is_wary=is_wary, in_outline=in_outline)
         except BoundsError as error:
             self.obstacle = str(error)
             return None
@@ -95,23 +100,50 @@ class Examination:
         said = [x for fact in facts for x in (fact.formula, *fact.conditions)]
         return {x for x in subterms(all_of([problem.link, *said])) if isinstance(x, Symbol)}
 
+    @cached_property
+    def taken(self) -> set[str]:
+        return {*self.problem.glossary, *(x.name for x in self.named)}
+
     def reductions(self, goal: Goal) -> list[list[Goal]]:
         """The deepest, and those nearest to the goal."""
         arrays = {x.name for x in self.named if x.sort in (Sort.VECTOR, Sort.MATRIX)}
-        found = reductions(
-            goal,
-            {*self.problem.glossary, *(x.name for x in self.named)},
-            arrays,
-            self.problem.random,
-        )
+        found = reductions(goal, self.taken, arrays, self.problem.random)
         return found[:1] + found[1:][1 - MOST_REDUCTIONS :]
 
     def proof(self, goal: Goal) -> Result | None:
+        ways = (self.proof_in_outline, self.proof_by_comparison, self.full_proof)
+        return next(filter(None, (way(goal) for way in ways)), None)
+
+    def proof_in_outline(self, goal: Goal) -> Result | None:
+        """From earlier lines, with each sum and mean taken for a number."""
+        if goal.is_pointwise or not any(map(is_a_whole, subterms(goal.formula))):
+            return None
+        for unfolding in (Unfolding.NONE, Unfolding.UNEVEN):
+            grounds = self.grounds(goal, unfolding, Tier.FAR)
+            if any(x.tier >= Tier.NEAR for x in grounds.given):
+                found = self.attempt(grounds, in_outline=True)
+                if found and not self.fails(found) and self.trial(found.claim).has_models:
+                    return self.proof_from(found)
+        return None
+
+    def proof_by_comparison(self, goal: Goal) -> Result | None:
+        for main, *sides in self.reductions(goal)[::-1]:
+            ways = [*comparisons(main, self.problem.glossary, self.taken)]
+            for goals in ([*way, *sides] for way in ways):
+                if all(map(self.may_hold, goals)):
+                    found = [*takewhile(bool, map(self.proof, goals))]
+                    is_proved = len(found) == len(goals)
+                    return _joined([*filter(None, found)], COMPARED) if is_proved else None
+            if ways:
+                break
+        return None
+
+    def full_proof(self, goal: Goal) -> Result | None:
         for main, *sides in self.reductions(goal):
             if next(self.surviving(main), None) and all(map(self.may_hold, sides)):
                 proofs = chain(map(self.proof_of, [main]), map(self.proof, sides))
                 if len(found := [*takewhile(bool, proofs)]) > len(sides):
-                    return _joined([*filter(None, found)], is_whole=main == goal)
+                    return _joined([*filter(None, found)], SHARED * (main != goal))
         return None
 
     def may_hold(self, goal: Goal) -> bool:
@@ -205,10 +237,10 @@ def _without(claim: Claim, idle: Sequence[Term], origins: Mapping[Term, str]) ->
     return replace(claim, given=(*(x for x in left if x.names <= names),))
 
 
-def _joined(proofs: Sequence[Result], *, is_whole: bool) -> Result:
+def _joined(proofs: Sequence[Result], reason: str) -> Result:
     """The proof of the main goal, with what those of the others rest on."""
     main, *signs = proofs
-    uses = [*main.uses, *["what the two sides share is monotone"] * (not is_whole)]
+    uses = [*main.uses, *[reason] * bool(reason)]
     for sign in signs:
         assert sign.claim is not None
         pairs = zip(sign.claim.given, sign.origins, strict=True)

@@ -128,6 +128,22 @@ def _opened(row: Items) -> list[Token]:
     return opened
 
 
+def _with_a_name(row: Items) -> Items:
+    r"""The words of `\text{total regret} = ...` are one name."""
+    side = split(row, RELATIONS)[0][0]
+    words = [item.text[1:] for item in side if item.text[0] == QUOTE]
+    is_a_phrase = all(item.text[0] == QUOTE or item.text in _PADDING for item in side)
+    name = "".join(word.capitalize() for word in words if word.isalpha())
+    if (
+        is_a_phrase
+        and name
+        and row[len(side) :]
+        and symbols.PROSE.isdisjoint(map(str.lower, words))
+    ):
+        return [side[0].like(name), *row[len(side) :]]
+    return row
+
+
 def _is_a_range(formula: Items) -> bool:
     r"""Such as `x \ge 0` or `0 < p < 1`, which beside another formula is its condition."""
     sides, signs = split(formula, RELATIONS)
@@ -151,7 +167,7 @@ class _Cutter:
         remarks: list[str | Items] | None = None
         has_chain = False
         is_indented = bool(row) and row[0].text in _PADDING
-        segments = _segments(_opened(row))
+        segments = _segments(_opened(row if self.found else _with_a_name(row)))
         last = next((formula for _, formula in segments[::-1] if formula), None)
         for words, formula in segments:
             if has_arrow := not _ARROWS.isdisjoint(words):
@@ -191,11 +207,12 @@ class _Cutter:
         return not self.is_stopped and (self.wraps or (first in _OPERATORS and not starts_anew))
 
     def begin(self, formula: list[Token]) -> None:
+        if texts(formula) in _ELLIPSES and self.found:
+            return
         if not self.is_stopped and not has_relation(formula):
             self.found[-1].items.append(formula[0].like(UNCLEAR))
-        if texts(formula) not in _ELLIPSES or not self.found:
-            self.found.append(DisplayChain(formula, self.waiting, self.caveat, self.premise))
-            self.premise = None
+        self.found.append(DisplayChain(formula, self.waiting, self.caveat, self.premise))
+        self.premise = None
 
 
 def _is_a_remark(words: list[str], formula: Items, *, has_chain: bool, goes_on: bool) -> bool:

@@ -1,6 +1,6 @@
 """Matches patterns against terms, and writes out definitions."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,15 +8,19 @@ from functools import cache
 from itertools import islice
 
 from bounds.language.sorts import is_number, sort_of
+from bounds.numerics.neatness import shape
 from bounds.numerics.simplify import size
 from bounds.readers.owners import resolved
 from bounds.terms import (
+    MIRRORED,
+    ZERO,
     Apply,
     Binder,
     Number,
     Sort,
     Symbol,
     Term,
+    cached,
     call,
     children,
     replace,
@@ -108,6 +112,31 @@ def sort_or_none(term: Term) -> Sort | None:
         return Sort.REAL if is_number(term) else sort_of(term)
     except Refused:
         return None
+
+
+@cached
+def gist(term: Term) -> Hashable:
+    """The same for terms and relations that differ only in how they are arranged."""
+    match term:
+        case Apply("<=" | "<", sides):
+            return (*map(gist, sides),)
+        case Apply(">=" | ">", sides):
+            return gist(Apply("<=", sides[::-1]))
+        case Apply("=", sides):
+            return frozenset(map(gist, sides))
+    return shape(_oriented(term))
+
+
+def _oriented(term: Term) -> Term:
+    """With each event as the sign of a difference."""
+    match term:
+        case Apply("<=" | "<" as sign, (low, high)):
+            return call(sign, ZERO, _oriented(high) - _oriented(low))
+        case Apply(">=" | ">" as sign, (high, low)):
+            return _oriented(call(MIRRORED[sign], low, high))
+        case Apply():
+            return term.rebuilt(map(_oriented, term.args))
+    return term
 
 
 def match(

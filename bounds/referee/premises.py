@@ -173,6 +173,7 @@ def _unranged(used: Set[Symbol], said: Sequence[Premise], context: TextContext) 
     ranged: set[str] = set()
     for fact in said:
         bounds = bounds_in(fact.formula) if fact.force is Force.GIVEN else []
+        bounds = [bound for bound in bounds if fact.defines in ("", bound.name)]
         signed = [b.name for b in bounds if b.is_lower or (b.number is not None and b.number <= 0)]
         is_real = fact.force is Force.GIVEN and fact.formula == TRUE
         is_sized = fact.force is Force.GIVEN and "abs" in heads(fact.formula)

@@ -1,27 +1,27 @@
 """A step is suspect if it fails however it is meant, while a neighbour one edit away is proved."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
+from operator import sub
 
-from bounds.numerics.neatness import neat, shape
+from bounds.numerics.neatness import neat
 from bounds.numerics.simplify import folded
-from bounds.readers.names import base
+from bounds.readers.names import base, layout
 from bounds.referee.attempts import attempt
 from bounds.referee.congruence import MEANS, Goal
 from bounds.referee.edits import Edit, neighbours
 from bounds.referee.examination import Examination, outcome
 from bounds.referee.grounds import JUST_THE_LINES, Grounds, Tier, Unfolding, conclusion
 from bounds.referee.instantiation import triggers
-from bounds.referee.matching import sites, sort_or_none, unfolded
+from bounds.referee.matching import gist, sites, sort_or_none, unfolded
 from bounds.referee.methods import SEARCH, Slack, bulk, slacks
 from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import spelled
 from bounds.results import Repair, Result, Verdict
 from bounds.terms import (
-    MIRRORED,
     ONE,
     RELATIONS,
     ZERO,
@@ -32,8 +32,6 @@ from bounds.terms import (
     Symbol,
     Term,
     all_of,
-    cached,
-    call,
     children,
     heads,
     subterms,
@@ -100,8 +98,7 @@ class Suspicion:
             for edit in self.mends(self.edits(grounds), grounds):
                 if len(tried) == MOST_MENDS:
                     return None
-                cancels = edit.new.names and not neat(edit.new).names
-                if edit in tried or cancels or self.overshoots(edit, *choice):
+                if edit in tried or self.cancels(edit) or self.overshoots(edit, *choice):
                     continue
                 if not self.examination.may_hold(Goal(edit.whole)):
                     continue
@@ -114,6 +111,13 @@ class Suspicion:
                         failure, repair = self.failure(), Repair(proved.claim, self.change(edit))
                         return failure and replace(failure, repair=repair, uses=uses)
         return None
+
+    def cancels(self, edit: Edit) -> bool:
+        """Whether it rids the step of a name, or a sum or a maximum of its index."""
+        if (edit.new.names and not neat(edit.new).names) or _idle(edit.whole) > _idle(self.link):
+            return True
+        before, after = (neat(sub(*children(x))).names for x in (self.link, edit.whole))
+        return self.link.head != "=" and any(map(layout, before - after))
 
     def overshoots(self, edit: Edit, unfolding: Unfolding, tier: Tier) -> bool:
         """Whether half of the edit would do. Any bound follows once it is loose enough."""
@@ -145,7 +149,7 @@ class Suspicion:
         link, goal = self.link, grounds.goal.formula
         nearby = [*[x.formula for x in grounds.given if x.tier is Tier.NEAR][:2], goal]
         unread = {x for x in all_of(nearby).names - link.names if self.problem.gloss(x).is_opaque}
-        earlier = {_gist(fact.formula) for fact in self.problem.premises if not fact.is_cited}
+        earlier = {gist(fact.formula) for fact in self.problem.premises if not fact.is_cited}
         loose, averaged = self.loose(grounds), self.averaged(link)
 
         def may_mend(edit: Edit) -> bool:
@@ -155,7 +159,7 @@ class Suspicion:
                 link.names <= names
                 and unread.isdisjoint(names)
                 and is_tied
-                and _gist(edit.whole) not in earlier
+                and gist(edit.whole) not in earlier
                 and spelled(edit.old) != spelled(edit.new)
                 and self.averaged(edit.whole) <= averaged
             )
@@ -242,27 +246,9 @@ class Suspicion:
         return f"holds with {spelled(folded(edit.new))} in place of {spelled(edit.old)}"
 
 
-def _gist(relation: Term) -> Hashable:
-    """The same for relations whose sides differ only in how they are arranged."""
-    match relation:
-        case Apply("<=" | "<", sides):
-            return (*(shape(_oriented(side)) for side in sides),)
-        case Apply(">=" | ">", sides):
-            return _gist(Apply("<=", sides[::-1]))
-    return frozenset(shape(_oriented(side)) for side in children(relation))
-
-
-@cached
-def _oriented(term: Term) -> Term:
-    """With each event as the sign of a difference."""
-    match term:
-        case Apply("<=" | "<" as sign, (low, high)):
-            return call(sign, ZERO, _oriented(high) - _oriented(low))
-        case Apply(">=" | ">" as sign, (high, low)):
-            return _oriented(call(MIRRORED[sign], low, high))
-        case Apply():
-            return term.rebuilt(map(_oriented, term.args))
-    return term
+def _idle(term: Term) -> int:
+    """How many of its binders have no use for their index."""
+    return sum(isinstance(x, Binder) and x.index not in symbols(x.body) for x, _ in sites(term))
 
 
 def _occurrences(term: Term) -> Counter[Symbol]:

@@ -25,6 +25,7 @@ from bounds.terms import (
 _SMALL = {"gamma", "delta", "epsilon", "varepsilon", "eta"}
 _POSITIVE = {*_SMALL, "alpha", "beta", "sigma", "kappa", "lambda", *"GHL"}
 _NOT_NEGATIVE = {"pi", "Delta", *"BCDNRTcnpq"}
+_NOISE = {"sigma", "epsilon", "varepsilon", "eta"}  # If they are random, they take either sign.
 _DEFINITE = {"Sigma", "Lambda", "V", "Gamma"}
 _SYMMETRIC = {*"HPQR"}  # Where a step has a quadratic form.
 
@@ -59,6 +60,18 @@ def _weights(link: Term) -> set[str]:
     return {*multipliers(left)} & {*multipliers(right)} if "apply" in heads(link) else set()
 
 
+def _rates(link: Term) -> set[str]:
+    """The `s` of `P(exp(s*X) >= exp(s*t))` and of `P(X >= t) <= E(exp(s*X))/exp(s*t)`."""
+    powers = (x for x in subterms(link) if isinstance(x, Apply) and x.head == "exp")
+    terms = [{x for _, x in factors(term)} for x in powers for _, term in summands(x.args[0])]
+    shared = set.intersection(*terms) if len(terms) > 1 and "P" in heads(link) else set()
+    return {x.name for x in shared if isinstance(x, Symbol)}
+
+
+def _is_noise(name: str, problem: StepProblem) -> bool:
+    return problem.gloss(name).is_random and names.stem(name) in _NOISE
+
+
 def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
     """What a proof may assume of the names in a term, and then says that it does."""
     is_plain = heads(problem.link).isdisjoint(("apply", "E", "E|", "P", "norm", "dot"))
@@ -70,8 +83,8 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
             found = [_definite(part)]
         elif own.sort is Sort.MATRIX and stem in _SYMMETRIC:
             found = [equal(call("transpose", part), part)] * _has_a_quadratic_form(problem.link)
-        elif own.sort is Sort.REAL and name in problem.unranged:
-            found = ordinary.conventional(name)
+        elif own.sort is Sort.REAL and name in problem.unranged and not _is_noise(name, problem):
+            found = ordinary.conventional(name) or [part > 0] * (name in _rates(problem.link))
             if not (found or is_a_sign) and (not is_plain or problem.premises or stem == "Delta"):
                 is_a_weight = name in weights and not problem.gloss(name).is_random
                 is_a_size = is_a_weight or stem in _NOT_NEGATIVE
@@ -102,6 +115,8 @@ def wary(term: Term, problem: StepProblem) -> Iterator[Term]:
         if own.sort is Sort.MATRIX:
             yield from _closed([_definite(part)], around)
         elif own.sort is Sort.REAL and own.name in problem.unranged:
+            if _is_noise(own.name, problem):
+                continue
             stem = names.stem(own.name)
             if ordinary.use_of(own.name):
                 yield from ordinary.typical(own.name)
