@@ -138,7 +138,12 @@ class Divergences(Quantities):
         listed = tuple(sorted(variables))
         counters = [*dict.fromkeys(_COUNTER.findall(" ".join(listed)))]
         general = _COUNTER.sub(lambda x: "#" + "'" * counters.index(x[0]), " , ".join(listed))
-        term = applied(f"H:H({compact(general)})", [*map(Symbol, counters)])
+        base, *in_doubt = self.notation.log_bases
+        unit = None if in_doubt else base  # It may change within a text.
+        name = f"H:H({compact(general)})" + f"_{{{'b' if unit is None else unit}}}" * (
+            unit != EULER
+        )
+        term = applied(name, [*map(Symbol, counters)])
         if name_of(term) in self.notation.entries:
             return term
 
@@ -158,7 +163,7 @@ class Divergences(Quantities):
             is_opaque=True,
             hidden=("P", *sorted({*map(letter_of, listed)})),
             variables=() if counters else listed,
-            unit=self.log_base(r"\log"),
+            unit=unit,
             assumption="$H$ and $I$ are the entropy and information of discrete variables",
         )
         self.notation.declared[name_of(term)] = Rank.NUMBER

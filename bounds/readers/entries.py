@@ -7,6 +7,8 @@ from bounds.language.claims import AVERAGES
 from bounds.terms import EULER, Apply, Binder, Sort, Symbol, Term, call, children, heads
 from bounds.terms.binders import BINDERS
 
+TENDING = "_tending"  # Ends the name of a limit's variable, of which no fact speaks.
+
 
 def applied(name: str, arguments: Sequence[Term], sort: Sort = Sort.REAL) -> Term:
     symbol = Symbol(name, sort, arity=len(arguments))
@@ -85,6 +87,11 @@ def closed(fact: Term, around: Sequence[Binder]) -> Term:
 
 def is_an_average(term: Term) -> bool:
     return isinstance(term, Apply) and term.head in (*AVERAGES, "E|")
+
+
+def is_an_extreme(term: Term) -> bool:
+    """A limit, or a supremum over what is not clear. Its last argument is its body."""
+    return name_of(term).startswith("Extreme:")
 
 
 def outside_averages(term: Term) -> Iterator[str]:

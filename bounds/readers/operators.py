@@ -3,8 +3,8 @@ r"""The grammar of `\sum`, `\max`, `\int` and the other operators that bind a va
 import re
 
 from bounds.readers import names, symbols
-from bounds.readers.cursor import Cursor, Items, is_bracket, split, texts, unbraced
-from bounds.readers.entries import name_of
+from bounds.readers.cursor import Cursor, Items, braced, is_bracket, split, texts, unbraced
+from bounds.readers.entries import TENDING, name_of
 from bounds.readers.folds import Folds, is_only_a_label
 from bounds.readers.groups import compact, flat, latex
 from bounds.readers.limits import Domain, Variable
@@ -21,6 +21,7 @@ from bounds.terms import (
     Term,
     all_of,
     call,
+    substitute,
     subterms,
 )
 from bounds.terms.errors import Unreadable
@@ -29,6 +30,7 @@ _EXTREMES = {
     **dict.fromkeys(("max", "sup", "argmax"), "greatest"),
     **dict.fromkeys(("min", "inf", "argmin"), "least"),
 }
+_LIMITS = ("lim", "limsup", "liminf")
 
 
 def _is_a_subscript(index: Symbol, term: Term) -> bool:
@@ -53,6 +55,10 @@ class Operators(Folds):
         body = cursor.at
         cursor.at = end_of_product(cursor.items, body + (cursor.peek().text == "-"))
         lower = limits.get("_") or self.implied_index(cursor.since(body))
+        if head in _LIMITS and (limit := self.limit(cursor, start, body, lower)) is not None:
+            return limit
+        if not lower and head in _EXTREMES and cursor.at == len(cursor.items):
+            return self.unclear(cursor.items[start:body], self.expression(cursor.since(body)))
         if not lower or head not in ("sum", "prod", *_EXTREMES):
             if head not in ("sum", "prod"):
                 cursor.at = len(cursor.items)  # Nothing shows where it ends.
@@ -70,8 +76,29 @@ class Operators(Folds):
             return self.opaque(cursor.since(start)) if hidden else self.folded(head, domain, term)
         # Only a plain letter can own what depends on it: see `owners`.
         if not all("_" not in x.name if x in hidden else x.name in term.names for x in indices):
-            return self.opaque(cursor.since(start))
+            return self.unclear(cursor.items[start:body], self.expression(cursor.since(body)))
         return self.extreme(head, domain, term, may_count=not hidden)
+
+    def unclear(self, operator: Items, body: Term) -> Term:
+        """Of such an extreme, only that it rises with its body is known."""
+        if not self.notation.in_document or operator[0].text.startswith(r"\arg"):
+            raise Unreadable(f"cannot read the range of `{compact(latex(operator))}`")
+        return self.opaque(operator, "Extreme", [body])
+
+    def limit(self, cursor: Cursor, start: int, body: int, lower: Items) -> Term | None:
+        r"""Such as `\lim_{n \to \infty} a_n`."""
+        if texts(lower[1:2]) not in ([r"\to"], [r"\rightarrow"]) or not self.notation.in_document:
+            return None
+        if not lower[0].text.isalpha() or cursor.at == body:
+            return None
+        index = Symbol(lower[0].text)
+        self.settle_reach(cursor, body, {index.name})
+        with self.binding([index]):
+            term = self.expression(cursor.since(body))
+        if index.name not in term.names or self.is_hidden(index, term):
+            return None
+        operator = [cursor.items[start], Token("_"), braced([Token(r"\cdot"), *lower[1:]])]
+        return self.unclear(operator, substitute(term, {index.name: Symbol(index.name + TENDING)}))
 
     def implied_index(self, body: Items) -> Items:
         r"""The `i` of `\sum a_i b_i`."""

@@ -12,6 +12,7 @@ from itertools import islice
 
 from bounds.language.claims import random_part
 from bounds.language.domains import condition, in_range, literal
+from bounds.readers.entries import TENDING, is_an_extreme
 from bounds.terms import (
     INFINITY,
     MIRRORED,
@@ -30,6 +31,7 @@ from bounds.terms import (
     is_formula,
     is_infinite,
     subterms,
+    symbols,
 )
 from bounds.vocabulary.functions import FUNCTIONS
 from bounds.vocabulary.functions.record import INCREASING
@@ -90,6 +92,8 @@ def _rules(
     def related(a: Term, b: Term) -> Goal:
         return goal.to(call(sign, a, b) if link.head != ">=" else call(MIRRORED[sign], b, a))
 
+    if (short := (_cancelled(low, arrays), _cancelled(high, arrays))) != (low, high):
+        yield [related(*short)], False
     left, right, shared = _apart(summands(low), summands(high))
     if shared and ((left and right) or _are_numbers(arrays, low, high)):
         yield [related(_total(left), _total(right))], False
@@ -113,6 +117,10 @@ def _rules(
         ):
             signs = [goal.to(a >= 0)] * (sign != "=" and not is_never_negative(a))
             yield [related(a, b), *signs], True
+        case Apply("apply", (*own, a)), Apply("apply", (*same, b)) if own == same and is_an_extreme(
+            low
+        ):
+            yield [_with_its_limit(related(a, b))], True
         case Apply("neg", (a,)), Apply("neg", (b,)):
             yield [related(b, a)], False
         case Apply(head, (a,)), Apply(same, (b,)) if (
@@ -124,6 +132,10 @@ def _rules(
             is_another_table = head == "apply" and old[0] != new[0]
             if len(old) == len(new) and len(changed) == 1 and not is_another_table:
                 yield [related(*changed[0])], True
+    for limit, other in ((low, high), (high, low)):
+        if is_an_extreme(limit) and _points(limit) and not _points(other):
+            sides = (children(x)[-1] if x is limit else x for x in (low, high))
+            yield [_with_its_limit(related(*sides))], True
     if (folds := (as_one_sum(low), as_one_sum(high))) != (low, high) and _are_numbers(
         arrays, low, high
     ):
@@ -145,6 +157,28 @@ def _rules(
     if 1 < len(left) <= MOST_PAIRS and [x for x, _ in left] == [x for x, _ in right]:
         pairs = zip(left, right, strict=True)
         yield [related(a, b) if s > 0 else related(b, a) for (s, a), (_, b) in pairs], True
+
+
+def _cancelled(side: Term, arrays: Set[str]) -> Term:
+    """Without a factor that a summand has both above and below, as `E(X | A)*P(A)` does."""
+
+    def short(summand: Term) -> Term:
+        above, below = ([(1, x) for k, x in factors(summand) if k == power] for power in (1, -1))
+        above, below, shared = _apart(above, below)
+        is_shorter = shared and _are_numbers(arrays, summand)
+        return multiplied([*above, *((-1, x) for _, x in below)]) if is_shorter else summand
+
+    parts = [(sign, short(summand)) for sign, summand in summands(side)]
+    return side if parts == summands(side) else _total(parts)
+
+
+def _points(term: Term) -> list[Symbol]:
+    """The variables that tend to a limit in it."""
+    return sorted((x for x in symbols(term) if x.name.endswith(TENDING)), key=str)
+
+
+def _with_its_limit(goal: Goal) -> Goal:
+    return replace(goal, indices=(*goal.indices, *_points(goal.formula)))
 
 
 def _under_a_binder(

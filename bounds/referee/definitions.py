@@ -20,7 +20,7 @@ from bounds.referee.cues import Cue
 from bounds.referee.matching import offset
 from bounds.referee.mentions import INTRODUCING, Mention
 from bounds.referee.qualities import Quality
-from bounds.referee.scope import Force, Lifetime, Premise
+from bounds.referee.scope import BlockRole, Force, Lifetime, Premise
 from bounds.terms import Apply, Number, Symbol, Term, children
 from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import BoundsError, Unreadable
@@ -101,7 +101,8 @@ def of(fact: Premise, mention: Mention, context: TextContext) -> Premise:
     is_restricted = mention.cue in (Cue.NONE, Cue.IF) and any(
         old.time == context.time for x in letters for old in context.scope.about(x.name)
     )
-    if mention.is_a_case or mention.cue is Cue.IF:
+    is_stated = context.scope.open_frames[-1].role is BlockRole.STATEMENT
+    if mention.is_a_case or (mention.cue is Cue.IF and not (is_stated and body.names)):
         return fact
     if is_restricted or mention.cue in _IN_PASSING or not fact.topics.isdisjoint(body.names):
         return replace(fact, indices=(*letters,))

@@ -9,12 +9,14 @@ from functools import cache, cached_property
 from itertools import chain, islice, takewhile
 
 from bounds.language.claims import Claim
+from bounds.readers.entries import all_names
 from bounds.referee.attempts import STRIPPED, USUAL, Attempt, attempt, is_a_whole
 from bounds.referee.congruence import Goal, reductions
 from bounds.referee.extremes import comparisons
 from bounds.referee.grounds import JUST_THE_LINES, NOTATION, FactPool, Grounds, Tier, Unfolding
 from bounds.referee.matching import TextFact
 from bounds.referee.methods import SEARCH, ClaimTrial
+from bounds.referee.ranges import is_same
 from bounds.referee.readings import StepProblem
 from bounds.results import Result, Verdict
 from bounds.terms import Apply, Sort, Symbol, Term, all_of, heads, subterms
@@ -94,19 +96,16 @@ class Examination:
                 yield found
 
     @cached_property
-    def named(self) -> set[Symbol]:
+    def taken(self) -> set[str]:
         problem = self.problem
         facts = (*problem.definitions, *problem.assumptions, *problem.premises, *problem.doubts)
         said = [x for fact in facts for x in (fact.formula, *fact.conditions)]
-        return {x for x in subterms(all_of([problem.link, *said])) if isinstance(x, Symbol)}
-
-    @cached_property
-    def taken(self) -> set[str]:
-        return {*self.problem.glossary, *(x.name for x in self.named)}
+        return {*problem.glossary, *all_names([problem.link, *said])}
 
     def reductions(self, goal: Goal) -> list[list[Goal]]:
         """The deepest, and those nearest to the goal."""
-        arrays = {x.name for x in self.named if x.sort in (Sort.VECTOR, Sort.MATRIX)}
+        own = (x for x in subterms(goal.formula) if isinstance(x, Symbol))
+        arrays = {x.name for x in own if x.sort in (Sort.VECTOR, Sort.MATRIX)}
         found = reductions(goal, self.taken, arrays, self.problem.random)
         return found[:1] + found[1:][1 - MOST_REDUCTIONS :]
 
@@ -170,6 +169,7 @@ class Examination:
         claim = found.claim
         origins = dict(zip(claim.given, found.origins, strict=True))
         long = [x for x in claim.given if _is_long(x, origins[x]) and claim.assumed(x)]
+        long.sort(key=lambda x: not is_same(x, claim.show))  # What says it outright is kept.
         chunks = [long[len(long) // 2 :], long[: len(long) // 2]] if len(long) > 1 else []
         while chunks and self.parings_left:
             self.parings_left -= 1

@@ -99,8 +99,11 @@ class Hypotheses:
         for law in laws.of_a_box(items, self.context) if mention.cue not in _UNASSERTED else ():
             self.assume_in_general(law, lasting)
         if mention.properties and mention.cue not in _UNASSERTED and not mention.tone.hedge:
-            for law in laws.meanings(items, mention.properties, self.context):
-                self.assume_in_general(law, mention)
+            for quality in mention.properties:
+                start = len(self.scope.said)
+                for law in laws.meanings(items, quality, self.context):
+                    self.assume_in_general(law, mention)
+                self.scope.label_anew(quality.label, self.scope.said[start:])
 
     def mention_names(self, items: Items, mention: Mention) -> None:
         named = [name for member in laws.members(items) for name in self.context.names_in(member)]
@@ -370,7 +373,7 @@ class Hypotheses:
             if lifetime is Lifetime.SENTENCE and not is_noise:
                 scope.keep(doubted(fact), Lifetime.PARAGRAPH)
                 if scope.blocks and mention.cue in (Cue.IF, Cue.FOR, Cue.ANY):
-                    is_a_case = mention.tone.adds_on or fact.defines
+                    is_a_case = mention.tone.adds_on or (fact.defines and len(fact.names) == 1)
                     scope.blocks[-1].conditions.append(doubted(fact) if is_a_case else fact)
             elif lifetime is Lifetime.SECTION and not (
                 fact.is_weak or mention.tone.for_the_section

@@ -1,6 +1,6 @@
 """What a text says of a whole function, sequence or random variable, as general facts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 from bounds.readers import names, symbols
@@ -96,20 +96,19 @@ def of_an_ordering(items: Items, context: TextContext) -> Iterator[TextFact]:
                 yield TextFact(call(signs[inside[-1]].text, first, terms[inside[-1] + 1]), (i,))
 
 
-def meanings(subject: Items, said: Sequence[Property], context: TextContext) -> Iterator[TextFact]:
+def meanings(subject: Items, known: Property, context: TextContext) -> Iterator[TextFact]:
     """Each formula that a property stands for, if it suits what the subject is."""
     for member in members(subject):
         is_applied = is_group(member[-1], "(") and len(member) > 1
-        for known in said:
-            bearer = member[:-1] if is_applied and known.bearer is not Bearer.NUMBER else member
-            with suppress(BoundsError), failing_as_unreadable():
-                term = context.as_written(bearer)[0][0]
-                bearers = _bearers(term, context) if name_of(term) else set()
-                if known.bearer in bearers:
-                    takes_vectors = known.bearer in _OF_VECTORS or (
-                        known.bearer is Bearer.POINT and Bearer.VECTOR in bearers
-                    )
-                    yield from _facts(bearer, term, known, takes_vectors, context)
+        bearer = member[:-1] if is_applied and known.bearer is not Bearer.NUMBER else member
+        with suppress(BoundsError), failing_as_unreadable():
+            term = context.as_written(bearer)[0][0]
+            bearers = _bearers(term, context) if name_of(term) else set()
+            if known.bearer in bearers:
+                takes_vectors = known.bearer in _OF_VECTORS or (
+                    known.bearer is Bearer.POINT and Bearer.VECTOR in bearers
+                )
+                yield from _facts(bearer, term, known, takes_vectors, context)
 
 
 def tables_of(term: Term, context: TextContext) -> list[str]:

@@ -134,12 +134,8 @@ def _with_a_name(row: Items) -> Items:
     words = [item.text[1:] for item in side if item.text[0] == QUOTE]
     is_a_phrase = all(item.text[0] == QUOTE or item.text in _PADDING for item in side)
     name = "".join(word.capitalize() for word in words if word.isalpha())
-    if (
-        is_a_phrase
-        and name
-        and row[len(side) :]
-        and symbols.PROSE.isdisjoint(map(str.lower, words))
-    ):
+    is_a_phrase &= symbols.PROSE.isdisjoint(map(str.lower, words))
+    if is_a_phrase and name and row[len(side) :]:
         return [side[0].like(name), *row[len(side) :]]
     return row
 

@@ -137,6 +137,15 @@ _PATTERNS = [
     for spellings, meaning in _MEANINGS.items()
     for words in spellings
 ]
+_NOUNS = {
+    "gradient": "smoothness",
+    "smooth": "smoothness",
+    "lipschitz": "lipschitzness",
+    "convex": "convexity",
+    "concav": "concavity",
+    "independent": "independence",
+    "i i d": "independence",
+}
 _LIST = r"(?P<list>\$\d+(?:(?: ,| and| , and) \$\d+){0,4})"
 _SUBJECT = r"\$\d+ (?:is|are|be|has|have)\b"
 _REST = (
@@ -173,6 +182,7 @@ class Property(NamedTuple):
     bearer: Bearer
     constant: tuple[Token, ...]
     domain: tuple[Token, ...]  # The interval on which it holds, if the text names one.
+    label: str  # The noun by which a later step may cite it.
 
     def written(self, **letters: list[Token]) -> list[Token]:
         """The formula with these in place of its letters."""
@@ -219,8 +229,17 @@ def _said_by(words: str, parts: Parts) -> Iterator[Property]:
             if any(token.text in "<>" or token.text[:3] in (r"\le", r"\ge") for token in domain):
                 continue
             domain = ()
+        label = next((noun for stem, noun in _NOUNS.items() if stem in phrase[0]), "")
         for formula, bearer in meaning.items():
-            yield Property(formula, bearer, constant, domain)
+            yield Property(formula, bearer, constant, domain, label)
+
+
+def cited_qualities(parts: Parts) -> list[str]:
+    """As in `by smoothness`, or in a row's `\\tag{convexity}`."""
+    tokens = (x for part in parts if isinstance(part, Formula) for x in part.tokens)
+    text = " ".join((words_of(parts), *(x.text.lower() for x in tokens if len(x.text) > 3)))
+    text = re.sub(r"lipschitz (?:assumption|property|condition|continuity)", "lipschitzness", text)
+    return [noun for noun in dict.fromkeys(_NOUNS.values()) if noun in text]
 
 
 def _tokens(parts: Parts, at: str | None) -> tuple[Token, ...]:

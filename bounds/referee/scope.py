@@ -289,6 +289,13 @@ class Scope:
                 self.hide((entry.fact for entry in rivals), lifetime)
                 self.keep(fact, lifetime)
 
+    def label_anew(self, label: str, facts: Sequence[Premise]) -> None:
+        """The label stands for these, and no longer for what was said before of their topics."""
+        for fact in facts if label else ():
+            older = self.labelled.get(label, ())
+            kept = (x for x in older if x.time == fact.time or x.topics.isdisjoint(fact.topics))
+            self.labelled[label] = [*kept, fact][-_MOST_FACTS:]
+
     def recall_labelled(self, labels: Iterable[str], lifetime: Lifetime) -> None:
         said = (fact for label in labels for fact in self.labelled.get(label, ()))
         self.recall((fact for fact in said if fact.is_usable and fact.is_citable), lifetime)

@@ -20,7 +20,7 @@ from bounds.referee.matching import TextFact, offset
 from bounds.referee.mentions import QUANTIFYING, Mention
 from bounds.referee.outline import Outline, is_a_statement
 from bounds.referee.phrases import with_signs_for_words
-from bounds.referee.properties import properties
+from bounds.referee.properties import cited_qualities, properties
 from bounds.referee.prose import Tone
 from bounds.referee.ranges import bounds_in, is_a_law
 from bounds.referee.scope import BlockRole, Lifetime
@@ -78,6 +78,8 @@ class SentenceReader:
         if prose.denies(parts):
             self.ledger.cites, self.carried = (*cites, *self.carried), ()
             return
+        if not is_a_statement(frame) and not prose.tone_of(parts).hedge:
+            scope.recall_labelled(cited_qualities(parts), Lifetime.SENTENCE)
         stated = (label for theorem in frame.proves for label in theorem.cites)
         self.ledger.cites = (*cites, *self.carried, *stated)
         frame.cites += cites if is_a_statement(frame) else ()

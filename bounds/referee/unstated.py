@@ -26,6 +26,7 @@ _SMALL = {"gamma", "delta", "epsilon", "varepsilon", "eta"}
 _POSITIVE = {*_SMALL, "alpha", "beta", "sigma", "kappa", "lambda", *"GHL"}
 _NOT_NEGATIVE = {"pi", "Delta", *"BCDNRTcnpq"}
 _NOISE = {"sigma", "epsilon", "varepsilon", "eta"}  # If they are random, they take either sign.
+_LOSSES = "ell:_#,#"  # Of an arm in a round.
 _DEFINITE = {"Sigma", "Lambda", "V", "Gamma"}
 _SYMMETRIC = {*"HPQR"}  # Where a step has a quadratic form.
 
@@ -89,6 +90,7 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
                 is_a_weight = name in weights and not problem.gloss(name).is_random
                 is_a_size = is_a_weight or stem in _NOT_NEGATIVE
                 found = [part > 0] if stem in _POSITIVE else [part >= 0] * is_a_size
+            found = [part >= 0, part <= 1] if name == _LOSSES and not is_a_sign else found
         yield from _closed(found, around)
     for part, around in sites(term):
         match part:
