@@ -183,9 +183,8 @@ def _scalings(
     if sort is Sort.REAL and term.names and (not is_a_product or parent == "/") and parent != "^":
         yield from ((2, term**2), *[(3, call("sqrt", term))] * is_a_leaf)
     if is_a_leaf:
-        yield from (
-            (4, other) for other in alike if len(children(other)) <= len(children(term)) + 1
-        )
+        others = (x for x in alike if len(children(x)) <= len(children(term)) + 1)
+        yield from ((4, other) for other in others if _is_a_stroke(term))
         yield from ((5, term + by) for by in (1, -1) if isinstance(term, Symbol) and alike)
     if sort is not Sort.REAL and is_a_leaf:
         yield from ((3, x * term) for x in matrices)

@@ -9,7 +9,7 @@ from operator import sub
 
 from bounds.numerics.neatness import neat
 from bounds.numerics.simplify import folded
-from bounds.readers.entries import is_an_extreme
+from bounds.readers.entries import is_an_extreme, name_of
 from bounds.readers.names import base, layout
 from bounds.referee.attempts import attempt
 from bounds.referee.congruence import MEANS, Goal
@@ -96,6 +96,8 @@ class Suspicion:
         lines = {f"#{fact.origin}" for fact in self.problem.premises}
         tried: list[Edit] = []
         for choice, grounds in self.searched(needs_a_line=needs_a_line):
+            if next(self.failing(), None) is None:
+                return None
             for edit in self.mends(self.edits(grounds), grounds):
                 if len(tried) == MOST_MENDS:
                     return None
@@ -117,6 +119,9 @@ class Suspicion:
         """Whether it rids the step of a name, or a sum or a maximum of its index."""
         if (edit.new.names and not neat(edit.new).names) or _idle(edit.whole) > _idle(self.link):
             return True
+        is_another = name_of(edit.old) and name_of(edit.new) not in ("", name_of(edit.old))
+        if is_another and self.link.head != "=" and name_of(edit.new) in self.link.names:
+            return True  # One side is made more like the other, as an unread bound would make it.
         before, after = (neat(sub(*children(x))).names for x in (self.link, edit.whole))
         return self.link.head != "=" and any(map(layout, before - after))
 

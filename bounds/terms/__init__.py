@@ -24,6 +24,7 @@ from enum import StrEnum
 from fractions import Fraction
 from functools import lru_cache
 from itertools import count
+from operator import is_
 from typing import Any, NoReturn, TypeAlias
 
 from bounds.terms.binders import BINDERS
@@ -190,7 +191,9 @@ class Apply(Term):
         return type(self), (self.head, self.args)
 
     def rebuilt(self, args: Iterable[Term]) -> Apply:
-        return type(self)(self.head, args)
+        args = tuple(args)
+        is_same = len(args) == len(self.args) and all(map(is_, args, self.args))
+        return self if is_same else type(self)(self.head, args)
 
 
 class Call(Apply):
