@@ -58,7 +58,7 @@ def cited(jobs):
             r"1/\eta_t \le 1/\eta_{t+1}",
         ),
         (r"Let $f(x) = \frac12 \|x - b\|^2$.", r"\nabla f(y) = y - b"),
-        (r"Let $\ell_t \in [0, 1]^K$.", r"\ell_{t,i}^2 \le \ell_{t,i}"),
+        (r"Let $g_t \in [0, 1]^K$.", r"g_{t,i}^2 \le g_{t,i}"),
         (r"The losses are $c \in [-1, 1]^K$.", r"\sum_{i=1}^K c(i)^2 \le K"),
         (r"Let $u \in X$. Suppose that for all $x \in X$, $\|x\| \le B$.", r"\|u\|^2 \le B^2"),
         (r"Let $f$ be convex. \section{B}", r"f(x) - f(y) \le \nabla f(x)^\top (x - y)"),

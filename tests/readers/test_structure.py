@@ -112,7 +112,7 @@ def test_a_definition_at_another_point_has_that_points_parts(definition, point, 
 
 
 def test_an_unread_part_equals_itself_and_keeps_its_variables():
-    step, notation = section(r"\lim_{k \to \infty} a_{k,t} = \lim_{k\to\infty}a_{k,t}")
+    step, notation = section(r"\lim_{k} a_{k,t} = \lim_k a_{k,t}")
     assert step.args[0] == step.args[1]
     assert {x.name for x in symbols(step) if not x.arity} == {"t"}
     assert pose([], step, notation.glossary([step])).opaque
