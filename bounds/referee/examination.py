@@ -24,6 +24,7 @@ from bounds.terms.errors import BoundsError
 
 # From the fewest facts to the most.
 RUNGS = (
+    (Unfolding.NONE, Tier.NONE),  # Facts that it has no use for may leave it without a model.
     (Unfolding.NONE, Tier.RANGES),
     (Unfolding.UNEVEN, Tier.RANGES),
     JUST_THE_LINES,
@@ -88,7 +89,7 @@ class Examination:
         """The claims for a goal that have no obvious counterexample, the simplest first."""
         seen = set()
         for at, choice in enumerate(RUNGS):
-            if at == 1 and self.fails(self.rung(goal, *RUNGS[-1])):
+            if at == 2 and self.fails(self.rung(goal, *RUNGS[-1])):
                 return
             found = self.rung(goal, *choice)
             if found and found.claim.formula not in seen and not self.fails(found):

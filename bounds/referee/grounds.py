@@ -44,6 +44,7 @@ Unit = tuple[Term | None, ...]  # A name, or a table and its indices. None stand
 class Tier(IntEnum):
     """How far afield a fact is sought."""
 
+    NONE = -1
     RANGES = 0  # And the other assumptions about particular things.
     LAWS = 1  # Such as convexity or a recurrence.
     NEAR = 2  # What is cited, and the display before.
@@ -195,7 +196,8 @@ class FactPool:
         goal = replace(goal, defined=(*map(written, goal.defined),))
         # The instances of a law are many, and would bury the line that a step follows from.
         left_out = Tier.LAWS if (unfolding, tier) == JUST_THE_LINES else None
-        offered = (x for x in self.instances if x.tier <= tier and x.tier is not left_out)
+        found = self.instances if tier is not Tier.NONE else ()
+        offered = (x for x in found if x.tier <= tier and x.tier is not left_out)
         offered = (x for x in offered if x.fact not in without)
         given = [
             x._replace(formula=written(x.formula)) for x in offered if x.fact not in definitions

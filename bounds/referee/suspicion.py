@@ -45,6 +45,7 @@ FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 60, 300
 MOST_SURVIVORS, MOST_MENDS = 8, 3  # That are looked at closely, and that go to the provers.
 LOOSEST = 0.1  # The least gap between the sides of a neighbour, in proportion to them.
 SEARCHED = (
+    (Unfolding.NONE, Tier.NONE),
     (Unfolding.UNEVEN, Tier.RANGES),
     JUST_THE_LINES,
     (Unfolding.ALL, Tier.LAWS),
@@ -138,7 +139,7 @@ class Suspicion:
         """Where to seek a neighbour: under the notation, then under the facts of the text."""
         seen, whole = [], Goal(self.link)
         core = self.examination.reductions(whole)[-1][0]  # What the sides share draws idle facts.
-        for goal, choice in (*product([whole], SEARCHED), *product([core], SEARCHED[2:4])):
+        for goal, choice in (*product([whole], SEARCHED), *product([core], SEARCHED[3:5])):
             grounds = self.examination.grounds(goal, *choice)
             has_a_line = any(given.tier >= Tier.NEAR for given in grounds.given)
             facts = {x.formula for x in grounds.given}
