@@ -140,10 +140,8 @@ class Divergences(Quantities):
         general = _COUNTER.sub(lambda x: "#" + "'" * counters.index(x[0]), " , ".join(listed))
         base, *in_doubt = self.notation.log_bases
         unit = None if in_doubt else base  # It may change within a text.
-        name = f"H:H({compact(general)})" + f"_{{{'b' if unit is None else unit}}}" * (
-            unit != EULER
-        )
-        term = applied(name, [*map(Symbol, counters)])
+        mark = "" if unit == EULER else "_b" if unit is None else f"_{{{unit}}}"
+        term = applied(f"H:H({compact(general)}){mark}", [*map(Symbol, counters)])
         if name_of(term) in self.notation.entries:
             return term
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bounds.language.claims import Claim
 from bounds.language.domains import condition, in_range
 from bounds.language.sorts import NUMBERS
+from bounds.readers.entries import is_an_extreme
 from bounds.readers.notation import Gloss
 from bounds.readers.posing import pose
 from bounds.referee import unstated
@@ -37,6 +38,7 @@ from bounds.terms import (
     is_formula,
     symbols,
 )
+from bounds.terms.errors import Unreadable
 
 _WHOLES = {*MEANS, "norm", "norm_1", "norm_inf", "norm_by", "dot", "trace", "det"}
 USUAL, MEANT, STRIPPED = "not stated, but usual", "may be meant", "in the part that was compared"
@@ -120,15 +122,22 @@ class Hiding:
         self.is_safe = "with" not in heads(whole)  # A name would not change with the draw.
 
     def __call__(self, term: Term, bound: tuple[Symbol, ...] = ()) -> Term:
-        if not isinstance(term, Apply) or not self.is_safe or not self.is_hard(term):
+        if is_an_extreme(term):  # It is no function of its body's value at one point.
+            if not self.is_safe:
+                raise Unreadable("it has a limit or a supremum beside a draw")
+            return self.named(term, bound)
+        if not isinstance(term, Apply) or not self.is_hard(term):
             return term
         inner = (*bound, term.index) if isinstance(term, Binder) else bound
         is_an_integral = term.head == "integral" and not self.is_scalar
         part = term if is_an_integral else term.rebuilt(self(arg, inner) for arg in term.args)
-        if is_formula(part) or (sort_or_none(part) and not is_an_integral):
+        if not self.is_safe or is_formula(part) or (sort_or_none(part) and not is_an_integral):
             return part
         if part.head not in ("integral", *MEANS, "dot", "norm", "norm_by", "trace", "det"):
             return part  # It may be no number.
+        return self.named(term, bound)
+
+    def named(self, term: Term, bound: tuple[Symbol, ...]) -> Term:
         indices = [index for index in bound if index in symbols(term)]
         name = self.names.setdefault(Apply("list", [term, *indices]), f"Part:{len(self.names)}")
         is_random = any(self.glossary[x].is_random for x in term.names & self.glossary.keys())
@@ -137,7 +146,8 @@ class Hiding:
         return call("apply", symbol, *indices) if indices else symbol
 
     def is_hard(self, term: Term) -> bool:
-        return "integral" in heads(term) or sort_or_none(term) is None
+        has_an_extreme = any(map(is_an_extreme, symbols(term)))
+        return has_an_extreme or "integral" in heads(term) or sort_or_none(term) is None
 
 
 class Outlining(Hiding):
@@ -172,7 +182,7 @@ def _commutes(term: Term) -> bool:
 def is_a_whole(term: Term) -> bool:
     """Whether it is a number that is made of many."""
     is_made = isinstance(term, Binder) or (isinstance(term, Apply) and term.head in _WHOLES)
-    return is_made and sort_or_none(term) is Sort.REAL
+    return (is_made or is_an_extreme(term)) and sort_or_none(term) is Sort.REAL
 
 
 def _guarded(facts: Sequence[tuple[Term, str]], goal: Term) -> dict[Term, str]:

@@ -117,9 +117,7 @@ def _rules(
         ):
             signs = [goal.to(a >= 0)] * (sign != "=" and not is_never_negative(a))
             yield [related(a, b), *signs], True
-        case Apply("apply", (*own, a)), Apply("apply", (*same, b)) if own == same and is_an_extreme(
-            low
-        ):
+        case Apply(_, (*own, a)), Apply(_, (*same, b)) if is_an_extreme(low) and own == same:
             yield [_with_its_limit(related(a, b))], True
         case Apply("neg", (a,)), Apply("neg", (b,)):
             yield [related(b, a)], False

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from bounds.numerics.simplify import folded, size
+from bounds.readers.entries import is_an_extreme
 from bounds.referee import congruence
 from bounds.referee.matching import offset, shifted, sort_or_none
 from bounds.terms import (
@@ -109,7 +110,7 @@ def _edits(term: Term, parent: str, palette: Palette, free: frozenset[str]) -> I
         factors = [x for x in palette.factors if x.names <= free and x != term]
         changes = (*_changes(term, parent, palette), *_scalings(term, sort, parent, factors))
         yield from (Edit(cost, term, new, new) for cost, new in changes)
-    if not isinstance(term, Apply):
+    if not isinstance(term, Apply) or is_an_extreme(term):
         return
     first_index = 1 if term.head == "apply" else 2 if isinstance(term, Binder) else len(term.args)
     inside = free | term.index.names if isinstance(term, Binder) else free

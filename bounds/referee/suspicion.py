@@ -9,7 +9,7 @@ from operator import sub
 
 from bounds.numerics.neatness import neat
 from bounds.numerics.simplify import folded
-from bounds.readers.entries import is_an_extreme, name_of
+from bounds.readers.entries import name_of
 from bounds.readers.names import base, layout
 from bounds.referee.attempts import attempt
 from bounds.referee.congruence import MEANS, Goal
@@ -169,7 +169,6 @@ class Suspicion:
                 and gist(edit.whole) not in earlier
                 and spelled(edit.old) != spelled(edit.new)
                 and self.averaged(edit.whole) <= averaged
-                and not (averaged and _extremes(edit.whole) != _extremes(link))  # By symmetry, say.
             )
 
         most = min(
@@ -252,10 +251,6 @@ class Suspicion:
         if edit.old == self.link:
             return "holds the other way round"
         return f"holds with {spelled(folded(edit.new))} in place of {spelled(edit.old)}"
-
-
-def _extremes(term: Term) -> list[Term]:
-    return [part for part, _ in sites(term) if is_an_extreme(part)]
 
 
 def _idle(term: Term) -> int:

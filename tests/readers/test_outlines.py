@@ -39,7 +39,7 @@ def last(read, decide):
         r" \le \sqrt{\mathbb{E}[|\sum_{i=1}^n \sigma_i a_i|^2]}§",
         r"Let $f$ be convex. Then §0 \le \langle \nabla f(x), x - x^* \rangle§",
         r"\begin{theorem} If Exp3 is run with $\hat\ell_{i,t} = \ell_{i,t} / q_{i,t}$, then all"
-        r" is well. \end{theorem} \begin{proof} So §q_{k,t} \hat\ell_{k,t} = \ell_{k,t}§\end{proof}",
+        r" is well. \end{theorem} \begin{proof} So §q_{k,t} \hat\ell_{k,t} = \ell_{k,t}§",
         r"\begin{lemma} Let $f$ be $G$-Lipschitz. \end{lemma} By Lipschitzness,"
         r" §f(a) - f(b) \le G |a - b|§",
         r"§{\rm I\!E}[2X] = 2\,{\rm I\!E}[X]§",
@@ -63,6 +63,9 @@ def test_it_is_proved(last, text):
         r"§\arg\max_{x \in K} f(x) = \arg\max_{x \in L} f(x)§",
         r"Let $c < 0$. Then §\arg\max_{x \in K} c \cdot f(x) = \arg\max_{x \in K} f(x)§",
         r"§\sup_\theta w_1 \le w_1§",
+        r"§\min(\sup_\theta w_1, \sup_\theta w_2) \le \sup_\theta \min(w_1, w_2)§",
+        r"§\liminf_{n \to \infty} \max(a_n, b_n)"
+        r" \le \max(\liminf_{n \to \infty} a_n, \liminf_{n \to \infty} b_n)§",
         r"§\lim_{n \to \infty} a_n \le a_n§",
         r"§\lim_{n \to \infty} 1/(1 + n^2) > 0§",
         r"§\lim_{n \to \infty} a_n = \lim_{n \to 0} a_n§",
