@@ -104,6 +104,11 @@ def test_a_name_that_was_not_explained_raises_no_alarm(last, text):
     assert last(text).verdict is Verdict.UNKNOWN
 
 
+@pytest.mark.parametrize("step", [r"{\rm d}y = x\,{\rm d}x", r"2u\,du = dt", r"d\theta = -dx/x"])
+def test_a_change_of_variable_is_not_judged(last, step):
+    assert "differentials" in last(f"Then §{step}§").reason
+
+
 def test_a_proof_in_outline_says_what_its_names_stand_for(last):
     lines = LINE % r"\mathbb{E}[X] \le \mathbb{E}[Y]" + LINE % r"\mathbb{E}[Y] \le 1"
     result = last(lines + r"So §\mathbb{E}[X] \le 1§")
