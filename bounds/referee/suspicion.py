@@ -94,6 +94,8 @@ class Suspicion:
 
     def result(self, *, needs_a_line: bool) -> Result | None:
         """If it `needs a line`, the neighbour must follow from an earlier step."""
+        if any(map(_takes_out_what_is_known, subterms(self.link))):
+            return None
         lines = {f"#{fact.origin}" for fact in self.problem.premises}
         tried: list[Edit] = []
         for choice, grounds in self.searched(needs_a_line=needs_a_line):
@@ -251,6 +253,14 @@ class Suspicion:
         if edit.old == self.link:
             return "holds the other way round"
         return f"holds with {spelled(folded(edit.new))} in place of {spelled(edit.old)}"
+
+
+def _takes_out_what_is_known(term: Term) -> bool:
+    """As `E(p*X | p)` does. The models need not keep `p` fixed under that mean."""
+    match term:
+        case Apply("E|", (body, known)):
+            return any(layout(name) or name[0].isupper() for name in body.names & known.names)
+    return False
 
 
 def _idle(term: Term) -> int:
