@@ -13,7 +13,7 @@ from bounds.readers.entries import is_an_extreme
 from bounds.readers.notation import Gloss
 from bounds.readers.posing import pose
 from bounds.referee import unstated
-from bounds.referee.congruence import MEANS, is_never_negative
+from bounds.referee.congruence import MEANS, evident_ranges
 from bounds.referee.givens import DEFINED, factored
 from bounds.referee.grounds import NOTATION, Grounds, Tier
 from bounds.referee.matching import gist, quantified, sites, sort_or_none, unfolded
@@ -79,7 +79,7 @@ def attempt(
     if isinstance(hiding, Outlining):
         hiding(show)
         given = {x: origin for x, origin in given.items() if hiding.reads(x)}
-        given |= dict.fromkeys(hiding.ranges, NOTATION)
+        given |= dict.fromkeys(evident_ranges([x for _, x in hiding.parts.values()]), NOTATION)
     posed = pose([*map(hiding, given)], hiding(show), hiding.glossary)
     claim, assumptions = posed.claim, [*posed.assumptions]
     hidden = {gloss.latex for name, gloss in hiding.glossary.items() if name.startswith("Part:")}
@@ -167,12 +167,6 @@ class Outlining(Hiding):
 
     def reads(self, fact: Term) -> bool:
         return heads(fact).isdisjoint(("forall", "exists")) and _commutes(self(fact))
-
-    @property
-    def ranges(self) -> list[Term]:
-        parts = [part for _, part in self.parts.values()]
-        chances = (x for x in parts if isinstance(x, Apply) and x.head in ("P", "P|"))
-        return [*(x >= 0 for x in parts if is_never_negative(x)), *(x <= 1 for x in chances)]
 
 
 def _commutes(term: Term) -> bool:

@@ -5,7 +5,7 @@ Trusted: wherever a step is defined, it holds if every goal of one of its reduct
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
@@ -131,7 +131,7 @@ def _rules(
             if len(old) == len(new) and len(changed) == 1 and not is_another_table:
                 yield [related(*changed[0])], True
     for limit, other in ((low, high), (high, low)):
-        if is_an_extreme(limit) and _points(limit) and not _points(other):
+        if is_an_extreme(limit) and _tending(limit) and not _tending(other):
             sides = (children(x)[-1] if x is limit else x for x in (low, high))
             yield [_with_its_limit(related(*sides))], True
     if (folds := (as_one_sum(low), as_one_sum(high))) != (low, high) and _are_numbers(
@@ -144,8 +144,7 @@ def _rules(
         ranges = (*goal.ranges, call("integer", last), last >= 2)
         yield [replace(goal, formula=finite, indices=(*goal.indices, last), ranges=ranges)], True
     if named := _shared_unknowns(low, high, taken, arrays):
-        ends = [x >= 0 for part, x in named.items() if is_never_negative(part)]
-        ends += (x <= 1 for part, x in named.items() if _head(part) in ("P", "P|"))
+        ends = [_with_names(end, named) for end in evident_ranges(named)]
         general = replace(goal, formula=_with_names(link, named), ranges=(*goal.ranges, *ends))
         yield [replace(general, indices=(*goal.indices, *named.values()))], True
     below, above = (_under_the_mean(side, random) for side in (low, high))
@@ -170,13 +169,13 @@ def _cancelled(side: Term, arrays: Set[str]) -> Term:
     return side if parts == summands(side) else _total(parts)
 
 
-def _points(term: Term) -> list[Symbol]:
+def _tending(term: Term) -> list[Symbol]:
     """The variables that tend to a limit in it."""
     return sorted((x for x in symbols(term) if x.name.endswith(TENDING)), key=str)
 
 
 def _with_its_limit(goal: Goal) -> Goal:
-    return replace(goal, indices=(*goal.indices, *_points(goal.formula)))
+    return replace(goal, indices=(*goal.indices, *_tending(goal.formula)))
 
 
 def _under_a_binder(
@@ -307,6 +306,12 @@ def _are_numbers(arrays: Set[str], *terms: Term) -> bool:
         return isinstance(term, Apply) or term.names.isdisjoint(arrays)
 
     return all(map(is_a_number, terms))
+
+
+def evident_ranges(parts: Collection[Term]) -> list[Term]:
+    """What their form alone says of them."""
+    chances = (part for part in parts if _head(part) in ("P", "P|"))
+    return [*(x >= 0 for x in parts if is_never_negative(x)), *(x <= 1 for x in chances)]
 
 
 def is_never_negative(term: Term) -> bool:

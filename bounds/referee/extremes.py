@@ -82,8 +82,8 @@ def _same_optima(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[li
     ranges = (*goal.ranges, *conjuncts(home), *conjuncts(replace(home, {x: y})))
     goal = changed(goal, indices=(*goal.indices, x, y), ranges=ranges)
     ratios = (a / b for a, b in product(_weights(f, x), _weights(g, x)) if a != b)
+    rises = [resolved(h) - resolved(replace(h, {x: y})) for h in (f, g)]
     for scale in islice(dict.fromkeys((ONE, *ratios)), MOST_SCALES):
-        rises = [resolved(h) - resolved(replace(h, {x: y})) for h in (f, g)]
         yield [goal.to(equal(rises[0], scale * rises[1])), *[goal.to(scale > 0)] * (scale != ONE)]
 
 

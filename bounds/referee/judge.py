@@ -87,7 +87,7 @@ def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
     if not caveat and (found := suspicion.result(needs_a_line=bool(reading.reservation))):
         return found
     is_plain = reading.scalar and reading.scalar.is_plain
-    grounds = None if is_plain else next(suspicion.failing(), None)
+    grounds = None if is_plain else suspicion.fullest_failing
     wary = grounds and examination.attempt(grounds, is_wary=True)
     if wary and not examination.fails(wary) and (found := examination.supported(wary)):
         return found

@@ -78,8 +78,9 @@ class SentenceReader:
         if prose.denies(parts):
             self.ledger.cites, self.carried = (*cites, *self.carried), ()
             return
-        if not is_a_statement(frame) and not prose.tone_of(parts).hedge:
-            scope.recall_labelled(cited_qualities(parts), Lifetime.SENTENCE)
+        named = () if is_a_statement(frame) else cited_qualities(parts)
+        if named and not prose.tone_of(parts).hedge:
+            scope.recall_labelled(named, Lifetime.SENTENCE)
         stated = (label for theorem in frame.proves for label in theorem.cites)
         self.ledger.cites = (*cites, *self.carried, *stated)
         frame.cites += cites if is_a_statement(frame) else ()

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice, product
 from operator import sub
 
@@ -44,12 +45,12 @@ NEIGHBOURS_WORK = 10_000  # Their number times the step's size.
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 60, 300
 MOST_SURVIVORS, MOST_MENDS = 8, 3  # That are looked at closely, and that go to the provers.
 LOOSEST = 0.1  # The least gap between the sides of a neighbour, in proportion to them.
+WITH_THE_LAWS = ((Unfolding.ALL, Tier.LAWS), (Unfolding.UNEVEN, Tier.NEAR))
 SEARCHED = (
     (Unfolding.NONE, Tier.NONE),
     (Unfolding.UNEVEN, Tier.RANGES),
     JUST_THE_LINES,
-    (Unfolding.ALL, Tier.LAWS),
-    (Unfolding.UNEVEN, Tier.NEAR),
+    *WITH_THE_LAWS,
     (Unfolding.ALL, Tier.FAR),
 )
 # All that was read, and less of it if that has no model to speak of.
@@ -77,6 +78,10 @@ class Suspicion:
                 elif trial.evidence:
                     return
 
+    @cached_property
+    def fullest_failing(self) -> Grounds | None:
+        return next(self.failing(), None)
+
     def failure(self) -> Result | None:
         """A model in which the step fails, and that meets all that the text may mean."""
         examination = self.examination
@@ -99,7 +104,7 @@ class Suspicion:
         lines = {f"#{fact.origin}" for fact in self.problem.premises}
         tried: list[Edit] = []
         for choice, grounds in self.searched(needs_a_line=needs_a_line):
-            if next(self.failing(), None) is None:
+            if self.fullest_failing is None:
                 return None
             for edit in self.mends(self.edits(grounds), grounds):
                 if len(tried) == MOST_MENDS:
@@ -141,7 +146,7 @@ class Suspicion:
         """Where to seek a neighbour: under the notation, then under the facts of the text."""
         seen, whole = [], Goal(self.link)
         core = self.examination.reductions(whole)[-1][0]  # What the sides share draws idle facts.
-        for goal, choice in (*product([whole], SEARCHED), *product([core], SEARCHED[3:5])):
+        for goal, choice in (*product([whole], SEARCHED), *product([core], WITH_THE_LAWS)):
             grounds = self.examination.grounds(goal, *choice)
             has_a_line = any(given.tier >= Tier.NEAR for given in grounds.given)
             facts = {x.formula for x in grounds.given}

@@ -77,15 +77,16 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
     """What a proof may assume of the names in a term, and then says that it does."""
     is_plain = heads(problem.link).isdisjoint(("apply", "E", "E|", "P", "norm", "dot"))
     weights, is_a_sign = _weights(problem.link), ZERO in children(problem.link)
+    rates, has_a_form = _rates(problem.link), _has_a_quadratic_form(problem.link)
     for part, own, around in _values(term):
         name, stem = own.name, names.stem(own.name)
         found: list[Term] = []
         if own.sort is Sort.MATRIX and stem in _DEFINITE:
             found = [_definite(part)]
         elif own.sort is Sort.MATRIX and stem in _SYMMETRIC:
-            found = [equal(call("transpose", part), part)] * _has_a_quadratic_form(problem.link)
+            found = [equal(call("transpose", part), part)] * has_a_form
         elif own.sort is Sort.REAL and name in problem.unranged and not _is_noise(name, problem):
-            found = ordinary.conventional(name) or [part > 0] * (name in _rates(problem.link))
+            found = ordinary.conventional(name) or [part > 0] * (name in rates)
             if not (found or is_a_sign) and (not is_plain or problem.premises or stem == "Delta"):
                 is_a_weight = name in weights and not problem.gloss(name).is_random
                 is_a_size = is_a_weight or stem in _NOT_NEGATIVE

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from bounds.readers.documents import read_document
@@ -15,6 +17,12 @@ def read(tmp_path):
         return document_jobs(read_document(path), given)
 
     return jobs_of
+
+
+@pytest.fixture
+def steps(read):
+    """The jobs of a text whose displays stand between `§`."""
+    return lambda text, name="paper.tex": read(re.sub("§(.*?)§", r"\\[ \1 \\]", text), name)
 
 
 @pytest.fixture

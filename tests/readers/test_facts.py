@@ -1,7 +1,5 @@
 """A step is offered the definitions, qualities and citations that a reader would have in mind."""
 
-import re
-
 import pytest
 
 from bounds.referee.skeletons import spelled
@@ -9,12 +7,6 @@ from bounds.results import StepKind, Verdict
 
 THEOREM = r"\begin{theorem}\label{main} %s \end{theorem}"
 PROOF = r"\begin{proof}%s \end{proof}"
-
-
-@pytest.fixture
-def steps(read):
-    """The jobs of a text whose displays stand between `§`."""
-    return lambda text, name="paper.tex": read(re.sub("§(.*?)§", r"\\[ \1 \\]", text), name)
 
 
 def problem(job):

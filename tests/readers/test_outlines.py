@@ -1,7 +1,5 @@
 """Steps that are judged by their shape: chains of lines, optima, limits and usual assumptions."""
 
-import re
-
 import pytest
 
 from bounds.results import Verdict
@@ -10,11 +8,9 @@ LINE = r"We know that §%s§ "
 
 
 @pytest.fixture
-def last(read, decide):
+def last(steps, decide):
     """The result of the last step of a text whose displays stand between `§`."""
-    return lambda text, name="paper.tex": decide(
-        read(re.sub("§(.*?)§", r"\\[ \1 \\]", text), name)[-1]
-    )
+    return lambda text, name="paper.tex": decide(steps(text, name)[-1])
 
 
 @pytest.mark.parametrize(
