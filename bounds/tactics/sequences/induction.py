@@ -208,6 +208,6 @@ def _inductively(
     onward = Deduction(ForAll(k, implies(k >= first, implies(claim(k), claim(k + 1)))), step)
     result = ForAll(k, implies(k >= first, claim(k)))
     always = by_rule(result, lambda: kernel.induct(k, first, claim(k)), [base, onward])
-    reached = known.evident(last >= first)
-    assert reached  # The start was read off a fact.
+    # The start may have been read off a guess that has failed.
+    reached = known.evident(last >= first) or scope.guess(last >= first, known)
     return by_logic(formula, instance(always, last), reached).told(f"induction on {n}")
