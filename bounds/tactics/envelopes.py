@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from bounds.tactics.planner import Planner
 
 
-def argument_of(planner: Planner, body: Term) -> Term:
+def argument_of(body: Term) -> Term:
     """The largest part of it, affine or an atom, through which it depends on the outcome."""
     if is_a(body, "at") or isinstance(body, Binder):
         return body
@@ -32,7 +32,7 @@ def argument_of(planner: Planner, body: Term) -> Term:
         len(m) == 1 and m[0][1] == 1 and atoms(m[0][0]) == [m[0][0]] for m in polynomial(body) if m
     ):
         return body
-    found = {argument_of(planner, child) for child in children(body) if not is_fixed(child)}
+    found = {argument_of(child) for child in children(body) if not is_fixed(child)}
     if len(found) > 1 and len(atoms(body)) > 1:
         raise Unproved(body)
     return found.pop() if len(found) == 1 else atoms(body)[0]
@@ -53,7 +53,7 @@ def where_true(planner: Planner, formulas: Iterable[Term]) -> Iterator[Plan]:
 
 def _lines(planner: Planner, body: Term) -> Iterator[Term]:
     variables = planner.variables
-    inner, y = argument_of(planner, body), variables.fresh("y")
+    inner, y = argument_of(body), variables.fresh("y")
     curve = named(body, {inner: y})
     if not is_plain(curve):
         return

@@ -67,7 +67,7 @@ def _images(variables: Variables, term: Term) -> Iterator[Image]:
             if source.law.head != "Binomial":  # Its failures are binomial too.
                 return
     parts, mean, facts = variables.affine(term)
-    for law, scale, centre in _guesses(variables, parts):
+    for law, scale, centre in _guesses(parts):
         noise, rate = variables.combined(parts), variables.fresh("lambda")
         source = Distributed(variables.model, law, scale * noise.term + centre)
         universal = conjuncts(distributions.has_law(source.variable, law))[-1]
@@ -90,9 +90,7 @@ def _images(variables: Variables, term: Term) -> Iterator[Image]:
             yield Image(source, factor, shift, same, (has_law,))
 
 
-def _guesses(
-    variables: Variables, parts: list[tuple[Term, Noise]]
-) -> Iterator[tuple[Apply, Term, Term]]:
+def _guesses(parts: list[tuple[Term, Noise]]) -> Iterator[tuple[Apply, Term, Term]]:
     """A law, which some multiple of the noise may have once it is moved to this centre."""
     blocks = [
         (c, x.cells[0].source.law, x.count if isinstance(x, IndependentSum) else ONE)

@@ -253,7 +253,7 @@ def existence(planner: Planner, body: Term) -> Iterator[Plan]:
                 )
 
     def parabola() -> Iterator[Plan]:
-        inner = argument_of(planner, body)
+        inner = argument_of(body)
         return where_true(planner, (body <= 1 + inner**order for order in (2, 4)))
 
     def saying_so(*makers: Callable[[], Iterable[Plan]]) -> Iterator[Plan]:

@@ -22,11 +22,9 @@ from bounds.vocabulary.laws import LAWS
 def variance_proxy(arm: Apply) -> Term | None:
     """A v for which the arm's rewards are sqrt(v)-subgaussian about their mean."""
     law = LAWS[arm.head]
-    if law.variance_proxy and not (law.low and law.high):
-        return as_term(law.variance_proxy(*arm.args))
     if law.low and law.high:
         return (as_term(law.high(*arm.args)) - law.low(*arm.args)) ** 2 / 4
-    return None
+    return as_term(law.variance_proxy(*arm.args)) if law.variance_proxy else None
 
 
 def of_rewards(proof: Proof, game: Game, universal: Binder) -> Theorem:

@@ -8,6 +8,7 @@ from functools import partial
 from bounds.language.sorts import small_power
 from bounds.logic.matching import is_a, routes
 from bounds.logic.trusted import axioms, equality, kernel
+from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import Abs, Sum
 from bounds.logic.trusted.ring import expansion, normal
@@ -19,7 +20,7 @@ from bounds.tactics.dependence import cells, products
 from bounds.tactics.dependence.ranges import Ceilings, is_random
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import added, product, split
-from bounds.terms import ONE, ZERO, Apply, Binder, Number, Term, children, is_infinite, symbols
+from bounds.terms import ONE, ZERO, Apply, Binder, Number, Term, children, symbols
 from bounds.terms.errors import Refused
 
 HIGHEST_MOMENT = 8
@@ -106,7 +107,7 @@ def _by_form(proof: ModelProof, W: Term, p: int) -> Iterator[Way]:
         case Apply("Given", (U, G)) if p <= 2:
             lemma = expectations.tower if p == 1 else integrable.conditional_square
             yield lambda: kernel.detach(Lp(W, p), [lemma(U=U, G=G).apply(proof)])
-        case Binder(head="sum" | "greatest" | "least") if not any(map(is_infinite, W.limits)):
+        case Binder(head="sum" | "greatest" | "least") if not is_series(W):
             yield lambda: _of_fold(proof, W, p)
         case Apply("at", (_, index)) if not is_fixed(index):
             yield lambda: _of_fold(proof, W, p)

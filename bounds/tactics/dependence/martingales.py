@@ -8,6 +8,7 @@ from functools import reduce
 
 from bounds.logic.linear import linear_in
 from bounds.logic.proof import Proof
+from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import PAST, Greatest, Sum, sqrt
 from bounds.logic.trusted.ring import expansion, normal
@@ -27,7 +28,6 @@ from bounds.terms import (
     Term,
     all_of,
     children,
-    is_infinite,
     symbols,
 )
 from bounds.terms.errors import Refused
@@ -49,9 +49,7 @@ def running_sum(proof: ModelProof, term: Term, *others: Term, exactly: bool = Fa
     t = proof.fresh("t", term, *others)
 
     def is_noisy(part: Term) -> bool:
-        if not (isinstance(part, Binder) and part.head == "sum") or any(
-            map(is_infinite, part.limits)
-        ):
+        if not (isinstance(part, Binder) and part.head == "sum") or is_series(part):
             return False
         return any(children(cell)[1] == t for cell in cells.cells(proof, part.at(t)))
 

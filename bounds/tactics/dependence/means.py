@@ -12,6 +12,7 @@ from bounds.logic.matching import is_a
 from bounds.logic.quantifiers import by_logic, for_all
 from bounds.logic.sums import termwise
 from bounds.logic.trusted import equality, kernel
+from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.linearity import linear_form, linearize
 from bounds.logic.trusted.notation import P, indicator
@@ -40,7 +41,6 @@ from bounds.terms import (
     conjuncts,
     equal,
     heads,
-    is_infinite,
     replace,
 )
 from bounds.terms.errors import Refused
@@ -91,7 +91,7 @@ def _evaluated(proof: ModelProof, term: Term, rule: Rule) -> Theorem:
         )
 
     each = for_all(proof, index, inside, each_term)
-    if term.head not in ("sum", "prod") or any(map(is_infinite, term.limits)):
+    if term.head not in ("sum", "prod") or is_series(term):
         return each
     relation = children(children(each.conclusion)[0])[1]
     assert isinstance(relation, Apply)
@@ -160,9 +160,10 @@ def _by_distribution(proof: ModelProof, event: Term) -> Theorem:
         law, slack = cells.increment(proof, cell).law, shapes.gap(event)
         if (cdf := LAWS[law.head].cdf) and slack is not None and (own := shapes.line(slack, cell)):
             below = cell <= (x := reduced(-own[1] / own[0]))
-            fact = proof.recall(equal(P(below), cdf(x, *law.args)), proof.assumed, ())
-            for value in (indicator(below), 1 - indicator(below)) if fact else ():
-                if fact and proof.evident(equal(indicator(event), value)):
+            if not (fact := proof.recall(equal(P(below), cdf(x, *law.args)), proof.assumed, ())):
+                continue
+            for value in (indicator(below), 1 - indicator(below)):
+                if proof.evident(equal(indicator(event), value)):
                     result = replace(
                         linear_form(E(value)), {linear_form(P(below)): as_term(cdf(x, *law.args))}
                     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from bounds.language.domains import in_range
+from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.notation import Abs, Max, sqrt
 from bounds.logic.trusted.ring import Factors, normal
 from bounds.logic.trusted.syntax import is_fixed
@@ -23,7 +24,6 @@ from bounds.terms import (
     all_of,
     as_term,
     call,
-    is_infinite,
     symbols,
 )
 from bounds.vocabulary.functions import FUNCTIONS
@@ -143,9 +143,7 @@ class Ceilings:
             case Apply("/", (_, bottom)) if (low := self.high(-bottom)) is not None:
                 if self.proof.evident(low < 0):
                     return ZERO if sign < 0 else 1 / normal(-low)
-            case Binder(head="sum" | "greatest" | "least") if not any(
-                map(is_infinite, atom.limits)
-            ):
+            case Binder(head="sum" | "greatest" | "least") if not is_series(atom):
                 return self._of_fold(atom, sign)
         return None
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from bounds.language.calculus import derivative
 from bounds.logic.matching import is_a
+from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.notation import exp, floor, ite
 from bounds.logic.trusted.ring import Factors, expansion, normal, rank, written
 from bounds.logic.trusted.syntax import is_closing, is_opaque, sort_of
@@ -22,7 +23,6 @@ from bounds.terms import (
     Term,
     cached,
     children,
-    is_infinite,
     replace,
     subterms,
     symbols,
@@ -134,7 +134,7 @@ def count(low: Term, high: Term) -> Term:
 def counted(term: Term) -> Term:
     """In normal form, with the length of its range for each sum of ones."""
     ones = outermost(normal(term), lambda x: isinstance(x, Binder) and x.head == "sum")
-    finite = (x for x in ones if isinstance(x, Binder) and not any(map(is_infinite, x.limits)))
+    finite = (x for x in ones if isinstance(x, Binder) and not is_series(x))
     return normal(replace(normal(term), {x: count(*x.limits) for x in finite if x.body == ONE}))
 
 

@@ -106,7 +106,7 @@ def barriers(proof: ModelProof, occasion: Occasion) -> Iterator[Barrier]:
     for formula in occasion.formulas:
         if (term := gap(formula)) is not None:
             total = proof.tried(martingales.running_sum, proof, term, occasion.body)
-            if total and not any(map(occasion.varies, [total.low])):
+            if total and not occasion.varies(total.low):
                 found = Barrier(proof, occasion, total)
                 if proof.tried(lambda: found.level) is not None:  # noqa: B023
                     yield found

@@ -14,7 +14,7 @@ from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.model import ClaimModel
 from bounds.logic.trusted.statements import check_claim, prerequisites
 from bounds.results import Result, Step, Verdict
-from bounds.tactics.sequences.knowledge import Facts, assumed
+from bounds.tactics.sequences.knowledge import Facts, assumed, discharged
 from bounds.tactics.sequences.narration import shown
 from bounds.tactics.sequences.outcomes import Freezer
 from bounds.tactics.sequences.scope import Leeway, OutOfWork, Work
@@ -40,9 +40,7 @@ def explain(goal: Term, facts: Sequence[Theorem], effort: float = 1.0) -> Proved
         worlds = cache(lambda: Worlds([x for fact in given for x in conjuncts(fact)]))
         scope = Leeway(search, worlds, Work(FULL_WORK * effort), effort)
         if proved := search(frozen(goal), Facts().plus(map(assumed, given)), scope):
-            theorem, used = proved.theorem, proved.theorem.hypotheses
-            for hypothesis in used:
-                theorem = kernel.discharge(hypothesis, theorem)
+            theorem, used = discharged(proved.theorem), proved.theorem.hypotheses
             if frozen.meanings:
                 theorem = at_each_outcome(theorem, frozen.meanings)
             theorem = kernel.detach(goal, [theorem, *(given[x] for x in used)])

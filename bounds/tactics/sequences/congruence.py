@@ -151,6 +151,6 @@ def by_tangents(situation: Situation, scope: Leeway) -> Proved | None:
             if (lemma := scope.guess(stronger, situation.general)).proved:
                 law = laws.OF_ONE[part.head][0]
                 more = situation.extended([lemma, laws.applied(law, inner)])
-                if found := leaves.linearly(more, scope) or leaves.thoroughly(more, scope):
+                if found := leaves.by_algebra(more, scope):
                     return found
     return None

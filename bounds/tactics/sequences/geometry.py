@@ -18,7 +18,15 @@ from bounds.numerics.simplify import folded
 from bounds.results import Step
 from bounds.tactics.sequences import guesses
 from bounds.tactics.sequences.induction import induction
-from bounds.tactics.sequences.knowledge import Deduction, Facts, by_logic, held, inferred, replaced
+from bounds.tactics.sequences.knowledge import (
+    Deduction,
+    Facts,
+    by_logic,
+    discharged,
+    held,
+    inferred,
+    replaced,
+)
 from bounds.tactics.sequences.polynomials import (
     constant,
     folds,
@@ -182,9 +190,7 @@ def _shown(goal: Term, facts: list[Deduction], scope: Leeway) -> Proved | None:
         if found is None:
             scope.work.spend(COST * work)
             break
-        theorem, needed = found.theorem, found.theorem.hypotheses
-        for hypothesis in needed:
-            theorem = kernel.discharge(hypothesis, theorem)
+        theorem, needed = discharged(found.theorem), found.theorem.hypotheses
         premises = [*(usable[x] for x in needed), held(found._replace(theorem=theorem))]
         if proved := inferred(goal, premises, partial(kernel.detach, goal)).proved:
             return proved

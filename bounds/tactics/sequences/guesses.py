@@ -46,7 +46,7 @@ TALLEST = 3  # Folds within folds.
 
 def informed(situation: Situation, scope: Leeway, tallest: int = TALLEST) -> Situation:
     """The same goal, with the guesses among its facts. It is the same object if there are none."""
-    chosen = [fold for fold in _worth_a_guess(situation, scope) if _height(fold) <= tallest]
+    chosen = [fold for fold in _worth_a_guess(situation) if _height(fold) <= tallest]
     known = situation.general.plus([])
     fresh = set(chosen) - known.opened
     known.opened |= fresh
@@ -96,7 +96,7 @@ def by_range(found: Sequence[Binder]) -> list[list[Binder]]:
     return list(groups.values())
 
 
-def _worth_a_guess(situation: Situation, scope: Leeway) -> list[Binder]:
+def _worth_a_guess(situation: Situation) -> list[Binder]:
     """The basic sums and products, and sums as written, in which a square may still be seen."""
     tables = {x for x in symbols(situation.goal) if x.arity}
     near = (x for x in situation.firm if not tables.isdisjoint(symbols(x.formula)))

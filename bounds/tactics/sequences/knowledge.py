@@ -118,6 +118,13 @@ def supposing(condition: Term, proved: Proved) -> Proved:
     return Proved(theorem, narration.under(condition, proved.steps))
 
 
+def discharged(theorem: Theorem) -> Theorem:
+    """With each of its hypotheses as a condition."""
+    for hypothesis in theorem.hypotheses:
+        theorem = kernel.discharge(hypothesis, theorem)
+    return theorem
+
+
 def on_condition(condition: Term, fact: Deduction) -> Deduction:
     formula = implies(condition, fact.formula)
     return Deduction(formula, lambda: fact.proved and supposing(condition, fact.proved))

@@ -13,7 +13,7 @@ from bounds.logic.trusted.solvers import Theory, z3_core
 from bounds.logic.trusted.syntax import is_closing
 from bounds.tactics.sequences import laws
 from bounds.tactics.sequences.instances import quantifiers
-from bounds.tactics.sequences.knowledge import Deduction, inferred
+from bounds.tactics.sequences.knowledge import Deduction, discharged, inferred
 from bounds.tactics.sequences.polynomials import folds, outer_parts
 from bounds.tactics.sequences.samples import Samples
 from bounds.tactics.sequences.scope import Leeway
@@ -46,6 +46,10 @@ def thoroughly(situation: Situation, scope: Leeway) -> Proved | None:
         if shown := _nonlinearly(goal, facts, scope):
             return situation.finished(shown)
     return None
+
+
+def by_algebra(situation: Situation, scope: Leeway) -> Proved | None:
+    return linearly(situation, scope) or thoroughly(situation, scope)
 
 
 def _may_suffice(facts: Sequence[Deduction], situation: Situation, scope: Leeway) -> bool:
@@ -119,12 +123,9 @@ def _fewer(goal: Term, facts: list[Deduction]) -> list[Deduction]:
 @cached
 def _implication(goal: Term, facts: tuple[Term, ...], effort: float) -> Theorem | None:
     try:
-        theorem = by_prover(goal, [*map(kernel.assume, facts)], effort)
+        return discharged(by_prover(goal, [*map(kernel.assume, facts)], effort))
     except Refused:
         return None
-    for fact in theorem.hypotheses:
-        theorem = kernel.discharge(fact, theorem)
-    return theorem
 
 
 def _if_proved(

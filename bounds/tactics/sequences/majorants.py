@@ -74,7 +74,4 @@ def by_majorants(situation: Situation, scope: Leeway) -> Proved | None:
                 if normal(bound) != ZERO:
                     each = summation.guess(body <= bound if sign > 0 else body >= bound)
                     found.append(summation.summed(each).told("term by term"))
-    if not found:
-        return None
-    more = situation.extended(found)
-    return leaves.linearly(more, scope) or leaves.thoroughly(more, scope)
+    return leaves.by_algebra(situation.extended(found), scope) if found else None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bounds.language.sorts import is_number, sort_of
 from bounds.logic.matching import is_a, parts
 from bounds.logic.trusted.folds import is_series
-from bounds.logic.trusted.ring import CONSTANT, Monomials, expansion, normal, rank, written
+from bounds.logic.trusted.ring import Monomials, expansion, normal, rank, written
 from bounds.logic.trusted.syntax import is_opaque
 from bounds.terms import (
     ENTRIES,
@@ -21,7 +21,6 @@ from bounds.terms import (
     Symbol,
     Term,
     cached,
-    call,
     children,
     conjuncts,
     subterms,
@@ -37,10 +36,6 @@ class Excess(NamedTuple):
     term: Term
     relation: str
 
-    @property
-    def formula(self) -> Term:
-        return call(self.relation, self.term, 0)
-
 
 @cached
 def excess(formula: Term) -> Excess | None:
@@ -55,10 +50,6 @@ def excess(formula: Term) -> Excess | None:
 def constant(term: Term) -> Fraction | None:
     value = normal(term)
     return value.value if isinstance(value, Number) else None
-
-
-def constant_part(term: Term) -> Fraction:
-    return expansion(term).get(CONSTANT, Fraction(0))
 
 
 def monomials(term: Term) -> list[Term]:

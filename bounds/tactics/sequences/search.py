@@ -155,10 +155,8 @@ def _undone(situation: Situation, scope: Leeway) -> Proved | None:
 
 
 def _by_summing(situation: Situation, scope: Leeway) -> Proved | None:
-    if not (summed := guesses.summed_facts(situation, scope)):
-        return None
-    more = situation.extended(summed)
-    return leaves.linearly(more, scope) or leaves.thoroughly(more, scope)
+    summed = guesses.summed_facts(situation, scope)
+    return leaves.by_algebra(situation.extended(summed), scope) if summed else None
 
 
 def _by_parts(situation: Situation, scope: Leeway) -> Proved | None:

@@ -92,7 +92,7 @@ def by_comparison(situation: Situation, scope: Leeway) -> Proved | None:
     body = added(c * x.at(summation.index) for c, x in parts)
     for bound in [ZERO] if body == ZERO else _closed_bounds(body, summation, -1):
         more = situation.extended([_at_least(parts, bound, summation)])
-        if proved := leaves.linearly(more, scope) or leaves.thoroughly(more, scope):
+        if proved := leaves.by_algebra(more, scope):
             return proved
     return None
 

@@ -58,15 +58,15 @@ class Summation:
         first, second = (by_rule(x, lambda: rules.positive(total), [each, *more]) for x in both)
         return first, second
 
-    def summed(self, fact: Deduction, *more: Deduction) -> Deduction:
+    def summed(self, fact: Deduction) -> Deduction:
         """A relation at the fresh index, between the sums of its sides."""
         assert isinstance(fact.formula, Apply)
         head, (left, right) = fact.formula.head, fact.formula.args
         body = right - left if "<" in head else left - right
-        weak, terms = self.positive(body, fact, *more)
+        weak, terms = self.positive(body, fact)
         reasons = [weak]
         if head == "=":
-            reasons.append(self.positive(-body, fact, *more)[0])
+            reasons.append(self.positive(-body, fact)[0])
         elif head in ("<", ">") and self.is_occupied:
             low = self.fold.limits[0]
             reasons = [instance(terms, low), instance(self.everywhere(fact), low), self.is_occupied]

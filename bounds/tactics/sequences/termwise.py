@@ -79,10 +79,7 @@ def termwise(situation: Situation, scope: Leeway) -> Proved | None:
     goal = excess(situation.goal)
     if goal is None:
         return None
-    groups = by_range([x for x in sums(goal.term) if scope.attends_to(x)])
-    if not groups:  # The goal may follow from a fact about sums.
-        return None
-    for group in groups:
+    for group in by_range([x for x in sums(goal.term) if scope.attends_to(x)]):
         summation = Summation(group[0], situation.general, scope, situation.goal)
         for trial in islice(_likely(situation, summation, goal), MOST_TRIALS):
             if found := scope.attempt(partial(_tried, trial, goal, situation, summation), 0.7):

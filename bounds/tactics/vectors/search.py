@@ -8,6 +8,7 @@ from functools import partial
 
 from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
+from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import unequal
 from bounds.logic.trusted.solvers import Theory
@@ -317,7 +318,7 @@ class VectorSearch(Knowledge):
                 }:
                     if positive := self.aside().prove(number >= 0):
                         self._learn_root(at(lemmas.root(), positive, a=number))
-                case Binder() if sums.is_finite_sum(x) and is_fixed(x):
+                case Binder(head="sum") if not is_series(x) and is_fixed(x):
                     if self.splits_sums or is_vector(x) or is_matrix(x):
                         sums.learn_sum(self, x)
 

@@ -59,18 +59,11 @@ from bounds.terms import (
     all_of,
     children,
     equal,
-    is_infinite,
     symbols,
 )
 
 _Case = Callable[[Term, Sequence[Theorem]], Theorem]
 Summation = Callable[[Term], Term]  # From a body, its sum.
-
-
-def is_finite_sum(term: Term) -> bool:
-    return (
-        isinstance(term, Binder) and term.head == "sum" and not any(map(is_infinite, term.limits))
-    )
 
 
 def by_length(
