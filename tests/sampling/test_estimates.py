@@ -208,6 +208,7 @@ def test_any_scipy_law_can_be_added(registry):
     assert estimated("P(X > 10)", laws).low > 0
     assert holds(estimated("P(total(Y, 2)/10 >= 0.7)", laws), 21 / 36)
     assert holds(estimated("P(Y >= 6)", laws), 1 / 6)
+    assert holds(estimated("P(total(Y, 2) <= 2)", laws), 1 / 36)
     assert holds(estimated("E(maximum(Y, 2))", laws), 161 / 36)
     assert not estimated("E(Y)", laws).asymptotic
     assert estimated("E(X)", laws).asymptotic

@@ -53,6 +53,14 @@ def test_laws_follow_scipys_conventions(name):
     assert number(f"E(tanh({name} - 1/2))") == pytest.approx(smooth, 1e-6)
 
 
+@pytest.mark.parametrize(
+    ("relation", "sixteenths"), [("<= 0", 1), ("> 0", 15), (">= 2", 9), ("< 2", 7), ("= 1", 6)]
+)
+def test_a_sum_of_discrete_maxima_has_atoms_at_its_ends(relation, sixteenths):
+    event = f"P(maximum(X, 2) + maximum(Y, 2) {relation})"
+    assert exact(event, X="Bernoulli(1/2)", Y="Bernoulli(1/2)") == Fraction(sixteenths, 16)
+
+
 def binomial_tail(n, p, first, terms):
     counts = range(first, min(n, first + terms) + 1)
     return mp.fsum(mp.binomial(n, k) * p**k * (1 - p) ** (n - k) for k in counts)

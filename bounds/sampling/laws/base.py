@@ -112,6 +112,8 @@ class Distribution:
 
     def probability(self, relation: str, x: Term) -> Real:
         """P(X relation x) for `<`, `<=`, `>` or `>=`, accurate far into either tail."""
+        if self.discrete:  # An end of the support may be an atom.
+            raise Undecided("no closed form for the tail")
         upper = relation[0] == ">"
         if self.low is not None and compare(x, self.low) <= 0:
             return fmpq(int(upper))
