@@ -17,7 +17,7 @@ from bounds.logic.trusted.syntax import substitute
 from bounds.logic.writing import linearity, pointwise, randoms, source, theorem
 from bounds.numerics.floats import array
 from bounds.readers.claims import read_claim
-from bounds.results import Options
+from bounds.results import Options, Verdict
 from bounds.terms import Apply, Number, replace, subterms
 
 (Y,) = randoms("Y")
@@ -136,3 +136,11 @@ def test_an_index_does_not_capture_a_name_in_its_own_limits():
 )
 def test_an_index_is_not_a_parameter_or_a_variable_of_the_same_name(given, show):
     assert not checking.is_proved(read_claim(show, given), Options())
+
+
+@pytest.mark.parametrize(("top", "verdict"), [("6", Verdict.REFUTED), ("3*n", Verdict.PROVED)])
+def test_an_index_in_a_sequences_law_does_not_capture_the_time(top, verdict):
+    """The logic calls the time t. Captured, the top of the range would be 1 + 2 + 3."""
+    given = ["n in Integers", "n >= 1", "X[i] ~ Bounded(0, sum(i, t, 1, 3), 1)"]
+    *_, result = checking.stages(read_claim(f"P(X[n] <= {top}) = 1", given), Options(repair=False))
+    assert result.verdict is verdict

@@ -282,16 +282,16 @@ class ClaimModel:
         return term
 
     def _fold(self, binder: Binder, indices: Mapping[str, Term]) -> Term:
-        name, fold = binder.index.name, BINDERS[binder.head]
-        if name in self.claim.random_names:
-            raise Refused(f"{name} is both a random variable and an index")
+        if binder.index.name in self.claim.random_names:
+            raise Refused(f"{binder.index} is both a random variable and an index")
+        # The index must not capture what stands for an outer one, such as the time of a law.
+        outer = all_of(indices[name] for name in binder.names & indices.keys())
+        (own, body), fold = binder.opened(outer.names), BINDERS[binder.head]
         is_counted = fold.over_integers and bool(binder.limits)
-        index = Symbol(name, Sort.INT) if is_counted else binder.index
+        index = Symbol(own.name, Sort.INT) if is_counted else own
         read = self.count if is_counted else self.term
         limits = (end if is_infinite(end) else read(end, indices) for end in binder.limits)
-        made = Binder(
-            binder.head, (self.term(binder.body, {**indices, name: index}), index, *limits)
-        )
+        made = Binder(binder.head, (self.term(body, {**indices, own.name: index}), index, *limits))
         if not fold.is_quantifier:
             return made
         index, body = made.opened()  # The limits come under the quantifier.
