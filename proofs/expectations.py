@@ -4,7 +4,7 @@ from bounds.logic.expectation import squeezed
 from bounds.logic.trusted import conditioning, folds, kernel, limits
 from bounds.logic.trusted.syntax import substitute
 from bounds.logic.writing import *
-from bounds.terms import INFINITY, Binder, Symbol, call, children, conjuncts
+from bounds.terms import INFINITY, ONE, ZERO, Binder, Symbol, call, children, conjuncts
 
 U, V, W, G, g = randoms("U V W G g")
 Y, Z = randoms("Y Z", arity=1)
@@ -13,7 +13,6 @@ B, C = randoms("B C", arity=1, sort=Sort.BOOL)
 (N,) = randoms("N", sort=Sort.INT)
 a, c, theta = reals("a c theta")
 i, j, k, n, low = integers("i j k n low")
-ZERO, ONE = Number(0), Number(1)
 
 
 def granting(proof: Proof, axiom: Theorem, *by: Reason) -> Theorem:
@@ -91,11 +90,6 @@ def conditional_bound(proof: Proof) -> Reasons:
     given = proof.have(proof.given[-1])
     none = proof.have(E(excess) <= 0, by=[same, given, multiplied_out])
     return [proof.have(L1(excess), by=[same]), none, granting(proof, limits.null(excess))]
-
-
-@lemma(given=[L1(U), L1(g), Known(g, G), U <= g], show=Given(U, G) <= g)
-def conditional_monotonicity(proof: Proof) -> Reasons:
-    return [proof.have(E(above(U, g) * U) <= E(above(U, g) * g), by=[pointwise]), conditional_bound]
 
 
 def _diagonal(end: Term) -> Term:

@@ -4,7 +4,7 @@ from bounds.logic.quantifiers import whichever
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.notation import PAST
 from bounds.logic.writing import *
-from bounds.terms import Apply, Binder, call
+from bounds.terms import ONE, Apply, Binder, call
 
 from .increments import Cumulant, Increment, cumulants, fair_line
 from .supermartingales import smaller_factor
@@ -16,7 +16,6 @@ low, high, mu, c, deviation = reals("a b mu c sigma", arity=1)
 a, b, v, x, rho, delta, sigma = reals("a b v x rho delta sigma")
 t, k, n = integers("t k n")
 
-ZERO, ONE = Number(0), Number(1)
 UP_TO_N, FOR_EVER = Rounds(t, ONE, n), Rounds(t, ONE, None)
 _LENGTH = ["n in Integers", "n >= 1"]
 

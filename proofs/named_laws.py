@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bounds.logic.trusted.distributions import LawFact, law_facts, mean_of
 from bounds.logic.writing import *
-from bounds.terms import Apply, as_term, call, conjuncts
+from bounds.terms import ZERO, Apply, as_term, call, conjuncts
 from bounds.vocabulary.laws import LAWS, validity
 
 from .chernoff import mgf_centred, mgf_rewritten
@@ -26,7 +26,7 @@ from .elementary import (
 )
 from .subgaussian import gaussian_subgaussian
 
-Y, x, q = randoms("Y x q")
+Y, x = randoms("Y x")
 b, k, l, mu, n, p, rate, shape, sigma = reals("b k l mu n p rate shape sigma")
 
 Why = Callable[[Proof, Term, Term], list[Reason]]
@@ -42,7 +42,7 @@ class Membership(NamedTuple):
     kind: str
     lemma: Lemma
     value: Term
-    scale: Term = Number(0)
+    scale: Term = ZERO
 
 
 def _given(law: Apply) -> tuple[Term, ...]:
@@ -96,7 +96,7 @@ def _membership(law: Apply, kind: str, value: Term, scale: Term, why: Why) -> Me
     )
 
 
-ZERO, THIRD = Number(0), Number(1) / 3
+THIRD = Number(1) / 3
 BINOMIAL, POISSON = call("Binomial", n, p), call("Poisson", rate)
 EXPONENTIAL, LAPLACE = call("Exponential", rate), call("Laplace", mu, b)
 GAMMA = call("Gamma", shape, rate)
@@ -186,7 +186,7 @@ _laplace_tails = by_calculus(
     "laplace-cumulant", implies((x >= 0) & (x < 1), -log(1 - x**2) <= x**2 / (1 - x))
 )
 _laplace = _exponents(lambda at: at * mu - log(1 - (b * l) ** 2), lambda _: _laplace_tails(x=b * l))
-_NORMAL, _CHI_SQUARED = call("Normal", mu, sigma), call("ChiSquared", k)
+_NORMAL = call("Normal", mu, sigma)
 
 
 @lemma(given=_given(_NORMAL), show=SubG(Y - mu, sigma**2), name="gaussian-subgaussian")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -48,27 +48,24 @@ def _fault(vetting: Vetting, effort: float, seed: int) -> Result | None:
 
 
 def _undefined(claim: Claim, need: Obligation, effort: float, seed: int) -> Result | None:
-    reason, named = f"{need.term} is undefined", None
     if isinstance(need.term, Binder) and need.condition == call("converges", need.term):
-        return _divergent(claim, need.given, need.term, effort)
+        if (divergent := divergence(need.given, need.term, effort)) is None:
+            return None
+        point, why = divergent
+        return _undefined_at(claim, need.term, point, "the prover", f": {why}")
     if found := refute(need.given, need.condition, max(effort, 0.1), seed):
-        where = ", ".join(f"{name} = {x}" for name, x in found.values.items())
-        named = Counterexample(found.values, need.term, method=found.method)
-    elif root := crossing([*need.given, negation(need.condition)], effort):
-        where = str(root)
-    else:
-        return None
-    reason += f" at {where}" if where else ""
-    return Result.of(claim, Verdict.INVALID, reason=reason, counterexample=named)
+        return _undefined_at(claim, need.term, found.values, found.method)
+    if root := crossing([*need.given, negation(need.condition)], effort):
+        return Result.of(claim, Verdict.INVALID, reason=f"{need.term} is undefined at {root}")
+    return None
 
 
-def _divergent(claim: Claim, given: Sequence[Term], term: Binder, effort: float) -> Result | None:
-    if (found := divergence(given, term, effort)) is None:
-        return None
-    point, why = found
+def _undefined_at(
+    claim: Claim, term: Term, point: Mapping[str, Term], method: str, remark: str = ""
+) -> Result:
     where = ", ".join(f"{name} = {x}" for name, x in point.items())
-    reason = f"{term} is undefined{f' at {where}' if where else ''}: {why}"
-    named = Counterexample(point, term, method="the prover")
+    reason = f"{term} is undefined{f' at {where}' if where else ''}{remark}"
+    named = Counterexample(point, term, method=method)
     return Result.of(claim, Verdict.INVALID, reason=reason, counterexample=named)
 
 

@@ -1,1 +1,1 @@
-"""The claim language: terms, and how they are read, printed and evaluated."""
+"""The claim language: how claims are read, what they say, and where they are defined."""

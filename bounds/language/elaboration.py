@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import TypeGuard
 
 from bounds.language.sorts import NUMBERS, sort_of
 from bounds.terms import (
@@ -152,6 +153,10 @@ def _with_sorts(formulas: Sequence[Term]) -> Iterator[Term]:
                 sorts[defined[0].name] = sort
         seen |= formula.names
         yield typed(formula)
+
+
+def declares(given: Term) -> TypeGuard[Apply]:
+    return isinstance(given, Apply) and given.head in ("~", "in")
 
 
 def definition_in(given: Term) -> tuple[Symbol, tuple[Symbol, ...], Term] | None:

@@ -1,14 +1,14 @@
 """Reads users' SymPy expressions, with all that their symbols assume."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeGuard
+from typing import Any
 
 import sympy
 from sympy.core.facts import InconsistentAssumptions
 from sympy.core.function import AppliedUndef
 
 from bounds.language.domains import conditions, is_function
-from bounds.language.elaboration import definition_in
+from bounds.language.elaboration import declares, definition_in
 from bounds.language.parser import parse
 from bounds.language.symbolic import from_sympy
 from bounds.language.sympy_forms import Expression, law_of
@@ -58,7 +58,7 @@ def from_input(sources: Sequence[Any]) -> list[str | Term]:
         premise, subject = subject.args
         premises = [_read(x) for x in sympy.And.make_args(premise)]
     everything = sympy.Tuple(*(source for source in sources if isinstance(source, sympy.Basic)))
-    declared = {x.args[0].names for x in premises if _is_declaration(x)}
+    declared = {x.args[0].names for x in premises if declares(x)}
     drawn = sorted((x for x in _random_symbols(everything) if x.pspace.args), key=str)
     laws = {variable: law_of(variable) for variable in drawn}
     everything += tuple(sympy.Tuple(*parameters) for _, parameters in laws.values())
@@ -114,17 +114,13 @@ def _facts(symbol: Expression, expression: Expression, declared: set[frozenset[s
     return facts
 
 
-def _is_declaration(given: Term) -> TypeGuard[Apply]:
-    return isinstance(given, Apply) and given.head in ("~", "in")
-
-
 def _in_order(givens: Sequence[Term]) -> list[Term]:
     """SymPy's `And` keeps no order, so each name is declared or defined before its first use."""
     introductions: dict[str, Term] = {}
-    for given in sorted(givens, key=lambda given: not _is_declaration(given)):
+    for given in sorted(givens, key=lambda given: not declares(given)):
         match given:
             case Apply("~" | "in" | "=", (Symbol(name) | Apply("at", (Symbol(name), *_)), _)):
-                if _is_declaration(given) or definition_in(given):
+                if declares(given) or definition_in(given):
                     introductions.setdefault(name, given)
     ordered: dict[Term, None] = {}
 

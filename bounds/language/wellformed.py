@@ -5,7 +5,7 @@ from functools import partial
 
 from bounds.language.asymptotics import with_constant
 from bounds.language.claims import AVERAGES, QUANTITIES, Claim, Place
-from bounds.language.elaboration import definition_in, elaborated, refuse_subscripts
+from bounds.language.elaboration import declares, definition_in, elaborated, refuse_subscripts
 from bounds.language.parser import DEEPEST_TERM
 from bounds.language.sorts import is_number, sort_of
 from bounds.terms import (
@@ -102,13 +102,9 @@ def _check_form(claim: Claim, formula: Term) -> None:
         if is_given:
             raise Refused(f"`{formula}`: O(...) can stand only in the conclusion")
         with_constant(inlined, Symbol("C"))
-    if not (is_given and (is_declaration(formula) or _declares(formula))):
+    if not (is_given and (is_declaration(formula) or declares(formula))):
         counts = claim.declared("Random", "Predictable")
         check_randomness(inlined, claim.random_names, inside=is_given, counts=counts)
-
-
-def _declares(given: Term) -> bool:
-    return isinstance(given, Apply) and given.head in ("~", "in")
 
 
 def _check_infinities(formula: Term) -> None:
@@ -156,9 +152,7 @@ def _refuse_explosions(claim: Claim) -> None:
         if not (isinstance(term, Apply) and term.args):
             return extents.get(term, (1, 0))
         sizes, depths = zip(*map(extent, term.args), strict=True)
-        if (
-            term.head in ENTRIES
-        ):  # Its indices may be copied to every leaf of the table's definition.
+        if term.head in ENTRIES:  # Its indices may be copied to every leaf of the definition.
             return sizes[0] * sum(sizes[1:]) + 1, depths[0] + max(depths[1:]) + 1
         return 1 + sum(sizes), 1 + max(depths)
 

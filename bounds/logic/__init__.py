@@ -1,1 +1,1 @@
-"""The kernel, the axioms of probability, and the tactics built on them."""
+"""The kernel, the axioms of probability, and what proofs are written with."""

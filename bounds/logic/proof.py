@@ -282,9 +282,7 @@ class Proof:
     def _show_if(self, condition: Term, consequence: Term, by: Sequence[Reason]) -> Theorem:
         with self._scope([condition]):
             theorem = self.show(consequence, by)
-        for part in conjuncts(condition):
-            theorem = kernel.cut(kernel.detach(part, [kernel.assume(condition)]), theorem)
-        return kernel.discharge(condition, theorem)
+        return discharged(condition, theorem)
 
     def _show_all(self, condition: Term, universal: Binder, by: Sequence[Reason]) -> Theorem:
         taken = symbols(condition).union(*(symbols(fact.conclusion) for fact in self.assumed))
@@ -294,6 +292,13 @@ class Proof:
         return kernel.generalize(
             index, self.show(implies(condition, body_at(universal, index)), by)
         )
+
+
+def discharged(condition: Term, theorem: Theorem) -> Theorem:
+    """`condition -> conclusion`, of a theorem that assumes the condition's conjuncts apart."""
+    for part in conjuncts(condition):
+        theorem = kernel.cut(kernel.detach(part, [kernel.assume(condition)]), theorem)
+    return kernel.discharge(condition, theorem)
 
 
 def _substance(formula: Term) -> set[Term]:

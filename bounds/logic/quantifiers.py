@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
-from bounds.logic.proof import Proof
+from bounds.logic.proof import Proof, discharged
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import ForAll, body_at, implies
-from bounds.terms import TRUE, Binder, Symbol, Term, children, conjuncts
+from bounds.terms import TRUE, Binder, Symbol, Term, children
 from bounds.terms.errors import Refused
 
 
@@ -29,9 +29,7 @@ def supposing(proof: Proof, condition: Term, derive: Callable[[], Theorem]) -> T
     """What is derived under a fixed condition, as an implication."""
     with proof.assuming(condition):
         theorem = derive()
-    for part in conjuncts(condition):
-        theorem = kernel.cut(kernel.detach(part, [kernel.assume(condition)]), theorem)
-    return kernel.discharge(condition, theorem)
+    return discharged(condition, theorem)
 
 
 def for_all(proof: Proof, index: Symbol, inside: Term, derive: Callable[[], Theorem]) -> Theorem:

@@ -198,9 +198,7 @@ class Result:
     origins: tuple[str, ...] = ()  # For a document's step, where each given came from.
     source: str = ""  # For a document's step, its LaTeX.
     kind: StepKind = StepKind.CLAIM
-    premises: tuple[
-        Place, ...
-    ] = ()  # The earlier steps that a step, or its repair, is proved from.
+    premises: tuple[Place, ...] = ()  # The earlier steps that prove a step, or its repair.
     seconds: float = 0.0
     unfinished: bool = False  # Cut short by the timeout, Ctrl-C or the loss of its worker.
     bundled: bool = False  # It comes from the suite.

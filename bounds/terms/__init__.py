@@ -13,7 +13,7 @@ A term is a `Number`, a `Symbol` or an `Apply(head, args)`, which may be a `Bind
     list                 any number
 
 Some heads cannot be typed: `converges` (a series or integral), and the logic's `ite`, `implies`,
-`L1`, `Indep` and `SubG`.
+`L1`, `Indep`, `Known`, `Given` and `SubG`.
 """
 
 from __future__ import annotations
@@ -34,8 +34,9 @@ Operand: TypeAlias = "Term | int | Fraction"
 
 RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
 CONNECTIVES = ("and", "or", "not", "implies")
-_PREDICATES = {*RELATIONS, *CONNECTIVES, "integer", "in", "~", "converges", "L1", "Indep", "SubG"}
-_PREDICATES.add("Known")
+_PREDICATES = {
+    *RELATIONS, *CONNECTIVES, "integer", "in", "~", "converges", "L1", "Indep", "Known", "SubG",
+}  # fmt: skip
 ENTRIES = ("at", "apply")  # Of a table at integers, and of an unknown function anywhere.
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}

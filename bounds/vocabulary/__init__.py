@@ -1,1 +1,1 @@
-"""One record for each function, binder, law, class and policy."""
+"""One record for each function, operation, law, class and policy."""

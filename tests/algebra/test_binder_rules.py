@@ -11,7 +11,7 @@ import reference
 
 from bounds.algebra.prover import prove
 from bounds.algebra.search.engine import ProofSearch
-from bounds.algebra.search.explanation import to_formula, to_term
+from bounds.algebra.search.readback import to_formula, to_term
 from bounds.algebra.search.strategies import strategies
 from bounds.algebra.trusted import analysis, integrals
 from bounds.algebra.trusted.checker import Inference, cases

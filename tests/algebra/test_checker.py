@@ -4,7 +4,7 @@ import pytest
 
 from bounds.algebra.prover import prove
 from bounds.algebra.refutation.refute import refute
-from bounds.algebra.search.explanation import to_formula
+from bounds.algebra.search.readback import to_formula
 from bounds.algebra.trusted import analysis, rules
 from bounds.algebra.trusted.analysis import End
 from bounds.algebra.trusted.checker import Certificate, Inference, ProofTree, cases

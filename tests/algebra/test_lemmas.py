@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 from flint import arb, ctx
 
-from bounds.algebra.search.explanation import to_formula, to_term
+from bounds.algebra.search.readback import to_formula, to_term
 from bounds.algebra.trusted.checker import cases
 from bounds.algebra.trusted.derivatives import derivative
 from bounds.algebra.trusted.lemmas import SERIES

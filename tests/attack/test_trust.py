@@ -8,7 +8,7 @@ from scipy import stats
 
 import bounds
 from bounds.results import Verdict
-from bounds.vocabulary.laws import LAWS, registered_laws
+from bounds.vocabulary.laws import LAWS
 
 QUICK = {"test_proved": True, "samples": 100}
 
@@ -87,6 +87,6 @@ def test_nothing_is_proved_of_a_law_with_bad_parameters(given):
 
 
 def test_a_registered_law_is_plain_data():
-    copy = pickle.loads(pickle.dumps(registered_laws()))
-    assert copy["Weibull"].distribution(2).sf(1) == stats.weibull_min(2).sf(1)
-    assert copy["Weibull"].parameters == ("c",)
+    copy = pickle.loads(pickle.dumps(LAWS["Weibull"]))
+    assert copy.distribution(2).sf(1) == stats.weibull_min(2).sf(1)
+    assert copy.parameters == ("c",)

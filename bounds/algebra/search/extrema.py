@@ -7,14 +7,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from bounds.algebra.search.moves import Move, Offers, chain, move
+from bounds.algebra.search.moves import Move, Offers, chain, move, roots
 from bounds.algebra.search.opened import Opened, smooth_forms
 from bounds.algebra.search.samples import Cloud, along
 from bounds.algebra.trusted import analysis, normal, rules
 from bounds.algebra.trusted.derivatives import derivative
-from bounds.algebra.trusted.factors import factor
-from bounds.algebra.trusted.polynomials import EXTREMA, Fact, Poly, variable
-from bounds.algebra.trusted.problems import Problem, solve
+from bounds.algebra.trusted.polynomials import EXTREMA, Poly, variable
+from bounds.algebra.trusted.problems import Problem
 from bounds.numerics.quadrature import OFFSETS
 from bounds.terms.errors import Refused
 
@@ -39,10 +38,9 @@ def _places(s: Opened) -> Iterator[tuple[float, Poly]]:
         yield 0, s.low + int(np.nan_to_num(tried - low)[np.argmax(along(s.body, s.index, tried))])
     yield from ((0, end) for end in s.atom.operands)
     for turn in dict.fromkeys(_turns(s)):
-        for part, _ in factor(turn)[1]:
-            if s.index in part.names and (root := solve(Fact(part, "="), s.index, s.signs)):
-                above, below = (side * normal.ceiling(side * root.value) for side in (1, -1))
-                yield from ((0.25, above), (0.25, below), (0.5, below + 1), (0.75, above - 1))
+        for root in roots(turn, s.index, s.signs):
+            above, below = (side * normal.ceiling(side * root) for side in (1, -1))
+            yield from ((0.25, above), (0.25, below), (0.5, below + 1), (0.75, above - 1))
 
 
 def _clamped(s: Opened, place: Poly) -> Poly:

@@ -9,12 +9,12 @@ from functools import wraps
 from bounds.algebra.search import tidying
 from bounds.algebra.search.antiderivatives import irreducible_part
 from bounds.algebra.search.evaluations import closed_ends, evaluations
-from bounds.algebra.search.moves import PREFERRED, Move, Offers, binders, chain, move
+from bounds.algebra.search.moves import PREFERRED, Move, Offers, binders, chain, move, roots
 from bounds.algebra.search.opened import KINKS, Opened, branches, smooth_forms
 from bounds.algebra.search.samples import cloud_of
 from bounds.algebra.trusted import integrals, normal, rules
 from bounds.algebra.trusted.derivatives import derivative
-from bounds.algebra.trusted.factors import content, divided, factor
+from bounds.algebra.trusted.factors import content, divided
 from bounds.algebra.trusted.limits import UnknownSign
 from bounds.algebra.trusted.normal import rewrite
 from bounds.algebra.trusted.polynomials import (
@@ -31,7 +31,7 @@ from bounds.algebra.trusted.polynomials import (
     separate,
     variable,
 )
-from bounds.algebra.trusted.problems import Problem, solve
+from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
 from bounds.terms.errors import Refused
 
@@ -141,18 +141,14 @@ def _cut_at_root(s: Improper, gap: Poly) -> Iterator[Move]:
         with suppress(Refused):
             if len({1, -1} & set(cloud.signs(at_end := s.at(gap, end)))) == 2:
                 yield move(rules.split, at_end >= 0)
-    for part, _ in factor(gap)[1]:
-        if s.index in part.names and (root := solve(Fact(part, "="), s.index, s.signs)):
-            middle = rewrite(root.value, {}, s.problem.signs)
-            if s.is_discrete:
-                middle = _last_before(middle, s)
-            facts = (
-                middle + int(s.is_discrete) >= s.low,
-                *(middle <= x for x in s.atom.operands[1:]),
-            )
-            if all((cloud.signs(fact.poly) > 0).any() for fact in facts):
-                doubts = (move(rules.split, fact) for fact in facts if not cloud.admits(fact))
-                yield next(doubts, move(integrals.cut, s.atom, middle))
+    for root in roots(gap, s.index, s.signs):
+        middle = rewrite(root, {}, s.problem.signs)
+        if s.is_discrete:
+            middle = _last_before(middle, s)
+        facts = middle + int(s.is_discrete) >= s.low, *(middle <= x for x in s.atom.operands[1:])
+        if all((cloud.signs(fact.poly) > 0).any() for fact in facts):
+            doubts = (move(rules.split, fact) for fact in facts if not cloud.admits(fact))
+            yield next(doubts, move(integrals.cut, s.atom, middle))
 
 
 def ranges(problem: Problem) -> Offers:
@@ -232,12 +228,12 @@ def linearity(problem: Problem) -> Offers:
                 named = normal.replace(rest, ((other.atom, variable("#S")),))
                 weights.append((other.atom, derivative(named, "#S")))
         if len(weights) > 1 and all("#S" not in weight.names for _, weight in weights):
-            for side in (0,) if problem.goal.relation == "=" else (1,):
-                names = [
-                    move(rules.abbreviate, a, problem.fresh(f"S{i}"))
-                    for i, (a, _) in enumerate(weights)
-                ]
-                yield 0, chain(move(integrals.pointwise, tuple(weights), side), *names)
+            side = 0 if problem.goal.relation == "=" else 1
+            names = [
+                move(rules.abbreviate, a, problem.fresh(f"S{i}"))
+                for i, (a, _) in enumerate(weights)
+            ]
+            yield 0, chain(move(integrals.pointwise, tuple(weights), side), *names)
     for s in opened[:2]:
         constant, core = _core(s)
         if s.over(core).names < s.atom.names and core != s.body:

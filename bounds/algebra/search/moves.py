@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from bounds.algebra.search.samples import cloud_of
 from bounds.algebra.trusted import rules
 from bounds.algebra.trusted.checker import Rule
-from bounds.algebra.trusted.factors import content, divided
+from bounds.algebra.trusted.factors import content, divided, factor
 from bounds.algebra.trusted.lemmas import lemma_at
 from bounds.algebra.trusted.polynomials import (
     BINDING,
@@ -26,9 +26,9 @@ from bounds.algebra.trusted.polynomials import (
     product_of,
     total,
 )
-from bounds.algebra.trusted.problems import Problem
+from bounds.algebra.trusted.problems import Problem, solve
 from bounds.algebra.trusted.rules import Instance
-from bounds.algebra.trusted.signs import NULL
+from bounds.algebra.trusted.signs import NULL, Signs
 from bounds.terms.errors import Refused
 from bounds.vocabulary.functions import FUNCTIONS
 
@@ -123,6 +123,13 @@ def away_from_zero(problem: Problem, positive: Poly) -> Move | None:
         problem.signs.sign(positive) & NULL and (cloud_of(problem).signs(positive) == 0).any()
     )
     return move(rules.split, positive <= 0) if vanishes else None
+
+
+def roots(poly: Poly, name: str, signs: Signs) -> Iterator[Poly]:
+    """The value of the name at which each factor vanishes, if that can be solved for."""
+    for part, _ in factor(poly)[1]:
+        if name in part.names and (root := solve(Fact(part, "="), name, signs)):
+            yield root.value
 
 
 def log_groups(poly: Poly) -> dict[Poly, Poly]:

@@ -70,6 +70,11 @@ class Opened:
     def at(self, poly: Poly, value: Poly) -> Poly:
         return rewrite(poly, {self.index: value})
 
+    def with_terms(self, count: int) -> Move | None:
+        """Set aside the case of fewer terms."""
+        enough = self.high >= self.low + count - 1
+        return None if self.problem.signs.shows(enough) else move(rules.split, enough.negation)
+
     def named(self, *steps: Move | None) -> Move:
         return chain(*steps, move(rules.abbreviate, self.atom, self.problem.fresh("S")))
 

@@ -82,6 +82,4 @@ def comparisons(problem: Problem) -> Offers:
         if looks_true(s.inside.showing(s.body > 0)):
             yield 0.25, move(analysis.logarithms, s.atom)
         for price, count in ((0.5, 1), (1, 3)):
-            enough = s.high >= s.low + count - 1
-            aside = None if problem.signs.shows(enough) else move(rules.split, enough.negation)
-            yield price, chain(aside, move(integrals.cut, s.atom, s.low + count - 1))
+            yield price, chain(s.with_terms(count), move(integrals.cut, s.atom, s.low + count - 1))

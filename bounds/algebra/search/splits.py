@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
@@ -18,22 +17,16 @@ from bounds.algebra.search.moves import (
     grouped,
     log_groups,
     move,
+    roots,
     transcendentals,
 )
 from bounds.algebra.search.samples import Cloud, cloud_of
 from bounds.algebra.trusted import normal, rules
-from bounds.algebra.trusted.factors import factor
 from bounds.algebra.trusted.normal import rewrite
-from bounds.algebra.trusted.polynomials import ONE, ZERO, Fact, Poly, variable
-from bounds.algebra.trusted.problems import Problem, solve
+from bounds.algebra.trusted.polynomials import ONE, ZERO, Poly, variable
+from bounds.algebra.trusted.problems import Problem
 from bounds.algebra.trusted.smt import exponents_in
 from bounds.terms.errors import Refused
-
-
-def _roots(problem: Problem, poly: Poly, name: str) -> Iterator[Poly]:
-    for part, _ in factor(poly)[1]:
-        if name in part.names and (bound := solve(Fact(part, "="), name, problem.signs)):
-            yield bound.value
 
 
 def _landmarks(problem: Problem, name: str) -> list[Poly]:
@@ -47,7 +40,7 @@ def _landmarks(problem: Problem, name: str) -> list[Poly]:
     found += map(variable, sorted(poly.names - {name}))
     for zero in [zero for zero in zeros if name in zero.names][:12]:
         with suppress(Refused):
-            found += _roots(problem, zero, name)
+            found += roots(zero, name, problem.signs)
     return list(dict.fromkeys(found))
 
 
@@ -76,7 +69,7 @@ def turning_points(problem: Problem) -> Offers:
             if _vanishes_at(problem, poly, name, value):
                 found[value] = 0.5 if forms[0].cost < 1.2 * difficulty(poly) else 1
         for cost, _, _, slope in forms:
-            for value in filter(is_inside, _roots(problem, slope, name)):
+            for value in filter(is_inside, roots(slope, name, problem.signs)):
                 found.setdefault(value, price_of(problem, cost) + value.size // 16 / 2)
         for value in found:
             sides = cloud.signs(x - value)
@@ -84,7 +77,7 @@ def turning_points(problem: Problem) -> Offers:
             if any((cloud.signs(slope) * sides >= 0).all() for slope in easier):
                 found[value] = 0  # It is the minimum, and all that is left is to go there.
         for divisor in divisors(poly, name):
-            for value in filter(is_inside, _roots(problem, divisor, name)):
+            for value in filter(is_inside, roots(divisor, name, problem.signs)):
                 found.setdefault(value, 1.5)
         yield from ((price, move(rules.split, x >= value)) for value, price in found.items())
 

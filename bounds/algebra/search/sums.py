@@ -33,11 +33,6 @@ from bounds.terms.errors import Refused
 
 
 class _OpenedSum(Opened):
-    def with_terms(self, count: int) -> Move | None:
-        """Set aside the case of fewer terms."""
-        enough = self.high >= self.low + count - 1
-        return None if self.problem.signs.shows(enough) else move(rules.split, enough.negation)
-
     def telescoped(self, partial: Poly, exact: int, side: int) -> Move:
         step = move(analysis.telescope, self.atom, self.index, partial, exact, side)
         return self.named(self.with_terms(exact), step)

@@ -10,8 +10,8 @@ import numpy as np
 from bounds.algebra.search import products
 from bounds.algebra.search.antiderivatives import integral, partial_sum
 from bounds.algebra.search.evaluations import exact_value
-from bounds.algebra.search.explanation import to_term
 from bounds.algebra.search.opened import Opened
+from bounds.algebra.search.readback import to_term
 from bounds.algebra.trusted import normal
 from bounds.algebra.trusted.checker import assumed
 from bounds.algebra.trusted.polynomials import BINDING, EXTREMA, Poly

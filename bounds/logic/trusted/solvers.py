@@ -18,6 +18,7 @@ from bounds.language.domains import domain
 from bounds.language.sorts import NUMBERS, small_power
 from bounds.logic.trusted.ring import expansion, normal, rank
 from bounds.logic.trusted.syntax import is_closing, is_fixed, is_opaque, sort_of
+from bounds.numerics.evaluator import ARITHMETIC, CONSTANTS
 from bounds.terms import (
     ENTRIES,
     ONE,
@@ -46,6 +47,7 @@ from bounds.vocabulary.functions import FUNCTIONS
 _SMT_HEADS = {"neg": "-", "!=": "distinct", "implies": "=>"} | {
     head: head for head in ("+", "-", "*", "<", "<=", ">", ">=", "=", "and", "or", "not", "ite")
 }
+_READABLE = {"sum", "prod", "integral", "inf", "neg", "^", *ARITHMETIC, *CONSTANTS, *FUNCTIONS}
 
 
 class Theory(Enum):
@@ -310,23 +312,8 @@ class Abstraction:
 
 def is_closed_form(fold: Term) -> bool:
     """Whether it is a sum, product or integral that the prover can read: no table is in it."""
-    known = {
-        "sum",
-        "prod",
-        "integral",
-        "inf",
-        "pi",
-        "e",
-        "+",
-        "-",
-        "*",
-        "/",
-        "^",
-        "neg",
-        *FUNCTIONS,
-    }
     are_numbers = all(x.sort in NUMBERS for x in symbols(fold))
-    return isinstance(fold, Binder) and heads(fold) <= known and are_numbers
+    return isinstance(fold, Binder) and heads(fold) <= _READABLE and are_numbers
 
 
 def _over_reals(term: Term) -> Term:

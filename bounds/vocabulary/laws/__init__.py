@@ -4,7 +4,7 @@ from bounds.terms import TRUE, Apply, Term
 from bounds.vocabulary.laws import classes, continuous, discrete
 from bounds.vocabulary.laws.record import Law, added, items, multiplied
 
-__all__ = ["LAWS", "Law", "added", "items", "multiplied", "registered_laws", "validity"]
+__all__ = ["LAWS", "Law", "added", "items", "multiplied", "validity"]
 
 LAWS: dict[str, Law] = {**continuous.LAWS, **discrete.LAWS, **classes.CLASSES}
 
@@ -16,8 +16,3 @@ def validity(law: Apply, unknown: Term = TRUE) -> Term:
     """
     condition = LAWS[law.head].valid(*law.args)
     return unknown if condition is None else condition
-
-
-def registered_laws() -> dict[str, Law]:
-    """The users' laws. They pickle, and `LAWS.update` installs them in another process."""
-    return {name: law for name, law in LAWS.items() if law.distribution is not None}
