@@ -13,7 +13,8 @@ from bounds.algebra.prover import prove
 from bounds.algebra.refutation.roots import roots
 from bounds.algebra.refutation.space import decimal_number
 from bounds.closed_forms import forms, sequential, tightest
-from bounds.closed_forms.working import Givens, number
+from bounds.closed_forms.constants import with_value
+from bounds.closed_forms.working import Givens, assumes, value_of
 from bounds.closed_forms.worst_cases import ranges, with_variances
 from bounds.language.claims import Claim
 from bounds.language.wellformed import STATISTICS
@@ -36,7 +37,6 @@ from bounds.terms import (
     call,
     children,
     heads,
-    substitute,
     subterms,
 )
 from bounds.terms.errors import BoundsError
@@ -60,8 +60,7 @@ def advise(quantity: Term, given: Sequence[Term], options: Options) -> list[Deri
             stated = Claim(givens, quantity <= value, bound.name)
             proved = prove_by_plan(stated, bound.plan, bound.model)
             if proved and _is_meaningful(stated, options):
-                size = None if value.names else number(value, {})
-                note = _assumed([x for x in givens if x not in given])
+                size, note = value_of(value), assumes([x for x in givens if x not in given])
                 found.append(
                     Derivation(
                         bound.name, value, Verdict.PROVED, stated, proved.result.proof, size, note
@@ -127,7 +126,7 @@ def _for_every_law(
         closed = Claim(bound.conditions, call(head, bound.value, limit))
         for range_ in ranges(closed, name, claim):
             stated, end = Claim((*claim.given, range_), claim.show), range_.args[1]
-            offers.append(Derivation(name, end, Verdict.PROVED, stated, value=number(end, {})))
+            offers.append(Derivation(name, end, Verdict.PROVED, stated, value=value_of(end)))
     for offer in sorted(offers, key=_cost)[:2]:
         if found and _cost(offer) >= _cost(found[0]):
             break
@@ -189,10 +188,6 @@ def _is_meaningful(claim: Claim, options: Options) -> bool:
     return vet(claim, options) is None and can_be_met(claim)
 
 
-def _assumed(conditions: Sequence[Term]) -> str:
-    return f"assumes {', '.join(map(str, conditions))}" if conditions else ""
-
-
 def _true_value(claim: Claim, quantity: Term, options: Options) -> Iterator[Derivation]:
     if claim.parameters or any(LAWS[law.head].is_class for law in claim.variables.values()):
         return
@@ -242,7 +237,7 @@ def _by_each_bound(
         for value, stated in method(closed, name, claim):
             proved = prove_by_plan(stated, bound.plan, bound.model) or find_proof(stated, 0.25)
             if proved and _is_meaningful(stated, options):
-                size = None if value.names else number(value, {})
+                size = value_of(value)
                 yield Derivation(
                     name, value, Verdict.PROVED, stated, proved.result.proof, size, _credit(proved)
                 )
@@ -274,9 +269,7 @@ def _thresholds(closed: Claim, name: str, claim: Claim) -> Iterator[tuple[Term, 
 def _constants(closed: Claim, name: str, claim: Claim) -> Iterator[tuple[Term, Claim]]:
     if name in closed.show.names:
         for value, _ in _proved(forms.best(closed.show, name, closed.given)):
-            kept = (x for x in claim.given if x.names != {name})
-            *given, show = (substitute(x, {name: value}) for x in (*kept, claim.show))
-            yield value, Claim(tuple(given), show)
+            yield value, with_value(claim, name, value)
 
 
 def _cost(found: Derivation) -> tuple[int, float]:

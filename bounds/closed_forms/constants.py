@@ -17,7 +17,7 @@ from bounds.algebra.refutation.space import Exact, Space
 from bounds.algebra.refutation.ties import recognised
 from bounds.closed_forms.frontier import ENDLESS, Frontier, frontier
 from bounds.closed_forms.tidy import tidy
-from bounds.closed_forms.working import Givens, Working, judged, number, plain
+from bounds.closed_forms.working import Givens, Working, judged, plain, value_of
 from bounds.language.calculus import derivative
 from bounds.language.claims import Claim
 from bounds.results import Derivation, Step, Verdict
@@ -54,7 +54,7 @@ def no_constant(name: str) -> Derivation:
 
 
 def with_value(claim: Claim, name: str, value: Term) -> Claim:
-    """The claim at that value. Givens on the constant alone stay, to be checked."""
+    """The claim at that value, without the givens on the constant alone."""
     given = tuple(substitute(g, {name: value}) for g in claim.given if g.names != {name})
     return Claim(given, substitute(claim.show, {name: value}))
 
@@ -76,7 +76,7 @@ def _values(last: Frontier, goal: Term, setting: Givens) -> list[Term]:
     forms = last.closed_forms()
     if not forms or last.excess(forms[0]) > 1e-9 or len(str(forms[0])) > 10:
         suggested = (x for x in _symbolic(last, goal, setting) if len(str(x)) <= LONGEST_FORM)
-        finite = (x for x in suggested if not x.names and number(x, {}) is not None)
+        finite = (x for x in suggested if value_of(x) is not None)
         forms += [x for x in finite if last.excess(x) < LIMIT_TOLERANCE]
     own = all_of(g for g in setting.given if g.names == {setting.name})
     return [x for x in last.values((6, 4, 3, 2), forms) if confirm(own, {setting.name: x})]

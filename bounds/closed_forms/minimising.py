@@ -11,7 +11,7 @@ from bounds.algebra.refutation.points import seems_true
 from bounds.algebra.refutation.refute import refute
 from bounds.algebra.refutation.space import Space, decimal_number
 from bounds.closed_forms.frontier import ENDLESS, frontier
-from bounds.closed_forms.working import Givens, Working, judged, number, plain
+from bounds.closed_forms.working import Givens, Working, joined, judged, number, plain, value_of
 from bounds.language.calculus import derivative
 from bounds.language.claims import Claim
 from bounds.language.domains import domain
@@ -137,15 +137,10 @@ def _over_integers(expression: Term, x: Term, setting: Givens) -> list[Derivatio
         return []
     minimiser, least = found
     remark = f"the real minimiser is {minimiser.expression}: the integer below it may be better"
-    reason = "; ".join(filter(None, [minimiser.reason, remark]))
+    reason = joined(minimiser.reason, remark)
     return [
-        replace(
-            minimiser,
-            expression=whole,
-            value=None if whole.names else number(whole, {}),
-            reason=reason,
-        ),
-        replace(least, reason="; ".join(filter(None, [least.reason, "over the reals"]))),
+        replace(minimiser, expression=whole, value=value_of(whole), reason=reason),
+        replace(least, reason=joined(least.reason, "over the reals")),
     ]
 
 

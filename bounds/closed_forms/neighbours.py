@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from bounds.closed_forms.templates import assuming, templates
+from bounds.closed_forms.templates import assuming, showing, templates
 from bounds.language.claims import Claim
 from bounds.language.sorts import is_number, sort_of
 from bounds.models.search import find, unrefuted
@@ -69,10 +68,7 @@ def _signs(claim: Claim) -> Iterator[tuple[float, Repair]]:
             changes = {"<": {"<=": 0.0}, ">": {">=": 0.0}, "=": {"<=": 1.5, ">=": 1.5}}
             for head, cost in changes.get(old.head, {MIRRORED[old.head]: 1.9}).items():
                 show = replaced(claim.show, {old: Apply(head, old.args)})
-                yield (
-                    cost,
-                    Repair(replace(claim, show=show), f"holds with {head} in place of {old.head}"),
-                )
+                yield cost, showing(claim, show, head, old.head)
 
 
 def _constants(claim: Claim) -> Iterator[tuple[float, Repair]]:
@@ -99,7 +95,7 @@ def _shifted(term: Term, lengths: frozenset[str]) -> Iterator[tuple[Term, Term, 
 def _shifts(claim: Claim) -> Iterator[tuple[float, Repair]]:
     for show, old, new in _shifted(claim.show, claim.integers):
         cost = 1.2 if isinstance(old, Binder) else 0.9
-        yield cost, Repair(replace(claim, show=show), f"holds with {new} in place of {old}")
+        yield cost, showing(claim, show, new, old)
 
 
 def _mended(term: Term) -> Iterator[Term]:
@@ -132,7 +128,7 @@ def _slips(claim: Claim) -> Iterator[tuple[float, Repair]]:
         for new in _mended(old):
             show = replaced(claim.show, {old: new})
             if show != claim.show and not is_infinite(old) and not _is_trivial(new, parts):
-                yield 1.3, Repair(replace(claim, show=show), f"holds with {new} in place of {old}")
+                yield 1.3, showing(claim, show, new, old)
 
 
 def _assumptions(claim: Claim) -> Iterator[tuple[float, Repair]]:

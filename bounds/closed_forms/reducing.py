@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from bounds import terms
 from bounds.algebra.search.unbinding import unbound
-from bounds.closed_forms.working import plain
+from bounds.closed_forms.working import joined, plain
 from bounds.language.claims import Claim
 from bounds.language.sorts import is_number
 from bounds.results import Derivation, Step, Verdict
@@ -183,7 +183,7 @@ def by_reduction(
         )
         if (gap := next(filterfalse(is_proved, (claim, *rewritings)), None)) is None:
             return found
-        reason = "; ".join(filter(None, [found.reason, f"could not prove {gap.show}"]))
+        reason = joined(found.reason, f"could not prove {gap.show}")
         return replace(found, verdict=Verdict.UNKNOWN, reason=reason)
 
     return [lifted(found) for found in derive(simple, name, scalar)]

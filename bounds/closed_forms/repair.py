@@ -19,7 +19,7 @@ from bounds.algebra.refutation.roots import roots
 from bounds.algebra.refutation.space import Exact, Space
 from bounds.algebra.refutation.ties import closed_forms
 from bounds.closed_forms.frontier import ENDLESS, Frontier, frontier
-from bounds.closed_forms.templates import Template, assuming, templates
+from bounds.closed_forms.templates import Template, assuming, showing, templates
 from bounds.language.claims import Claim
 from bounds.numerics.floats import array
 from bounds.numerics.rigorous import approximate
@@ -86,8 +86,7 @@ def _relaxed(claim: Claim, point: Exact) -> Iterator[Repair]:
         x: Apply(x.head + "=", x.args) for x in links if precise_margin(claim.inline(x), point) == 0
     }
     for old, new in ties.items():
-        show = replaced(claim.show, {old: new})
-        yield Repair(replace(claim, show=show), f"holds with {new.head} in place of {old.head}")
+        yield showing(claim, replaced(claim.show, {old: new}), new.head, old.head)
 
 
 def _searched(claim: Claim, point: Exact) -> Iterator[Repair]:
@@ -103,10 +102,7 @@ def _reversal(claim: Claim) -> Iterator[Proposal]:
             if refute(turned.assumptions, turned.goal, 0) is None:
                 yield Proposal(1.9, [Repair(turned, "holds the other way round")])
         case Apply("=", sides):
-            weaker = {head: replace(claim, show=Apply(head, sides)) for head in ("<=", ">=")}
-            yield Proposal(
-                1.5, [Repair(c, f"holds with {head} in place of =") for head, c in weaker.items()]
-            )
+            yield Proposal(1.5, [showing(claim, Apply(x, sides), x, "=") for x in ("<=", ">=")])
 
 
 def _past(last: Frontier) -> list[Term]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from time import monotonic
 
-from bounds.closed_forms.working import number
+from bounds.closed_forms.working import assumes, value_of
 from bounds.language.claims import Claim
 from bounds.logic.trusted.notation import displayed
 from bounds.readers.claims import read_claim
@@ -29,9 +29,8 @@ def tails(claim: Claim, options: Options) -> list[Derivation]:
         for name, value, needs in tail_bounds(claim):
             more = [str(displayed(need)) for need in needs]
             stated = _claim(f"{children(claim.show)[0]} <= {displayed(value)}", claim.given, more)
-            remark = f"assumes {', '.join(more)}" if more else ""
             value = children(stated.show)[1]
-            yield name, Derivation(name, value, Verdict.UNKNOWN, stated, reason=remark)
+            yield name, Derivation(name, value, Verdict.UNKNOWN, stated, reason=assumes(more))
 
     return _proved(candidates(), options)
 
@@ -69,7 +68,7 @@ def _proved(candidates: Iterable[Candidate], options: Options) -> list[Derivatio
         # One that a better inequality proves is not worth listing.
         is_own = proved and any(step.reason.startswith(method) for step in proved.proof)
         if proved and is_own and witness(offer.claim, options.seed) is not None:
-            size = None if offer.expression.names else number(offer.expression, {})
+            size = value_of(offer.expression)
             found[method] = replace(offer, verdict=Verdict.PROVED, steps=proved.proof, value=size)
     if not found:
         raise BoundsError(NONE_PROVED)

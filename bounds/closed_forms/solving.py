@@ -15,7 +15,7 @@ from bounds.algebra.refutation.refute import refute
 from bounds.algebra.refutation.space import decimal_number
 from bounds.closed_forms.frontier import ENDLESS, Frontier, frontier
 from bounds.closed_forms.tidy import tidy
-from bounds.closed_forms.working import Givens, Working, judged, number, plain
+from bounds.closed_forms.working import Givens, Working, judged, number, plain, value_of
 from bounds.language.claims import Claim
 from bounds.results import Derivation, Verdict
 from bounds.terms import Apply, Number, Symbol, Term, all_of, call, equal
@@ -96,7 +96,7 @@ def _limit(x: Term, side: int, strict: bool, setting: Givens) -> tuple[Term, App
     if setting.is_integer:
         inward, outward = ("ceil", "floor")[::side]
         x, strict = call(outward, x) + side if strict else call(inward, x), False
-        if not x.names and (whole := number(x, {})) is not None and abs(whole) < ENDLESS:
+        if (whole := value_of(x)) is not None and abs(whole) < ENDLESS:
             x = Number(int(whole))
     return x, call((">" if side > 0 else "<") + ("" if strict else "="), Symbol(setting.name), x)
 

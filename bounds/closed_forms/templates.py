@@ -74,6 +74,10 @@ def assuming(claim: Claim, assumption: Term) -> Repair:
     return Repair(replace(claim, given=(*claim.given, assumption)), f"holds for {assumption}")
 
 
+def showing(claim: Claim, show: Term, new: Term | str, old: Term | str) -> Repair:
+    return Repair(replace(claim, show=show), f"holds with {new} in place of {old}")
+
+
 def _counts(term: Apply) -> bool:
     """Whether its arguments must be integers."""
     return term.head == "integer" or (is_function(term) and "integer" in heads(condition(term)))

@@ -170,6 +170,18 @@ def number(term: Term, point: Exact) -> float | None:
         return None
 
 
+def value_of(term: Term) -> float | None:
+    return None if term.names else number(term, {})
+
+
+def assumes(conditions: Sequence[object]) -> str:
+    return f"assumes {', '.join(map(str, conditions))}" if conditions else ""
+
+
+def joined(*remarks: str) -> str:
+    return "; ".join(filter(None, remarks))
+
+
 @dataclass
 class Working:
     """The steps of a derivation, each put to the prover."""
@@ -206,17 +218,13 @@ class Working:
         self, name: str, expression: Term, claim: Claim, verdict: Verdict, *remarks: str
     ) -> Derivation:
         """`verdict` is that of `claim`."""
-        notes = [*remarks, *self.gaps]
-        if self.setting.assumed:
-            notes.insert(0, f"assumes {', '.join(map(str, self.setting.assumed))}")
+        notes = [assumes(self.setting.assumed), *remarks, *self.gaps]
         if verdict is not Verdict.PROVED:
             notes.append(f"could not prove {claim.show}")
         elif self.gaps:
             verdict = Verdict.SUPPORTED
-        value = None if expression.names else number(expression, {})
-        return Derivation(
-            name, expression, verdict, claim, tuple(self.steps), value, "; ".join(notes)
-        )
+        steps, value = tuple(self.steps), value_of(expression)
+        return Derivation(name, expression, verdict, claim, steps, value, joined(*notes))
 
 
 def judged(claim: Claim) -> Verdict | None:

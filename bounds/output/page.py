@@ -84,9 +84,8 @@ def templates() -> Environment:
     )
     environment.globals.update(
         Wording=Wording, prose=_prose, formula=_formula, lines=_lines, passes=passes,
-        reproduction=_reproduction, findings=findings, curves=curves, points=curves.points, zip=zip,
-        clauses=clauses,
-        rulers=_rulers, index=_index, listing=listing, named=named,
+        reproduction=_reproduction, findings=findings, points=curves.points, zip=zip,
+        clauses=clauses, rulers=_rulers, index=_index, listing=listing, named=named,
     )  # fmt: skip
     return environment
 

@@ -10,12 +10,11 @@ from bounds.numerics.rigorous import Value, decimal, sides, truth
 from bounds.results import Counterexample, Result, Step, Verdict
 from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.sampling.exact.model import PLAYS
-from bounds.sampling.exact.values import abstracted, enclose
+from bounds.sampling.exact.values import THOROUGH, abstracted, enclose
 from bounds.terms import Apply, Term, all_of, heads, subterms
 from bounds.terms.errors import BoundsError
 from bounds.vocabulary.laws import LAWS
 
-THOROUGH = 60_000  # Outcomes to go through: about a second.
 TRUSTED = "exact values of named laws, in rationals and Arb's balls"
 
 
@@ -25,18 +24,15 @@ def has_named_laws(claim: Claim) -> bool:
     return claim.is_iid and not any(law.is_class or law.distribution for law in laws)
 
 
-def decided(
-    formula: Term, variables: Mapping[str, Apply], budget: int = THOROUGH
-) -> tuple[bool, dict[str, Value]] | None:
+def decided(formula: Term, variables: Mapping[str, Apply]) -> tuple[bool, dict[str, Value]] | None:
     """Its truth, and the value of each quantity. None if either is undefined or out of reach."""
     plain, quantities = abstracted(formula)
     for precision in (64, 256):
         values: dict[str, Value] = {}
         with suppress(BoundsError), ctx.workprec(precision):
             for name, x in quantities.items():
-                found = (
-                    enclose_play(x, budget) if x.head in PLAYS else enclose(x, variables, budget)
-                )
+                is_play = x.head in PLAYS
+                found = enclose_play(x, THOROUGH) if is_play else enclose(x, variables, THOROUGH)
                 if found is None:
                     return None
                 values[name] = found
@@ -44,7 +40,7 @@ def decided(
     return None
 
 
-def decide_by_values(claim: Claim, budget: int = THOROUGH) -> Result | None:
+def decide_by_values(claim: Claim) -> Result | None:
     """For a claim with no parameters. The caller shows that its plain parts are defined."""
     givens = all_of(claim.assumptions)
     # A random term that only a definition or a law holds would not be shown to be defined.
@@ -52,7 +48,7 @@ def decide_by_values(claim: Claim, budget: int = THOROUGH) -> Result | None:
     is_whole = {x for x in aside if not claim.is_plain(x)} <= set(subterms(givens & claim.goal))
     if claim.parameters or not (has_named_laws(claim) and is_whole):
         return None
-    met, found = (decided(formula, claim.variables, budget) for formula in (givens, claim.goal))
+    met, found = (decided(formula, claim.variables) for formula in (givens, claim.goal))
     if not (met and met[0] and found):
         return None
     is_true, values = found

@@ -20,7 +20,14 @@ from bounds.results import Estimate, Options
 from bounds.sampling.bandits.expected_pulls import enclose_play
 from bounds.sampling.bandits.regrets import estimate_play
 from bounds.sampling.exact.model import LONGEST_SUM, PLAYS, unrolled
-from bounds.sampling.exact.values import abstracted, enclose, is_accurate, outermost, prepare
+from bounds.sampling.exact.values import (
+    THOROUGH,
+    abstracted,
+    enclose,
+    is_accurate,
+    outermost,
+    prepare,
+)
 from bounds.sampling.laws.special import scipy
 from bounds.sampling.montecarlo.estimator import Experiment, experiment
 from bounds.sampling.paths import horizons
@@ -32,7 +39,6 @@ from bounds.terms.binders import BINDERS
 from bounds.terms.errors import BoundsError, Undecided
 
 PRECISIONS = (96, 512, 4096)
-THOROUGH = 60_000  # Outcomes that an exact value may go through.
 TARGET = 0.04  # Of the value, on each side: that keeps the interval within 5% of the truth.
 FIRST_SAMPLES, MOST_SAMPLES = 2**13, 2**24  # In one stage.
 MOST_DRAWS = 2**28  # Raw draws in one stage.

@@ -25,6 +25,7 @@ from bounds.vocabulary.laws import LAWS
 from bounds.vocabulary.laws.record import Fact
 
 QUICK = 3000  # Outcomes to go through: a few hundredths of a second.
+THOROUGH = 60_000  # About a second.
 ACCURATE = 36  # Bits. A ball with fewer is tried again at a higher precision.
 
 

@@ -61,8 +61,7 @@ class Experiment:
             raise Undefined("the random term is undefined at a value that was drawn") from None
         found = self.conclude(gathered.total, samples, error)
         if self.doubted is not None:
-            method = f"{found.method} (asymptotic: not shown to be defined)"
-            found = replace(found, method=method, asymptotic=True)
+            found = perhaps_undefined(found)
         return replace(found, samples=gathered.samples, interrupted=gathered.interrupted)
 
     def _chunk(self, limits: tuple[float, float], seed: SeedSequence, size: int) -> list[Summary]:
@@ -91,6 +90,19 @@ def pooled(first: list[Summary], second: list[Summary]) -> list[Summary]:
     return [a + b for a, b in zip(first, second, strict=True)]
 
 
+def perhaps_undefined(found: Estimate) -> Estimate:
+    method = f"{found.method} (asymptotic: not shown to be defined)"
+    return replace(found, method=method, asymptotic=True)
+
+
+def frequency_interval(surely: Summary, maybe: Summary, error: float) -> tuple[float, float]:
+    """From the draws at which an event surely holds, and those at which it may."""
+    trials = surely.count
+    low, _ = intervals.clopper_pearson(round(surely.mean * trials), trials, error)
+    _, high = intervals.clopper_pearson(round(maybe.mean * trials), trials, error)
+    return low, high
+
+
 class Frequency(Experiment):
     def scores(self, draws: Draws) -> list[Array]:
         return list(hits(self.term, self.model, draws))
@@ -98,8 +110,7 @@ class Frequency(Experiment):
     def conclude(self, summaries: list[Summary], planned: int, error: float) -> Estimate:
         trials = summaries[0].count
         surely, maybe = (round(summary.mean * trials) for summary in summaries)
-        low, _ = intervals.clopper_pearson(surely, trials, error)
-        _, high = intervals.clopper_pearson(maybe, trials, error)
+        low, high = frequency_interval(summaries[0], summaries[1], error)
         if self.term in (TRUE, FALSE):
             low = high = surely / trials
         return Estimate((surely + maybe) / 2 / trials, low, high, "simulation")

@@ -19,7 +19,7 @@ from bounds.results import Estimate, Options
 from bounds.sampling.montecarlo import confidence as intervals
 from bounds.sampling.montecarlo.chunks import gather
 from bounds.sampling.montecarlo.confidence import Summary
-from bounds.sampling.montecarlo.estimator import pooled
+from bounds.sampling.montecarlo.estimator import frequency_interval, perhaps_undefined, pooled
 from bounds.sampling.paths.evaluation import BoundedPaths, Draws, RoughPaths
 from bounds.terms import Apply, Binder, Lambda, Term, heads, is_infinite, subterms
 from bounds.terms.errors import Undecided
@@ -73,16 +73,13 @@ class PathExperiment:
         least, most = gathered.total
         mean = (least.mean + most.mean) / 2
         if self.quantity.head == "P":
-            surely, maybe = (round(summary.mean * least.count) for summary in (least, most))
-            low, _ = intervals.clopper_pearson(surely, least.count, error)
-            _, high = intervals.clopper_pearson(maybe, least.count, error)
+            low, high = frequency_interval(least, most, error)
             found = Estimate(mean, low, high, "simulation")
         else:
             low, high = intervals.asymptotic(least, error)[0], intervals.asymptotic(most, error)[1]
             found = Estimate(mean, low, high, "asymptotic simulation", asymptotic=True)
         if not self._is_surely_defined:
-            method = f"{found.method} (asymptotic: not shown to be defined)"
-            found = replace(found, method=method, asymptotic=True)
+            found = perhaps_undefined(found)
         return replace(found, samples=gathered.samples, interrupted=gathered.interrupted)
 
     @property
