@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from bounds.models.floats import ModelBatch, ModelCell, magnitude, stacked, unit
+from bounds.models.floats import FloatValues, ModelBatch, ModelCell, magnitude, stacked, unit
 from bounds.models.moves import Slide, Solution
 from bounds.models.plans import Constraint, Construction, Placement
 from bounds.models.systems import project
@@ -140,13 +140,18 @@ def _slide(
     start = {cell: batch.cells[cell] for cell in cells}
     anchors = move.anchors(start, batch.values(constraint.indices))
 
-    def gap_at(share: Array) -> Array:
-        for cell, x in start.items():
-            batch.cells[cell] = np.where(share == 1, x, anchors[cell] + share * (x - anchors[cell]))
-        values, (small, large) = batch.values(constraint.indices), constraint.relation.args
-        return values(small) - values(large)
+    def values_at(share: float) -> FloatValues:
+        batch.cells |= {
+            cell: anchors[cell] + share * (x - anchors[cell]) for cell, x in start.items()
+        }
+        return batch.values(constraint.indices)
 
-    at_anchor, halfway, here = gap_at(0.0), gap_at(0.5), gap_at(1.0)
+    batch.bulk, values = 0.0, batch.values(constraint.indices)
+    is_met = values.margin(constraint.relation) >= 0  # An identity would slide to the anchor.
+    if is_met.all():
+        return
+    gap = constraint.gap
+    here, at_anchor, halfway = values(gap), values_at(0.0)(gap), values_at(0.5)(gap)
     a = 2 * (here + at_anchor - 2 * halfway)
     b = here - at_anchor - a
     a = np.where(abs(a) <= 1e-9 * abs(b), 0, a)
@@ -161,9 +166,8 @@ def _slide(
         is_strict = constraint.relation.head == "<"
         room = np.fmin(abs(at_anchor), abs(here)) + (at_anchor == 0) * abs(here)
         spare = 0.25 if is_strict else np.where(is_simple(share), 0, 4 * slack)
-        is_met = here < 0 if is_strict else here <= 0
-        share = np.where(is_met, 1, meeting(at_anchor + spare * room))
-    share = np.where(np.isfinite(share), share, 1)
+        share = meeting(at_anchor + spare * room)
+    share = np.where(np.isfinite(share) & ~is_met, share, 1)
     totals: Array = 0
     for cell, x in start.items():
         moved = np.where(share == 1, x, anchors[cell] + share * (x - anchors[cell]))

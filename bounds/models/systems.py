@@ -14,6 +14,7 @@ from bounds.models.floats import ModelCell
 from bounds.numerics.floats import Array
 from bounds.terms import Apply, Binder, Symbol, Term, cached, symbols
 
+FLATTEST = 1e-10  # A smaller slope is the rounding in an identity.
 MOST_UNKNOWNS = 30
 
 _Residuals = Callable[[], Array]  # What each equation lacks, by the cells as they now are.
@@ -65,6 +66,7 @@ def project(
     steps = [(cell, step[..., None]) for cell, step in _directions(cells, dimension)]
     start, columns = _slopes(values, steps, lack)
     matrices = np.nan_to_num(np.array(columns).T, posinf=0, neginf=0).clip(-1e100, 1e100)
+    matrices[abs(matrices) < FLATTEST] = 0
     sizes = np.einsum("bij,jb->ib", np.linalg.pinv(matrices, 1e-9), start)
     for (cell, step), size in zip(steps, sizes, strict=True):
         values[cell] = values[cell] - size * step

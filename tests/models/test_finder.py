@@ -100,3 +100,14 @@ def test_every_output_shows_the_counterexample(command, claim_file, tmp_path):
     for name, suffix, shown in (("latex", "tex", "This fails at"), ("report", "html", "Fails at")):
         command(name, path, "--no-repair", "-o", tmp_path / f"out.{suffix}")
         assert shown in (tmp_path / f"out.{suffix}").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "given",
+    ["dim(x) = d", "norm(x + y)^2 = norm(x)^2 + 2*dot(x, y) + norm(y)^2"],
+)
+def test_an_equation_that_any_vector_meets_does_not_make_it_zero(given):
+    claim = read_claim(
+        "norm(x)*norm(y) <= 1", ["x in Vectors", "y in Vectors", "d in Integers", given]
+    )
+    assert find(claim.assumptions, claim.goal, effort=0.05) is not None
