@@ -8,7 +8,6 @@ from __future__ import annotations
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from copy import copy
 from fractions import Fraction
 from functools import reduce
 from typing import Generic, Self, TypeVar
@@ -61,7 +60,8 @@ class Evaluator(ABC, Generic[Given, N]):
 
     def within(self, binder: Binder, index: Given) -> Self:
         """The evaluator for a binder's body at one index."""
-        inner = copy(self)
+        inner = object.__new__(type(self))  # As `copy` does, but several times as fast.
+        vars(inner).update(vars(self))
         inner.outer, inner.index = self, binder.index.name
         inner.point, inner.known = {**self.point, inner.index: index}, {}
         return inner

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
 from bounds.language.claims import AVERAGES
-from bounds.terms import EULER, Apply, Binder, Sort, Symbol, Term, call, children, heads
+from bounds.terms import ENTRIES, EULER, Apply, Binder, Sort, Symbol, Term, call, children, heads
 from bounds.terms.binders import BINDERS
 
 TENDING = "_tending"  # Ends the name of a limit's variable, of which no fact speaks.
@@ -17,10 +17,8 @@ def applied(name: str, arguments: Sequence[Term], sort: Sort = Sort.REAL) -> Ter
 
 def name_of(term: Term) -> str:
     """That of a symbol, an entry or a function's value. Other terms have none."""
-    match term:
-        case Symbol(name) | Apply("at" | "apply", (Symbol(name), *_)):
-            return name
-    return ""
+    own = term.args[0] if isinstance(term, Apply) and term.head in ENTRIES else term
+    return own.name if isinstance(own, Symbol) else ""
 
 
 def arguments_of(term: Term) -> tuple[Term, ...]:
@@ -68,13 +66,17 @@ def occurrences(
     term: Term, around: tuple[Binder, ...] = ()
 ) -> Iterator[tuple[Term, tuple[Binder, ...]]]:
     """Each symbol and function's value, with the binders around it, outermost first."""
-    if name_of(term):
-        yield term, around
-    if isinstance(term, Binder):
-        yield from occurrences(term.body, (*around, term))
-    inner = term.limits if isinstance(term, Binder) else children(term)[bool(name_of(term)) :]
-    for child in inner:
-        yield from occurrences(child, around)
+    waiting = [(term, around)]
+    while waiting:
+        term, around = waiting.pop()
+        if isinstance(term, Binder):
+            waiting += [(limit, around) for limit in reversed(term.limits)]
+            waiting.append((term.body, (*around, term)))
+            continue
+        if is_named := bool(name_of(term)):
+            yield term, around
+        if isinstance(term, Apply):
+            waiting += [(arg, around) for arg in reversed(term.args[is_named:])]
 
 
 def closed(fact: Term, around: Sequence[Binder]) -> Term:

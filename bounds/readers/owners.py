@@ -7,7 +7,7 @@ becomes a function of its owner, so that it changes when another takes the owner
 from bounds.readers import names
 from bounds.readers.entries import applied, arguments_of, name_of, symbol_of
 from bounds.readers.notation import Gloss, Notation
-from bounds.terms import Apply, Binder, Sort, Symbol, Term, call, children
+from bounds.terms import Apply, Binder, Sort, Symbol, Term, cached, call, children
 
 COORDINATES = ("of:_#", "of:(#)", "of:_#,#")
 
@@ -65,9 +65,14 @@ def with_parameters(formula: Term, notation: Notation) -> Term:
     return formula
 
 
+@cached
+def _has_an_owner(used: frozenset[str]) -> bool:
+    return any(name.startswith("of:") for name in used)
+
+
 def resolved(term: Term, bound: frozenset[str] = frozenset()) -> Term:
     """With the tables of the owners that have names."""
-    if not (isinstance(term, Apply) and any(name.startswith("of:") for name in term.names)):
+    if not (isinstance(term, Apply) and _has_an_owner(term.names)):
         return term
     inside = bound | {term.index.name} if isinstance(term, Binder) else bound
     term = term.rebuilt(resolved(arg, inside) for arg in term.args)

@@ -43,6 +43,7 @@ MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
 cached = lru_cache(maxsize=1 << 16, typed=True)
 _set = object.__setattr__
+_NO_NAMES = frozenset[str]()
 
 
 class Sort(StrEnum):
@@ -135,7 +136,7 @@ class Number(Term):
     def __init__(self, value: int | Fraction, digits: str = "") -> None:
         _set(self, "value", Fraction(value))
         _set(self, "digits", digits)
-        self._freeze((self.value,), frozenset())
+        self._freeze((self.value,), _NO_NAMES)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Number, (self.value, self.digits)
@@ -183,10 +184,13 @@ class Apply(Term):
         return object.__new__(made)
 
     def __init__(self, head: str, args: Iterable[Term] = ()) -> None:
-        args = tuple(args)
+        args, names = tuple(args), _NO_NAMES
+        for arg in args:  # A set that has them all is shared, which saves time and memory.
+            if not arg.names <= names:
+                names = arg.names if names <= arg.names else names | arg.names
         _set(self, "head", head)
         _set(self, "args", args)
-        self._freeze((head, args), frozenset().union(*[arg.names for arg in args]))
+        self._freeze((head, args), names)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.head, self.args)
