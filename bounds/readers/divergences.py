@@ -53,7 +53,7 @@ class Divergences(Quantities):
         if not (is_usual and (is_relative or is_a_distance or is_chi_squared)) or len(laws) != 2:
             return None
         values = [*map(self.expression, laws)]
-        if any(not name_of(x) or self.notation.shape(name_of(x)) is Rank.NUMBER for x in values):
+        if any(map(self.is_a_chance, map(name_of, values))):
             is_natural = is_relative and self.log_base(r"\log") == EULER
             return call("kl", *values) if is_natural else None
         index = self.new_index("x", flat(inside))
@@ -67,6 +67,11 @@ class Divergences(Quantities):
             return call("sum", call("abs", p - q), index, *ends) / 2
         logarithm = self.value_of(r"\log", p / q, None)
         return None if logarithm is None else call("sum", p * logarithm, index, *ends)
+
+    def is_a_chance(self, name: str) -> bool:
+        """Unlike the `p` of a text that has `p(i)`."""
+        has_values = f"{name}:(#)" in self.notation.letters
+        return not name or (self.notation.shape(name) is Rank.NUMBER and not has_values)
 
     def probability(self, subscript: Items, inside: Items) -> Term | None:
         """`P_{X|Y}(x|y)`, or where the arguments tell the variables, `p(x|y)`."""

@@ -129,7 +129,15 @@ class Statements(Values):
         pieces = [piece for piece in split(items, separators)[0] if piece]
         if len(pieces) > 2 and (listed := self.with_a_list(pieces)) is not None:
             return listed
-        return [statement for chain in _distributed(pieces) for statement in self.chain(chain)]
+        named = [x for x in pieces if self.is_in_an_event and self.names_an_event(x, pieces)]
+        chains = _distributed([piece for piece in pieces if piece not in named])
+        return [*(link for chain in chains for link in self.chain(chain)), *map(self.event, named)]
+
+    def names_an_event(self, piece: Items, pieces: list[list[Token]]) -> bool:
+        """Unlike the `X` of `P(X, Y > 0)`."""
+        is_last = not any(map(has_relation, pieces[pieces.index([*piece]) :]))
+        is_named = is_last or self.is_an_event(piece, is_likely=True)
+        return self.notation.in_document and not has_relation(piece) and is_named
 
     def with_a_list(self, pieces: list[list[Token]]) -> list[Term] | None:
         r"""`t = 1, \dots, T`, or `a_1, \dots, a_n > 0`."""

@@ -20,7 +20,9 @@ COMMA_IN_DOUBT = "{,}"
 _OPERATORS = symbols.APPLIED | symbols.EXTREMA | symbols.OPERATORS
 _WORDS = {command[1:]: command for command in _OPERATORS | {r"\sqrt"}}
 _WORDS |= {"Tr": r"\tr", "trace": r"\tr", "Trace": r"\tr"}
-_LOOKS_LIKE_A_WORD = re.compile(r"Var|Cov|Pr|KL|(?=.{4})[A-Za-z]*[aiouy][a-z]{2,}")
+_LOOKS_LIKE_A_WORD = re.compile(
+    r"Var|Cov|Pr|KL|regret|[A-Z][a-z]{4,}|(?=.{4})[A-Za-z]*[aiouy][a-z]{2,}"
+)
 _LAYOUT = re.compile(
     r"\\(begin|end)\{(align(ed)?(at)?|split|gather(ed)?|multline(d)?|equation|eqnarray|flalign)"
     r"\*?\}"

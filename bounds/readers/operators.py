@@ -234,6 +234,13 @@ class Operators(Folds):
                     ]
         return [*dict.fromkeys(conditions)]
 
+    def is_endless(self, variable: Variable, body: Term) -> bool:
+        """With no range, a time goes on for ever. A label has the range of its sums."""
+        if (variable.low, variable.high, variable.home) != (None, None, ()):
+            return False
+        is_a_label = names.stem(variable.index.name) in ("a", "f", "h", "i", "j")
+        return not (is_a_label and self.notation.ranges.usual(slots_of(variable.index, body)))
+
     def quantified(self, head: str, domain: Domain, body: Term, *, is_an_event: bool) -> Term:
         """Over the integers it has ends. In a document, a variable may range over its sort."""
 
@@ -253,7 +260,7 @@ class Operators(Folds):
                         -INFINITY,
                         INFINITY if variable.high is None else variable.high,
                     )
-                elif (variable.low, variable.high, variable.home) == (None, None, ()):
+                elif self.is_endless(variable, body):
                     variable.low = ONE
                     self.notation.amend(
                         variable.index.name, assumption=f"${variable.index}$ starts at 1"

@@ -165,12 +165,12 @@ def _shapes_in(formulas: list[list[Term]], notation: Notation) -> dict[str, Rank
         for name, shape in _evidence(terms, notation.declared, notation).items():
             found[name] = max(shape, found.get(name, shape), key=_RANKS.index)
             notation.note(name, Usage.NUMBER if shape is Rank.NUMBER else Usage.NONE)
-    named = [(terms, all_names(terms)) for terms in formulas]
+    named = [(terms, all_of(terms).names) for terms in formulas]  # A bound letter may be reused.
     for terms, own in named * 2:
         known = {x: rank for x in own if (rank := notation.declared.get(x) or found.get(x))}
         is_open = len(known) < len(own) or Rank.ARRAY in known.values()
         if is_open and any(shape in ARRAYS for shape in known.values()):
-            found |= _evidence(terms, known, notation)
+            found |= {x: y for x, y in _evidence(terms, known, notation).items() if x in own}
     return found
 
 

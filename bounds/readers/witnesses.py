@@ -25,13 +25,39 @@ from bounds.terms import (
     symbols,
 )
 
+_VALUES = ("attained", "approached")
+_DUALS = {"norm": "norm", "norm_1": "norm_inf", "norm_inf": "norm_1"}
 _ASSUMPTIONS = {"greatest": "the supremum is attained", "least": "the infimum is attained"}
 
 
 def with_witnesses(term: Term, notation: Notation) -> Term:
+    """A lone extreme is worked out if it can be. Two are better compared through their points."""
+    extremes = [x for x in subterms(term) if isinstance(x, Apply) and x.head in _VALUES]
+    if len(extremes) == 1 and (value := _over_a_ball(extremes[0].args[0])) is not None:
+        term = replace(term, {extremes[0]: value})
+    return _at_points(term, notation)
+
+
+def _over_a_ball(extreme: Term) -> Term | None:
+    """An inner product reaches the radius times the dual norm, and so does its size."""
+    match extreme:
+        case Binder(
+            head="greatest" | "least" as head,
+            index=x,
+            body=Apply("where", (body, Apply("<=", (Apply(norm, (inside,)), radius)))),
+        ) if norm in _DUALS and inside == x:
+            match head, body:
+                case ("greatest", Apply("abs", (Apply("dot", pair),))) | (_, Apply("dot", pair)):
+                    value = radius * call(_DUALS[norm], pair[pair[0] == x])
+                    if x in pair and x not in symbols(value):
+                        return value if head == "greatest" else -value
+    return None
+
+
+def _at_points(term: Term, notation: Notation) -> Term:
     if not isinstance(term, Apply) or "where" not in heads(term):
         return term
-    match term := term.rebuilt(with_witnesses(arg, notation) for arg in term.args):
+    match term := term.rebuilt(_at_points(arg, notation) for arg in term.args):
         case Apply("attained" | "approached" | "argument" as kind, (Binder() as extreme,)):
             extreme = extreme.over(with_owner(extreme.body, extreme.index, notation))
             witness = _witness(extreme, notation, is_assumed=kind == "approached")

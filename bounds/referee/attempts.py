@@ -90,6 +90,7 @@ def attempt(
     if claim.random_names or heads(claim.formula) & MEANS:
         space = on_a_finite_space(claim, is_pointwise=goal.is_pointwise)
         pairs = [*((x, NOTATION) for x in space.facts), *zip(space.given, origins, strict=True)]
+        pairs += ((x, USUAL) for x in space.usual)
         show = space.goal
         assumptions += (f"the means are given {x}" for x in sorted(map(spelled, space.known)))
     facts = [(formula, origin) for formula, origin in pairs if formula is not None]

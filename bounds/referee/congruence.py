@@ -134,19 +134,13 @@ def _rules(
         if is_an_extreme(limit) and _tending(limit) and not _tending(other):
             sides = (children(x)[-1] if x is limit else x for x in (low, high))
             yield [_with_its_limit(related(*sides))], True
-    if (folds := (as_one_sum(low), as_one_sum(high))) != (low, high) and _are_numbers(
-        arrays, low, high
-    ):
-        match folds:
-            case Binder(head="sum") as a, Binder(head="sum") as b if a.limits == b.limits:
-                yield from _under_a_binder(goal, sign, a, b, taken)
+    for folds in _as_sums(low, high) if _are_numbers(arrays, low, high) else ():
+        yield from _under_a_binder(goal, sign, *folds, taken)
     if (finite := _truncated(link, last := fresh("horizon", taken))) != link:
         ranges = (*goal.ranges, call("integer", last), last >= 2)
         yield [replace(goal, formula=finite, indices=(*goal.indices, last), ranges=ranges)], True
-    if named := _shared_unknowns(low, high, taken, arrays):
-        ends = [_with_names(end, named) for end in evident_ranges(named)]
-        general = replace(goal, formula=_with_names(link, named), ranges=(*goal.ranges, *ends))
-        yield [replace(general, indices=(*goal.indices, *named.values()))], True
+    if (parts := [*dict.fromkeys(_outermost(low))]) and {*parts} == {*_outermost(high)}:
+        yield from _with_unknowns(goal, parts, taken, arrays)
     below, above = (_under_the_mean(side, random) for side in (low, high))
     if below is not None and above is not None and below != low and above != high:
         yield [replace(related(below, above), is_pointwise=True)], True
@@ -154,6 +148,9 @@ def _rules(
     if 1 < len(left) <= MOST_PAIRS and [x for x, _ in left] == [x for x, _ in right]:
         pairs = zip(left, right, strict=True)
         yield [related(a, b) if s > 0 else related(b, a) for (s, a), (_, b) in pairs], True
+    if heads(link).isdisjoint((*MEANS, "with")):
+        inner = [x for x in _closed_folds(low) if x in {*subterms(high)}]
+        yield from _with_unknowns(goal, inner, taken, arrays)
 
 
 def _cancelled(side: Term, arrays: Set[str]) -> Term:
@@ -198,19 +195,37 @@ def _under_a_binder(
 
 def as_one_sum(term: Term) -> Term:
     """A combination of multiples of sums over one range, as a single sum. Another term stays."""
-    bodies: Signed = []
-    ranges = set()
-    index = fresh("k", (x.name for x in subterms(term) if isinstance(x, Symbol)))
-    for sign, summand in summands(term):
-        parts = factors(summand)
-        match [(power, x) for power, x in parts if _head(x) == "sum"]:
-            case [(1, Binder() as inner)]:
-                ranges.add(inner.limits)
-                opened = [(k, inner.at(index) if x is inner else x) for k, x in parts]
-                bodies.append((sign, multiplied(opened)))
-            case _:
-                return term
-    return Binder("sum", (_total(bodies), index, *ranges.pop())) if len(ranges) == 1 else term
+    return next((total for total, _ in _as_sums(term, term)), term)
+
+
+def _as_sums(left: Term, right: Term) -> Iterator[tuple[Binder, Binder]]:
+    """Both as single sums over one range."""
+    parts = [*subterms(Apply("list", (left, right)))]
+    index = fresh("k", (x.name for x in parts if isinstance(x, Symbol)))
+    for ends in dict.fromkeys(x.args[2:] for x in parts if isinstance(x, Binder) and x.limits):
+        a, b = (_summed(side, index, ends) for side in (left, right))
+        if a is not None and b is not None:
+            yield Binder("sum", (a, index, *ends)), Binder("sum", (b, index, *ends))
+
+
+def _summed(term: Term, index: Symbol, ends: tuple[Term, ...]) -> Term | None:
+    """What adds up to the term between these ends. Finite sums may be taken in any order."""
+    match term:
+        case Binder(head="sum") if term.limits == ends:
+            return term.at(index)
+        case Binder(head="sum", limits=(_, _)):
+            is_finite = not any(map(is_infinite, (*ends, *term.limits)))
+            is_apart = is_finite and not any(term.index in symbols(end) for end in ends)
+            body = _summed(term.body, index, ends) if is_apart else None
+            return None if body is None else term.over(body)
+        case Apply("+" | "-" | "neg", args):
+            parts = [x for arg in args if (x := _summed(arg, index, ends)) is not None]
+            return term.rebuilt(parts) if len(parts) == len(args) else None
+        case Apply("*" | "/" as head, args):
+            for at in (1, 0) if head == "*" else (0,):
+                if (inner := _summed(args[at], index, ends)) is not None:
+                    return term.rebuilt((*args[:at], inner, *args[at + 1 :]))
+    return None
 
 
 def _under_the_mean(term: Term, random: Set[str]) -> Term | None:
@@ -257,23 +272,30 @@ def _outermost(term: Term) -> Iterator[Term]:
         yield from (part for child in children(term) for part in _outermost(child))
 
 
-def _shared_unknowns(
-    low: Term, high: Term, taken: Set[str], arrays: Set[str]
-) -> dict[Term, Symbol]:
-    """A name for each, if the sides have the same ones."""
-    parts = dict.fromkeys(_outermost(low))
-    if (
-        parts.keys() != {*_outermost(high)}
-        or any(map(is_formula, parts))
-        or not _are_numbers(arrays, *parts)
-    ):
-        return {}
-    return {part: fresh(f"shared{at + 1}", taken) for at, part in enumerate(parts)}
+def _closed_folds(term: Term, bound: frozenset[Symbol] = frozenset()) -> Iterator[Term]:
+    """Those that do not change with the index of any around them."""
+    if isinstance(term, Binder):
+        yield from [term] * bound.isdisjoint(symbols(term))
+        bound |= {term.index}
+    yield from (part for child in children(term) for part in _closed_folds(child, bound))
+
+
+def _with_unknowns(
+    goal: Goal, parts: Sequence[Term], taken: Set[str], arrays: Set[str]
+) -> Iterator[tuple[list[Goal], bool]]:
+    """With a name in the place of each part."""
+    if parts and not any(map(is_formula, parts)) and _are_numbers(arrays, *parts):
+        named = {part: fresh(f"shared{at + 1}", taken) for at, part in enumerate(parts)}
+        formula, *ends = (_with_names(x, named) for x in (goal.formula, *evident_ranges(parts)))
+        general = replace(goal, formula=formula, ranges=(*goal.ranges, *ends))
+        yield [replace(general, indices=(*goal.indices, *named.values()))], True
 
 
 def _with_names(term: Term, named: Mapping[Term, Symbol]) -> Term:
     if term in named or not isinstance(term, Apply) or term.head == "with":
         return named.get(term, term)
+    if isinstance(term, Binder):
+        named = {part: name for part, name in named.items() if term.index not in symbols(part)}
     return term.rebuilt(_with_names(arg, named) for arg in term.args)
 
 

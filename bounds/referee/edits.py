@@ -28,6 +28,7 @@ MOST_FACTORS = 8
 _OPPOSITES = {"+": "-", "-": "+", "min": "max", "max": "min", "ceil": "floor", "floor": "ceil"}
 _OPPOSITES |= {"greatest": "least", "least": "greatest"}
 _IN_A_PRODUCT = ("*", "/", "neg")
+_FOLDING, _CURVED = {"sum", "E"}, {"sqrt", "log", "exp", "abs", "^"}
 
 
 class Edit(NamedTuple):
@@ -163,10 +164,27 @@ def _changes(term: Term, parent: str, palette: Palette) -> Iterator[tuple[int, T
             yield 1, base
         case Apply("-", (left, right)):
             yield 1, right - left
+    yield from ((3, other) for other in _regrouped(term) if other.names == term.names)
     if isinstance(term, Apply) and term.head in _OPPOSITES:
         yield 1, Apply(_OPPOSITES[term.head], term.args)
     if parent not in (*_IN_A_PRODUCT, "+", "-", "<="):
         yield 2, -term
+
+
+def _regrouped(term: Term) -> Iterator[Term]:
+    """With a pair of brackets in another place: `(a - b)*c` for `a - b*c`, or `sqrt` in a sum."""
+    if not isinstance(term, Apply):
+        return
+    for at, inner in enumerate(term.args[:2]):
+        heads = {term.head, inner.head} if isinstance(inner, Apply) else set()
+        if not isinstance(inner, Apply) or len(heads) == 1:
+            continue
+        if not at and heads & _FOLDING and heads & _CURVED:
+            yield inner.rebuilt((term.rebuilt((inner.args[0], *term.args[1:])), *inner.args[1:]))
+        elif heads & {"+", "-"} and heads & {"*", "/"}:
+            (left, right), other = inner.args, term.args[1 - at]
+            pair = term.rebuilt((other, left) if at else (right, other))
+            yield inner.rebuilt((pair, right) if at else (left, pair))
 
 
 def _scalings(

@@ -58,6 +58,18 @@ def comparisons(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[lis
     yield from ([*map(goal.to, way)] for way in ways)
 
 
+def at_one_point(link: Apply, glossary: Glossary) -> Apply | None:
+    """An equation between two like optima over one set, as one between their objectives."""
+    left, right = link.args
+    match [*_points(left) - _points(right)], [*_points(right) - _points(left)]:
+        case [a], [b] if link.head == "=" and link != equal(a, b):
+            x = Symbol("#", symbol_of(a).sort)
+            kinds = {(symbol_of(y).sort, name_of(y).split()[0]) for y in (a, b)}
+            if len(kinds) == 1 and _problem(a, x, glossary)[0] == _problem(b, x, glossary)[0]:
+                return equal(left, resolved(replace(right, {b: a})))
+    return None
+
+
 def _points(side: Term) -> set[Term]:
     """Those at which its extremes are reached, unless they change within a sum."""
     return {

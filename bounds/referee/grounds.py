@@ -18,6 +18,7 @@ from bounds.referee.congruence import MEANS, Goal
 from bounds.referee.independence import factorisations
 from bounds.referee.instantiation import instances, triggers
 from bounds.referee.matching import TextFact, sort_or_none, unfolded
+from bounds.referee.past import Past, now_in
 from bounds.referee.ranges import is_same
 from bounds.referee.readings import StepProblem
 from bounds.terms import (
@@ -112,6 +113,8 @@ class FactPool:
         own = [self.goal.formula, *self.goal.ranges]
         targets = [*own, self.written(self.uneven), self.written(self.explicit)]
         targets += [x for target in targets for x in self.values_beside_slopes(target)]
+        if (now := now_in(self.goal.formula)) is not None:
+            targets.append(Past(now, self.problem.random).apart(self.written(self.explicit)))
         known = {x.formula for x in self.problem.assumptions if not x.conditions}
         for fact in (x for x in self.problem.assumptions if x.is_independence):
             for formula in factorisations(fact, targets, self.problem.random):

@@ -277,7 +277,8 @@ class Hypotheses:
                     fact = definitions.of(self.fact(link, {name}, mention), mention, self.context)
                     bodies.append(body)
                 case Apply(_, (left, _)) if left in bodies and not is_a_letter(left):
-                    continue  # The rest of `u = a + b <= 1` is a claim.
+                    if mention.cue is not Cue.IF:
+                        continue  # The rest of `u = a + b <= 1` is a claim.
             if is_a_law(link) and mention.cue in (Cue.THEN, Cue.NONE) and not fact.defines:
                 continue
             is_declared = bool(bounds_in(link)) or is_integrality(link)
@@ -358,6 +359,8 @@ class Hypotheses:
                 continue
             is_given = fact.force is Force.GIVEN
             gone = [o for o in older if is_given and overrides(fact, facts, o, mention.cue, scope)]
+            if mention.cue in QUANTIFYING and scope.open_frames[-1].role is BlockRole.STATEMENT:
+                scope.hide((old for old in gone if old.defines), Lifetime.SECTION)  # In its proof.
             scope.hide(gone, lifetime)
             scope.add(fact, lifetime)
             for derivative in definitions.derivatives_of(fact, self.context):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bounds.readers import names
 from bounds.readers.entries import name_of
+from bounds.readers.witnesses import is_a_witness
 from bounds.referee.matching import (
     Binders,
     Bindings,
@@ -131,7 +132,8 @@ def _instance(
 ) -> FactInstance | None:
     bound = {binder.index for binder in around}
     for index in fact.indices:
-        if not _may_stand_for(index, bindings.get(index, index), {*bound, *freed}):
+        is_any = fact.is_cited and index.name not in _COUNTERS
+        if not (is_any or _may_stand_for(index, bindings.get(index, index), {*bound, *freed})):
             return None
     if _is_a_home(fact) and any(_stem(x) != _stem(bindings.get(x, x)) for x in fact.variables):
         return None  # "For all x in X" puts `x_t` there, but not `g`.
@@ -167,9 +169,9 @@ def _stem(term: Term) -> str:
 def _may_stand_for(index: Symbol, value: Term, bound: Collection[Term]) -> bool:
     """What is said at `t` is taken for `t + 1`, for a sum's index, and for a chosen `I_t`."""
     base = offset(value)[0]
-    if (
-        index.sort is not Sort.REAL or index.name not in _COUNTERS
-    ):  # It may be one particular point.
+    if is_a_witness(value) and _stem(value) == index.name:  # As in `taking the supremum over S`.
+        return True
+    if index.sort is not Sort.REAL or index.name not in _COUNTERS:  # It may be one point.
         return base == index or (base in bound and str(base).partition("_")[0] == index.name)
     return base == index or base in bound or (isinstance(base, Apply) and base.head == "apply")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bounds.referee import scalars
 from bounds.referee.congruence import Goal
 from bounds.referee.examination import RUNGS, Examination, outcome
+from bounds.referee.extremes import at_one_point
 from bounds.referee.methods import FAILURES
 from bounds.referee.readings import StepReading
 from bounds.referee.suspicion import Suspicion
@@ -86,6 +87,10 @@ def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
     suspicion = Suspicion(examination)
     if not caveat and (found := suspicion.result(needs_a_line=bool(reading.reservation))):
         return found
+    if not caveat and (pointwise := at_one_point(problem.link, problem.glossary)) is not None:
+        objectives = Suspicion(Examination(replace(problem, link=pointwise), options.seed))
+        if suspicion.fullest_failing and (found := objectives.result(needs_a_line=False)):
+            return found
     is_plain = reading.scalar and reading.scalar.is_plain
     grounds = None if is_plain else suspicion.fullest_failing
     wary = grounds and examination.attempt(grounds, is_wary=True)

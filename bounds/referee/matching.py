@@ -33,6 +33,7 @@ from bounds.terms.errors import Refused, Undecided
 DEEPEST_DEFINITION = 6
 LARGEST_UNFOLDING = 400  # Distinct subterms.
 _ARITHMETIC = ("+", "-", "*", "/", "neg", "^")
+_FIRST_INDEX = {"apply": 1, "past": 0}  # Among the arguments.
 Bindings = dict[Term, Term]
 Binders = tuple[Binder, ...]  # Those around a subterm, the outermost first.
 
@@ -99,7 +100,7 @@ def with_values(term: Term, bindings: Bindings) -> Term:
         if not isinstance(part, Apply):
             return part
         args = [*map(tidied, part.args)]
-        first = 1 if part.head == "apply" else 2 if isinstance(part, Binder) else len(args)
+        first = 2 if isinstance(part, Binder) else _FIRST_INDEX.get(part.head, len(args))
         return part.rebuilt([*args[:first], *map(shifted, args[first:])])
 
     changed = {old: new for old, new in bindings.items() if old != new}
@@ -160,7 +161,7 @@ def match(
             escapes = any(term.index in symbols(found[v]) for v in found.keys() - known.keys())
             return is_alike and not escapes and all(map(index, pattern.limits, term.limits))
         compare = visit if pattern.head in _ARITHMETIC else argument
-        return all(map(index if pattern.head == "apply" else compare, pattern.args, term.args))
+        return all(map(index if pattern.head in _FIRST_INDEX else compare, pattern.args, term.args))
 
     def argument(pattern: Term, term: Term) -> bool:
         """`exp(-x)` matches `exp(y)`, at `x = -y`."""

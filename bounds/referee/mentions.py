@@ -1,5 +1,6 @@
 """How a formula stands in its sentence, and so how long it holds and what it overrides."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -96,7 +97,9 @@ def lifetime_of(
     if fact.parameters and fact.defines:
         if is_a_value and not is_a_first_value:  # `Let every loss be 1` starts an example.
             return local
-        return Lifetime.DOCUMENT if scope.setting is BlockRole.DEFINITION else Lifetime.CHAPTER
+        is_a_sequence = all(re.fullmatch("[a-z]+:_#", topic) for topic in fact.topics)
+        is_a_notion = scope.setting is BlockRole.DEFINITION and not is_a_sequence
+        return Lifetime.DOCUMENT if is_a_notion else Lifetime.CHAPTER
     if fact.defines and fact.indices and cue is Cue.THEN and not (tone.concludes or is_a_value):
         return Lifetime.CHAPTER  # `In each round, the learner plays A_t = ...`
     if cue in QUANTIFYING and (fact.defines or not all(old.is_weak for old in known)):

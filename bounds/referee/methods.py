@@ -21,11 +21,11 @@ from bounds.numerics.floats import Array
 from bounds.numerics.simplify import size
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
-from bounds.terms import Apply, Binder, Term, cached, children, conjuncts
+from bounds.terms import Apply, Binder, Term, cached, children, conjuncts, heads
 from bounds.terms.errors import BoundsError
 
-GLANCE, SEARCH, PROOF = 0.012, 0.04, 0.15  # Efforts.
-SHORT_CLAIM = 70  # Nodes. Up to this size the prover is given its full effort.
+GLANCE, SEARCH, PROOF, IDENTITY = 0.012, 0.04, 0.15, 0.4  # Efforts.
+SHORT_CLAIM, LONG_CLAIM = 70, 250  # Nodes. A short one is given the full effort.
 CLEAR_GAP = 1e-8  # Sides that are nearer may differ only by the rounding that the givens allow.
 CLEAR_MARGIN, WIDE_MARGIN, FEWEST_EXAMPLES = 1e-6, 1e-5, 40
 # Papers have terms that no method foresaw. That costs a claim its finding, and no more.
@@ -139,12 +139,19 @@ class ClaimTrial:
     def scalar_result(self) -> Result:
         return [*decide.stages(self.claim, Options(seed=self.seed), PROOF)][-1]
 
+    @property
+    def effort(self) -> float:
+        """A long claim that is proved at all is proved at once, as is one that has few models."""
+        length = size(self.claim.formula)
+        if length > LONG_CLAIM or not self.search.has_rich_models:
+            return max(min(SHORT_CLAIM / length, 1) ** 2, SEARCH)
+        return min(max(SHORT_CLAIM / length, IDENTITY * ("=" in heads(self.claim.show))), 1)
+
     @cached_property
     def proof(self) -> tuple[Result, list[Term]] | None:
         """With the givens that it may have used. Whether they have a model is left open."""
         if not self.claim.is_scalar:
-            effort = np.clip(SHORT_CLAIM / size(self.claim.formula), PROOF, 1.0)
-            return _found(lambda: prove_from(self.claim, float(effort)))
+            return _found(lambda: prove_from(self.claim, self.effort))
         result = self.scalar_result
         return (result, [*self.claim.given]) if result.verdict is Verdict.PROVED else None
 

@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 from bounds.language.claims import Claim, random_part
 from bounds.referee.matching import offset
+from bounds.referee.past import Past, now_in
 from bounds.terms import (
     ENTRIES,
     ONE,
+    TRUE,
     Apply,
     Binder,
     Number,
@@ -26,6 +28,7 @@ from bounds.terms import (
     fresh,
     heads,
     is_infinite,
+    replace,
     subterms,
     symbols,
 )
@@ -134,6 +137,10 @@ def _conditions(term: Term) -> set[Term | None]:
     return {mean.args[1] if mean.head == "E|" else None for mean in means}
 
 
+def _is_of_every_round(fact: Term) -> bool:
+    return any(x is not None and not symbols(x) <= symbols(fact) for x in _conditions(fact))
+
+
 def _unconditional(term: Term) -> Term:
     """With plain means for conditional ones: the space is what the condition leaves of it."""
     if not isinstance(term, Apply) or "E|" not in heads(term):
@@ -206,6 +213,7 @@ class OnASpace(NamedTuple):
     given: list[Term | None]  # None for one that goes.
     goal: Term
     known: set[Term]  # The random terms that the means are taken to be conditional on.
+    usual: list[Term]  # What that takes for granted.
 
 
 def on_a_finite_space(claim: Claim, *, is_pointwise: bool) -> OnASpace:
@@ -217,13 +225,19 @@ def on_a_finite_space(claim: Claim, *, is_pointwise: bool) -> OnASpace:
     goal, given = _towered(goal, random), [*map(claim.inline, claim.given)]
     if _conditions(goal) == {None}:
         given = [_averaged(fact, random) for fact in given]
-    known: set[Term] = set()
+    elif now_in(goal) is not None:  # What is known of every round is also given of this one.
+        given = [TRUE if _is_of_every_round(fact) else fact for fact in given]
+    known, needed = set[Term](), list[Term]()
     conditions, whole = _conditions(all_of([*given, goal])), all_of([*given, goal])
     bound = {x.index for x in subterms(whole) if isinstance(x, Binder)}
     if len(conditions) == 1 and _conditions(goal) and not is_pointwise:
         [condition] = conditions
         if condition is None or bound.isdisjoint(symbols(condition)):
-            known = _known(goal, whole, condition, random)
+            if (now := now_in(goal)) is not None:
+                past = Past(now, random)
+                goal, known, needed = past.apart(goal), past.known, [*past.needed]
+            rest = replace(goal, dict.fromkeys(known, ONE))
+            known |= _known(rest, all_of([*given, rest]), condition, random)
             goal, given = _unconditional(goal), [*map(_unconditional, given)]
     space = FiniteSpace(claim, known)
 
@@ -235,10 +249,10 @@ def on_a_finite_space(claim: Claim, *, is_pointwise: bool) -> OnASpace:
                 home or declared.arity
             ):
                 return fact.rebuilt([_extended(declared), *home]) if name in random else fact
-        return None if "~" in heads(fact) else space.everywhere(fact)
+        return None if "~" in heads(fact) or fact == TRUE else space.everywhere(fact)
 
     on_it, goal = [*map(written, given)], space.at(goal, space.outcome, ())
     facts = [call("integer", space.size), space.size >= 1]
     if space.outcome in symbols(goal):
         facts += [call("integer", space.outcome), space.outcome >= 1, space.outcome <= space.size]
-    return OnASpace([*facts, *space.given], on_it, goal, known)
+    return OnASpace([*facts, *space.given], on_it, goal, known, needed)

@@ -32,10 +32,13 @@ _COMPARED = re.compile(
     r"\$(?P<limit>\d+)(?: and \$(?P<top>\d+))?"
 )
 _PLURAL = ("are ", "be ", "lie ", "belong ", "range ", "vary ")
+_ROLE = r"(?:the (?:[a-z]+ ){1,2})?"
 # Only the end of the clause tells `take $x$ to be $L$` from `take $f$ to be $L$-smooth`.
 _CHOSEN = re.compile(
-    r"\b(?:(?:tak|choos|pick|set|let|defin|put|with)\w* \$(\d+) (?:to be|(?:be )?equal(?: to)?|"
-    r"to|as|denote)|replac\w+ \$(\d+) (?:by|with)|writ\w+ \$(\d+) for|"
+    rf"\b(?:(?:tak|choos|pick|set|let|defin|put|with)\w* {_ROLE}\$(\d+) "
+    r"(?:to be|(?:be )?equal(?: to)?|to|as|denote)|"
+    rf"(?:replac|substitut)\w+ {_ROLE}\$(\d+) (?:by|with)|"
+    r"writ\w+ \$(\d+) for|"
     r"the (?:best|optimal) \$(\d+) is|"
     r"(?<=\$)(\d+) (?:is (?:given by|defined (?:as|by|to be)|equal to)|equals|stands for)|"
     r"(?<=let \$)(\d+) (?:be|denote) the (?:matrix|vector|quantity|sum|number|ratio|function)|"

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 
 from bounds.language.claims import Place
+from bounds.readers.witnesses import is_a_witness
 from bounds.referee.assertions import Assertion, Assertions, is_a_letter, joined
 from bounds.referee.context import TextContext
 from bounds.referee.matching import TextFact, unfolded
@@ -26,7 +27,7 @@ def in_scope(names: Iterable[str], context: TextContext) -> list[Premise]:
     waiting = sorted(set(names))
     found: dict[Premise, None] = {}
     for name in waiting:
-        for fact in reversed(context.scope.on(name)):
+        for fact in reversed([*context.scope.last_definition(name), *context.scope.on(name)]):
             if fact not in found and len(found) < MOST_FACTS:
                 found[fact] = None
                 if fact.force is Force.GIVEN:
@@ -84,7 +85,9 @@ def is_self_contained(link: Term) -> bool:
 def problem_of(
     link: Apply, context: TextContext, earlier: Assertions, cites: Collection[str], chain: int
 ) -> PlacedProblem:
-    near = in_scope(link.names, context)
+    optima = context.notation.glossary(x for x in symbols(link) if is_a_witness(x)).values()
+    objectives = [x for gloss in optima if gloss.facts for x in symbols(gloss.facts)]
+    near = in_scope([*link.names, *(x.name for x in objectives if x.arity)], context)
     defined = (context.general(fact).formula for fact in near if fact.defines)
     goal = symbols(all_of([link, *defined]))
     chosen = earlier.premises(goal, cites, chain, context.scope)

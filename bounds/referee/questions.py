@@ -70,12 +70,14 @@ def job_of(
                     claim = replace(scalar.claim, name=title, place=step.place)
                     first = replace(first, claim=claim, origins=origins, reason=scalar.caveat)
                 is_loose = link.head != "=" and "apply" not in heads(problem.link)
-                if scalar.is_plain and is_loose and "is random" not in scalar.caveat:
+                fixed = freedom(occurrences(link)).why_itself_fixed
+                is_held = not scalar.caveat.startswith("`") or any(map(fixed, link.names))
+                if scalar.is_plain and is_loose and is_held and "is random" not in scalar.caveat:
                     caveat = caveat or scalar.caveat
                 if scalar.is_plain:
                     caveat = caveat or freedom(occurrences(link)).why_a_condition(scalar.claim)
-        is_general = step.kind is StepKind.STATEMENT and any(map(is_unknown, link.names))
-        hedge = "a theorem's bound rests on its whole proof" * (is_general and link.head != "=")
+        is_deep = step.kind is StepKind.STATEMENT and _bounds_an_unknown(link, problem.link)
+        hedge = "a theorem's bound rests on its whole proof" * is_deep
         readings.append(StepReading(problem, scalar, step.caveat or hedge, caveat))
     is_plain = bool(readings) and all(r.scalar and not r.scalar.caveat for r in readings)
     if step.is_inline and not is_plain and (step.caveat or not readings):
@@ -84,6 +86,13 @@ def job_of(
         return Job(first)
     finish = partial(_with_places, first, step.problems[0].places)
     return Job(first, partial(stages, (*readings,)), finish, step.is_inline and not is_plain)
+
+
+def _bounds_an_unknown(skeleton: Apply, link: Apply) -> bool:
+    """Unlike an equation, or an inequality whose sides speak of the same tables and vectors."""
+    left, right = ({x for x in symbols(s) if x.arity or x.sort not in NUMBERS} for s in link.args)
+    is_unknown_alone = left != right if left | right else any(map(is_unknown, skeleton.names))
+    return link.head != "=" and is_unknown_alone
 
 
 def _with_places(first: Result, places: Sequence[tuple[Place, ...]], found: Result) -> Result:

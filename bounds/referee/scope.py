@@ -12,6 +12,7 @@ from functools import cache, cached_property
 from itertools import combinations
 
 from bounds.language.claims import Place
+from bounds.readers.names import base, is_decorated
 from bounds.referee.matching import TextFact
 from bounds.referee.ranges import contradict
 from bounds.terms import TRUE, Symbol, Term
@@ -155,6 +156,7 @@ class Scope:
         self.places: defaultdict[Premise, list[_Entry]] = defaultdict(list)
         self.by_time: defaultdict[int, list[Premise]] = defaultdict(list)
         self.said: list[Premise] = []
+        self.stated: dict[str, list[_Entry]] = {}  # By topic, until the text speaks of it again.
         self.labelled: dict[str, list[Premise]] = {}  # What a display or an environment said.
         self.is_setting_up = (
             True  # Until the first theorem, and after a heading such as "Notation".
@@ -173,6 +175,10 @@ class Scope:
 
     def on(self, topic: str) -> list[Premise]:
         return [*dict.fromkeys(entry.fact for entry in _live(self.by_topic[topic]))]
+
+    def last_definition(self, topic: str) -> list[Premise]:
+        r"""A theorem's `S_n`, or a new `\tilde f`, keeps its meaning to the end of the section."""
+        return [e.fact for e in self.stated.get(topic, ()) if e.home.is_open]
 
     def is_live(self, fact: Premise) -> bool:
         return any(entry.is_live for entry in self.places.get(fact, ()))
@@ -206,6 +212,13 @@ class Scope:
     def add(self, fact: Premise, lifetime: Lifetime) -> None:
         self.keep(fact, lifetime)
         self.said.append(fact)
+        entry = self.places[fact][-1]
+        is_new = self.stated.keys().isdisjoint(fact.topics) and any(
+            fact.defines and is_decorated(base(topic)) for topic in fact.topics
+        )
+        is_stated = entry.frame.role is BlockRole.STATEMENT and fact.defines[:1].isupper()
+        lasts = fact.is_usable and len(fact.names) > 1 and lifetime is not Lifetime.SENTENCE
+        self.stated |= {topic: [entry] * (lasts and (is_new or is_stated)) for topic in fact.topics}
         self.by_time[fact.time].append(fact)
         for name in fact.subjects:
             self.history[name].append(fact)

@@ -1,7 +1,7 @@
 """A step is suspect if it fails however it is meant, while a neighbour one edit away is proved."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -12,6 +12,7 @@ from bounds.numerics.neatness import neat
 from bounds.numerics.simplify import folded
 from bounds.readers.entries import name_of
 from bounds.readers.names import base, layout
+from bounds.readers.witnesses import is_a_witness
 from bounds.referee.attempts import attempt
 from bounds.referee.congruence import MEANS, Goal
 from bounds.referee.edits import Edit, neighbours
@@ -43,7 +44,8 @@ from bounds.terms.errors import BoundsError
 
 NEIGHBOURS_WORK = 10_000  # Their number times the step's size.
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 60, 300
-MOST_SURVIVORS, MOST_MENDS = 8, 3  # That are looked at closely, and that go to the provers.
+MOST_SEARCHES = 4  # For neighbours, each under other facts.
+MOST_MENDS = 8  # That are looked at closely.
 LOOSEST = 0.1  # The least gap between the sides of a neighbour, in proportion to them.
 WITH_THE_LAWS = ((Unfolding.ALL, Tier.LAWS), (Unfolding.UNEVEN, Tier.NEAR))
 SEARCHED = (
@@ -59,6 +61,7 @@ RETREAT = (
     (Unfolding.ALL, Tier.NEAR),
     (Unfolding.ALL, Tier.RANGES),
     (Unfolding.UNEVEN, Tier.RANGES),
+    (Unfolding.NONE, Tier.NONE),
 )
 
 
@@ -99,17 +102,20 @@ class Suspicion:
 
     def result(self, *, needs_a_line: bool) -> Result | None:
         """If it `needs a line`, the neighbour must follow from an earlier step."""
-        if any(map(_takes_out_what_is_known, subterms(self.link))):
+        is_unread = any(name_of(side).startswith("Term:") for side in self.link.args)
+        if is_unread or any(map(_takes_out_what_is_known, subterms(self.link))):
             return None
         lines = {f"#{fact.origin}" for fact in self.problem.premises}
         tried: list[Edit] = []
-        for choice, grounds in self.searched(needs_a_line=needs_a_line):
-            if self.fullest_failing is None:
+        for choice, grounds in islice(self.searched(needs_a_line=needs_a_line), MOST_SEARCHES):
+            if not self.examination.proofs_left or self.fullest_failing is None:
                 return None
             for edit in self.mends(self.edits(grounds), grounds):
-                if len(tried) == MOST_MENDS:
+                if len(tried) == MOST_MENDS or not self.examination.proofs_left:
                     return None
-                if edit in tried or self.cancels(edit) or self.overshoots(edit, *choice):
+                if edit in tried or self.cancels(edit) or self.repeats(edit):
+                    continue
+                if self.overshoots(edit, *choice):
                     continue
                 if not self.examination.may_hold(Goal(edit.whole)):
                     continue
@@ -124,7 +130,9 @@ class Suspicion:
         return None
 
     def cancels(self, edit: Edit) -> bool:
-        """Whether it rids the step of a name, or a sum or a maximum of its index."""
+        """Whether it does not show, or rids the step of a name, or a binder of its index."""
+        if spelled(edit.old) == spelled(edit.new):
+            return True
         if (edit.new.names and not neat(edit.new).names) or _idle(edit.whole) > _idle(self.link):
             return True
         is_another = name_of(edit.old) and name_of(edit.new) not in ("", name_of(edit.old))
@@ -132,6 +140,12 @@ class Suspicion:
             return True  # One side is made more like the other, as an unread bound would make it.
         before, after = (neat(sub(*children(x))).names for x in (self.link, edit.whole))
         return self.link.head != "=" and any(map(layout, before - after))
+
+    def repeats(self, edit: Edit) -> bool:
+        """Whether it only says again what a line before has said."""
+        earlier = (fact.formula for fact in self.problem.premises if not fact.is_cited)
+        alike = (x for x in earlier if x.names == edit.whole.names)
+        return any(_tidy_gist(x) == _tidy_gist(edit.whole) for x in alike)
 
     def overshoots(self, edit: Edit, unfolding: Unfolding, tier: Tier) -> bool:
         """Whether half of the edit would do. Any bound follows once it is loose enough."""
@@ -159,11 +173,10 @@ class Suspicion:
                     yield choice, grounds
 
     def edits(self, grounds: Grounds) -> list[Edit]:
-        """Those that keep every name, tie up a loose one, and do not just repeat the text."""
+        """Those that keep every name, and tie up a loose one."""
         link, goal = self.link, grounds.goal.formula
         nearby = [*[x.formula for x in grounds.given if x.tier is Tier.NEAR][:2], goal]
         unread = {x for x in all_of(nearby).names - link.names if self.problem.gloss(x).is_opaque}
-        earlier = {gist(fact.formula) for fact in self.problem.premises if not fact.is_cited}
         loose, averaged = self.loose(grounds), self.averaged(link)
 
         def may_mend(edit: Edit) -> bool:
@@ -173,8 +186,7 @@ class Suspicion:
                 link.names <= names
                 and unread.isdisjoint(names)
                 and is_tied
-                and gist(edit.whole) not in earlier
-                and spelled(edit.old) != spelled(edit.new)
+                and not (edit.old == link and any(map(is_a_witness, symbols(link))))
                 and self.averaged(edit.whole) <= averaged
             )
 
@@ -213,7 +225,7 @@ class Suspicion:
         )
         if link.head != "=":  # Those with the same slack say the same.
             order = [*{round(slack[at].usual, 9) or at: at for at in order[::-1]}.values()][::-1]
-        edits = [edits[at] for at in order[:MOST_SURVIVORS]]
+        edits = [edits[at] for at in order[:MOST_MENDS]]
         if not edits or link.head == "=" or sort_or_none(link.args[0]) is not Sort.REAL:
             return [*edits]
         separated = [(edit, claim) for edit in edits for claim in _separations(edit.whole)]
@@ -266,6 +278,11 @@ def _takes_out_what_is_known(term: Term) -> bool:
         case Apply("E|", (body, known)):
             return any(layout(name) or name[0].isupper() for name in body.names & known.names)
     return False
+
+
+def _tidy_gist(relation: Term) -> Hashable:
+    assert isinstance(relation, Apply)
+    return gist(relation.rebuilt(map(neat, relation.args)))
 
 
 def _idle(term: Term) -> int:

@@ -69,8 +69,11 @@ def _rates(link: Term) -> set[str]:
     return {x.name for x in shared if isinstance(x, Symbol)}
 
 
-def _is_noise(name: str, problem: StepProblem) -> bool:
-    return problem.gloss(name).is_random and names.stem(name) in _NOISE
+def _has_a_usual_sign(name: str, problem: StepProblem) -> bool:
+    """Unlike noise, and an entropy, whose notation says what it is."""
+    gloss = problem.gloss(name)
+    is_noise = gloss.is_random and names.stem(name) in _NOISE
+    return name in problem.unranged and not (is_noise or gloss.unit is not None)
 
 
 def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
@@ -85,7 +88,7 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
             found = [_definite(part)]
         elif own.sort is Sort.MATRIX and stem in _SYMMETRIC:
             found = [equal(call("transpose", part), part)] * has_a_form
-        elif own.sort is Sort.REAL and name in problem.unranged and not _is_noise(name, problem):
+        elif own.sort is Sort.REAL and _has_a_usual_sign(name, problem):
             found = ordinary.conventional(name) or [part > 0] * (name in rates)
             if not (found or is_a_sign) and (not is_plain or problem.premises or stem == "Delta"):
                 is_a_weight = name in weights and not problem.gloss(name).is_random
@@ -117,9 +120,7 @@ def wary(term: Term, problem: StepProblem) -> Iterator[Term]:
     for part, own, around in _values(term):
         if own.sort is Sort.MATRIX:
             yield from _closed([_definite(part)], around)
-        elif own.sort is Sort.REAL and own.name in problem.unranged:
-            if _is_noise(own.name, problem):
-                continue
+        elif own.sort is Sort.REAL and _has_a_usual_sign(own.name, problem):
             stem = names.stem(own.name)
             if ordinary.use_of(own.name):
                 yield from ordinary.typical(own.name)

@@ -110,6 +110,19 @@ def cited(jobs):
             r"T_1 + B = b^2 + a_t^2",
         ),
         (r"Assume $f(x) \le 2x$ for all $x$.", r"f(a + 1) \le 2a + 2"),
+        (r"We substitute the step size $h$ by $2/L$.", "h L = 2"),
+        (
+            r"Let $f_t(p) = \langle p, c_t \rangle$.",
+            r"\arg\min_p \sum_{i=1}^t f_i(p) = \arg\min_p \sum_{i=1}^t \langle c_i, p \rangle",
+        ),
+        (
+            THEOREM % r"Let $\bar X = \frac1n \sum_{i=1}^n X_i$. Then all is well.",
+            r"n \bar X = \sum_{i=1}^n X_i",
+        ),
+        (
+            "We have thus met the smoothed loss $\\tilde c_t(x) = c_t(x) + x^2$.\n\nNow a remark.",
+            r"\tilde c_t(y) \ge c_t(y)",
+        ),
     ],
 )
 def test_a_step_follows_from_a_quality_and_not_without_it(steps, decide, hypothesis, step):
@@ -325,3 +338,17 @@ def test_what_an_arrow_points_to_is_checked_under_what_it_comes_from(steps, deci
 def test_a_row_of_a_table_keeps_its_condition(steps):
     text = "| Case | Bound |\n|---|---|\n| $x > 0$ | none |\n\n$$x \\le 2x$$"
     assert not problem(steps(text, "notes.md")[-1]).assumptions
+
+
+def test_every_link_before_an_arrow_is_supposed(steps, decide):
+    assert decide(steps(r"§z = a b = c d \implies z^2 = c^2 d^2§")[-1]).verdict is Verdict.PROVED
+
+
+def test_a_lemma_for_all_points_frees_one_that_was_chosen_before(steps):
+    lemma = THEOREM % r"For every $x, y \in \mathbb{R}$, all is well."
+    assert not defined(steps("Take $y = x - 1$." + lemma + PROOF % r"Now §f(y) \le f(x)§"))
+
+
+def test_a_word_is_one_name(steps):
+    [job] = steps(r"§2 Regret_n \le 3§")
+    assert problem(job).link.names == {"Regret:_#", "n"}

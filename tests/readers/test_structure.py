@@ -192,6 +192,9 @@ def test_two_laws_in_a_divergence_are_no_factors():
     assert {"P", "Q"}.isdisjoint(step.names)
 
 
+PARTIAL_SUM = r"Let $S_t = \sum_{s=1}^t X_s$. Then"
+
+
 @pytest.fixture
 def verdict(read, decide):
     return lambda words, step: decide(read(rf"{words} \[{step}\]")[-1]).verdict
@@ -209,6 +212,16 @@ def verdict(read, decide):
         ("We have", r"\int (f(x) + 1) dx = \int f(x) dx + 1"),
         ("We have", r"(Tq)(s,a) - (Tv)(s,a) = (T(q - v))(s,a)"),
         ("Let $y = x^2$. Then", r"\frac{d}{dx}(xy) = x^2"),
+        (PARTIAL_SUM, r"\mathbb{E}[S_t \mid \mathcal F_{t-1}] = S_t"),
+        (
+            PARTIAL_SUM,
+            r"\mathbb{E}[S_{t+1} \mid \mathcal F_{t-1}] = S_t + \mathbb{E}_{t-1}[X_{t+1}]",
+        ),
+        (r"Let $S_t = \sum_{s=1}^t X_{s+1}$. Then", r"\mathbb{E}_t[S_t] = S_t"),
+        ("We have", r"\sum_{i=1}^n \sum_{j=1}^i a_{ij} = \sum_{j=1}^n \sum_{i=1}^n a_{ij}"),
+        ("We have", r"\sup_{\|w\|_2 \le B} \langle w, w + v \rangle = B \|v\|_2"),
+        ("We have", r"\inf_{\|w\|_2 \le B} |\langle w, v \rangle| = -B \|v\|_2"),
+        ("We have", r"\mathbb{P}(X, Y > 0) = \mathbb{P}(Y > 0)"),
     ],
 )
 def test_a_wrong_step_is_not_proved_by_a_misreading(verdict, words, step):
@@ -224,6 +237,18 @@ def test_a_wrong_step_is_not_proved_by_a_misreading(verdict, words, step):
         ("We have", r"x^\top A x \le \lambda_{\max}(A) \|x\|^2"),
         (r"Let $f(x) = \frac12\|Ax - b\|^2$. Then", r"\nabla f(x) = A^\top(Ax - b)"),
         (r"Let $p \in \Delta_K$. Then", r"\langle p, c\rangle \le \max_i c_i"),
+        (PARTIAL_SUM, r"\mathbb{E}[S_t \mid \mathcal F_{t-1}] = S_{t-1} + \mathbb{E}_{t-1}[X_t]"),
+        (
+            "Let $X_t$ be a martingale difference sequence. " + PARTIAL_SUM,
+            r"\mathbb{E}_{t-1}[S_t^2] = S_{t-1}^2 + \mathbb{E}_{t-1}[X_t^2]",
+        ),
+        ("We have", r"\sum_{i=1}^n a_i \sum_{j=1}^m b_{ij} = \sum_{j=1}^m \sum_{i=1}^n b_{ij} a_i"),
+        ("We have", r"\min_{\|w\|_2 \le B} \langle v, w \rangle = -B \|v\|_2"),
+        (
+            "We have",
+            r"\mathbb{P}(X > 0) = \mathbb{P}(X > 0, \mathcal F^c) + \mathbb{P}(X > 0, \mathcal F)",
+        ),
+        ("We have", r"\Pr(\exists h : L(h) \ge c) \le \sum_{h \in \mathcal H} \Pr(L(h) \ge c)"),
     ],
 )
 def test_what_the_notation_says_proves_a_step(verdict, words, step):

@@ -1,0 +1,58 @@
+"""A slip is suspect once its neighbour is proved, and a step that may be right is not."""
+
+import pytest
+
+from bounds.results import Verdict
+
+VECTORS = r"Let $x, y \in \mathbb{R}^d$. "
+LEMMA = r"\begin{lemma} %s \end{lemma}"
+
+
+@pytest.mark.parametrize(
+    ("text", "step", "right", "slipped"),
+    [
+        (VECTORS, r"d \|x + y\|^2 = d \|x\|^2 + %s \langle x, y \rangle + d \|y\|^2", "2d", "d"),
+        (
+            "",
+            r"\sum_{i=1}^n c \sqrt{a_i} = c %s",
+            r"\sum_{i=1}^n \sqrt{a_i}",
+            r"\sqrt{\sum_{i=1}^n a_i}",
+        ),
+        ("", r"\sum_{i=1}^n (c a_i - c b a_i) = \sum_{i=1}^n c %s", "(1 - b) a_i", "(1 - b a_i)"),
+        (
+            r"Let $M_t = \exp(s \sum_{i=1}^t X_i - s^2 t/2)$.",
+            r"\mathbb{E}_{t-1}[M_t] = M_{t-1} \mathbb{E}_{t-1}[\exp(s X_t - %s)]",
+            "s^2/2",
+            "s^2",
+        ),
+        ("", r"\inf_{s > 0} e^{s^2} e^{-s x} = \inf_{s > 0} e^{%s}", "s^2 - s x", "s^2 - 2 s x"),
+        ("", r"\sup_{\|w\|_1 \le B} \langle w, v \rangle = %s \|v\|_\infty", "B", "2B"),
+    ],
+)
+def test_a_step_is_proved_and_its_slip_is_suspect(steps, decide, text, step, right, slipped):
+    found = [decide(steps(f"{text} Then §{step % part}§")[-1]) for part in (right, slipped)]
+    assert [result.verdict for result in found] == [Verdict.PROVED, Verdict.SUSPECT]
+
+
+def test_an_earlier_identity_does_not_hide_a_slip(steps, decide):
+    earlier = r"§\|x + y\|^2 = \|x\|^2 + 2 \langle x, y \rangle + \|y\|^2§"
+    slipped = r"§\|x - y\|^2 = \|x\|^2 - \langle x, y \rangle + \|y\|^2§"
+    assert decide(steps(f"Note that {earlier} Also {slipped}")[-1]).verdict is Verdict.SUSPECT
+
+
+def test_a_lemma_whose_sides_speak_of_the_same_things_may_be_suspect(steps, decide):
+    [job] = steps(LEMMA % r"For all $x, y$, §\|x + y\|^2 \le \|x\|^2 + 2\|y\|^2§")
+    assert decide(job).verdict is Verdict.SUSPECT
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Now §\sup_y L(x^*, y) \le L(x^*, y^*)§",
+        r"We have §\ln \mathbb{E} e^{s (X - \mathbb{E}[X])} \le \psi(s) \quad\text{and}\quad "
+        r"\ln \mathbb{E} e^{s (\mathbb{E}[X] - X)} \le \psi(s)§",
+        LEMMA % r"First §R_n \le 4 \ln(1/\delta) \sqrt n§ Also §R_n \le \ln(1/\delta) \sqrt n§",
+    ],
+)
+def test_a_step_that_leans_on_what_was_not_read_raises_no_alarm(steps, decide, text):
+    assert decide(steps(text)[-1]).verdict is Verdict.UNKNOWN
