@@ -96,7 +96,7 @@ def simplified(formula: Term) -> Term:
         case Apply("<" | "<=" as head, (a, b)):
             return _split(head, a, b)
         case Apply("=", (Apply(head, (x,)), Number(0))) if head in _NORMS and not is_number(x):
-            return call("=", x, ZERO)  # As in `_affine`, it stands for a vector or a matrix.
+            return call("=", x, ZERO)  # As in `affine`, it stands for a vector or a matrix.
     return formula
 
 
@@ -129,7 +129,7 @@ def _holds(term: Term, part: Term) -> bool:
     return term == part or any(_holds(child, part) for child in children(term))
 
 
-def _affine(term: Term, x: Term) -> tuple[Term, Term] | None:
+def affine(term: Term, x: Term) -> tuple[Term, Term] | None:
     """A number `slope` and a `rest`, both free of x, for which the term is `slope*x + rest`.
 
     A rest of `ZERO` may stand for a vector or a matrix.
@@ -140,15 +140,15 @@ def _affine(term: Term, x: Term) -> tuple[Term, Term] | None:
         return ZERO, term
     match term:
         case Apply("neg", (inner,)):
-            return _affine(Number(-1) * inner, x)
+            return affine(Number(-1) * inner, x)
         case Apply("+" | "-" as head, (a, b)):
-            if (first := _affine(a, x)) and (second := _affine(b, x)):
+            if (first := affine(a, x)) and (second := affine(b, x)):
                 join = plus if head == "+" else minus
                 return join(first[0], second[0]), join(first[1], second[1])
         case Apply("*" | "/" as head, (a, b)):
             if head == "*" and _holds(b, x):
                 a, b = b, a
-            if is_number(b) and b != ZERO and not _holds(b, x) and (line := _affine(a, x)):
+            if is_number(b) and b != ZERO and not _holds(b, x) and (line := affine(a, x)):
                 join = times if head == "*" else over
                 return join(line[0], b), join(line[1], b)
     return None
@@ -161,7 +161,7 @@ def _solved(small: Term, large: Term, x: Term) -> tuple[Term, Term] | None:
     if large == x and not _holds(small, x):
         return Number(-1), small
     for part in (x, *(part for part in subterms(small - large) if _holds(part, x))):
-        line = _affine(small - large, part)
+        line = affine(small - large, part)
         if not line or line[0] == ZERO or _holds(line[0] + line[1], x):
             continue
         slope, level = line[0], over(times(Number(-1), line[1]), line[0])
@@ -189,7 +189,7 @@ def _anchor(relation: Apply, x: Term) -> Term:
     for part in subterms(relation):
         match part:
             case Apply(head, (inner, *_)) if head in (*_NORMS, "^") and _holds(inner, x):
-                if (line := _affine(inner, x)) and ZERO not in line:
+                if (line := affine(inner, x)) and ZERO not in line:
                     return over(times(Number(-1), line[1]), line[0])
                 return 0 * x
     for part in subterms(relation):

@@ -25,9 +25,12 @@ DIGITS = np.array([2, 3, 4, 6, 9])
 class ModelProblem:
     """The givens and the goal as floats read them, and a count of the work done on them."""
 
-    def __init__(self, given: Sequence[Term], goal: Term, seed: int) -> None:
+    def __init__(
+        self, given: Sequence[Term], goal: Term, seed: int, beside: Sequence[Term] = ()
+    ) -> None:
+        """The models also have the cells that the formulas `beside` the goal read."""
         self.rng = np.random.default_rng(seed)
-        self.extents = Extents(given, goal, self.rng)
+        self.extents = Extents(given, all_of([goal, *beside]), self.rng)
         integers = (x for x in integers_in(given) if not x.arity)
         self.integers = {
             x: Symbol(x.name, Sort.INT) for x in integers if x.name not in self.extents.names
@@ -36,7 +39,7 @@ class ModelProblem:
         self.declarations = [x for x in given if "in" in heads(x)]
         self.definite = all_of(self.declarations).names
         self.given = [x for x in given if x not in (*self.declarations, *self.extents.given)]
-        self.work = 0.0
+        self.beside, self.work = self.typed(all_of(beside)), 0.0
 
     def typed(self, term: Term) -> Term:
         """With the integer sort for each integer that is no size, so that it gets rounded."""
@@ -46,7 +49,7 @@ class ModelProblem:
         """An equation never holds by chance, so one that the goal denies is built in too."""
         denied = simplified(~self.goal)
         wanted = [denied] if "=" in heads(denied) and self.rng.random() < 0.8 else []
-        others = all_of([self.goal, *self.declarations])
+        others = all_of([self.goal, self.beside, *self.declarations])
         plan = Construction([*self.given, *wanted], others, extent, self.rng, most_work)
         self.work += 2 * plan.survey.work
         if sum(extent.dimension**cell.rank for cell in plan.cells) > MOST_NUMBERS:

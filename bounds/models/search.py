@@ -15,7 +15,7 @@ from bounds.algebra.trusted.models import is_model
 from bounds.models.floats import ModelExtent, TooLong
 from bounds.models.populations import CHILDREN, UNDEFINED, ModelProblem, Population
 from bounds.models.rationals import ExactCells
-from bounds.terms import FALSE, Apply, Term, cached, heads
+from bounds.terms import FALSE, Term, cached, heads
 from bounds.terms.errors import Undecided, Undefined
 
 FULL_EFFORT = 100_000  # About as many entries are read, in a batch each.
@@ -151,9 +151,7 @@ def find(
 
 def unrefuted(given: Sequence[Term], candidates: Sequence[Term], seed: int = 0) -> list[Term]:
     """Those that fail in none of some hundreds of small models of the givens. Floats judge."""
-    # Within an indicator, the candidates are read and no equation of theirs is built in.
-    problem = ModelProblem(given, Apply("indicator", [Apply("or", candidates)]), seed)
-    left = list(candidates)
+    problem, left = ModelProblem(given, FALSE, seed, beside=candidates), list(candidates)
     for scale in (1, 2, 3):
         for extent in islice(problem.extents.of_scale(scale, formulas=False), 2):
             with np.errstate(all="ignore"), suppress(TooLong):

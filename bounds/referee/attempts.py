@@ -56,11 +56,13 @@ def attempt(
     *,
     is_wary: bool = False,
     in_outline: bool = False,
+    keeps_laws: bool = False,
     rivals: Sequence[Term] = (),
 ) -> Attempt:
     """A wary attempt assumes all that the text may mean. Any `rivals` join the goal in an `and`.
 
-    In outline, each sum and mean is only a number, and no fact is quantified.
+    In outline, each sum and mean is only a number, and no fact is quantified. Unless it
+    keeps its laws, each mean becomes a sum over a finite space.
     """
     goal = grounds.goal
     stated = {x.formula: MEANT if x.tier is Tier.DOUBTS else x.origin for x in grounds.given}
@@ -87,7 +89,7 @@ def attempt(
     origins = [*[NOTATION] * (len(claim.given) - len(given)), *given.values()]
     pairs: list[tuple[Term | None, str]] = [*zip(claim.given, origins, strict=True)]
     show = claim.show
-    if claim.random_names or heads(claim.formula) & MEANS:
+    if not keeps_laws and (claim.random_names or heads(claim.formula) & MEANS):
         space = on_a_finite_space(claim, is_pointwise=goal.is_pointwise)
         pairs = [*((x, NOTATION) for x in space.facts), *zip(space.given, origins, strict=True)]
         pairs += ((x, USUAL) for x in space.usual)

@@ -46,27 +46,35 @@ class Palette(NamedTuple):
     shared: Set[Term]  # The parts of the other side, in which a slip is unlikely.
 
 
-def neighbours(link: Apply, nearby: Sequence[Term] = ()) -> list[Edit]:
+def neighbours(link: Apply, nearby: Sequence[Term] = ()) -> Iterator[Edit]:
     """The likeliest first. A side may have lost a factor of the other, or of a `nearby` formula."""
     left, right = link.args
-    found = []
-    if link.head not in ("=", "!="):
-        turned = Apply(">=" if "<" in link.head else "<=", link.args)
-        found.append(Edit(2, link, turned, turned))
     others = [side for formula in nearby for side in children(formula)]
+    free = link.names.union(*(formula.names for formula in nearby))
+    found: list[tuple[Edit, Term | None]] = []  # With the side that stays.
+    if link.head not in ("=", "!="):
+        found.append((Edit(2, link, turned(link), turned(link)), None))
     for side, other in ((right, left), (left, right)):
         factors = (x for term in (other, side, *others) for x in _factors(term) if x != other)
         numbers = (x for term in (other, *others) for x in subterms(term) if isinstance(x, Number))
         palette = Palette([*dict.fromkeys(factors)], [*dict.fromkeys(numbers)], {*subterms(other)})
-        free = link.names.union(*(formula.names for formula in nearby))
-        for edit in _edits(side, "=" if link.head == "=" else "<=", palette, free):
-            whole = link.rebuilt((other, edit.whole) if side is right else (edit.whole, other))
-            is_worked_out = link.head == "=" and size(edit.whole) < size(other)
-            is_a_copy = folded(edit.whole) == folded(other) and not is_worked_out
-            if not is_a_copy and sort_or_none(whole) is Sort.BOOL:
-                found.append(edit._replace(whole=whole))
-    found.sort(key=lambda edit: edit.cost)
-    return [*{edit.whole: edit for edit in reversed(found)}.values()][::-1]
+        edits = _edits(side, "=" if link.head == "=" else "<=", palette, free)
+        found += ((edit, other) for edit in edits)
+    seen = set()
+    for edit, kept in sorted(found, key=lambda pair: pair[0].cost):
+        whole = edit.whole
+        if kept is not None:
+            is_worked_out = link.head == "=" and size(whole) < size(kept)
+            if whole.names == kept.names and not is_worked_out and folded(whole) == folded(kept):
+                continue
+            whole = link.rebuilt((kept, whole) if kept is left else (whole, kept))
+        if whole not in seen and sort_or_none(whole) is Sort.BOOL:
+            seen.add(whole)
+            yield edit._replace(whole=whole)
+
+
+def turned(inequality: Apply) -> Apply:
+    return Apply(">=" if "<" in inequality.head else "<=", inequality.args)
 
 
 def _factors(term: Term) -> Iterator[Term]:

@@ -8,7 +8,8 @@ from bounds.referee.congruence import Goal
 from bounds.referee.examination import RUNGS, Examination, outcome
 from bounds.referee.extremes import at_one_point
 from bounds.referee.methods import FAILURES
-from bounds.referee.readings import StepReading
+from bounds.referee.readings import DEEP, StepReading
+from bounds.referee.samples import judged_on_draws
 from bounds.referee.suspicion import Suspicion
 from bounds.results import Options, Result, Verdict
 from bounds.terms import heads
@@ -82,7 +83,11 @@ def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
     if "O" in heads(problem.link):
         return Result("step", Verdict.UNKNOWN, reason="it is asymptotic")
     examination = Examination(problem, options.seed)
-    if found := examination.proof(Goal(problem.link)) or examination.support():
+    if found := (
+        examination.proof(Goal(problem.link))
+        or judged_on_draws(examination, options, may_suspect=caveat in ("", DEEP))
+        or examination.support()
+    ):
         return found
     suspicion = Suspicion(examination)
     if not caveat and (found := suspicion.result(needs_a_line=bool(reading.reservation))):
@@ -92,8 +97,8 @@ def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
         if suspicion.fullest_failing and (found := objectives.result(needs_a_line=False)):
             return found
     is_plain = reading.scalar and reading.scalar.is_plain
-    grounds = None if is_plain else suspicion.fullest_failing
-    wary = grounds and examination.attempt(grounds, is_wary=True)
+    failing = None if is_plain else suspicion.fullest_failing
+    wary = failing and examination.attempt(failing, is_wary=True)
     if wary and not examination.fails(wary) and (found := examination.supported(wary)):
         return found
     whole = examination.rung(Goal(problem.link), *RUNGS[-1])

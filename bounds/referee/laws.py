@@ -9,6 +9,7 @@ from bounds.readers.entries import applied, name_of
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import flat, grouped
 from bounds.readers.notation import Rank, Usage
+from bounds.readers.randomness import likelihood
 from bounds.readers.tokens import Token, tokenize
 from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
@@ -131,7 +132,8 @@ def _bearers(term: Term, context: TextContext) -> set[Bearer]:
         return {Bearer.MATRIX}
     if rank is Rank.VECTOR:
         return {Bearer.VECTOR, Bearer.POINT}
-    is_random, is_a_sequence = notation.has(name, Usage.RANDOM), names.layout(name) == "_#"
+    is_random = notation.has(name, Usage.RANDOM) or likelihood(name) > 2
+    is_a_sequence = names.layout(name) == "_#"
     suits = {
         Bearer.RANDOM: is_random,
         Bearer.SEQUENCE: is_a_sequence,

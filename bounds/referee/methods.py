@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from bounds.algebra import decide
+from bounds.algebra.prover import prove
 from bounds.algebra.refutation.refute import refute, witness
 from bounds.algebra.trusted.finite import FiniteModel
 from bounds.language.claims import Claim
@@ -21,7 +22,7 @@ from bounds.numerics.floats import Array
 from bounds.numerics.simplify import size
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
-from bounds.terms import Apply, Binder, Term, cached, children, conjuncts, heads
+from bounds.terms import FALSE, Apply, Binder, Term, cached, children, conjuncts, heads
 from bounds.terms.errors import BoundsError
 
 GLANCE, SEARCH, PROOF, IDENTITY = 0.012, 0.04, 0.15, 0.4  # Efforts.
@@ -152,6 +153,8 @@ class ClaimTrial:
         """With the givens that it may have used. Whether they have a model is left open."""
         if not self.claim.is_scalar:
             return _found(lambda: prove_from(self.claim, self.effort))
+        if prove(self.claim.assumptions, self.claim.goal, PROOF) is None:
+            return None  # This spares the long search for a counterexample.
         result = self.scalar_result
         return (result, [*self.claim.given]) if result.verdict is Verdict.PROVED else None
 
@@ -186,8 +189,7 @@ def _margins(
     given: Sequence[Term], formulas: Sequence[Term], scale: int, seed: int
 ) -> Iterator[list[Array]]:
     """Those of each formula, in one batch of models of the givens."""
-    # Within an indicator, the formulas are read and no equation of theirs is built in.
-    problem = ModelProblem(given, Apply("indicator", [Apply("or", formulas)]), seed + scale)
+    problem = ModelProblem(given, FALSE, seed + scale, beside=formulas)
     for extent in islice(problem.extents.of_scale(scale, formulas=False), 1):
         with np.errstate(all="ignore"), suppress(TooLong):
             population = Population(problem, problem.plan(extent, FULL_EFFORT // 5))

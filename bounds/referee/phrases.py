@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bounds.readers import symbols
-from bounds.readers.cursor import split
+from bounds.readers.cursor import split, texts
 from bounds.readers.documents import Formula
 from bounds.readers.parts import has_relation
 from bounds.readers.tokens import Token, tokenize
@@ -78,6 +78,8 @@ def _loops(parts: Parts) -> Iterator[Rewrite]:
             continue
         sides, signs = split(part.tokens, ("=", r"\gets", r"\leftarrow", ":"))
         is_spelled = "to" in parts[at + 1 : at + 2] and at + 2 < len(parts)
+        if not (is_spelled or texts(signs[1:]) == [":"]):
+            continue
         sides += [[*_tokens(parts[at + 2])]] if is_spelled else []
         if len(sides) == 3 and all(sides) and signs[0].text != ":" and _is_a_name(sides[0]):
             listed = [*sides[1], *tokenize(r", \dots,"), *sides[2]]

@@ -15,7 +15,7 @@ from bounds.referee.cancel import cancelled
 from bounds.referee.freedom import Freedom
 from bounds.referee.givens import DEFINED, claim_of, short_names, short_place
 from bounds.referee.ranges import is_same, occurrences
-from bounds.referee.readings import ScalarReading, StepProblem, StepReading, stages
+from bounds.referee.readings import DEEP, ScalarReading, StepProblem, StepReading, stages
 from bounds.referee.relevance import narrowed
 from bounds.referee.scope import Force, Premise
 from bounds.referee.skeletons import is_unknown
@@ -77,8 +77,7 @@ def job_of(
                 if scalar.is_plain:
                     caveat = caveat or freedom(occurrences(link)).why_a_condition(scalar.claim)
         is_deep = step.kind is StepKind.STATEMENT and _bounds_an_unknown(link, problem.link)
-        hedge = "a theorem's bound rests on its whole proof" * is_deep
-        readings.append(StepReading(problem, scalar, step.caveat or hedge, caveat))
+        readings.append(StepReading(problem, scalar, step.caveat or DEEP * is_deep, caveat))
     is_plain = bool(readings) and all(r.scalar and not r.scalar.caveat for r in readings)
     if step.is_inline and not is_plain and (step.caveat or not readings):
         return None

@@ -9,6 +9,8 @@ from bounds.referee.matching import TextFact
 from bounds.results import Options, Result
 from bounds.terms import Apply, Term
 
+DEEP = "a theorem's bound rests on its whole proof"
+
 
 @dataclass(frozen=True)
 class StepProblem:

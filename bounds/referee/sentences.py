@@ -241,7 +241,8 @@ class SentenceReader:
         said = (f for link in plain for name in link.names for f in self.context.scope.about(name))
         is_quoted = mention.cue is Cue.SINCE and any(fact.time < self.began for fact in said)
         is_a_reason = is_quoted or not is_unqualified
-        with self.ledger.chain(is_a_reason=is_a_reason, is_a_goal=mention.tone.announces):
+        is_unclaimed = mention.tone.announces or mention.tone.in_passing
+        with self.ledger.chain(is_a_reason=is_a_reason, is_a_goal=is_unclaimed):
             for at in claims:
                 left, right = sides[at : at + 2]
                 is_assigned = texts(signs) == ["="] and is_an_update(left, right, mention)

@@ -15,7 +15,7 @@ from bounds.readers.names import base, layout
 from bounds.readers.witnesses import is_a_witness
 from bounds.referee.attempts import attempt
 from bounds.referee.congruence import MEANS, Goal
-from bounds.referee.edits import Edit, neighbours
+from bounds.referee.edits import Edit, neighbours, turned
 from bounds.referee.examination import Examination, outcome
 from bounds.referee.grounds import JUST_THE_LINES, Grounds, Tier, Unfolding, conclusion
 from bounds.referee.instantiation import triggers
@@ -42,6 +42,7 @@ from bounds.terms import (
 )
 from bounds.terms.errors import BoundsError
 
+SUSPECT = "it fails under all that was read, and is proved after one edit"
 NEIGHBOURS_WORK = 10_000  # Their number times the step's size.
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 60, 300
 MOST_SEARCHES = 4  # For neighbours, each under other facts.
@@ -94,8 +95,7 @@ class Suspicion:
             if wary := examination.attempt(grounds._replace(given=given), is_wary=True):
                 trial = examination.trial(wary.claim)
                 if trial.fails(SEARCH) and (example := trial.counterexample):
-                    reason = "it fails under all that was read, and is proved after one edit"
-                    return replace(outcome(wary, Verdict.SUSPECT, reason), counterexample=example)
+                    return replace(outcome(wary, Verdict.SUSPECT, SUSPECT), counterexample=example)
                 if trial.evidence:
                     break
         return None
@@ -229,7 +229,7 @@ class Suspicion:
         if not edits or link.head == "=" or sort_or_none(link.args[0]) is not Sort.REAL:
             return [*edits]
         separated = [(edit, claim) for edit in edits for claim in _separations(edit.whole)]
-        holding = self.slacks([*(claim for _, claim in separated), _turned(link)], grounds)
+        holding = self.slacks([*(claim for _, claim in separated), turned(link)], grounds)
         idle = {separated[at][0] for at in holding if at < len(separated)}
         never_holds = len(separated) in holding
         return [
@@ -298,10 +298,6 @@ def _indices(term: Term) -> Sequence[Term]:
     if isinstance(term, Binder):
         return term.limits
     return term.args[1:] if isinstance(term, Apply) and term.head == "apply" else ()
-
-
-def _turned(inequality: Apply) -> Term:
-    return Apply(">=" if "<" in inequality.head else "<=", inequality.args)
 
 
 def _separations(inequality: Term) -> Iterator[Term]:

@@ -70,10 +70,12 @@ def _rates(link: Term) -> set[str]:
 
 
 def _has_a_usual_sign(name: str, problem: StepProblem) -> bool:
-    """Unlike noise, and an entropy, whose notation says what it is."""
+    """Unlike noise, a mean, and an entropy, whose notation says what it is."""
     gloss = problem.gloss(name)
     is_noise = gloss.is_random and names.stem(name) in _NOISE
-    return name in problem.unranged and not (is_noise or gloss.unit is not None)
+    stated = (x.formula for x in problem.assumptions if heads(x.formula) >= {"=", "E"})
+    is_a_mean = any(Symbol(name) in children(formula) for formula in stated)
+    return name in problem.unranged and not (is_noise or is_a_mean or gloss.unit is not None)
 
 
 def usual(term: Term, problem: StepProblem) -> Iterator[Term]:

@@ -352,3 +352,13 @@ def test_a_lemma_for_all_points_frees_one_that_was_chosen_before(steps):
 def test_a_word_is_one_name(steps):
     [job] = steps(r"§2 Regret_n \le 3§")
     assert problem(job).link.names == {"Regret:_#", "n"}
+
+
+def test_what_would_hold_in_another_case_is_no_premise(steps):
+    text = r"Let $R_n = n - \sum_t r_t$. If rewards were known, this would give $R_n = 0$. "
+    assert not problem(steps(text + r"So §2 R_n \le n§")[-1]).premises
+
+
+def test_a_sum_after_the_word_for_is_no_loop(steps):
+    text = r"For $S = \sum_{i=1}^n a_i$ we get §2 S \le n§"
+    assert defined(steps(text)) == {"S = sum(a[i], i, 1, n)"}

@@ -56,3 +56,32 @@ def test_a_lemma_whose_sides_speak_of_the_same_things_may_be_suspect(steps, deci
 )
 def test_a_step_that_leans_on_what_was_not_read_raises_no_alarm(steps, decide, text):
     assert decide(steps(text)[-1]).verdict is Verdict.UNKNOWN
+
+
+DRAWS = r"Let $t > 0$, and let $X_1, \dots, X_n$ be independent random variables %s. "
+MEAN = r"\Pr[\frac1n \sum_{i=1}^n X_i - m \ge t] \le "
+
+
+@pytest.mark.parametrize(
+    ("words", "step", "right", "slipped"),
+    [
+        ("with values in $[0, 1]$ and mean $m$", MEAN + "e^{-%s n t^2}", "2", "4"),
+        (r"with mean $m$ and variance $\sigma^2$", MEAN + r"\frac{\sigma^2}{%s t^2}", "n", "4n"),
+        (
+            r"such that $0 \le X_i \le 2$",
+            r"\Pr[\sum_{i=1}^n X_i - \mathbb{E}[\sum_{i=1}^n X_i] \ge t] \le e^{-t^2/(%s)}",
+            "2n",
+            "n",
+        ),
+    ],
+)
+def test_a_tail_bound_is_judged_by_the_class_of_its_draws(
+    steps, decide, words, step, right, slipped
+):
+    found = [decide(steps(f"{DRAWS % words} §{step % part}§")[-1]) for part in (right, slipped)]
+    assert [result.verdict for result in found] == [Verdict.PROVED, Verdict.SUSPECT]
+
+
+def test_terms_that_may_be_dependent_are_no_draws(steps, decide):
+    text = DRAWS.replace("independent ", "") % "with values in $[0, 1]$ and mean $m$"
+    assert decide(steps(f"{text} §{MEAN} e^{{-2 n t^2}}§")[-1]).verdict is not Verdict.PROVED
