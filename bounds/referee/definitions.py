@@ -30,6 +30,7 @@ UPDATE = "it is an equation or an update, not an identity"
 DEFINING = (*INTRODUCING, Cue.WITH, Cue.WHERE)
 _DRESSINGS = {*symbols.ACCENTS, *symbols.FONTS, r"\nabla", "{", "("} - {r"\mathbb"}
 _DERIVED = ("gradient", "hessian", "prime", "prime_prime", "inverse", "star")
+_SUPPOSING = (Cue.IF, Cue.ASSUME, Cue.FOR)
 _IN_PASSING = (Cue.THEN, Cue.SINCE, Cue.WISH, Cue.AT, Cue.ASIDE)
 
 
@@ -160,7 +161,9 @@ def retire(left: Items, mention: Mention, context: TextContext) -> None:
 def introduce(items: Items, mention: Mention, context: TextContext) -> None:
     r"""`Let $f$ be a convex function` and `$x_1, \dots, x_n \in ...$` speak of new things."""
     signs = texts(split(items, symbols.RELATIONS)[1])
-    if mention.cue not in (*INTRODUCING, Cue.ANY) or mention.tone.recalls or "=" in signs:
+    is_a_variable = "random" in mention.description.sorts  # A new one has none of the old laws.
+    is_new = mention.cue in (*INTRODUCING, Cue.ANY) or (is_a_variable and mention.cue in _SUPPOSING)
+    if not is_new or mention.tone.recalls or "=" in signs:
         return
     for member in laws.members(items):
         with suppress(Unreadable), failing_as_unreadable():
@@ -168,9 +171,9 @@ def introduce(items: Items, mention: Mention, context: TextContext) -> None:
             is_described = mention.properties or "function" in mention.description.sorts
             is_a_function = is_described or ":" in texts(items) or mention.cue is Cue.DEFINE
             tables = laws.tables_of(term, context) if is_a_function and name_of(term) else []
-            tables += [name_of(term)] if r"\dots" in texts(items) else []
+            tables += [name_of(term)] if r"\dots" in texts(items) or is_a_variable else []
             old = (fact for table in tables for fact in _said_of(table, context))
-            is_another = Quality.ARBITRARY in mention.description.qualities
+            is_another = is_a_variable or Quality.ARBITRARY in mention.description.qualities
             stale = [fact for fact in old if is_another or not _is_recent(fact, context)]
             context.scope.hide(stale, Lifetime.CHAPTER)
 

@@ -1,6 +1,6 @@
-"""Reads a step about a sum of independent terms as a claim about draws from a class of laws.
+"""Reads a step about one variable, or a sum of independent ones, as a claim about draws of a law.
 
-A finite space knows nothing of independence. The prover of such claims knows the tail bounds.
+A finite space knows no law and no independence. The prover of such claims knows both.
 """
 
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from dataclasses import replace as changed
 
 from bounds.checking.claims import stages
 from bounds.models.moves import affine
+from bounds.numerics.constants import plus, times
 from bounds.readers import names
 from bounds.readers.entries import arguments_of, name_of, occurrences
 from bounds.referee.attempts import Attempt, attempt
@@ -21,6 +22,8 @@ from bounds.referee.suspicion import SUSPECT
 from bounds.results import Options, Result, Verdict
 from bounds.terms import (
     ONE,
+    ZERO,
+    all_of,
     Apply,
     Binder,
     Number,
@@ -33,20 +36,22 @@ from bounds.terms import (
     subterms,
     symbols,
 )
-from bounds.vocabulary.laws import validity
+from bounds.vocabulary.laws import LAWS, validity
 
 
 def judged_on_draws(
     examination: Examination, options: Options, *, may_suspect: bool
 ) -> Result | None:
     problem = examination.problem
-    if "P" not in heads(problem.link):
+    if heads(problem.link).isdisjoint(MEANS) or "E|" in heads(problem.link):
         return None
     grounds = examination.grounds(Goal(problem.link), Unfolding.ALL, Tier.RANGES)
     if (found := _on_draws(problem, grounds)) is None:
         return None
     *_, result = stages(found.claim, changed(options, repair=may_suspect, test_proved=False))
-    if result.verdict is Verdict.REFUTED and result.repair:
+    # A class may have been narrowed in words. Then a narrower range would mend a right step.
+    is_named = not any(LAWS[law.head].is_class for law in found.claim.variables.values())
+    if result.repair and (is_named or result.repair.claim.given == found.claim.given):
         result = changed(result, verdict=Verdict.SUSPECT, reason=SUSPECT)
     elif result.verdict not in (Verdict.PROVED, Verdict.SUPPORTED):
         return None
@@ -60,7 +65,11 @@ def _on_draws(problem: StepProblem, grounds: Grounds) -> Attempt | None:
         ) is None:
             continue
         goal = _with_totals(grounds.goal.formula, draw)
-        others = (x for x in goal.names - {draw.name} if names.layout(x))
+        others = (
+            x
+            for x in (goal.names | law.names) - {draw.name}
+            if names.layout(x) or x in problem.random
+        )
         if draw.name not in goal.names or any(others):
             continue
         plain = [x for x in grounds.given if _is_plain(x.formula, draw)]
@@ -69,21 +78,23 @@ def _on_draws(problem: StepProblem, grounds: Grounds) -> Attempt | None:
         given = (*plain, *ranges, Given(call("~", draw, law), stated, Tier.RANGES))
         drawn = grounds._replace(goal=grounds.goal.to(goal), given=given)
         found = attempt(problem, drawn, keeps_laws=True)
-        return found._replace(uses=(*found.uses, f"the draws of ${draw}$ have one law"))
+        alike = [f"the terms of ${draw}$ have one law"] * ("total" in heads(goal))
+        copies = [f"the mean is of independent copies of ${draw}$"] * ("mean" in heads(goal))
+        return found._replace(uses=(*found.uses, *alike, *copies))
     return None
 
 
 def _samples(problem: StepProblem, goal: Term) -> Iterator[tuple[Symbol, dict[Term, TextFact]]]:
-    r"""Each independent sequence, or the `X` of a `\bar X_n`, with what is said of one draw."""
-    tables = [x.formula.names for x in problem.assumptions if x.is_independence]
+    r"""Each variable and independent sequence, with what is said of one draw.
+
+    Where it is not defined, `\bar X_n` is the mean of copies of `X`.
+    """
+    independent = all_of(x.formula for x in problem.assumptions if x.is_independence).names
     for name in sorted(goal.names):
-        is_a_mean = name == f"{names.stem(name)}_bar:_#"
-        if is_a_mean or (names.layout(name) == "_#" and any(name in own for own in tables)):
-            draw = Symbol(names.stem(name) if is_a_mean else names.base(name))
-            said = {
-                _of_one(fact, draw.name if is_a_mean else name, draw): fact
-                for fact in problem.assumptions
-            }
+        subject = names.stem(name) if name == f"{names.stem(name)}_bar:_#" else name
+        if not names.layout(subject) or (names.layout(name) == "_#" and name in independent):
+            draw = Symbol(names.base(subject))
+            said = {_of_one(fact, subject, draw): fact for fact in problem.assumptions}
             yield draw, {x: fact for x, fact in said.items() if x is not None}
 
 
@@ -104,10 +115,13 @@ def _class_of(draw: Symbol, facts: list[Term], *, is_centred: bool) -> Apply | N
     """A step that takes off the mean needs no name for it."""
     mean: Term | None = Symbol(f"{draw}_mean") if is_centred else None
     deviation = scale = None
+    is_a_sign = False
     for fact in facts:
         match fact:
             case Apply("~", (_, Apply() as law)):
                 return law
+            case Apply("=", (Apply("^", (x, Number(2))), Number(1))) if x == draw:
+                is_a_sign = True
             case Apply("=", (Apply("E", (x,)), value)) if x == draw:
                 mean = value
             case Apply("=", (Apply("Var", (x,)), value)) if x == draw:
@@ -120,6 +134,8 @@ def _class_of(draw: Symbol, facts: list[Term], *, is_centred: bool) -> Apply | N
     low, high = ([x.limit for x in ends if x.is_lower is is_lower] for is_lower in (True, False))
     if mean is None:
         return None
+    if is_a_sign and mean == ZERO:
+        return call("Rademacher")
     if low and high and deviation is not None:
         return call("Bounded/4", low[0], high[0], mean, deviation)
     if low and high:
@@ -147,7 +163,9 @@ def _with_totals(term: Term, draw: Symbol) -> Term:
             body = replace(part.body, {call("E", entry): call("E", draw)})
             line, count = affine(body, entry), part.limits[1]
             if line and all(part.index not in symbols(x) for x in line):
-                changes[part] = line[0] * call("total", draw, count) + count * line[1]
+                changes[part] = plus(
+                    times(line[0], call("total", draw, count)), times(count, line[1])
+                )
     return replace(term, changes)
 
 

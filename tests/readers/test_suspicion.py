@@ -85,3 +85,12 @@ def test_a_tail_bound_is_judged_by_the_class_of_its_draws(
 def test_terms_that_may_be_dependent_are_no_draws(steps, decide):
     text = DRAWS.replace("independent ", "") % "with values in $[0, 1]$ and mean $m$"
     assert decide(steps(f"{text} §{MEAN} e^{{-2 n t^2}}§")[-1]).verdict is not Verdict.PROVED
+
+
+@pytest.mark.parametrize(
+    ("between", "verdict"),
+    [("", Verdict.PROVED), ("Now let $X$ be a random variable with mean $0$.", Verdict.UNKNOWN)],
+)
+def test_a_law_proves_a_step_until_its_variable_is_replaced(steps, decide, between, verdict):
+    text = rf"Let $X \sim \mathcal N(0, 1)$. {between} So §\mathbb{{E}} e^{{sX}} \le e^{{s^2/2}}§"
+    assert decide(steps(text)[-1]).verdict is verdict
