@@ -6,14 +6,14 @@ from functools import reduce
 from operator import add, mul
 
 from bounds.language.calculus import derivative
-from bounds.readers import names, symbols
+from bounds.readers import symbols
 from bounds.readers.cursor import Cursor, Items, braced, is_bracket, is_group, split, texts
 from bounds.readers.dots import continued
 from bounds.readers.entries import arguments_of, factors_of, logarithm, name_of, product_of
 from bounds.readers.expressions import Arithmetic
-from bounds.readers.groups import flat, latex
+from bounds.readers.groups import latex
 from bounds.readers.notation import Habit, Rank
-from bounds.readers.parts import LATTICE, end_of_product
+from bounds.readers.parts import LATTICE, OF_FUNCTIONS, end_of_product, is_a_weight
 from bounds.readers.tokens import Gap, Token
 from bounds.terms import EULER, ONE, ZERO, Apply, Number, Sort, Symbol, Term, all_of, call, heads
 from bounds.terms.errors import Undecided, Unreadable
@@ -22,7 +22,6 @@ from bounds.vocabulary.functions import FUNCTIONS
 _OF_MATRICES = {r"\det": "det", r"\tr": "trace"}
 _NORMS = {"": "norm", "2": "norm", "1": "norm_1", r"\infty": "norm_inf", "op": "norm"}
 _CONSTANT_LETTERS = symbols.GREEK | {*"abckmnpqtKNT"}
-_OF_FUNCTIONS = re.compile(r"mathcal|^L\b|^T ?V$|[A-Z]{2}|^\\psi")
 _AVERAGE = re.compile(r"\\frac 1 [A-Za-z]")  # Before a sum.
 _DUALS = {"1": r"\infty", r"\infty": "1"}
 _ANY_NORM = re.compile(r"|[tk]([+-]1)?|\(")
@@ -116,13 +115,11 @@ class Applications(Arithmetic):
             return call(_NORMS[_DUALS.get(kind, kind) if is_dual else kind], body)
         if kind in ("F", "Fro", "HS"):
             return call("sqrt", call("trace", call("transpose", body) * body))
-        letters = [text for text in flat(script) if text.isalpha()] or ["?"]
-        is_a_matrix = names.is_capital(letters[0]) or r"\nabla" in texts(script[:1])
-        if is_a_matrix and not _OF_FUNCTIONS.search(latex(script)):
+        if is_a_weight(script):
             matrix = self.expression(script)
             return call("norm_by", body, matrix**-ONE if is_dual else matrix)
         written = [Token(r"\|\cdot\|"), *([Token("_"), braced(script)] if script else [])]
-        argument = body if _OF_FUNCTIONS.search(latex(script)) else call("array", body)
+        argument = body if OF_FUNCTIONS.search(latex(script)) else call("array", body)
         term = self.opaque([*written, *[Token("^*")] * is_dual], "norm", [argument])
         self.notation.describe(term, lambda value, *_: value >= 0)
         self.notation.declared[name_of(term)] = Rank.NUMBER

@@ -32,6 +32,7 @@ from bounds.readers.parts import (
     SIGNS,
     end_of_product,
     is_a_statement,
+    is_a_weight,
     is_digit,
 )
 from bounds.readers.tokens import Token
@@ -330,11 +331,11 @@ class Arithmetic(Numerals):
             return self.norm(inside, cursor)
         if token.text == r"\langle" and len(pair := split(inside, (",", "|", r"\mid"))[0]) == 2:
             sides = [*map(self.expression, pair)]
-            if cursor.accept("_"):
-                return self.opaque(
-                    [token.like(r"\langle\rangle"), *self.script(cursor)], extra=sides
-                )
-            return call("dot", *sides)
+            if not cursor.accept("_"):
+                return call("dot", *sides)
+            if is_a_weight(script := self.script(cursor)):
+                return call("dot", sides[0], call("matrix", self.expression(script)) * sides[1])
+            return self.opaque([token.like(r"\langle\rangle"), *script], extra=sides)
         if token.text in (r"\begin{cases}", r"\begin{dcases}"):
             return self.cases(token.items)
         if token.text in (r"\{", "[") and is_a_statement(inside) and self.notation.in_document:

@@ -202,6 +202,8 @@ class Scripts(Letters):
         is_a_policy &= "/" not in spelled and "-" not in spelled
         if has_arguments or is_a_policy or shape is Rank.VECTOR or "," in texts(script):
             return True
+        if self.notation.shape(spelled) is Rank.VECTOR:
+            return True
         if not _NEAR_A_COUNTER.fullmatch(spelled) or name in self.indices:
             return False
         if spelled.endswith("*"):
@@ -246,6 +248,7 @@ class Scripts(Letters):
         if signs.isdisjoint(_OPERATIONS):
             # Nobody brackets a lone factor, except to raise it: this is `N_i(n)`.
             is_a_run = len(inside) > 1 and all(map(str.isalnum, signs))
+            is_a_run |= notation.shape(name) is Rank.MATRIX and "^" in signs and len(inside) > 3
             is_a_factor = is_a_run or bracket.text != "(" or (is_raised and name == stem)
             if not is_a_factor or not (is_a_value or (is_bare and not is_function)):
                 return True

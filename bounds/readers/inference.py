@@ -50,6 +50,8 @@ class ShapeInference:
             case Apply("+" | "-", args):
                 found = {*map(self.shape, args)}
                 return next((x for x in (VECTOR, ROW, MATRIX, ARRAY, NUMBER) if x in found), None)
+            case Apply("matrix"):
+                return MATRIX
             case Apply("gradient" | "entrywise"):
                 return VECTOR
             case Apply("outer" | "diag"):

@@ -47,6 +47,16 @@ def is_a_statement(items: Items) -> bool:
     return is_bound or not (is_a_set or signs.isdisjoint(symbols.RELATIONS))
 
 
+OF_FUNCTIONS = re.compile(r"mathcal|^L\b|^T ?V$|[A-Z]{2}|^\\psi")  # The subscript of their norm.
+
+
+def is_a_weight(script: Items) -> bool:
+    """Whether the subscript of a norm or an inner product is a matrix."""
+    first = next((text for text in flat(script) if text.isalpha()), "?")
+    is_a_matrix = first[0].isupper() or r"\nabla" in texts(script[:1])
+    return is_a_matrix and texts(script) != ["F"] and not OF_FUNCTIONS.search(latex(script))
+
+
 def has_relation(items: Items) -> bool:
     return not symbols.RELATIONS.isdisjoint(texts(items))
 

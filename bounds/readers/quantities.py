@@ -75,6 +75,7 @@ class Quantities(Events):
             return head
         if not self.notation.in_document and self.notation.has(base, Usage.ALONE):
             return None
+        is_event |= base == "P" and self.is_an_event(following.items, is_likely=False)
         is_applied = is_group(following, "[") or (
             is_bracket(following) and base == "E" and not subscript
         )

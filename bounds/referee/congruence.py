@@ -136,8 +136,10 @@ def _rules(
             yield [_with_its_limit(related(*sides))], True
     for folds in _as_sums(low, high) if _are_numbers(arrays, low, high) else ():
         yield from _under_a_binder(goal, sign, *folds, taken)
-    if (finite := _truncated(link, last := fresh("horizon", taken))) != link:
-        ranges = (*goal.ranges, call("integer", last), last >= 2)
+    if (finite := _truncated(link, last := fresh("horizon", taken), symbols(link))) != link:
+        ends = (end for x in _closed_folds(link) for end in x.limits if end.names)
+        beyond = (last >= end for end in (Number(2), *ends))
+        ranges = (*goal.ranges, call("integer", last), *dict.fromkeys(beyond))
         yield [replace(goal, formula=finite, indices=(*goal.indices, last), ranges=ranges)], True
     if (parts := [*dict.fromkeys(_outermost(low))]) and {*parts} == {*_outermost(high)}:
         yield from _with_unknowns(goal, parts, taken, arrays)
@@ -250,16 +252,17 @@ def _under_the_mean(term: Term, random: Set[str]) -> Term | None:
     return term
 
 
-def _truncated(term: Term, last: Term, *, jumps: bool = False) -> Term:
+def _truncated(term: Term, last: Term, free: Set[Symbol], *, jumps: bool = False) -> Term:
     """With an end for each endless range of entries. What holds for all ends holds in the limit."""
     if not isinstance(term, Apply) or "inf" not in heads(term):
         return term
     inside = jumps or term.head in _JUMPING
-    term = term.rebuilt(_truncated(arg, last, jumps=inside) for arg in term.args)
+    outer = free - {term.index} if isinstance(term, Binder) else free
+    term = term.rebuilt(_truncated(arg, last, outer, jumps=inside) for arg in term.args)
     if isinstance(term, Binder) and term.limits[1:] == (INFINITY,) and "apply" in heads(term):
         is_eventually_constant = is_formula(term) and "inf" not in heads(term.body)
         has_a_limit = is_eventually_constant or (term.head == "sum" and not jumps)
-        if has_a_limit and not term.limits[0].names:
+        if has_a_limit and symbols(term.limits[0]) <= free:
             return term.between(term.limits[0], last)
     return term
 
@@ -272,7 +275,7 @@ def _outermost(term: Term) -> Iterator[Term]:
         yield from (part for child in children(term) for part in _outermost(child))
 
 
-def _closed_folds(term: Term, bound: frozenset[Symbol] = frozenset()) -> Iterator[Term]:
+def _closed_folds(term: Term, bound: frozenset[Symbol] = frozenset()) -> Iterator[Binder]:
     """Those that do not change with the index of any around them."""
     if isinstance(term, Binder):
         yield from [term] * bound.isdisjoint(symbols(term))

@@ -140,6 +140,8 @@ def _after_a_word(outer: Cue, word: str, before: list[str], after: str) -> Cue:
             return outer
         case "is" if outer is Cue.WISH and after in ("at", "bounded"):  # `What we need is at most`
             return Cue.THEN
+        case "is" if "solution" in before and after in (_FORMULA, "given"):
+            return Cue.THEN
         case "condition" if previous in ("order", "optimality"):
             return Cue.WISH
         case "have" | "satisfy" if previous == "must":

@@ -124,9 +124,14 @@ class DisplayReader:
     def read_under(
         self, remarks: Sequence[str | Items], qualified: Sequence[DisplayChain], mention: Mention
     ) -> None:
-        with self.context.scope.clause():
+        scope = self.context.scope
+        with scope.clause():
+            start = len(scope.said)
             mention = self.read_remarks(remarks, mention)
+            named = [fact for fact in scope.said[start:] if fact.defines]
             for chain in qualified:
+                for label in self.rows.labels_of(chain.items):
+                    scope.labelled[label] = [*scope.labelled.get(label, ()), *named]
                 self.read_chain(chain, mention)
 
     def is_solving(self, found: Sequence[DisplayChain]) -> bool:

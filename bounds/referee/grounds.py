@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from sys import maxsize
 from typing import NamedTuple
 
@@ -38,6 +38,7 @@ from bounds.terms import (
 )
 
 MOST_GIVENS, MOST_UNEVEN = 40, 5
+ROOM = 2000  # Nodes, of the instances that may call for further ones.
 NOTATION = "by the notation"
 Unit = tuple[Term | None, ...]  # A name, or a table and its indices. None stands for any index.
 
@@ -119,7 +120,7 @@ class FactPool:
         for fact in (x for x in self.problem.assumptions if x.is_independence):
             for formula in factorisations(fact, targets, self.problem.random):
                 found.setdefault(formula, Given(formula, fact, Tier.RANGES))
-        for _ in range(2):
+        for is_last in (False, True):
             names = all_of(targets).names
             notation = [(_general(x), Tier.RANGES) for x in self.background(targets)]
             for fact, tier in (*self.facts, *notation):
@@ -131,9 +132,8 @@ class FactPool:
                     for formula, ranges in instances(fact, targets, self.goal.indices, known):
                         if self.is_usable(formula, fact):
                             found.setdefault(formula, Given(formula, fact, tier, ranges))
-            new = [x.formula for x in found.values() if x.tier < Tier.DOUBTS]
-            new = sorted(new, key=size)[: 2 * MOST_GIVENS] if len(new) > 2 * MOST_GIVENS else new
-            targets = [*targets, *new, *(unfolded(x, self.explicit)[0] for x in new)]
+            new = [x.formula for x in found.values() if x.tier < Tier.DOUBTS and not is_last]
+            targets = [*targets, *_shortest([*new, *(unfolded(x, self.explicit)[0] for x in new)])]
         return [*found.values()]
 
     def values_beside_slopes(self, term: Term) -> Iterator[Term]:
@@ -242,6 +242,15 @@ class FactPool:
             if len(kept) == len(given):
                 return [*islice(_linked(kept, own), MOST_GIVENS)]
             given = kept
+
+
+def _shortest(terms: Sequence[Term]) -> list[Term]:
+    """As many as there is room for, in their order."""
+    ordered = sorted(dict.fromkeys(terms), key=size)
+    kept = {
+        x for x, total in zip(ordered, accumulate(map(size, ordered)), strict=True) if total < ROOM
+    }
+    return [x for x in dict.fromkeys(terms) if x in kept]
 
 
 def _linked(given: Sequence[Given], units: frozenset[Unit]) -> Iterator[Given]:

@@ -1,6 +1,6 @@
 """Finds the instances of a general fact that bear on a goal."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from bounds.referee.matching import (
     sites,
     with_values,
 )
-from bounds.terms import Apply, Sort, Symbol, Term, cached, call, is_formula, symbols
+from bounds.terms import Apply, Sort, Symbol, Term, all_of, cached, call, is_formula, symbols
 
 MOST_INSTANCES = 3  # Of one fact, for each of its general letters.
 MOST_MATCHES = 40
@@ -78,8 +78,9 @@ def _matches(
     patterns: Sequence[Term], places: Sequence[Site], general: Collection[Term]
 ) -> Iterator[tuple[Bindings, Binders]]:
     """Each way to match one pattern, and then others until no letter is left open."""
+    letters = all_of(general).names
     alike = {
-        pattern: [site for site in places if _head(site[0]) == _head(pattern)]
+        pattern: [site for site in places if _may_match(pattern, site[0], letters)]
         for pattern in patterns
     }
 
@@ -108,6 +109,10 @@ def _matches(
         if (key := (frozenset(bindings.items()), _shape(around))) not in seen:
             seen.add(key)
             yield bindings, around
+
+
+def _may_match(pattern: Term, part: Term, general: Set[str]) -> bool:
+    return _head(pattern) == _head(part) and pattern.names - general <= part.names
 
 
 def _head(term: Term) -> object:

@@ -157,7 +157,8 @@ def match(
         if pattern.head != term.head or len(pattern.args) != len(term.args):
             return False
         if isinstance(pattern, Binder) and isinstance(term, Binder):
-            is_alike = visit(pattern.at(term.index), term.body)
+            body = pattern.body if pattern.index == term.index else pattern.at(term.index)
+            is_alike = visit(body, term.body)
             escapes = any(term.index in symbols(found[v]) for v in found.keys() - known.keys())
             return is_alike and not escapes and all(map(index, pattern.limits, term.limits))
         compare = visit if pattern.head in _ARITHMETIC else argument

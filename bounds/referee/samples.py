@@ -23,12 +23,12 @@ from bounds.results import Options, Result, Verdict
 from bounds.terms import (
     ONE,
     ZERO,
-    all_of,
     Apply,
     Binder,
     Number,
     Symbol,
     Term,
+    all_of,
     call,
     conjuncts,
     heads,

@@ -115,6 +115,8 @@ class Suspicion:
                     return None
                 if edit in tried or self.cancels(edit) or self.repeats(edit):
                     continue
+                if _widens_a_sum(edit, self.link):
+                    continue
                 if self.overshoots(edit, *choice):
                     continue
                 if not self.examination.may_hold(Goal(edit.whole)):
@@ -277,6 +279,15 @@ def _takes_out_what_is_known(term: Term) -> bool:
     match term:
         case Apply("E|", (body, known)):
             return any(layout(name) or name[0].isupper() for name in body.names & known.names)
+    return False
+
+
+def _widens_a_sum(edit: Edit, link: Term) -> bool:
+    r"""Authors write `\sum_t a_t - b` for the sum of the differences."""
+    for part in subterms(link):
+        match part:
+            case Apply("-", (Binder(head="sum", limits=(_, count)), after)) if after == edit.old:
+                return edit.new == count * after
     return False
 
 

@@ -362,3 +362,9 @@ def test_what_would_hold_in_another_case_is_no_premise(steps):
 def test_a_sum_after_the_word_for_is_no_loop(steps):
     text = r"For $S = \sum_{i=1}^n a_i$ we get §2 S \le n§"
     assert defined(steps(text)) == {"S = sum(a[i], i, 1, n)"}
+
+
+def test_a_cited_display_brings_the_names_that_it_explains(steps):
+    stated = r"The solution is §\label{rule} u_n = 2 G_n, \quad \text{where } G_n = n^2§"
+    text = THEOREM % stated + r"\section{Later} By \eqref{rule}, §u_n \le 3 n^2§"
+    assert defined(steps(text)) == {"u[n] = 2*G[n]", "G[n] = n^2"}

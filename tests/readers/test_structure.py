@@ -192,6 +192,7 @@ def test_two_laws_in_a_divergence_are_no_factors():
     assert {"P", "Q"}.isdisjoint(step.names)
 
 
+DISCOUNTED = r"Let $\gamma \in (0, 1)$ and $r_n \in [0, 1]$. Then"
 PARTIAL_SUM = r"Let $S_t = \sum_{s=1}^t X_s$. Then"
 
 
@@ -220,6 +221,7 @@ def verdict(read, decide):
         (r"Let $S_t = \sum_{s=1}^t X_{s+1}$. Then", r"\mathbb{E}_t[S_t] = S_t"),
         ("We have", r"\sum_{i=1}^n \sum_{j=1}^i a_{ij} = \sum_{j=1}^n \sum_{i=1}^n a_{ij}"),
         ("We have", r"\sup_{\|w\|_2 \le B} \langle w, w + v \rangle = B \|v\|_2"),
+        (DISCOUNTED, r"\sum_{n=0}^\infty \gamma^n r_n \le \sum_{n=0}^{H} \gamma^n r_n"),
         ("We have", r"\inf_{\|w\|_2 \le B} |\langle w, v \rangle| = -B \|v\|_2"),
         ("We have", r"\mathbb{P}(X, Y > 0) = \mathbb{P}(Y > 0)"),
     ],
@@ -243,6 +245,12 @@ def test_a_wrong_step_is_not_proved_by_a_misreading(verdict, words, step):
             r"\mathbb{E}_{t-1}[S_t^2] = S_{t-1}^2 + \mathbb{E}_{t-1}[X_t^2]",
         ),
         ("We have", r"\sum_{i=1}^n a_i \sum_{j=1}^m b_{ij} = \sum_{j=1}^m \sum_{i=1}^n b_{ij} a_i"),
+        ("We have", r"\langle x, y \rangle_{G^{-1}} = x^\top G^{-1} y"),
+        ("We have", r"(z^\top V^{-1}) V (V^{-1} z) = z^\top V^{-1} z"),
+        (r"Let $M_t^z = \exp(\langle z, S_t \rangle)$. So", r"\log M_t^z = z^\top S_t"),
+        ("We have", r"P(E_1 \cup E_2) \le P(E_1) + P(E_2)"),
+        (DISCOUNTED, r"\sum_{n=0}^{H} \gamma^n r_n \le \sum_{n=0}^\infty \gamma^n r_n"),
+        (DISCOUNTED, r"\sum_{n=H}^\infty \gamma^n r_n \le \frac{\gamma^H}{1 - \gamma}"),
         ("We have", r"\min_{\|w\|_2 \le B} \langle v, w \rangle = -B \|v\|_2"),
         (
             "We have",

@@ -48,6 +48,7 @@ def test_a_lemma_whose_sides_speak_of_the_same_things_may_be_suspect(steps, deci
 @pytest.mark.parametrize(
     "text",
     [
+        r"Let $D_t = a_t - b$. Then §\sum_{t=1}^T a_t - b = \sum_{t=1}^T D_t§",
         r"Now §\sup_y L(x^*, y) \le L(x^*, y^*)§",
         r"We have §\ln \mathbb{E} e^{s (X - \mathbb{E}[X])} \le \psi(s) \quad\text{and}\quad "
         r"\ln \mathbb{E} e^{s (\mathbb{E}[X] - X)} \le \psi(s)§",
