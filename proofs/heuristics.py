@@ -3,12 +3,7 @@
 from bounds.logic.trusted.bandits import *
 from bounds.logic.writing import *
 
-from .counts import (
-    counts_after_laps,
-    expected_count,
-    one_more_round,
-    opening_pulls,
-)
+from .counts import counts_after_laps, expected_count, one_more_round, opening_pulls
 from .decomposition import (
     OTHER_ARM,
     gaps_are_not_negative,

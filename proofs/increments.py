@@ -8,13 +8,12 @@ from functools import cache, partial
 from itertools import combinations
 from typing import NamedTuple
 
-from bounds.logic.matching import is_a
 from bounds.logic.quantifiers import by_logic
 from bounds.logic.trusted import axioms, conditioning, kernel, limits
 from bounds.logic.trusted.distributions import central_moment, law_facts, mean_of
 from bounds.logic.trusted.syntax import substitute
 from bounds.logic.writing import *
-from bounds.terms import Apply, Symbol, as_term, children, conjuncts
+from bounds.terms import Apply, Symbol, as_term, children, conjuncts, is_a
 from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS, validity
 

@@ -16,16 +16,7 @@ from bounds.language.calculus import derivative
 from bounds.language.claims import Claim
 from bounds.language.domains import domain
 from bounds.results import Derivation, Verdict
-from bounds.terms import (
-    Apply,
-    Number,
-    Term,
-    all_of,
-    call,
-    equal,
-    fresh,
-    subterms,
-)
+from bounds.terms import Apply, Number, Term, all_of, call, equal, fresh, subterms
 from bounds.terms.errors import Undecided
 
 

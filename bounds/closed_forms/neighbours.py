@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from bounds.closed_forms.templates import assuming, showing, templates
 from bounds.language.claims import Claim
 from bounds.language.sorts import is_number, sort_of
-from bounds.models.search import find, unrefuted
+from bounds.models.margins import unrefuted
+from bounds.models.search import find
 from bounds.results import Repair
 from bounds.terms import (
     MIRRORED,

@@ -32,6 +32,7 @@ from bounds.terms import (
     Term,
     call,
     conjuncts,
+    is_a,
     substitute,
     subterms,
 )
@@ -81,7 +82,7 @@ def _survives(claim: Claim) -> bool:
 
 def _relaxed(claim: Claim, point: Exact) -> Iterator[Repair]:
     """For a tie, the inequality that is not strict."""
-    links = [x for x in conjuncts(claim.show) if isinstance(x, Apply) and x.head in ("<", ">")]
+    links = [x for x in conjuncts(claim.show) if is_a(x, "<", ">")]
     ties = {
         x: Apply(x.head + "=", x.args) for x in links if precise_margin(claim.inline(x), point) == 0
     }
@@ -114,7 +115,7 @@ def _past(last: Frontier) -> list[Term]:
 def _constants(claim: Claim, point: Exact) -> Iterator[Proposal]:
     for template in templates(claim)[:MOST_CONSTANTS]:
         old = template.old
-        search = _balancing(template, point) if _head(claim.show) == "=" else _sufficient(template)
+        search = _balancing(template, point) if is_a(claim.show, "=") else _sufficient(template)
         for values in search:
             if 1 / LARGEST_FACTOR <= (factor := approximate(values[0]) / old) <= LARGEST_FACTOR:
                 cost = template.cost + abs(math.log(factor)) + _oddity(values[0], template)
@@ -252,7 +253,7 @@ def _room(new: Claim, old: Claim, counterexample: Counterexample, point: Exact) 
             return None
     if not new.is_plain(bound) or not isinstance(old.goal, Apply):
         return None
-    if _head(quantity) == "P" and not _possible(new, bound < 1 if "<" in head else bound > 0):
+    if is_a(quantity, "P") and not _possible(new, bound < 1 if "<" in head else bound > 0):
         return None
     if quantity != old.goal.args[0] or (seen := counterexample.left_value) is None:
         return 0.0  # The event has changed, so the counterexample has nothing to say.

@@ -18,14 +18,14 @@ from bounds.closed_forms.tidy import tidy
 from bounds.closed_forms.working import Givens, Working, judged, number, plain, value_of
 from bounds.language.claims import Claim
 from bounds.results import Derivation, Verdict
-from bounds.terms import Apply, Number, Symbol, Term, all_of, call, equal
+from bounds.terms import Apply, Number, Symbol, Term, all_of, call, equal, is_a
 from bounds.terms.errors import BoundsError, Unreadable
 
 
 def solve(relation: Term, name: str, given: Sequence[Term] = ()) -> list[Derivation]:
     """The solutions of an equation, or the ends of the ranges where an inequality holds."""
     given, relation = plain(given, relation)
-    if not (isinstance(relation, Apply) and relation.head in ("<", "<=", "=", ">=", ">")):
+    if not is_a(relation, "<", "<=", "=", ">=", ">"):
         raise BoundsError(f"--solve needs one equation or inequality, not {relation}")
     settings = Givens.of(name, given, relation).readings(relation)
     for method in (_exactly, _roughly):

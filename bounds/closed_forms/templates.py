@@ -21,6 +21,7 @@ from bounds.terms import (
     all_of,
     fresh,
     heads,
+    is_a,
     subterms,
 )
 
@@ -121,7 +122,7 @@ def templates(claim: Claim) -> list[Template]:
                 add(replace(claim, show=all_of(links)), slot, cost)
     for i, given in enumerate(claim.given):
         # To change a definition is to speak of something else.
-        cost = 1.7 if isinstance(given, Apply) and given.head == "=" else 0.2
+        cost = 1.7 if is_a(given, "=") else 0.2
         for slot in _slots(given, hole) if len(given.names) > 1 else ():  # Not a mere range.
             changed = (*claim.given[:i], slot.term, *claim.given[i + 1 :])
             add(replace(claim, given=changed), slot, cost)

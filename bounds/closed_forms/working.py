@@ -23,7 +23,7 @@ from bounds.language.domains import conditions
 from bounds.language.symbolic import to_sympy
 from bounds.numerics.rigorous import approximate
 from bounds.results import Derivation, Options, Step, Verdict
-from bounds.terms import ZERO, Apply, Symbol, Term, all_of, call, equal, heads, substitute
+from bounds.terms import ZERO, Symbol, Term, all_of, call, equal, heads, is_a, substitute
 from bounds.terms.errors import BoundsError, Undecided, Undefined, Unreadable
 
 QUICK = 0.1
@@ -92,7 +92,7 @@ class Givens:
 
     def readings(self, subject: Term) -> list[Givens]:
         """Settings in which `subject` is defined. Names of no stated range are often positive."""
-        stated = all_of(g for g in self.given if not (isinstance(g, Apply) and g.head == "integer"))
+        stated = all_of(g for g in self.given if not is_a(g, "integer"))
         loose = tuple(Symbol(name) > 0 for name in sorted({*self.others, self.name} - stated.names))
         literal = self.defining(subject)
         if not loose:
@@ -158,9 +158,7 @@ class Givens:
 
 def _usual(condition: Term) -> Term:
     """A power with a variable exponent is all but always meant to have a positive base."""
-    return (
-        condition.args[0] if isinstance(condition, Apply) and condition.head == "or" else condition
-    )
+    return condition.args[0] if is_a(condition, "or") else condition
 
 
 def number(term: Term, point: Exact) -> float | None:
@@ -207,7 +205,7 @@ class Working:
     ) -> bool:
         """Add a step only if it is proved."""
         premises, goal = list(self.setting.background if given is None else given), formula
-        if isinstance(formula, Apply) and formula.head == "implies":
+        if is_a(formula, "implies"):
             premises, goal = [*premises, formula.args[0]], formula.args[1]
         if refute(premises, goal, 0) or prove(premises, goal, effort) is None:
             return False

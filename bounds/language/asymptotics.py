@@ -2,7 +2,7 @@
 
 from functools import reduce
 
-from bounds.terms import Apply, Term, all_of, call, heads
+from bounds.terms import Apply, Term, all_of, call, heads, is_a
 from bounds.terms.errors import Refused
 
 
@@ -24,7 +24,7 @@ def _parts(conclusion: Term) -> tuple[Term, list[Term], list[Term]]:
         case Apply("<=" | "=" as sign, (left, right)) | Apply(">=" as sign, (right, left)):
             orders, exact = [], []
             for part in _summands(right):
-                if isinstance(part, Apply) and part.head == "O":
+                if is_a(part, "O"):
                     orders.append(part.args[0])
                 else:
                     exact.append(part)

@@ -15,6 +15,7 @@ from bounds.terms import (
     all_of,
     call,
     heads,
+    is_a,
     replace,
     subterms,
     symbols,
@@ -131,7 +132,7 @@ def _unshadowed(term: Term, taken: frozenset[str]) -> Term:
 
 def _with_sorts(formulas: Sequence[Term]) -> Iterator[Term]:
     arities, sorts = _arities(formulas), _declared_sorts(formulas)
-    drawn = {x.args[0] for x in formulas if isinstance(x, Apply) and x.head == "~"}
+    drawn = {x.args[0] for x in formulas if is_a(x, "~")}
     seen: set[str] = set()
 
     def typed(term: Term) -> Term:
@@ -156,7 +157,7 @@ def _with_sorts(formulas: Sequence[Term]) -> Iterator[Term]:
 
 
 def declares(given: Term) -> TypeGuard[Apply]:
-    return isinstance(given, Apply) and given.head in ("~", "in")
+    return is_a(given, "~", "in")
 
 
 def definition_in(given: Term) -> tuple[Symbol, tuple[Symbol, ...], Term] | None:

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from bounds.language.elaboration import SETS
 from bounds.language.tokens import Lexeme, tokens
-from bounds.terms import RELATIONS, Apply, Chain, Number, Symbol, Term, heads, is_formula
+from bounds.terms import RELATIONS, Apply, Chain, Number, Symbol, Term, heads, is_a, is_formula
 from bounds.terms.binders import BINDERS
 from bounds.terms.errors import Unreadable
 from bounds.terms.printer import BINDING
@@ -170,7 +170,7 @@ class _Parser:
         return self.build("in", [self.name(left, start), Apply(name)])
 
     def declaration(self, left: Term, start: Lexeme) -> Term:
-        is_entry = isinstance(left, Apply) and left.head == "at"
+        is_entry = is_a(left, "at")
         if self.token.text != "Conditionally":
             return self.build("~", [left if is_entry else self.name(left, start), self.law()])
         if not is_entry:
@@ -246,9 +246,7 @@ class _Parser:
             self.fail(f"expected a {noun}{_suggestion(start.text, records)}")
         self.advance()
         term = self.application(head, records[head].parameters)
-        lists = {
-            len(arg.args) for arg in term.args if isinstance(arg, Apply) and arg.head == "list"
-        }
+        lists = {len(arg.args) for arg in term.args if is_a(arg, "list")}
         if len(lists) > 1:
             self.fail(f"{term.head} needs one probability for each value", start)
         return term

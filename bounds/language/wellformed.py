@@ -20,6 +20,7 @@ from bounds.terms import (
     Term,
     conjuncts,
     heads,
+    is_a,
     is_formula,
     is_infinite,
     replace,
@@ -59,7 +60,7 @@ def make_claim(
 
 
 def _declarations_apart(given: Term) -> Iterator[Term]:
-    if isinstance(given, Apply) and given.head == "and" and heads(given) & {"~", "in"}:
+    if is_a(given, "and") and heads(given) & {"~", "in"}:
         for part in given.args:
             yield from _declarations_apart(part)
     else:

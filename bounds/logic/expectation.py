@@ -8,7 +8,7 @@ from functools import partial
 
 from bounds.logic.lemmas import Lemma, lemma
 from bounds.logic.linear import Combination, combination, linear_in
-from bounds.logic.matching import is_a, named, parts
+from bounds.logic.matching import named, parts
 from bounds.logic.proof import Proof, Reason, tactic
 from bounds.logic.routine import by_algebra
 from bounds.logic.sums import sum_exceeds_term, unfolding
@@ -51,6 +51,7 @@ from bounds.terms import (
     children,
     conjuncts,
     equal,
+    is_a,
     symbols,
 )
 from bounds.terms.errors import Refused
@@ -173,7 +174,7 @@ def _expanded(proof: Proof, found: Combination, total: Term, by: Sequence[Reason
 
 
 def _expectations(goal: Term) -> list[Term]:
-    return [part.args[0] for part in parts(goal) if isinstance(part, Apply) and part.head == "E"]
+    return [part.args[0] for part in parts(goal) if is_a(part, "E")]
 
 
 @tactic("linearity of E")
@@ -217,7 +218,7 @@ def pointwise(proof: Proof, goal: Term, by: Sequence[Reason]) -> Iterator[Theore
 
     This is monotonicity, rewriting under `E`, inclusion of events, complements and unions.
     """
-    if not (isinstance(goal, Apply) and goal.head in ("<=", ">=", "=")):
+    if not is_a(goal, "<=", ">=", "="):
         return
     sides = [linear_in(side, lambda part: is_a(part, "E")) for side in goal.args]
     sides = [side.mapped(lambda atom: children(atom)[0]) for side in sides]

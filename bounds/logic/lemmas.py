@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from bounds.language.claims import Place
 from bounds.logic.failures import Unproved, WrongStep
-from bounds.logic.matching import Bindings, is_a, match, parts, routes
+from bounds.logic.matching import Bindings, match, parts, routes
 from bounds.logic.proof import Method, Proof, Reason, Reasons
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
@@ -27,6 +27,7 @@ from bounds.terms import (
     Term,
     as_term,
     conjuncts,
+    is_a,
     symbols,
 )
 from bounds.terms.errors import Refused

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import NamedTuple, TypeGuard
+from typing import NamedTuple
 
 from bounds.logic.trusted.kernel import Theorem, specialize
 from bounds.logic.trusted.syntax import (
@@ -15,7 +15,7 @@ from bounds.logic.trusted.syntax import (
     keeps_fixed,
     substitute,
 )
-from bounds.terms import Apply, Binder, Symbol, Term, cached, children, symbols
+from bounds.terms import Apply, Binder, Symbol, Term, cached, children, is_a, symbols
 from bounds.terms.errors import Refused
 
 Bindings = dict[Symbol, Value]
@@ -87,10 +87,6 @@ def named(term: Term, names: Mapping[Term, Term]) -> Term:
     if term in names or is_fixed(term) or is_atom(term) or not isinstance(term, Apply):
         return names.get(term, term)
     return term.rebuilt(named(arg, names) for arg in term.args)
-
-
-def is_a(term: Term, *heads: str) -> TypeGuard[Apply]:
-    return isinstance(term, Apply) and term.head in heads
 
 
 class Route(NamedTuple):

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from bounds.logic.chains import Calculation
 from bounds.logic.failures import Unproved, WrongStep, authors_line
-from bounds.logic.matching import is_a, match, routes
+from bounds.logic.matching import match, routes
 from bounds.logic.routine import by_algebra
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.bandits import ModelFact
@@ -29,6 +29,7 @@ from bounds.terms import (
     as_term,
     call,
     conjuncts,
+    is_a,
     symbols,
 )
 from bounds.terms.errors import Refused
@@ -200,7 +201,7 @@ class Proof:
             if method not in later:
                 cited += self._with_integrability_noted(method.facts(self, goal, tuple(cited)))
                 self.methods[method] = None
-        if isinstance(goal, Apply) and goal.head == "and":
+        if is_a(goal, "and"):
             for part in goal.args:
                 cited.append(self.show(part, (*cited, *later)))
             return kernel.detach(goal, cited[len(cited) - len(goal.args) :])

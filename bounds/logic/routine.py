@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import partial
 
 from bounds.logic.failures import Unproved
-from bounds.logic.matching import instances, is_a, is_atom, parts, quantifiers
+from bounds.logic.matching import instances, is_atom, parts, quantifiers
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import is_fixed
-from bounds.terms import Apply, Symbol, Term, conjuncts, heads
+from bounds.terms import Apply, Symbol, Term, conjuncts, heads, is_a
 from bounds.terms.errors import Refused
 
 

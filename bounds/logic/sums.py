@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from bounds.logic.lemmas import Argument, Lemma, lemma
 from bounds.logic.linear import linear_in
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.proof import Proof, Reason, tactic
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
@@ -24,7 +24,20 @@ from bounds.logic.trusted.notation import (
     within,
 )
 from bounds.logic.trusted.syntax import ForAll, body_at, implies, substitute, unused
-from bounds.terms import ONE, ZERO, Apply, Binder, Number, Sort, Term, all_of, call, equal, symbols
+from bounds.terms import (
+    ONE,
+    ZERO,
+    Apply,
+    Binder,
+    Number,
+    Sort,
+    Term,
+    all_of,
+    call,
+    equal,
+    is_a,
+    symbols,
+)
 from bounds.terms.errors import Refused
 
 f, g = randoms("f g", arity=1)
@@ -122,10 +135,10 @@ def termwise(proof: Proof, goal: Term, by: Sequence[Reason]) -> Iterator[Theorem
     before the comparison.
     """
     conditions = []
-    while isinstance(goal, Apply) and goal.head == "implies":
+    while is_a(goal, "implies"):
         conditions.append(goal.args[0])
         goal = goal.args[1]
-    if not (isinstance(goal, Apply) and goal.head in ("<=", ">=", "=")):
+    if not is_a(goal, "<=", ">=", "="):
         return
     sums = linear_in(Apply("-", goal.args), lambda part: is_a(part, "sum")).terms
     if not sums:

@@ -26,6 +26,7 @@ from bounds.terms import (
     call,
     conjuncts,
     heads,
+    is_a,
     is_infinite,
     subterms,
     symbols,
@@ -39,7 +40,7 @@ DIMENSION, HORIZON = "the dimension", "the horizon"  # No claim has these names.
 
 
 def integers_in(given: Sequence[Term]) -> list[Symbol]:
-    parts = (x for x in conjuncts(all_of(given)) if isinstance(x, Apply) and x.head == "integer")
+    parts = (x for x in conjuncts(all_of(given)) if is_a(x, "integer"))
     return list(dict.fromkeys(x.args[0] for x in parts if isinstance(x.args[0], Symbol)))
 
 

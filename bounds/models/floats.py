@@ -12,7 +12,7 @@ import numpy as np
 from bounds.algebra.trusted.finite import RANKS
 from bounds.language.sorts import sort_of
 from bounds.numerics.evaluator import join_of
-from bounds.numerics.floats import Array, FloatArrays, array
+from bounds.numerics.floats import JOINS, Array, FloatArrays, array
 from bounds.terms import (
     ENTRIES,
     OPPOSITE,
@@ -31,7 +31,6 @@ NOISE = 1e-11  # Of the largest number that was added on the way.
 TINY = 1e-280
 SERIES_TERMS, QUANTIFIED_TERMS = 48, 3  # Past the horizon.
 LONGEST_RANGE = 5000
-_JOINS = {"+": np.add, "*": np.multiply, "min": np.minimum, "max": np.maximum}
 _STRUCTURED = {*ENTRIES, *OPERATIONS, "forall", "exists"}
 
 
@@ -310,7 +309,7 @@ class FloatValues(FloatArrays):
             total = nothing
             for inner, is_in in self.instances(term):
                 x = inner(term.body)
-                total = np.where(is_in, _JOINS[join](total, x), total)
+                total = np.where(is_in, JOINS[join](total, x), total)
                 total = np.where(is_in & (low == inner.point[inner.index]), x, total)
             is_known = (low >= indices.start) & (high < indices.stop) | (low > high)
             return np.where(is_known & (low % 1 == 0) & (high % 1 == 0), total, np.nan)
@@ -323,7 +322,7 @@ class FloatValues(FloatArrays):
             x = self.within(term, k)(term.body)
             if join == "+":
                 self.batch.bulk = np.fmax(self.batch.bulk, magnitude(x))
-            totals.append(_JOINS[join](totals[-1], x) if totals else x)
+            totals.append(JOINS[join](totals[-1], x) if totals else x)
         return totals[len(indices) - 1] if indices else nothing
 
     def unknown(self, term: Term) -> Array:

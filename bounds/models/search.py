@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 
 import numpy as np
 
@@ -147,17 +146,3 @@ def find(
 ) -> FiniteModel | None:
     """A confirmed model in which every given is true and the goal is false."""
     return ModelSearch(given, goal, seed).run(effort)
-
-
-def unrefuted(given: Sequence[Term], candidates: Sequence[Term], seed: int = 0) -> list[Term]:
-    """Those that fail in none of some hundreds of small models of the givens. Floats judge."""
-    problem, left = ModelProblem(given, FALSE, seed, beside=candidates), list(candidates)
-    for scale in (1, 2, 3):
-        for extent in islice(problem.extents.of_scale(scale, formulas=False), 2):
-            with np.errstate(all="ignore"), suppress(TooLong):
-                population = Population(problem, problem.plan(extent, FULL_EFFORT // 5))
-                batch = population.batch(population.columns)
-                is_met, values = problem.shortfall(batch) == 0, batch.values()
-                fails = {x: is_met & (values.margin(problem.typed(x)) < -1e-6) for x in left}
-                left = [x for x in left if not fails[x].any()]
-    return left

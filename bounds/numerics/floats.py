@@ -23,7 +23,7 @@ COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
     "=": operator.eq, "!=": operator.ne,
 }  # fmt: skip
-_JOINS = {"+": np.add, "*": np.multiply, "min": np.minimum, "max": np.maximum}
+JOINS = {"+": np.add, "*": np.multiply, "min": np.minimum, "max": np.maximum}
 
 
 def array(term: Term, env: Columns) -> Array:
@@ -93,7 +93,7 @@ class FloatArrays(Evaluator[Array, Array]):
         env[index.name] = low.ravel()[owner] + (np.arange(len(owner)) - np.repeat(starts, counts))
         values = np.broadcast_to(FloatArrays(env)(body), owner.shape)
         totals = np.where(lengths == 0, np.nan if empty is None else empty, np.nan)
-        totals[chosen] = _JOINS[join].reduceat(values, starts)
+        totals[chosen] = JOINS[join].reduceat(values, starts)
         return totals.reshape(low.shape)
 
     def limit(self, term: Binder) -> Array:

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from bounds.language.claims import Claim
 from bounds.output.formulas import KINDS, Typesetter, symbol
 from bounds.results import Step
-from bounds.terms import Apply, Binder, Phrase, Symbol, Term, call, equal
+from bounds.terms import Apply, Binder, Phrase, Symbol, Term, call, equal, is_a
 from bounds.vocabulary.laws import LAWS, items
 
 
@@ -54,9 +54,7 @@ class Wording:
 
     def conditions(self, givens: Sequence[Term]) -> Iterator[Sentence]:
         """Neighbouring declarations of integers are said together."""
-        for are_integers, run in groupby(
-            givens, lambda g: isinstance(g, Apply) and g.head == "integer"
-        ):
+        for are_integers, run in groupby(givens, lambda g: is_a(g, "integer")):
             if are_integers:
                 numbers = [given.args[0] for given in run if isinstance(given, Apply)]
                 yield [Math([rf"{self.tex.listed(numbers)} \in \mathbb{{Z}}"])]

@@ -23,7 +23,7 @@ from bounds.output.findings import (
 )
 from bounds.results import Derivation, Estimate, Result, Role, Verdict
 from bounds.results.outcomes import Results, passes
-from bounds.terms import Apply, conjuncts
+from bounds.terms import conjuncts, is_a
 
 _COLOURS = {
     Verdict.PROVED: "green",
@@ -73,7 +73,7 @@ def _main_clause(result: Result) -> str:
     if not (result.claim and result.bundled):
         return by_clause(result.claim.show) if result.claim else ""
     links = conjuncts(result.claim.show)
-    bounds = (x for x in links if isinstance(x, Apply) and x.head in ("<", "<=", ">", ">="))
+    bounds = (x for x in links if is_a(x, "<", "<=", ">", ">="))
     return f"{next(bounds, links[0])}{', ...' * (len(links) > 1)}"
 
 

@@ -6,7 +6,7 @@ from bounds.language.wellformed import make_claim
 from bounds.numerics.rigorous import holds
 from bounds.results import Estimate, Options
 from bounds.sampling.estimate import estimate as estimate_closed
-from bounds.terms import Apply, Binder, Lambda, Term, children, heads, is_formula
+from bounds.terms import Apply, Binder, Lambda, Term, children, heads, is_a, is_formula
 from bounds.terms.errors import BoundsError, Undefined
 
 
@@ -14,7 +14,7 @@ def estimate(expression: Term, given: list[Term], options: Options) -> Estimate:
     if is_formula(expression):
         raise BoundsError(f"`{expression}` is a relation: estimate P({expression}), or prove it")
     # With ranges put last, `n in Integers` does not stop a later `n = 100` from defining n.
-    ordered = sorted(given, key=lambda g: not (isinstance(g, Apply) and g.head in ("=", "~")))
+    ordered = sorted(given, key=lambda g: not is_a(g, "=", "~"))
     claim = make_claim(ordered, expression >= 0)
     if claim.parameters:
         name = claim.parameters[0]

@@ -15,7 +15,20 @@ from bounds.readers.groups import latex
 from bounds.readers.notation import Habit, Rank
 from bounds.readers.parts import LATTICE, OF_FUNCTIONS, end_of_product, is_a_weight
 from bounds.readers.tokens import Gap, Token
-from bounds.terms import EULER, ONE, ZERO, Apply, Number, Sort, Symbol, Term, all_of, call, heads
+from bounds.terms import (
+    EULER,
+    ONE,
+    ZERO,
+    Apply,
+    Number,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    call,
+    heads,
+    is_a,
+)
 from bounds.terms.errors import Undecided, Unreadable
 from bounds.vocabulary.functions import FUNCTIONS
 
@@ -102,7 +115,7 @@ class Applications(Arithmetic):
         script = [x for x in script if not (is_dual and x.text in ("*", ","))]
         above = above[texts(above[:1]) == ["*"] :]
         term = self.norm_of(body, script, is_dual=is_dual)
-        if texts(above) == ["2"] and isinstance(term, Apply) and term.head == "sqrt":
+        if texts(above) == ["2"] and is_a(term, "sqrt"):
             return term.args[0]
         return term ** self.expression(above) if above else term
 

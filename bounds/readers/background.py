@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from bounds.language.sorts import is_number
 from bounds.readers import names
 from bounds.readers.entries import (
+    Site,
     applied,
     arguments_of,
     closed,
@@ -35,7 +36,6 @@ from bounds.terms import (
 _DEEPEST = 3  # Facts of the names in facts.
 _MOST_RIVALS = 6  # The points at which a maximum is compared.
 _LABELS = frozenset("abijksxy")
-Site = tuple[Term, tuple[Binder, ...]]
 
 
 def background(terms: Iterable[Term], glossary: Glossary) -> list[Term]:
@@ -55,14 +55,19 @@ def background(terms: Iterable[Term], glossary: Glossary) -> list[Term]:
     return list(found)
 
 
+def facts_of(value: Term, glossary: Glossary) -> list[Term]:
+    """Those of a name, or of a function at these arguments."""
+    own, facts = symbol_of(value), glossary[name_of(value)].facts
+    if facts is None or len(facts.parameters) != len(arguments_of(value)):
+        return []
+    body = replace(facts.body, {x: own for x in symbols(facts.body) if x.name == own.name})
+    pairs = zip(facts.parameters, arguments_of(value), strict=True)
+    return conjuncts(substitute(body, {x.name: argument for x, argument in pairs}))
+
+
 def _facts(site: Site, glossary: Glossary, points: Sequence[Site]) -> Iterator[Site]:
     part, around = site
-    own, facts = symbol_of(part), glossary[name_of(part)].facts
-    if facts is None or len(facts.parameters) != len(arguments_of(part)):
-        return
-    body = replace(facts.body, {x: own for x in symbols(facts.body) if x.name == own.name})
-    pairs = zip(facts.parameters, arguments_of(part), strict=True)
-    for fact in conjuncts(substitute(body, {x.name: value for x, value in pairs})):
+    for fact in facts_of(part, glossary):
         if not (is_a_witness(part) and isinstance(fact, Binder) and not fact.limits):
             yield fact, around
             continue

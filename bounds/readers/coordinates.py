@@ -23,6 +23,7 @@ from bounds.terms import (
     children,
     equal,
     fresh,
+    is_a,
     replace,
     symbols,
 )
@@ -94,9 +95,7 @@ class Coordinates:
             case Apply(">" | ">=" as sign, (Apply("apply", (Symbol(name), x)), Number(0))) if (
                 name.startswith("least_of:")
             ):
-                return self.compared(
-                    sign, *(x.args if isinstance(x, Apply) and x.head == "-" else (x, ZERO))
-                )
+                return self.compared(sign, *(x.args if is_a(x, "-") else (x, ZERO)))
             case Apply("=", (x, y)) if not is_number(x):
                 return self.compared("=", x, y)
             case Apply("!=", (x, y)) if not is_number(x):

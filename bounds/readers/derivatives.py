@@ -8,18 +8,7 @@ from bounds.language.sorts import is_number, sort_of
 from bounds.readers import names
 from bounds.readers.coordinates import BASIS
 from bounds.readers.entries import applied, parameters
-from bounds.terms import (
-    ONE,
-    Apply,
-    Binder,
-    Number,
-    Sort,
-    Symbol,
-    Term,
-    call,
-    equal,
-    substitute,
-)
+from bounds.terms import ONE, Apply, Binder, Number, Sort, Symbol, Term, call, equal, substitute
 from bounds.terms.errors import Undecided
 
 

@@ -8,6 +8,7 @@ from bounds.terms import ENTRIES, EULER, Apply, Binder, Sort, Symbol, Term, call
 from bounds.terms.binders import BINDERS
 
 TENDING = "_tending"  # Ends the name of a limit's variable, of which no fact speaks.
+Site = tuple[Term, tuple[Binder, ...]]  # A part, and the binders around it, the outermost first.
 
 
 def applied(name: str, arguments: Sequence[Term], sort: Sort = Sort.REAL) -> Term:
@@ -62,10 +63,8 @@ def _names_in(term: Term) -> frozenset[str]:
     return term.names.union(*map(_names_in, term.args))
 
 
-def occurrences(
-    term: Term, around: tuple[Binder, ...] = ()
-) -> Iterator[tuple[Term, tuple[Binder, ...]]]:
-    """Each symbol and function's value, with the binders around it, outermost first."""
+def occurrences(term: Term, around: tuple[Binder, ...] = ()) -> Iterator[Site]:
+    """Of each symbol and function's value."""
     waiting = [(term, around)]
     while waiting:
         term, around = waiting.pop()

@@ -36,13 +36,7 @@ from bounds.readers.parts import (
     is_digit,
 )
 from bounds.readers.tokens import Token
-from bounds.terms import (
-    EULER,
-    Apply,
-    Symbol,
-    Term,
-    call,
-)
+from bounds.terms import EULER, Apply, Symbol, Term, call
 from bounds.terms.errors import Unreadable
 
 _TIMES = (r"\cdot", "*")

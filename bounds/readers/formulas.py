@@ -1,5 +1,6 @@
 r"""LaTeX formulas: relations, chains and lists of them."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -29,9 +30,10 @@ from bounds.terms import (
     any_of,
     call,
     equal,
+    is_a,
     subterms,
 )
-from bounds.terms.errors import Refused, Unreadable
+from bounds.terms.errors import BUGS, Refused, Unreadable
 
 _SEPARATORS = (",", ";", r"\quad", QUOTE + "and")
 _DIRECTIONS = {"<": "up", "<=": "up", ">": "down", ">=": "down"}
@@ -41,7 +43,7 @@ _QUANTIFIERS = {r"\forall": "forall", r"\exists": "exists"}
 _EVERY = {QUOTE + word for word in ("all", "every", "each", "any")}
 _SUCH_THAT = {":", *(QUOTE + word for word in ("such", "that", "with", "s", "t", "st")), "."}
 _IMPLICATIONS = (r"\implies", r"\iff")
-_BUGS = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
+_DIFFERENTIALS = re.compile(r"^d([a-z]+)=.*d(?!\1)[a-z]|d([a-z]+)=d(?!\2)[a-z]+$")  # `dy = x dx`
 
 
 @contextmanager
@@ -51,7 +53,7 @@ def failing_as_unreadable() -> Iterator[None]:
         yield
     except Refused as error:
         raise Unreadable(str(error)) from error
-    except _BUGS as error:
+    except BUGS as error:
         raise Unreadable(f"the reader failed on this formula: {error!r}") from error
 
 
@@ -67,6 +69,8 @@ def unsorted_readings(items: Items, notation: Notation) -> list[list[Term]]:
 
 def readings(items: Items, notation: Notation) -> list[list[Term]]:
     """Those of a document's formula that make sense, with their sorts."""
+    if _DIFFERENTIALS.search("".join(text for text in flat(items) if text not in "{}")):
+        raise Unreadable("it relates the differentials of a change of variable")
     found = unsorted_readings(items, notation)
     found = [terms for terms in found if not any(map(_leaks, terms))] or found
     kept: list[list[Term]] = []
@@ -191,7 +195,7 @@ class Statements(Values):
         domain = self.domain(limits, body=body)
         with self.binding([variable.index for variable in domain.variables]):
             stated = self.statements(body, separators)
-        is_declared = [isinstance(x, Apply) and x.head in ("~", "in") for x in stated]
+        is_declared = [is_a(x, "~", "in") for x in stated]
         if all(is_declared) and not self.notation.in_document:
             return stated  # It speaks of every index.
         return [
@@ -325,9 +329,7 @@ def _positive_definite(matrix: Term) -> Term:
 
 
 def _varies(statement: Term, index: Symbol) -> bool:
-    return index.name in statement.names and not (
-        isinstance(statement, Apply) and statement.head == "~"
-    )
+    return index.name in statement.names and not (is_a(statement, "~"))
 
 
 def _range_and_body(items: Items) -> tuple[Items, Items]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from bounds.readers import names
 from bounds.readers.entries import factors_of, name_of
 from bounds.readers.notation import COUNTERS, Rank
-from bounds.terms import RELATIONS, ZERO, Apply, Binder, Term, is_formula
+from bounds.terms import RELATIONS, ZERO, Apply, Binder, Term, is_a, is_formula
 
 NUMBER, VECTOR, ROW, MATRIX, ARRAY = Rank
 ARRAYS = (VECTOR, ROW, MATRIX, ARRAY)
@@ -149,9 +149,7 @@ class ShapeInference:
 
     def expect_product(self, factors: list[Term], shape: Rank | None) -> None:
         shapes = [*map(self.shape, factors)]
-        rows = [
-            at for at, x in enumerate(factors) if isinstance(x, Apply) and x.head == "transpose"
-        ]
+        rows = [at for at, x in enumerate(factors) if is_a(x, "transpose")]
         has_arrays = bool(rows) or shape in ARRAYS or any(x in ARRAYS for x in shapes)
 
         def take_a_vector(places: Iterable[int]) -> None:

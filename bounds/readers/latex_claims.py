@@ -17,18 +17,7 @@ from bounds.readers.inference import bold_shapes, inferred
 from bounds.readers.notation import Notation, Rank, Usage
 from bounds.readers.sorting import with_sorts
 from bounds.readers.tokens import tokenize
-from bounds.terms import (
-    TRUE,
-    Apply,
-    Sort,
-    Symbol,
-    Term,
-    all_of,
-    call,
-    equal,
-    heads,
-    symbols,
-)
+from bounds.terms import TRUE, Apply, Sort, Symbol, Term, all_of, call, equal, heads, is_a, symbols
 from bounds.terms.errors import Unreadable
 
 _SHAPES = {Sort.VECTOR: Rank.VECTOR, Sort.MATRIX: Rank.MATRIX}
@@ -131,7 +120,7 @@ def _tables(sources: Sequence[str | list[Term]]) -> dict[str, str]:
 
 
 def _declares(given: Term) -> bool:
-    return isinstance(given, Apply) and given.head in ("in", "integer")
+    return is_a(given, "in", "integer")
 
 
 def _items(source: str, words: set[str]) -> Items:

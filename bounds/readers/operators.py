@@ -21,6 +21,7 @@ from bounds.terms import (
     Term,
     all_of,
     call,
+    is_a,
     substitute,
     subterms,
 )
@@ -35,7 +36,7 @@ _LIMITS = ("lim", "limsup", "liminf")
 
 def _is_a_subscript(index: Symbol, term: Term) -> bool:
     for part in subterms(term):
-        if isinstance(part, Apply) and part.head in ("at", "apply"):
+        if is_a(part, "at", "apply"):
             scripts = names.layout(name_of(part)).partition("(")[0].count("#")
             indices = part.args[1:] if part.head == "at" else part.args[1 : 1 + scripts]
             if any(index.name in x.names for x in indices):

@@ -34,6 +34,7 @@ from bounds.terms import (
     equal,
     fresh,
     heads,
+    is_a,
     replace,
     subterms,
 )
@@ -238,7 +239,7 @@ class _Posing:
 
 
 def _has_a_law(given: Term) -> bool:
-    return isinstance(given, Apply) and given.head == "~"
+    return is_a(given, "~")
 
 
 def _has_a_free_condition(term: Term) -> bool:

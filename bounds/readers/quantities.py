@@ -22,17 +22,7 @@ from bounds.readers.notation import Usage
 from bounds.readers.parts import has_relation, is_a_statement
 from bounds.readers.ranges import Ends, slots_of
 from bounds.readers.tokens import Token
-from bounds.terms import (
-    ONE,
-    Apply,
-    Symbol,
-    Term,
-    all_of,
-    call,
-    children,
-    equal,
-    replace,
-)
+from bounds.terms import ONE, Apply, Symbol, Term, all_of, call, children, equal, replace
 from bounds.terms.errors import Unreadable
 
 _QUANTITIES = {

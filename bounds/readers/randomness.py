@@ -5,7 +5,7 @@ import re
 from bounds.readers import names
 from bounds.readers.entries import is_an_average, name_of, outside_averages
 from bounds.readers.notation import COUNTERS, Notation, Usage
-from bounds.terms import Apply, Term, heads, subterms
+from bounds.terms import Term, heads, is_a, subterms
 
 _PARAMETERS = frozenset("alpha beta gamma delta Delta eta lambda mu sigma theta".split())  # noqa: SIM905
 _NEVER_RANDOM = frozenset(("size", "support", "norm", "metric", "in", "weight", "ones"))
@@ -45,7 +45,7 @@ def note_randomness(terms: list[Term], notation: Notation) -> None:
         likeliest = [x for x, rank in ranks.items() if rank == max(ranks.values())]
         for name in chosen or likeliest:
             notation.note(name, Usage.RANDOM)
-    equations = [x.args for x in terms if isinstance(x, Apply) and x.head == "="]
+    equations = [x.args for x in terms if is_a(x, "=")]
     for _ in range(3):  # What is defined by something random is random.
         for left, right in equations:
             is_random = any(notation.has(x, Usage.RANDOM) for x in outside_averages(right))

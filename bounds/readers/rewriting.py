@@ -35,6 +35,7 @@ from bounds.terms import (
     equal,
     fresh,
     heads,
+    is_a,
     replace,
     subterms,
     symbols,
@@ -86,7 +87,7 @@ class Rewriting:
     def refuse_strictness(self) -> None:
         """What holds at points near a supremum holds at it too, unless it is strict."""
         goal = self.formulas[-1]
-        is_strict = isinstance(goal, Apply) and goal.head in ("<", ">", "!=")
+        is_strict = is_a(goal, "<", ">", "!=")
         if is_strict and any(self.entries[name].is_approached for name in goal.names):
             raise Undecided("it is strict, and its supremum or infimum may not be attained")
 
@@ -102,7 +103,7 @@ class Rewriting:
         def plain(term: Term) -> Term:
             match term:
                 case Apply("E", (Apply("*", (weight, body)),)) if weight == density:
-                    is_an_event = isinstance(body, Apply) and body.head == "indicator"
+                    is_an_event = is_a(body, "indicator")
                     return (
                         call("P", plain(children(body)[0]))
                         if is_an_event

@@ -47,6 +47,7 @@ from bounds.terms import (
     call,
     children,
     heads,
+    is_a,
     subterms,
     symbols,
 )
@@ -64,9 +65,9 @@ def elaborated(terms: list[Term], shapes: Mapping[str, Rank], notation: Notation
     elaboration = Elaboration(shapes, notation)
     found = [*map(elaboration.column, terms)]
     for part in (part for term in found for part in subterms(term)):
-        if part in found or (isinstance(part, Apply) and part.head == "attained"):
+        if part in found or is_a(part, "attained"):
             sort_of(_without_witnesses(part))
-        elif isinstance(part, Apply) and part.head == "argument":
+        elif is_a(part, "argument"):
             sort_of(_without_witnesses(call("attained", *part.args)))
     return found
 

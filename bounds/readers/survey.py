@@ -16,15 +16,7 @@ from bounds.readers.randomness import note_randomness
 from bounds.readers.ranges import TableSlot, is_a_space
 from bounds.readers.sorting import elaborated
 from bounds.readers.symbols import RELATIONS
-from bounds.terms import (
-    ONE,
-    Apply,
-    Binder,
-    Term,
-    all_of,
-    conjuncts,
-    subterms,
-)
+from bounds.terms import ONE, Apply, Binder, Term, all_of, conjuncts, subterms
 from bounds.terms.errors import Unreadable
 
 _SHAPES = {

@@ -8,8 +8,7 @@ from functools import reduce
 from bounds.language.domains import literal
 from bounds.referee.signs import is_evident
 from bounds.terms import Apply, Number, Term, call
-from bounds.vocabulary.functions import FUNCTIONS
-from bounds.vocabulary.functions.record import INCREASING
+from bounds.vocabulary.functions import RISING
 
 _MOST_SUMMANDS = 64
 
@@ -22,7 +21,7 @@ def cancelled(link: Apply, unwanted: Set[str], given: Collection[Term]) -> Apply
     if not link.names & unwanted:
         return link
     match link.args:
-        case Apply(head, (inner,)), Apply(same, (other,)) if head == same and _is_increasing(head):
+        case Apply(head, (inner,)), Apply(same, (other,)) if head == same in RISING:
             return cancelled(call(link.head, inner, other), unwanted, given)
     left, right = (_summands(side, unwanted) for side in link.args)
     balance: dict[frozenset[tuple[tuple[Term, int], int]], Fraction] = {}
@@ -43,11 +42,6 @@ def cancelled(link: Apply, unwanted: Set[str], given: Collection[Term]) -> Apply
     ):
         return None
     return call(link.head, _total(left, unwanted), _total(right, unwanted))
-
-
-def _is_increasing(head: str) -> bool:
-    function = FUNCTIONS.get(head)
-    return function is not None and function.monotone == INCREASING
 
 
 def _key(factors: Factors) -> frozenset[tuple[tuple[Term, int], int]]:

@@ -5,19 +5,17 @@ Trusted: wherever a step is defined, it holds if every goal of one of its reduct
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
-from functools import reduce
-from itertools import islice
 
 from bounds.language.claims import random_part
-from bounds.language.domains import condition, in_range, literal
+from bounds.language.domains import condition, in_range
 from bounds.readers.entries import TENDING, is_an_extreme
+from bounds.referee.arrangements import added, apart, as_sums, factors, multiplied, summands
+from bounds.referee.signs import SIZES, evident_ranges, is_never_negative
 from bounds.terms import (
     INFINITY,
     MIRRORED,
-    ONE,
-    ZERO,
     Apply,
     Binder,
     Number,
@@ -28,21 +26,19 @@ from bounds.terms import (
     conjuncts,
     fresh,
     heads,
+    is_a,
     is_formula,
     is_infinite,
     subterms,
     symbols,
 )
-from bounds.vocabulary.functions import FUNCTIONS
-from bounds.vocabulary.functions.record import INCREASING
+from bounds.vocabulary.functions import FUNCTIONS, RISING
 from bounds.vocabulary.linear_algebra import OPERATIONS
 
 DEEPEST, MOST_PAIRS = 12, 3
 _POINTWISE = {*"+-*/^", "neg", "apply", *FUNCTIONS, *OPERATIONS}  # Equal arguments, equal values.
-_NEVER_NEGATIVE = {"P", "P|", "Var", "indicator", "norm", "norm_1", "norm_inf", "norm_by"}
 MEANS = {"E", "E|", "P", "P|", "Var", "Cov"}
 _JUMPING = {"indicator", "P", "P|", "floor", "ceil", "apply", "with"}
-Signed = list[tuple[int, Term]]  # Summands with their signs, or factors with their exponents.
 
 
 @dataclass(frozen=True)
@@ -94,15 +90,15 @@ def _rules(
 
     if (short := (_cancelled(low, arrays), _cancelled(high, arrays))) != (low, high):
         yield [related(*short)], False
-    left, right, shared = _apart(summands(low), summands(high))
+    left, right, shared = apart(summands(low), summands(high))
     if shared and ((left and right) or _are_numbers(arrays, low, high)):
-        yield [related(_total(left), _total(right))], False
+        yield [related(added(left), added(right))], False
     if _are_numbers(arrays, low, high):
-        left, right, shared = _apart(factors(low), factors(high))
+        left, right, shared = apart(factors(low), factors(high))
         signs = [goal.to(x >= 0) for _, x in shared if sign != "=" and not is_never_negative(x)]
         if shared:
             core = related(multiplied(left), multiplied(right))
-            events = (children(x)[0] for _, x in shared if _head(x) == "indicator")
+            events = (children(x)[0] for _, x in shared if is_a(x, "indicator"))
             yield [replace(core, ranges=(*core.ranges, *events)), *signs], bool(signs)
     match low, high:
         case Binder(), Binder() if (low.head, low.limits) == (high.head, high.limits):
@@ -121,8 +117,8 @@ def _rules(
             yield [_with_its_limit(related(a, b))], True
         case Apply("neg", (a,)), Apply("neg", (b,)):
             yield [related(b, a)], False
-        case Apply(head, (a,)), Apply(same, (b,)) if (
-            head == same and _is_increasing(head) and _are_numbers(arrays, a, b)
+        case Apply(head, (a,)), Apply(same, (b,)) if head == same in RISING and _are_numbers(
+            arrays, a, b
         ):
             yield [related(a, b)], False
         case Apply(head, old), Apply(same, new) if sign == "=" and head == same in _POINTWISE:
@@ -134,7 +130,7 @@ def _rules(
         if is_an_extreme(limit) and _tending(limit) and not _tending(other):
             sides = (children(x)[-1] if x is limit else x for x in (low, high))
             yield [_with_its_limit(related(*sides))], True
-    for folds in _as_sums(low, high) if _are_numbers(arrays, low, high) else ():
+    for folds in as_sums(low, high) if _are_numbers(arrays, low, high) else ():
         yield from _under_a_binder(goal, sign, *folds, taken)
     if (finite := _truncated(link, last := fresh("horizon", taken), symbols(link))) != link:
         ends = (end for x in _closed_folds(link) for end in x.limits if end.names)
@@ -160,12 +156,12 @@ def _cancelled(side: Term, arrays: Set[str]) -> Term:
 
     def short(summand: Term) -> Term:
         above, below = ([(1, x) for k, x in factors(summand) if k == power] for power in (1, -1))
-        above, below, shared = _apart(above, below)
+        above, below, shared = apart(above, below)
         is_shorter = shared and _are_numbers(arrays, summand)
         return multiplied([*above, *((-1, x) for _, x in below)]) if is_shorter else summand
 
     parts = [(sign, short(summand)) for sign, summand in summands(side)]
-    return side if parts == summands(side) else _total(parts)
+    return side if parts == summands(side) else added(parts)
 
 
 def _tending(term: Term) -> list[Symbol]:
@@ -193,41 +189,6 @@ def _under_a_binder(
     inner = goal.to(call(sign, low.at(index), high.at(index)))
     inner = replace(inner, indices=(*goal.indices, index), ranges=(*goal.ranges, *ranges))
     yield [inner, *sides], True
-
-
-def as_one_sum(term: Term) -> Term:
-    """A combination of multiples of sums over one range, as a single sum. Another term stays."""
-    return next((total for total, _ in _as_sums(term, term)), term)
-
-
-def _as_sums(left: Term, right: Term) -> Iterator[tuple[Binder, Binder]]:
-    """Both as single sums over one range."""
-    parts = [*subterms(Apply("list", (left, right)))]
-    index = fresh("k", (x.name for x in parts if isinstance(x, Symbol)))
-    for ends in dict.fromkeys(x.args[2:] for x in parts if isinstance(x, Binder) and x.limits):
-        a, b = (_summed(side, index, ends) for side in (left, right))
-        if a is not None and b is not None:
-            yield Binder("sum", (a, index, *ends)), Binder("sum", (b, index, *ends))
-
-
-def _summed(term: Term, index: Symbol, ends: tuple[Term, ...]) -> Term | None:
-    """What adds up to the term between these ends. Finite sums may be taken in any order."""
-    match term:
-        case Binder(head="sum") if term.limits == ends:
-            return term.at(index)
-        case Binder(head="sum", limits=(_, _)):
-            is_finite = not any(map(is_infinite, (*ends, *term.limits)))
-            is_apart = is_finite and not any(term.index in symbols(end) for end in ends)
-            body = _summed(term.body, index, ends) if is_apart else None
-            return None if body is None else term.over(body)
-        case Apply("+" | "-" | "neg", args):
-            parts = [x for arg in args if (x := _summed(arg, index, ends)) is not None]
-            return term.rebuilt(parts) if len(parts) == len(args) else None
-        case Apply("*" | "/" as head, args):
-            for at in (1, 0) if head == "*" else (0,):
-                if (inner := _summed(args[at], index, ends)) is not None:
-                    return term.rebuilt((*args[:at], inner, *args[at + 1 :]))
-    return None
 
 
 def _under_the_mean(term: Term, random: Set[str]) -> Term | None:
@@ -269,9 +230,9 @@ def _truncated(term: Term, last: Term, free: Set[Symbol], *, jumps: bool = False
 
 def _outermost(term: Term) -> Iterator[Term]:
     """The sums, means and the like that no other encloses."""
-    if isinstance(term, Binder) or _head(term) in MEANS:
+    if isinstance(term, Binder) or is_a(term, *MEANS):
         yield term
-    elif _head(term) != "with":
+    elif not is_a(term, "with"):
         yield from (part for child in children(term) for part in _outermost(child))
 
 
@@ -302,17 +263,9 @@ def _with_names(term: Term, named: Mapping[Term, Symbol]) -> Term:
     return term.rebuilt(_with_names(arg, named) for arg in term.args)
 
 
-def _head(term: Term) -> str:
-    return term.head if isinstance(term, Apply) else ""
-
-
 def _needs(side: Apply) -> list[Term]:
     parts = [] if isinstance(side, Binder) else conjuncts(condition(side))
-    return [x for x in parts if x.names and _head(x) in (">", ">=", "!=")]
-
-
-def _is_increasing(head: str) -> bool:
-    return head in FUNCTIONS and FUNCTIONS[head].monotone == INCREASING
+    return [x for x in parts if x.names and is_a(x, ">", ">=", "!=")]
 
 
 def _are_numbers(arrays: Set[str], *terms: Term) -> bool:
@@ -326,75 +279,8 @@ def _are_numbers(arrays: Set[str], *terms: Term) -> bool:
                 return True
             case Apply("outer" | "identity"):
                 return False
-            case Apply(head) if head not in _NEVER_NEGATIVE:
+            case Apply(head) if head not in SIZES:
                 return all(map(is_a_number, children(term)))
         return isinstance(term, Apply) or term.names.isdisjoint(arrays)
 
     return all(map(is_a_number, terms))
-
-
-def evident_ranges(parts: Collection[Term]) -> list[Term]:
-    """What their form alone says of them."""
-    chances = (part for part in parts if _head(part) in ("P", "P|"))
-    return [*(x >= 0 for x in parts if is_never_negative(x)), *(x <= 1 for x in chances)]
-
-
-def is_never_negative(term: Term) -> bool:
-    if (number := literal(term)) is not None:
-        return number.value >= 0
-    match term:
-        case Apply("^", (base, exponent)):
-            power = literal(exponent)
-            return (power is not None and power.value % 2 == 0) or is_never_negative(base)
-        case Apply("+" | "*" | "/", parts):
-            return all(map(is_never_negative, parts))
-        case Apply("sum" | "prod" | "E" | "E|" | "greatest" | "least", (body, *_)):
-            return is_never_negative(body)
-        case Apply(head) if head in FUNCTIONS:
-            return FUNCTIONS[head].range.low == 0
-    return _head(term) in (*_NEVER_NEGATIVE, "pi", "e")
-
-
-def summands(term: Term, sign: int = 1) -> Signed:
-    match term:
-        case Apply("+" | "-" as head, (left, right)):
-            return summands(left, sign) + summands(right, sign if head == "+" else -sign)
-        case Apply("neg", (inner,)):
-            return summands(inner, -sign)
-    return [(sign, term)]
-
-
-def factors(term: Term, power: int = 1) -> Signed:
-    match term:
-        case Apply("*" | "/" as head, (left, right)):
-            return factors(left, power) + factors(right, power if head == "*" else -power)
-        case Apply("neg", (inner,)):
-            return [(1, -ONE), *factors(inner, power)]
-    return [] if term == ONE else [(power, term)]
-
-
-def _apart(left: Signed, right: Signed) -> tuple[Signed, Signed, Signed]:
-    """What only the left has, what only the right has, and what they share."""
-    own, others, shared = list(left), list(right), []
-    for part in left:
-        if part in others and part[1] != -ONE:
-            own.remove(part)
-            others.remove(part)
-            shared.append(part)
-    return own, others, shared
-
-
-def _total(parts: Sequence[tuple[int, Term]]) -> Term:
-    total = ZERO if not parts else parts[0][1] if parts[0][0] > 0 else -parts[0][1]
-    for sign, part in islice(parts, 1, None):
-        total = total + part if sign > 0 else total - part
-    return total
-
-
-def multiplied(parts: Sequence[tuple[int, Term]]) -> Term:
-    top, bottom = ([x for power, x in parts if power == side] or [ONE] for side in (1, -1))
-    if -ONE in top:
-        at = parts.index((1, -ONE))
-        return -multiplied([*parts[:at], *parts[at + 1 :]])
-    above, below = reduce(Term.__mul__, top), reduce(Term.__mul__, bottom)
-    return above if below == ONE else above / below

@@ -20,7 +20,7 @@ from bounds.referee.prose import Parts
 from bounds.referee.qualities import descriptions, norms_named
 from bounds.referee.scope import Force, Premise, Scope, is_a_membership
 from bounds.referee.skeletons import Skeletons
-from bounds.terms import TRUE, Apply, Symbol, Term, conjuncts, subterms
+from bounds.terms import TRUE, Symbol, Term, conjuncts, is_a, subterms
 from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import BoundsError, Unreadable
 
@@ -113,7 +113,7 @@ class TextContext:
 
     def indices_of(self, term: Term) -> list[Symbol]:
         """The letters that stand as an index or an argument, and are not defined."""
-        applied = (p for p in subterms(term) if isinstance(p, Apply) and p.head == "apply")
+        applied = (p for p in subterms(term) if is_a(p, "apply"))
         if not (bases := [offset(arg)[0] for part in applied for arg in part.args[1:]]):
             return []
         free = symbols_of(term)

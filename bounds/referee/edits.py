@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bounds.numerics.simplify import folded, size
 from bounds.readers.entries import is_an_extreme
-from bounds.referee import congruence
+from bounds.referee import arrangements
 from bounds.referee.matching import offset, shifted, sort_or_none
 from bounds.terms import (
     ONE,
@@ -18,6 +18,7 @@ from bounds.terms import (
     Term,
     call,
     children,
+    is_a,
     is_formula,
     is_infinite,
     subterms,
@@ -93,7 +94,7 @@ def _factors(term: Term) -> Iterator[Term]:
 
 
 def _is_a_power(term: Term) -> bool:
-    return isinstance(term, Apply) and term.head == "^"
+    return is_a(term, "^")
 
 
 def _is_a_stroke(term: Term) -> bool:
@@ -113,7 +114,7 @@ def _is_a_stroke(term: Term) -> bool:
 def _edits(term: Term, parent: str, palette: Palette, free: frozenset[str]) -> Iterator[Edit]:
     if ZERO in (term, *children(term)[:1]):  # The zero vector is written `0*x`.
         return
-    if isinstance(term, Apply) and term.head == "=":  # It names an event or a member.
+    if is_a(term, "="):  # It names an event or a member.
         return
     if not is_formula(term) and (sort := sort_or_none(term)):
         factors = [x for x in palette.factors if x.names <= free and x != term]
@@ -200,7 +201,7 @@ def _scalings(
 ) -> Iterator[tuple[int, Term]]:
     """With a power, a factor or a letter that may have been lost."""
     is_a_product = isinstance(term, Apply) and term.head in _IN_A_PRODUCT
-    is_a_leaf = isinstance(term, Symbol) or (isinstance(term, Apply) and term.head == "apply")
+    is_a_leaf = isinstance(term, Symbol) or is_a(term, "apply")
     alike, numbers, matrices = (
         [x for x in factors if sort_or_none(x) is kind][:MOST_FACTORS]
         for kind in (sort, Sort.REAL, Sort.MATRIX)
@@ -222,5 +223,5 @@ def _scalings(
         cost = 3 if parent in ("+", "-", "=", "<=", "sum", "E") else 4
         for factor in numbers:
             yield cost, factor if term == ONE else factor * term
-            if all(factor != own for _, own in congruence.factors(term)):
+            if all(factor != own for _, own in arrangements.factors(term)):
                 yield cost, term / factor

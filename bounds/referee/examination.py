@@ -10,10 +10,11 @@ from itertools import chain, islice, takewhile
 
 from bounds.language.claims import Claim
 from bounds.readers.entries import all_names
-from bounds.referee.attempts import STRIPPED, USUAL, Attempt, attempt, is_a_whole
+from bounds.referee.attempts import STRIPPED, USUAL, Attempt, attempt
 from bounds.referee.congruence import Goal, reductions
 from bounds.referee.extremes import comparisons
 from bounds.referee.grounds import JUST_THE_LINES, NOTATION, FactPool, Grounds, Tier, Unfolding
+from bounds.referee.hiding import is_a_whole
 from bounds.referee.matching import TextFact
 from bounds.referee.methods import SEARCH, ClaimTrial
 from bounds.referee.ranges import is_same

@@ -8,11 +8,13 @@ from dataclasses import replace as changed
 from itertools import islice, product
 
 from bounds.language.domains import condition
-from bounds.readers.entries import arguments_of, name_of, occurrences, symbol_of
+from bounds.readers.background import facts_of
+from bounds.readers.entries import name_of, occurrences, symbol_of
 from bounds.readers.notation import Glossary
 from bounds.readers.owners import resolved
 from bounds.readers.witnesses import is_a_witness
-from bounds.referee.congruence import Goal, factors, multiplied, summands
+from bounds.referee.arrangements import factors, multiplied, summands
+from bounds.referee.congruence import Goal
 from bounds.terms import (
     ONE,
     TRUE,
@@ -25,7 +27,6 @@ from bounds.terms import (
     equal,
     fresh,
     replace,
-    substitute,
     subterms,
 )
 
@@ -101,10 +102,7 @@ def _same_optima(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[li
 
 def _problem(best: Term, x: Symbol, glossary: Glossary) -> tuple[Term, Term]:
     """Where `x` may lie, and what of it is made greatest."""
-    facts = glossary[name_of(best)].facts
-    assert facts is not None
-    pairs = zip(facts.parameters, arguments_of(best), strict=True)
-    law = conjuncts(substitute(facts.body, {own.name: value for own, value in pairs}))[-1]
+    law = facts_of(best, glossary)[-1]
     assert isinstance(law, Binder)
     match law.at(x):
         case Apply("implies", (home, bound)):

@@ -11,7 +11,7 @@ from bounds.referee.relevance import in_order
 from bounds.referee.scope import Force, Premise
 from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import UnknownKind, is_unknown, kind_of, shown
-from bounds.terms import TRUE, Apply, Number, Symbol, Term, call, fresh, substitute, subterms
+from bounds.terms import TRUE, Apply, Number, Symbol, Term, call, fresh, is_a, substitute, subterms
 
 DEFINED = "where the step is defined"
 
@@ -75,7 +75,7 @@ def _is_not_a_sign(condition: Term) -> bool:
 def _domain(formula: Term) -> Iterator[Term]:
     """What must hold outright. A condition inside a sum or an `or` is left for the prover."""
     for guards, needed, _ in conditions(formula):
-        is_in_an_or = any(isinstance(guard, Apply) and guard.head == "not" for guard in guards)
+        is_in_an_or = any(is_a(guard, "not") for guard in guards)
         for condition in () if is_in_an_or else factored(needed):
             if condition.names and condition.names <= formula.names:
                 yield condition

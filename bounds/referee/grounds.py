@@ -33,6 +33,7 @@ from bounds.terms import (
     children,
     conjuncts,
     heads,
+    is_a,
     subterms,
     symbols,
 )
@@ -139,7 +140,7 @@ class FactPool:
     def values_beside_slopes(self, term: Term) -> Iterator[Term]:
         """A law of a function speaks of its values, even where a step has only its gradients."""
         for part, around in triggers(term):
-            table = children(part)[0] if _is_an_entry(part) and not around else part
+            table = children(part)[0] if is_a(part, "apply") and not around else part
             if (
                 isinstance(table, Symbol)
                 and (name := table.name.replace("_gradient", "")) != table.name
@@ -291,7 +292,7 @@ def _units(term: Term) -> frozenset[Unit]:
     """The unknown things that a term speaks of."""
     found: set[Unit] = {(x,) for x in symbols(term) if not x.arity}
     for part, around in triggers(term):
-        if _is_an_entry(part):
+        if is_a(part, "apply"):
             bound = {binder.index for binder in around}
             found.add((*(x if bound.isdisjoint(symbols(x)) else None for x in children(part)),))
     return frozenset(found)
@@ -300,10 +301,6 @@ def _units(term: Term) -> frozenset[Unit]:
 def _overlap(first: Unit, second: Unit) -> bool:
     pairs = zip(first, second, strict=False)
     return first[0] == second[0] and all(a is None or b is None or a == b for a, b in pairs)
-
-
-def _is_an_entry(term: Term) -> bool:
-    return isinstance(term, Apply) and term.head == "apply"
 
 
 def _speaks_of(fact: TextFact, names: frozenset[str]) -> bool:

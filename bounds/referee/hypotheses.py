@@ -41,7 +41,7 @@ from bounds.referee.ranges import (
 )
 from bounds.referee.scope import BlockRole, Force, Lifetime, Premise, doubted
 from bounds.referee.skeletons import is_unknown
-from bounds.terms import TRUE, Apply, Symbol, Term, all_of, children, conjuncts, heads
+from bounds.terms import TRUE, Apply, Symbol, Term, all_of, children, conjuncts, heads, is_a
 from bounds.terms import symbols as symbols_of
 
 _LEAVING_FREE = (*INTRODUCING, Cue.ANY)
@@ -389,7 +389,7 @@ def _is_a_range_of_entries(formula: Term, indices: Sequence[Symbol]) -> bool:
     sides = [side for side in children(formula) if not symbols_of(side).isdisjoint(indices)]
     match sides:
         case [Apply("norm", (entry,)) | Apply("apply", (_, Apply("apply") as entry)) | entry]:
-            is_an_entry = isinstance(entry, Apply) and entry.head == "apply"
+            is_an_entry = is_a(entry, "apply")
             return is_an_entry and all(argument in indices for argument in children(entry)[1:])
     return False
 

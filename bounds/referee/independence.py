@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence, Set
 
-from bounds.referee.congruence import as_one_sum
+from bounds.referee.arrangements import as_one_sum
 from bounds.referee.matching import TextFact, quantified, sites
-from bounds.terms import Apply, Binder, Term, call, children, equal, is_infinite, subterms
+from bounds.terms import Apply, Binder, Term, call, children, equal, is_a, is_infinite, subterms
 
 
 def factorisations(fact: TextFact, targets: Sequence[Term], random: Set[str]) -> Iterator[Term]:
     """The mean of a product is the product of the means, and variances add."""
-    table = next(children(x)[0] for x in subterms(fact.formula) if _is_an_entry(x))
+    table = next(children(x)[0] for x in subterms(fact.formula) if is_a(x, "apply"))
 
     def reads_one_term(fold: Binder) -> bool:
-        entries = {x for x in subterms(fold.body) if _is_an_entry(x) and children(x)[0] == table}
+        entries = {x for x in subterms(fold.body) if is_a(x, "apply") and children(x)[0] == table}
         is_fixed = not any(is_infinite(end) or end.names & random for end in fold.limits)
         is_alone = fold.body.names & random == table.names
         return is_fixed and is_alone and entries == {call("apply", table, fold.index)}
@@ -21,10 +21,6 @@ def factorisations(fact: TextFact, targets: Sequence[Term], random: Set[str]) ->
         for fold, identity in _identities(part):
             if reads_one_term(fold) and (closed := quantified(identity, around)) is not None:
                 yield closed
-
-
-def _is_an_entry(term: Term) -> bool:
-    return isinstance(term, Apply) and term.head == "apply"
 
 
 def _identities(part: Term) -> Iterator[tuple[Binder, Term]]:

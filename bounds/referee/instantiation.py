@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from bounds.readers import names
-from bounds.readers.entries import name_of
+from bounds.readers.entries import Site, name_of
 from bounds.readers.witnesses import is_a_witness
 from bounds.referee.matching import (
     Binders,
@@ -17,13 +17,12 @@ from bounds.referee.matching import (
     sites,
     with_values,
 )
-from bounds.terms import Apply, Sort, Symbol, Term, all_of, cached, call, is_formula, symbols
+from bounds.terms import Apply, Sort, Symbol, Term, all_of, cached, call, is_a, is_formula, symbols
 
 MOST_INSTANCES = 3  # Of one fact, for each of its general letters.
 MOST_MATCHES = 40
 _ARITHMETIC = ("+", "-", "*", "/", "neg")
 _COUNTERS = {*"abhijklmnrst", "ell", "tau"}
-Site = tuple[Term, Binders]
 
 
 class FactInstance(NamedTuple):
@@ -178,11 +177,11 @@ def _may_stand_for(index: Symbol, value: Term, bound: Collection[Term]) -> bool:
         return True
     if index.sort is not Sort.REAL or index.name not in _COUNTERS:  # It may be one point.
         return base == index or (base in bound and str(base).partition("_")[0] == index.name)
-    return base == index or base in bound or (isinstance(base, Apply) and base.head == "apply")
+    return base == index or base in bound or (base is not None and is_a(base, "apply"))
 
 
 def _is_a_range(condition: Term, index: Symbol, bindings: Bindings) -> bool:
     """Of an index that stands for a plain name or entry, which is presumably within it."""
     is_plain = offset(value := bindings.get(index, index))[0] == value
-    is_a_bound = isinstance(condition, Apply) and condition.head in ("<=", ">=", "integer")
+    is_a_bound = is_a(condition, "<=", ">=", "integer")
     return is_plain and is_a_bound and isinstance(condition, Apply) and index in condition.args

@@ -7,13 +7,12 @@ from bounds.referee import scalars
 from bounds.referee.congruence import Goal
 from bounds.referee.examination import RUNGS, Examination, outcome
 from bounds.referee.extremes import at_one_point
-from bounds.referee.methods import FAILURES
 from bounds.referee.readings import DEEP, StepReading
 from bounds.referee.samples import judged_on_draws
 from bounds.referee.suspicion import Suspicion
 from bounds.results import Options, Result, Verdict
 from bounds.terms import heads
-from bounds.terms.errors import BoundsError
+from bounds.terms.errors import BUGS, BoundsError
 
 
 def judge(readings: Sequence[StepReading], options: Options) -> Iterator[Result]:
@@ -50,7 +49,7 @@ def _guarded(reading: StepReading, options: Options) -> Iterator[Result]:
             yield result
     except BoundsError as error:
         yield _unknown(result, str(error))
-    except FAILURES as error:
+    except BUGS as error:
         if result.verdict is not Verdict.REFUTED:
             yield _unknown(result, f"a method failed on it: {error!r}")
 

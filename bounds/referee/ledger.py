@@ -1,6 +1,5 @@
 """The steps found so far, each with the facts that were in scope where it stands."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,7 +10,7 @@ from bounds.readers import names, symbols
 from bounds.readers.cursor import Items, texts
 from bounds.readers.entries import name_of
 from bounds.readers.formulas import failing_as_unreadable
-from bounds.readers.groups import compact, flat, latex
+from bounds.readers.groups import compact, latex
 from bounds.readers.macros import Fault
 from bounds.readers.tokens import Token
 from bounds.referee.assertions import Assertions
@@ -25,8 +24,6 @@ from bounds.referee.scope import Force, Premise
 from bounds.results import StepKind
 from bounds.terms import RELATIONS, Apply, Binder, Sort, Term, children, subterms
 from bounds.terms.errors import BoundsError, Unreadable
-
-_DIFFERENTIALS = re.compile(r"^d([a-z]+)=.*d(?!\1)[a-z]|d([a-z]+)=d(?!\2)[a-z]+$")  # `dy = x dx`
 
 
 class Ledger:
@@ -131,8 +128,6 @@ class Ledger:
             raise Unreadable("it is not clear where the formula ends")
         if sign.text in symbols.DEFINING or sign.text not in symbols.RELATIONS:
             raise Unreadable(f"`{sign.text}` is not a relation between two numbers")
-        if _DIFFERENTIALS.search("".join(text for text in flat(items) if text not in "{}")):
-            raise Unreadable("it relates the differentials of a change of variable")
         links = []
         for terms in self.context.as_written(items):
             match terms:

@@ -23,6 +23,7 @@ from bounds.terms import (
     cached,
     call,
     children,
+    is_a,
     replace,
     subterms,
     symbols,
@@ -211,7 +212,7 @@ def unfolded(
                 part = Binder(part.head, (body, index, *part.limits))
             limits = (visit(limit, active) for limit in part.limits)
             return Binder(part.head, (visit(part.body, active), part.index, *limits))
-        if isinstance(part, Symbol) or (isinstance(part, Apply) and part.head == "apply"):
+        if isinstance(part, Symbol) or is_a(part, "apply"):
             for at, definition in enumerate(definitions):
                 if at in active or len(active) >= DEEPEST_DEFINITION:
                     continue

@@ -1,9 +1,8 @@
 """The provers and the model finder, at the effort that one step of a paper is given."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, reduce
-from itertools import islice
+from functools import cached_property
 from statistics import median
 from typing import NamedTuple, TypeVar
 
@@ -14,28 +13,24 @@ from bounds.algebra.prover import prove
 from bounds.algebra.refutation.refute import refute, witness
 from bounds.algebra.trusted.finite import FiniteModel
 from bounds.language.claims import Claim
-from bounds.models.floats import FloatValues, TooLong, magnitude
-from bounds.models.populations import ModelProblem, Population
+from bounds.models.margins import CLEAR_MARGIN, are_moderate, clear_margin, margins_in_models
+from bounds.models.populations import Population
 from bounds.models.reports import described, evidence, flat
-from bounds.models.search import FULL_EFFORT, ModelSearch, find
-from bounds.numerics.floats import Array
+from bounds.models.search import ModelSearch, find
 from bounds.numerics.simplify import size
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
-from bounds.terms import FALSE, Apply, Binder, Term, cached, children, conjuncts, heads
-from bounds.terms.errors import BoundsError
+from bounds.terms import Binder, Term, cached, children, heads
+from bounds.terms.errors import BUGS, BoundsError
 
 GLANCE, SEARCH, PROOF, IDENTITY = 0.012, 0.04, 0.15, 0.4  # Efforts.
 SHORT_CLAIM, LONG_CLAIM = 70, 250  # Nodes. A short one is given the full effort.
-CLEAR_GAP = 1e-8  # Sides that are nearer may differ only by the rounding that the givens allow.
-CLEAR_MARGIN, WIDE_MARGIN, FEWEST_EXAMPLES = 1e-6, 1e-5, 40
-# Papers have terms that no method foresaw. That costs a claim its finding, and no more.
-FAILURES = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
+WIDE_MARGIN, FEWEST_EXAMPLES = 1e-5, 40
 T = TypeVar("T")
 
 
 def _found(method: Callable[[], T]) -> T | None:
-    with suppress(BoundsError, *FAILURES):
+    with suppress(BoundsError, *BUGS):
         return method()
     return None
 
@@ -50,31 +45,17 @@ class FloatSearch(ModelSearch):
         return sum(population.examples for population in rich) >= FEWEST_EXAMPLES
 
     def _smallest(self, population: Population) -> FiniteModel | None:
-        fails = (population.scores < -CLEAR_MARGIN) & _are_moderate(population.values)
+        fails = (population.scores < -CLEAR_MARGIN) & are_moderate(population.values)
         if fails.any():
             values = population.batch(population.columns).values()
-            fails &= _margin(population.problem.goal, values) < 0
+            fails &= clear_margin(population.problem.goal, values) < 0
         return FiniteModel({}) if fails.any() else None
-
-
-def _margin(formula: Term, values: FloatValues) -> Array:
-    """Near 0, sides that are far apart in proportion may yet tie."""
-    margin = values.margin(formula)
-    match formula:
-        case Apply("<=" | ">=" | "=", (left, right)) if (margin < 0).any():
-            return np.where(magnitude(values(left) - values(right)) <= CLEAR_GAP, 0.0, margin)
-    return margin
 
 
 @cached
 def bulk(term: Term) -> int:
     """About how many operations it takes to evaluate in a small model."""
     return (1 + sum(map(bulk, children(term)))) * (2 if isinstance(term, Binder) else 1)
-
-
-def _are_moderate(models: Array) -> Array:
-    """Among huge and tiny numbers, rounding can look like failure."""
-    return ((abs(models) < 1e5) & ((abs(models) > 1e-5) | (models == 0))).all(axis=0)
 
 
 class ClaimTrial:
@@ -96,7 +77,7 @@ class ClaimTrial:
     def model(self, effort: float) -> FiniteModel | None:
         if not self.is_broken:
             self.is_broken = True  # A search that has raised cannot go on.
-            with suppress(BoundsError, *FAILURES):
+            with suppress(BoundsError, *BUGS):
                 found, self.is_broken = self.search.run(effort), False
                 return found
         return None
@@ -172,7 +153,9 @@ def slacks(claim: Claim, seed: int) -> dict[int, Slack]:
     margins: dict[int, list[float]] = {at: [] for at in range(len(rivals))}
     for scale in (2, 3, 1, 6):
         formulas = [step, *(rivals[at] for at in margins)]
-        for own, *found in _margins(claim.assumptions, formulas, scale, seed) if margins else ():
+        for own, *found in (
+            margins_in_models(claim.assumptions, formulas, scale, seed) if margins else ()
+        ):
             for at, margin in zip([*margins], found, strict=True):
                 margin = margin[~np.isnan(own)]
                 is_undefined = np.isnan(margin)
@@ -183,22 +166,3 @@ def slacks(claim: Claim, seed: int) -> dict[int, Slack]:
                 else:
                     margins[at] += margin[~is_undefined].tolist()
     return {at: Slack(min(found), median(found)) for at, found in margins.items() if found}
-
-
-def _margins(
-    given: Sequence[Term], formulas: Sequence[Term], scale: int, seed: int
-) -> Iterator[list[Array]]:
-    """Those of each formula, in one batch of models of the givens."""
-    problem = ModelProblem(given, FALSE, seed + scale, beside=formulas)
-    for extent in islice(problem.extents.of_scale(scale, formulas=False), 1):
-        with np.errstate(all="ignore"), suppress(TooLong):
-            population = Population(problem, problem.plan(extent, FULL_EFFORT // 5))
-            batch = population.batch(population.columns)
-            is_met = (problem.shortfall(batch) == 0) & _are_moderate(population.values)
-            values, found = batch.values(), []
-            for formula in formulas:
-                batch.bulk = 0.0
-                parts = conjuncts(problem.typed(formula))
-                margin = reduce(np.minimum, (_margin(part, values) for part in parts))
-                found.append(np.broadcast_to(margin, is_met.shape))
-            yield [margin[is_met] for margin in found]

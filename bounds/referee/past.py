@@ -4,14 +4,25 @@ from collections.abc import Set
 from operator import add, mul
 
 from bounds.referee.matching import offset, shifted
-from bounds.terms import ENTRIES, Apply, Binder, Symbol, Term, children, heads, subterms, symbols
+from bounds.terms import (
+    ENTRIES,
+    Apply,
+    Binder,
+    Symbol,
+    Term,
+    children,
+    heads,
+    is_a,
+    subterms,
+    symbols,
+)
 
 _JOINS = {"sum": add, "prod": mul}
 
 
 def now_in(term: Term) -> Term | None:
     """The time, if it is conditioned on the past of just one."""
-    times = {x.args[0] for x in subterms(term) if isinstance(x, Apply) and x.head == "past"}
+    times = {x.args[0] for x in subterms(term) if is_a(x, "past")}
     return (
         times.pop() if len(times) == 1 and all(symbols(x) <= symbols(term) for x in times) else None
     )

@@ -16,7 +16,8 @@ from bounds.referee.ranges import bounds_in, is_same
 from bounds.referee.readings import StepProblem
 from bounds.referee.scope import Force, Premise
 from bounds.referee.skeletons import is_unknown
-from bounds.terms import TRUE, Apply, Symbol, Term, all_of, call, children, heads, symbols
+from bounds.referee.unstated import minimisers
+from bounds.terms import TRUE, Apply, Symbol, Term, all_of, children, heads, is_a, symbols
 
 MOST_FACTS = 30
 _CASES = 3  # The latest assumptions of a proof or a section.
@@ -105,7 +106,8 @@ def problem_of(
     given.sort(key=lambda fact: (bool(fact.parameters), -fact.time))
     definitions = [placed(context.general(f), f.place) for f in given if f.defines]
     assumptions = [placed(context.general(f), f.place) for f in given[::-1] if not f.defines]
-    assumptions += _minimisers(link, assumptions, said)
+    spoken_of = {name for f in said if f.force is not Force.DISCUSSED for name in f.subjects}
+    assumptions += minimisers(link, assumptions, spoken_of)
     doubts = [context.general(f) for f in near if f.force is Force.DOUBT and not f.defines]
     premises = [
         placed(_as_it_holds_here(assertion, is_cited, context), *assertion.places)
@@ -126,22 +128,6 @@ def problem_of(
     return PlacedProblem(
         problem, places, next((f"`{min(f.subjects)}` {f.note}" for f in fixed), "")
     )
-
-
-def _minimisers(link: Term, laws: Sequence[TextFact], said: Sequence[Premise]) -> list[TextFact]:
-    """An `x^*` of which nothing is said is where the one convex function is least."""
-    stated = (fact for fact in said if fact.force is not Force.DISCUSSED)
-    spoken_of = {name for fact in stated for name in fact.subjects}
-    stars = [x for x in symbols(link) if x.name.endswith("_star") and x.name not in spoken_of]
-    convex: dict[Term, Symbol] = {}
-    for law in laws:
-        match law.formula:
-            case Apply(">=", (Apply("apply", (function, Symbol() as anywhere)), Apply("+"))):
-                convex |= {function: anywhere} if anywhere in law.variables else {}
-    match stars, [*convex.items()]:
-        case [best], [(f, x)] if best.sort == x.sort and not best.arity:
-            return [TextFact(call("apply", f, best) <= call("apply", f, x), (x,))]
-    return []
 
 
 def _as_it_holds_here(assertion: Assertion, is_cited: bool, context: TextContext) -> TextFact:
@@ -199,7 +185,7 @@ def _unranged(used: Set[Symbol], said: Sequence[Premise], context: TextContext) 
         is_sized = fact.force is Force.GIVEN and "abs" in heads(fact.formula)
         for name in fact.subjects if is_real or is_sized or "restricted" in fact.note else signed:
             part = context.skeletons.meaning(Symbol(name))
-            is_an_entry = isinstance(part, Apply) and part.head == "apply"
+            is_an_entry = is_a(part, "apply")
             is_positive = any(b.is_lower and b.number is not None and b.number >= 0 for b in bounds)
             ranged |= (
                 {name} if not is_an_entry else set() if is_positive else children(part)[0].names

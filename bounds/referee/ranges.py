@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bounds.language.domains import literal
 from bounds.referee.skeletons import is_unknown
-from bounds.terms import MIRRORED, RELATIONS, Apply, Symbol, Term
+from bounds.terms import MIRRORED, RELATIONS, Apply, Symbol, Term, is_a
 
 
 class Restriction(NamedTuple):
@@ -75,7 +75,7 @@ def strict(formula: Term) -> Term:
 
 
 def is_integrality(formula: Term) -> bool:
-    return isinstance(formula, Apply) and formula.head == "integer"
+    return is_a(formula, "integer")
 
 
 def is_a_parity(formula: Term) -> bool:

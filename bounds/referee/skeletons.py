@@ -10,7 +10,18 @@ from enum import StrEnum
 
 from bounds.language.sorts import NUMBERS, sort_of
 from bounds.readers import names
-from bounds.terms import Apply, Binder, Sort, Symbol, Term, heads, is_formula, replace, symbols
+from bounds.terms import (
+    Apply,
+    Binder,
+    Sort,
+    Symbol,
+    Term,
+    heads,
+    is_a,
+    is_formula,
+    replace,
+    symbols,
+)
 from bounds.vocabulary.linear_algebra import OPERATIONS
 
 
@@ -132,4 +143,4 @@ def _is_a_size(term: Term) -> bool:
     match term:
         case Apply("^", (_, exponent)):
             return str(exponent) == "2"
-    return isinstance(term, Apply) and term.head in ("abs", "exp", "norm")
+    return is_a(term, "abs", "exp", "norm")

@@ -37,6 +37,7 @@ from bounds.terms import (
     all_of,
     children,
     heads,
+    is_a,
     subterms,
     symbols,
 )
@@ -308,7 +309,7 @@ def _occurrences(term: Term) -> Counter[Symbol]:
 def _indices(term: Term) -> Sequence[Term]:
     if isinstance(term, Binder):
         return term.limits
-    return term.args[1:] if isinstance(term, Apply) and term.head == "apply" else ()
+    return term.args[1:] if is_a(term, "apply") else ()
 
 
 def _separations(inequality: Term) -> Iterator[Term]:

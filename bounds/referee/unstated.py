@@ -1,12 +1,12 @@
 """What a text leaves unsaid: the signs that a proof may assume, and that a failure must meet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 
 from bounds.language.domains import literal
 from bounds.readers import names
 from bounds.referee import ordinary
-from bounds.referee.congruence import factors, summands
-from bounds.referee.matching import Binders, quantified, sites, sort_or_none
+from bounds.referee.arrangements import factors, summands
+from bounds.referee.matching import Binders, TextFact, quantified, sites, sort_or_none
 from bounds.referee.readings import StepProblem
 from bounds.terms import (
     ZERO,
@@ -19,7 +19,9 @@ from bounds.terms import (
     children,
     equal,
     heads,
+    is_a,
     subterms,
+    symbols,
 )
 
 _SMALL = {"gamma", "delta", "epsilon", "varepsilon", "eta"}
@@ -34,7 +36,7 @@ _SYMMETRIC = {*"HPQR"}  # Where a step has a quadratic form.
 def _values(term: Term) -> Iterator[tuple[Term, Symbol, Binders]]:
     """Each free name and entry, with its symbol and the binders around it."""
     for part, around in sites(term):
-        own = part.args[0] if isinstance(part, Apply) and part.head == "apply" else part
+        own = part.args[0] if is_a(part, "apply") else part
         is_free = all(own != binder.index for binder in around)
         if isinstance(own, Symbol) and is_free and (own is not part or not own.arity):
             yield part, own, around
@@ -63,7 +65,7 @@ def _weights(link: Term) -> set[str]:
 
 def _rates(link: Term) -> set[str]:
     """The `s` of `P(exp(s*X) >= exp(s*t))` and of `P(X >= t) <= E(exp(s*X))/exp(s*t)`."""
-    powers = (x for x in subterms(link) if isinstance(x, Apply) and x.head == "exp")
+    powers = (x for x in subterms(link) if is_a(x, "exp"))
     terms = [{x for _, x in factors(term)} for x in powers for _, term in summands(x.args[0])]
     shared = set.intersection(*terms) if len(terms) > 1 and "P" in heads(link) else set()
     return {x.name for x in shared if isinstance(x, Symbol)}
@@ -105,6 +107,20 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
             case Binder(head="sum" | "prod", limits=(low, high)) if not around:
                 if "inf" not in heads(low + high) and (low.names or high.names):
                     yield low <= high + 1
+
+
+def minimisers(link: Term, laws: Sequence[TextFact], spoken_of: Set[str]) -> list[TextFact]:
+    """An `x^*` of which nothing is said is where the one convex function is least."""
+    stars = [x for x in symbols(link) if x.name.endswith("_star") and x.name not in spoken_of]
+    convex: dict[Term, Symbol] = {}
+    for law in laws:
+        match law.formula:
+            case Apply(">=", (Apply("apply", (function, Symbol() as anywhere)), Apply("+"))):
+                convex |= {function: anywhere} if anywhere in law.variables else {}
+    match stars, [*convex.items()]:
+        case [best], [(f, x)] if best.sort == x.sort and not best.arity:
+            return [TextFact(call("apply", f, best) <= call("apply", f, x), (x,))]
+    return []
 
 
 def _has_a_quadratic_form(link: Term) -> bool:

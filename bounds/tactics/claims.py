@@ -11,7 +11,7 @@ from bounds.language.claims import Claim
 from bounds.logic.explanation import explained
 from bounds.logic.failures import Unproved, WrongStep
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.proof import pruned
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
@@ -27,13 +27,7 @@ from bounds.tactics.law_facts import LawModel
 from bounds.tactics.narration import carried_out, joined
 from bounds.tactics.plans import Plan, algebra, known
 from bounds.tactics.rewriting import SIDE
-from bounds.terms import (
-    Symbol,
-    all_of,
-    conjuncts,
-    equal,
-    symbols,
-)
+from bounds.terms import Symbol, all_of, conjuncts, equal, is_a, symbols
 from bounds.terms import replace as replaced
 from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS

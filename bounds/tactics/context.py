@@ -12,7 +12,7 @@ import numpy as np
 from bounds.algebra.refutation.refute import refute, witness
 from bounds.algebra.refutation.space import Space
 from bounds.logic.failures import Unproved
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.routine import by_prover
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
@@ -31,6 +31,7 @@ from bounds.terms import (
     call,
     children,
     conjuncts,
+    is_a,
     symbols,
 )
 from bounds.terms.errors import Refused

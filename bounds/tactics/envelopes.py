@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from bounds.language.calculus import derivative
 from bounds.logic.failures import Unproved
-from bounds.logic.matching import is_a, named
+from bounds.logic.matching import named
 from bounds.logic.trusted.syntax import E, is_fixed, substitute
 from bounds.numerics.simplify import simplified
 from bounds.tactics.context import for_floats, is_plain
@@ -17,7 +17,7 @@ from bounds.tactics.plans import Plan, attempts
 from bounds.tactics.polynomials import polynomial
 from bounds.tactics.rewriting import RELATION
 from bounds.tactics.variables import atoms
-from bounds.terms import ZERO, Binder, Term, call, children
+from bounds.terms import ZERO, Binder, Term, call, children, is_a
 from bounds.terms.errors import Undecided
 
 if TYPE_CHECKING:

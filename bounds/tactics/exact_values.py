@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bounds.logic.matching import is_a, named
+from bounds.logic.matching import named
 from bounds.logic.trusted import distributions
 from bounds.logic.trusted.distributions import LawFact, outcomes
 from bounds.logic.trusted.kernel import Theorem
@@ -36,6 +36,7 @@ from bounds.terms import (
     children,
     conjuncts,
     equal,
+    is_a,
 )
 from bounds.vocabulary.laws import LAWS, added
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bounds.logic.failures import Unproved
 from bounds.logic.lemmas import Lemma
-from bounds.logic.matching import is_a, routes
+from bounds.logic.matching import routes
 from bounds.logic.proof import Proof
 from bounds.logic.trusted import bandits
 from bounds.logic.trusted.games import Game, table
@@ -33,6 +33,7 @@ from bounds.terms import (
     children,
     conjuncts,
     equal,
+    is_a,
     symbols,
 )
 

@@ -6,7 +6,7 @@ from functools import reduce
 
 from bounds.logic.failures import Unproved
 from bounds.logic.lemmas import Lemma
-from bounds.logic.matching import is_a, parts, quantifiers
+from bounds.logic.matching import parts, quantifiers
 from bounds.logic.proof import Proof
 from bounds.logic.routine import by_algebra
 from bounds.logic.trusted import bandits, kernel
@@ -16,7 +16,7 @@ from bounds.logic.trusted.notation import ite
 from bounds.logic.trusted.syntax import Value, body_at, provided, substitute
 from bounds.numerics.simplify import folded
 from bounds.tactics.rewards import of_rewards
-from bounds.terms import Apply, Binder, Number, Symbol, Term, symbols
+from bounds.terms import Apply, Binder, Number, Symbol, Term, is_a, symbols
 
 _EFFORT = 0.05  # Side conditions are easy or false.
 

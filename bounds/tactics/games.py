@@ -11,7 +11,7 @@ from itertools import product, tee, zip_longest
 from bounds.algebra.refutation.refute import refute
 from bounds.logic.failures import Unproved
 from bounds.logic.lemmas import Lemma, Proved
-from bounds.logic.matching import is_a, quantifiers, routes
+from bounds.logic.matching import quantifiers, routes
 from bounds.logic.proof import Proof, Reason
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
@@ -25,7 +25,7 @@ from bounds.tactics.game_bounds import (
     possible_best,
     relations,
 )
-from bounds.terms import Term, all_of, conjuncts
+from bounds.terms import Term, all_of, conjuncts, is_a
 
 LONG_LOOKS = 2
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from bounds.logic.failures import Unproved
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.trusted.syntax import is_fixed
 from bounds.numerics.simplify import simplified
 from bounds.tactics import means
@@ -24,7 +24,7 @@ from bounds.tactics.planner import Planner, hardness
 from bounds.tactics.plans import Plan, algebra, attempts
 from bounds.tactics.rewriting import SIDE, chained, turned
 from bounds.tactics.variables import Variables
-from bounds.terms import FALSE, TRUE, ZERO, Apply, Term, call, children, equal
+from bounds.terms import FALSE, TRUE, ZERO, Apply, Term, call, children, equal, is_a
 from bounds.terms import replace as replaced
 from bounds.terms.errors import Refused
 
@@ -135,7 +135,7 @@ class Case:
     def _suffices(self, comparison: Term) -> Floats:
         if is_a(comparison, "=") and simplified(Apply("-", children(comparison))) == ZERO:
             return self.context.everywhere
-        if isinstance(comparison, Apply) and comparison.head in ("<", ">"):
+        if is_a(comparison, "<", ">"):
             comparison = Apply(comparison.head + "=", comparison.args)
         return self.context.holds(comparison, SLACK)
 

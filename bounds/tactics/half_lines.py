@@ -7,7 +7,6 @@ from functools import reduce
 from typing import NamedTuple
 
 from bounds.logic.failures import Unproved
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.notation import Abs
 from bounds.logic.trusted.syntax import is_fixed
 from bounds.proofs import events
@@ -15,7 +14,7 @@ from bounds.tactics.context import is_plain
 from bounds.tactics.plans import Plan, algebra, applied, attempts
 from bounds.tactics.polynomials import Monomial, polynomial, quotient, written
 from bounds.tactics.variables import Variables
-from bounds.terms import MIRRORED, ONE, OPPOSITE, ZERO, Apply, Number, Term, call, children
+from bounds.terms import MIRRORED, ONE, OPPOSITE, ZERO, Apply, Number, Term, call, children, is_a
 
 ORDERS = ("<", "<=", ">", ">=")
 _KINKS = ("abs", "max", "min")

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 
 from bounds.language.claims import Claim
-from bounds.logic.matching import is_a
 from bounds.logic.trusted import distributions, kernel
 from bounds.logic.trusted.distributions import LawFact, source_of
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.model import ClaimModel
-from bounds.terms import TRUE, Apply, Kind, Term, children, conjuncts, symbols
+from bounds.terms import TRUE, Apply, Kind, Term, children, conjuncts, is_a, symbols
 from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS, Law
 

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from bounds.logic.expectation import greatest_is_integrable
 from bounds.logic.failures import Unproved
 from bounds.logic.linear import linear_in
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.distributions import LawFact
 from bounds.logic.trusted.notation import Abs, HasMean, Max, log
 from bounds.logic.trusted.syntax import L1, E, is_fixed
@@ -24,7 +23,19 @@ from bounds.tactics.polynomials import Polynomial, polynomial, product_of
 from bounds.tactics.rewriting import RELATION, chained, restated
 from bounds.tactics.tail_bounds import is_affine
 from bounds.tactics.variables import atoms, sequence, sources
-from bounds.terms import ONE, ZERO, Apply, Binder, Number, Term, call, children, conjuncts, equal
+from bounds.terms import (
+    ONE,
+    ZERO,
+    Apply,
+    Binder,
+    Number,
+    Term,
+    call,
+    children,
+    conjuncts,
+    equal,
+    is_a,
+)
 
 if TYPE_CHECKING:
     from bounds.tactics.planner import Planner
@@ -181,7 +192,7 @@ def _size(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
 
 def _extreme(planner: Planner, body: Term, side: int) -> Iterator[Plan]:
     """The larger of two terms is their average and half their distance."""
-    if isinstance(body, Apply) and body.head in ("max", "min") and len(body.args) > 1:
+    if is_a(body, "max", "min") and len(body.args) > 1:
         first, *others = body.args
         second = others[0] if len(others) == 1 else Apply(body.head, others)
         distance = Abs(first - second) if body.head == "max" else -Abs(first - second)

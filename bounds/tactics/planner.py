@@ -9,7 +9,6 @@ from itertools import chain
 import numpy as np
 
 from bounds.logic.failures import Unproved
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.syntax import L1, is_closing, is_fixed
 from bounds.proofs import averages
 from bounds.tactics import exact_values, means, probabilities
@@ -27,7 +26,7 @@ from bounds.tactics.rewriting import (
     turned,
 )
 from bounds.tactics.variables import Variables
-from bounds.terms import Apply, Binder, Number, Term, cached, call, children
+from bounds.terms import Apply, Binder, Number, Term, cached, call, children, is_a
 from bounds.vocabulary.functions import FUNCTIONS
 
 MOST_ESTIMATES = 48  # Kept for one term.

@@ -13,13 +13,13 @@ from typing import TypeVar
 
 from bounds.logic.failures import Unproved
 from bounds.logic.lemmas import Argument, Lemma
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.proof import Proof
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.syntax import body_at, substitute
 from bounds.tactics.context import GLANCE, Assumptions, is_plain
-from bounds.terms import Apply, Binder, Term, children, conjuncts
+from bounds.terms import Apply, Binder, Term, children, conjuncts, is_a
 from bounds.terms.errors import Refused
 
 EXACT, TRIVIAL = "exact", "trivial"  # Credits that are no theorem's.

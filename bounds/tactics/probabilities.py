@@ -7,7 +7,6 @@ from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING
 
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.notation import Abs, Min, P
 from bounds.logic.trusted.syntax import E, implies, is_fixed
 from bounds.numerics.simplify import simplified
@@ -17,7 +16,7 @@ from bounds.tactics.context import is_plain
 from bounds.tactics.half_lines import ORDERS, normal, opposite
 from bounds.tactics.plans import TRIVIAL, Plan, algebra, applied, attempts, need
 from bounds.tactics.variables import sequence, sources
-from bounds.terms import ZERO, Apply, Binder, Term, call, children, equal
+from bounds.terms import ZERO, Apply, Binder, Term, call, children, equal, is_a
 
 if TYPE_CHECKING:
     from bounds.tactics.planner import Planner

@@ -2,7 +2,7 @@
 
 from bounds.logic.expectation import linearity
 from bounds.logic.failures import Unproved
-from bounds.logic.matching import is_a, match, parts
+from bounds.logic.matching import match, parts
 from bounds.logic.proof import Proof, Reason
 from bounds.logic.trusted import bandits, kernel
 from bounds.logic.trusted.games import Game
@@ -11,7 +11,7 @@ from bounds.logic.trusted.notation import HasMean, SubG, randoms, reals
 from bounds.logic.trusted.syntax import body_at, implies, unused
 from bounds.proofs.bounded import hoeffding_lemma
 from bounds.proofs.subgaussian import gaussian_subgaussian, subgaussian_rewritten
-from bounds.terms import TRUE, Apply, Binder, Number, Term, all_of, as_term, children, symbols
+from bounds.terms import TRUE, Apply, Binder, Number, Term, all_of, as_term, children, is_a, symbols
 from bounds.terms.errors import Refused
 from bounds.vocabulary.laws import LAWS
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
 from bounds.logic.lemmas import Lemma, by_calculus
-from bounds.logic.matching import is_a, is_atom, parts
+from bounds.logic.matching import is_atom, parts
 from bounds.logic.proof import Proof, Reasons
 from bounds.logic.trusted.notation import randoms
 from bounds.numerics.simplify import simplified
 from bounds.tactics.plans import Plan, algebra, applied
-from bounds.terms import MIRRORED, Apply, Term, call, children, equal, is_formula
+from bounds.terms import MIRRORED, Apply, Term, call, children, equal, is_a, is_formula
 
 _x, _y, _z = randoms("x y z")
 

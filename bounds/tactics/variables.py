@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bounds.logic.failures import Unproved
-from bounds.logic.matching import is_a, named
+from bounds.logic.matching import named
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.distributions import LawFact, source_of
 from bounds.logic.trusted.notation import Sum
@@ -34,6 +34,7 @@ from bounds.terms import (
     all_of,
     children,
     equal,
+    is_a,
     symbols,
 )
 from bounds.vocabulary.laws import LAWS

@@ -25,7 +25,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import count
 from operator import is_
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, TypeGuard
 
 from bounds.terms.binders import BINDERS
 from bounds.terms.errors import Refused
@@ -329,6 +329,10 @@ def conjuncts(formula: Term) -> list[Term]:
     if isinstance(formula, Apply) and formula.head == "and":
         return [link for part in formula.args for link in conjuncts(part)]
     return [formula]
+
+
+def is_a(term: Term, *heads: str) -> TypeGuard[Apply]:
+    return isinstance(term, Apply) and term.head in heads
 
 
 def is_formula(term: Term) -> bool:

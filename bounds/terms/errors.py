@@ -1,5 +1,8 @@
 """What can go wrong with input."""
 
+# Papers have terms that no method foresaw. That costs one step its verdict, and no more.
+BUGS = (ArithmeticError, AssertionError, LookupError, RecursionError, TypeError, ValueError)
+
 
 class BoundsError(Exception):
     """A fault in the input, with a message meant for its author."""

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.trusted.bandits import R
 from bounds.logic.trusted.syntax import ForAll
-from bounds.terms import Apply, Binder, call
+from bounds.terms import Apply, Binder, call, is_a
 from bounds.terms.errors import BoundsError
 
 

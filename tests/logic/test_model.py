@@ -9,7 +9,7 @@ from scipy import stats
 
 from bounds.checking import claims as checking
 from bounds.language.parser import parse
-from bounds.logic.matching import is_a, routes
+from bounds.logic.matching import routes
 from bounds.logic.trusted.distributions import law_facts
 from bounds.logic.trusted.model import ClaimModel
 from bounds.logic.trusted.notation import displayed
@@ -18,7 +18,7 @@ from bounds.logic.writing import linearity, pointwise, randoms, source, theorem
 from bounds.numerics.floats import array
 from bounds.readers.claims import read_claim
 from bounds.results import Options, Verdict
-from bounds.terms import Apply, Number, replace, subterms
+from bounds.terms import Apply, Number, is_a, replace, subterms
 
 (Y,) = randoms("Y")
 X = source("X")

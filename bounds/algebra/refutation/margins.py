@@ -23,6 +23,7 @@ from bounds.terms import (
     all_of,
     any_of,
     heads,
+    is_a,
     is_infinite,
     subterms,
 )
@@ -148,7 +149,7 @@ class Margins(RoundedFloats):
             return 1.0 - array(
                 condition, self.point
             )  # A limit beyond floats still compares rightly.
-        if isinstance(condition, Apply) and condition.head in ("<", ">", "!="):
+        if is_a(condition, "<", ">", "!="):
             return np.where(low >= 0, 0, np.clip(-low, 1e-15, 1))
         return np.where((high >= 0) & (low > -1e-11), 0, np.clip(-low, 0, 1))
 

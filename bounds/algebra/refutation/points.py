@@ -17,7 +17,7 @@ from bounds.algebra.trusted.checker import Certificate
 from bounds.algebra.trusted.confirming import holds_at
 from bounds.numerics.rigorous import approximate
 from bounds.numerics.simplify import folded
-from bounds.terms import ZERO, Apply, Number, Term, call, substitute
+from bounds.terms import ZERO, Number, Term, call, is_a, substitute
 from bounds.terms.errors import Undecided, Undefined
 
 SIMPLE = tuple(Number(Fraction(x)) for x in ("1", "2", "0", "3", "1/2", "4", "-1", "10", "1/10"))
@@ -63,7 +63,7 @@ def points(
 def seems_true(formula: Term, point: Exact) -> bool:
     """A quick screen for `confirm`, which takes a near tie for an exact one."""
     margin = precise_margin(formula, point)
-    strict = isinstance(formula, Apply) and formula.head in ("<", ">", "!=")
+    strict = is_a(formula, "<", ">", "!=")
     return margin < math.inf and (margin > 0 if strict else margin >= 0)
 
 

@@ -8,8 +8,7 @@ from bounds.numerics.ratios import FlintPolynomial, as_ratio, as_sum, atoms_of, 
 from bounds.numerics.simplify import folded
 from bounds.terms import ZERO, Apply, Number, Symbol, Term, call, replace, subterms
 from bounds.terms.errors import Undecided
-from bounds.vocabulary.functions import FUNCTIONS
-from bounds.vocabulary.functions.record import INCREASING
+from bounds.vocabulary.functions import FUNCTIONS, RISING
 
 HIGHEST_DEGREE = 6
 MOST_MONOMIALS = 60
@@ -42,9 +41,7 @@ def _undo(term: Apply, target: Term, name: str) -> list[tuple[Term, Term]]:
         return [(term.args[0], ZERO)]
     if len(inside) == 2 and term.head == "-" and target == ZERO:
         match term.args:
-            case Apply(f, (a,)), Apply(g, (b,)) if (
-                f == g and f in FUNCTIONS and FUNCTIONS[f].monotone == INCREASING
-            ):
+            case Apply(f, (a,)), Apply(g, (b,)) if f == g in RISING:
                 return [(a - b, ZERO)]
     if len(inside) != 1:
         return []

@@ -31,6 +31,7 @@ from bounds.terms import (
     equal,
     fresh,
     heads,
+    is_a,
     substitute,
     subterms,
 )
@@ -293,7 +294,7 @@ def _solvable_last(order: list[str], conditions: list[Term], integers: set[str])
     """Reorder the names so that each equation can be solved for its last, a real if possible."""
     pinned: list[str] = []
     for condition in conditions:
-        if isinstance(condition, Apply) and condition.head == "=":
+        if is_a(condition, "="):
             left, right = condition.args
             solved = {name: roots(left, right, name) for name in order[::-1] if name not in pinned}
             costs = {

@@ -11,14 +11,7 @@ from bounds.algebra.search.improper import Improper, opened_in
 from bounds.algebra.search.moves import Offers, move
 from bounds.algebra.search.samples import Cloud, along
 from bounds.algebra.trusted import integrals, normal
-from bounds.algebra.trusted.polynomials import (
-    CONVERGENCE,
-    ZERO,
-    Atom,
-    Poly,
-    as_poly,
-    variable,
-)
+from bounds.algebra.trusted.polynomials import CONVERGENCE, ZERO, Atom, Poly, as_poly, variable
 from bounds.algebra.trusted.problems import Problem
 from bounds.numerics.floats import Array
 from bounds.terms.errors import Refused

@@ -16,23 +16,10 @@ from bounds.algebra.trusted.analysis import End
 from bounds.algebra.trusted.checker import Inference, ProofTree
 from bounds.algebra.trusted.lemmas import lemma_at
 from bounds.algebra.trusted.normal import cancel
-from bounds.algebra.trusted.polynomials import (
-    ABSURD,
-    BINDING,
-    ONE,
-    ZERO,
-    Fact,
-    Poly,
-    variable,
-)
+from bounds.algebra.trusted.polynomials import ABSURD, BINDING, ONE, ZERO, Fact, Poly, variable
 from bounds.algebra.trusted.rules import Instance
 from bounds.results import SUPPOSE, Step
-from bounds.terms import (
-    Apply,
-    Number,
-    Phrase,
-    Term,
-)
+from bounds.terms import Apply, Number, Phrase, Term
 from bounds.terms.errors import Refused
 
 MOST_STEPS, MOST_LEMMAS = 24, 8

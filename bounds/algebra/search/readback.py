@@ -21,18 +21,7 @@ from bounds.algebra.trusted.polynomials import (
     exponent_of,
     variable,
 )
-from bounds.terms import (
-    EULER,
-    FALSE,
-    INFINITY,
-    Apply,
-    Number,
-    Symbol,
-    Term,
-    call,
-    children,
-    fresh,
-)
+from bounds.terms import EULER, FALSE, INFINITY, Apply, Number, Symbol, Term, call, children, fresh
 
 
 def atom_term(atom: Atom) -> Term:

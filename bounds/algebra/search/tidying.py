@@ -17,15 +17,7 @@ from bounds.algebra.search.samples import cloud_of, looks_true
 from bounds.algebra.trusted import normal, rules
 from bounds.algebra.trusted.factors import factor
 from bounds.algebra.trusted.normal import HALF
-from bounds.algebra.trusted.polynomials import (
-    ABSURD,
-    BINDING,
-    ONE,
-    Atom,
-    Fact,
-    powers_in,
-    variable,
-)
+from bounds.algebra.trusted.polynomials import ABSURD, BINDING, ONE, Atom, Fact, powers_in, variable
 from bounds.algebra.trusted.problems import Problem, bounds_on, requirements, solve, stripped
 from bounds.algebra.trusted.signs import MINUS, NULL, PLUS
 

@@ -24,15 +24,13 @@ from bounds.algebra.trusted.polynomials import (
 from bounds.algebra.trusted.ranges import Ranges
 from bounds.numerics import intervals
 from bounds.numerics.intervals import EVERYTHING, INFINITY, NOUGHT, Interval
-from bounds.vocabulary.functions import FUNCTIONS
-from bounds.vocabulary.functions.record import INCREASING
+from bounds.vocabulary.functions import FUNCTIONS, RISING
 
 # A set of possible signs is a union of these bits.
 SINGLE = MINUS, NULL, PLUS = 1, 2, 4
 ANY = MINUS | NULL | PLUS
 ALLOWED = {">": PLUS, ">=": NULL | PLUS, "=": NULL, "!=": MINUS | PLUS}
 _POSITIVE = {"pi", *(head for head, function in FUNCTIONS.items() if function.is_positive)}
-_INCREASING = {head for head, function in FUNCTIONS.items() if function.monotone == INCREASING}
 _INTEGER_VALUED = {head for head, function in FUNCTIONS.items() if function.integer_valued}
 
 
@@ -205,7 +203,7 @@ class Signs:
         if all(atom.head == "exp" for atom, _ in first + second):
             return self.sign(exponent_of(first) - exponent_of(second))
         match first, second:
-            case ((a, 1),), ((b, 1),) if a.head == b.head and a.head in _INCREASING:
+            case ((a, 1),), ((b, 1),) if a.head == b.head and a.head in RISING:
                 return self.sign(a.args[0] - b.args[0])
             case (), ((b, e),) if e.denominator > 1:
                 return self.sign((1 - b.poly) * e)

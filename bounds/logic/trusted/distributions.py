@@ -45,6 +45,7 @@ from bounds.terms import (
     as_term,
     call,
     equal,
+    is_a,
     symbols,
 )
 from bounds.terms.errors import Refused
@@ -127,7 +128,7 @@ def source_of(cell: Term) -> Symbol:
 def has_law(Y: Term, law: Apply) -> Term:
     """The condition under which the rules apply to `Y`."""
     require_fixed(law)
-    if isinstance(Y, Apply) and Y.head == "at":
+    if is_a(Y, "at"):
         return Declared(source_of(Y), law)
     mgf = dict(law_facts(law, Y)).get(LawFact.MGF)
     if mgf is None or LAWS[law.head].is_class:

@@ -13,17 +13,7 @@ from bounds.logic.trusted import bandits
 from bounds.logic.trusted.distributions import law_facts, mean_of
 from bounds.logic.trusted.notation import Max, ite
 from bounds.logic.trusted.syntax import Entry, ForAll, Value, substitute, unused
-from bounds.terms import (
-    FALSE,
-    Apply,
-    Binder,
-    Number,
-    Sort,
-    Symbol,
-    Term,
-    all_of,
-    equal,
-)
+from bounds.terms import FALSE, Apply, Binder, Number, Sort, Symbol, Term, all_of, equal
 from bounds.vocabulary.laws import validity
 from bounds.vocabulary.policies import POLICIES
 

@@ -4,27 +4,8 @@ from __future__ import annotations
 
 from bounds.logic.trusted.kernel import Theorem, _theorem
 from bounds.logic.trusted.notation import MgfAtMost, P, exp, sqrt
-from bounds.logic.trusted.syntax import (
-    L1,
-    E,
-    ForAll,
-    implies,
-    require_fixed,
-    substitute,
-    unused,
-)
-from bounds.terms import (
-    INFINITY,
-    ZERO,
-    Binder,
-    Sort,
-    Symbol,
-    Term,
-    all_of,
-    call,
-    equal,
-    symbols,
-)
+from bounds.logic.trusted.syntax import L1, E, ForAll, implies, require_fixed, substitute, unused
+from bounds.terms import INFINITY, ZERO, Binder, Sort, Symbol, Term, all_of, call, equal, symbols
 from bounds.terms.errors import Refused
 
 

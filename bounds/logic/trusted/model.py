@@ -13,16 +13,7 @@ from bounds.language.domains import in_range, obligations
 from bounds.logic.trusted import bandits
 from bounds.logic.trusted.distributions import LawFact, has_moment, law_facts
 from bounds.logic.trusted.games import TABLES, Game
-from bounds.logic.trusted.notation import (
-    PAST,
-    Greatest,
-    P,
-    Sum,
-    Var,
-    floor,
-    indicator,
-    source,
-)
+from bounds.logic.trusted.notation import PAST, Greatest, P, Sum, Var, floor, indicator, source
 from bounds.logic.trusted.syntax import (
     L1,
     Declared,

@@ -36,6 +36,7 @@ from bounds.terms import (
     call,
     fresh,
     heads,
+    is_a,
     is_infinite,
     replace,
     subterms,
@@ -304,7 +305,7 @@ class Abstraction:
             name = self.names[term] = Symbol(f"x{len(self.names)}")
             if sort_of(term) == Sort.INT:
                 self.facts.append(call("integer", name))
-            if isinstance(term, Apply) and term.head == "ite":
+            if is_a(term, "ite"):
                 test, yes, no = map(self, term.args)
                 self.facts.append((test & call("=", name, yes)) | (~test & call("=", name, no)))
         return self.names[term] > 0 if sort_of(term) == Sort.BOOL else self.names[term]

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from bounds.language.claims import QUANTITIES
 from bounds.numerics.rigorous import Value, ball
-from bounds.terms import Apply, Term, heads
+from bounds.terms import Apply, Term, heads, is_a
 
 Extent: TypeAlias = tuple[Value, Value]  # The least and the most that a quantity could be.
 
@@ -118,7 +118,7 @@ def bounded_side(link: Apply) -> int:
 
 
 def _is_probability(side: Term) -> bool:
-    return isinstance(side, Apply) and side.head == "P"
+    return is_a(side, "P")
 
 
 def _log(x: Value) -> float:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bounds import terms
 from bounds.language.claims import QUANTITIES, Claim
-from bounds.terms import Apply, Symbol, Term, as_term, call, heads, substitute
+from bounds.terms import Apply, Symbol, Term, as_term, call, heads, is_a, substitute
 from bounds.vocabulary.laws import LAWS
 
 
@@ -32,7 +32,7 @@ def _without_pinned_names(claim: Claim) -> Claim:
     """A given such as `E(X^2) = v` puts its quantity in place of the parameter."""
     in_laws = {name for law in claim.variables.values() for name in law.names}
     for given in claim.assumptions:
-        if isinstance(given, Apply) and given.head == "=":
+        if is_a(given, "="):
             for pinned, quantity in (given.args, given.args[::-1]):
                 free = isinstance(pinned, Symbol) and not pinned.names & (in_laws | quantity.names)
                 if free and heads(quantity) & QUANTITIES:

@@ -22,7 +22,7 @@ from bounds.sampling.bandits.regrets import Runs, useful_interval
 from bounds.sampling.bandits.tails import extent_of
 from bounds.sampling.montecarlo.chunks import gather
 from bounds.sampling.montecarlo.confidence import Summary
-from bounds.terms import Apply, Term
+from bounds.terms import Apply, Term, is_a
 from bounds.terms.errors import BoundsError, Undecided
 from bounds.vocabulary.policies import POLICIES, FastPath
 
@@ -185,6 +185,6 @@ def _warm_up(policy: str) -> None:
 
 def regret_term(policy: str | Term, arms: Sequence[str | Term], horizon: int | str) -> Apply:
     term = parse(text := f"regret({policy}, [{', '.join(map(str, arms))}], {horizon})")
-    if not (isinstance(term, Apply) and term.head == "regret"):
+    if not is_a(term, "regret"):
         raise BoundsError(f"{text} is not a policy with a list of laws")
     return term

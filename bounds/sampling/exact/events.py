@@ -23,6 +23,7 @@ from bounds.terms import (
     Symbol,
     Term,
     call,
+    is_a,
 )
 
 MOST_BRANCHES = 64  # Of the `abs`, `max` and `min` in one relation, all told.
@@ -41,7 +42,7 @@ def join(head: str, parts: Iterable[Term]) -> Term:
 
 
 def leaves(event: Term) -> Iterator[Apply]:
-    if isinstance(event, Apply) and event.head in ("and", "or"):
+    if is_a(event, "and", "or"):
         for part in event.args:
             yield from leaves(part)
     elif isinstance(event, Apply):
@@ -49,7 +50,7 @@ def leaves(event: Term) -> Iterator[Apply]:
 
 
 def assume(event: Term, known: dict[Term, bool]) -> Term:
-    if isinstance(event, Apply) and event.head in ("and", "or"):
+    if is_a(event, "and", "or"):
         return join(event.head, (assume(part, known) for part in event.args))
     return _constant(known[event]) if event in known else event
 

@@ -23,6 +23,7 @@ from bounds.terms import (
     as_term,
     call,
     heads,
+    is_a,
     replace,
     subterms,
 )
@@ -124,7 +125,7 @@ def _lines(event: Term, totals: frozenset[str]) -> list[Term]:
             case _:
                 raise Undecided(f"{formula} is not a comparison")
 
-    if not totals or sum(isinstance(x, Apply) and x.head == "abs" for x in subterms(event)) > 4:
+    if not totals or sum(is_a(x, "abs") for x in subterms(event)) > 4:
         raise Undecided("the event has no totals, or too many cases")
     visit(event)
     return found

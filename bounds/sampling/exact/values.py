@@ -19,7 +19,18 @@ from bounds.sampling.exact.growth import diverges
 from bounds.sampling.exact.linear import linear, tidy
 from bounds.sampling.exact.model import BlockModel, modelled, unrolled
 from bounds.sampling.exact.probabilities import probability, probability_term
-from bounds.terms import CONNECTIVES, Apply, Chain, Number, Symbol, Term, all_of, as_term, replace
+from bounds.terms import (
+    CONNECTIVES,
+    Apply,
+    Chain,
+    Number,
+    Symbol,
+    Term,
+    all_of,
+    as_term,
+    is_a,
+    replace,
+)
 from bounds.terms.errors import Undecided, Undefined
 from bounds.vocabulary.laws import LAWS
 from bounds.vocabulary.laws.record import Fact
@@ -113,7 +124,7 @@ def prepare(
     approximate: Callable[[Apply], Term] | None = None,
 ) -> RandomQuantity:
     """`approximate` stands in for a quantity inside this one that has no exact term."""
-    if not (isinstance(quantity, Apply) and quantity.head in ("P", "E", "Var")):
+    if not is_a(quantity, "P", "E", "Var"):
         raise Undecided(f"{quantity} is not a probability, an expectation or a variance")
     body = unrolled(_reached(quantity.args[0]), frozenset(variables))
     inner: dict[Term, Term] = {}

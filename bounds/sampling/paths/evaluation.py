@@ -13,8 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from bounds.numerics.evaluator import ARITHMETIC, Evaluator, N, join_of
-from bounds.numerics.floats import _JOINS as JOINS
-from bounds.numerics.floats import Array, Columns, FloatArrays
+from bounds.numerics.floats import JOINS, Array, Columns, FloatArrays
 from bounds.numerics.rigorous import holds
 from bounds.numerics.rounding import ROUNDING, Rounded, RoundedFloats
 from bounds.sampling.laws.base import DRAW_ERROR, LARGEST_COUNT, TINY, exact_arithmetic

@@ -19,6 +19,7 @@ from bounds.terms import (
     call,
     fresh,
     heads,
+    is_a,
     subterms,
 )
 from bounds.terms.binders import BINDERS
@@ -96,7 +97,7 @@ def written_out(binder: Binder, horizon: int, longest: int) -> Term:
 
 def entries(term: Term) -> dict[Term, Symbol]:
     """A name of its own for each entry that is read at fixed indices."""
-    found = (x for x in subterms(term) if isinstance(x, Apply) and x.head == "at")
+    found = (x for x in subterms(term) if is_a(x, "at"))
     return {x: Symbol(str(x)) for x in found if all(isinstance(k, Number) for k in x.args[1:])}
 
 

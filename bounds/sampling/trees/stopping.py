@@ -48,6 +48,7 @@ from bounds.terms import (
     equal,
     fresh,
     heads,
+    is_a,
     substitute,
     subterms,
 )
@@ -134,7 +135,7 @@ def refute(claim: Claim, options: Options) -> Iterator[Result]:
 
 def _bounds(goal: Term, case: Stationary) -> Iterator[ProbabilityBound]:
     for link in conjuncts(goal):
-        if isinstance(link, Apply) and link.head in ("<", "<=", ">", ">="):
+        if is_a(link, "<", "<=", ">", ">="):
             for relation, sides in ((link.head, link.args), (MIRRORED[link.head], link.args[::-1])):
                 match sides:
                     case Apply("P", (event,)), level if case.claim.is_plain(level):
@@ -289,7 +290,7 @@ def _after_stopping(case: Stationary, setting: Setting, home: str) -> dict[str, 
 
 
 def _entries(term: Term, names: Set[str]) -> list[Apply]:
-    found = (x for x in subterms(term) if isinstance(x, Apply) and x.head == "at")
+    found = (x for x in subterms(term) if is_a(x, "at"))
     return [x for x in found if x.args[0].names <= names]
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import chain, product
 
-from bounds.logic.matching import is_a
 from bounds.logic.quantifiers import by_logic, exists, supposing, whichever
 from bounds.logic.trusted import folds, kernel
 from bounds.logic.trusted.kernel import Theorem
@@ -33,6 +32,7 @@ from bounds.terms import (
     conjuncts,
     equal,
     heads,
+    is_a,
     symbols,
 )
 from bounds.terms import replace as replaced

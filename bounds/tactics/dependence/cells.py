@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.distributions import mean_of
 from bounds.logic.trusted.notation import PAST
 from bounds.logic.trusted.ring import normal
@@ -12,7 +11,7 @@ from bounds.logic.trusted.syntax import Known, is_fixed
 from bounds.proofs.increments import Increment
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import in_place, outermost, powers
-from bounds.terms import ONE, Kind, Symbol, Term, all_of, children, symbols
+from bounds.terms import ONE, Kind, Symbol, Term, all_of, children, is_a, symbols
 
 _NOISE = Symbol("#noise")
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from bounds.logic.expectation import in_linear_form
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.linearity import linear_form
 from bounds.logic.trusted.syntax import E
@@ -23,6 +22,7 @@ from bounds.terms import (
     children,
     equal,
     heads,
+    is_a,
     replace,
     symbols,
 )

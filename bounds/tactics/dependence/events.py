@@ -7,7 +7,6 @@ from itertools import islice, permutations
 from typing import Any
 
 from bounds.logic.linear import linear_in
-from bounds.logic.matching import is_a
 from bounds.logic.quantifiers import by_logic, for_all
 from bounds.logic.sums import termwise
 from bounds.logic.trusted import kernel
@@ -42,6 +41,7 @@ from bounds.terms import (
     children,
     equal,
     heads,
+    is_a,
     symbols,
 )
 from bounds.terms.errors import Refused

@@ -8,7 +8,6 @@ from functools import partial
 from itertools import combinations, permutations
 
 from bounds.logic.expectation import in_linear_form
-from bounds.logic.matching import is_a
 from bounds.logic.quantifiers import by_logic, for_all
 from bounds.logic.routine import by_algebra
 from bounds.logic.trusted import kernel, limits
@@ -51,6 +50,7 @@ from bounds.terms import (
     conjuncts,
     equal,
     heads,
+    is_a,
     replace,
     subterms,
     symbols,

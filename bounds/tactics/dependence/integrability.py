@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from bounds.language.sorts import small_power
-from bounds.logic.matching import is_a, routes
+from bounds.logic.matching import routes
 from bounds.logic.trusted import axioms, equality, kernel
 from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.kernel import Theorem
@@ -20,7 +20,7 @@ from bounds.tactics.dependence import cells, products
 from bounds.tactics.dependence.ranges import Ceilings, is_random
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import added, product, split
-from bounds.terms import ONE, ZERO, Apply, Binder, Number, Term, children, symbols
+from bounds.terms import ONE, ZERO, Apply, Binder, Number, Term, children, is_a, symbols
 from bounds.terms.errors import Refused
 
 HIGHEST_MOMENT = 8

@@ -20,16 +20,7 @@ from bounds.tactics.dependence import cells
 from bounds.tactics.dependence.ranges import Ceilings
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import added, counted, line, product, reduced
-from bounds.terms import (
-    ONE,
-    ZERO,
-    Binder,
-    Symbol,
-    Term,
-    all_of,
-    children,
-    symbols,
-)
+from bounds.terms import ONE, ZERO, Binder, Symbol, Term, all_of, children, symbols
 from bounds.terms.errors import Refused
 
 

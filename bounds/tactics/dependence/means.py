@@ -8,7 +8,6 @@ from functools import partial
 from bounds.language.domains import in_range
 from bounds.logic.expectation import in_linear_form
 from bounds.logic.linear import combination
-from bounds.logic.matching import is_a
 from bounds.logic.quantifiers import by_logic, for_all
 from bounds.logic.sums import termwise
 from bounds.logic.trusted import equality, kernel
@@ -41,6 +40,7 @@ from bounds.terms import (
     conjuncts,
     equal,
     heads,
+    is_a,
     replace,
 )
 from bounds.terms.errors import Refused

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bounds.language.claims import Claim
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.linearity import linear_form
 from bounds.logic.trusted.model import ClaimModel
 from bounds.logic.trusted.notation import Max, P, exp, log, sqrt
@@ -28,7 +27,7 @@ from bounds.tactics.dependence.shapes import (
     reduced,
 )
 from bounds.tactics.dependence.tails import Barrier
-from bounds.terms import Symbol, Term, children, replace, symbols
+from bounds.terms import Symbol, Term, children, is_a, replace, symbols
 from bounds.terms.errors import BoundsError
 
 NO_SUM = "no bound applies: write the event as a sum of declared terms against a level"

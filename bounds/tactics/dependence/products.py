@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from bounds.logic.lemmas import Lemma
-from bounds.logic.matching import is_a
 from bounds.logic.quantifiers import supposing
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.distributions import mean_of
@@ -18,7 +17,7 @@ from bounds.tactics.dependence import cells, martingales
 from bounds.tactics.dependence.ranges import Ceilings
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import counted, reduced
-from bounds.terms import ONE, Apply, Binder, Term, children, equal, replace
+from bounds.terms import ONE, Apply, Binder, Term, children, equal, is_a, replace
 from bounds.terms.errors import Refused
 
 

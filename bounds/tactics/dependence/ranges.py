@@ -14,18 +14,7 @@ from bounds.logic.trusted.syntax import is_fixed
 from bounds.numerics.simplify import folded
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import Predicate, added, atoms, product, split
-from bounds.terms import (
-    ONE,
-    ZERO,
-    Apply,
-    Binder,
-    Number,
-    Term,
-    all_of,
-    as_term,
-    call,
-    symbols,
-)
+from bounds.terms import ONE, ZERO, Apply, Binder, Number, Term, all_of, as_term, call, symbols
 from bounds.vocabulary.functions import FUNCTIONS
 
 LONGEST_CHAIN = 8  # Of bounds by bounds. A recurrence would give one without end.

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from bounds.logic.expectation import by_form
 from bounds.logic.failures import Unproved
-from bounds.logic.matching import is_a
 from bounds.logic.quantifiers import by_logic
 from bounds.logic.sums import termwise
 from bounds.logic.trusted import conditioning, kernel
@@ -16,7 +15,7 @@ from bounds.logic.trusted.syntax import Known, implies, is_fixed, provided
 from bounds.tactics.dependence import comparison, events, integrability, means
 from bounds.tactics.dependence.setting import ModelProof
 from bounds.tactics.dependence.shapes import event_of, outermost
-from bounds.terms import Apply, Term, all_of, call, children, conjuncts, heads
+from bounds.terms import Apply, Term, all_of, call, children, conjuncts, heads, is_a
 from bounds.terms.errors import Refused
 
 DEEPEST = 24

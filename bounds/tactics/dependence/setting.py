@@ -8,7 +8,7 @@ from itertools import product
 from typing import TypeVar
 
 from bounds.logic.failures import Unproved, WrongStep
-from bounds.logic.matching import Route, is_a, parts, quantifiers, routes
+from bounds.logic.matching import Route, parts, quantifiers, routes
 from bounds.logic.proof import Proof
 from bounds.logic.quantifiers import by_logic
 from bounds.logic.routine import by_algebra, is_algebraic
@@ -22,7 +22,6 @@ from bounds.tactics import sequences
 from bounds.terms import (
     ONE,
     RELATIONS,
-    Apply,
     Binder,
     Sort,
     Symbol,
@@ -32,6 +31,7 @@ from bounds.terms import (
     children,
     conjuncts,
     heads,
+    is_a,
     subterms,
     symbols,
 )
@@ -182,7 +182,7 @@ class ModelProof(Proof):
 
 def _indices(route: Route, term: Term) -> Iterator[dict[Symbol, Term]]:
     def places(entries: Iterable[Term]) -> list[tuple[tuple[Term, int], Term]]:
-        tables = (x.args for x in entries if isinstance(x, Apply) and x.head == "at")
+        tables = (x.args for x in entries if is_a(x, "at"))
         return [((args[0], i), index) for args in tables for i, index in enumerate(args) if i]
 
     wanted, free = places(subterms(route.end)), symbols(term)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from bounds.language.calculus import derivative
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.notation import exp, floor, ite
 from bounds.logic.trusted.ring import Factors, expansion, normal, rank, written
@@ -23,6 +22,7 @@ from bounds.terms import (
     Term,
     cached,
     children,
+    is_a,
     replace,
     subterms,
     symbols,
@@ -152,7 +152,7 @@ def decay(exponent: Term) -> Term:
     result, rest = ONE, []
     for c, factors in split(reduced(exponent), lambda x: is_a(x, "log")):
         logarithm = product(factors)
-        if isinstance(logarithm, Apply) and logarithm.head == "log" and isinstance(c, Number):
+        if is_a(logarithm, "log") and isinstance(c, Number):
             base = logarithm.args[0]
             result = result / base**c if c.value > 0 else result * base ** Number(-c.value)
         else:

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.quantifiers import by_logic
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import Max, P, exp, log
@@ -41,6 +41,7 @@ from bounds.terms import (
     children,
     conjuncts,
     heads,
+    is_a,
     subterms,
     symbols,
 )

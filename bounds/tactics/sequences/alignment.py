@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.proof import Proof
 from bounds.logic.sums import product_of_ones, sum_differs_once, sum_of_constant
 from bounds.logic.trusted import folds as rules
@@ -42,6 +42,7 @@ from bounds.terms import (
     cached,
     call,
     equal,
+    is_a,
     is_infinite,
     symbols,
 )
@@ -95,7 +96,7 @@ def _picked(total: Binder) -> Deduction | None:
     """A sum whose terms test for one index is a sum without the test, and that one term."""
     index, body = total.opened()
     for test in outer_parts(body):
-        if not (isinstance(test, Apply) and test.head in ("=", "!=") and is_number(test.args[0])):
+        if not (is_a(test, "=", "!=") and is_number(test.args[0])):
             continue
         line = coefficient(normal(test.args[0] - test.args[1]), index)
         if line and constant(line[0]) in (1, -1) and is_integer(line[1]):

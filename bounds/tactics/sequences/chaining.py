@@ -26,7 +26,7 @@ from bounds.tactics.sequences.polynomials import (
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
-from bounds.terms import ZERO, Apply, Binder, Term, call, replace
+from bounds.terms import ZERO, Binder, Term, call, is_a, replace
 
 MOST_LINKS = 3
 
@@ -77,7 +77,7 @@ def _triangles(goal: Excess, situation: Situation, scope: Leeway) -> Iterator[De
     for total in sums(goal.term):
         summation = Summation(total, situation.general, scope, situation.goal)
         body = total.at(summation.index)
-        sizes = (x for x in outer_parts(body) if isinstance(x, Apply) and x.head == "abs")
+        sizes = (x for x in outer_parts(body) if is_a(x, "abs"))
         larger = {x: bound for x in sizes if (bound := _sum_of_sizes(x.args[0])) is not None}
         if larger:
             each = summation.guess(body <= replace(body, larger))

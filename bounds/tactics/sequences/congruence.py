@@ -24,7 +24,7 @@ from bounds.tactics.sequences.polynomials import (
 )
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
-from bounds.terms import Apply, Call, Symbol, Term, all_of, call, equal, replace
+from bounds.terms import Apply, Call, Symbol, Term, all_of, call, equal, is_a, replace
 
 Law = tuple[Term, list[Term]]  # A conclusion, and the conditions in the order to try them.
 
@@ -138,7 +138,7 @@ def _is_table(term: Term) -> bool:
 def by_tangents(situation: Situation, scope: Leeway) -> Proved | None:
     """With `u - 1` in place of the logarithm of some sums, or `1 + u` for their exponential."""
     for part in outer_parts(situation.goal):
-        if isinstance(part, Apply) and part.head in ("log", "exp"):
+        if is_a(part, "log", "exp"):
             (inner,) = part.args
             if not any(map(scope.attends_to, folds(inner))):
                 continue

@@ -8,7 +8,7 @@ from itertools import permutations
 
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.trusted import folds as rules
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.notation import displayed
@@ -46,6 +46,7 @@ from bounds.terms import (
     call,
     children,
     equal,
+    is_a,
     replace,
     symbols,
 )

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from copy import copy
 
-from bounds.logic.matching import is_a
 from bounds.logic.trusted import folds as rules
 from bounds.logic.trusted.ring import normal
 from bounds.tactics.sequences.instances import (
@@ -17,7 +16,7 @@ from bounds.tactics.sequences.instances import (
 )
 from bounds.tactics.sequences.knowledge import Deduction, Facts, assumed, by_logic, held
 from bounds.tactics.sequences.polynomials import folds, is_index, unknowns
-from bounds.terms import Apply, Binder, Symbol, Term, cached, symbols
+from bounds.terms import Apply, Binder, Symbol, Term, cached, is_a, symbols
 
 ROUNDS = 3
 MOST_INSTANCES = 120

@@ -27,17 +27,7 @@ from bounds.tactics.sequences.polynomials import (
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
-from bounds.terms import (
-    ONE,
-    ZERO,
-    Apply,
-    Binder,
-    Term,
-    all_of,
-    cached,
-    children,
-    symbols,
-)
+from bounds.terms import ONE, ZERO, Apply, Binder, Term, all_of, cached, children, is_a, symbols
 
 MOST_FOLDS, MOST_TRIPLES, MOST_SUMMED = 10, 6, 12
 PROBE_COST = 6
@@ -65,7 +55,7 @@ def _signs_of_entries(situation: Situation, known: Facts, scope: Leeway) -> list
     """A recurrence may keep a table positive."""
     recurrent, found = recurrences(known) - known.opened, []
     for entry in unknowns(situation.goal):
-        if isinstance(entry, Apply) and entry.head == "at" and entry.args[0] in recurrent:
+        if is_a(entry, "at") and entry.args[0] in recurrent:
             inside = known.plus([])
             inside.opened |= {entry.args[0]}  # Or its proof would guess the same again.
             for sign in (entry >= 0, entry > 0) if is_number(entry) else ():

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.ring import expansion, normal, rank
 from bounds.logic.trusted.syntax import ForAll, implies, substitute
@@ -48,6 +47,7 @@ from bounds.terms import (
     cached,
     call,
     children,
+    is_a,
     subterms,
     symbols,
 )
@@ -138,7 +138,7 @@ def _recurrent(fact: Term) -> frozenset[Term]:
 
 
 def _conclusion(formula: Term) -> Term:
-    return formula.args[1] if isinstance(formula, Apply) and formula.head == "implies" else formula
+    return formula.args[1] if is_a(formula, "implies") else formula
 
 
 def _start(n: Symbol, direction: int, known: Facts) -> Term | None:

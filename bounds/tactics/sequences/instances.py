@@ -7,7 +7,7 @@ from itertools import islice
 
 from bounds.language.sorts import is_number, sort_of
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a, match, parts
+from bounds.logic.matching import match, parts
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.ring import normal
 from bounds.logic.trusted.solvers import Theory
@@ -25,6 +25,7 @@ from bounds.terms import (
     Term,
     cached,
     children,
+    is_a,
     is_formula,
     is_infinite,
     subterms,

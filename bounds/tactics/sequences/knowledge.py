@@ -9,7 +9,6 @@ from functools import cached_property
 
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a
 from bounds.logic.trusted import equality, kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.ring import CONSTANT, Factors, Monomials, expansion, normal
@@ -17,7 +16,7 @@ from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import implies, unused
 from bounds.tactics.sequences import narration
 from bounds.tactics.sequences.polynomials import excess, is_integer
-from bounds.terms import OPPOSITE, TRUE, Apply, Symbol, Term, all_of, call, conjuncts, symbols
+from bounds.terms import OPPOSITE, TRUE, Apply, Symbol, Term, all_of, call, conjuncts, is_a, symbols
 from bounds.terms.errors import Refused
 
 LONGEST_CHAIN = 4

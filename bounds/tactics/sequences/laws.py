@@ -10,7 +10,7 @@ from itertools import combinations, combinations_with_replacement, permutations,
 
 from bounds.language.sorts import small_power
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import Bindings, is_a
+from bounds.logic.matching import Bindings
 from bounds.logic.routine import by_algebra
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
@@ -20,7 +20,7 @@ from bounds.logic.trusted.solvers import is_closed_form
 from bounds.logic.trusted.syntax import implies, substitute
 from bounds.tactics.sequences.knowledge import Deduction
 from bounds.tactics.sequences.polynomials import Excess, excess, outer_parts
-from bounds.terms import EULER, ONE, Apply, Term, all_of, cached, call, equal, symbols
+from bounds.terms import EULER, ONE, Apply, Term, all_of, cached, call, equal, is_a, symbols
 from bounds.vocabulary.functions import FUNCTIONS
 
 x, y, z, w = VARIABLES = reals("x y z w")
@@ -90,7 +90,7 @@ def cancellations(formula: Term) -> tuple[Deduction, ...]:
     found = []
     for factors in expansion(said.term) if (said := excess(formula)) else ():
         for atom, _ in factors:
-            if isinstance(atom, Apply) and atom.head == "/" and len(expansion(atom.args[1])) == 1:
+            if is_a(atom, "/") and len(expansion(atom.args[1])) == 1:
                 below = Counter(dict(next(iter(expansion(atom.args[1])))))
                 if below <= (above := Counter(dict(factors))):
                     left = frozenset((above - below - Counter([atom])).items())

@@ -15,7 +15,7 @@ from bounds.tactics.sequences.polynomials import entries, outer_parts, sums
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
-from bounds.terms import ZERO, Apply, Symbol, Term, replace
+from bounds.terms import ZERO, Apply, Symbol, Term, is_a, replace
 
 MOST_CANDIDATES, MOST_SUMS = 40, 4
 
@@ -29,7 +29,7 @@ def _bounds(seen: Situation, index: Symbol) -> dict[Term, list[Term]]:
                 for part, bound in (sides, sides[::-1]):
                     if entries(part, index) and not entries(bound, index):
                         found.setdefault(part, []).append(bound)
-                        if isinstance(part, Apply) and part.head == "abs":
+                        if is_a(part, "abs"):
                             for signed in (part.args[0], normal(-part.args[0])):
                                 found.setdefault(signed, []).extend((bound, -bound))
     return found

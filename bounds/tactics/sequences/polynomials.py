@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from bounds.language.sorts import is_number, sort_of
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.ring import Monomials, expansion, normal, rank, written
 from bounds.logic.trusted.syntax import is_opaque
@@ -23,6 +23,7 @@ from bounds.terms import (
     cached,
     children,
     conjuncts,
+    is_a,
     subterms,
     symbols,
 )

@@ -9,7 +9,6 @@ from itertools import combinations
 import numpy as np
 
 from bounds.language.sorts import is_number, sort_of
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.ring import expansion
 from bounds.logic.trusted.solvers import is_closed_form
 from bounds.numerics.evaluator import ARITHMETIC
@@ -22,7 +21,7 @@ from bounds.tactics.sequences.polynomials import (
     is_unknown,
     unknowns,
 )
-from bounds.terms import ENTRIES, Apply, Number, Sort, Term, cached
+from bounds.terms import ENTRIES, Apply, Number, Sort, Term, cached, is_a
 from bounds.vocabulary.functions import FUNCTIONS
 
 ROUNDING = 1e-9

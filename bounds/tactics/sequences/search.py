@@ -8,7 +8,6 @@ from functools import partial
 
 from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.solvers import is_closed_form
 from bounds.logic.trusted.syntax import body_at, implies
@@ -31,7 +30,7 @@ from bounds.tactics.sequences.polynomials import folds, is_integer, outer_parts,
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.termwise import termwise
-from bounds.terms import FALSE, Apply, Binder, Term, all_of
+from bounds.terms import FALSE, Apply, Binder, Term, all_of, is_a
 from bounds.terms.errors import Refused
 
 Approach = Callable[[Situation, Leeway], Proved | None]

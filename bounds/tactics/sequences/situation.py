@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.ring import normal
 from bounds.logic.trusted.solvers import is_closed_form
 from bounds.logic.trusted.words import has_vectors
@@ -20,7 +19,7 @@ from bounds.tactics.sequences.knowledge import Deduction, Facts, from_normal, he
 from bounds.tactics.sequences.polynomials import is_index, unknowns
 from bounds.tactics.sequences.samples import Samples
 from bounds.tactics.sequences.scope import Leeway
-from bounds.terms import Apply, Term, cached, replace, subterms, symbols
+from bounds.terms import Apply, Term, cached, is_a, replace, subterms, symbols
 
 if TYPE_CHECKING:
     from bounds.tactics.vectors.samples import VectorSamples

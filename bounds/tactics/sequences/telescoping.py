@@ -17,7 +17,7 @@ from bounds.tactics.sequences.polynomials import (
 )
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.summing import Summation
-from bounds.terms import ONE, ZERO, Apply, Term, replace, symbols
+from bounds.terms import ONE, ZERO, Term, is_a, replace, symbols
 
 
 def telescoped(rest: Term, summation: Summation) -> Iterator[tuple[Term, Term]]:
@@ -25,7 +25,7 @@ def telescoped(rest: Term, summation: Summation) -> Iterator[tuple[Term, Term]]:
     index, (low, high) = summation.index, summation.fold.limits
     for end, sign in ((low, -1), (normal(high + 1), 1)):
         moved = {}
-        for entry in (x for x in parts(rest) if isinstance(x, Apply) and x.head == "at"):
+        for entry in (x for x in parts(rest) if is_a(x, "at")):
             table, *places = entry.args
             shifted = [x - end + index if constant(x - end) in (0, -1) else x for x in places]
             if shifted != places:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from bounds.language.sorts import is_number
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.ring import normal
@@ -33,6 +33,7 @@ from bounds.terms import (
     call,
     children,
     equal,
+    is_a,
     subterms,
     symbols,
 )

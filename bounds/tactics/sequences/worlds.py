@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from bounds.language.sorts import NUMBERS, sort_of
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.ring import expansion
 from bounds.logic.trusted.solvers import shape_of
@@ -29,6 +28,7 @@ from bounds.terms import (
     Term,
     cached,
     children,
+    is_a,
     is_formula,
     symbols,
 )
@@ -216,7 +216,7 @@ def _has_recurrence(fact: Term) -> bool:
     """Whether an inequality in it reads one table at two places."""
     if not is_a(fact, "<=", ">="):
         return is_formula(fact) and any(map(_has_recurrence, children(fact)))
-    tables = [x.args[0] for x in unknowns(fact) if isinstance(x, Apply) and x.head == "at"]
+    tables = [x.args[0] for x in unknowns(fact) if is_a(x, "at")]
     return len(set(tables)) < len(tables)
 
 

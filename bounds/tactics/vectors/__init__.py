@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from bounds.logic.lemmas import Proved
-from bounds.logic.matching import is_a
 from bounds.logic.proof import Method, Proof, Reason, tactic
 from bounds.logic.trusted.kernel import Theorem
 from bounds.tactics.vectors.samples import calls_for_linearity
 from bounds.tactics.vectors.search import VectorSearch
 from bounds.tactics.vectors.wording import worded
-from bounds.terms import Term
+from bounds.terms import Term, is_a
 from bounds.terms.errors import Refused, Undecided
 
 

@@ -12,7 +12,6 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from bounds.logic.matching import is_a
 from bounds.logic.trusted.solvers import Abstraction
 from bounds.logic.trusted.syntax import sort_of
 from bounds.logic.trusted.words import DIMENSION, NORMS, Form, Product, term_order, written
@@ -20,7 +19,7 @@ from bounds.numerics.floats import Array, array
 from bounds.numerics.ratios import as_ratio, as_sum, atoms_of
 from bounds.numerics.simplify import folded
 from bounds.tactics.vectors.knowledge import Reasoned, values_in
-from bounds.terms import ONE, ZERO, Apply, Sort, Symbol, Term, cached, children
+from bounds.terms import ONE, ZERO, Apply, Sort, Symbol, Term, cached, children, is_a
 
 DRAWS, SAMPLES = 300, 12
 MOST_ROWS = 400

@@ -7,7 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import product as pairs_of
 
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.solvers import Theory
@@ -36,6 +36,7 @@ from bounds.terms import (
     cached,
     children,
     equal,
+    is_a,
 )
 from bounds.terms.errors import Refused
 

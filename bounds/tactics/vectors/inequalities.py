@@ -8,7 +8,6 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice
 
-from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.solvers import Theory, z3_core
@@ -28,7 +27,7 @@ from bounds.tactics.vectors.numbers import (
     oriented,
 )
 from bounds.tactics.vectors.samples import may_follow
-from bounds.terms import ZERO, Term, call, symbols
+from bounds.terms import ZERO, Term, call, is_a, symbols
 from bounds.terms.errors import Refused
 
 FULL_EFFORT = 0.2  # From which the slow solvers are tried.

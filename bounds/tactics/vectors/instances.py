@@ -7,21 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import Abs
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import sort_of
 from bounds.logic.trusted.vectors import dot, fact, norm, norm_by, trace, transpose
-from bounds.logic.trusted.words import (
-    DIMENSION,
-    IDENTITY,
-    NORMS,
-    Form,
-    transposed,
-    word_term,
-)
+from bounds.logic.trusted.words import DIMENSION, IDENTITY, NORMS, Form, transposed, word_term
 from bounds.numerics.simplify import folded
 from bounds.tactics.vectors import lemmas
 from bounds.tactics.vectors.combinations import lowest
@@ -37,7 +29,7 @@ from bounds.tactics.vectors.knowledge import (
 )
 from bounds.tactics.vectors.lemmas import at, inner, part, split
 from bounds.tactics.vectors.squares import Gram
-from bounds.terms import ONE, ZERO, Apply, Sort, Term, call, children
+from bounds.terms import ONE, ZERO, Apply, Sort, Term, call, children, is_a
 from bounds.terms.errors import Refused
 
 MOST_VECTORS = 12

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, Self
 
-from bounds.logic.matching import instances, is_a, parts, quantifiers
+from bounds.logic.matching import instances, parts, quantifiers
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import Abs
@@ -34,6 +34,7 @@ from bounds.terms import (
     children,
     equal,
     fresh,
+    is_a,
 )
 from bounds.terms.errors import Refused, Undecided
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from bounds.logic.matching import is_a
 from bounds.logic.routine import by_prover
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
@@ -40,6 +39,7 @@ from bounds.terms import (
     children,
     conjuncts,
     equal,
+    is_a,
     symbols,
 )
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Collection, Iterator
 
-from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import unequal
@@ -19,7 +18,7 @@ from bounds.tactics.vectors.equations import coefficients, mapped, restated
 from bounds.tactics.vectors.instances import Instances
 from bounds.tactics.vectors.knowledge import Knowledge, Metric, Reasoned, is_matrix, reasoned
 from bounds.tactics.vectors.lemmas import at, part, split
-from bounds.terms import Apply, Term, children, equal
+from bounds.terms import Apply, Term, children, equal, is_a
 
 
 def learn_inverse(known: Knowledge, matrix: Term) -> None:

@@ -9,7 +9,6 @@ from itertools import permutations
 from typing import NamedTuple
 
 from bounds.language.sorts import is_number, small_power
-from bounds.logic.matching import is_a
 from bounds.logic.routine import by_prover
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
@@ -27,6 +26,7 @@ from bounds.terms import (
     all_of,
     cached,
     children,
+    is_a,
 )
 from bounds.terms.errors import Refused
 

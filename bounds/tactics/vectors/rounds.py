@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import Sum, integers
@@ -30,6 +29,7 @@ from bounds.terms import (
     call,
     children,
     equal,
+    is_a,
     replace,
     subterms,
     symbols,

@@ -8,13 +8,25 @@ from contextlib import suppress
 import numpy as np
 
 from bounds.language.sorts import is_number
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.trusted.solvers import Abstraction
 from bounds.models.extents import DIMENSION
 from bounds.models.floats import NOISE, ModelBatch, ModelCell, TooLong, least_eigenvalue, unit
 from bounds.models.populations import ModelProblem, Population
 from bounds.numerics.floats import Array
-from bounds.terms import Apply, Binder, Sort, Symbol, Term, all_of, call, heads, subterms, symbols
+from bounds.terms import (
+    Apply,
+    Binder,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    call,
+    heads,
+    is_a,
+    subterms,
+    symbols,
+)
 
 SHAPES = ((1, 5), (2, 3), (3, 2))  # For each batch, the dimension and the greatest length.
 MOST_WORK, GENERATIONS = 2000, 4

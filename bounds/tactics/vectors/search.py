@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 
-from bounds.logic.matching import is_a
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.folds import is_series
 from bounds.logic.trusted.kernel import Theorem
@@ -29,7 +28,7 @@ from bounds.tactics.vectors.knowledge import (
 )
 from bounds.tactics.vectors.lemmas import at, for_every, part, split
 from bounds.tactics.vectors.numbers import by_numbers, by_solver, negation, oriented
-from bounds.terms import ONE, Apply, Binder, Number, Sort, Term, children, equal, heads
+from bounds.terms import ONE, Apply, Binder, Number, Sort, Term, children, equal, heads, is_a
 
 MOST_DEPTH = 6
 MOST_SPLITS = 2

@@ -6,20 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from operator import mul
 
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.trusted import kernel
 from bounds.logic.trusted.kernel import Theorem
 from bounds.logic.trusted.notation import Sum, each, integers, within
 from bounds.logic.trusted.solvers import Theory
 from bounds.logic.trusted.syntax import Entry, body_at, implies, sort_of, unused
-from bounds.logic.trusted.vectors import (
-    dot,
-    expand,
-    semidefinite,
-    symmetric,
-    trace,
-    transpose,
-)
+from bounds.logic.trusted.vectors import dot, expand, semidefinite, symmetric, trace, transpose
 from bounds.logic.trusted.words import (
     IDENTITY,
     Form,
@@ -39,13 +32,7 @@ from bounds.tactics.vectors.knowledge import (
     relates_vectors,
     values_in,
 )
-from bounds.tactics.vectors.lemmas import (
-    at,
-    by_quadratic_form,
-    closed,
-    for_every,
-    semidefinite_sum,
-)
+from bounds.tactics.vectors.lemmas import at, by_quadratic_form, closed, for_every, semidefinite_sum
 from bounds.tactics.vectors.numbers import by_solver
 from bounds.tactics.vectors.wording import LINEARITY
 from bounds.terms import (
@@ -59,6 +46,7 @@ from bounds.terms import (
     all_of,
     children,
     equal,
+    is_a,
     symbols,
 )
 

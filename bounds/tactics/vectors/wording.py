@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace as changed
 
 from bounds.language.sorts import is_number
-from bounds.logic.matching import is_a, parts
+from bounds.logic.matching import parts
 from bounds.logic.trusted.notation import displayed
 from bounds.logic.trusted.ring import normal
 from bounds.logic.trusted.words import DIMENSION
 from bounds.numerics.simplify import folded
 from bounds.results import Step
-from bounds.terms import ONE, Apply, Number, Term, children, replace, subterms
+from bounds.terms import ONE, Apply, Number, Term, children, is_a, replace, subterms
 
 LINEARITY = "linearity"
 

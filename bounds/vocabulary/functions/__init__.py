@@ -11,9 +11,9 @@ from bounds.vocabulary.functions import (
     trigonometric,
 )
 from bounds.vocabulary.functions.exponential import rational_root
-from bounds.vocabulary.functions.record import Ball, Function, MonotonePiece, Range
+from bounds.vocabulary.functions.record import INCREASING, Ball, Function, MonotonePiece, Range
 
-__all__ = ["FUNCTIONS", "Ball", "Function", "MonotonePiece", "Range", "rational_root"]
+__all__ = ["FUNCTIONS", "RISING", "Ball", "Function", "MonotonePiece", "Range", "rational_root"]
 
 FUNCTIONS: dict[str, Function] = {
     **exponential.FUNCTIONS,
@@ -25,3 +25,4 @@ FUNCTIONS: dict[str, Function] = {
     **gamma.FUNCTIONS,
     **divergence.FUNCTIONS,
 }
+RISING = {head for head, function in FUNCTIONS.items() if function.monotone == INCREASING}

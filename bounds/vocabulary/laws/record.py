@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple, TypeAlias
 
-from bounds.terms import TRUE, Apply, Number, Operand, Term, as_term, call
+from bounds.terms import TRUE, Apply, Number, Operand, Term, as_term, call, is_a
 
 Fact: TypeAlias = Callable[..., Operand]
 SciPyDistribution: TypeAlias = Any  # A family of `scipy.stats`, or a frozen member of one.
@@ -87,7 +87,7 @@ def deviation(variance: Term) -> Term:
 
 def items(sequence: Term) -> tuple[Term, ...]:
     """The members of a `list` term."""
-    if not (isinstance(sequence, Apply) and sequence.head == "list"):
+    if not is_a(sequence, "list"):
         raise TypeError(f"{sequence} is not a list")
     return sequence.args
 

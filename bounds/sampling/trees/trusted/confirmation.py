@@ -29,6 +29,7 @@ from bounds.terms import (
     as_term,
     equal,
     heads,
+    is_a,
     replace,
     subterms,
     symbols,
@@ -69,7 +70,7 @@ def _by_cases(given: Term, tree: Tree) -> Term:
     if not (isinstance(given, Binder) and given.head == "forall" and "inf" in heads(given)):
         return given
     if heads(body := given.body).isdisjoint(BINDERS):
-        found = [x for x in subterms(body) if isinstance(x, Apply) and x.head == "indicator"]
+        found = [x for x in subterms(body) if is_a(x, "indicator")]
         found = [x for x in found if len(tree.outcomes) == 1 or "at" not in heads(x)]
         for part in found[:MOST_CASES]:
             [event], (no, yes) = part.args, (replace(body, {part: x}) for x in (ZERO, ONE))
@@ -96,10 +97,7 @@ class TreeModel:
 
     def closed(self, law: Apply) -> Apply:
         """With a value for each parameter, or for each item of one that is a list."""
-        return law.rebuilt(
-            self.closed(x) if isinstance(x, Apply) and x.head == "list" else self.value(x)
-            for x in law.args
-        )
+        return law.rebuilt(self.closed(x) if is_a(x, "list") else self.value(x) for x in law.args)
 
 
 def is_as_declared(found: TreeModel) -> bool:
