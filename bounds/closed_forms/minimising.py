@@ -33,7 +33,7 @@ def minimize(expression: Term, name: str, given: Sequence[Term] = ()) -> list[De
     return [] if settings[0].others else _decimal(expression, settings[0])
 
 
-def _critical(expression: Term, setting: Givens) -> list[Term]:
+def critical_points(expression: Term, setting: Givens) -> list[Term]:
     """Where the slope is zero, or two branches of a `max`, `min` or `abs` meet."""
     differences = []
     with suppress(Undecided):
@@ -65,7 +65,7 @@ def _candidates(expression: Term, setting: Givens) -> Iterator[tuple[Term, Given
     """Possible minimisers, each with the setting in which it is one."""
     confines = all_of(setting.confines)
     inside = []
-    for x in _critical(expression, setting):
+    for x in critical_points(expression, setting):
         if any(seems_true(setting.at(confines, x), point) for point in setting.samples):
             inside.append((x, setting.defining(x)))
     yield from ((x, s) for x, s in inside if not refute(s.background, s.at(confines, x), 0.1))

@@ -156,6 +156,10 @@ class _Normaliser:
             self.reread([*_spelled(before, token), *inside, *_spelled(after, token)])
         elif text in symbols.SPACES:
             self.gap = Gap.TYPESET
+        elif text in symbols.KERNS:
+            while stream.accept(*"+-.0123456789"):
+                pass
+            stream.accept("mu", "em", "ex", "pt", "mm", "cm")
         elif text in (r"\rm", r"\sf") and stream.peek().isalpha():
             self.read_word(token, stream.take().text)
         elif text == r"\!" and self.is_struck_twice():

@@ -118,6 +118,10 @@ class ShapeInference:
                     MATRIX if is_square else None if _is_capital(base) and not shape else NUMBER,
                 )
                 self.expect(exponent, NUMBER)
+            case Apply("E", (Apply("^", (Apply("norm", (x,)), _)),)) if names.stem(
+                _leading_name(x)
+            ) in ("X", "Y", "Z") and self.shape(x) in (None, ARRAY):
+                self.expect(x, VECTOR)
             case Apply("gradient", (body, point)):
                 self.expect(point, VECTOR)
                 self.expect(body, NUMBER)

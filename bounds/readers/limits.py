@@ -145,6 +145,8 @@ class Limits(Applications):
                 variable.low, variable.high = self.end(sides[1]), self.end(upper)
                 variable.is_integer = True
             return
+        if texts(signs) == ["="] and texts(sides[1]) == ["1"] and variables:
+            return  # Its upper end is left out, as in `\sum_i`.
         if texts(signs) == [r"\in"] and len(variables) > len(split(sides[0], (",",))[0]):
             indices = [variable.index for variable in variables]  # Of a tuple.
             stated = [equal(self.opaque(sides[1], "in", indices), 1)]

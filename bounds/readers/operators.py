@@ -164,6 +164,10 @@ class Operators(Folds):
         """Whether a variable that no sum binds takes only integer values."""
         index = variable.index
         if variable.home:
+            if re.search(
+                rf"\\sum _ \{{ \S+ \\in {re.escape(latex(variable.home))} \}}", latex(self.formula)
+            ):
+                return True  # The formula sums over that set, which is therefore finite.
             is_a_label = self.is_only_a_label(index, body)
             is_finite = self.notation.has("set:" + latex(variable.home), Usage.ALONE)
             return is_a_label and (is_finite or names.stem(index.name) in ("a", "i", "j", "k", "s"))

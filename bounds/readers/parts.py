@@ -34,9 +34,18 @@ def end_of_product(items: Items, start: int) -> int:
     """Where the next `+` or `-` stands that is not part of a factor."""
     for at in range(start + 1, len(items)):
         is_a_sign = items[at].text in (*SIGNS, *LATTICE)
-        if is_a_sign and items[at - 1].text not in ("^", "_", "/", r"\cdot"):
+        if is_a_sign and not _wants_an_operand(items, at):
             return at
     return len(items)
+
+
+def _wants_an_operand(items: Items, at: int) -> bool:
+    r"""Of what comes before this place, such as `/` or `\sum_{i=1}^n`."""
+    if items[at - 1].text in ("^", "_", "/", r"\cdot"):
+        return True
+    while at > 2 and items[at - 2].text in ("^", "_"):
+        at -= 2
+    return items[at - 1].text in BINDING
 
 
 def is_a_statement(items: Items) -> bool:
@@ -53,7 +62,7 @@ OF_FUNCTIONS = re.compile(r"mathcal|^L\b|^T ?V$|[A-Z]{2}|^\\psi")  # The subscri
 def is_a_weight(script: Items) -> bool:
     """Whether the subscript of a norm or an inner product is a matrix."""
     first = next((text for text in flat(script) if text.isalpha()), "?")
-    is_a_matrix = first[0].isupper() or r"\nabla" in texts(script[:1])
+    is_a_matrix = first[0].isupper() or not {r"\nabla", r"\top"}.isdisjoint(flat(script))
     return is_a_matrix and texts(script) != ["F"] and not OF_FUNCTIONS.search(latex(script))
 
 

@@ -1,6 +1,7 @@
 """The grammar of probabilities, expectations, variances and indicators."""
 
 import re
+from collections.abc import Iterator
 
 from bounds.readers import names, symbols
 from bounds.readers.cursor import (
@@ -45,6 +46,13 @@ def _given(items: Items) -> tuple[Items, Items]:
     """What stands before a conditioning bar, and what after."""
     at = next((at for at, item in enumerate(items) if _is_a_bar(item)), len(items))
     return items[:at], items[at + 1 :]
+
+
+def _stems(items: Items) -> Iterator[str]:
+    """The letters that stand in no script."""
+    for before, item in zip(["", *texts(items)], items, strict=False):
+        if before not in ("_", "^"):
+            yield from [item.text] if item.text.isalpha() else _stems(item.items)
 
 
 class Quantities(Events):
@@ -115,6 +123,9 @@ class Quantities(Events):
                 bodies = [*map(self.expression, split(inside, (",",))[0])]
             if len(bodies) != 1 + (head == "Cov"):
                 raise Unreadable(f"cannot read `{compact(latex(cursor.since(start)))}`")
+            varying = {*_stems(subscript)} if self.names_variables(subscript) else ()
+            for name in (x for x in all_of(bodies).names if names.base(x) in varying):
+                self.notation.note(name, Usage.RANDOM)
             term = self.average(head, bodies, conditions, known, measure)
         finally:
             self.is_averaging = was_averaging
@@ -155,9 +166,7 @@ class Quantities(Events):
 
     def names_variables(self, subscript: Items) -> bool:
         r"""Whether it says what is random, as in `\mathbb{E}_\sigma`, and not under which law."""
-        pairs = zip(["", *texts(subscript)], subscript, strict=False)
-        outer = [x for before, x in pairs if before not in ("_", "^")]
-        letters = {text for text in flat(outer) if text.isalpha()}
+        letters = {*_stems(subscript)}
         return bool(letters) and letters <= _VARIABLES and not has_relation(subscript)
 
     def has_a_rival(self, subscript: Items) -> bool:
@@ -228,7 +237,7 @@ class Quantities(Events):
 
     def density(self, measure: Items) -> Term:
         """Finitely many laws all have densities against their mixture."""
-        density = self.opaque(measure, "density")
+        density = self.opaque([x for x in unbraced(measure) if x.text != r"\mathbf"], "density")
         self.notation.describe(
             density, lambda value, *_: (value >= 0) & equal(call("E", value), 1), is_random=True
         )

@@ -104,6 +104,8 @@ USUAL_MACROS = {
     r"\eps": r"\varepsilon",
     r"\abs": r"\lvert#\rvert",
     r"\norm": r"\lVert#\rVert",
+    r"\ceil": r"\lceil#\rceil",
+    r"\floor": r"\lfloor#\rfloor",
 }
 
 # Pairs of signs that are typed apart and read as one.
@@ -116,6 +118,8 @@ LIGATURES = {
     (r"\not", r"\in"): r"\notin",
     (r"\arg", r"\max"): r"\argmax",
     (r"\arg", r"\min"): r"\argmin",
+    (r"\lim", r"\inf"): r"\liminf",
+    (r"\lim", r"\sup"): r"\limsup",
 }
 
 ORDERS = frozenset(("<", "<=", ">", ">=", "=", "!="))
@@ -151,6 +155,7 @@ SPACES = commands(", ; : > thinspace enspace medspace thickspace enskip") | {"\\
 SIZES = frozenset(
     f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 ) | commands("left right middle mleft mright")
+KERNS = commands("kern mkern hskip mskip")  # A length follows, with no braces.
 INVISIBLE = commands(
     """! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere
     qed allowbreak relax rm it sf tt mathstrut strut negthinspace protect small footnotesize
@@ -164,7 +169,7 @@ ANNOTATIONS = commands(
 )
 WRAPPERS = commands(
     """mathop mathrel mathbin mathord mathopen mathclose mathinner ensuremath boxed smash lefteqn
-    mathclap mathllap mathrlap shoveleft shoveright"""
+    mathclap mathllap mathrlap shoveleft shoveright cancel bcancel xcancel"""
 )
 
 # Words that join statements. Any other single word in a formula is a name.

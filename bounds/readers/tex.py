@@ -109,15 +109,25 @@ class ProjectExpander(Expander):
         """The one that the chapter names, or else the nearest that includes it."""
         source, start = read_source(chapter), Token("", Place(str(chapter), 1))
         if root := _ROOT.search(source[:1000]):
-            return self.locate(root[1], ".tex", start)
+            with suppress(BoundsError):  # The line is often left over from another project.
+                return self.locate(root[1], ".tex", start)
         others = (file for folder in self.folders for file in sorted(folder.glob("*.tex")))
         for file in islice(others, 0 if _CLASS.search(source) else MAX_FILES):
             with suppress(BoundsError):
-                text = read_source(file) if self.is_inside(file) else ""
-                names = _INCLUDED.findall(text) if _CLASS.search(text) else []
-                if any((file.parent / f"{x}.tex").resolve() == chapter.resolve() for x in names):
+                is_a_root = self.is_inside(file) and _CLASS.search(read_source(file))
+                if is_a_root and chapter.resolve() in self.parts_of(file):
                     return file
         return None
+
+    def parts_of(self, main: Path) -> list[Path]:
+        """The files that it includes, itself or through others."""
+        found = [main.resolve()]
+        for file in islice(found, MAX_FILES):
+            with suppress(BoundsError):
+                names = _INCLUDED.findall(read_source(file)) if self.is_inside(file) else []
+                paths = (base / f"{x}.tex" for x in names for base in (main.parent, file.parent))
+                found += {path.resolve() for path in paths if os.path.isfile(path)} - {*found}
+        return found
 
     def read(self, path: Path, *, only_preamble: bool = False) -> list[Token]:
         is_copy = path.resolve() in self.seen

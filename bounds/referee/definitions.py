@@ -30,6 +30,7 @@ UPDATE = "it is an equation or an update, not an identity"
 DEFINING = (*INTRODUCING, Cue.WITH, Cue.WHERE)
 _DRESSINGS = {*symbols.ACCENTS, *symbols.FONTS, r"\nabla", "{", "("} - {r"\mathbb"}
 _DERIVED = ("gradient", "hessian", "prime", "prime_prime", "inverse", "star")
+_SIZES = frozenset("nmdNTHKML")
 _SUPPOSING = (Cue.IF, Cue.ASSUME, Cue.FOR)
 _IN_PASSING = (Cue.THEN, Cue.SINCE, Cue.WISH, Cue.AT, Cue.ASIDE)
 
@@ -103,7 +104,8 @@ def of(fact: Premise, mention: Mention, context: TextContext) -> Premise:
         old.time == context.time for x in letters for old in context.scope.about(x.name)
     )
     is_stated = context.scope.open_frames[-1].role is BlockRole.STATEMENT
-    if mention.is_a_case or (mention.cue is Cue.IF and not (is_stated and body.names)):
+    is_a_rule = is_stated and body.names and all(x.name not in _SIZES for x in letters)
+    if mention.is_a_case or (mention.cue is Cue.IF and not is_a_rule):
         return fact
     if is_restricted or mention.cue in _IN_PASSING or not fact.topics.isdisjoint(body.names):
         return replace(fact, indices=(*letters,))
@@ -141,7 +143,7 @@ def is_a_first_value(fact: Premise, context: TextContext) -> bool:
 def _is_an_index(letter: Symbol, context: TextContext) -> bool:
     """As in `x_t = 1`, but not in `x_n = 1`, which is the last entry."""
     is_chosen = any(fact.is_chosen or fact.defines for fact in context.scope.about(letter.name))
-    return letter.name not in "nmdNTHKML" and not is_chosen
+    return letter.name not in _SIZES and not is_chosen
 
 
 def retire(left: Items, mention: Mention, context: TextContext) -> None:

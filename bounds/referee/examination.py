@@ -36,7 +36,7 @@ RUNGS = (
     (Unfolding.ALL, Tier.FAR),
 )
 SHARED = "what the two sides share is monotone"
-COMPARED = "the two optima are compared point by point"
+COMPARED = "each optimum is compared with its value at another point"
 MOST_PROOFS = 2  # Attempts on one goal.
 MOST_REDUCTIONS = 3
 MOST_FAILURES, MOST_PARINGS = 4, 14  # For one step: of the provers, and of searches to drop facts.

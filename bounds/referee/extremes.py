@@ -8,6 +8,7 @@ from dataclasses import replace as changed
 from itertools import islice, product
 
 from bounds.language.domains import condition
+from bounds.numerics.simplify import size
 from bounds.readers.background import facts_of
 from bounds.readers.entries import name_of, occurrences, symbol_of
 from bounds.readers.notation import Glossary
@@ -15,26 +16,33 @@ from bounds.readers.owners import resolved
 from bounds.readers.witnesses import is_a_witness
 from bounds.referee.arrangements import factors, multiplied, summands
 from bounds.referee.congruence import Goal
+from bounds.referee.matching import sort_or_none
 from bounds.terms import (
     ONE,
     TRUE,
     Apply,
     Binder,
+    Sort,
     Symbol,
     Term,
+    cached,
     children,
     conjuncts,
     equal,
     fresh,
+    heads,
+    is_a,
     replace,
     subterms,
 )
 
-MOST_SCALES = 5
+MOST_SCALES, LONGEST_OBJECTIVE = 5, 40
+_CLOSURES = {"<": "<=", "<=": "<=", ">": ">=", ">=": ">="}
+_SMOOTH = {*"+-*/^", "neg", "exp", "log", "sqrt", "pi", "e"}
 
 
 def comparisons(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[list[Goal]]:
-    """If each side has one maximum or minimum that the other lacks."""
+    """If each side has one maximum or minimum that the other lacks, or the step has only one."""
     if not isinstance(link := goal.formula, Apply) or link.head not in ("<=", ">=", "="):
         return
     left, right = link.args
@@ -42,6 +50,7 @@ def comparisons(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[lis
         case [a], [b] if symbol_of(a).sort == symbol_of(b).sort:
             pass
         case _:
+            yield from _worked_out(goal, glossary, taken)
             return
     if link == equal(a, b):
         yield from _same_optima(goal, glossary, taken)
@@ -59,16 +68,58 @@ def comparisons(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[lis
     yield from ([*map(goal.to, way)] for way in ways)
 
 
-def at_one_point(link: Apply, glossary: Glossary) -> Apply | None:
-    """An equation between two like optima over one set, as one between their objectives."""
-    left, right = link.args
+def at_one_point(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[list[Goal]]:
+    """The goal with a point in the place of an optimum's, and what makes that say the same."""
+    left, right = children(link := goal.formula)
     match [*_points(left) - _points(right)], [*_points(right) - _points(left)]:
-        case [a], [b] if link.head == "=" and link != equal(a, b):
+        case [a], [b] if is_a(link, "=") and link != equal(a, b):
             x = Symbol("#", symbol_of(a).sort)
             kinds = {(symbol_of(y).sort, name_of(y).split()[0]) for y in (a, b)}
             if len(kinds) == 1 and _problem(a, x, glossary)[0] == _problem(b, x, glossary)[0]:
-                return equal(left, resolved(replace(right, {b: a})))
-    return None
+                yield [goal.to(equal(left, resolved(replace(right, {b: a}))))]
+    yield from _worked_out(goal, glossary, taken)
+
+
+def _worked_out(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[list[Goal]]:
+    """A lone optimum over an interval, at an end or where its slope is 0."""
+    best, *others = _points(goal.formula) or [ONE]
+    if others or not is_a_witness(best) or symbol_of(best).sort is not Sort.REAL:
+        return
+    home, objective = _problem(best, x := fresh("point", taken), glossary)
+    ends = [end for end in conjuncts(home) if is_a(end, *_CLOSURES) and x in end.args]
+    if len(ends) < len(conjuncts(home)) or not (points := _stationary(objective, x)):
+        return
+    anywhere = changed(goal, indices=(*goal.indices, x), ranges=(*goal.ranges, *ends))
+    closed = (end.args[end.args[0] == x] for end in ends if end.head in ("<=", ">="))
+    for point in (*points, *closed):
+        # The value at an open end is approached from within.
+        within = (replace(Apply(_CLOSURES[end.head], end.args), {x: point}) for end in ends)
+        is_best = anywhere.to(objective <= replace(objective, {x: point}))
+        yield [*map(goal.to, (replace(goal.formula, {best: point}), *within)), is_best]
+
+
+@cached
+def _stationary(objective: Term, x: Symbol) -> list[Term]:
+    """Only of a short and smooth one, whose other parts are taken for positive numbers."""
+    constants: dict[Term, Symbol] = {}
+
+    def plain(term: Term) -> Term:
+        if x.name not in term.names:
+            return constants.setdefault(term, Symbol(f"c{len(constants)}")) if term.names else term
+        return term.rebuilt(map(plain, term.args)) if isinstance(term, Apply) else Symbol("x")
+
+    if x.name not in objective.names or not heads(outline := plain(objective)) <= _SMOOTH:
+        return []
+    if size(outline) > LONGEST_OBJECTIVE or any(
+        sort_or_none(c) is not Sort.REAL for c in constants
+    ):
+        return []
+    from bounds.closed_forms.minimising import critical_points  # SymPy is slow to load.
+    from bounds.closed_forms.working import Givens
+
+    setting = Givens.of("x", (name > 0 for name in constants.values()), outline)
+    values = {name: part for part, name in constants.items()}
+    return [replace(point, values) for point in critical_points(outline, setting)[:2]]
 
 
 def _points(side: Term) -> set[Term]:

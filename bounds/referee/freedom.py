@@ -15,6 +15,7 @@ from functools import cached_property
 from bounds.language.claims import Claim
 from bounds.readers.claims import variant
 from bounds.referee import ordinary
+from bounds.referee.matching import match
 from bounds.referee.ordinary import Use
 from bounds.referee.ranges import bounds_in, bounds_on, contradict, is_a_law, occurrences
 from bounds.referee.relevance import narrowed
@@ -75,8 +76,10 @@ class Freedom:
         found = {
             name
             for fact in self.stated
-            if fact.formula == TRUE or heads(fact.formula) & {"abs", "or"}
             for name in fact.subjects
+            if fact.formula == TRUE
+            or "or" in heads(fact.formula)
+            or call("abs", Symbol(name)) in subterms(fact.formula)
         }
         bounds = [bound for formula in self.given for bound in bounds_in(formula)]
         found |= {b.name for b in bounds if b.is_upper and b.number is not None and b.number <= 0}
@@ -217,8 +220,13 @@ class Freedom:
     def why_a_condition(self, claim: Claim) -> str:
         """Why a relation reads as a condition on its names, as `2*exp(-n) <= delta` does."""
         link, show = claim.goal, claim.show
-        if not isinstance(link, Apply) or not isinstance(show, Apply) or not link.names:
+        if not isinstance(link, Apply) or not isinstance(show, Apply):
             return ""
+        if not link.names:
+            name, value = show.args
+            is_a_case = show.head == "=" and isinstance(name, Symbol) and not value.names
+            is_a_case &= any(f.defines in name.names and len(f.names) == 1 for f in self.stated)
+            return "it gives a name another value" * is_a_case
         left, right = (side.names for side in link.args)
         lone = sorted(left ^ right)
         uses = occurrences(link)
@@ -238,6 +246,8 @@ class Freedom:
         if link.head == "=" and lone and not claim.definitions and Number(0) in link.args:
             return "it is an equation to be solved"
         tied = {name for given in claim.assumptions if len(given.names) > 1 for name in given.names}
+        if chosen := _chosen(link, left ^ right if link.head == "=" else (left ^ right) - tied):
+            return f"it gives `{chosen}` a value, which must come from elsewhere"
         loose = [name for name in lone if name not in tied and uses[name] == 1]
         is_a_side = any(Symbol(name) in link.args for name in loose)
         is_unconnected = not left & right or bool(left & {*loose} and right & {*loose})
@@ -249,6 +259,19 @@ class Freedom:
         if loose and (is_a_side or is_a_tie):
             return f"it is a condition on `{loose[0]}`, which must come from elsewhere"
         return ""
+
+
+def _chosen(link: Apply, lone: Set[str]) -> str:
+    """A name of one side, in whose place the other seems to have a value."""
+    left, right = (sorted(side.names & lone) for side in link.args)
+    if link.head == "=" and left and right and left[1:] + right[1:]:
+        return left[0]
+    for names, (pattern, side) in ((left, link.args), (right, link.args[::-1])):
+        for x in (Symbol(name) for name in names if occurrences(pattern)[name] > 1):
+            value = (match(pattern, side, {x}, {}) or {}).get(x)
+            if isinstance(value, Apply) and value.names:
+                return x.name
+    return ""
 
 
 def _has_decimals(term: Term) -> bool:

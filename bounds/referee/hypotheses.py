@@ -27,6 +27,7 @@ from bounds.referee.mentions import (
     lifetime_of_a_quality,
     overrides,
 )
+from bounds.referee.properties import SIGNS
 from bounds.referee.prose import Tone
 from bounds.referee.qualities import Quality, ranges_in_words
 from bounds.referee.ranges import (
@@ -99,6 +100,8 @@ class Hypotheses:
         for law in laws.of_a_box(items, self.context) if mention.cue not in _UNASSERTED else ():
             self.assume_in_general(law, lasting)
         if mention.properties and mention.cue not in _UNASSERTED and not mention.tone.hedge:
+            if any(quality.label == SIGNS for quality in mention.properties):
+                mention = replace(mention, tone=mention.tone._replace(for_good=True))
             for quality in mention.properties:
                 start = len(self.scope.said)
                 for law in laws.meanings(items, quality, self.context):

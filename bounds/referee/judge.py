@@ -11,7 +11,7 @@ from bounds.referee.readings import DEEP, StepReading
 from bounds.referee.samples import judged_on_draws
 from bounds.referee.suspicion import Suspicion
 from bounds.results import Options, Result, Verdict
-from bounds.terms import heads
+from bounds.terms import Apply, heads
 from bounds.terms.errors import BUGS, BoundsError
 
 
@@ -91,10 +91,17 @@ def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
     suspicion = Suspicion(examination)
     if not caveat and (found := suspicion.result(needs_a_line=bool(reading.reservation))):
         return found
-    if not caveat and (pointwise := at_one_point(problem.link, problem.glossary)) is not None:
-        objectives = Suspicion(Examination(replace(problem, link=pointwise), options.seed))
-        if suspicion.fullest_failing and (found := objectives.result(needs_a_line=False)):
-            return found
+    ways = () if caveat else at_one_point(Goal(problem.link), problem.glossary, examination.taken)
+    for pointwise, *needed in ways:
+        link = pointwise.formula
+        if (
+            isinstance(link, Apply)
+            and suspicion.fullest_failing
+            and all(map(examination.proof, needed))
+        ):
+            objectives = Suspicion(Examination(replace(problem, link=link), options.seed))
+            if found := objectives.result(needs_a_line=False):
+                return found
     is_plain = reading.scalar and reading.scalar.is_plain
     failing = None if is_plain else suspicion.fullest_failing
     wary = failing and examination.attempt(failing, is_wary=True)

@@ -53,6 +53,8 @@ def chains_in(items: Items, *, wraps: bool = False) -> list[DisplayChain]:
         cutter.found[-1].remarks += cutter.waiting
     for chain in cutter.found:
         chain.items = _without_layout(chain.items)
+        if texts(chain.items[-1:]) == [r"\cdot"]:  # A full stop, raised to the bar of a fraction.
+            chain.items.pop()
     return [chain for chain in cutter.found if has_relation(chain.items)]
 
 
@@ -219,7 +221,8 @@ def _is_a_remark(words: list[str], formula: Items, *, has_chain: bool, goes_on: 
     if has_chain:
         is_set_off = any(word.isalpha() or word == "(" for word in words) or _is_a_tag(formula)
         is_aside = is_set_off and (not has_relation(formula) or "(" in words)
-        return goes_on or is_aside or _is_a_range(formula)
+        is_listed = words == [","] and len(formula) == 1 and formula[0].text.isalpha()  # `s, t > 0`
+        return goes_on or is_aside or is_listed or _is_a_range(formula)
     return goes_on and (not has_relation(formula) or _is_a_range(formula))
 
 

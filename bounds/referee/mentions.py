@@ -133,9 +133,11 @@ def lifetime_of_a_quality(mention: Mention, scope: Scope) -> Lifetime:
     """Of what is assumed of a function or a sequence, whose letter a long text uses for many."""
     if mention.cue is Cue.IF or mention.tone.in_passing:
         return Lifetime.SENTENCE
+    if mention.tone.for_good:
+        return Lifetime.CHAPTER
     if scope.setting is BlockRole.DEFINITION or mention.tone.names_a_notion:
         return Lifetime.PARAGRAPH
-    if mention.tone.for_good or scope.setting is BlockRole.ASSUMPTION:
+    if scope.setting is BlockRole.ASSUMPTION:
         return Lifetime.CHAPTER
     return Lifetime.TOPIC if mention.cue in LASTING else Lifetime.SECTION
 

@@ -104,8 +104,12 @@ def problem_of(
     given = [fact for fact in said if fact.is_usable]
     given = [fact for fact in given if _is_of_use(context.general(fact).formula, link)]
     given.sort(key=lambda fact: (bool(fact.parameters), -fact.time))
-    definitions = [placed(context.general(f), f.place) for f in given if f.defines]
+    means = {f: mean for f in given if (mean := _as_a_common_mean(f, context))}
+    definitions = [
+        placed(context.general(f), f.place) for f in given if f.defines and f not in means
+    ]
     assumptions = [placed(context.general(f), f.place) for f in given[::-1] if not f.defines]
+    assumptions += (placed(mean, f.place) for f, mean in means.items())
     spoken_of = {name for f in said if f.force is not Force.DISCUSSED for name in f.subjects}
     assumptions += minimisers(link, assumptions, spoken_of)
     doubts = [context.general(f) for f in near if f.force is Force.DOUBT and not f.defines]
@@ -128,6 +132,15 @@ def problem_of(
     return PlacedProblem(
         problem, places, next((f"`{min(f.subjects)}` {f.note}" for f in fixed), "")
     )
+
+
+def _as_a_common_mean(fact: Premise, context: TextContext) -> TextFact | None:
+    """`mu_k = E(X[k, t])` holds for every `t`, which writing it out would lose."""
+    match (stated := context.general(fact)).formula:
+        case Apply("=", (name, Apply("E" | "Var", (Apply("apply") as entry,)))) if fact.defines:
+            if others := [x for x in context.indices_of(entry) if x not in symbols(name)]:
+                return replace(stated, variables=(*stated.variables, *others))
+    return None
 
 
 def _as_it_holds_here(assertion: Assertion, is_cited: bool, context: TextContext) -> TextFact:

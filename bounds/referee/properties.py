@@ -137,6 +137,7 @@ _PATTERNS = [
     for spellings, meaning in _MEANINGS.items()
     for words in spellings
 ]
+SIGNS = "random signs"  # A text says once what they are, and then keeps their letter.
 _NOUNS = {
     "gradient": "smoothness",
     "smooth": "smoothness",
@@ -145,6 +146,7 @@ _NOUNS = {
     "concav": "concavity",
     "independent": "independence",
     "i i d": "independence",
+    "rademacher": SIGNS,
 }
 _LIST = r"(?P<list>\$\d+(?:(?: ,| and| , and) \$\d+){0,4})"
 _SUBJECT = r"\$\d+ (?:is|are|be|has|have)\b"

@@ -55,7 +55,7 @@ class Quality(Enum):
     CONSTANT = r"(?:universal|absolute|numerical|suitable|appropriate|certain) (?:\w+ )?constant"
     ANY_CONSTANT = r"\bconstant"  # Unless the text lets it be any.
     TUNED = r"^(?:(?:so as )?to )?(?:(?:opt|min|max)imi[sz]|tun[ei]|best|optimal|balance)"
-    RANDOM = r"random (?:variable|vector|matri|quantit|time)|stopping time|martingale"
+    RANDOM = r"random (?:variable|vector|matri|quantit|time)|stopping time|martingale|rademacher"
     DERIVED = (
         r"\bthe (?:\w+ ){0,2}(?:event|regret|solution|root|"
         r"m[ai][nx]imi[sz]er|supremum|infimum|limit)\b"
@@ -82,7 +82,7 @@ _LIST = r"\$\d+(?:(?: ,| and| , and) \$\d+){0,8}"
 _QUALITY = (
     r"(?:strictly|(?:non ?)?positive|(?:non ?)?negative|non ?zero|real|"
     r"natural|whole|integer|fixed|given|arbitrary|"
-    r"universal|absolute|numerical|suitable|appropriate|certain|independent|random|"
+    r"universal|absolute|numerical|suitable|appropriate|certain|independent|random|rademacher|"
     r"sufficiently|large|small|enough|even|odd|prime|complex|imaginary|hermitian|"
     r"(?:semi ?)?definite)"
 )

@@ -19,7 +19,7 @@ from bounds.referee.edits import Edit, neighbours, turned
 from bounds.referee.examination import Examination, outcome
 from bounds.referee.grounds import JUST_THE_LINES, Grounds, Tier, Unfolding, conclusion
 from bounds.referee.instantiation import triggers
-from bounds.referee.matching import gist, sites, sort_or_none, unfolded
+from bounds.referee.matching import gist, sites, sort_or_none, unfolded, with_values
 from bounds.referee.methods import SEARCH, Slack, bulk, slacks
 from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import spelled
@@ -49,6 +49,7 @@ FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 60, 300
 MOST_SEARCHES = 4  # For neighbours, each under other facts.
 MOST_MENDS = 8  # That are looked at closely.
 LOOSEST = 0.1  # The least gap between the sides of a neighbour, in proportion to them.
+_BRANCHING = ("sqrt", "abs", "min", "max")
 WITH_THE_LAWS = ((Unfolding.ALL, Tier.LAWS), (Unfolding.UNEVEN, Tier.NEAR))
 SEARCHED = (
     (Unfolding.NONE, Tier.NONE),
@@ -80,8 +81,8 @@ class Suspicion:
                 trial = self.examination.trial(found.claim)
                 if trial.fails(SEARCH):
                     yield grounds
-                elif trial.evidence:
-                    return
+                elif trial.evidence or any(x.fact.is_independence for x in grounds.given):
+                    return  # Models with independent terms are rare, and those without are none.
 
     @cached_property
     def fullest_failing(self) -> Grounds | None:
@@ -167,8 +168,11 @@ class Suspicion:
             grounds = self.examination.grounds(goal, *choice)
             has_a_line = any(given.tier >= Tier.NEAR for given in grounds.given)
             facts = {x.formula for x in grounds.given}
-            if self.link.head == "=":  # Only an equation can mend one.
-                facts = {x for x in facts if "=" in heads(x)}
+            if self.link.head == "=":  # Only an equation can mend one, or a sign.
+                has_branches = not heads(self.link).isdisjoint(_BRANCHING)
+                facts = {
+                    x for x in facts if "=" in heads(x) or (has_branches and ZERO in children(x))
+                }
             if (content := (grounds.goal, facts)) not in seen and (has_a_line or not needs_a_line):
                 seen.append(content)
                 is_tied = len(self.loose(grounds)) <= (self.link.head == "=")
@@ -287,8 +291,9 @@ def _widens_a_sum(edit: Edit, link: Term) -> bool:
     r"""Authors write `\sum_t a_t - b` for the sum of the differences."""
     for part in subterms(link):
         match part:
-            case Apply("-", (Binder(head="sum", limits=(_, count)), after)) if after == edit.old:
-                return edit.new == count * after
+            case Apply("-", (Binder(head="sum", limits=(_, count)) as total, after)):
+                if edit.whole == with_values(link, {part: total - count * after}):
+                    return True
     return False
 
 

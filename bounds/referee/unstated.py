@@ -99,6 +99,8 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
                 is_a_size = is_a_weight or stem in _NOT_NEGATIVE
                 found = [part > 0] if stem in _POSITIVE else [part >= 0] * is_a_size
             found = [part >= 0, part <= 1] if name == _LOSSES and not is_a_sign else found
+        elif stem == "Delta" and not is_a_sign and _is_a_gap(own, problem):
+            found = [part >= 0]
         yield from _closed(found, around)
     for part, around in sites(term):
         match part:
@@ -107,6 +109,15 @@ def usual(term: Term, problem: StepProblem) -> Iterator[Term]:
             case Binder(head="sum" | "prod", limits=(low, high)) if not around:
                 if "inf" not in heads(low + high) and (low.names or high.names):
                     yield low <= high + 1
+
+
+def _is_a_gap(table: Symbol, problem: StepProblem) -> bool:
+    """Whether it is defined as how far something falls short of the best, such as `mu^*`."""
+    for definition in problem.definitions:
+        match definition.formula:
+            case Apply("=", (defined, Apply("-", (best, _)))) if table in symbols(defined):
+                return any(name.endswith("_star") for name in best.names)
+    return False
 
 
 def minimisers(link: Term, laws: Sequence[TextFact], spoken_of: Set[str]) -> list[TextFact]:

@@ -367,4 +367,4 @@ def test_a_sum_after_the_word_for_is_no_loop(steps):
 def test_a_cited_display_brings_the_names_that_it_explains(steps):
     stated = r"The solution is §\label{rule} u_n = 2 G_n, \quad \text{where } G_n = n^2§"
     text = THEOREM % stated + r"\section{Later} By \eqref{rule}, §u_n \le 3 n^2§"
-    assert defined(steps(text)) == {"u[n] = 2*G[n]", "G[n] = n^2"}
+    assert defined(steps(text)) == {"u[n] = 2*n^2"}

@@ -310,3 +310,13 @@ def test_a_part_of_a_document_is_not_also_read_alone(tmp_path):
     [document] = read_documents(sorted(tmp_path.glob("*.tex")))
     assert document.path.name == "main.tex"
     assert {path.name for path in document.files} == files.keys()
+
+
+@pytest.mark.parametrize("opening", ["", "% !TEX root = ../gone.tex"])
+def test_a_section_of_a_chapter_has_the_macros_of_its_book(read, tmp_path, opening):
+    for folder in (".git", "one"):
+        (tmp_path / folder).mkdir()
+    book = r"\documentclass{book} \newcommand{\tw}{2} \begin{document} \input{one/chapter}"
+    (tmp_path / "book.tex").write_text(book)
+    (tmp_path / "one/chapter.tex").write_text(r"\input{one/section} \input{one/chapter}")
+    assert shown(read(opening + "\n$$x \\le \\tw x$$", "one/section.tex")) == ["x <= 2*x"]

@@ -27,11 +27,38 @@ LEMMA = r"\begin{lemma} %s \end{lemma}"
         ),
         ("", r"\inf_{s > 0} e^{s^2} e^{-s x} = \inf_{s > 0} e^{%s}", "s^2 - s x", "s^2 - 2 s x"),
         ("", r"\sup_{\|w\|_1 \le B} \langle w, v \rangle = %s \|v\|_\infty", "B", "2B"),
+        (
+            "Let $t > 0$.",
+            r"\inf_{s > 0} e^{s^2 \sigma^2/2 - s t} = e^{-t^2/%s}",
+            r"(2\sigma^2)",
+            r"\sigma^2",
+        ),
+        ("Let $A, B > 0$.", r"\min_{\eta > 0} (\frac{A}{\eta} + \eta B) = %s\sqrt{AB}", "2", ""),
+        (
+            "Let $X_i$ be independent with mean zero.",
+            r"\E[(\sum_{i=1}^n X_i)^2] = %s \sum_{i=1}^n \E[X_i^2]",
+            "",
+            "2",
+        ),
     ],
 )
 def test_a_step_is_proved_and_its_slip_is_suspect(steps, decide, text, step, right, slipped):
     found = [decide(steps(f"{text} Then §{step % part}§")[-1]) for part in (right, slipped)]
     assert [result.verdict for result in found] == [Verdict.PROVED, Verdict.SUSPECT]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"\max_{0 \le p \le 1/3} p(1 - p) = 1/4",
+        r"\min_{0 \le p \le 1} p(1 - p) = 1/4",
+        r"\inf_{s > 0} (s^2 + 2s) = -1",
+        r"\E[(\sum_{i=1}^n X_i)^2] = \sum_{i=1}^n \E[X_i^2]",
+    ],
+)
+def test_a_flat_point_must_be_the_best_and_only_independent_variances_add(steps, decide, step):
+    [job] = steps(f"Let $X_i$ have mean zero. Then §{step}§")
+    assert decide(job).verdict not in (Verdict.PROVED, Verdict.SUPPORTED)
 
 
 def test_an_earlier_identity_does_not_hide_a_slip(steps, decide):
