@@ -150,7 +150,7 @@ class Freedom:
         doubts = [fact for fact in doubts if not fact.defines or fact.names <= known]
         doubts = [fact for fact in doubts if not any(map(is_unknown, fact.names))]
         doubts += [f for name in free for f in self.may_be_meant(name) if f.names <= known]
-        found = [claim.inline(fact.formula) for fact in doubts]
+        found = [claim.inline(f.formula) for f in doubts if "forall" not in heads(f.formula)]
         strangers = {name for fact in doubts for name in fact.names} - known
         found += [bound for name in sorted(strangers) for bound in ordinary.usual(name)]
         is_casual = not all(self.is_mentioned(name) and not self.is_remote(name) for name in free)

@@ -81,8 +81,8 @@ class Suspicion:
                 trial = self.examination.trial(found.claim)
                 if trial.fails(SEARCH):
                     yield grounds
-                elif trial.evidence or any(x.fact.is_independence for x in grounds.given):
-                    return  # Models with independent terms are rare, and those without are none.
+                elif trial.evidence or _leans_on_independence(grounds):
+                    return
 
     @cached_property
     def fullest_failing(self) -> Grounds | None:
@@ -117,7 +117,7 @@ class Suspicion:
                     return None
                 if edit in tried or self.cancels(edit) or self.repeats(edit):
                     continue
-                if _widens_a_sum(edit, self.link):
+                if _widens_a_sum(edit, self.link) or _is_another_bound(edit, self.link):
                     continue
                 if self.overshoots(edit, *choice):
                     continue
@@ -279,6 +279,13 @@ class Suspicion:
         return f"holds with {spelled(folded(edit.new))} in place of {spelled(edit.old)}"
 
 
+def _leans_on_independence(grounds: Grounds) -> bool:
+    """A sum of independent terms has few small models, and one without that fact shows nothing."""
+    return "sum" in heads(grounds.goal.formula) and any(
+        x.fact.is_independence for x in grounds.given
+    )
+
+
 def _takes_out_what_is_known(term: Term) -> bool:
     """As `E(p*X | p)` does. The models need not keep `p` fixed under that mean."""
     match term:
@@ -295,6 +302,19 @@ def _widens_a_sum(edit: Edit, link: Term) -> bool:
                 if edit.whole == with_values(link, {part: total - count * after}):
                     return True
     return False
+
+
+def _is_another_bound(edit: Edit, link: Apply) -> bool:
+    """Whether it replaces a constant side, or gives a side a table that only the other has."""
+    if edit.old in link.args and not edit.old.names:
+        return bool(edit.new.names) or link.head != "="
+    gained = (
+        symbols(new) - symbols(old)
+        for old, new in zip(link.args, children(edit.whole), strict=True)
+    )
+    return link.head != "=" and any(
+        x.arity and x.sort is Sort.REAL for side in gained for x in side
+    )
 
 
 def _tidy_gist(relation: Term) -> Hashable:

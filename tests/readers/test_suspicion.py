@@ -76,6 +76,8 @@ def test_a_lemma_whose_sides_speak_of_the_same_things_may_be_suspect(steps, deci
     "text",
     [
         r"Let $D_t = a_t - b$. Then §\sum_{t=1}^T a_t - b = \sum_{t=1}^T D_t§",
+        r"Let $\|u\| = \|v\| = 1$. By the choice of them, §|\langle u, v \rangle| \le 1/4§",
+        r"Then §\sum_{i=1}^n w_i^2 a_i^2 b_i^2 \le \sum_{i=1}^n w_i^2 a_i b_i^2 a_i c_i§",
         r"Now §\sup_y L(x^*, y) \le L(x^*, y^*)§",
         r"We have §\ln \mathbb{E} e^{s (X - \mathbb{E}[X])} \le \psi(s) \quad\text{and}\quad "
         r"\ln \mathbb{E} e^{s (\mathbb{E}[X] - X)} \le \psi(s)§",
