@@ -1,12 +1,13 @@
-"""Times the command, the library and the pytest plugin on small and large generated inputs.
+"""Times the command, the library, the pytest plugin and the server on generated inputs.
 
-Every figure is the wall time of a fresh process. Inputs come from a seeded generator, and no two
-claims or steps are alike.
+But for the server's, every figure is the wall time of a fresh process. Inputs come from a seeded
+generator, and no two claims or steps are alike.
 """
 
 import json
 import os
 import random
+import re
 import statistics
 import subprocess
 import sys
@@ -34,19 +35,19 @@ STEPS = [
 ]
 
 
-def measure(command, folder):
+def measure(command, folder, failure=1):
     """Seconds, and the megabytes of the largest process."""
     environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
     start = time.perf_counter()
     process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
+    if os.waitstatus_to_exitcode(status) not in (0, failure):
         sys.exit(f"{command} failed")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def shown(command, folder):
-    return "{:.1f} s, {:.0f} MB".format(*measure(command, folder))
+def shown(command, folder, failure=1):
+    return "{:.1f} s, {:.0f} MB".format(*measure(command, folder, failure))
 
 
 def medians(commands, folder):
@@ -83,20 +84,73 @@ def claims(folder):
         print(f"| {count:,} | {' | '.join(shown(command, folder) for command in commands)} |")
 
 
+def document(count):
+    return "".join(
+        "\\section{A lemma}\nLet $x > 0$ and let $n \\ge 2$ be an integer. Then\n"
+        f"\\[ {step.format(**numbers)} . \\]\n"
+        for step, numbers in filled(STEPS, count)
+    )
+
+
 def documents(folder):
     print("\n| Displays | First check | Unchanged | After one edit |\n|---|---|---|---|")
     paper, command = folder / "paper.tex", [*BOUNDS, "check", "paper.tex"]
     for count in (10, 300, 3000):
-        text = "".join(
-            "\\section{A lemma}\nLet $x > 0$ and let $n \\ge 2$ be an integer. Then\n"
-            f"\\[ {step.format(**numbers)} . \\]\n"
-            for step, numbers in filled(STEPS, count)
-        )
-        cells = []
+        text, cells = document(count), []
         for version in (text, text, "\n" + text.replace(r"\ge 2\sqrt", r"\ge \sqrt", 1)):
             paper.write_text(version)
             cells.append(shown(command, folder))
         print(f"| {count:,} | {' | '.join(cells)} |")
+
+
+def underlined(paper, slips):
+    """The seconds from typing each slip on its line of a checked paper until it is marked."""
+    pipe, uri = subprocess.PIPE, paper.as_uri()
+    with subprocess.Popen([*BOUNDS, "lsp"], cwd=paper.parent, stdin=pipe, stdout=pipe) as process:
+
+        def send(method, params, **rest):
+            body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **rest})
+            process.stdin.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
+            process.stdin.flush()
+
+        def marked():
+            headers = b"".join(iter(process.stdout.readline, b"\r\n"))
+            message = json.loads(process.stdout.read(int(re.search(rb"\d+", headers)[0])))
+            marks = message.get("params", {}).get("diagnostics")
+            return marks and [mark["range"]["start"]["line"] for mark in marks]
+
+        send("initialize", {"processId": None, "rootUri": None, "capabilities": {}}, id=1)
+        opened = {"uri": uri, "languageId": "tex", "version": 1, "text": paper.read_text()}
+        send("textDocument/didOpen", {"textDocument": opened})
+        while marked() is None:
+            continue
+        for version, (line, slip) in enumerate(slips, 2):
+            ends = {
+                "start": {"line": line, "character": 0},
+                "end": {"line": line + 1, "character": 0},
+            }
+            change = {"contentChanges": [{"range": ends, "text": slip + "\n"}]}
+            start, edited = time.perf_counter(), {"uri": uri, "version": version}
+            send("textDocument/didChange", {"textDocument": edited, **change})
+            while line not in (marked() or ()):
+                continue
+            yield time.perf_counter() - start
+        process.kill()
+
+
+def server(folder):
+    os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
+    for count in (10, 300):
+        (paper := folder / "paper.tex").write_text(text := document(count))
+        lines = [x for x in enumerate(text.split("\n")) if r"\ge 2\sqrt" in x[1]][-4:]
+        slips = [(line, step.replace(r"\ge 2\sqrt", r"\ge 3\sqrt")) for line, step in lines]
+        times = ", ".join(f"{seconds:.1f}" for seconds in underlined(paper, slips))
+        print(f"\nThe server marks slips near the end of {count} displays in {times} s.")
+
+
+def refusal(folder):
+    (folder / "long.tex").write_text(f"\\[ {'x + ' * 1_250_000} 1 \\le y \\]")
+    print(f"\nA formula of 5 MB is refused: {shown([*BOUNDS, 'check', 'long.tex'], folder, 2)}.")
 
 
 def suite(folder):
@@ -105,7 +159,7 @@ def suite(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start_up, claims, documents, suite)}
+    parts = {part.__name__: part for part in (start_up, claims, documents, server, refusal, suite)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

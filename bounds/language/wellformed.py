@@ -18,6 +18,8 @@ from bounds.terms import (
     Number,
     Symbol,
     Term,
+    cached,
+    children,
     conjuncts,
     heads,
     is_a,
@@ -33,6 +35,7 @@ from bounds.terms.printer import is_declaration
 
 STATISTICS = ("mean", "total", "maximum")
 LARGEST_EXPANSION = 100_000  # Nodes in a term once its definitions are written out.
+MOST_NESTED_BINDERS = 20
 
 
 def make_claim(
@@ -99,6 +102,10 @@ def _check_form(claim: Claim, formula: Term) -> None:
     sort_of(formula)
     refuse_subscripts(inlined)
     _check_infinities(formula)
+    if _nested_binders(inlined) > MOST_NESTED_BINDERS:
+        raise Refused(
+            f"too many sums or quantifiers are nested: the limit is {MOST_NESTED_BINDERS}"
+        )
     if "O" in heads(inlined):
         if is_given:
             raise Refused(f"`{formula}`: O(...) can stand only in the conclusion")
@@ -106,6 +113,11 @@ def _check_form(claim: Claim, formula: Term) -> None:
     if not (is_given and (is_declaration(formula) or declares(formula))):
         counts = claim.declared("Random", "Predictable")
         check_randomness(inlined, claim.random_names, inside=is_given, counts=counts)
+
+
+@cached
+def _nested_binders(term: Term) -> int:
+    return isinstance(term, Binder) + max(map(_nested_binders, children(term)), default=0)
 
 
 def _check_infinities(formula: Term) -> None:

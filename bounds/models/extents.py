@@ -48,6 +48,13 @@ def _is_endless(term: Term) -> bool:
     return isinstance(term, Binder) and any(map(is_infinite, term.limits))
 
 
+def _least_dimension(given: Term) -> int:
+    match given:
+        case Apply("=" | ">=" | ">" as sign, (Apply("dim"), Number(value))):
+            return max(int(value) + (sign == ">"), 1)
+    return 1
+
+
 def _formulas(k: Term) -> list[Term]:
     """What a table may be past its listed entries, if 0 will not do."""
     half, step = Number(Fraction(1, 2)), call("abs", k) + 1
@@ -77,6 +84,7 @@ class Extents:
         self.rank = max(RANKS.get(sort, 0) for sort in sorts)
         endless = (x for binder in parts if _is_endless(binder) for x in symbols(binder) if x.arity)
         self.endless = sorted(set(endless), key=str)
+        self.least_dimension = max(map(_least_dimension, conjuncts(all_of(given))), default=1)
         self.seen: set[str] = set()
 
     def of_scale(self, scale: int, *, formulas: bool) -> Iterator[ModelExtent]:
@@ -117,7 +125,9 @@ class Extents:
     def near(self, wish: Mapping[str, int], defaults: Mapping[str, Lambda]) -> ModelExtent | None:
         if (sizes := self._sizes(np.array([wish[name] for name in self.names]))) is None:
             return None
-        dimension = min(max(wish.get(DIMENSION, 1), 1), HIGHEST_DIMENSION[self.rank])
+        dimension = min(
+            max(wish.get(DIMENSION, 1), self.least_dimension), HIGHEST_DIMENSION[self.rank]
+        )
         if not self.endless:
             return ModelExtent(sizes, dimension)
         horizon = max([wish[HORIZON], *sizes.values()]) if wish[HORIZON] > 0 else -1

@@ -16,7 +16,7 @@ from bounds.readers.cursor import Items
 from bounds.readers.groups import grouped
 from bounds.readers.macros import RESTATE, Fault
 from bounds.readers.tex import TOKENIZERS, ProjectExpander, body_of
-from bounds.readers.tokens import DIRECTIVE, PARAGRAPH, Stream, Token
+from bounds.readers.tokens import DIRECTIVE, LONGEST_STRETCH, OVERLONG, PARAGRAPH, Stream, Token
 from bounds.terms.errors import BoundsError
 
 SUFFIXES = (*TOKENIZERS,)  # In lower case.
@@ -181,6 +181,9 @@ class _Walker:
             message = "this looks like mathematics, but its display is not recognised"
             self.faults.append(Fault(token.place, message))
             self.is_lost = True
+        elif text == OVERLONG:
+            message = f"more than {LONGEST_STRETCH:,} characters have no blank line or formula"
+            self.faults.append(Fault(token.place, message))
         elif text[0] == "\\":
             self.read_command(token)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from bounds.readers import symbols
 from bounds.readers.symbols import QUOTE
-from bounds.readers.tokens import Gap, Stream, Token, tokenize
+from bounds.readers.tokens import OVERLONG, Gap, Stream, Token, tokenize
 from bounds.terms.errors import Unreadable
 
 MAX_TOKENS = 20_000
@@ -58,7 +58,7 @@ _BEFORE_AN_OPERAND = symbols.RELATIONS | _OPERATORS | {"+", "-", "/", ",", r"\cd
 
 def grouped(tokens: Sequence[Token], words: Container[str] = ()) -> list[Token]:
     """`words` are runs of letters that are known to be one name."""
-    if len(tokens) > MAX_TOKENS:
+    if len(tokens) > MAX_TOKENS or any(token.text == OVERLONG for token in tokens):
         raise Unreadable(f"the formula has more than {MAX_TOKENS:,} symbols")
     return _with_decimal_commas(_matched(_with_round_ends(_Normaliser(tokens, words).run())))
 

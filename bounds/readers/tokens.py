@@ -17,6 +17,9 @@ _TOKEN = re.compile(
 )
 DIRECTIVE = re.compile(r"%+\s*bounds\s*:\s*(.*)")
 PARAGRAPH = r"\par"
+LONGEST_STRETCH = 200_000  # Characters between two breaks.
+OVERLONG = r"\overlong@"  # Stands for a longer one, which is not cut into tokens.
+_BREAK = re.compile(r"(\$|\\[][()]|\\(?:begin|end)\{[^{}\s]*\}|\n[ \t]*\n)")
 
 
 class Gap(IntEnum):
@@ -42,6 +45,9 @@ class Token(NamedTuple):
 
 def tokenize(source: str, start: Place | None = None) -> list[Token]:
     """Drop comments, except those that speak to `bounds`, and mark paragraph breaks."""
+    if len(source) > LONGEST_STRETCH:
+        stretches = _BREAK.split(source)
+        source = "".join(OVERLONG + blank(x) if len(x) > LONGEST_STRETCH else x for x in stretches)
     tokens: list[Token] = []
     gap, line, margin = Gap.NONE, start.line if start else 0, -1
     for match in _TOKEN.finditer(source):

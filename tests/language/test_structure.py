@@ -55,6 +55,7 @@ def test_a_claim_prints_as_it_reads(show, given):
         ("a[1] <= a[1, 2]", [], "both 1 and 2 indices"),
         ("a[1] <= a", [], "is a table"),
         ("a[1, 1, 1, 1, 1] > 0", [], "too many indices"),
+        ("sum(" * 21 + "1" + "".join(f", k{i}, 1, 2)" for i in range(21)) + " > 0", [], "is 20"),
         ("O(n) <= n", N, "larger side"),
         ("n <= 2*O(n)", N, "larger side"),
         ("x <= 1", ["x <= O(1)"], "only in the conclusion"),

@@ -104,7 +104,7 @@ def test_every_output_shows_the_counterexample(command, claim_file, tmp_path):
 
 @pytest.mark.parametrize(
     "given",
-    ["dim(x) = d", "norm(x + y)^2 = norm(x)^2 + 2*dot(x, y) + norm(y)^2"],
+    ["dim(x) = d", "dim(x) = 50", "norm(x + y)^2 = norm(x)^2 + 2*dot(x, y) + norm(y)^2"],
 )
 def test_an_equation_that_any_vector_meets_does_not_make_it_zero(given):
     claim = read_claim(

@@ -157,6 +157,8 @@ DOUBLING = "".join(rf"\def\m{'m' * n}{{\m{'m' * (n + 1)}\m{'m' * (n + 1)}}}" for
         (r"\input{paper}", "include each other"),
         (r"\input{nothing}", "no such file"),
         (r"\[" + "(" * 100_000 + r"\]", "20,000 symbols"),
+        pytest.param(r"\[" + "x + " * 1_000_000 + r"1 \le y \]", "20,000 symbols", id="formula"),
+        pytest.param("$x$" + "word " * 100_000 + "$x$", "200,000 characters", id="prose"),
         ("$x\n\n", "never closed"),
         ("% bounds: given x >\n", "expected"),
         ("% bounds: gven x > 0\n", "gven"),
