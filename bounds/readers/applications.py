@@ -6,12 +6,12 @@ from functools import reduce
 from operator import add, mul
 
 from bounds.language.calculus import derivative
-from bounds.readers import symbols
+from bounds.readers import names, symbols
 from bounds.readers.cursor import Cursor, Items, braced, is_bracket, is_group, split, texts
 from bounds.readers.dots import continued
 from bounds.readers.entries import arguments_of, factors_of, logarithm, name_of, product_of
 from bounds.readers.expressions import Arithmetic
-from bounds.readers.groups import latex
+from bounds.readers.groups import flat, latex
 from bounds.readers.notation import Habit, Rank
 from bounds.readers.parts import LATTICE, OF_FUNCTIONS, end_of_product, is_a_weight
 from bounds.readers.tokens import Gap, Token
@@ -128,6 +128,11 @@ class Applications(Arithmetic):
             return call(_NORMS[_DUALS.get(kind, kind) if is_dual else kind], body)
         if kind in ("F", "Fro", "HS"):
             return call("sqrt", call("trace", call("transpose", body) * body))
+        if texts(script[:2]) in (["L", "^"], ["L", "_"]) and len(script) == 3:
+            is_a_variable = any(names.stem(name) in ("X", "Y", "Z") for name in body.names)
+            if is_a_variable and self.notation.in_document and r"\infty" not in flat(script):
+                power = self.expression(script[2:])
+                return call("E", call("abs", body) ** power) ** (1 / power)
         if is_a_weight(script):
             matrix = self.expression(script)
             return call("norm_by", body, matrix**-ONE if is_dual else matrix)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from itertools import combinations
 
-from bounds.readers import names
+from bounds.readers import names, sets
 from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
 from bounds.readers.entries import applied, name_of
 from bounds.readers.groups import compact, flat, latex
@@ -13,7 +14,8 @@ from bounds.readers.parts import has_relation
 from bounds.readers.quantities import Quantities
 from bounds.readers.ranges import TableSlot
 from bounds.readers.tokens import Token
-from bounds.terms import EULER, ZERO, Symbol, Term, all_of, call, fresh, substitute
+from bounds.terms import EULER, ZERO, Apply, Symbol, Term, all_of, call, fresh, substitute
+from bounds.terms.errors import Unreadable
 
 _RELATIVE_ENTROPY = re.compile(r"(?:(?:\\mathcal)?[Dd]_?)?(?:KL|kl)")
 _TOTAL_VARIATION = re.compile(r"(?:(?:[Dd]|delta)_)?TV\^?")
@@ -52,6 +54,8 @@ class Divergences(Quantities):
         is_usual = Habit.OWN_DIVERGENCES not in self.notation.habits
         if not (is_usual and (is_relative or is_a_distance or is_chi_squared)) or len(laws) != 2:
             return None
+        if is_relative and (known := self.between_named_laws(laws)) is not None:
+            return known
         values = [*map(self.expression, laws)]
         if any(map(self.is_a_chance, map(name_of, values))):
             is_natural = is_relative and self.log_base(r"\log") == EULER
@@ -67,6 +71,21 @@ class Divergences(Quantities):
             return call("sum", call("abs", p - q), index, *ends) / 2
         logarithm = self.value_of(r"\log", p / q, None)
         return None if logarithm is None else call("sum", p * logarithm, index, *ends)
+
+    def between_named_laws(self, laws: Sequence[Items]) -> Term | None:
+        """The relative entropy of two coins, or of two normal numbers, in nats."""
+        with suppress(Unreadable):
+            match [sets.law(law, self.expression) for law in laws]:
+                case Apply("Bernoulli", (p,)), Apply("Bernoulli", (q,)):
+                    return call("kl", p, q) if self.log_base(r"\log") == EULER else None
+                case Apply("Normal", (a, s)), Apply("Normal", (b, t)) if s == t:
+                    is_scalar = not any(map(names.is_capital, s.names))
+                    is_scalar &= all(
+                        self.notation.shape(x) is not Rank.VECTOR for x in (a - b).names
+                    )
+                    is_natural = is_scalar and self.log_base(r"\log") == EULER
+                    return (a - b) ** 2 / (2 * s**2) if is_natural else None
+        return None
 
     def is_a_chance(self, name: str) -> bool:
         """Unlike the `p` of a text that has `p(i)`."""

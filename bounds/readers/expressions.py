@@ -36,7 +36,7 @@ from bounds.readers.parts import (
     is_digit,
 )
 from bounds.readers.tokens import Token
-from bounds.terms import EULER, Apply, Symbol, Term, call
+from bounds.terms import EULER, ONE, Apply, Number, Symbol, Term, call, children, is_a
 from bounds.terms.errors import Unreadable
 
 _TIMES = (r"\cdot", "*")
@@ -268,13 +268,11 @@ class Arithmetic(Numerals):
         if base == names.as_a_variable("e") and exponent.names and self.forks.other_way():
             base = EULER  # A text with an edge `e` still writes `e^x`.
         is_declared = self.notation.has("i", Usage.INDEX) or "i" in self.indices
-        if (
-            base == EULER
-            and {"i"} < exponent.names
-            and self.notation.in_document
-            and not is_declared
-        ):
+        is_bare = {"i"} < exponent.names and Symbol("i") in _operands(exponent)
+        if base == EULER and is_bare and self.notation.in_document and not is_declared:
             raise Unreadable("`i` may be the imaginary unit")
+        if exponent == ONE / 2 and _is_a_mean_size(base) and self.notation.in_document:
+            return call("sqrt", base)
         return call("exp", exponent) if base == EULER else base**exponent
 
     def primary(self, cursor: Cursor) -> Term:
@@ -373,6 +371,21 @@ class Arithmetic(Numerals):
     @abstractmethod
     def size(self, items: Items) -> Term | None:
         """How many members a set has, if it is one."""
+
+
+def _operands(term: Term) -> list[Term]:
+    """What is computed with, unlike a subscript."""
+    return [term] if name_of(term) else [x for part in children(term) for x in _operands(part)]
+
+
+def _is_a_mean_size(term: Term) -> bool:
+    """A number that is made of squares or sizes, and so surely no matrix."""
+    match term:
+        case Apply("E" | "sum", (body, *_)):
+            return _is_a_mean_size(body)
+        case Apply("^", (base, exponent)):
+            return exponent == Number(2) and not names.is_capital(name_of(base) or "x")
+    return is_a(term, "abs", "P", "Var")
 
 
 def _is_one_symbol(items: Items) -> bool:

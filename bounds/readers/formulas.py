@@ -24,11 +24,13 @@ from bounds.terms import (
     Apply,
     Binder,
     Chain,
+    Lambda,
     Symbol,
     Term,
     all_of,
     any_of,
     call,
+    children,
     equal,
     is_a,
     subterms,
@@ -86,6 +88,12 @@ def readings(items: Items, notation: Notation) -> list[list[Term]]:
     if not kept:
         raise faults[0]
     return kept
+
+
+def _joins_events(items: Items) -> bool:
+    r"""As `\{X > 0\} \cap \{Y > 0\}` does."""
+    is_joined = not {r"\cap", r"\cup", r"\bigcap", r"\bigcup"}.isdisjoint(texts(items))
+    return is_joined and any(x.text == r"\{" and is_a_statement(x.items) for x in items)
 
 
 def _leaks(term: Term) -> bool:
@@ -264,7 +272,11 @@ class Statements(Values):
             and law[0].text.islower()
         ):
             index = self.new_index(letter, flat(law))
-            low, high = self.support(self.weight(law, (), index), index, ONE, letter)
+            low, high = self.support(chance := self.weight(law, (), index), index, ONE, letter)
+            times = [x for x in arguments_of(subject) if isinstance(x, Symbol)]
+            if times == [*arguments_of(subject)] and chance.names >= {x.name for x in times}:
+                chances = Lambda((*times,), call("sum", chance, index, low, high))
+                self.notation.amend(name_of(subject), chances=chances)
             return [call("integer", subject), subject >= low, subject <= high]
         with self.binding([x for x in arguments_of(subject) if isinstance(x, Symbol)]):
             return [call("~", subject, sets.law(law, self.expression))]
@@ -301,6 +313,14 @@ class Statements(Values):
             del sides[0], signs[0]
         if texts(signs) in (["="], [":="]) and texts(sides[0] + sides[1]) == ["[", r"\{"]:
             raise Unreadable("it is an equation between sets")
+        if (
+            texts(signs) in (["="], [":="])
+            and self.notation.in_document
+            and _joins_events(sides[1])
+        ):
+            return [
+                equal(children(self.event(sides[0]))[0], call("indicator", self.event(sides[1])))
+            ]
         tuples = [members(side) for side in sides]
         is_an_equation = self.is_in_an_event and texts(signs) == ["="]
         if is_an_equation and len(tuples[0]) == len(tuples[1]) > 1 and r"\dots" not in flat(items):

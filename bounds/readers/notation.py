@@ -66,6 +66,7 @@ class Gloss:
     assumption: str = ""  # What its reading takes for granted.
     hidden: tuple[str, ...] = ()  # The letters that it depends on, apart from its arguments.
     facts: Lambda | None = None  # What holds at any arguments.
+    chances: Lambda | None = None  # Of a random choice: the sum of those of its values.
     dimension: Term | None = None
     derivative_of: str = ""
     # The ranges of some arguments, by position, and whether even a free letter is within them.
@@ -160,7 +161,7 @@ class Notation:
                 if self.has(names.base(name).removesuffix("_best"), Usage.LAW):
                     entry = replace(entry, is_a_law=True)
                 found[name] = entry
-                waiting += [entry.facts.body] if entry.facts else []
+                waiting += (x.body for x in (entry.facts, entry.chances) if x)
                 waiting += (end for _, ends, _ in entry.ranges for end in ends)
         return dict(sorted(found.items()))
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 from bounds.readers import names
-from bounds.readers.cursor import Items, split
+from bounds.readers.cursor import Items, split, texts
 from bounds.readers.divergences import UNUSUAL_DIVERGENCE
 from bounds.readers.entries import all_names, name_of
 from bounds.readers.formulas import Statements, failing_as_unreadable
@@ -88,7 +88,9 @@ def survey(
     _note_habits(distinct, notation)
     for subject, word in described:
         _declare(subject, word, notation)
-    read = [_first_reading(items, notation) for items in sorted(distinct.values(), key=len)]
+    # A law comes last, when the others have shown how its values are written.
+    in_turn = sorted(distinct.values(), key=lambda items: (r"\sim" in texts(items), len(items)))
+    read = [_first_reading(items, notation) for items in in_turn]
     notation.shapes = shapes | _shapes_in(read, notation)
     terms = [link for terms in read for term in terms for link in conjuncts(term)]
     for term in terms:

@@ -13,7 +13,9 @@ from bounds.terms import (
     Binder,
     Symbol,
     Term,
+    call,
     fresh,
+    is_a,
     is_infinite,
     subterms,
     symbols,
@@ -80,6 +82,27 @@ def as_sums(left: Term, right: Term) -> Iterator[tuple[Binder, Binder]]:
         a, b = (_summed(side, index, ends) for side in (left, right))
         if a is not None and b is not None:
             yield Binder("sum", (a, index, *ends)), Binder("sum", (b, index, *ends))
+
+
+def with_counts_as_sums(relation: Term) -> tuple[Term, list[Term]]:
+    """With a sum of ones for a factor `n` beside sums up to `n`, and what that needs."""
+    sums = (x for x in subterms(relation) if isinstance(x, Binder) and x.head == "sum")
+    counts = {x.limits[1] for x in sums if x.limits[0] == ONE}
+    needed: dict[Term, None] = {}
+
+    def counted(term: Term) -> Term:
+        if term in counts and isinstance(term, Symbol):
+            needed[term >= 0] = None
+            return call("sum", ONE, fresh("k", term.names), ONE, term)
+        if is_a(term, "/"):
+            return counted(term.args[0]) / term.args[1]
+        return (
+            term.rebuilt(map(counted, term.args))
+            if is_a(term, *"+-*=", "neg", "<=", ">=")
+            else term
+        )
+
+    return counted(relation), [*needed]
 
 
 def _summed(term: Term, index: Symbol, ends: tuple[Term, ...]) -> Term | None:

@@ -79,7 +79,7 @@ def attempt(
     facts = [(formula, origin) for formula, origin in pairs if formula is not None]
     guarded = with_guards(facts, children(show)[0] if rivals else show)
     lines = sorted({definition.origin for definition in grounds.used})
-    uses = (*(f"the definition at #{n}" for n in lines), *assumptions)
+    uses = (*(f"the definition at #{n}" for n in lines), *goal.uses, *assumptions)
     return Attempt(Claim((*guarded,), show), (*guarded.values(),), uses)
 
 

@@ -1,6 +1,7 @@
 """Strips from a step the monotone context that its two sides share, as Mathlib's `gcongr` does.
 
-Trusted: wherever a step is defined, it holds if every goal of one of its reductions does.
+Trusted: wherever a step is defined, it holds if every goal of one of its reductions does. A series
+and a mean are taken to be interchangeable.
 """
 
 from __future__ import annotations
@@ -11,7 +12,16 @@ from dataclasses import dataclass, replace
 from bounds.language.claims import random_part
 from bounds.language.domains import condition, in_range
 from bounds.readers.entries import TENDING, is_an_extreme
-from bounds.referee.arrangements import added, apart, as_sums, factors, multiplied, summands
+from bounds.referee.arrangements import (
+    added,
+    apart,
+    as_sums,
+    factors,
+    multiplied,
+    summands,
+    with_counts_as_sums,
+)
+from bounds.referee.past import TOLD, with_the_known_inside
 from bounds.referee.signs import SIZES, evident_ranges, is_never_negative
 from bounds.terms import (
     INFINITY,
@@ -38,6 +48,7 @@ from bounds.vocabulary.linear_algebra import OPERATIONS
 DEEPEST, MOST_PAIRS = 12, 3
 _POINTWISE = {*"+-*/^", "neg", "apply", *FUNCTIONS, *OPERATIONS}  # Equal arguments, equal values.
 MEANS = {"E", "E|", "P", "P|", "Var", "Cov"}
+VARIABLE = Symbol("Z_shared")  # Stands for a random sum that both sides have.
 _JUMPING = {"indicator", "P", "P|", "floor", "ceil", "apply", "with"}
 
 
@@ -48,6 +59,7 @@ class Goal:
     ranges: tuple[Term, ...] = ()  # Theirs, and the events outside which both sides are 0.
     defined: tuple[Term, ...] = ()  # What the stripped context needs, to have a value.
     is_pointwise: bool = False  # Whether it speaks of each outcome under an expectation.
+    uses: tuple[str, ...] = ()  # What its reductions took for granted.
 
     def to(self, formula: Term) -> Goal:
         return replace(self, formula=formula)
@@ -93,6 +105,13 @@ def _rules(
     left, right, shared = apart(summands(low), summands(high))
     if shared and ((left and right) or _are_numbers(arrays, low, high)):
         yield [related(added(left), added(right))], False
+    if sign == "=" and ("E|" in heads(low)) != ("E|" in heads(high)):
+        for mean, plain in map(children, with_the_known_inside(link, random)):
+            if mean in (low, high):
+                yield (
+                    [replace(goal.to(_with_names(link, {mean: plain})), uses=(*goal.uses, TOLD))],
+                    True,
+                )
     if _are_numbers(arrays, low, high):
         left, right, shared = apart(factors(low), factors(high))
         signs = [goal.to(x >= 0) for _, x in shared if sign != "=" and not is_never_negative(x)]
@@ -137,11 +156,14 @@ def _rules(
         beyond = (last >= end for end in (Number(2), *ends))
         ranges = (*goal.ranges, call("integer", last), *dict.fromkeys(beyond))
         yield [replace(goal, formula=finite, indices=(*goal.indices, last), ranges=ranges)], True
+    if (tails := _with_tails_as_means(link)) != link:
+        yield [goal.to(tails)], True
     if (parts := [*dict.fromkeys(_outermost(low))]) and {*parts} == {*_outermost(high)}:
         yield from _with_unknowns(goal, parts, taken, arrays)
     below, above = (_under_the_mean(side, random) for side in (low, high))
     if below is not None and above is not None and below != low and above != high:
-        yield [replace(related(below, above), is_pointwise=True)], True
+        uses = (*goal.uses, *["a series and a mean may be exchanged"] * ("inf" in heads(link)))
+        yield [replace(related(below, above), is_pointwise=True, uses=uses)], True
     left, right = summands(low), summands(high)
     if 1 < len(left) <= MOST_PAIRS and [x for x, _ in left] == [x for x, _ in right]:
         pairs = zip(left, right, strict=True)
@@ -149,6 +171,22 @@ def _rules(
     if heads(link).isdisjoint((*MEANS, "with")):
         inner = [x for x in _closed_folds(low) if x in {*subterms(high)}]
         yield from _with_unknowns(goal, inner, taken, arrays)
+    elif "with" not in heads(link) and VARIABLE not in symbols(link):
+        for part in (x for x in _closed_folds(low) if x in {*subterms(high)}):
+            if (
+                MEANS.isdisjoint(heads(part))
+                and not is_formula(part)
+                and _are_numbers(arrays, part)
+            ):
+                formula, *own = (
+                    _with_names(x, {part: VARIABLE}) for x in (link, *evident_ranges([part]))
+                )
+                if formula.names.isdisjoint(part.names & random):
+                    yield [replace(goal, formula=formula, ranges=(*goal.ranges, *own))], True
+    counted, needed = with_counts_as_sums(low <= high)
+    for folds in as_sums(*children(counted)) if needed and _are_numbers(arrays, low, high) else ():
+        for goals, _ in _under_a_binder(goal, sign, *folds, taken):
+            yield [*goals, *map(goal.to, needed)], True
 
 
 def _cancelled(side: Term, arrays: Set[str]) -> Term:
@@ -200,7 +238,7 @@ def _under_the_mean(term: Term, random: Set[str]) -> Term | None:
             return call("indicator", event)
         case _ if random_part(term, random) or "E|" in heads(term):
             return None
-        case Binder(head="sum") if not any(map(is_infinite, term.limits)):
+        case Binder(head="sum"):
             body = _under_the_mean(term.body, random)
             return None if body is None else term.over(body)
         case Apply("+" | "-" | "neg", args):
@@ -210,6 +248,24 @@ def _under_the_mean(term: Term, random: Set[str]) -> Term | None:
             for at in (1, 0) if head == "*" else (0,):  # The other factor is a fixed number.
                 if (inner := _under_the_mean(args[at], random)) is not None and inner != args[at]:
                     return term.rebuilt((*args[:at], inner, *args[at + 1 :]))
+    return term
+
+
+def _with_tails_as_means(term: Term) -> Term:
+    """By the layer-cake formula, as in `integral(P(X > t), t, 0, inf) = E(max(X, 0))`."""
+    match term:
+        case Binder(body=Apply("P", (Apply(">" | ">=" as sign, (x, t)),)), limits=(low, high)) if (
+            t == term.index and t not in symbols(x) and not is_infinite(low)
+        ):
+            if term.head == "integral":
+                return call(
+                    "E", (x if high == INFINITY else call("min", x, high)) - call("min", x, low)
+                )
+            if (term.head, high) == ("sum", INFINITY):
+                last = call("floor", x) + 1 if sign == ">=" else call("ceil", x)
+                return call("E", call("max", last - low, 0))
+        case Apply() if "P" in heads(term):
+            return term.rebuilt(map(_with_tails_as_means, term.args))
     return term
 
 
@@ -255,7 +311,7 @@ def _with_unknowns(
         yield [replace(general, indices=(*goal.indices, *named.values()))], True
 
 
-def _with_names(term: Term, named: Mapping[Term, Symbol]) -> Term:
+def _with_names(term: Term, named: Mapping[Term, Term]) -> Term:
     if term in named or not isinstance(term, Apply) or term.head == "with":
         return named.get(term, term)
     if isinstance(term, Binder):

@@ -90,11 +90,9 @@ def _factors(term: Term) -> Iterator[Term]:
         case Apply("dot" | "trace", parts):
             yield from (x for part in parts for x in _factors(part))
         case _ if term.names and _is_a_stroke(term):
-            yield from (term, *children(term)[:1]) if _is_a_power(term) else (term,)
-
-
-def _is_a_power(term: Term) -> bool:
-    return is_a(term, "^")
+            yield from (term, *children(term)[:1]) if is_a(term, "^") else (term,)
+        case Apply("^", (base, Number())):
+            yield from _factors(base)
 
 
 def _is_a_stroke(term: Term) -> bool:

@@ -10,10 +10,19 @@ from itertools import chain, islice, takewhile
 
 from bounds.language.claims import Claim
 from bounds.readers.entries import all_names
+from bounds.readers.notation import Gloss
 from bounds.referee.attempts import STRIPPED, USUAL, Attempt, attempt
-from bounds.referee.congruence import Goal, reductions
+from bounds.referee.congruence import VARIABLE, Goal, reductions
 from bounds.referee.extremes import comparisons
-from bounds.referee.grounds import JUST_THE_LINES, NOTATION, FactPool, Grounds, Tier, Unfolding
+from bounds.referee.grounds import (
+    JUST_THE_LINES,
+    NOTATION,
+    UNWRITTEN,
+    FactPool,
+    Grounds,
+    Tier,
+    Unfolding,
+)
 from bounds.referee.hiding import is_a_whole
 from bounds.referee.matching import TextFact
 from bounds.referee.methods import SEARCH, ClaimTrial
@@ -44,10 +53,11 @@ MOST_FAILURES, MOST_PARINGS = 4, 14  # For one step: of the provers, and of sear
 
 class Examination:
     def __init__(self, problem: StepProblem, seed: int) -> None:
-        self.problem, self.seed = problem, seed
+        glossary = {**problem.glossary, VARIABLE.name: Gloss("Z", is_random=True)}
+        self.problem, self.seed = replace(problem, glossary=glossary), seed
         self.obstacle = ""  # Why the last claim could not be made.
         self.trials: dict[Term, ClaimTrial] = {}
-        self.pool = cache(lambda goal: FactPool(problem, goal))
+        self.pool = cache(lambda goal: FactPool(self.problem, goal))
         self.stands = cache(self._stands)
         self.attempt = cache(self._attempt)
         self.proof_of, self.pared = cache(self._proof_of), cache(self._pared)
@@ -221,20 +231,24 @@ class Examination:
         return replace(outcome(found, Verdict.SUPPORTED, reason), evidence=evidence)
 
 
+def _is_said(origin: str) -> bool:
+    return origin.startswith("#") or origin in UNWRITTEN.values()
+
+
 def _is_optional(origin: str) -> bool:
-    return origin == USUAL or origin.startswith("#")
+    return origin == USUAL or _is_said(origin)
 
 
 def _is_long(given: Term, origin: str) -> bool:
     """Whether it is a fact of the text, and more than a range."""
     is_a_range = heads(given) <= {"<", "<=", ">", ">=", "integer", "in", "neg", "forall", "at"}
-    return origin.startswith("#") and not is_a_range and not heads(given) & {"in", "integer"}
+    return _is_said(origin) and not is_a_range and not heads(given) & {"in", "integer"}
 
 
 def _without(claim: Claim, idle: Sequence[Term], origins: Mapping[Term, str]) -> Claim:
     """And without what was only there for their sake."""
     left = [x for x in claim.given if x not in idle]
-    said = [x for x in left if origins[x].startswith("#") or origins[x] in (NOTATION, STRIPPED)]
+    said = [x for x in left if _is_said(origins[x]) or origins[x] in (NOTATION, STRIPPED)]
     names = all_of([claim.show, *(x for x in said if len(x.names) > 1)]).names
     return replace(claim, given=(*(x for x in left if x.names <= names),))
 

@@ -11,7 +11,19 @@ from bounds.referee.relevance import in_order
 from bounds.referee.scope import Force, Premise
 from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import UnknownKind, is_unknown, kind_of, shown
-from bounds.terms import TRUE, Apply, Number, Symbol, Term, call, fresh, is_a, substitute, subterms
+from bounds.terms import (
+    TRUE,
+    Apply,
+    Number,
+    Symbol,
+    Term,
+    call,
+    fresh,
+    heads,
+    is_a,
+    substitute,
+    subterms,
+)
 
 DEFINED = "where the step is defined"
 
@@ -77,7 +89,8 @@ def _domain(formula: Term) -> Iterator[Term]:
     for guards, needed, _ in conditions(formula):
         is_in_an_or = any(is_a(guard, "not") for guard in guards)
         for condition in () if is_in_an_or else factored(needed):
-            if condition.names and condition.names <= formula.names:
+            is_entire = is_a(condition, "converges") and "factorial" in heads(condition)
+            if condition.names and condition.names <= formula.names and not is_entire:
                 yield condition
 
 

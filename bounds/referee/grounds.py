@@ -7,21 +7,42 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, islice, product
 from sys import maxsize
 from typing import NamedTuple
 
 from bounds.language.domains import in_range
 from bounds.numerics.simplify import size
+from bounds.readers.entries import all_names, arguments_of, name_of, occurrences
 from bounds.readers.posing import background
 from bounds.referee.congruence import MEANS, Goal
-from bounds.referee.independence import factorisations
+from bounds.referee.independence import consequences
 from bounds.referee.instantiation import instances, triggers
-from bounds.referee.matching import TextFact, sort_or_none, unfolded
-from bounds.referee.past import Past, now_in
+from bounds.referee.matching import (
+    CHOICE,
+    INVOKED,
+    TOWER,
+    TextFact,
+    Tie,
+    offset,
+    shifted,
+    sort_or_none,
+    unfolded,
+    with_values,
+)
+from bounds.referee.past import (
+    TOLD,
+    Past,
+    averaged_with,
+    now_in,
+    over_each_choice,
+    with_the_known_inside,
+)
 from bounds.referee.ranges import is_same
 from bounds.referee.readings import StepProblem
 from bounds.terms import (
+    ONE,
+    ZERO,
     Apply,
     Binder,
     Sort,
@@ -32,6 +53,7 @@ from bounds.terms import (
     call,
     children,
     conjuncts,
+    fresh,
     heads,
     is_a,
     subterms,
@@ -41,6 +63,11 @@ from bounds.terms import (
 MOST_GIVENS, MOST_UNEVEN = 40, 5
 ROOM = 2000  # Nodes, of the instances that may call for further ones.
 NOTATION = "by the notation"
+UNWRITTEN = {
+    TOWER: TOLD,
+    CHOICE: "by the law of the choice, if that is all that is left to chance",
+    INVOKED: "by the independence that the text invokes",
+}
 Unit = tuple[Term | None, ...]  # A name, or a table and its indices. None stands for any index.
 
 
@@ -74,7 +101,7 @@ class Given(NamedTuple):
     def origin(self) -> str:
         """`#3` is the line of the fact of that number."""
         if self.fact.origin < 0:
-            return NOTATION
+            return UNWRITTEN.get(self.fact.origin, NOTATION)
         moved = [i for i in self.fact.indices if self.formula != self.fact.formula]
         return f"#{self.fact.origin}" + "".join(f", taken for every {i}" for i in moved[:1])
 
@@ -95,7 +122,12 @@ class FactPool:
 
     def __init__(self, problem: StepProblem, goal: Goal) -> None:
         self.problem, self.goal = problem, goal
-        self.explicit = [d for d in problem.definitions if not _is_a_recurrence(d)]
+        self.rounds = self.round_by_round(goal.formula)
+        self.explicit = [
+            d
+            for d in problem.definitions
+            if not (_is_a_recurrence(d) or (self.rounds and _starts(d)))
+        ]
         self.unfoldings: dict[tuple[Term, Unfolding], tuple[Term, set[int]]] = {}
 
     @cached_property
@@ -104,7 +136,7 @@ class FactPool:
         found = [
             (f, Tier.LAWS if len(f.variables) > 1 else Tier.RANGES) for f in problem.assumptions
         ]
-        found += [(d, Tier.LAWS) for d in problem.definitions if _is_a_recurrence(d)]
+        found += [(d, Tier.LAWS) for d in problem.definitions if d not in self.explicit]
         for at, premise in enumerate(problem.premises):
             found.append((premise, Tier.NEAR if premise.is_cited or at < 2 else Tier.FAR))
         return found + [(doubt, Tier.DOUBTS) for doubt in problem.doubts]
@@ -118,9 +150,13 @@ class FactPool:
         if (now := now_in(self.goal.formula)) is not None:
             targets.append(Past(now, self.problem.random).apart(self.written(self.explicit)))
         known = {x.formula for x in self.problem.assumptions if not x.conditions}
-        for fact in (x for x in self.problem.assumptions if x.is_independence):
-            for formula in factorisations(fact, targets, self.problem.random):
-                found.setdefault(formula, Given(formula, fact, Tier.RANGES))
+        for rounds in self.rounds:
+            first, last = rounds.limits
+            is_begun = first <= shifted(last, 1)
+            found[is_begun] = Given(is_begun, TextFact(is_begun), Tier.LAWS)
+            targets.append(rounds)
+        for formula, fact in self.of_the_means(targets):
+            found.setdefault(formula, Given(formula, fact, Tier.RANGES))
         for is_last in (False, True):
             names = all_of(targets).names
             notation = [(_general(x), Tier.RANGES) for x in self.background(targets)]
@@ -135,7 +171,43 @@ class FactPool:
                             found.setdefault(formula, Given(formula, fact, tier, ranges))
             new = [x.formula for x in found.values() if x.tier < Tier.DOUBTS and not is_last]
             targets = [*targets, *_shortest([*new, *(unfolded(x, self.explicit)[0] for x in new)])]
+        for given in [*found.values()]:
+            for formula in averaged_with(
+                given.formula, self.written(self.uneven), self.problem.random
+            ):
+                found.setdefault(formula, given._replace(formula=formula))
         return [*found.values()]
+
+    def of_the_means(self, targets: Sequence[Term]) -> Iterator[tuple[Term, TextFact]]:
+        """What follows from independence, equal laws, the tower rule and the law of a choice."""
+        problem, found = self.problem, [*targets]
+        for fact in sorted(problem.assumptions, key=lambda x: x.tie is Tie.ONE_LAW):
+            for formula in consequences(fact, [*found], problem.random) if fact.tie else ():
+                found.append(formula)
+                yield formula, fact
+        for formula in with_the_known_inside(self.goal.formula, problem.random):
+            yield formula, TextFact(formula, origin=TOWER)
+        for formula in over_each_choice(self.written(self.explicit), problem.glossary):
+            yield formula, TextFact(formula, origin=CHOICE)
+
+    def round_by_round(self, goal: Term) -> list[Binder]:
+        """A goal that ties round `T` to the first may call for a fact at each round between."""
+        defined = (children(x.formula)[0] for x in self.problem.definitions)
+        summed = {name_of(x) for x, around in occurrences(goal) if around}  # It has its rounds.
+        entries = [x for x, _ in occurrences(all_of([goal, *defined])) if name_of(x) not in summed]
+        times = {(name_of(x), at): None for x in entries for at in arguments_of(x)}
+        for (table, last), (same, first) in product(times, times):
+            end, shift = offset(last)
+            if (
+                table == same
+                and first in (ZERO, ONE)
+                and isinstance(end, Symbol)
+                and end in symbols(goal)
+            ):
+                index = fresh("k", all_names([goal]))
+                rounds = (with_values(goal, {end: shifted(index, by - shift)}) for by in (0, 1))
+                return [Binder("forall", (all_of(rounds), index, first, shifted(last, -1)))]
+        return []
 
     def values_beside_slopes(self, term: Term) -> Iterator[Term]:
         """A law of a function speaks of its values, even where a step has only its gradients."""
@@ -327,6 +399,10 @@ def _lone(relation: Term) -> int:
 def _is_a_recurrence(definition: TextFact) -> bool:
     defined, body = children(definition.formula)
     return not symbols(body).isdisjoint(children(defined)[:1])
+
+
+def _starts(definition: TextFact) -> bool:
+    return arguments_of(children(definition.formula)[0])[-1:] in ((ZERO,), (ONE,))
 
 
 def _ends(definition: TextFact) -> bool:

@@ -109,5 +109,5 @@ def _domain(formula: Term, integers: Set[str]) -> Iterator[Term]:
                     continue
                 case Apply("converges") if "at" not in heads(needed):
                     continue  # The prover decides that.
-            if needed.names and (everywhere := quantified(needed, around)) is not None:
+            if (everywhere := quantified(needed, around)) is not None and everywhere.names:
                 yield everywhere

@@ -122,7 +122,8 @@ class Hypotheses:
     def assume_relations(self, items: Items, mention: Mention) -> None:
         context = self.context
         sides, signs = split(items, symbols.RELATIONS)
-        if signs[0].text == ":=" and mention.cue not in HYPOTHETICAL:
+        is_an_event = mention.cue is Cue.WISH and definitions.event_in(sides, signs) is not None
+        if is_an_event or (signs[0].text == ":=" and mention.cue not in HYPOTHETICAL):
             mention = replace(mention, cue=Cue.DEFINE)
         is_found = mention.tone.optimises and mention.cue in (Cue.THEN, Cue.IF)
         is_found = is_found and any(name in self.scope for name in context.names_in(sides[0]))

@@ -1,47 +1,123 @@
-"""What the independence of a sequence says of the products and sums in a step."""
+"""What independence and equal laws say of the means in a step."""
 
 from collections.abc import Iterator, Sequence, Set
+from itertools import product
 
 from bounds.language.claims import random_part
+from bounds.models.moves import affine
+from bounds.readers import names
 from bounds.referee.arrangements import as_one_sum, factors, multiplied
-from bounds.referee.matching import TextFact, quantified, sites, sort_or_none
+from bounds.referee.matching import TextFact, Tie, quantified, sites, sort_or_none
 from bounds.terms import (
+    ONE,
     Apply,
     Binder,
     Number,
     Sort,
+    Symbol,
     Term,
     call,
     children,
     equal,
+    heads,
     is_a,
     is_infinite,
+    replace,
     subterms,
     symbols,
 )
 
+MOST_MEANS = 2  # Of one variable.
 
-def factorisations(fact: TextFact, targets: Sequence[Term], random: Set[str]) -> Iterator[Term]:
-    """The mean of a product is the product of the means, and variances add."""
-    table = next(children(x)[0] for x in subterms(fact.formula) if is_a(x, "apply"))
 
-    def reads_one_term(fold: Binder) -> bool:
-        entries = {x for x in subterms(fold.body) if is_a(x, "apply") and children(x)[0] == table}
-        is_fixed = not any(is_infinite(end) or end.names & random for end in fold.limits)
-        is_alone = fold.body.names & random == table.names
-        return is_fixed and is_alone and entries == {call("apply", table, fold.index)}
+def consequences(fact: TextFact, targets: Sequence[Term], random: Set[str]) -> Iterator[Term]:
+    """Of a sequence, or of two variables."""
+    places = [*dict.fromkeys(site for target in targets for site in sites(target))]
+    subjects = sorted(symbols(fact.formula) - {*fact.variables}, key=lambda x: -len(x.name))
+    random = {x for x in random if not _is_a_plain_function(x)} | {x.name for x in subjects}
+    if fact.tie is Tie.ONE_LAW:
+        sums = ((x, around) for x, around in places if isinstance(x, Binder) and x.head == "sum")
+        places += [
+            (call("E", x.body), (*around, x)) for x, around in sums if random_part(x, random)
+        ]
+        found = ((x, around) for part, around in places for x in _copied(part, subjects, random))
+    elif subjects[1:]:
+        found = ((x, ()) for x in _of_two([part for part, _ in places], subjects, random))
+    else:
+        found = (
+            (identity, around)
+            for part, around in places
+            for fold, identity in _identities(part, random)
+            if _reads_one_term(fold, subjects[0], random)
+            if fact.tie is Tie.INDEPENDENT or _is_a_variance(part, fold, subjects[0])
+        )
+    closed = (quantified(identity, around) for identity, around in found)
+    return (identity for identity in closed if identity is not None)
 
-    for part, around in (site for target in targets for site in sites(target)):
-        for fold, identity in _identities(part, random):
-            if reads_one_term(fold) and (closed := quantified(identity, around)) is not None:
-                yield closed
+
+def _is_a_plain_function(name: str) -> bool:
+    r"""Such as `f`, which unlike `\hat f` or `f_n` does not depend on the data."""
+    return name == f"{names.stem(name)}:(#)" and name[0].islower()
+
+
+def _entries(term: Term, table: Symbol) -> set[Term]:
+    return {x for x in subterms(term) if is_a(x, "apply") and x.args[0] == table}
+
+
+def _reads_one_term(fold: Binder, table: Symbol, random: Set[str]) -> bool:
+    is_fixed = not any(is_infinite(end) or end.names & random for end in fold.limits)
+    is_alone = fold.body.names & random == table.names
+    return (
+        is_fixed and is_alone and _entries(fold.body, table) == {call("apply", table, fold.index)}
+    )
+
+
+def _is_a_variance(part: Term, fold: Binder, table: Symbol) -> bool:
+    """Of a weighted sum of the terms, which needs them only to be uncorrelated."""
+    is_weighted = fold.head == "sum" and affine(fold.body, call("apply", table, fold.index))
+    return bool(is_weighted) and "exp" not in heads(part)
+
+
+def _copied(part: Term, subjects: Sequence[Symbol], random: Set[str]) -> Iterator[Term]:
+    """A mean of one copy is the same of the first."""
+    copy, *others = subjects
+    if (
+        is_a(part, "E", "P", "Var")
+        and part.names & random == copy.names
+        and "E|" not in heads(part)
+    ):
+        match [*_entries(part, copy)] if copy.arity else [copy]:
+            case [own] if (
+                symbols(own) <= symbols(part) and sum(x.arity > 0 for x in symbols(own)) < 2
+            ):
+                first = others[0] if others else call("apply", copy, 1)
+                yield from [equal(part, replace(part, {own: first}))] * (own != first)
+    if isinstance(part, Binder) and part.head == "prod" and part.limits[0] == ONE:
+        for mean in (children(x)[1] for x in _copied(part.body, subjects, random)):
+            yield from [equal(part, mean ** part.limits[1])] * (part.index not in symbols(mean))
+    if part == copy and others:  # Enough for a mean of any quadratic in both.
+        yield equal(call("E", copy**2), call("E", others[0] ** 2))
+
+
+def _of_two(parts: Sequence[Term], pair: Sequence[Symbol], random: Set[str]) -> Iterator[Term]:
+    """The product of a mean of each is the mean of a product."""
+    first, second = (
+        [x for x in parts if is_a(x, "E", "P") and x.names & random == own.names][:MOST_MEANS]
+        for own in pair
+    )
+    for a, b in product(first, second):
+        x, y = (call("indicator", *children(m)) if is_a(m, "P") else children(m)[0] for m in (a, b))
+        yield equal(call("E", x * y), a * b)
 
 
 def _identities(part: Term, random: Set[str]) -> Iterator[tuple[Binder, Term]]:
     """Each holds if the terms of its fold are independent."""
     match part:
-        case Apply("E", (Binder(head="prod") as product,)):
-            yield product, equal(part, product.over(call("E", product.body)))
+        case Apply("E", (Binder(head="prod") as fold,)):
+            yield fold, equal(part, fold.over(call("E", fold.body)))
+        case Apply("P", (event,)) if (each := _for_each(event)) is not None:
+            chances = call("prod", call("P", each.body), each.index, *each.limits)
+            yield each, equal(part, chances)
         case Binder(head="prod", body=Apply("E", (factor,))):
             yield part.over(factor), equal(call("E", part.over(factor)), part)
         case Apply("E", (Apply("exp", (exponent,)),)):
@@ -58,6 +134,18 @@ def _identities(part: Term, random: Set[str]) -> Iterator[tuple[Binder, Term]]:
             yield from _square(part, outer, inner, inner.body, random)
         case Binder(head="sum", body=Binder(head="sum", body=Apply("E", (pair,))) as inner):
             yield from _square(part, part, inner, pair, random)
+
+
+def _for_each(event: Term) -> Binder | None:
+    """The same event, as one that holds at every index."""
+    match event:
+        case Binder(head="forall", limits=(_, _)):
+            return event
+        case Apply("<" | "<=" | ">" | ">=" as sign, (Binder(limits=(_, _)) as extreme, level)):
+            is_every = extreme.head == ("greatest" if "<" in sign else "least")
+            if is_every and extreme.index not in symbols(level):
+                return Binder("forall", (call(sign, extreme.body, level), *extreme.args[1:]))
+    return None
 
 
 def _square(

@@ -79,9 +79,11 @@ def _judged(reading: StepReading, options: Options) -> Iterator[Result]:
 def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
     """With a `caveat`, a failure is not suspect."""
     problem = reading.problem
-    if "O" in heads(problem.link):
-        return Result("step", Verdict.UNKNOWN, reason="it is asymptotic")
     examination = Examination(problem, options.seed)
+    if "O" in heads(problem.link):  # Both sides may have the same such term.
+        rest, *others = examination.reductions(Goal(problem.link))[-1]
+        found = None if others or "O" in heads(rest.formula) else examination.proof(rest)
+        return found or Result("step", Verdict.UNKNOWN, reason="it is asymptotic")
     if found := (
         examination.proof(Goal(problem.link))
         or judged_on_draws(examination, options, may_suspect=caveat in ("", DEEP))

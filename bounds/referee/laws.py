@@ -13,7 +13,7 @@ from bounds.readers.randomness import likelihood
 from bounds.readers.tokens import Token, tokenize
 from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
-from bounds.referee.matching import TextFact
+from bounds.referee.matching import TextFact, Tie
 from bounds.referee.properties import Bearer, Property
 from bounds.terms import ZERO, Apply, Number, Symbol, Term, call, children, conjuncts
 from bounds.terms import symbols as symbols_of
@@ -24,6 +24,11 @@ _OF_VECTORS = (Bearer.VECTOR_FUNCTION, Bearer.PROJECTION, Bearer.SET)
 _OF_FUNCTIONS = (Bearer.FUNCTION, Bearer.REAL_FUNCTION, Bearer.VECTOR_FUNCTION)
 _FUNCTION_LETTERS = ("f", "F", "ell", "phi", "psi")
 _INEQUALITIES = {"<", "<=", ">", ">="}
+_TIES = {
+    **dict.fromkeys((Bearer.FAMILY, Bearer.STRANGER), Tie.INDEPENDENT),
+    **dict.fromkeys((Bearer.COPIES, Bearer.COPY), Tie.ONE_LAW),
+    Bearer.PAIRS: Tie.UNCORRELATED,
+}
 _ANY = r"\mathfrak"  # The font of a letter that stands for anything.
 
 
@@ -137,7 +142,11 @@ def _bearers(term: Term, context: TextContext) -> set[Bearer]:
     suits = {
         Bearer.RANDOM: is_random,
         Bearer.SEQUENCE: is_a_sequence,
-        **dict.fromkeys((Bearer.PROCESS, Bearer.FAMILY), is_random and is_a_sequence),
+        **dict.fromkeys(
+            (Bearer.PROCESS, Bearer.FAMILY, Bearer.PAIRS, Bearer.COPIES),
+            is_random and is_a_sequence,
+        ),
+        **dict.fromkeys((Bearer.STRANGER, Bearer.COPY), is_random and isinstance(term, Symbol)),
         Bearer.NUMBER: is_random or bool(names.layout(name)),
         **dict.fromkeys((Bearer.POINT, Bearer.PROJECTION), True),
         # It may be applied only in a later section.
@@ -171,13 +180,16 @@ def _facts(
         match formula:
             case Apply("or", (Apply("not", (condition,)), formula)):
                 conditions += conjuncts(condition)
-        anything += [Symbol(other.text)] * ("J" in known.formula)
+        anything += [Symbol(other.text)] * ("H" in known.formula)
         indices = [x for x in children(term)[1:] if isinstance(x, Symbol) and is_a_letter(x)]
-        variables, is_whole = (
-            (*anything, *(x for x in indices if x in used)),
-            known.bearer is Bearer.FAMILY,
-        )
-        yield TextFact(formula, variables, (), (*conditions,), is_independence=is_whole)
+        is_a_pair = len(used) == 2 and not any(x.arity or names.layout(x.name) for x in used)
+        if is_a_pair or known.bearer not in (Bearer.STRANGER, Bearer.COPY):
+            yield TextFact(
+                formula,
+                (*anything, *(x for x in indices if x in used)),
+                conditions=(*conditions,),
+                tie=_TIES.get(known.bearer),
+            )
 
 
 def _ungrouped(items: Items) -> list[Token]:

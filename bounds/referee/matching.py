@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from fractions import Fraction
 from functools import cache
 from itertools import islice
@@ -35,8 +36,17 @@ DEEPEST_DEFINITION = 6
 LARGEST_UNFOLDING = 400  # Distinct subterms.
 _ARITHMETIC = ("+", "-", "*", "/", "neg", "^")
 _FIRST_INDEX = {"apply": 1, "past": 0}  # Among the arguments.
+TOWER, CHOICE, INVOKED = -2, -3, -4  # The origins of facts that have no line.
 Bindings = dict[Term, Term]
 Binders = tuple[Binder, ...]  # Those around a subterm, the outermost first.
+
+
+class Tie(Enum):
+    """How the terms of a sequence, or two variables, are said to stand to one another."""
+
+    INDEPENDENT = auto()
+    UNCORRELATED = auto()
+    ONE_LAW = auto()
 
 
 @dataclass(frozen=True)
@@ -50,7 +60,7 @@ class TextFact:
     origin: int = -1  # Its number among a step's facts.
     is_cited: bool = False
     is_testable: bool = False  # Then it is not used if it fails in a model.
-    is_independence: bool = False  # The formula is only what that says of pairs.
+    tie: Tie | None = None  # Then the formula is only a little of what that says.
 
 
 def sites(term: Term, around: Binders = ()) -> Iterator[tuple[Term, Binders]]:

@@ -5,6 +5,7 @@ of its outcomes (Richter, 1957). So a claim that holds on every finite space hol
 """
 
 from collections.abc import Iterator, Set
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -226,7 +227,10 @@ def on_a_finite_space(claim: Claim, *, is_pointwise: bool) -> OnASpace:
     if _conditions(goal) == {None}:
         given = [_averaged(fact, random) for fact in given]
     elif now_in(goal) is not None:  # What is known of every round is also given of this one.
-        given = [TRUE if _is_of_every_round(fact) else fact for fact in given]
+        is_idle = (
+            _is_of_every_round(x) or None in _conditions(x) - _conditions(goal) for x in given
+        )
+        given = [TRUE if idle else fact for fact, idle in zip(given, is_idle, strict=True)]
     known, needed = set[Term](), list[Term]()
     conditions, whole = _conditions(all_of([*given, goal])), all_of([*given, goal])
     bound = {x.index for x in subterms(whole) if isinstance(x, Binder)}
@@ -249,7 +253,9 @@ def on_a_finite_space(claim: Claim, *, is_pointwise: bool) -> OnASpace:
                 home or declared.arity
             ):
                 return fact.rebuilt([_extended(declared), *home]) if name in random else fact
-        return None if "~" in heads(fact) or fact == TRUE else space.everywhere(fact)
+        with suppress(Unreadable):  # That costs only this fact.
+            return None if "~" in heads(fact) or fact == TRUE else space.everywhere(fact)
+        return None
 
     on_it, goal = [*map(written, given)], space.at(goal, space.outcome, ())
     facts = [call("integer", space.size), space.size >= 1]

@@ -45,12 +45,21 @@ _CHOSEN = re.compile(
     r"denote by \$(\d+) the (?:ratio|quantity|number|value)) \$(?P<value>\d+)"
     r"(?=$| [,;:]| (?:and|so|we|then|in|to|gives|yields|turns|makes|shows|leaves|balances)\b)"
 )
+_DRAWN = re.compile(
+    r"\b(?:draw|sampl|choos|pick|select|play|pull)\w* (?:[a-z]+ ){0,3}\$(\d+) "
+    r"(?:at random |randomly )?(?:from|according to) "
+    r"(?:the )?(?:probability )?(?:distribution )?\$(\d+)"
+)
+_EVENT = re.compile(
+    r"(?:\$(\d+) (?:be|is|denotes?|as|for) the (?:\w+ )?event|event \$(\d+) (?:as|by|to be)) "
+    r"(?:that |where |in which )?\$(\d+)(?: holds)?(?=$| ;| , (?:then|so|we)\b)"
+)
 _NUMERALS = ("zero", "one", "two")
 Rewrite = tuple[int, int, list[str | Formula]]  # The first and last parts, and what replaces them.
 
 
 def with_signs_for_words(parts: Parts) -> Parts:
-    for rewrites in (_quantifiers, _loops, _numerals, _choices, _comparisons):
+    for rewrites in (_quantifiers, _loops, _numerals, _choices, _draws, _events, _comparisons):
         done = [*parts]
         for first, last, replacement in [*rewrites(parts)][::-1]:
             done[first : last + 1] = replacement
@@ -108,6 +117,30 @@ def _choices(parts: Parts) -> Iterator[Rewrite]:
                 if not has_relation(value.items):
                     sign = Token(":=", value.place)
                     yield at, last, [replace(value, tokens=(*name, sign, *value.tokens))]
+
+
+def _draws(parts: Parts) -> Iterator[Rewrite]:
+    r"""`draws $I_t$ from $p_t$` as `$I_t \sim p_t$`."""
+    for phrase in _DRAWN.finditer(words_of(parts)):
+        at, last = map(int, phrase.groups())
+        name, law = _tokens(parts[at]), _tokens(parts[last])
+        if _is_a_name(name) and _is_a_name(law) and law[0].text in ("p", "q", r"\pi"):
+            yield at, last, [_joined(name, r"\sim", law)]
+
+
+def _events(parts: Parts) -> Iterator[Rewrite]:
+    r"""`$A$ be the event that $X > 1$` as `$A = \{X > 1\}$`."""
+    for phrase in _EVENT.finditer(words_of(parts)) if "event" in parts else ():
+        at, last = map(int, filter(None, phrase.groups()))
+        name, said = _tokens(parts[at]), parts[last]
+        if (
+            _is_a_name(name)
+            and isinstance(said, Formula)
+            and not (is_display(said) or _tokens(said))
+        ):
+            is_a_set = r"\{" in texts(said.tokens[:2])
+            event = said.tokens if is_a_set else (Token(r"\{"), *said.tokens, Token(r"\}"))
+            yield at, last, [_joined(name, "=", event)]
 
 
 def _comparisons(parts: Parts) -> Iterator[Rewrite]:

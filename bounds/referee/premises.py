@@ -9,14 +9,14 @@ from bounds.language.claims import Place
 from bounds.readers.witnesses import is_a_witness
 from bounds.referee.assertions import Assertion, Assertions, is_a_letter, joined
 from bounds.referee.context import TextContext
-from bounds.referee.matching import TextFact, unfolded
+from bounds.referee.matching import TextFact, Tie, unfolded
 from bounds.referee.outline import is_a_statement
 from bounds.referee.questions import DocumentStep, PlacedProblem
 from bounds.referee.ranges import bounds_in, is_same
 from bounds.referee.readings import StepProblem
 from bounds.referee.scope import Force, Premise
 from bounds.referee.skeletons import is_unknown
-from bounds.referee.unstated import minimisers
+from bounds.referee.unstated import invoked_independence, minimisers
 from bounds.terms import TRUE, Apply, Symbol, Term, all_of, children, heads, is_a, symbols
 
 MOST_FACTS = 30
@@ -112,6 +112,8 @@ def problem_of(
     assumptions += (placed(mean, f.place) for f, mean in means.items())
     spoken_of = {name for f in said if f.force is not Force.DISCUSSED for name in f.subjects}
     assumptions += minimisers(link, assumptions, spoken_of)
+    if "independence" in cites and not any(fact.tie is Tie.INDEPENDENT for fact in assumptions):
+        assumptions += invoked_independence(link, context.notation.is_random)
     doubts = [context.general(f) for f in near if f.force is Force.DOUBT and not f.defines]
     premises = [
         placed(_as_it_holds_here(assertion, is_cited, context), *assertion.places)

@@ -4,11 +4,11 @@ Each is written here in LaTeX, and read as the text's own formulas are.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from bounds.readers.cursor import texts
+from bounds.readers.cursor import Items, split, texts
 from bounds.readers.documents import Formula
 from bounds.readers.tokens import Token, tokenize
 from bounds.referee.prose import Parts, is_an_interval, is_display, words_of
@@ -26,6 +26,10 @@ class Bearer(Enum):
     RANDOM = auto()
     PROCESS = auto()  # A sequence of random variables.
     FAMILY = auto()  # The same, but the property is of all its terms at once.
+    PAIRS = auto()  # The same, of any two terms.
+    COPIES = auto()  # The same, and the property is that they have one law.
+    STRANGER = auto()  # A random variable that is independent of another.
+    COPY = auto()  # One that has the law of another.
     NUMBER = auto()  # A random one, an entry, or a function's value.
     POINT = auto()
     PROJECTION = auto()
@@ -41,6 +45,8 @@ _WITH_K = rf"(?: function)? with (?:\w+ ){{0,2}}?(?:constant|parameter|modulus) 
 _NO_SET = r"(?! (?:and \w+ )?(?:sets?|subsets?|hull|combination|conjugate|body|cone|domain))"
 _MEAN = r"\mathbb{E}"
 _UNCORRELATED = rf"T \ne J \implies {_MEAN}[F \cdot H] = {_MEAN}[F] \cdot {_MEAN}[H]"
+_APART = rf"{_MEAN}[F \cdot K] = {_MEAN}[F] \cdot {_MEAN}[K]"
+_INDEPENDENT = r"(?<!conditionally )(?<!wise )(?:independent(?! (?:copy )?of)|i i d|iid)\b"
 _STRONGLY = r"(?<!strongly )"
 
 
@@ -93,10 +99,11 @@ _MEANINGS: dict[tuple[str, ...], dict[str, Bearer]] = {
     (r"zero mean|mean (?:zero|0)\b|cent(?:e?red)",): {r"\mathbb{E}[F] = 0": Bearer.RANDOM},
     (rf"variance {_K}",): {r"\mathrm{Var}[F] = K": Bearer.RANDOM},
     (rf"variance (?:at most|bounded by) {_K}",): {r"\mathrm{Var}[F] \le K": Bearer.RANDOM},
-    (r"\w*wise independent|uncorrelated(?! with)",): {_UNCORRELATED: Bearer.PROCESS},
-    (r"(?<!conditionally )(?<!wise )(?:independent(?! of)|i i d|iid)\b",): {
-        _UNCORRELATED: Bearer.FAMILY
-    },
+    (r"\w*wise independent|uncorrelated(?! with)",): {_UNCORRELATED: Bearer.PAIRS},
+    (_INDEPENDENT,): {_UNCORRELATED: Bearer.FAMILY},
+    (r"i i d|iid\b|identically distributed|copies",): {rf"{_MEAN}[F] = {_MEAN}[H]": Bearer.COPIES},
+    (rf"(?<!conditionally )independent (?:copy )?of {_K}",): {_APART: Bearer.STRANGER},
+    (rf"independent copy of {_K}",): {rf"{_MEAN}[F] = {_MEAN}[K]": Bearer.COPY},
     (r"rademacher",): {"F^2 = 1": Bearer.NUMBER, r"\mathbb{E}[F] = 0": Bearer.RANDOM},
     (r"standard (?:normal|gaussian)(?! (?:cdf|density|distribution function))",): {
         r"\mathbb{E}[F] = 0": Bearer.RANDOM,
@@ -105,7 +112,8 @@ _MEANINGS: dict[tuple[str, ...], dict[str, Bearer]] = {
     (r"(?<!super )(?<!sub )martingale(?! diff)",): _conditionally("=", "F"),
     (r"super ?martingale",): _conditionally(r"\le", "F"),
     (r"sub ?martingale",): _conditionally(r"\ge", "F"),
-    (r"martingale diff",): _conditionally("=", "0"),
+    (r"martingale diff",): _conditionally("=", "0")
+    | {_UNCORRELATED: Bearer.PAIRS, f"{_MEAN}[F] = 0": Bearer.PROCESS},
     (rf"(?:variables?|values|valued|bounded|supported|lying|losses|rewards) [io]n {_K}",): {
         r"F \in K": Bearer.NUMBER
     },
@@ -214,8 +222,16 @@ def properties(parts: Parts) -> dict[int, list[Property]]:
             is_plural = bool(re.search(r"\$\d+ (?:are|be|have)\b|s \$", phrase[0]))
             nearest = listed[:1] if "before" in phrase.groupdict() else listed[-1:]
             for at in listed if is_plural else nearest:
-                found.setdefault(at, []).extend(_said_by(words, parts))
+                found.setdefault(at, []).extend(said := [*_said_by(words, parts)])
+                if is_plural and any(x.bearer is Bearer.FAMILY for x in said):
+                    found[at] += _apart_from(_tokens(parts, str(x)) for x in listed if x <= at)
     return {at: said for at, said in found.items() if said}
+
+
+def _apart_from(lists: Iterable[Items]) -> Iterator[Property]:
+    """Of each name in `$X$, $Y$ and $Z$ are independent`."""
+    for name in (name for listed in lists for name in split(listed, (",",))[0]):
+        yield Property(_APART, Bearer.STRANGER, (*name,), (), "independence")
 
 
 def _said_by(words: str, parts: Parts) -> Iterator[Property]:

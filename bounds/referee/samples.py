@@ -15,7 +15,7 @@ from bounds.referee.attempts import Attempt, attempt
 from bounds.referee.congruence import MEANS, Goal
 from bounds.referee.examination import Examination
 from bounds.referee.grounds import Given, Grounds, Tier, Unfolding
-from bounds.referee.matching import TextFact
+from bounds.referee.matching import TextFact, Tie
 from bounds.referee.ranges import bounds_in
 from bounds.referee.readings import StepProblem
 from bounds.referee.suspicion import SUSPECT
@@ -89,7 +89,7 @@ def _samples(problem: StepProblem, goal: Term) -> Iterator[tuple[Symbol, dict[Te
 
     Where it is not defined, `\bar X_n` is the mean of copies of `X`.
     """
-    independent = all_of(x.formula for x in problem.assumptions if x.is_independence).names
+    independent = all_of(x.formula for x in problem.assumptions if x.tie is Tie.INDEPENDENT).names
     for name in sorted(goal.names):
         subject = names.stem(name) if name == f"{names.stem(name)}_bar:_#" else name
         if not names.layout(subject) or (names.layout(name) == "_#" and name in independent):

@@ -82,7 +82,7 @@ class SentenceReader:
         if named and not prose.tone_of(parts).hedge:
             scope.recall_labelled(named, Lifetime.SENTENCE)
         stated = (label for theorem in frame.proves for label in theorem.cites)
-        self.ledger.cites = (*cites, *self.carried, *stated)
+        self.ledger.cites = (*cites, *self.carried, *stated, *named)
         frame.cites += cites if is_a_statement(frame) else ()
         lasts = Lifetime.SECTION if is_a_statement(frame) else Lifetime.SENTENCE
         scope.recall_labelled((*cites, *self.carried), lasts)

@@ -19,7 +19,7 @@ from bounds.referee.edits import Edit, neighbours, turned
 from bounds.referee.examination import Examination, outcome
 from bounds.referee.grounds import JUST_THE_LINES, Grounds, Tier, Unfolding, conclusion
 from bounds.referee.instantiation import triggers
-from bounds.referee.matching import gist, sites, sort_or_none, unfolded, with_values
+from bounds.referee.matching import Tie, gist, sites, sort_or_none, unfolded, with_values
 from bounds.referee.methods import SEARCH, Slack, bulk, slacks
 from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import spelled
@@ -282,7 +282,7 @@ class Suspicion:
 def _leans_on_independence(grounds: Grounds) -> bool:
     """A sum of independent terms has few small models, and one without that fact shows nothing."""
     return "sum" in heads(grounds.goal.formula) and any(
-        x.fact.is_independence for x in grounds.given
+        x.fact.tie in (Tie.INDEPENDENT, Tie.UNCORRELATED) for x in grounds.given
     )
 
 

@@ -1,12 +1,12 @@
 """What a text leaves unsaid: the signs that a proof may assume, and that a failure must meet."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 
 from bounds.language.domains import literal
 from bounds.readers import names
 from bounds.referee import ordinary
 from bounds.referee.arrangements import factors, summands
-from bounds.referee.matching import Binders, TextFact, quantified, sites, sort_or_none
+from bounds.referee.matching import INVOKED, Binders, TextFact, Tie, quantified, sites, sort_or_none
 from bounds.referee.readings import StepProblem
 from bounds.terms import (
     ZERO,
@@ -27,7 +27,13 @@ from bounds.terms import (
 _SMALL = {"gamma", "delta", "epsilon", "varepsilon", "eta"}
 _POSITIVE = {*_SMALL, "alpha", "beta", "sigma", "kappa", "lambda", *"GHL"}
 _NOT_NEGATIVE = {"pi", "Delta", *"BCDNRTcnpq"}
-_NOISE = {"sigma", "epsilon", "varepsilon", "eta"}  # If they are random, they take either sign.
+_NOISE = {
+    "sigma",
+    "epsilon",
+    "varepsilon",
+    "eta",
+    "D",
+}  # If they are random, they take either sign.
 _LOSSES = "ell:_#,#"  # Of an arm in a round.
 _DEFINITE = {"Sigma", "Lambda", "V", "Gamma"}
 _SYMMETRIC = {*"HPQR"}  # Where a step has a quadratic form.
@@ -118,6 +124,15 @@ def _is_a_gap(table: Symbol, problem: StepProblem) -> bool:
             case Apply("=", (defined, Apply("-", (best, _)))) if table in symbols(defined):
                 return any(name.endswith("_star") for name in best.names)
     return False
+
+
+def invoked_independence(link: Term, is_random: Callable[[str], bool]) -> list[TextFact]:
+    """Of a step that is said to hold by independence, and has only one random sequence."""
+    match [x for x in symbols(link) if is_random(x.name)]:
+        case [table] if names.layout(table.name) == "_#":
+            mean = call("E", call("apply", table, index := Symbol("i_frak")))
+            return [TextFact(equal(mean, mean), (index,), origin=INVOKED, tie=Tie.INDEPENDENT)]
+    return []
 
 
 def minimisers(link: Term, laws: Sequence[TextFact], spoken_of: Set[str]) -> list[TextFact]:

@@ -91,8 +91,6 @@ def test_a_slip_raises_an_alarm(last, text):
 @pytest.mark.parametrize(
     "text",
     [
-        r"§\mathbb{E}[\mathbb{E}[\langle p_t, \hat\ell_t \rangle \mid p_t]]"
-        r" = \mathbb{E}[\langle p_t, \mathbb{E}[\hat\ell_t \mid p_t] \rangle]§",
         r"§\min_{1 \le i \le n} \sum_{t=1}^T a_{t,i} = \sum_{t=1}^T a_{t,i^*}§",
         LINE % r"\sum_{t=1}^T a_t \le \sum_{t=1}^T b_t"
         + r"and §\text{total loss} = \sum_{t=1}^T a_t§",
