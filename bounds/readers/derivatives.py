@@ -84,5 +84,20 @@ def derived_definition(definition: Term) -> Term | None:
                     )
                 if x.sort == Sort.REAL and _is_a_function(name):
                     primed = f"{names.base(name)}_prime:{names.layout(name)}"
-                    return equal(applied(primed, [*others, x]), derivative(body, x.name))
+                    return equal(applied(primed, [*others, x]), _slope(body, x.name))
     return None
+
+
+def _slope(term: Term, name: str) -> Term:
+    """A mean is differentiated as a sum is."""
+    outcome = Symbol("#outcome")
+
+    def swapped(part: Term) -> Term:
+        match part:
+            case Apply("E", (body,)):
+                return call("sum", swapped(body), outcome, 1, 1)
+            case Binder(head="sum") if part.index == outcome:
+                return call("E", swapped(part.body))
+        return part.rebuilt(map(swapped, part.args)) if isinstance(part, Apply) else part
+
+    return swapped(derivative(swapped(term), name))

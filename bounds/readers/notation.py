@@ -26,6 +26,7 @@ class Habit(Enum):
     T_TRANSPOSES = auto()  # A small `t` does.
     ANY_NORM = auto()  # A plain norm need not be Euclidean.
     EUCLIDEAN = auto()  # The prose says that it is.
+    BREGMAN = auto()  # A projection need not be Euclidean.
     OWN_DIVERGENCES = auto()  # It defines one in an unusual way.
     ARGUMENTS_NAME_LAWS = auto()  # `p(x)` and `p(y)` are the marginals of `p(x, y)`.
 

@@ -31,7 +31,7 @@ _USES = {
     "function": Usage.APPLIED, "random": Usage.RANDOM,  "event": Usage.EVENT,
     "distribution": Usage.LAW,
 }  # fmt: skip
-_HABITS = {"euclidean": Habit.EUCLIDEAN, "norm": Habit.ANY_NORM}
+_HABITS = {"euclidean": Habit.EUCLIDEAN, "norm": Habit.ANY_NORM, "bregman": Habit.BREGMAN}
 _DEFINED = re.compile(r"\\?([A-Za-z]+) \( \\?[A-Za-z]+ \) :?= (?![Oo] \()")
 _ITERATE = re.compile(  # `x^{t+1} = ...`, `\hat y^{t+1}` or `x^0`
     r"(?:^(?=.{,25}\} =)|\\(?:hat|bar|tilde) |(?=\\theta)|(?<![\w\\])(?=\S+ \^ 0))"

@@ -183,7 +183,12 @@ class DisplayReader:
             return sign.text in symbols.DEFINING
         if len(left) == 1 and left[0].text in flat(right):
             return False
-        if (read := self.context.sole_reading(left)) and {read[0]} & {*CONSTANTS.values()}:
+        if (read := self.context.sole_reading(left)) and mention.cue not in DEFINING:
+            used = (name for term in self.context.sole_reading(right) or () for name in term.names)
+            sources = filter(None, map(self.context.scope.definition, used))
+            if isinstance(read[0], Symbol) and any(read[0].name in x.names for x in sources):
+                return False  # It solves an earlier definition for this name.
+        if read and {read[0]} & {*CONSTANTS.values()}:
             has_names = any(term.names for term in self.context.sole_reading(right) or ())
             return mention.cue in DEFINING or has_names
         return self.is_definable(left, mention)

@@ -8,7 +8,6 @@ from dataclasses import replace as changed
 from itertools import islice, product
 
 from bounds.language.domains import condition
-from bounds.numerics.simplify import size
 from bounds.readers.background import facts_of
 from bounds.readers.entries import name_of, occurrences, symbol_of
 from bounds.readers.notation import Glossary
@@ -16,7 +15,7 @@ from bounds.readers.owners import resolved
 from bounds.readers.witnesses import is_a_witness
 from bounds.referee.arrangements import factors, multiplied, summands
 from bounds.referee.congruence import Goal
-from bounds.referee.matching import sort_or_none
+from bounds.referee.tuning import stationary
 from bounds.terms import (
     ONE,
     TRUE,
@@ -25,20 +24,17 @@ from bounds.terms import (
     Sort,
     Symbol,
     Term,
-    cached,
     children,
     conjuncts,
     equal,
     fresh,
-    heads,
     is_a,
     replace,
     subterms,
 )
 
-MOST_SCALES, LONGEST_OBJECTIVE = 5, 40
+MOST_SCALES = 5
 _CLOSURES = {"<": "<=", "<=": "<=", ">": ">=", ">=": ">="}
-_SMOOTH = {*"+-*/^", "neg", "exp", "log", "sqrt", "pi", "e"}
 
 
 def comparisons(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[list[Goal]]:
@@ -87,7 +83,7 @@ def _worked_out(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[lis
         return
     home, objective = _problem(best, x := fresh("point", taken), glossary)
     ends = [end for end in conjuncts(home) if is_a(end, *_CLOSURES) and x in end.args]
-    if len(ends) < len(conjuncts(home)) or not (points := _stationary(objective, x)):
+    if len(ends) < len(conjuncts(home)) or not (points := stationary(objective, x)):
         return
     anywhere = changed(goal, indices=(*goal.indices, x), ranges=(*goal.ranges, *ends))
     closed = (end.args[end.args[0] == x] for end in ends if end.head in ("<=", ">="))
@@ -96,30 +92,6 @@ def _worked_out(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[lis
         within = (replace(Apply(_CLOSURES[end.head], end.args), {x: point}) for end in ends)
         is_best = anywhere.to(objective <= replace(objective, {x: point}))
         yield [*map(goal.to, (replace(goal.formula, {best: point}), *within)), is_best]
-
-
-@cached
-def _stationary(objective: Term, x: Symbol) -> list[Term]:
-    """Only of a short and smooth one, whose other parts are taken for positive numbers."""
-    constants: dict[Term, Symbol] = {}
-
-    def plain(term: Term) -> Term:
-        if x.name not in term.names:
-            return constants.setdefault(term, Symbol(f"c{len(constants)}")) if term.names else term
-        return term.rebuilt(map(plain, term.args)) if isinstance(term, Apply) else Symbol("x")
-
-    if x.name not in objective.names or not heads(outline := plain(objective)) <= _SMOOTH:
-        return []
-    if size(outline) > LONGEST_OBJECTIVE or any(
-        sort_or_none(c) is not Sort.REAL for c in constants
-    ):
-        return []
-    from bounds.closed_forms.minimising import critical_points  # SymPy is slow to load.
-    from bounds.closed_forms.working import Givens
-
-    setting = Givens.of("x", (name > 0 for name in constants.values()), outline)
-    values = {name: part for part, name in constants.items()}
-    return [replace(point, values) for point in critical_points(outline, setting)[:2]]
 
 
 def _points(side: Term) -> set[Term]:

@@ -40,6 +40,7 @@ from bounds.referee.past import (
 )
 from bounds.referee.ranges import is_same
 from bounds.referee.readings import StepProblem
+from bounds.referee.tuning import at_the_best_choice
 from bounds.terms import (
     ONE,
     ZERO,
@@ -171,6 +172,9 @@ class FactPool:
                             found.setdefault(formula, Given(formula, fact, tier, ranges))
             new = [x.formula for x in found.values() if x.tier < Tier.DOUBTS and not is_last]
             targets = [*targets, *_shortest([*new, *(unfolded(x, self.explicit)[0] for x in new)])]
+        for fact in self.problem.premises if self.problem.is_tuned else ():
+            for formula, ranges in at_the_best_choice(fact, self.problem):
+                found.setdefault(formula, Given(formula, fact, Tier.NEAR, ranges))
         for given in [*found.values()]:
             for formula in averaged_with(
                 given.formula, self.written(self.uneven), self.problem.random
@@ -194,7 +198,10 @@ class FactPool:
         """A goal that ties round `T` to the first may call for a fact at each round between."""
         defined = (children(x.formula)[0] for x in self.problem.definitions)
         summed = {name_of(x) for x, around in occurrences(goal) if around}  # It has its rounds.
-        entries = [x for x, _ in occurrences(all_of([goal, *defined])) if name_of(x) not in summed]
+        problem = self.problem
+        facts = (*problem.definitions, *problem.assumptions, *problem.premises)
+        tables = {name for fact in facts for name in _stepped(fact.formula)} - summed
+        entries = [x for x, _ in occurrences(all_of([goal, *defined])) if name_of(x) in tables]
         times = {(name_of(x), at): None for x in entries for at in arguments_of(x)}
         for (table, last), (same, first) in product(times, times):
             end, shift = offset(last)
@@ -399,6 +406,15 @@ def _lone(relation: Term) -> int:
 def _is_a_recurrence(definition: TextFact) -> bool:
     defined, body = children(definition.formula)
     return not symbols(body).isdisjoint(children(defined)[:1])
+
+
+def _stepped(formula: Term) -> set[str]:
+    """The tables that it has at two neighbouring times."""
+    entries = (x for x, around in occurrences(formula) if not around)
+    times = {(name_of(x), *offset(at)) for x in entries for at in arguments_of(x)}
+    return {
+        name for name, now, shift in times if now is not None and (name, now, shift + 1) in times
+    }
 
 
 def _starts(definition: TextFact) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from bounds.language.claims import Place
 from bounds.readers import names, symbols
@@ -97,7 +98,10 @@ class Hypotheses:
             self.assume_relations(items, mention)
         else:
             self.mention_names(items, mention)
-        for law in laws.of_a_box(items, self.context) if mention.cue not in _UNASSERTED else ():
+        implied = chain(
+            laws.of_a_box(items, self.context), laws.of_a_projection(items, self.context)
+        )
+        for law in implied if mention.cue not in _UNASSERTED else ():
             self.assume_in_general(law, lasting)
         if mention.properties and mention.cue not in _UNASSERTED and not mention.tone.hedge:
             if any(quality.label == SIGNS for quality in mention.properties):

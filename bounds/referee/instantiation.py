@@ -56,12 +56,15 @@ def instances(
     mentioned = symbols(Apply("list", targets))
     present = {part for part, _ in places}
     fits: dict[FactInstance, tuple[int, int]] = {}
+    points: dict[FactInstance, object] = {}
     for bindings, around in (*islice(_matches(patterns, places, general), MOST_MATCHES), ({}, ())):
         values = [bindings.get(x, x) for x in fact.variables]
         if len(set(values)) == len(values) and (
             one := _instance(fact, bindings, around, freed, known)
         ):
             missing = sum(with_values(part, bindings) not in present for part in patterns)
+            entries = (with_values(part, bindings) for part in patterns if is_a(part, "apply"))
+            points[one] = {*values} if values[1:] and present.issuperset(entries) else one
             if bindings or not missing or (not fits and general <= mentioned):
                 fits.setdefault(one, (missing, sum(x != y for x, y in bindings.items())))
     fewest = min((missing for missing, _ in fits.values()), default=0)
@@ -70,6 +73,8 @@ def instances(
         for x in sorted(fits, key=fits.__getitem__)
         if fits[x][0] <= fewest + (not fewest and len(patterns) > 2 and bool(fact.variables))
     ]
+    # A law of two points, used at both, serves either way round.
+    best += (x for x in fits if x not in best and any(points[x] == points[y] for y in best[:1]))
     return best[: MOST_INSTANCES * min(max(len(general), 1), 2)]
 
 
@@ -152,12 +157,20 @@ def _instance(
             continue
         is_a_range = any(_is_a_range(condition, x, bindings) for x in (*counters, *fact.indices))
         is_granted = is_a_range and symbols(needed).isdisjoint((*bound, *freed))
-        (ranges if is_granted else unless).append(needed)
+        (ranges if is_granted or _is_of_the_best(needed) else unless).append(needed)
     formula = with_values(fact.formula, bindings)
     if unless or any(bindings.get(x, x) != x for x in fact.variables):
         formula = Apply("or", (*(~x for x in dict.fromkeys(unless)), formula))
     closed = quantified(formula, around)
     return None if closed is None else FactInstance(closed, (*ranges,))
+
+
+def _is_of_the_best(condition: Term) -> bool:
+    """Whether it only says that `x^*` lies in a named set."""
+    match condition:
+        case Apply("=", (Apply("apply", (Symbol(home), Symbol(point))), _)):
+            return home.startswith("in:") and point.endswith("_star")
+    return False
 
 
 def _is_a_home(fact: TextFact) -> bool:

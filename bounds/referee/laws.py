@@ -8,13 +8,13 @@ from bounds.readers.cursor import Items, is_bracket, is_group, split, texts, unb
 from bounds.readers.entries import applied, name_of
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import flat, grouped
-from bounds.readers.notation import Rank, Usage
+from bounds.readers.notation import Habit, Rank, Usage
 from bounds.readers.randomness import likelihood
 from bounds.readers.tokens import Token, tokenize
 from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
 from bounds.referee.matching import TextFact, Tie
-from bounds.referee.properties import Bearer, Property
+from bounds.referee.properties import PROJECTION, Bearer, Property
 from bounds.terms import ZERO, Apply, Number, Symbol, Term, call, children, conjuncts
 from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import BoundsError
@@ -100,6 +100,14 @@ def of_an_ordering(items: Items, context: TextContext) -> Iterator[TextFact]:
                 yield TextFact(call(signs[inside[0] - 1].text, terms[inside[0] - 1], first), (i,))
             if dots < inside[-1] < len(signs):
                 yield TextFact(call(signs[inside[-1]].text, first, terms[inside[-1] + 1]), (i,))
+
+
+def of_a_projection(items: Items, context: TextContext) -> Iterator[TextFact]:
+    r"""Of `x = \Pi_K(y)`, in a text that does not speak of Bregman's."""
+    right = split(items, symbols.RELATIONS)[0][-1]
+    is_one = len(right) == 4 and texts(right[:2]) in (["Pi", "_"], ["Proj", "_"], ["proj", "_"])
+    if is_one and is_bracket(right[3]) and Habit.BREGMAN not in context.notation.habits:
+        yield from (law for known in PROJECTION for law in meanings(right[:3], known, context))
 
 
 def meanings(subject: Items, known: Property, context: TextContext) -> Iterator[TextFact]:
@@ -193,4 +201,9 @@ def _facts(
 
 
 def _ungrouped(items: Items) -> list[Token]:
-    return [Token("\\" + text if text in symbols.GREEK else text) for text in flat(items)]
+    def spelled(text: str) -> list[str]:
+        if text in symbols.GREEK:
+            return ["\\" + text]
+        return [r"\mathrm", "{", text, "}"] if text.isalpha() and text[1:] else [text]
+
+    return [Token(part) for text in flat(items) for part in spelled(text)]

@@ -11,6 +11,7 @@ from bounds.referee.assertions import Assertion, Assertions, is_a_letter, joined
 from bounds.referee.context import TextContext
 from bounds.referee.matching import TextFact, Tie, unfolded
 from bounds.referee.outline import is_a_statement
+from bounds.referee.properties import TUNING
 from bounds.referee.questions import DocumentStep, PlacedProblem
 from bounds.referee.ranges import bounds_in, is_same
 from bounds.referee.readings import StepProblem
@@ -129,6 +130,7 @@ def problem_of(
         (*premises,),
         (*doubts,),
         _unranged(symbols(all_of(terms)), said, context),
+        TUNING in cites,
     )
     fixed = (f for f in near if f.is_decisive and f.subjects & link.names)
     return PlacedProblem(

@@ -71,6 +71,7 @@ def _with_constant(words: str) -> tuple[str, str]:
     return f"{_K} {words}", words + _WITH_K
 
 
+_PROJECTS = (r"Y \in T \implies \|F(X) - Y\| \le \|X - Y\|", r"\|F(X) - F(Y)\| \le \|X - Y\|")
 _CURVED = r" + \frac K2 {}"
 _POSITIVE = {"K > 0": _ANY}
 _MEANINGS: dict[tuple[str, ...], dict[str, Bearer]] = {
@@ -129,10 +130,7 @@ _MEANINGS: dict[tuple[str, ...], dict[str, Bearer]] = {
     (rf"(?<!bregman )projection (?:\S+ ){{0,3}}?on(?: ?to)? (?:[a-z]+ ){{0,3}}{_K}",): {
         r"Y \in K \implies \|F(X) - Y\| \le \|X - Y\|": Bearer.PROJECTION,
     },
-    (r"(?<!bregman )projection",): {
-        r"Y \in T \implies \|F(X) - Y\| \le \|X - Y\|": Bearer.PROJECTION,
-        r"\|F(X) - F(Y)\| \le \|X - Y\|": Bearer.PROJECTION,
-    },
+    (r"(?<!bregman )projection",): dict.fromkeys(_PROJECTS, Bearer.PROJECTION),
     (rf"diameter (?:at most |bounded by )?{_K}",): {
         r"X \in F, Y \in F \implies \|X - Y\| \le K": Bearer.SET
     },
@@ -146,6 +144,7 @@ _PATTERNS = [
     for words in spellings
 ]
 SIGNS = "random signs"  # A text says once what they are, and then keeps their letter.
+TUNING = "the tuning"
 _NOUNS = {
     "gradient": "smoothness",
     "smooth": "smoothness",
@@ -207,6 +206,9 @@ class Property(NamedTuple):
         return written
 
 
+PROJECTION = [Property(formula, Bearer.PROJECTION, (), (), "") for formula in _PROJECTS]
+
+
 def properties(parts: Parts) -> dict[int, list[Property]]:
     """By the position of the formula that has them."""
     text = words_of(parts) + " "
@@ -257,7 +259,12 @@ def cited_qualities(parts: Parts) -> list[str]:
     tokens = (x for part in parts if isinstance(part, Formula) for x in part.tokens)
     text = " ".join((words_of(parts), *(x.text.lower() for x in tokens if len(x.text) > 3)))
     text = re.sub(r"lipschitz (?:assumption|property|condition|continuity)", "lipschitzness", text)
-    return [noun for noun in dict.fromkeys(_NOUNS.values()) if noun in text]
+    text = re.sub(
+        r"(?:opt|min)imi[sz]ing|optimi[sz]e\b|optimal(?:ly| choice| \$)|tun(?:e|ing)\b",
+        TUNING,
+        text,
+    )
+    return [noun for noun in dict.fromkeys((*_NOUNS.values(), TUNING)) if noun in text]
 
 
 def _tokens(parts: Parts, at: str | None) -> tuple[Token, ...]:

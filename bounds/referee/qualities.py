@@ -138,7 +138,11 @@ _SORTS = {
     "function": r"\bfunctions?\b",
     "number": r"\b(?:scalars?|(?:real|positive) numbers?)\b",
 }
-_NORMS = {"euclidean": r"euclidean norm", "norm": r"\b(?:any|arbitrary|general|some|dual) norm"}
+_NORMS = {
+    "euclidean": r"euclidean norm",
+    "norm": r"\b(?:any|arbitrary|general|some|dual) norm",
+    "bregman": "bregman",
+}
 _NO_COUNT = frozenset((r"\in", "=", *symbols.GREEK))
 
 
@@ -174,8 +178,8 @@ def descriptions(parts: Parts) -> dict[int, Description]:
 
 
 def norms_named(parts: Parts) -> list[str]:
-    """What the formulas' reader is to take the double bars for."""
-    text = words_of(parts) if "norm" in parts else ""
+    """What the formulas' reader is to take the double bars for, and projections."""
+    text = words_of(parts) if "norm" in parts or "bregman" in parts else ""
     return [norm for norm, words in _NORMS.items() if re.search(words, text)]
 
 

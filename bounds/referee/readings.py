@@ -25,6 +25,7 @@ class StepProblem:
         TextFact, ...
     ]  # What the text may mean: an example meets it, but no proof uses it.
     unranged: tuple[str, ...]  # The names of whose signs the text says nothing.
+    is_tuned: bool = False  # Whether its sentence says that a parameter is chosen for the best.
 
     def gloss(self, name: str) -> Gloss:
         return self.glossary.get(name) or Gloss(name)

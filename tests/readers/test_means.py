@@ -1,4 +1,4 @@
-"""What independence, equal laws, conditioning and induction give to a paper's steps."""
+"""What independence, equal laws, conditioning, tuning and induction give to a paper's steps."""
 
 import pytest
 
@@ -6,6 +6,7 @@ from bounds.results import Verdict
 
 ESTIMATE = r"Let $I_t \sim p_t$ and $\hat\ell_{t,i} = \frac{\ell_{t,i}}{p_{t,i}} 1_{I_t = i}$."
 CONTRACTS = r"Let $0 < q < 1$. We have §\|x_{t+1} - z\| \le q \|x_t - z\|§ Recursively,"
+TUNED = r"We get §R \le \frac{\log K}{\eta} + \frac{\eta T}{2}§ Optimizing over $\eta$,"
 # Each step needs its words.
 WITH_WORDS = [
     ("Let $X$ and $Y$ be independent.", r"\E[e^{s (X + Y)}] = \E[e^{s X}] \E[e^{s Y}]"),
@@ -27,6 +28,14 @@ WITH_WORDS = [
     (ESTIMATE, r"\E_t[\hat\ell_{t,i}] = \ell_{t,i}"),
     ("It draws $I_t$ from $p_t$.", r"\E[\ell_{t,I_t}] = \E[\sum_{i=1}^K p_{t,i} \ell_{t,i}]"),
     (CONTRACTS, r"\|x_T - z\| \le q^T \|x_0 - z\|"),
+    (TUNED, r"R \le \sqrt{2 T \log K}"),
+    (r"Let $y = \mathrm{Proj}_K(x - g)$.", r"\|y - x^*\| \le \|x - g - x^*\|"),
+    (
+        r"Let $f$ be $m$-strongly convex.",
+        r"\langle \nabla f(x) - \nabla f(y), x - y \rangle \ge m \|x - y\|^2",
+    ),
+    (r"Let $q = e^{-n u^2}$, where $u > 0$. So", r"u = \sqrt{\log(1/q)/n}"),
+    (r"Let $h(s) = \log \E[e^{s X}]$. So", r"h'(s) \E[e^{s X}] = \E[X e^{s X}]"),
     ("Let $A$ be the event that $X > 1$.", r"\Pr(A^c) = \Pr(X \le 1)"),
     (r"Define the event $G = \{X < 1\}$.", r"\Pr(G^c) = \Pr(X \ge 1)"),
     (r"Let $G = \{X < 1\} \cap \{Y < 1\}$.", r"\Pr(G^c) \le \Pr(X \ge 1) + \Pr(Y \ge 1)"),
@@ -85,6 +94,9 @@ def test_a_step_about_means_needs_no_words(verdict, step):
         (ESTIMATE, r"\E_t[\hat\ell_{t,i}^2] = \ell_{t,i}^2"),
         (r"Let $I_t \sim p_t$.", r"\E[X_t 1_{I_t = i}] = \E[X_t p_{t,i}]"),
         (CONTRACTS, r"\|x_T - z\| \le q^{T+1} \|x_0 - z\|"),
+        (TUNED, r"R \le \sqrt{T \log K}"),
+        (TUNED.replace("Optimizing over", "For that"), r"R \le \sqrt{2 T \log K}"),
+        (r"With Bregman's distance, let $y = \Pi_K(x)$.", r"\|y - x^*\| \le \|x - x^*\|"),
         ("So", r"a + b + O(c) = a + O(c)"),
     ],
 )
