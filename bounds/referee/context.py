@@ -40,7 +40,10 @@ class TextContext:
 
     @cached_property
     def skeletons(self) -> Skeletons:
-        return Skeletons(lambda symbol: self.notation.glossary([symbol])[symbol.name].is_opaque)
+        return Skeletons(self.is_opaque)
+
+    def is_opaque(self, symbol: Symbol) -> bool:
+        return self.notation.glossary([symbol])[symbol.name].is_opaque
 
     def survey(self, sentences: Iterable[Parts]) -> None:
         """Learn from a section's formulas and words what its letters are, before reading it."""

@@ -1,7 +1,8 @@
 """Walks through a document, sentence by sentence, and makes a job of each step."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, takewhile
+from typing import NamedTuple
 
 from bounds.readers.citations import PREVIOUS, cited_in
 from bounds.readers.documents import Boundary, Document, Formula, Mark, Sentence
@@ -22,41 +23,68 @@ Part = Sentence | Boundary
 _LONGEST_BLOCK = 400  # Parts.
 
 
+class Passage(NamedTuple):
+    """A part of a document, with all the later text that bears on how it is read."""
+
+    part: Part
+    section: Sequence[prose.Parts] | None  # The sentences of the section that it opens, if any.
+    cited: dict[str, list[Part]]  # The statements that the proof that it opens cites, by label.
+
+
 def document_jobs(document: Document, given: Sequence[Term] = ()) -> list[Job]:
-    """A job for each part of a document that cannot be read, and then one for each step."""
-    walk = _Walk([*_as_a_reader_takes_them(document.parts)])
-    Hypotheses(walk.context).declare(given, None)
-    walk.through()
-    history, is_a_level = walk.context.scope.history, walk.context.is_a_level
-    steps = (job_of(step, history, is_a_level=is_a_level) for step in walk.ledger.steps)
-    faults, name = (*document.faults, *walk.ledger.faults), document.path.name
-    unread = [Result(name, Verdict.INVALID, None, f.place, f.message) for f in faults]
-    return [*map(Job, unread), *filter(None, steps)]
+    passages = passages_of(document)
+    walk = Walk(conventions_of(passages), given)
+    for passage in passages:
+        walk.through(passage)
+    return walk.jobs(document)
 
 
-class _Walk:
-    def __init__(self, parts: list[Part]) -> None:
-        self.parts = parts
-        self.context = TextContext(Conventions(p for p in parts if isinstance(p, Sentence)))
+def passages_of(document: Document) -> list[Passage]:
+    parts = [*_as_a_reader_takes_them(document.parts)]
+    statements = {
+        part.text: block
+        for block in (_block(parts, at, BlockRole.STATEMENT) for at in range(len(parts)))
+        for part in block
+        if isinstance(part, Boundary) and part.mark is Mark.LABEL
+    }
+    passages = []
+    for at, part in enumerate(parts):
+        rest = takewhile(lambda later: not _is_a_heading(later), islice(parts, at, None))
+        opens = at == 0 or _is_a_heading(parts[at - 1])
+        section = [later.parts for later in rest if isinstance(later, Sentence)] if opens else None
+        labels = _cited(_block(parts, at, BlockRole.PROOF))
+        passages.append(
+            Passage(part, section, {x: statements[x] for x in labels if x in statements})
+        )
+    return passages
+
+
+def conventions_of(passages: Iterable[Passage]) -> Conventions:
+    return Conventions(x.part for x in passages if isinstance(x.part, Sentence))
+
+
+class Walk:
+    def __init__(self, conventions: Conventions, given: Sequence[Term] = ()) -> None:
+        self.context = TextContext(conventions)
         self.ledger = Ledger(self.context)
         self.outline = Outline(self.context.scope, self.ledger.assertions.statements)
         self.reader = SentenceReader(self.context, self.ledger, self.outline)
-        self.statements = {
-            part.text: block
-            for block in self.blocks(BlockRole.STATEMENT, range(len(parts)))
-            for part in block
-            if isinstance(part, Boundary) and part.mark is Mark.LABEL
-        }
+        Hypotheses(self.context).declare(given, None)
 
-    def through(self) -> None:
-        for at, part in enumerate(self.parts):
-            if at == 0 or _is_a_heading(self.parts[at - 1]):
-                rest = islice(self.parts, at, None)
-                section = takewhile(lambda later: not _is_a_heading(later), rest)
-                self.context.survey(later.parts for later in section if isinstance(later, Sentence))
-            for proof in self.blocks(BlockRole.PROOF, [at]):
-                self.look_ahead(proof)
-            self.read(part)
+    def jobs(self, document: Document) -> list[Job]:
+        """One for each part of the document that cannot be read, and then one for each step."""
+        history, is_a_level = self.context.scope.history, self.context.is_a_level
+        steps = (job_of(step, history, is_a_level=is_a_level) for step in self.ledger.steps)
+        faults, name = (*document.faults, *self.ledger.faults), document.path.name
+        unread = [Result(name, Verdict.INVALID, None, f.place, f.message) for f in faults]
+        return [*map(Job, unread), *filter(None, steps)]
+
+    def through(self, passage: Passage) -> None:
+        if passage.section is not None:
+            self.context.survey(passage.section)
+        if passage.cited:
+            self.look_ahead(passage.cited)
+        self.read(passage.part)
 
     def read(self, part: Part) -> None:
         if isinstance(part, Sentence):
@@ -67,27 +95,28 @@ class _Walk:
         else:
             self.outline.cross(part, self.context.time, len(self.ledger.steps))
 
-    def blocks(self, role: BlockRole, starts: Iterable[int]) -> Iterator[list[Part]]:
-        """The environments of this role that begin at any of these positions."""
-        for start in starts:
-            match self.parts[start]:
-                case Boundary(Mark.BEGIN, kind) if role_of(kind) is role:
-                    closing = Boundary(Mark.END, kind)
-                    block = [*self.parts[start : start + _LONGEST_BLOCK], closing]
-                    yield block[: block.index(closing) + 1]
-
-    def look_ahead(self, proof: list[Part]) -> None:
+    def look_ahead(self, statements: Mapping[str, list[Part]]) -> None:
         """Read the lemmas that a proof cites, if the text states them only later."""
         outline, ledger = self.outline, self.ledger
         kept = [*outline.unproved], outline.statements([PREVIOUS])
         steps, faults = len(ledger.steps), len(ledger.faults)
-        for label in _cited(proof):
-            if label in self.statements and label not in outline.labelled:
-                for part in self.statements[label]:
+        for label, statement in statements.items():
+            if label not in outline.labelled:
+                for part in statement:
                     self.read(part)
         del ledger.steps[steps:], ledger.faults[faults:]
         outline.unproved = kept[0]
         outline.labelled.update((PREVIOUS, frame) for frame in kept[1])
+
+
+def _block(parts: list[Part], start: int, role: BlockRole) -> list[Part]:
+    """The environment of this role that begins at this position, or nothing."""
+    match parts[start]:
+        case Boundary(Mark.BEGIN, kind) if role_of(kind) is role:
+            closing = Boundary(Mark.END, kind)
+            block = [*parts[start : start + _LONGEST_BLOCK], closing]
+            return block[: block.index(closing) + 1]
+    return []
 
 
 def _cited(parts: Iterable[Part]) -> Iterator[str]:

@@ -85,13 +85,13 @@ def _file(path: Path, given: Givens) -> Collected:
 def _documents(paths: list[Path], given: Givens) -> Collected:
     from bounds.referee.steps import document_jobs
 
-    with _without_collection():
+    with without_collection():
         documents, givens = read_documents(paths), read_givens(given)
         return _joined(Collected(document_jobs(d, givens), {*d.files}) for d in documents)
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
+def without_collection() -> Iterator[None]:
     """Reading builds many small objects that last, which the collector would walk over and over."""
     was_enabled = gc.isenabled()
     gc.disable()

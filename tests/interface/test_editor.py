@@ -10,8 +10,13 @@ from interface import stalling
 
 from bounds.editor.checks import Change, Checker
 from bounds.editor.fixes import fix_for
+from bounds.editor.rereading import Rereader
+from bounds.readers.documents import read_document
+from bounds.referee.steps import document_jobs
 from bounds.results import Options, Result, Verdict
 from bounds.results.jobs import Job
+from bounds.results.outcomes import ALARMS
+from bounds.running.cache import StepCache
 from bounds.running.dispatch import Watcher, run
 
 SESSION = r"""
@@ -85,6 +90,53 @@ def test_a_repair_becomes_an_edit_that_is_proved(tmp_path, name, before, after):
     [refuted] = [result for result in shown[-1] if result.verdict == "refuted"]
     fix = fix_for(refuted, change, checker)
     assert fix.applied(before) == after
+
+
+SECTION = r"""\section{Part}
+Let $x_NUMBER > 0$ and $c = NUMBER$.
+\begin{proof} By Lemma \ref{late},
+\[ f(x_NUMBER) \le c + \log(1 + x_NUMBER) \le c + x_NUMBER \]
+\end{proof}
+"""
+PAPER = (
+    "".join(SECTION.replace("NUMBER", str(number)) for number in range(1, 9))
+    + r"\section{Late} \begin{lemma}\label{late} For $y > 0$, \[ f(y) \le \log y \] \end{lemma}"
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_resumed"),
+    [
+        ("c + x_8", "c + 2x_8", True),
+        ("$c = 6$", "$c = 60$ and $d = 1$", True),
+        ("c + x_1 ", "c + 2x_1 ", False),
+        (r"\le \log y", r"\le y", False),  # Earlier proofs cite it.
+        ("$c = 7$.", "$c = 7$. Some logarithms are to base 2.", False),
+    ],
+)
+def test_reading_on_from_a_bookmark_is_as_reading_afresh(tmp_path, old, new, is_resumed):
+    path, rereader, cache = tmp_path / "a.tex", Rereader(), StepCache(Options(cache=True))
+    for text in (PAPER, PAPER.replace(old, new), PAPER):
+        path.write_text(text)
+        document = read_document(path)
+        passages = [*rereader.steps(document)]
+        again, afresh = rereader.walk.jobs(document), document_jobs(document)
+        assert [(x.first, cache.entry(x)) for x in again] == [
+            (x.first, cache.entry(x)) for x in afresh
+        ]
+    assert (len(passages) < len(rereader.passages) / 2) == is_resumed
+
+
+def test_a_slip_is_shown_before_the_text_after_it_is_read(tmp_path):
+    path, checker, shown = tmp_path / "a.tex", Checker(Options(repair=False)), []
+    first = PAPER.replace("c + x_7", "c + x_7/2")
+    checker.check(Change(path, 1, {path: first}), bool, id)
+    checker.check(
+        Change(path, 9, {path: first.replace("c + x_2", "c + x_2/2")}), bool, shown.append
+    )
+    alarms = [{x.place.line for x in results if x.verdict in ALARMS} for results in shown]
+    assert alarms[0] == alarms[-1] == {9, 34}
+    assert len(shown[0]) < len(shown[-1]) / 2
 
 
 def test_the_urgent_job_goes_first_and_stale_ones_are_dropped():
