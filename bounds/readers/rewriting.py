@@ -13,6 +13,7 @@ from bounds.readers.entries import (
     logarithm,
     name_of,
     occurrences,
+    outside_averages,
     parameters,
     symbol_of,
 )
@@ -98,6 +99,8 @@ class Rewriting:
         if len(densities) != 1 or (density := densities.pop()) is None:
             return
         if any(isinstance(x, Binder) and x.index.name in density.names for x in parts):
+            return
+        if name_of(density) in outside_averages(self.formulas[-1]):  # It is left of two laws.
             return
 
         def plain(term: Term) -> Term:
