@@ -37,15 +37,30 @@ def swaps(total: Binder) -> list[Deduction]:
     return [equation.told("exchanging the sums") for equation in found]
 
 
+def are_crossed(totals: Sequence[Binder]) -> bool:
+    """Whether two double sums have the same two ranges, in opposite orders."""
+    orders = {(x.limits, y.limits) for x in totals if x.head == "sum" for y in sums(x.body)}
+    return any(outer != inner and (inner, outer) in orders for outer, inner in orders)
+
+
 def exchanged(situation: Situation, scope: Leeway) -> Proved | None:
-    """Each double sum in turn, and first all those over one range."""
+    """Those that become another of the goal's, then all over one range, then each in turn."""
     own = [x for x in sums(situation.goal) if _is_open(x, situation, scope)]
     options = [(total, equation) for total in own for equation in swaps(total)]
     together = (
         {other: equation for other, equation in options if other.limits == total.limits}
         for total, _ in options
     )
-    choices = [*(tuple(x.values()) for x in together), *((x,) for _, x in options)]
+    twins: dict[Binder, Deduction] = {}
+    for total, equation in options:
+        if {*folds(equation.formula)} & ({*own} - {total, *twins}):
+            twins[total] = equation
+    choices = [
+        (*twins.values(),),
+        *(tuple(x.values()) for x in together),
+        *((x,) for _, x in options),
+    ]
+    choices = [choice for choice in choices if choice]
     found = (_rewritten(x, situation, scope) for x in list(dict.fromkeys(choices))[:MOST_CHOICES])
     return next(filter(None, found), None)
 

@@ -13,7 +13,7 @@ from bounds.logic.trusted.solvers import is_closed_form
 from bounds.logic.trusted.syntax import body_at, implies
 from bounds.tactics.sequences import congruence, geometry, guesses, leaves, majorants, series
 from bounds.tactics.sequences.chaining import by_chaining
-from bounds.tactics.sequences.exchanging import by_logarithms, exchanged
+from bounds.tactics.sequences.exchanging import are_crossed, by_logarithms, exchanged
 from bounds.tactics.sequences.induction import induction, is_recursive
 from bounds.tactics.sequences.knowledge import (
     Deduction,
@@ -30,6 +30,7 @@ from bounds.tactics.sequences.polynomials import folds, is_integer, outer_parts,
 from bounds.tactics.sequences.scope import Leeway
 from bounds.tactics.sequences.situation import Situation
 from bounds.tactics.sequences.termwise import termwise
+from bounds.tactics.sequences.tidying import tidied
 from bounds.terms import FALSE, Apply, Binder, Term, all_of, is_a
 from bounds.terms.errors import Refused
 
@@ -119,11 +120,15 @@ def _approaches(situation: Situation, scope: Leeway) -> Iterator[tuple[Approach,
     is_general = situation.has_instances or any(is_a(x, "forall") for x in situation.given.local)
     if is_about_folds or (is_general and scope.focus is None):
         yield _by_summing, 0.3
+    if own:
+        yield tidied, 0.8
+    if are_crossed(own):
+        yield exchanged, 0.7
     if is_about_folds:
         yield termwise, 0.6
     if own:
         yield _by_parts, 0.6
-        yield exchanged, 0.5
+        yield from [(exchanged, 0.5)] * (not are_crossed(own))
         yield congruence.by_tangents, 0.5
         yield majorants.by_majorants, 0.4
         yield _undone, 0.5

@@ -7,6 +7,7 @@ any weights whose sum is known, or telescopes. Samples choose the multiples of o
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -19,7 +20,7 @@ from bounds.language.sorts import is_number
 from bounds.logic.lemmas import Proved
 from bounds.logic.matching import parts
 from bounds.logic.trusted.ring import expansion, normal, written
-from bounds.numerics.simplify import simplified
+from bounds.numerics.simplify import simplified, size
 from bounds.tactics.sequences import laws, leaves
 from bounds.tactics.sequences.guesses import by_range, probe
 from bounds.tactics.sequences.induction import recurrences
@@ -128,6 +129,21 @@ def _tangent(term: Term, summation: Summation) -> Tangent | None:
     return Tangent(body, normal(term - added(slope * total for total, slope in slopes.items())))
 
 
+def _taken_inside(term: Term, summation: Summation) -> Tangent:
+    """With each factor that is a sum over the range opened, as in `S*log(S) = sum(a*log(S))`."""
+    body, rest = list[Term](), list[Term]()
+    for factors, c in expansion(term).items():
+        own = (x for x, _ in factors if x in sums(term))
+        totals = [x for x in own if isinstance(x, Binder) and x.limits == summation.fold.limits]
+        if totals:
+            total = max(totals, key=size)  # Another may be a part of it.
+            others = frozenset((Counter(dict(factors)) - Counter([total])).items())
+            body.append(written({others: c}) * total.at(summation.index))
+        else:
+            rest.append(written({factors: c}))
+    return Tangent(added(body), normal(added(rest)))
+
+
 def _slope(term: Term, total: Binder) -> Term:
     if line := coefficient(term, total):
         return line[0]
@@ -158,7 +174,9 @@ def _likely(situation: Situation, summation: Summation, goal: Excess) -> Iterato
     constraints = [x for x in constraints if goal.relation != "=" or x.fact.relation == "="]
     steps = telescoped(tangent.rest, summation)
     others = (Tangent(normal(tangent.body + x), normal(tangent.rest - own)) for x, own in steps)
-    for variant in chain([tangent], others):
+    inside = _taken_inside(goal.term, summation)
+    is_whole = inside.rest == ZERO != tangent.rest
+    for variant in chain([inside] * is_whole, [tangent], others):
         seen = probe(summation, [variant.body, variant.rest, *(x.body for x in constraints)])
         trials = _trials(variant, constraints, summation, seen)
         for trial in islice(trials, MOST_IDENTITIES if goal.relation == "=" else None):
@@ -221,8 +239,8 @@ def _opposite(constraint: SumFact) -> SumFact:
 
 def _share(rest: Term, number: Term) -> Term:
     """What there is of the rest for each index, if it grows in step with their number."""
-    if (size := constant(number)) is not None:
-        return rest / size if size > 0 else ZERO
+    if (count := constant(number)) is not None:
+        return rest / count if count > 0 else ZERO
     for unknown in unknowns(number):
         line, unit = coefficient(rest, unknown), coefficient(number, unknown)
         if line and unit and constant(unit[0]):
