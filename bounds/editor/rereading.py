@@ -11,7 +11,7 @@ from bounds.readers.tokens import Token
 from bounds.referee.matching import TextFact
 from bounds.referee.questions import DocumentStep, job_of
 from bounds.referee.scope import Premise
-from bounds.referee.steps import Passage, Walk, conventions_of, passages_of
+from bounds.referee.steps import DocumentWalk, TextPassage, conventions_of, passages_of
 from bounds.results.jobs import Job
 from bounds.terms import Term
 
@@ -22,7 +22,7 @@ _UNCHANGING = (Term, Token, Gloss, TextFact, Premise, DocumentStep)
 class _Bookmark:
     """A walk as it stood. It shares with the walk all that never changes."""
 
-    def __init__(self, walk: Walk) -> None:
+    def __init__(self, walk: DocumentWalk) -> None:
         shared = self.shared = dict[int, object]()
 
         class Pickler(pickle.Pickler):
@@ -33,20 +33,20 @@ class _Bookmark:
         Pickler(file := BytesIO()).dump(walk)
         self.state = file.getvalue()
 
-    def opened(self) -> Walk:
+    def opened(self) -> DocumentWalk:
         class Unpickler(pickle.Unpickler):
             persistent_load = self.shared.__getitem__
 
-        walk: Walk = Unpickler(BytesIO(self.state)).load()
+        walk: DocumentWalk = Unpickler(BytesIO(self.state)).load()
         return walk
 
 
 class Rereader:
     def __init__(self) -> None:
-        self.passages: list[Passage] = []
+        self.passages: list[TextPassage] = []
         self.bases: Sequence[Term | None] = ()
         self.bookmarks: dict[int, _Bookmark] = {}  # By the number of passages before each.
-        self.finished: Walk | None = None  # The last that reached the end.
+        self.finished: DocumentWalk | None = None  # The last that reached the end.
 
     def steps(self, document: Document) -> Iterator[list[DocumentStep]]:
         """Those of each passage that is read again."""
@@ -58,7 +58,7 @@ class Rereader:
         self.passages, self.bases = passages, conventions.possible_bases
         self.bookmarks = {at: mark for at, mark in self.bookmarks.items() if at <= same}
         last = max(self.bookmarks, default=0)
-        self.walk = walk = self.bookmarks[last].opened() if last else Walk(conventions)
+        self.walk = walk = self.bookmarks[last].opened() if last else DocumentWalk(conventions)
         for at, passage in enumerate(passages[last:], last):
             if passage.section and at - last > len(passages) / _BOOKMARKS:
                 with suppress(RecursionError):  # An earlier bookmark will do.

@@ -48,6 +48,12 @@ def _is_endless(term: Term) -> bool:
     return isinstance(term, Binder) and any(map(is_infinite, term.limits))
 
 
+def _shift(index: Term) -> int:
+    if isinstance(index, Number):
+        return int(index.value)
+    return sum(map(_shift, index.args)) if is_a(index, "+") else 0
+
+
 def _least_dimension(given: Term) -> int:
     match given:
         case Apply("=" | ">=" | ">" as sign, (Apply("dim"), Number(value))):
@@ -84,6 +90,8 @@ class Extents:
         self.rank = max(RANKS.get(sort, 0) for sort in sorts)
         endless = (x for binder in parts if _is_endless(binder) for x in symbols(binder) if x.arity)
         self.endless = sorted(set(endless), key=str)
+        shifts = (_shift(index) for index in indices if len(index.names) > 1)
+        self.reach = min(max(shifts, default=0), 3)  # As far as `a[t + k + 2]` looks past `t`.
         self.least_dimension = max(map(_least_dimension, conjuncts(all_of(given))), default=1)
         self.seen: set[str] = set()
 
@@ -130,7 +138,8 @@ class Extents:
         )
         if not self.endless:
             return ModelExtent(sizes, dimension)
-        horizon = max([wish[HORIZON], *sizes.values()]) if wish[HORIZON] > 0 else -1
+        ends = (size + self.reach for size in sizes.values())
+        horizon = max([wish[HORIZON], *ends]) if wish[HORIZON] > 0 else -1
         return ModelExtent(sizes, dimension, horizon, defaults)
 
     def _sizes(self, wish: Array) -> dict[str, int] | None:

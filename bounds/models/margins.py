@@ -1,6 +1,6 @@
 """By how much formulas hold in small models. Floats judge, so this only sets candidates aside."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 from itertools import islice
@@ -11,8 +11,9 @@ from bounds.models.floats import FloatValues, TooLong, magnitude
 from bounds.models.populations import ModelProblem, Population
 from bounds.models.search import FULL_EFFORT
 from bounds.numerics.floats import Array
-from bounds.terms import FALSE, Apply, Term, conjuncts
+from bounds.terms import FALSE, Apply, Term, children, conjuncts
 
+FEWEST_MODELS = 12
 CLEAR_MARGIN = 1e-6
 CLEAR_GAP = 1e-8  # Sides that are nearer may differ only by the rounding that the givens allow.
 
@@ -31,23 +32,36 @@ def are_moderate(models: Array) -> Array:
     return ((abs(models) < 1e5) & ((abs(models) > 1e-5) | (models == 0))).all(axis=0)
 
 
+def _least_margin(formula: Term, values: FloatValues) -> Array:
+    return reduce(np.minimum, (clear_margin(part, values) for part in conjuncts(formula)))
+
+
+def difference(relation: Term, values: FloatValues) -> Array:
+    left, right = map(values, children(relation))
+    return left - right
+
+
 def margins_in_models(
-    given: Sequence[Term], formulas: Sequence[Term], scale: int, seed: int, batches: int = 1
+    given: Sequence[Term],
+    formulas: Sequence[Term],
+    scale: int,
+    seed: int,
+    batches: int = 1,
+    margin: Callable[[Term, FloatValues], Array] = _least_margin,
 ) -> Iterator[list[Array]]:
     """Those of each formula, in each batch of models of the givens."""
     problem = ModelProblem(given, FALSE, seed + scale, beside=formulas)
     for extent in islice(problem.extents.of_scale(scale, formulas=False), batches):
         with np.errstate(all="ignore"), suppress(TooLong):
             population = Population(problem, problem.plan(extent, FULL_EFFORT // 5))
+            population.seek_models(FEWEST_MODELS)
             batch = population.batch(population.columns)
             is_met = (problem.shortfall(batch) == 0) & are_moderate(population.values)
             values, found = batch.values(), []
             for formula in formulas:
                 batch.bulk = 0.0
-                parts = conjuncts(problem.typed(formula))
-                margin = reduce(np.minimum, (clear_margin(part, values) for part in parts))
-                found.append(np.broadcast_to(margin, is_met.shape))
-            yield [margin[is_met] for margin in found]
+                found.append(np.broadcast_to(margin(problem.typed(formula), values), is_met.shape))
+            yield [each[is_met] for each in found]
 
 
 def unrefuted(given: Sequence[Term], candidates: Sequence[Term], seed: int = 0) -> list[Term]:

@@ -127,6 +127,15 @@ class Population:
         self.scores = np.r_[self.scores, scores]
         self.keep(chosen)
 
+    def seek_models(self, count: int, generations: int = 6) -> None:
+        """Where chance seldom meets the givens, as with a function that is to be convex."""
+        if self.examples < count and self.wishes.height:
+            self.thin()
+            for _ in range(generations):
+                self.breed(self.wishes.draw(len(self.scores) * CHILDREN))
+                if (self.scores < UNMET).sum() >= count:
+                    return
+
     def counterexamples(self, rounds: int) -> Iterator[dict[ModelCell, Array]]:
         """One model, as it is if its values are plain, and else to ever more digits."""
         column = self._plainest(rounds)

@@ -51,6 +51,8 @@ class Applications(Arithmetic):
         if command in _OF_MATRICES and not cursor.peek().close:
             argument = self.factor(cursor)
             while self.continues(cursor) and cursor.peek().text not in _CALLS:
+                if texts(cursor.peek().items[:2]) in (["1", "+"], ["1", "-"]):  # That is a number.
+                    break
                 argument = argument * self.factor(cursor)
         else:
             argument = self.operand(cursor, is_logarithm=command in symbols.LOGARITHMS)

@@ -9,7 +9,7 @@ from bounds.readers import names, sets
 from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
 from bounds.readers.entries import applied, name_of
 from bounds.readers.groups import compact, flat, latex
-from bounds.readers.notation import Habit, Rank
+from bounds.readers.notation import Habit, Rank, Usage
 from bounds.readers.parts import has_relation
 from bounds.readers.quantities import Quantities
 from bounds.readers.ranges import TableSlot
@@ -89,7 +89,7 @@ class Divergences(Quantities):
 
     def is_a_chance(self, name: str) -> bool:
         """Unlike the `p` of a text that has `p(i)`."""
-        has_values = f"{name}:(#)" in self.notation.letters
+        has_values = f"{name}:(#)" in self.notation.letters or self.notation.has(name, Usage.LAW)
         return not name or (self.notation.shape(name) is Rank.NUMBER and not has_values)
 
     def probability(self, subscript: Items, inside: Items) -> Term | None:

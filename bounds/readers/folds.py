@@ -101,6 +101,8 @@ class Folds(Limits):
         if variable.home:
             own, title = (ONE, self.size_of(variable.home)), "set:" + latex(variable.home)
             self.notation.note(title, Usage.INDEX)
+            if is_a_label and self.notation.has(title, Usage.PART):
+                return body, self.unstated(index, body), self.belongs(index, variable.home)
             if is_a_label:
                 ranges.record([*slots, *[TableSlot(letter)] * is_a_space(own[1])], own)
                 usual = ranges.usual(slots) if slots else own

@@ -13,7 +13,7 @@ from bounds.readers.groups import compact, flat, latex
 from bounds.readers.notation import Forks, Notation, Rank, Usage, every_reading
 from bounds.readers.owners import with_parameters
 from bounds.readers.parts import has_relation, is_a_statement
-from bounds.readers.ranges import TableSlot
+from bounds.readers.ranges import Ends, TableSlot
 from bounds.readers.sorting import with_sorts
 from bounds.readers.symbols import QUOTE, RELATIONS
 from bounds.readers.tokens import Gap, Token
@@ -44,6 +44,7 @@ _DIRECTIONS = {"<": "up", "<=": "up", ">": "down", ">=": "down"}
 _QUANTIFIERS = {r"\forall": "forall", r"\exists": "exists"}
 _EVERY = {QUOTE + word for word in ("all", "every", "each", "any")}
 _SUCH_THAT = {":", *(QUOTE + word for word in ("such", "that", "with", "s", "t", "st")), "."}
+_UNIFORM = re.compile("U|[Uu]ni(?:f|form)?")
 _IMPLICATIONS = (r"\implies", r"\iff")
 _DIFFERENTIALS = re.compile(r"^d([a-z]+)=.*d(?!\1)[a-z]|d([a-z]+)=d(?!\2)[a-z]+$")  # `dy = x dx`
 
@@ -256,7 +257,8 @@ class Statements(Values):
             return known
         if texts(items[:1]) in ([r"\argmax"], [r"\argmin"]):
             return [call("=", element, self.expression(items))]
-        if not self.notation.has("set:" + latex(unbraced(items)), Usage.ALONE):
+        title = "set:" + latex(unbraced(items))
+        if self.notation.has(title, Usage.PART) or not self.notation.has(title, Usage.ALONE):
             return [self.belongs(element, unbraced(items))]
         return [call("integer", element), element >= 1, element <= self.size_of(unbraced(items))]
 
@@ -265,6 +267,11 @@ class Statements(Values):
         if name_of(subject) not in ("i", "j"):  # Sums have those too.
             self.notation.note(name_of(subject), Usage.RANDOM)
         letter = names.stem(name_of(subject)).lower()
+        if self.notation.in_document and (ends := self.uniform_on(subject, law)):
+            index, (low, high) = self.new_index("i", flat(law)), ends
+            count = high if low == ONE else high - low + 1
+            self.note_chances(subject, call("sum", 1 / count, index, low, high))
+            return [call("integer", subject), subject >= low, subject <= high]
         if (
             self.notation.in_document
             and letter in ("a", "i", "j")
@@ -273,13 +280,25 @@ class Statements(Values):
         ):
             index = self.new_index(letter, flat(law))
             low, high = self.support(chance := self.weight(law, (), index), index, ONE, letter)
-            times = [x for x in arguments_of(subject) if isinstance(x, Symbol)]
-            if times == [*arguments_of(subject)] and chance.names >= {x.name for x in times}:
-                chances = Lambda((*times,), call("sum", chance, index, low, high))
-                self.notation.amend(name_of(subject), chances=chances)
+            if chance.names >= all_of(arguments_of(subject)).names:
+                self.note_chances(subject, call("sum", chance, index, low, high))
             return [call("integer", subject), subject >= low, subject <= high]
         with self.binding([x for x in arguments_of(subject) if isinstance(x, Symbol)]):
             return [call("~", subject, sets.law(law, self.expression))]
+
+    def note_chances(self, choice: Term, total: Term) -> None:
+        times = [x for x in arguments_of(choice) if isinstance(x, Symbol)]
+        if times == [*arguments_of(choice)]:
+            self.notation.amend(name_of(choice), chances=Lambda((*times,), total))
+
+    def uniform_on(self, choice: Term, law: Items) -> Ends | None:
+        r"""The first and last values of `\mathrm{Unif}([K])`."""
+        if _UNIFORM.fullmatch("".join(filter(str.isalpha, flat(law[:-1])))):
+            home = law[-1].items if law[-1].text == "(" else law[-1:]
+            match self.known_set(choice, home):
+                case [Apply("integer"), Apply(">=", (_, low)), Apply("<=", (_, high))]:
+                    return low, high
+        return None
 
     def chain(self, items: Items) -> list[Term]:
         sides, signs = split(items, RELATIONS)
@@ -299,12 +318,15 @@ class Statements(Values):
             elif sign.text in (r"\subseteq", r"\subset"):
                 tail = [self.inclusion(sides[-1], sign, last)]
             else:
+                if sign.text == r"\notin":
+                    self.notation.note("set:" + latex(unbraced(last)), Usage.PART)
                 tail = self.membership(subject, last)
                 tail = tail if sign.text == r"\in" else [~all_of(tail)]
-        elif texts(signs) == [r"\succ"] and texts(sides[1]) == ["0"]:
-            subject = self.expression(sides[0])
+        elif signs[-1].text == r"\succ" and texts(sides[-1]) == ["0"]:
+            del sides[-1], signs[-1]
+            subject = self.expression(sides[-1])
             self.notation.declared[name_of(subject)] = Rank.MATRIX
-            return [_positive_definite(subject)]
+            tail = [_positive_definite(subject)]
         if self.is_in_an_event and [r"\infty"] in map(texts, sides):
             return [equal(self.opaque(items), 1)]  # What is random may be infinite.
         if signs and texts(sides[-1]) == [r"\infty"] and signs[-1].text == "<":

@@ -353,6 +353,9 @@ def _bar_closes(top: _Open, bar: str, following: Token) -> bool:
     """A bar closes if it can, except in `|2|x| - 1|`: nobody asks for the size of a number."""
     if top.bracket.text != bar or not top.items:
         return False
-    if top.items[-1].text in _BEFORE_AN_OPERAND and "^" not in flat(top.items[-2:-1]):
+    last = len(top.items) - 1
+    while last > 1 and top.items[last - 1].text in ("^", "_"):
+        last -= 2
+    if top.items[last].text in _BEFORE_AN_OPERAND:
         return top.items[-1].text == r"\cdot" and len(top.items) == 1
     return any(map(str.isalpha, flat(top.items))) or not following.text.isalpha()

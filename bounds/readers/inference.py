@@ -1,11 +1,12 @@
 """Infers from their use which names are vectors and matrices."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from bounds.readers import names
 from bounds.readers.entries import factors_of, name_of
 from bounds.readers.notation import COUNTERS, Rank
-from bounds.terms import RELATIONS, ZERO, Apply, Binder, Term, is_a, is_formula
+from bounds.terms import RELATIONS, ZERO, Apply, Binder, Term, children, is_a, is_formula
 
 NUMBER, VECTOR, ROW, MATRIX, ARRAY = Rank
 ARRAYS = (VECTOR, ROW, MATRIX, ARRAY)
@@ -18,6 +19,7 @@ ARGUMENTS = {
     "succeq": (MATRIX, MATRIX),
 }
 LINEAR = ("+", "-", "neg", "sum", "integral", "E", "E|", "with")  # Shaped as their first argument.
+_GRADIENT = re.compile(r"\w+_gradient:[_#]*\(#\)")
 _SCALARS = frozenset("alpha beta gamma delta eta lambda rho sigma tau c t k n".split())  # noqa: SIM905
 
 
@@ -92,7 +94,8 @@ class ShapeInference:
             ):
                 self.shapes[name] = shape
             for argument in term.args[1:] if isinstance(term, Apply) else ():
-                self.expect(argument, None)
+                is_a_point = _GRADIENT.fullmatch(name) and argument is children(term)[-1]
+                self.expect(argument, VECTOR if is_a_point and not children(argument) else None)
             return
         match term:
             case Apply("+" | "-" | "=" | "!=" | "<" | "<=" | ">" | ">=" as head, (left, right)):

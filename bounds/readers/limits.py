@@ -138,7 +138,10 @@ class Limits(Applications):
         variables = [variable for variable in found if variable is not None]
         if len(variables) < len(found):
             raise Unreadable(f"cannot read the range `{compact(latex(clause))}`")
-        domain.variables += variables
+        again = [x for x in domain.variables if x.index in [new.index for new in variables]]
+        is_placed = any(x.home or x.low is not None or x.high is not None for x in again)
+        domain.variables += [] if again else variables  # `j \ne i, j \in S` has one variable.
+        variables = [] if is_placed else again or variables
         stated: list[Term] = []
         if texts(signs) == ["="] and upper and variables:
             for variable in variables:
@@ -150,7 +153,7 @@ class Limits(Applications):
         if texts(signs) == [r"\in"] and len(variables) > len(split(sides[0], (",",))[0]):
             indices = [variable.index for variable in variables]  # Of a tuple.
             stated = [equal(self.opaque(sides[1], "in", indices), 1)]
-        elif texts(signs) == [r"\in"] and (_is_a_name(sides[0]) or len(variables) > 1):
+        elif texts(signs) == [r"\in"] and variables and (_is_a_name(sides[0]) or variables[1:]):
             for variable in variables:
                 known = self.known_set(variable.index, sides[1])
                 variable.home = unbraced(sides[1]) if known is None else ()

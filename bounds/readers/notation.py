@@ -49,6 +49,7 @@ class Usage(Flag):
     EVENT = auto()
     LAW = auto()  # Its coordinates are probabilities.
     INDEX = auto()  # A subscript, an end of a sum, or a set that is summed over.
+    PART = auto()  # Of a set: something lies outside it.
     RANDOM = auto()
     FIXED = auto()  # It stands outside every expectation of a formula that has some.
 

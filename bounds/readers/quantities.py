@@ -19,8 +19,9 @@ from bounds.readers.entries import all_names, name_of
 from bounds.readers.events import Events
 from bounds.readers.groups import compact, flat, latex
 from bounds.readers.limits import Variable
-from bounds.readers.notation import Usage
+from bounds.readers.notation import COUNTERS, Usage
 from bounds.readers.parts import has_relation, is_a_statement
+from bounds.readers.randomness import is_uniform, likelihood
 from bounds.readers.ranges import Ends, slots_of
 from bounds.readers.tokens import Token
 from bounds.terms import ONE, Apply, Symbol, Term, all_of, call, children, equal, replace
@@ -33,6 +34,7 @@ _QUANTITIES = {
     **dict.fromkeys(("Cov", "cov"), "Cov"),
     **dict.fromkeys(("1_bb", "1_bf", "I_bb", "I_bf", "Ind", "ind"), "indicator"),
 }
+_MEASURES = ("Q", "Q_bb", "Pi", "Pi_bb", "rho", "pi")  # Each is always a probability law.
 _FILTRATIONS = {r"\mathcalF", r"\mathscrF", "F", r"\mathcalH", r"\mathcalG"}
 _VARIABLES = {*"BISUVWXYZguvwxyz", "sigma", "xi", "zeta", "epsilon", "varepsilon", "omega"}
 _LABELS = frozenset("ijkabcsy")  # Letters that take finitely many values.
@@ -69,6 +71,9 @@ class Quantities(Events):
             is_set |= any(text.startswith(symbols.QUOTE) for text in texts(subscript))
             is_applied |= is_bracket(following) and base == "1_bb"
             return head if is_applied or is_named or is_set else None
+        if base in _MEASURES and self.notation.in_document and is_event:
+            is_a_comparison = {"<", "<=", ">", ">="} & {*texts(_given(following.items)[0])}
+            return "P" if is_a_comparison and "," not in texts(following.items) else None
         if base not in ("P", "E") or (not self.notation.in_document and subscript):
             return head
         if not self.notation.in_document and self.notation.has(base, Usage.ALONE):
@@ -98,6 +103,8 @@ class Quantities(Events):
         is_squared = texts(superscript) == ["2"]
         is_primed = "'" in texts(written) or "*" in flat(written)
         measure = [*subscript, *(() if is_squared else superscript), *[Token("'")] * is_primed]
+        if next(_stems(written), "") in _MEASURES:
+            measure, subscript = [*written], ()
         if measure and not self.notation.in_document:
             return self.opaque(cursor.since(start))
         if r"\sim" in texts(subscript) and head in ("E", "P") and not conditions:
@@ -123,6 +130,12 @@ class Quantities(Events):
                 bodies = [*map(self.expression, split(inside, (",",))[0])]
             if len(bodies) != 1 + (head == "Cov"):
                 raise Unreadable(f"cannot read `{compact(latex(cursor.since(start)))}`")
+            counters = COUNTERS - {*flat(conditions)} if head == "E" else frozenset()
+            counters &= {*flat(subscript)} if subscript and time is None else counters
+            if (mean := self.over_a_counter(bodies[0], counters)) != bodies[0]:
+                if not (is_squared or any(likelihood(name) > 2 for name in mean.names)):
+                    return mean
+                bodies = [mean]
             varying = {*_stems(subscript)} if self.names_variables(subscript) else ()
             for name in (x for x in all_of(bodies).names if names.base(x) in varying):
                 self.notation.note(name, Usage.RANDOM)
@@ -130,6 +143,14 @@ class Quantities(Events):
         finally:
             self.is_averaging = was_averaging
         return term**2 if is_squared else term
+
+    def over_a_counter(self, body: Term, counters: frozenset[str]) -> Term:
+        """An `i` that is drawn uniformly is averaged at once, since sums have that letter too."""
+        for name in sorted(body.names & counters - {*self.indices}):
+            if (law := self.notation.entry(name).chances) and is_uniform(law):
+                chance, *ends = children(law.body)
+                body = chance * call("sum", body, Symbol(name), *ends)
+        return body
 
     def averaged(self, head: str, cursor: Cursor, *, is_plain: bool) -> Items:
         """The tokens of what is averaged."""

@@ -5,7 +5,7 @@ import re
 from bounds.readers import names
 from bounds.readers.entries import is_an_average, name_of, outside_averages
 from bounds.readers.notation import COUNTERS, Notation, Usage
-from bounds.terms import Term, heads, is_a, subterms
+from bounds.terms import Lambda, Term, heads, is_a, subterms
 
 _PARAMETERS = frozenset("alpha beta gamma delta Delta eta lambda mu sigma theta".split())  # noqa: SIM905
 _NEVER_RANDOM = frozenset(("size", "support", "norm", "metric", "in", "weight", "ones"))
@@ -24,6 +24,10 @@ def likelihood(name: str) -> int:
     return 2 if layout or "bar" in marks or re.fullmatch("[A-Z]", letter) else 1
 
 
+def is_uniform(chances: Lambda | None) -> bool:
+    return chances is not None and "apply" not in heads(chances.body)
+
+
 def note_randomness(terms: list[Term], notation: Notation) -> None:
     bodies: list[frozenset[str]] = []
     for term in terms:
@@ -35,10 +39,11 @@ def note_randomness(terms: list[Term], notation: Notation) -> None:
     for body in bodies:
         counts = {x for x in body if notation.has(x, Usage.INDEX) and not names.layout(x)}
         ranks = {name: 0 if name in counts else likelihood(name) for name in body}
+        least = 2 + any(is_uniform(notation.entry(x).chances) for x in body)  # As in `f_I(x)`.
         chosen = [
             name
             for name, rank in ranks.items()
-            if rank - notation.has(name, Usage.FIXED) >= 2 or notation.is_random(name)
+            if rank - notation.has(name, Usage.FIXED) >= least or notation.is_random(name)
         ]
         for name in (x for x, rank in ranks.items() if rank >= 2 and names.layout(x)):
             notation.amend(name, may_be_random=True)

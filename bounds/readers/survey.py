@@ -11,7 +11,7 @@ from bounds.readers.entries import all_names, name_of
 from bounds.readers.formulas import Statements, failing_as_unreadable
 from bounds.readers.groups import latex
 from bounds.readers.inference import ARRAYS, bold_shapes, inferred
-from bounds.readers.notation import Forks, Habit, Notation, Rank, Usage
+from bounds.readers.notation import COUNTERS, Forks, Habit, Notation, Rank, Usage
 from bounds.readers.randomness import note_randomness
 from bounds.readers.ranges import TableSlot, is_a_space
 from bounds.readers.sorting import elaborated
@@ -45,6 +45,7 @@ _GRAM = re.compile(
 _SMALL_T = re.compile(
     r"(?<!\S)(\S+(?: _ \S+)?) (?:\1 \^ t\b|\^ t \\?[A-Z].{,20} \1(?! \^))"
 )  # `x x^t`
+_CONDITIONAL_LAW = re.compile(r"(?:[pPq]|pi|mu|rho)(?:_\w+)?:([^(]*\(#)\|")  # `\pi(a | s)`
 _RANKS = (Rank.NUMBER, Rank.ARRAY, Rank.MATRIX, Rank.VECTOR)  # A later one overrides.
 _SIGNS = {
     Habit.PRIMES_TRANSPOSE: _GRAM,
@@ -112,6 +113,8 @@ def _begin_section(notation: Notation, shapes: dict[str, Rank]) -> None:
         notation.amend(slot.name, facts=None)
     for name, gloss in list(notation.entries.items()):
         is_of_a_letter = bool(gloss.assumption) and not names.layout(name)
+        if gloss.chances and name in COUNTERS:
+            notation.amend(name, chances=None)
         if gloss.ranges or gloss.may_be_random or is_of_a_letter:
             assumption = "" if is_of_a_letter else gloss.assumption
             notation.amend(name, ranges=(), may_be_random=False, assumption=assumption)
@@ -141,6 +144,11 @@ def _settle_ranges(notation: Notation) -> None:
         if notation.has(names.base(name), Usage.LAW) and notation.shape(name) not in ARRAYS:
             outcomes = [at for at, seen in enumerate(letters, 1) if seen & set("aijkxy")]
             ranges.laws.update(TableSlot(name, at) for at in outcomes if len(outcomes) == 1)
+        if found := _CONDITIONAL_LAW.match(name):
+            slot = TableSlot(name, found[1].count("#"))
+            spaces = map(notation.space, {*map(names.stem, letters[slot.position - 1])} & {*"asxy"})
+            if slot in (*ranges.stated, *ranges.groups) and notation.range_of([slot]) in spaces:
+                ranges.laws.add(slot)
     for slot in sorted(ranges.laws):
         notation.describe_law(slot)
     of_laws = ranges.group([*ranges.laws])

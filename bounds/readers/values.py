@@ -11,7 +11,7 @@ from bounds.readers.letters import WrittenLetter
 from bounds.readers.notation import Rank, Usage
 from bounds.readers.parts import end_of_product
 from bounds.readers.tokens import Gap, Token
-from bounds.terms import ZERO, Lambda, Sort, Symbol, Term, call, equal
+from bounds.terms import EULER, ZERO, Lambda, Sort, Symbol, Term, call, equal
 from bounds.terms.errors import Unreadable
 
 _ASYMPTOTIC = frozenset(("O", "o", "Omega", "omega", "Theta"))
@@ -115,6 +115,8 @@ class Values(Scripts):
                 self.add_script(read, "^", letter.superscript)
                 self.add_arguments(read, cursor.take())
                 return self.value_of_a_derivative(read, title, shape, below)
+        elif title == "gradient" and (score := self.score(cursor, start)) is not None:
+            return score
         elif title == "gradient" and len(below) == 1 and is_bracket(cursor.peek()):
             body, point = self.expression(cursor.take().items), Symbol(below[0].text)
             is_whole = cursor.peek().text in ("", "+", "-") and self.notation.in_document
@@ -122,6 +124,18 @@ class Values(Scripts):
                 return call("gradient", body, point)
         cursor.at = end_of_product(cursor.items, start)
         return self.shaped(cursor.since(start), shape)
+
+    def score(self, cursor: Cursor, start: int) -> Term | None:
+        r"""`\nabla \log p(x)` is `\nabla p(x) / p(x)`."""
+        at, command = cursor.at, cursor.peek().text
+        is_natural = command in symbols.LOGARITHMS and self.log_base(command) == EULER
+        if is_natural and cursor.peek(1).text.isalpha() and self.notation.in_document:
+            cursor.take()
+            value, written = self.named(cursor), cursor.since(at + 1)
+            if name_of(value) and is_bracket(written[-1]) and cursor.peek().text != "^":
+                return self.expression([*cursor.items[start:at], *written]) / value
+        cursor.at = at
+        return None
 
     def value_of_a_derivative(
         self, read: Indexed, title: str, shape: Rank | None, below: Items

@@ -78,8 +78,7 @@ def attempt(
         assumptions += (f"the means are given {x}" for x in sorted(map(spelled, space.known)))
     facts = [(formula, origin) for formula, origin in pairs if formula is not None]
     guarded = with_guards(facts, children(show)[0] if rivals else show)
-    lines = sorted({definition.origin for definition in grounds.used})
-    uses = (*(f"the definition at #{n}" for n in lines), *goal.uses, *assumptions)
+    uses = (*grounds.lines, *goal.uses, *assumptions)
     return Attempt(Claim((*guarded,), show), (*guarded.values(),), uses)
 
 

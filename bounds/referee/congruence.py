@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 from bounds.language.claims import random_part
 from bounds.language.domains import condition, in_range
+from bounds.logic.trusted.ring import expansion
 from bounds.readers.entries import TENDING, is_an_extreme
 from bounds.referee.arrangements import (
     added,
@@ -21,6 +22,7 @@ from bounds.referee.arrangements import (
     summands,
     with_counts_as_sums,
 )
+from bounds.referee.matching import shifted
 from bounds.referee.past import TOLD, with_the_known_inside
 from bounds.referee.signs import SIZES, evident_ranges, is_never_negative
 from bounds.terms import (
@@ -151,7 +153,8 @@ def _rules(
             yield [_with_its_limit(related(*sides))], True
     for folds in as_sums(low, high) if _are_numbers(arrays, low, high) else ():
         yield from _under_a_binder(goal, sign, *folds, taken)
-    if (finite := _truncated(link, last := fresh("horizon", taken), symbols(link))) != link:
+    lags, last = _lags(link), fresh("horizon", taken)
+    if (finite := _truncated(link, last, symbols(link), lags)) != link:
         ends = (end for x in _closed_folds(link) for end in x.limits if end.names)
         beyond = (last >= end for end in (Number(2), *ends))
         ranges = (*goal.ranges, call("integer", last), *dict.fromkeys(beyond))
@@ -161,7 +164,8 @@ def _rules(
     if (parts := [*dict.fromkeys(_outermost(low))]) and {*parts} == {*_outermost(high)}:
         yield from _with_unknowns(goal, parts, taken, arrays)
     below, above = (_under_the_mean(side, random) for side in (low, high))
-    if below is not None and above is not None and below != low and above != high:
+    is_stripped = below != low and (above != high or (sign != "=" and "inf" in heads(low)))
+    if below is not None and above is not None and is_stripped:
         uses = (*goal.uses, *["a series and a mean may be exchanged"] * ("inf" in heads(link)))
         yield [replace(related(below, above), is_pointwise=True, uses=uses)], True
     left, right = summands(low), summands(high)
@@ -169,7 +173,8 @@ def _rules(
         pairs = zip(left, right, strict=True)
         yield [related(a, b) if s > 0 else related(b, a) for (s, a), (_, b) in pairs], True
     if heads(link).isdisjoint((*MEANS, "with")):
-        inner = [x for x in _closed_folds(low) if x in {*subterms(high)}]
+        inner: list[Term] = [x for x in _closed_folds(low) if x in {*subterms(high)}]
+        inner += dict.fromkeys(x for y in subterms(link) for x in _sizes_under_an_integral(y))
         yield from _with_unknowns(goal, inner, taken, arrays)
     elif "with" not in heads(link) and VARIABLE not in symbols(link):
         for part in (x for x in _closed_folds(low) if x in {*subterms(high)}):
@@ -269,18 +274,43 @@ def _with_tails_as_means(term: Term) -> Term:
     return term
 
 
-def _truncated(term: Term, last: Term, free: Set[Symbol], *, jumps: bool = False) -> Term:
+def _sizes_under_an_integral(term: Term) -> Iterator[Term]:
+    """The norms and inner products that do not change with its variable."""
+    if isinstance(term, Binder) and term.head == "integral":
+        bound = {x.index for x in subterms(term) if isinstance(x, Binder)}
+        sizes = (x for x in subterms(term.body) if is_a(x, "norm", "dot"))
+        yield from (x for x in sizes if bound.isdisjoint(symbols(x)))
+
+
+def _lags(link: Term) -> dict[Term, int]:
+    """For each series of one table, how many more terms take it as far as the foremost."""
+    shifts = {
+        (series, entry.args[0], expansion(entry.args[-1]).get(frozenset(), 0))
+        for series in _closed_folds(link)
+        for entry in subterms(series.body)
+        if series.limits[1:] == (INFINITY,) and is_a(entry, "apply")
+    }
+    foremost = max((shift for *_, shift in shifts), default=0)
+    is_one = len({table for _, table, _ in shifts}) == 1 and len({x for x, *_ in shifts}) == len(
+        shifts
+    )
+    return {series: int(foremost - shift) for series, _, shift in shifts if is_one}
+
+
+def _truncated(
+    term: Term, last: Term, free: Set[Symbol], lags: Mapping[Term, int], *, jumps: bool = False
+) -> Term:
     """With an end for each endless range of entries. What holds for all ends holds in the limit."""
     if not isinstance(term, Apply) or "inf" not in heads(term):
         return term
     inside = jumps or term.head in _JUMPING
     outer = free - {term.index} if isinstance(term, Binder) else free
-    term = term.rebuilt(_truncated(arg, last, outer, jumps=inside) for arg in term.args)
+    term = term.rebuilt(_truncated(arg, last, outer, lags, jumps=inside) for arg in term.args)
     if isinstance(term, Binder) and term.limits[1:] == (INFINITY,) and "apply" in heads(term):
         is_eventually_constant = is_formula(term) and "inf" not in heads(term.body)
         has_a_limit = is_eventually_constant or (term.head == "sum" and not jumps)
         if has_a_limit and symbols(term.limits[0]) <= free:
-            return term.between(term.limits[0], last)
+            return term.between(term.limits[0], shifted(last, lags.get(term, 0)))
     return term
 
 

@@ -16,6 +16,7 @@ from bounds.referee.assertions import is_a_letter
 from bounds.referee.conventions import Conventions
 from bounds.referee.layout import chains
 from bounds.referee.matching import TextFact, offset, unfolded
+from bounds.referee.phrases import with_signs_for_words
 from bounds.referee.prose import Parts
 from bounds.referee.qualities import descriptions, norms_named
 from bounds.referee.scope import Force, Premise, Scope, is_a_membership
@@ -49,7 +50,7 @@ class TextContext:
         """Learn from a section's formulas and words what its letters are, before reading it."""
         formulas: list[Items] = []
         described: list[tuple[Items, str]] = []
-        for parts in sentences:
+        for parts in map(with_signs_for_words, sentences):
             found = {at: part for at, part in enumerate(parts) if isinstance(part, Formula)}
             said = descriptions(parts) if found else {}
             described += (((), norm) for norm in norms_named(parts))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bounds.readers import names, symbols
-from bounds.readers.cursor import Items, is_group, split, texts, unbraced
+from bounds.readers.cursor import Items, braced, is_group, split, texts, unbraced
 from bounds.readers.derivatives import derived_definition
 from bounds.readers.entries import name_of
 from bounds.readers.expressions import within_limits
@@ -43,6 +43,12 @@ def as_an_equation(items: Items) -> Items:
     if texts(signs) == [r"\in"] and texts(sides[1][:1]) == [r"\partial"] and sides[1][-1].close:
         # The facts of convexity speak of one subgradient at each point, whichever is taken.
         return [*sides[0], signs[0].like("="), signs[0].like(r"\nabla"), *sides[1][1:]]
+    if texts(signs) == [r"\propto"] and texts(sides[0][:1]) in (["p"], ["q"], ["P"], ["pi"]):
+        shared = [x for x in "aijk" if x in flat(sides[0]) and x in flat(sides[1])]
+        if len(shared) == 1:
+            weight = braced([x for x in sides[1] if x.text not in (".", ",")], "(", ")")
+            total = braced([Token(r"\sum"), Token("_"), Token(shared[0]), weight])
+            return [*sides[0], signs[0].like(":="), Token(r"\frac"), braced([weight]), total]
     return items
 
 

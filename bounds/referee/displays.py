@@ -38,7 +38,7 @@ _RANGING = (*DEFINING, *QUANTIFYING)
 
 def _holds_a_relation(items: Items) -> bool:
     """Other than in the brackets of an event or the limits of a sum."""
-    layouts = (item for item in items if item.text.startswith(r"\begin") or len(items) == 1)
+    layouts = (x for x in items if x.text.startswith((r"\begin", "|", r"\|")) or len(items) == 1)
     return has_relation(items) or any(_holds_a_relation(item.items) for item in layouts)
 
 

@@ -114,6 +114,8 @@ def _edits(term: Term, parent: str, palette: Palette, free: frozenset[str]) -> I
         return
     if is_a(term, "="):  # It names an event or a member.
         return
+    if parent == "/" and is_a(term, "log") and not term.names:  # The base of the logarithms.
+        return
     if not is_formula(term) and (sort := sort_or_none(term)):
         factors = [x for x in palette.factors if x.names <= free and x != term]
         changes = (*_changes(term, parent, palette), *_scalings(term, sort, parent, factors))
@@ -214,6 +216,7 @@ def _scalings(
         yield from ((5, term + by) for by in (1, -1) if isinstance(term, Symbol) and alike)
     if sort is not Sort.REAL and is_a_leaf:
         yield from ((3, x * term) for x in matrices)
+        yield from ((3, term * x) for x in matrices if sort is Sort.MATRIX)
     if parent not in _IN_A_PRODUCT and (term.names or parent != "^"):
         yield from ((2, 2 * term), (2, term / 2), (3, 4 * term), (3, term / 4))
         if parent in ("=", "<="):

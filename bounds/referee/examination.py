@@ -122,7 +122,12 @@ class Examination:
         return found[:1] + found[1:][1 - MOST_REDUCTIONS :]
 
     def proof(self, goal: Goal) -> Result | None:
-        ways = (self.proof_in_outline, self.proof_by_comparison, self.full_proof)
+        ways = (
+            self.proof_in_outline,
+            self.proof_by_comparison,
+            self.full_proof,
+            self.proof_of_series,
+        )
         return next(filter(None, (way(goal) for way in ways)), None)
 
     def proof_in_outline(self, goal: Goal) -> Result | None:
@@ -156,6 +161,16 @@ class Examination:
                 if len(found := [*takewhile(bool, proofs)]) > len(sides):
                     return _joined([*filter(None, found)], SHARED * (main != goal))
         return None
+
+    def proof_of_series(self, goal: Goal) -> Result | None:
+        """Those that definitions hide, which no reduction of the goal as written can reach."""
+        grounds = self.grounds(goal, Unfolding.ALL, Tier.NONE)
+        if "inf" in heads(goal.formula) or "inf" not in heads(grounds.goal.formula):
+            return None
+        main, *sides = self.reductions(grounds.goal)[0]
+        self.proofs_left = max(self.proofs_left, 1)
+        found = None if sides or "inf" in heads(main.formula) else self.proof_of(main)
+        return found and replace(found, uses=(*dict.fromkeys((*grounds.lines, *found.uses)),))
 
     def may_hold(self, goal: Goal) -> bool:
         return any(self.surviving(self.reductions(goal)[-1][0]))

@@ -9,7 +9,7 @@ from itertools import islice, product
 
 from bounds.language.domains import condition
 from bounds.readers.background import facts_of
-from bounds.readers.entries import name_of, occurrences, symbol_of
+from bounds.readers.entries import is_an_extreme, name_of, occurrences, symbol_of
 from bounds.readers.notation import Glossary
 from bounds.readers.owners import resolved
 from bounds.readers.witnesses import is_a_witness
@@ -73,6 +73,8 @@ def at_one_point(goal: Goal, glossary: Glossary, taken: Set[str]) -> Iterator[li
             kinds = {(symbol_of(y).sort, name_of(y).split()[0]) for y in (a, b)}
             if len(kinds) == 1 and _problem(a, x, glossary)[0] == _problem(b, x, glossary)[0]:
                 yield [goal.to(equal(left, resolved(replace(right, {b: a}))))]
+    if is_a(link, "=") and is_an_extreme(left) and children(left)[:-1] == children(right)[:-1]:
+        yield [goal.to(equal(children(left)[-1], children(right)[-1]))]
     yield from _worked_out(goal, glossary, taken)
 
 

@@ -114,8 +114,8 @@ class Grounds(NamedTuple):
     used: frozenset[TextFact]  # Those that were.
 
     @property
-    def content(self) -> object:
-        return self.goal, frozenset(given.formula for given in self.given)
+    def lines(self) -> list[str]:
+        return [f"the definition at #{n}" for n in sorted({x.origin for x in self.used})]
 
 
 class FactPool:
@@ -155,7 +155,7 @@ class FactPool:
             first, last = rounds.limits
             is_begun = first <= shifted(last, 1)
             found[is_begun] = Given(is_begun, TextFact(is_begun), Tier.LAWS)
-            targets.append(rounds)
+            targets += [rounds, unfolded(rounds, self.uneven)[0]]
         for formula, fact in self.of_the_means(targets):
             found.setdefault(formula, Given(formula, fact, Tier.RANGES))
         for is_last in (False, True):

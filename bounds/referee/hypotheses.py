@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from bounds.language.claims import Place
 from bounds.readers import names, symbols
@@ -98,9 +97,8 @@ class Hypotheses:
             self.assume_relations(items, mention)
         else:
             self.mention_names(items, mention)
-        implied = chain(
-            laws.of_a_box(items, self.context), laws.of_a_projection(items, self.context)
-        )
+        sources = (laws.of_a_box, laws.of_a_projection, laws.of_a_normal_vector)
+        implied = (law for source in sources for law in source(items, self.context))
         for law in implied if mention.cue not in _UNASSERTED else ():
             self.assume_in_general(law, lasting)
         if mention.properties and mention.cue not in _UNASSERTED and not mention.tone.hedge:

@@ -186,7 +186,8 @@ def _stem(term: Term) -> str:
 def _may_stand_for(index: Symbol, value: Term, bound: Collection[Term]) -> bool:
     """What is said at `t` is taken for `t + 1`, for a sum's index, and for a chosen `I_t`."""
     base = offset(value)[0]
-    if is_a_witness(value) and _stem(value) == index.name:  # As in `taking the supremum over S`.
+    is_any = is_a_witness(value) or names.base(name_of(value)).endswith("_member")
+    if is_any and _stem(value) == index.name:  # As in `taking the supremum over S`.
         return True
     if index.sort is not Sort.REAL or index.name not in _COUNTERS:  # It may be one point.
         return base == index or (base in bound and str(base).partition("_")[0] == index.name)

@@ -93,6 +93,8 @@ def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
     suspicion = Suspicion(examination)
     if not caveat and (found := suspicion.result(needs_a_line=bool(reading.reservation))):
         return found
+    if not (caveat or reading.reservation) and (found := suspicion.refitted()):
+        return found
     ways = () if caveat else at_one_point(Goal(problem.link), problem.glossary, examination.taken)
     for pointwise, *needed in ways:
         link = pointwise.formula

@@ -14,13 +14,13 @@ from bounds.readers.tokens import Token, tokenize
 from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
 from bounds.referee.matching import TextFact, Tie
-from bounds.referee.properties import PROJECTION, Bearer, Property
+from bounds.referee.properties import PROJECTION, Bearer, Property, moments
 from bounds.terms import ZERO, Apply, Number, Symbol, Term, call, children, conjuncts
 from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import BoundsError
 from bounds.vocabulary.laws import LAWS
 
-_OF_VECTORS = (Bearer.VECTOR_FUNCTION, Bearer.PROJECTION, Bearer.SET)
+_OF_VECTORS = (Bearer.VECTOR_FUNCTION, Bearer.PROJECTION, Bearer.SET, Bearer.RANDOM_VECTOR)
 _OF_FUNCTIONS = (Bearer.FUNCTION, Bearer.REAL_FUNCTION, Bearer.VECTOR_FUNCTION)
 _FUNCTION_LETTERS = ("f", "F", "ell", "phi", "psi")
 _INEQUALITIES = {"<", "<=", ">", ">="}
@@ -110,6 +110,15 @@ def of_a_projection(items: Items, context: TextContext) -> Iterator[TextFact]:
         yield from (law for known in PROJECTION for law in meanings(right[:3], known, context))
 
 
+def of_a_normal_vector(items: Items, context: TextContext) -> Iterator[TextFact]:
+    r"""The mean and covariance of `X \sim N(m, S)`."""
+    sides, signs = split(items, symbols.RELATIONS)
+    title = [x for x in flat(sides[-1][:-1]) if x.isalpha()]
+    if texts(signs) == [r"\sim"] and title == ["N"]:
+        for known in moments(*split(sides[1][-1].items, (",",))[0][:2]):
+            yield from meanings(sides[0], known, context)
+
+
 def meanings(subject: Items, known: Property, context: TextContext) -> Iterator[TextFact]:
     """Each formula that a property stands for, if it suits what the subject is."""
     for member in members(subject):
@@ -143,9 +152,9 @@ def _bearers(term: Term, context: TextContext) -> set[Bearer]:
         return {Bearer.FUNCTION, Bearer.PROJECTION, kind}
     if (rank := notation.shape(name)) is Rank.MATRIX:
         return {Bearer.MATRIX}
-    if rank is Rank.VECTOR:
-        return {Bearer.VECTOR, Bearer.POINT}
     is_random = notation.has(name, Usage.RANDOM) or likelihood(name) > 2
+    if rank is Rank.VECTOR:
+        return {Bearer.VECTOR, Bearer.POINT, *[Bearer.RANDOM_VECTOR] * is_random}
     is_a_sequence = names.layout(name) == "_#"
     suits = {
         Bearer.RANDOM: is_random,

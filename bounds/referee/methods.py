@@ -13,10 +13,17 @@ from bounds.algebra.prover import prove
 from bounds.algebra.refutation.refute import refute, witness
 from bounds.algebra.trusted.finite import FiniteModel
 from bounds.language.claims import Claim
-from bounds.models.margins import CLEAR_MARGIN, are_moderate, clear_margin, margins_in_models
+from bounds.models.margins import (
+    CLEAR_MARGIN,
+    are_moderate,
+    clear_margin,
+    difference,
+    margins_in_models,
+)
 from bounds.models.populations import Population
 from bounds.models.reports import described, evidence, flat
 from bounds.models.search import ModelSearch, find
+from bounds.numerics.floats import Array
 from bounds.numerics.simplify import size
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
@@ -166,3 +173,10 @@ def slacks(claim: Claim, seed: int) -> dict[int, Slack]:
                 else:
                     margins[at] += margin[~is_undefined].tolist()
     return {at: Slack(min(found), median(found)) for at, found in margins.items() if found}
+
+
+def differences(claim: Claim, seed: int) -> Array:
+    """Those of the sides of each rival, in a row, with a column for each model."""
+    rivals = children(claim.goal)[1:]
+    found = (margins_in_models(claim.assumptions, rivals, x, seed, 1, difference) for x in (2, 3))
+    return np.hstack([np.empty((len(rivals), 0)), *(np.array(y) for x in found for y in x)])

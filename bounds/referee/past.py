@@ -5,6 +5,7 @@ from operator import add, mul
 
 from bounds.readers.entries import all_names, arguments_of, name_of, occurrences
 from bounds.readers.notation import Gloss, Glossary
+from bounds.readers.randomness import is_uniform
 from bounds.referee.matching import offset, quantified, shifted, sites
 from bounds.terms import (
     ENTRIES,
@@ -147,7 +148,8 @@ def over_each_choice(term: Term, glossary: Glossary) -> Iterator[Term]:
         if are_set and is_now and isinstance(chances := law(*arguments_of(choice)), Binder):
             index, chance = chances.opened(all_names([body]))
             total = call("sum", chance * replace(body, {choice: index}), index, *chances.limits)
-            identity = equal(mean, total if mean.head == "E|" else call("E", total))
+            is_known = mean.head == "E|" or (values == {choice} and is_uniform(law))
+            identity = equal(mean, total if is_known else call("E", total))
             if (fact := quantified(identity, around)) is not None:
                 yield fact
 

@@ -50,6 +50,16 @@ _DRAWN = re.compile(
     r"(?:at random |randomly )?(?:from|according to) "
     r"(?:the )?(?:probability )?(?:distribution )?\$(\d+)"
 )
+_AT_RANDOM = r"(?:uniformly(?: at random| distributed)?|at random|uniform)"
+_DRAWN_UNIFORMLY = re.compile(
+    r"\$(\d+) (?:(?:is|be|are) )?(?:(?:drawn|sampled|chosen|picked|selected|distributed) )?"
+    rf"(?:independently (?:and )?)?{_AT_RANDOM}(?: (?:from|on|in|over|among) (?:the set )?\$(\d+))?"
+    r"\b(?! from)(?!.* (?:according|probabilit|proportional|distribution|weight|replacement))"
+)
+_UNIFORM_LAW = re.compile(
+    r"(?:\$(\d+) (?:is|be|denotes?) the uniform distribution|the uniform distribution \$(\d+)) "
+    r"(?:on|over) (?:the set )?\$(\d+)"
+)
 _EVENT = re.compile(
     r"(?:\$(\d+) (?:be|is|denotes?|as|for) the (?:\w+ )?event|event \$(\d+) (?:as|by|to be)) "
     r"(?:that |where |in which )?\$(\d+)(?: holds)?(?=$| ;| , (?:then|so|we)\b)"
@@ -59,7 +69,8 @@ Rewrite = tuple[int, int, list[str | Formula]]  # The first and last parts, and 
 
 
 def with_signs_for_words(parts: Parts) -> Parts:
-    for rewrites in (_quantifiers, _loops, _numerals, _choices, _draws, _events, _comparisons):
+    of_laws = (_draws, _uniform_draws, _uniform_laws)
+    for rewrites in (_quantifiers, _loops, _numerals, _choices, *of_laws, _events, _comparisons):
         done = [*parts]
         for first, last, replacement in [*rewrites(parts)][::-1]:
             done[first : last + 1] = replacement
@@ -126,6 +137,33 @@ def _draws(parts: Parts) -> Iterator[Rewrite]:
         name, law = _tokens(parts[at]), _tokens(parts[last])
         if _is_a_name(name) and _is_a_name(law) and law[0].text in ("p", "q", r"\pi"):
             yield at, last, [_joined(name, r"\sim", law)]
+
+
+def _uniform_draws(parts: Parts) -> Iterator[Rewrite]:
+    r"""`$I$ is drawn uniformly from $[K]$`, and `$I \in [K]$ is drawn at random`."""
+    for phrase in _DRAWN_UNIFORMLY.finditer(words_of(parts)):
+        at, last = int(phrase[1]), int(phrase[2] or phrase[1])
+        said = parts[at]
+        sides = split(said.tokens, (r"\in",))[0] if isinstance(said, Formula) else []
+        name, home = (_tokens(said), _tokens(parts[last])) if phrase[2] else (sides[0], sides[-1])
+        if _is_a_name(name) and (phrase[2] or sides[1:]) and _count(home):
+            yield at, last, [_joined(name, r"\sim", [*tokenize("U("), *home, Token(")")])]
+
+
+def _uniform_laws(parts: Parts) -> Iterator[Rewrite]:
+    r"""`the uniform distribution $u$ on $[K]$` has `$u = \mathbf{1}/K$`."""
+    for phrase in _UNIFORM_LAW.finditer(words_of(parts)):
+        at, last = map(int, filter(None, phrase.groups()))
+        if _is_a_name(name := _tokens(parts[at])) and (count := _count(_tokens(parts[last]))):
+            value = [*tokenize(r"\frac{\mathbf 1}{"), *count, Token("}")]
+            yield at, at, [_joined(name, "=", value)]
+
+
+def _count(home: Sequence[Token]) -> Sequence[Token]:
+    r"""The `K` of `[K]` or `\{1, \dots, K\}`."""
+    pieces = split(home[1:-1], (",",))[0]
+    is_listed = texts(home[:3]) == [r"\{", "1", ","] and "dots" in "".join(texts(home))
+    return pieces[-1] if is_listed or (texts(home[:1]) == ["["] and len(pieces) == 1) else ()
 
 
 def _events(parts: Parts) -> Iterator[Rewrite]:

@@ -24,6 +24,7 @@ class Bearer(Enum):
     VECTOR = auto()
     MATRIX = auto()
     RANDOM = auto()
+    RANDOM_VECTOR = auto()
     PROCESS = auto()  # A sequence of random variables.
     FAMILY = auto()  # The same, but the property is of all its terms at once.
     PAIRS = auto()  # The same, of any two terms.
@@ -44,6 +45,7 @@ _K = r"\$(?P<constant>\d+)"
 _WITH_K = rf"(?: function)? with (?:\w+ ){{0,2}}?(?:constant|parameter|modulus) {_K}"
 _NO_SET = r"(?! (?:and \w+ )?(?:sets?|subsets?|hull|combination|conjugate|body|cone|domain))"
 _MEAN = r"\mathbb{E}"
+_VECTOR_MEAN = r"\mathbb E[F] = ({})"
 _UNCORRELATED = rf"T \ne J \implies {_MEAN}[F \cdot H] = {_MEAN}[F] \cdot {_MEAN}[H]"
 _APART = rf"{_MEAN}[F \cdot K] = {_MEAN}[F] \cdot {_MEAN}[K]"
 _INDEPENDENT = r"(?<!conditionally )(?<!wise )(?:independent(?! (?:copy )?of)|i i d|iid)\b"
@@ -67,11 +69,24 @@ def _conditionally(sign: str, value: str) -> dict[str, Bearer]:
     return {rf"\mathbb{{E}}[G \mid \mathcal F_T] {sign} {value}": Bearer.PROCESS}
 
 
+def _with_mean(value: str) -> dict[str, Bearer]:
+    return {
+        f"{_MEAN}[F] = {value}": Bearer.RANDOM,
+        _VECTOR_MEAN.format(value): Bearer.RANDOM_VECTOR,
+    }
+
+
 def _with_constant(words: str) -> tuple[str, str]:
     return f"{_K} {words}", words + _WITH_K
 
 
 _PROJECTS = (r"Y \in T \implies \|F(X) - Y\| \le \|X - Y\|", r"\|F(X) - F(Y)\| \le \|X - Y\|")
+_COVARIANCE = (
+    rf"{_MEAN}[F F^\top] = {_MEAN}[F] {_MEAN}[F]^\top + K",
+    rf"{_MEAN}[\|F\|^2] = \|{_MEAN}[F]\|^2 + \tr(K)",
+    rf"{_MEAN}[\|F - {_MEAN}[F]\|^2] = \tr(K)",
+    rf"{_MEAN}[\langle X, F \rangle^2] = \langle X, {_MEAN}[F] \rangle^2 + X^\top K X",
+)
 _CURVED = r" + \frac K2 {}"
 _POSITIVE = {"K > 0": _ANY}
 _MEANINGS: dict[tuple[str, ...], dict[str, Bearer]] = {
@@ -93,11 +108,14 @@ _MEANINGS: dict[tuple[str, ...], dict[str, Bearer]] = {
     (r"(?:non ?increasing|decreasing)",): _monotone(r"\ge"),
     (r"positive definite|p ?d\b",): {r"F \succ 0": Bearer.MATRIX},
     (r"positive semi ?definite|p ?s ?d\b",): {r"F \succeq 0": Bearer.MATRIX},
-    (r"symmetric|covariance matrix",): {r"F^\top = F": Bearer.MATRIX},
+    (r"symmetric|covariance matrix(?! \$)",): {r"F^\top = F": Bearer.MATRIX},
     (r"(?:orthogonal|orthonormal) matri",): {r"F^\top F = I": Bearer.MATRIX},
     (r"unit (?:norm |length )?vector",): {r"\|F\| = 1": Bearer.VECTOR},
-    (rf"(?:mean|expectation|expected value) {_K}",): {r"\mathbb{E}[F] = K": Bearer.RANDOM},
-    (r"zero mean|mean (?:zero|0)\b|cent(?:e?red)",): {r"\mathbb{E}[F] = 0": Bearer.RANDOM},
+    (rf"(?:mean|expectation|expected value) {_K}",): _with_mean("K"),
+    (r"zero mean|mean (?:zero|0)\b|cent(?:e?red)",): _with_mean("0"),
+    (rf"(?:with|and|^) ?covariance (?:matrix )?{_K}",): dict.fromkeys(
+        _COVARIANCE, Bearer.RANDOM_VECTOR
+    ),
     (rf"variance {_K}",): {r"\mathrm{Var}[F] = K": Bearer.RANDOM},
     (rf"variance (?:at most|bounded by) {_K}",): {r"\mathrm{Var}[F] \le K": Bearer.RANDOM},
     (r"\w*wise independent|uncorrelated(?! with)",): {_UNCORRELATED: Bearer.PAIRS},
@@ -207,6 +225,12 @@ class Property(NamedTuple):
 
 
 PROJECTION = [Property(formula, Bearer.PROJECTION, (), (), "") for formula in _PROJECTS]
+
+
+def moments(mean: Items, covariance: Items = ()) -> Iterator[Property]:
+    """Those of a random vector."""
+    said = {_VECTOR_MEAN.format("K"): mean} | dict.fromkeys(_COVARIANCE, covariance)
+    return (Property(x, Bearer.RANDOM_VECTOR, (*y,), (), "") for x, y in said.items() if y)
 
 
 def properties(parts: Parts) -> dict[int, list[Property]]:

@@ -120,7 +120,7 @@ def spelled(term: Term) -> str:
 
     def plain(part: Term) -> Term:
         match part:
-            case Symbol(name) if name.startswith("Term:"):
+            case Symbol(name) if name.startswith(("Term:", "H:H(")):
                 return part.renamed(names.layout(name))
             case Symbol(name):
                 return part.renamed(names.base(name))

@@ -23,7 +23,7 @@ Part = Sentence | Boundary
 _LONGEST_BLOCK = 400  # Parts.
 
 
-class Passage(NamedTuple):
+class TextPassage(NamedTuple):
     """A part of a document, with all the later text that bears on how it is read."""
 
     part: Part
@@ -33,13 +33,13 @@ class Passage(NamedTuple):
 
 def document_jobs(document: Document, given: Sequence[Term] = ()) -> list[Job]:
     passages = passages_of(document)
-    walk = Walk(conventions_of(passages), given)
+    walk = DocumentWalk(conventions_of(passages), given)
     for passage in passages:
         walk.through(passage)
     return walk.jobs(document)
 
 
-def passages_of(document: Document) -> list[Passage]:
+def passages_of(document: Document) -> list[TextPassage]:
     parts = [*_as_a_reader_takes_them(document.parts)]
     statements = {
         part.text: block
@@ -54,16 +54,16 @@ def passages_of(document: Document) -> list[Passage]:
         section = [later.parts for later in rest if isinstance(later, Sentence)] if opens else None
         labels = _cited(_block(parts, at, BlockRole.PROOF))
         passages.append(
-            Passage(part, section, {x: statements[x] for x in labels if x in statements})
+            TextPassage(part, section, {x: statements[x] for x in labels if x in statements})
         )
     return passages
 
 
-def conventions_of(passages: Iterable[Passage]) -> Conventions:
+def conventions_of(passages: Iterable[TextPassage]) -> Conventions:
     return Conventions(x.part for x in passages if isinstance(x.part, Sentence))
 
 
-class Walk:
+class DocumentWalk:
     def __init__(self, conventions: Conventions, given: Sequence[Term] = ()) -> None:
         self.context = TextContext(conventions)
         self.ledger = Ledger(self.context)
@@ -79,7 +79,7 @@ class Walk:
         unread = [Result(name, Verdict.INVALID, None, f.place, f.message) for f in faults]
         return [*map(Job, unread), *filter(None, steps)]
 
-    def through(self, passage: Passage) -> None:
+    def through(self, passage: TextPassage) -> None:
         if passage.section is not None:
             self.context.survey(passage.section)
         if passage.cited:

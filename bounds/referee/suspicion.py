@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice, product
 from operator import sub
 
+from bounds.numerics.floats import Array
 from bounds.numerics.neatness import neat
 from bounds.numerics.simplify import folded
 from bounds.readers.entries import name_of
@@ -20,7 +21,8 @@ from bounds.referee.examination import Examination, outcome
 from bounds.referee.grounds import JUST_THE_LINES, Grounds, Tier, Unfolding, conclusion
 from bounds.referee.instantiation import triggers
 from bounds.referee.matching import Tie, gist, sites, sort_or_none, unfolded, with_values
-from bounds.referee.methods import SEARCH, Slack, bulk, slacks
+from bounds.referee.methods import SEARCH, Slack, bulk, differences, slacks
+from bounds.referee.refits import refits
 from bounds.referee.signs import is_evident
 from bounds.referee.skeletons import spelled
 from bounds.results import Repair, Result, Verdict
@@ -36,6 +38,7 @@ from bounds.terms import (
     Term,
     all_of,
     children,
+    equal,
     heads,
     is_a,
     subterms,
@@ -47,6 +50,7 @@ SUSPECT = "it fails under all that was read, and is proved after one edit"
 NEIGHBOURS_WORK = 10_000  # Their number times the step's size.
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 60, 300
 MOST_SEARCHES = 4  # For neighbours, each under other facts.
+FEWEST_PROOFS = 2  # For neighbours, however many were lost on the step itself.
 MOST_MENDS = 8  # That are looked at closely.
 LOOSEST = 0.1  # The least gap between the sides of a neighbour, in proportion to them.
 _BRANCHING = ("sqrt", "abs", "min", "max")
@@ -109,6 +113,7 @@ class Suspicion:
             return None
         lines = {f"#{fact.origin}" for fact in self.problem.premises}
         tried: list[Edit] = []
+        self.examination.proofs_left = max(self.examination.proofs_left, FEWEST_PROOFS)
         for choice, grounds in islice(self.searched(needs_a_line=needs_a_line), MOST_SEARCHES):
             if not self.examination.proofs_left or self.fullest_failing is None:
                 return None
@@ -131,6 +136,29 @@ class Suspicion:
                     if not needs_a_line or any(use.partition(",")[0] in lines for use in uses):
                         failure, repair = self.failure(), Repair(proved.claim, self.change(edit))
                         return failure and replace(failure, repair=repair, uses=uses)
+        return None
+
+    def refitted(self) -> Result | None:
+        """An identity that needs no fact of the text, and holds after two edits."""
+        examination = self.examination
+        grounds = examination.grounds(Goal(self.link), Unfolding.NONE, Tier.RANGES)
+        is_opaque = any(self.problem.gloss(name).is_opaque for name in self.link.names)
+        if self.link.head != "=" or is_opaque or self.loose(grounds) or not self.fullest_failing:
+            return None
+
+        def values_of(terms: Sequence[Term]) -> Array:
+            rivals = [equal(term, ZERO) for term in terms]
+            return differences(
+                attempt(self.problem, grounds, rivals=rivals).claim, examination.seed
+            )
+
+        with suppress(BoundsError):
+            for changes, whole in islice(refits(self.link, values_of), 1):
+                if (proved := examination.proof(Goal(whole))) and proved.claim:
+                    said = ", and ".join(_in_place(old, new) for old, new in changes)
+                    failure, repair = self.failure(), Repair(proved.claim, f"holds with {said}")
+                    reason = SUSPECT.replace("one edit", "two edits") if changes[1:] else SUSPECT
+                    return failure and replace(failure, repair=repair, reason=reason)
         return None
 
     def cancels(self, edit: Edit) -> bool:
@@ -164,7 +192,13 @@ class Suspicion:
         """Where to seek a neighbour: under the notation, then under the facts of the text."""
         seen, whole = [], Goal(self.link)
         core = self.examination.reductions(whole)[-1][0]  # What the sides share draws idle facts.
-        for goal, choice in (*product([whole], SEARCHED), *product([core], WITH_THE_LAWS)):
+        near, far = SEARCHED[:3], SEARCHED[3:]
+        for goal, choice in (
+            *product([whole], near),
+            (core, WITH_THE_LAWS[0]),
+            *product([whole], far),
+            (core, WITH_THE_LAWS[1]),
+        ):
             grounds = self.examination.grounds(goal, *choice)
             has_a_line = any(given.tier >= Tier.NEAR for given in grounds.given)
             facts = {x.formula for x in grounds.given}
@@ -215,6 +249,7 @@ class Suspicion:
         once = {x for x, count in _occurrences(goal).items() if count == 1} & symbols(goal)
         tables = {base(x.name) for x in symbols(goal) if x.arity}  # `x_i` is a part of `x`.
         once -= {x for x in once if x.sort is Sort.VECTOR and not x.arity and x.name in tables}
+        once -= {x for x in once if self.problem.gloss(x.name).variables}  # A joint law ties it.
         indices = (x for part, _ in sites(goal) for x in _indices(part) if isinstance(x, Symbol))
         facts = [symbols(given.formula) for given in grounds.given]
         if self.link.head != "=":  # Nor can a table cancel that only one side has.
@@ -276,7 +311,11 @@ class Suspicion:
     def change(self, edit: Edit) -> str:
         if edit.old == self.link:
             return "holds the other way round"
-        return f"holds with {spelled(folded(edit.new))} in place of {spelled(edit.old)}"
+        return f"holds with {_in_place(edit.old, edit.new)}"
+
+
+def _in_place(old: Term, new: Term) -> str:
+    return f"{spelled(folded(new))} in place of {spelled(old)}"
 
 
 def _leans_on_independence(grounds: Grounds) -> bool:

@@ -34,3 +34,8 @@ def decide():
         return [job.first, *results][-1]
 
     return last
+
+
+@pytest.fixture
+def verdict(steps, decide):
+    return lambda words, step: decide(steps(f"{words} §{step}§")[-1]).verdict

@@ -44,11 +44,6 @@ WITH_WORDS = [
 ]
 
 
-@pytest.fixture
-def verdict(steps, decide):
-    return lambda words, step: decide(steps(f"{words} §{step}§")[-1]).verdict
-
-
 @pytest.mark.parametrize(("words", "step"), WITH_WORDS)
 def test_a_step_is_proved_by_its_words_and_not_without_them(verdict, words, step):
     assert verdict(words, step) is Verdict.PROVED
