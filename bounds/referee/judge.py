@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from bounds.readers.entries import name_of
 from bounds.referee import scalars
 from bounds.referee.congruence import Goal
 from bounds.referee.examination import RUNGS, Examination, outcome
@@ -11,7 +12,7 @@ from bounds.referee.readings import DEEP, StepReading
 from bounds.referee.samples import judged_on_draws
 from bounds.referee.suspicion import Suspicion
 from bounds.results import Options, Result, Verdict
-from bounds.terms import Apply, heads
+from bounds.terms import ZERO, Apply, heads
 from bounds.terms.errors import BUGS, BoundsError
 
 
@@ -107,7 +108,8 @@ def _examined(reading: StepReading, caveat: str, options: Options) -> Result:
             if found := objectives.result(needs_a_line=False):
                 return found
     is_plain = reading.scalar and reading.scalar.is_plain
-    failing = None if is_plain else suspicion.fullest_failing
+    is_a_sign = ZERO in problem.link.args and any(map(name_of, problem.link.args))
+    failing = None if is_plain or is_a_sign else suspicion.fullest_failing  # It would be assumed.
     wary = failing and examination.attempt(failing, is_wary=True)
     if wary and not examination.fails(wary) and (found := examination.supported(wary)):
         return found

@@ -163,7 +163,8 @@ def wary(term: Term, problem: StepProblem) -> Iterator[Term]:
     """That nothing is negative, empty or of an odd size, unless the text says that it may be."""
     for part, own, around in _values(term):
         if own.sort is Sort.MATRIX:
-            yield from _closed([_definite(part)], around)
+            ones = (x for x in symbols(term) if x.name.startswith("ones:"))  # It may be stochastic.
+            yield from _closed([_definite(part), *(equal(part * x, x) for x in ones)], around)
         elif own.sort is Sort.REAL and _has_a_usual_sign(own.name, problem):
             stem = names.stem(own.name)
             if ordinary.use_of(own.name):

@@ -123,3 +123,12 @@ def test_a_slip_in_an_identity_is_suspect(verdict, words, step, slips):
 def test_a_density_is_not_taken_for_1_where_two_laws_are_compared(verdict):
     for step in (r"\Pr_Q(X > t) \le \Pr(X > t)", r"\E_Q[X^2] \le \E[X^2]", r"\E_Q[X] = \E[X]"):
         assert verdict("So", step) is not Verdict.PROVED
+
+
+def test_an_order_between_vectors_is_not_supported_by_assuming_it(verdict):
+    assert verdict(r"Let $x, y \in \mathbb R^d$.", r"A x \ge A y") is Verdict.UNKNOWN
+
+
+def test_a_matrix_beside_the_vector_of_ones_may_be_stochastic(verdict):
+    step = r"M (q - c \mathbf 1) = M q - c \mathbf 1"
+    assert verdict(r"Let $q \in \mathbb R^d$ and $M$ be a matrix.", step) is not Verdict.SUSPECT
