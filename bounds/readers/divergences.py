@@ -7,7 +7,7 @@ from itertools import combinations
 
 from bounds.readers import names, sets
 from bounds.readers.cursor import Items, is_bracket, split, texts, unbraced
-from bounds.readers.entries import applied, name_of
+from bounds.readers.entries import applied, logarithm, name_of
 from bounds.readers.groups import compact, flat, latex
 from bounds.readers.notation import Habit, Rank, Usage
 from bounds.readers.parts import has_relation
@@ -69,8 +69,8 @@ class Divergences(Quantities):
             return call("sum", (p - q) ** 2 / q, index, *ends)
         if is_a_distance:
             return call("sum", call("abs", p - q), index, *ends) / 2
-        logarithm = self.value_of(r"\log", p / q, None)
-        return None if logarithm is None else call("sum", p * logarithm, index, *ends)
+        log = self.value_of(r"\log", p / q, None)
+        return None if log is None else call("sum", p * log, index, *ends)
 
     def between_named_laws(self, laws: Sequence[Items]) -> Term | None:
         """The relative entropy of two coins, or of two normal numbers, in nats."""
@@ -151,9 +151,9 @@ class Divergences(Quantities):
             return None
         index = fresh(letter_of(own[0]).lower(), {*self.indices, *flat(sides[1])})
         p = self.conditional({own[0]: index, given[0]: self.expression(sides[1])}, given)
-        logarithm = self.value_of(r"\log", p, None)
+        log = self.value_of(r"\log", p, None)
         ends = self.notation.space(letter_of(own[0]))
-        return None if logarithm is None else -call("sum", p * logarithm, index, *ends)
+        return None if log is None else -call("sum", p * log, index, *ends)
 
     def entropy(self, variables: Collection[str]) -> Term:
         """An unknown function of the counters in its variables, with Shannon's inequalities."""
@@ -173,6 +173,8 @@ class Divergences(Quantities):
             return self.entropy([x for x in listed if x not in left_out])
 
         facts = [term >= 0]
+        if len(listed) == 1 and unit is not None and not counters:
+            facts.append(term <= logarithm(self.notation.space(letter_of(listed[0]))[1], unit))
         if 1 < len(listed) <= _MOST_VARIABLES:
             facts += [term >= without(x) for x in listed]
             facts += [

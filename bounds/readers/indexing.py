@@ -235,6 +235,7 @@ class Scripts(Letters):
             return stem in FUNCTION_LETTERS  # No function is its own argument: `p(1-p)`.
         is_applied = notation.has(name, Usage.APPLIED)
         is_named = stem not in symbols.GREEK and len(stem) > 2  # Such as `Proj`.
+        is_named &= not (letter.subscript and texts(inside[:2]) in (["1", "+"], ["1", "-"]))
         is_function = is_applied or is_named or stem in FUNCTION_LETTERS
         is_a_coefficient = stem in _COEFFICIENTS and not notation.has(name, Usage.DEFINED)
         if is_a_coefficient and signs & {"+", "-"} and not (is_a_counter and is_applied):

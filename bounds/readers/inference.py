@@ -169,6 +169,8 @@ class ShapeInference:
             if best := [at for at in ranks if ranks[at] == min(ranks.values())]:
                 shapes[max(best) if _is_capital(factors[best[0]]) else best[0]] = VECTOR
 
+        if len(factors) == 2 and not rows and names.stem(name_of(factors[1])) == "I":
+            shapes[0] = shapes[0] or NUMBER  # As in `A <= L I`.
         for at in rows:
             opens_a_number = shape is NUMBER and not any(x in ARRAYS for x in shapes[:at])
             is_a_row = shapes[at] is ROW or opens_a_number or not _is_capital(factors[at])

@@ -201,6 +201,8 @@ class DisplayReader:
         is_cued |= scope.setting in (BlockRole.DEFINITION, BlockRole.ALGORITHM)
         with suppress(Unreadable):
             match self.context.as_written(left):
+                case [[Symbol(name)]] if self.context.notation.entry(name).variables:
+                    return is_cued  # An entropy has its meaning already.
                 case [[Symbol()]]:
                     pass
                 case [[Apply("apply", (Symbol(), *arguments))]]:

@@ -97,9 +97,7 @@ class Hypotheses:
             self.assume_relations(items, mention)
         else:
             self.mention_names(items, mention)
-        sources = (laws.of_a_box, laws.of_a_projection, laws.of_a_normal_vector)
-        implied = (law for source in sources for law in source(items, self.context))
-        for law in implied if mention.cue not in _UNASSERTED else ():
+        for law in laws.implied_by(items, self.context) if mention.cue not in _UNASSERTED else ():
             self.assume_in_general(law, lasting)
         if mention.properties and mention.cue not in _UNASSERTED and not mention.tone.hedge:
             if any(quality.label == SIGNS for quality in mention.properties):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from bounds.readers import names, symbols
-from bounds.readers.cursor import Items, is_bracket, is_group, split, texts, unbraced
+from bounds.readers.cursor import Items, braced, is_bracket, is_group, split, texts, unbraced
 from bounds.readers.entries import applied, name_of
 from bounds.readers.formulas import failing_as_unreadable
 from bounds.readers.groups import flat, grouped
@@ -15,7 +15,7 @@ from bounds.referee.assertions import is_a_letter
 from bounds.referee.context import TextContext
 from bounds.referee.matching import TextFact, Tie
 from bounds.referee.properties import PROJECTION, Bearer, Property, moments
-from bounds.terms import ZERO, Apply, Number, Symbol, Term, call, children, conjuncts
+from bounds.terms import ZERO, Apply, Number, Symbol, Term, call, children, conjuncts, equal
 from bounds.terms import symbols as symbols_of
 from bounds.terms.errors import BoundsError
 from bounds.vocabulary.laws import LAWS
@@ -57,7 +57,13 @@ def of_a_law(variable: Term, law: Apply) -> Iterator[Term]:
                 yield call(sign, variable, end(*law.args))
 
 
-def of_a_box(items: Items, context: TextContext) -> Iterator[TextFact]:
+def implied_by(items: Items, context: TextContext) -> Iterator[TextFact]:
+    """What a formula's notation says beyond its reading."""
+    for source in (_of_a_box, _of_a_projection, _of_a_normal_vector, _of_a_markov_chain):
+        yield from source(items, context)
+
+
+def _of_a_box(items: Items, context: TextContext) -> Iterator[TextFact]:
     r"""The range of each coordinate of `x \in [0, 1]^d`, however the text comes to write one."""
     sides, signs = split(items, symbols.RELATIONS)
     if texts(signs) != [r"\in"] or "^" not in texts(sides[1]):
@@ -102,7 +108,7 @@ def of_an_ordering(items: Items, context: TextContext) -> Iterator[TextFact]:
                 yield TextFact(call(signs[inside[-1]].text, first, terms[inside[-1] + 1]), (i,))
 
 
-def of_a_projection(items: Items, context: TextContext) -> Iterator[TextFact]:
+def _of_a_projection(items: Items, context: TextContext) -> Iterator[TextFact]:
     r"""Of `x = \Pi_K(y)`, in a text that does not speak of Bregman's."""
     right = split(items, symbols.RELATIONS)[0][-1]
     is_one = len(right) == 4 and texts(right[:2]) in (["Pi", "_"], ["Proj", "_"], ["proj", "_"])
@@ -110,13 +116,28 @@ def of_a_projection(items: Items, context: TextContext) -> Iterator[TextFact]:
         yield from (law for known in PROJECTION for law in meanings(right[:3], known, context))
 
 
-def of_a_normal_vector(items: Items, context: TextContext) -> Iterator[TextFact]:
+def _of_a_normal_vector(items: Items, context: TextContext) -> Iterator[TextFact]:
     r"""The mean and covariance of `X \sim N(m, S)`."""
     sides, signs = split(items, symbols.RELATIONS)
     title = [x for x in flat(sides[-1][:-1]) if x.isalpha()]
     if texts(signs) == [r"\sim"] and title == ["N"]:
         for known in moments(*split(sides[1][-1].items, (",",))[0][:2]):
             yield from meanings(sides[0], known, context)
+
+
+def _of_a_markov_chain(items: Items, context: TextContext) -> Iterator[TextFact]:
+    r"""In `X \to Y \to Z`, the ends are independent given what lies between."""
+    links, arrows = split(items, (r"\to", r"\rightarrow", r"\leftrightarrow"))
+    for at in (
+        range(1, len(arrows)) if any(x[:3] == "H:H" for x in context.notation.entries) else ()
+    ):
+        before, after = (
+            [x for link in part for x in link] for part in (links[:at], links[at + 1 :])
+        )
+        inside = [*before, Token(";"), *after, Token("|"), *links[at]]
+        with suppress(BoundsError), failing_as_unreadable():
+            [[information]] = context.as_written([Token("I"), braced(inside, "(", ")")])
+            yield from [TextFact(equal(information, 0))] * (not name_of(information))
 
 
 def meanings(subject: Items, known: Property, context: TextContext) -> Iterator[TextFact]:

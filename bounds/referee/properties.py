@@ -190,6 +190,10 @@ _DESCRIBED = (
         rf"(?P<words>{_REST})"
     ),
     re.compile(
+        rf"(?:with|for|and) {_LIST} "
+        r"(?P<words>(?:symmetric|convex|concave|positive (?:semi ?)?definite) )(?=$|[,;$]|and |we )"
+    ),
+    re.compile(
         r"(?P<before>(?:(?!(?:of|on|for|over|in|to|let|is|be) )(?:[a-z,]+|\$\d+(?= [ls])) ){0,6})"
         rf"(?P<noun>{_NOUN} (?:of (?:\w+ ){{0,2}}{_NOUN} )?|(?<=convex )|(?<=convexity )of )"
         rf"{_LIST} (?P<words>(?:(?:with|on|in|taking) {_REST})?)"

@@ -32,6 +32,13 @@ WITH_WORDS = [
     (COVARIANCE, r"\E\|X - m\|^2 = \mathrm{tr}(S)"),
     (r"Let $X \sim N(0, S)$. Then", r"\E\langle u, X \rangle^2 = u^\top S u"),
     (r"Let $A \succeq B \succ 0$. Then", r"\det A \ge \det B"),
+    (r"Let $X \to Y \to Z$ be a Markov chain.", r"I(X; Z) \le I(X; Y)"),
+    (r"Let $0 \preceq A \preceq L I$. Then", r"x^\top A x \le L \|x\|^2"),
+    ("This holds with $A$ symmetric, so", r"x^\top A y = y^\top A x"),
+    (
+        r"Let $\mathrm{Wealth}_t = \mathrm{Wealth}_{t-1} (1 + g_t)$. Then",
+        r"\mathrm{Wealth}_0 \prod_{t=1}^T (1 + g_t) = \mathrm{Wealth}_T",
+    ),
     (RETURN, r"G_t = R_{t+1} + \gamma G_{t+1}"),
     (
         r"Let $Q_{n+1} = Q_n + c (R_n - Q_n)$. Then",
@@ -54,6 +61,8 @@ def test_a_step_is_proved_by_its_words_and_not_without_them(verdict, words, step
     "step",
     [
         CONDITIONAL,
+        r"H(X, Y) = H(X) + H(Y|X)",
+        r"H(X) \le \log |\mathcal X|",
         r"H(Y|X) = \sum_x P_X(x) H(Y|X=x)",
         r"I(X;Y) = \sum_{x,y} P_{XY}(x,y) \log \frac{P_{XY}(x,y)}{P_X(x) P_Y(y)}",
         r"\sum_a \pi(a|s) Q(s,a) \le \max_{a \in \mathcal A} Q(s,a)",
