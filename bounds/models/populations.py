@@ -13,13 +13,42 @@ from bounds.models.placing import is_simple, placed, rounded
 from bounds.models.plans import Construction
 from bounds.models.wishes import Wishes
 from bounds.numerics.floats import Array
-from bounds.terms import Sort, Symbol, Term, all_of, conjuncts, heads, replace
+from bounds.terms import (
+    ENTRIES,
+    ONE,
+    ZERO,
+    Apply,
+    Sort,
+    Symbol,
+    Term,
+    all_of,
+    children,
+    conjuncts,
+    heads,
+    is_a,
+    replace,
+    subterms,
+)
 
 MOST_MODELS, FEWEST_MODELS = 192, 24  # In a batch.
 MOST_NUMBERS = 8000  # In a model.
 CHILDREN = 8
 UNMET, UNDEFINED = 10.0, 1e6  # Scores. A model of the givens has its goal's margin, at most 1.
 DIGITS = np.array([2, 3, 4, 6, 9])
+
+
+def _flags(formula: Term) -> set[Term]:
+    """The tables whose entries are only ever compared with 1 and 0, as those of events are."""
+    parts = [x for x in subterms(formula) if isinstance(x, Apply)]
+    tests = {x for x in parts if x.head == "=" and x.args[1] == ONE and is_a(x.args[0], *ENTRIES)}
+    others = (y for x in parts if x not in tests and not _is_a_sign(x) for y in x.args)
+    return {children(x.args[0])[0] for x in tests} - {
+        children(x)[0] for x in others if is_a(x, *ENTRIES)
+    }
+
+
+def _is_a_sign(term: Apply) -> bool:
+    return term.head == ">=" and term.args[1] == ZERO
 
 
 class ModelProblem:
@@ -40,6 +69,7 @@ class ModelProblem:
         self.definite = all_of(self.declarations).names
         self.given = [x for x in given if x not in (*self.declarations, *self.extents.given)]
         self.beside, self.work = self.typed(all_of(beside)), 0.0
+        self.flags = _flags(self.extents.whole)
 
     def typed(self, term: Term) -> Term:
         """With the integer sort for each integer that is no size, so that it gets rounded."""
@@ -75,7 +105,7 @@ class Population:
 
     def __init__(self, problem: ModelProblem, plan: Construction) -> None:
         self.problem, self.plan, before = problem, plan, problem.work
-        self.wishes = Wishes(plan.cells, plan.extent.dimension, problem.rng)
+        self.wishes = Wishes(plan.cells, plan.extent.dimension, problem.rng, problem.flags)
         count = int(np.clip(20_000 / (self.wishes.height + 1), FEWEST_MODELS, MOST_MODELS))
         self.columns = self.wishes.draw(count - count % CHILDREN)
         self.values, self.scores = self.scored(self.columns)

@@ -5,7 +5,7 @@ Most claims that fail do so on a table with a pattern: constant, geometric, or w
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from itertools import groupby, product
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from bounds.models.floats import ModelCell
 from bounds.numerics.floats import Array
-from bounds.terms import Sort
+from bounds.terms import Sort, Term
 
 HUGE = 1e9  # It puts an entry on whatever bound there is.
 SCALES = np.array(
@@ -28,8 +28,9 @@ class Wishes:
     """A wish is a column of numbers: the coordinates of all the cells, one table after another."""
 
     def __init__(
-        self, cells: Iterable[ModelCell], dimension: int, rng: np.random.Generator
+        self, cells: Iterable[ModelCell], dimension: int, rng: np.random.Generator, flags: Set[Term]
     ) -> None:
+        """The `flags` are tables of which it only matters whether an entry is 1."""
         self.rng, self.dimension = rng, dimension
         self.rows: dict[ModelCell, slice] = {}
         self.tables: list[tuple[Sort, Array]] = []  # With the position of each row on each axis.
@@ -44,7 +45,9 @@ class Wishes:
                 self.rows[cell] = slice(self.height, self.height + len(coordinates))
                 self.height += len(coordinates)
             axes = np.array(positions, dtype=int).reshape(len(positions), -1).T
-            self.tables.append((name.sort, axes - axes.min(axis=1, keepdims=True)))
+            self.tables.append(
+                (Sort.BOOL if name in flags else name.sort, axes - axes.min(axis=1, keepdims=True))
+            )
         heights = [axes.shape[1] for _, axes in self.tables]
         self.table_of_row = np.repeat(np.arange(len(heights)), heights)
         # A matrix may be made positive definite, so its value is no wish to start from.
@@ -72,6 +75,8 @@ class Wishes:
 
     def _table(self, sort: Sort, axes: Array, count: int) -> Array:
         rng, shape = self.rng, (axes.shape[1], count)
+        if sort == Sort.BOOL:
+            return 1.0 * (rng.random(shape) < rng.random(count))
         kind, wildness, sign, diagonal = rng.random((4, count))
         scale = np.where(
             wildness < 0.7, self._some(SCALES, count), np.exp(2 * rng.normal(size=count))

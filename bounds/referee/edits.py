@@ -112,6 +112,9 @@ def _is_a_stroke(term: Term) -> bool:
 def _edits(term: Term, parent: str, palette: Palette, free: frozenset[str]) -> Iterator[Edit]:
     if ZERO in (term, *children(term)[:1]):  # The zero vector is written `0*x`.
         return
+    if is_a(term, "not") or (is_a(term, "=") and term.args[1] == ONE and parent != "not"):
+        other = term.args[0] if term.head == "not" else ~term
+        yield Edit(2, term, other, other)
     if is_a(term, "="):  # It names an event or a member.
         return
     if parent == "/" and is_a(term, "log") and not term.names:  # The base of the logarithms.

@@ -13,6 +13,7 @@ from bounds.algebra.prover import prove
 from bounds.algebra.refutation.refute import refute, witness
 from bounds.algebra.trusted.finite import FiniteModel
 from bounds.language.claims import Claim
+from bounds.models.floats import magnitude
 from bounds.models.margins import (
     CLEAR_MARGIN,
     are_moderate,
@@ -20,19 +21,19 @@ from bounds.models.margins import (
     difference,
     margins_in_models,
 )
-from bounds.models.populations import Population
+from bounds.models.populations import UNMET, Population
 from bounds.models.reports import described, evidence, flat
 from bounds.models.search import ModelSearch, find
 from bounds.numerics.floats import Array
 from bounds.numerics.simplify import size
 from bounds.results import Counterexample, Evidence, Options, Result, Verdict
 from bounds.tactics.sequences import prove_from
-from bounds.terms import Binder, Term, cached, children, heads
+from bounds.terms import RELATIONS, ZERO, Binder, Term, cached, children, heads, is_a
 from bounds.terms.errors import BUGS, BoundsError
 
 GLANCE, SEARCH, PROOF, IDENTITY = 0.012, 0.04, 0.15, 0.4  # Efforts.
 SHORT_CLAIM, LONG_CLAIM = 70, 250  # Nodes. A short one is given the full effort.
-WIDE_MARGIN, FEWEST_EXAMPLES = 1e-5, 40
+WIDE_MARGIN, FEWEST_EXAMPLES, FEWEST_TELLING = 1e-5, 40, 10
 T = TypeVar("T")
 
 
@@ -50,6 +51,19 @@ class FloatSearch(ModelSearch):
         """Where every sum has one term, much that is false holds."""
         rich = (x for x in self.populations if min(x.plan.extent.sizes.values(), default=2) > 1)
         return sum(population.examples for population in rich) >= FEWEST_EXAMPLES
+
+    @property
+    def is_degenerate(self) -> bool:
+        """Whether its models only tell that `0 = 0`, as where each event is empty."""
+        goal, telling = self.problem.goal, 0
+        if not is_a(goal, *RELATIONS) or ZERO in children(goal):
+            return False
+        for population in self.populations:
+            with np.errstate(all="ignore"):
+                left, right = map(population.batch(population.columns).values(), children(goal))
+            size = magnitude(left) + magnitude(right)
+            telling += int(((population.scores < UNMET) & (size > WIDE_MARGIN)).sum())
+        return telling < FEWEST_TELLING
 
     def _smallest(self, population: Population) -> FiniteModel | None:
         fails = (population.scores < -CLEAR_MARGIN) & are_moderate(population.values)
@@ -122,7 +136,7 @@ class ClaimTrial:
             return self.scalar_result.evidence
         if self.fails(SEARCH) or self.is_broken or not self.search.has_rich_models:
             return None
-        return evidence(self.search)
+        return None if self.search.is_degenerate else evidence(self.search)
 
     @cached_property
     def scalar_result(self) -> Result:

@@ -49,7 +49,7 @@ class Options:
 class Verdict(StrEnum):
     PROVED = "proved"
     REFUTED = "refuted"
-    SUSPECT = "suspect"  # A document's step fails under all that was read, and one edit mends it.
+    SUSPECT = "suspect"  # A document's step fails under all that was read, and an edit mends it.
     SUPPORTED = "supported"
     UNKNOWN = "unknown"
     INVALID = "invalid"

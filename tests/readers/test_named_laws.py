@@ -102,6 +102,8 @@ def test_a_step_is_proved_by_its_notation(verdict, step):
         ("Let $i$ be uniform on $[n]$.", r"\E[a_i \mid i] = \frac1n \sum_{j=1}^n a_j"),
         ("So", r"\E[\int_0^1 \|X\|^2 dt] \le (\E[\int_0^1 \|X\| dt])^2"),
         (COVARIANCE.replace("and cov", "and inverse cov"), r"\E\|X - m\|^2 = \mathrm{tr}(S)"),
+        (r"Let $X \sim \mathrm{Poisson}(\lambda)$.", r"\E[X (X - 1)] = \lambda"),
+        ("So", r"\Pr_Q(A) \Pr(B) = \Pr(A) \Pr_Q(B)"),
         (RETURN, r"G_t = R_{t+1} + \gamma^2 G_{t+1}"),
     ],
 )
@@ -114,6 +116,7 @@ def test_no_more_holds_than_is_said(verdict, words, step):
     [
         ("So", CONDITIONAL, [(r"\frac{1}{P_{X|Y}(x|y)}", "P_{X|Y}(x|y)")]),
         ("Let $A$ be an invertible matrix. Then", WOODBURY, [("X A^{-1} X", "X X")]),
+        ("So", r"\Pr(A) = \Pr(A \cap G) + \Pr(A \cap G^c)", [("G^c", "G")]),
         (COVARIANCE, r"\E\|X\|^2 = \mathrm{tr}(S) + \|m\|^2", [("+", "-")]),
         (
             "Let $V$ be positive definite.",
