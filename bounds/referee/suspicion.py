@@ -1,26 +1,24 @@
 """A step is suspect if it fails however it is meant, while a neighbour one edit away is proved."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, product
-from operator import sub
 
 from bounds.numerics.floats import Array
-from bounds.numerics.neatness import neat
 from bounds.numerics.simplify import folded
-from bounds.readers.entries import name_of
-from bounds.readers.names import base, layout
+from bounds.readers.names import base
 from bounds.readers.witnesses import is_a_witness
 from bounds.referee.attempts import attempt
+from bounds.referee.coincidences import is_a_coincidence, is_beyond_suspicion
 from bounds.referee.congruence import MEANS, Goal
 from bounds.referee.edits import Edit, neighbours, turned
 from bounds.referee.examination import Examination, outcome
 from bounds.referee.grounds import JUST_THE_LINES, Grounds, Tier, Unfolding, conclusion
 from bounds.referee.instantiation import triggers
-from bounds.referee.matching import Tie, gist, sites, sort_or_none, unfolded, with_values
+from bounds.referee.matching import Tie, sites, sort_or_none, unfolded
 from bounds.referee.methods import SEARCH, Slack, bulk, differences, slacks
 from bounds.referee.refits import refits
 from bounds.referee.signs import is_evident
@@ -108,8 +106,7 @@ class Suspicion:
 
     def result(self, *, needs_a_line: bool) -> Result | None:
         """If it `needs a line`, the neighbour must follow from an earlier step."""
-        is_unread = any(name_of(side).startswith("Term:") for side in self.link.args)
-        if is_unread or any(map(_takes_out_what_is_known, subterms(self.link))):
+        if is_beyond_suspicion(self.link):
             return None
         lines = {f"#{fact.origin}" for fact in self.problem.premises}
         tried: list[Edit] = []
@@ -120,9 +117,7 @@ class Suspicion:
             for edit in self.mends(self.edits(grounds), grounds):
                 if len(tried) == MOST_MENDS or not self.examination.proofs_left:
                     return None
-                if edit in tried or self.cancels(edit) or self.repeats(edit):
-                    continue
-                if _widens_a_sum(edit, self.link) or _is_another_bound(edit, self.link):
+                if edit in tried or is_a_coincidence(edit, self.problem):
                     continue
                 if self.overshoots(edit, *choice):
                     continue
@@ -160,24 +155,6 @@ class Suspicion:
                     reason = SUSPECT.replace("one edit", "two edits") if changes[1:] else SUSPECT
                     return failure and replace(failure, repair=repair, reason=reason)
         return None
-
-    def cancels(self, edit: Edit) -> bool:
-        """Whether it does not show, or rids the step of a name, or a binder of its index."""
-        if spelled(edit.old) == spelled(edit.new):
-            return True
-        if (edit.new.names and not neat(edit.new).names) or _idle(edit.whole) > _idle(self.link):
-            return True
-        is_another = name_of(edit.old) and name_of(edit.new) not in ("", name_of(edit.old))
-        if is_another and self.link.head != "=" and name_of(edit.new) in self.link.names:
-            return True  # One side is made more like the other, as an unread bound would make it.
-        before, after = (neat(sub(*children(x))).names for x in (self.link, edit.whole))
-        return self.link.head != "=" and any(map(layout, before - after))
-
-    def repeats(self, edit: Edit) -> bool:
-        """Whether it only says again what a line before has said."""
-        earlier = (fact.formula for fact in self.problem.premises if not fact.is_cited)
-        alike = (x for x in earlier if x.names == edit.whole.names)
-        return any(_tidy_gist(x) == _tidy_gist(edit.whole) for x in alike)
 
     def overshoots(self, edit: Edit, unfolding: Unfolding, tier: Tier) -> bool:
         """Whether half of the edit would do. Any bound follows once it is loose enough."""
@@ -323,47 +300,6 @@ def _leans_on_independence(grounds: Grounds) -> bool:
     return "sum" in heads(grounds.goal.formula) and any(
         x.fact.tie in (Tie.INDEPENDENT, Tie.UNCORRELATED) for x in grounds.given
     )
-
-
-def _takes_out_what_is_known(term: Term) -> bool:
-    """As `E(p*X | p)` does. The models need not keep `p` fixed under that mean."""
-    match term:
-        case Apply("E|", (body, known)):
-            return any(layout(name) or name[0].isupper() for name in body.names & known.names)
-    return False
-
-
-def _widens_a_sum(edit: Edit, link: Term) -> bool:
-    r"""Authors write `\sum_t a_t - b` for the sum of the differences."""
-    for part in subterms(link):
-        match part:
-            case Apply("-", (Binder(head="sum", limits=(_, count)) as total, after)):
-                if edit.whole == with_values(link, {part: total - count * after}):
-                    return True
-    return False
-
-
-def _is_another_bound(edit: Edit, link: Apply) -> bool:
-    """Whether it replaces a constant side, or gives a side a table that only the other has."""
-    if edit.old in link.args and not edit.old.names:
-        return bool(edit.new.names) or link.head != "="
-    gained = (
-        symbols(new) - symbols(old)
-        for old, new in zip(link.args, children(edit.whole), strict=True)
-    )
-    return link.head != "=" and any(
-        x.arity and x.sort is Sort.REAL for side in gained for x in side
-    )
-
-
-def _tidy_gist(relation: Term) -> Hashable:
-    assert isinstance(relation, Apply)
-    return gist(relation.rebuilt(map(neat, relation.args)))
-
-
-def _idle(term: Term) -> int:
-    """How many of its binders have no use for their index."""
-    return sum(isinstance(x, Binder) and x.index not in symbols(x.body) for x, _ in sites(term))
 
 
 def _occurrences(term: Term) -> Counter[Symbol]:

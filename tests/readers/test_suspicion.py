@@ -78,6 +78,10 @@ def test_a_lemma_whose_sides_speak_of_the_same_things_may_be_suspect(steps, deci
         r"Let $D_t = a_t - b$. Then §\sum_{t=1}^T a_t - b = \sum_{t=1}^T D_t§",
         r"Let $\|u\| = \|v\| = 1$. By the choice of them, §|\langle u, v \rangle| \le 1/4§",
         r"Then §\sum_{i=1}^n w_i^2 a_i^2 b_i^2 \le \sum_{i=1}^n w_i^2 a_i b_i^2 a_i c_i§",
+        r"In this example §H(X|Y) \ne H(Y|X)§",
+        r"Let $0 < s < 1$. In the limit §\|\nabla f(x_t)\|^2 \le s \|\nabla f(x_t)\|^2§",
+        r"Then §(1 - \eta_t)(f(x_t) - f(u)) + \|x_t - u\| = (1 - 1)(f(x_t) - f(u)) + \|x_t - u\|§",
+        r"Let $a_t \in [K]$. Then §N_{a_t} = \sum_{k=0}^{K-1} \mathbf 1\{a_t = k\} N_k§",
         r"Now §\sup_y L(x^*, y) \le L(x^*, y^*)§",
         r"We have §\ln \mathbb{E} e^{s (X - \mathbb{E}[X])} \le \psi(s) \quad\text{and}\quad "
         r"\ln \mathbb{E} e^{s (\mathbb{E}[X] - X)} \le \psi(s)§",
